@@ -1,0 +1,1 @@
+irvet_library(ir PkgConfig::GMP PkgConfig::XXHASH m)

@@ -1,0 +1,5 @@
+#include "ir/support/hash.h"
+
+#include <xxhash.h>
+
+uint64_t irv_hash_bytes(const void *bytes, size_t size) { return XXH3_64bits(bytes, size); }
