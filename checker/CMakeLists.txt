@@ -1,0 +1,1 @@
+irvet_library(checker irvet_ir ${CMAKE_DL_LIBS})
