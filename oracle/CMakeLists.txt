@@ -1,0 +1,1 @@
+irvet_library(oracle irvet_ir PkgConfig::Z3)

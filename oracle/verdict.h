@@ -1,0 +1,40 @@
+// What the oracle can say of a target function, and which rung of the ladder said it.
+#pragma once
+
+#include "ir/support/compiler.h"
+
+// name, spelling
+// clang-format off
+#define IRV_VERDICT_TABLE(X) \
+  X(PROVED, "proved") X(BOUNDED, "bounded") X(TESTED, "tested") X(WRONG, "wrong") \
+  X(UNKNOWN, "unknown") X(UNSUPPORTED, "unsupported")
+// clang-format on
+
+typedef enum irv_verdict {
+#define X(name, spelling) IRV_VERDICT_##name,
+  IRV_VERDICT_TABLE(X)
+#undef X
+} irv_verdict;
+
+enum { IRV_NUM_VERDICTS = IRV_VERDICT_UNSUPPORTED + 1 };
+
+// The rungs, cheapest first. Each is a bit, so that they also make sets.
+typedef enum irv_rung {
+  IRV_RUNG_NONE = 0,
+  IRV_RUNG_IDENTITY = 1 << 0,
+  IRV_RUNG_TESTING = 1 << 1,
+  IRV_RUNG_REWRITING = 1 << 2,
+  IRV_RUNG_SOLVER = 1 << 3,
+} irv_rung;
+
+enum {
+  IRV_RUNGS_CHEAP = IRV_RUNG_IDENTITY | IRV_RUNG_TESTING,
+  IRV_RUNGS_SYMBOLIC = IRV_RUNG_REWRITING | IRV_RUNG_SOLVER,
+  IRV_RUNGS_ALL = IRV_RUNGS_CHEAP | IRV_RUNGS_SYMBOLIC,
+};
+
+// Returns a verdict's spelling.
+const char *irv_verdict_name(irv_verdict verdict);
+
+// Returns "identity", "testing", "rewriting" or "z3"; "" for none.
+const char *irv_rung_name(irv_rung rung);
