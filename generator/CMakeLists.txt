@@ -1,0 +1,1 @@
+irvet_library(generator irvet_ir)
