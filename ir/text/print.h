@@ -1,0 +1,40 @@
+// Writing LLVM's text. Every function appends to `out`.
+#pragma once
+
+#include "ir/core/module.h"
+#include "ir/text/diagnostic.h"
+
+// Writes a module in a spelling that release `llvm` reads (opt-14 with -opaque-pointers); 0 or an
+// unknown later one means the newest. If a construct has no such spelling, it returns false, leaves
+// `out` as it was, and names the construct in `diagnostic`, which may be NULL.
+bool irv_print_module(irv_buffer *out, const irv_module *module, unsigned llvm,
+                      irv_diagnostic *diagnostic);
+
+// The rest is for messages. It uses the newest spelling, never fails, and copes with invalid IR
+// (null operands, values in no function) as long as no pointer dangles. The cost is that of the
+// function concerned, not of the module: attributes are written in place, and metadata is numbered
+// afresh in each call.
+
+// Writes a definition or declaration, with a final newline.
+void irv_print_function(irv_buffer *out, const irv_function *function);
+
+// Writes "%x = add i8 %a, 1", with no indentation or final newline.
+void irv_print_inst(irv_buffer *out, const irv_inst *inst);
+
+// Writes a value as an operand: "i8 %x", "ptr @g" or "label %3".
+void irv_print_operand(irv_buffer *out, const irv_value *value);
+
+// Writes the same without the type: "%x", "@g" or "-1".
+void irv_print_value(irv_buffer *out, const irv_value *value);
+
+// Writes a type; an identified struct by its name.
+void irv_print_type(irv_buffer *out, const irv_type *type);
+
+// Writes a string, a handle or one node, as `!{i32 1, !0}`. NULL is "null".
+void irv_print_md(irv_buffer *out, const irv_md *md);
+
+// Writes an attribute, as "range(i8 0, 4)".
+void irv_print_attr(irv_buffer *out, const irv_attr *attr);
+
+// Writes `sigil`, unless it is 0, and a name, in quotes if it needs them.
+void irv_print_name(irv_buffer *out, char sigil, const irv_symbol *name);
