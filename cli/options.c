@@ -1,0 +1,203 @@
+#include "cli/options.h"
+
+#include "ir/support/process.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+
+// Options that mean the same to several commands.
+static const irv_option shared_options[] = {
+    {"-o", IRV_OPTION_TEXT, "FILE", "where to write (default: standard output)"},
+    {"--json", IRV_OPTION_FLAG, NULL, "print JSON Lines on standard output"},
+    {"-j", IRV_OPTION_NUMBER, "N", "worker processes (default: one a core)", 1, 1024},
+    {"--seed", IRV_OPTION_NUMBER, "N", "the random seed (default: a fresh one, which is printed)"},
+    {"--time", IRV_OPTION_TIME, "T", "how long to run: 90, 90s, 5m or 8h"},
+    {"--count", IRV_OPTION_NUMBER, "N", "how many functions", 1},
+    {"--profile", IRV_OPTION_TEXT, "P", "the kind of code to generate"},
+    {"--function", IRV_OPTION_TEXT, "F", "only the function of this name"},
+    {"--timeout", IRV_OPTION_TIME, "SECONDS", "the solver's time for one function", 1},
+    {"--unroll", IRV_OPTION_NUMBER, "N", "loop iterations that the solver follows", 0, 4096},
+    {"--no-undef", IRV_OPTION_FLAG, NULL, "assume that no argument is undef"},
+    {"--undef", IRV_OPTION_FLAG, NULL, "let arguments be undef too"},
+    {"--no-reduce", IRV_OPTION_FLAG, NULL, "save findings as they were met"},
+    {"--known", IRV_OPTION_TEXT, "DIR", "findings of an earlier run: listed, but no failure"},
+    {"--passes", IRV_OPTION_TEXT, "PIPELINE", "built-in passes, or with --opt, LLVM's"},
+    {"--rules", IRV_OPTION_LIST, "FILE", "more peephole rules for the built-in passes"},
+    {"--opt", IRV_OPTION_TEXT, "PATH", "the subject is this opt"},
+    {"--load-pass-plugin", IRV_OPTION_LIST, "SO", "a plugin for opt to load"},
+    {"--opt-arg", IRV_OPTION_LIST, "ARG", "one more argument for opt"},
+    {"--command", IRV_OPTION_TEXT, "CMD", "the subject is this shell command, from IR to IR"},
+    {"--subject-timeout", IRV_OPTION_TIME, "T", "CPU time that makes one case a hang (default 10)",
+     1},
+};
+
+static irv_option completed(const irv_option *listed) {
+  if (listed->type != IRV_OPTION_SHARED) return *listed;
+  for (size_t i = 0; i < IRV_COUNT_OF(shared_options); i++) {
+    irv_option option = shared_options[i];
+    if (strcmp(option.name, listed->name) != 0) continue;
+    if (listed->help) option.help = listed->help;
+    if (listed->value_name) option.value_name = listed->value_name;
+    if (listed->max) option.max = listed->max;
+    return option;
+  }
+  assert(!"the option is not in the shared table");
+  return *listed;
+}
+
+void irv_args_init(irv_args *args, const irv_command *command) {
+  *args = (irv_args){.command = command};
+  for (const irv_option *option = command->options; option && option->name; option++)
+    IRV_PUSH(args->options, (irv_given_option){completed(option)});
+}
+
+void irv_args_free(irv_args *args) {
+  for (size_t i = 0; i < args->options.count; i++) IRV_VEC_FREE(args->options.items[i].values);
+  IRV_VEC_FREE(args->options);
+  IRV_VEC_FREE(args->operands);
+}
+
+static irv_given_option *find(const irv_args *args, const char *name, size_t size) {
+  for (size_t i = 0; i < args->options.count; i++) {
+    irv_given_option *given = &args->options.items[i];
+    if (strlen(given->option.name) == size && !memcmp(given->option.name, name, size)) return given;
+  }
+  return NULL;
+}
+
+static bool read_number(irv_given_option *given, const char *text, irv_buffer *error) {
+  const irv_option *option = &given->option;
+  const uint64_t max = option->max ? option->max : UINT64_MAX;
+  char *end;
+  errno = 0;
+  given->number = strtoull(text, &end, 10);
+  if (isdigit((unsigned char)*text) && !*end && !errno && given->number >= option->min &&
+      given->number <= max)
+    return true;
+  irv_buffer_printf(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                    option->name, option->min, max, text);
+  return false;
+}
+
+static bool read_time(irv_given_option *given, const char *text, irv_buffer *error) {
+  static const struct {
+    const char *suffix;
+    double seconds;
+  } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const double longest = 1e8;
+  char *end;
+  const double amount = strtod(text, &end);
+  const bool is_decimal = end != text && end == text + strspn(text, "0123456789.");
+  for (size_t i = 0; is_decimal && i < IRV_COUNT_OF(units); i++) {
+    given->seconds = IRV_MIN(amount * units[i].seconds, longest);
+    if (!strcmp(end, units[i].suffix) && (amount > 0 || !given->option.min)) return true;
+  }
+  irv_buffer_printf(error, "%s takes a time%s, such as 90, 90s, 5m or 8h, not '%s'",
+                    given->option.name, given->option.min ? " above zero" : "", text);
+  return false;
+}
+
+static bool store(irv_given_option *given, const char *value, irv_buffer *error) {
+  const irv_option_type type = given->option.type;
+  if (given->values.count && type != IRV_OPTION_LIST && type != IRV_OPTION_FLAG) {
+    irv_buffer_printf(error, "%s is given twice", given->option.name);
+    return false;
+  }
+  IRV_PUSH(given->values, value);
+  if (type == IRV_OPTION_NUMBER) return read_number(given, value, error);
+  return type != IRV_OPTION_TIME || read_time(given, value, error);
+}
+
+// Finds the option that `word` starts with, and the value attached to it: --seed=1, -j2.
+static irv_given_option *match(const irv_args *args, const char *word, const char **value) {
+  const size_t size = strcspn(word, "=");
+  *value = word[size] ? word + size + 1 : NULL;
+  irv_given_option *given = find(args, word, size);
+  if (given || !isdigit((unsigned char)word[2])) return given;
+  *value = word + 2;
+  return find(args, word, 2);
+}
+
+// "-" is standard input, and "-1" or "-inf" an argument for `run`.
+static bool is_operand(const char *word) {
+  char *end;
+  (void)strtod(word, &end);
+  return word[0] != '-' || !word[1] || end != word;
+}
+
+static bool count_operands(const irv_args *args, irv_buffer *error) {
+  const irv_command *command = args->command;
+  if (args->operands.count < (size_t)command->min_operands)
+    irv_buffer_printf(error, "too few arguments; usage: irvet %s %.*s", command->name,
+                      (int)strcspn(command->usage, "\n"), command->usage);
+  else if (args->operands.count > (size_t)command->max_operands)
+    irv_buffer_printf(error, "unexpected argument '%s'",
+                      args->operands.items[command->max_operands]);
+  return !error->size;
+}
+
+bool irv_args_parse(irv_args *args, int count, char *const *words, irv_buffer *error) {
+  bool options_ended = false;
+  for (int i = 0; i < count && !error->size; i++) {
+    const char *word = words[i];
+    if (options_ended || is_operand(word)) {
+      IRV_PUSH(args->operands, word);
+      continue;
+    }
+    if ((options_ended = !strcmp(word, "--"))) continue;
+    const char *value;
+    irv_given_option *given = match(args, word, &value);
+    if (!given)
+      irv_buffer_printf(error, "unknown option '%s'", word);
+    else if (given->option.type == IRV_OPTION_FLAG && value)
+      irv_buffer_printf(error, "%s takes no value", given->option.name);
+    else if (given->option.type == IRV_OPTION_FLAG)
+      store(given, word, error);
+    else if (!value && i + 1 == count)
+      irv_buffer_printf(error, "%s needs a value", word);
+    else
+      store(given, value ? value : words[++i], error);
+  }
+  return !error->size && count_operands(args, error);
+}
+
+static const irv_given_option *declared(const irv_args *args, const char *name) {
+  const irv_given_option *given = find(args, name, strlen(name));
+  assert(given && "the command does not list this option");
+  return given;
+}
+
+const irv_words *irv_arg_list(const irv_args *args, const char *name) {
+  return &declared(args, name)->values;
+}
+
+bool irv_arg_given(const irv_args *args, const char *name) {
+  return irv_arg_list(args, name)->count > 0;
+}
+
+const char *irv_arg_text(const irv_args *args, const char *name, const char *otherwise) {
+  return irv_arg_given(args, name) ? irv_arg_list(args, name)->items[0] : otherwise;
+}
+
+uint64_t irv_arg_number(const irv_args *args, const char *name, uint64_t otherwise) {
+  return irv_arg_given(args, name) ? declared(args, name)->number : otherwise;
+}
+
+double irv_arg_seconds(const irv_args *args, const char *name, double otherwise) {
+  return irv_arg_given(args, name) ? declared(args, name)->seconds : otherwise;
+}
+
+uint64_t irv_arg_seed(const irv_args *args) {
+  if (irv_arg_given(args, "--seed")) return irv_arg_number(args, "--seed", 0);
+  uint32_t seed = 0; // short enough to retype, and exact in every reader of JSON
+  if (getrandom(&seed, sizeof seed, 0) < 0) seed = (uint32_t)(uint64_t)(irv_wall_seconds() * 1e6);
+  fprintf(stderr, "irvet: seed %" PRIu32 "\n", seed);
+  return seed;
+}
+
+unsigned irv_arg_jobs(const irv_args *args) {
+  return (unsigned)irv_arg_number(args, "-j", irv_core_count());
+}
