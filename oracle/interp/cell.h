@@ -1,0 +1,49 @@
+// Concrete values and bytes.
+//
+// A value is a row of cells. Vectors, arrays and structs are flattened in order, without padding.
+// Each scalar takes one cell for every 64 bits, lowest first, and all its cells have the same
+// state.
+#pragma once
+
+#include "ir/core/type.h"
+
+// What a pointer may access: a block of the world, numbered from 1, or one of these.
+typedef uint32_t irv_block_id;
+#define IRV_NO_BLOCK 0U           // nothing, as for null
+#define IRV_ANY_BLOCK 0x7FFFFFFFU // whichever block holds the address, as after inttoptr
+
+typedef enum IRV_PACKED irv_state {
+  IRV_POISON = 1 << 0,
+  // Each use may see other `loose` bits. With no other flag, every pattern of them is possible.
+  IRV_UNDEF = 1 << 1,
+  // The rest arise only inside a run.
+  IRV_VAGUE = 1 << 2,        // `bits` is one possible value, and others differ only in `loose`
+  IRV_VARIES = 1 << 3,       // undef and vague, but known to have two values at least
+  IRV_MAYBE_POISON = 1 << 4, // vague, and poison is not ruled out
+  IRV_IS_NAN = 1 << 5,       // vague, but certainly a NaN
+  IRV_UNREAD = 1 << 6,       // a byte of the world that nobody has looked at yet
+} irv_state;
+
+typedef struct irv_cell {
+  uint64_t bits;  // zero past the width; of a pointer, its whole address
+  uint64_t loose; // the bits that are not fixed
+  union {
+    irv_block_id block; // of a pointer
+    uint32_t origin;    // of poison, inside a run: where it was made
+  };
+  uint8_t state; // a set of irv_state; 0 for an ordinary value
+} irv_cell;
+
+typedef struct irv_byte {
+  uint8_t bits;
+  uint8_t loose;      // the bits that are undef or, with IRV_POISON, poison
+  uint8_t state;      // a set of irv_state
+  uint8_t piece;      // part of a pointer: one more than its place in memory order; else 0
+  irv_block_id block; // of that pointer
+} irv_byte;
+
+// The most cells that a value may have.
+enum { IRV_MAX_CELLS = 1 << 16 };
+
+// Returns how many cells hold a value of `type`, or more than IRV_MAX_CELLS if it is too large.
+uint32_t irv_cells_of(const irv_type *type);

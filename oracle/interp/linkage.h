@@ -1,0 +1,26 @@
+// What the rest of a program can know and do about a module's globals and callees.
+#pragma once
+
+#include "ir/core/module.h"
+
+typedef enum irv_global_role {
+  // One block for both sides, with any contents on entry. Callees see it, and so does the caller.
+  IRV_GLOBAL_OPEN,
+  // One block for both sides, which starts from each side's initialiser: a constant, a function, or
+  // an internal variable that the target still reads. Final contents are compared.
+  IRV_GLOBAL_KNOWN,
+  // A block of one side alone, like an alloca, which starts from its initialiser.
+  IRV_GLOBAL_OWN,
+} irv_global_role;
+
+// Returns the global of module `other` that stands for `global`, or NULL.
+const irv_global *irv_global_twin(const irv_global *global, const irv_module *other);
+
+// Returns the role of a variable or function of either module. With `local_view`, the subject is
+// known to look at one function at a time, so that an internal variable may hold anything.
+irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
+                                   const irv_module *target, bool local_view);
+
+// Says whether LLVM may know a function of this name as part of a C, C++ or other runtime library.
+// It may then rewrite the call, or add attributes, in ways that no declaration justifies.
+bool irv_is_library_name(const irv_symbol *name);

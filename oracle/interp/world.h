@@ -1,0 +1,138 @@
+// A world is one input to a function and its rewritten twin: the arguments, the memory, and what
+// unknown callees do. It need not be complete. Whatever a run asks for and the world does not say
+// is drawn at random and written into it, so that every later run finds the same.
+//
+// Memory is a set of disjoint blocks, and a pointer is an address and a block. Blocks that a
+// function makes (alloca, malloc), and globals that only its module can name, are each side's own:
+// their addresses are that side's choice, and the two sides' are paired as they escape.
+//
+// A call to an unknown callee that may write inaccessible memory is an *event*, as is a volatile
+// access. Both sides must have the same events in the same order, each with arguments and visible
+// memory that refine the source's. Any other unknown callee is a *function* of its arguments and
+// of the memory that it may read; unless it is speculatable, the target may call it only as the
+// source did.
+#pragma once
+
+#include "ir/core/function.h"
+#include "ir/support/pool.h"
+#include "ir/support/rng.h"
+#include "ir/support/vec.h"
+#include "oracle/interp/cell.h"
+
+typedef enum irv_block_kind {
+  IRV_BLOCK_OUTSIDE, // the caller's, and not on the heap
+  IRV_BLOCK_HEAP,    // the caller's or an unknown callee's, and may be freed
+  IRV_BLOCK_GLOBAL,  // a variable or function, found on each side by `name`
+  IRV_BLOCK_LOCAL,   // made by one of `sites`
+} irv_block_kind;
+
+// The `visit`th execution of an instruction in a run, from 0.
+typedef struct irv_site {
+  const irv_inst *inst;
+  uint32_t visit;
+} irv_site;
+
+typedef struct irv_world_block {
+  irv_block_kind kind;
+  uint64_t address; // of a local, 0 leaves it to the run; an extern_weak global at 0 is absent
+  uint64_t size;    // a local has its own, and so has a global unless this is larger
+  const irv_global *global; // of either side
+  irv_site sites[2];        // a local's alloca or allocating call on either side, or on both
+  bool read_only;
+  bool dead;     // it was freed before the call
+  bool has_fill; // bytes that are not set are `fill`, rather than random
+  irv_byte fill;
+} irv_world_block;
+
+// In an answer, the block of a pointer whose `bits` are an offset from an argument of the call.
+#define IRV_ARGUMENT_BLOCK(index) (0x80000000U | (uint32_t)(index))
+
+typedef enum irv_call_end {
+  IRV_CALL_RETURNS,
+  IRV_CALL_NEVER_RETURNS,
+  IRV_CALL_UNWINDS
+} irv_call_end;
+
+// `size` bytes, at most IRV_SHEET_SIZE, that a callee writes at `to`. With `size` 0 it frees `to`.
+typedef struct irv_write {
+  irv_cell to;
+  uint32_t size;
+  uint32_t sheet;
+  struct irv_write *next;
+} irv_write;
+
+// What one unknown call does, or what one volatile load reads. Doing what an attribute in force
+// rules out is undefined behaviour, on either side.
+typedef struct irv_answer {
+  irv_site sites[2]; // the calls that get this answer: of the source, of the target, or one of each
+  irv_call_end end;
+  irv_cell *result; // NULL leaves it to chance
+  irv_write *writes;
+  // Deeds that leave no other trace. They matter only where an attribute forbids them.
+  irv_memory_effects touches;
+  uint64_t reads;    // a bit for each argument that it reads through,
+  uint64_t modifies; // writes through,
+  uint64_t captures; // or keeps
+  bool frees;
+  // The rest is the interpreter's.
+  const irv_type *type;
+  uint64_t key;
+} irv_answer;
+
+enum { IRV_PIN_RESULT = -1 };
+
+// Settles one choice of a run. With IRV_PIN_RESULT, `value` is the result of a freeze, of an
+// operation that gives a NaN or a zero of either sign, or of an allocation (null: it fails). With
+// an operand's index, it is what that use of an undef value sees. A pin that the rules forbid is
+// ignored.
+typedef struct irv_pin {
+  irv_site site;
+  int operand;
+  irv_cell *value;
+} irv_pin;
+
+enum { IRV_SHEET_SIZE = 256 };
+
+// A run of bytes that are chosen when first read: part of a block, or what a callee writes.
+typedef struct irv_sheet {
+  irv_block_id block; // IRV_NO_BLOCK for a callee's
+  uint64_t offset;
+  irv_byte *bytes; // NULL while all are unread
+} irv_sheet;
+
+// A zeroed one is empty.
+typedef struct irv_world {
+  irv_cell *arguments;             // all of them, one after another
+  IRV_VEC(irv_world_block) blocks; // block `id` is items[id - 1]
+  IRV_VEC(irv_answer *) answers;
+  IRV_VEC(irv_pin) pins;
+  IRV_VEC(irv_sheet) sheets;
+  irv_rng rng;
+  irv_pool pool;
+} irv_world;
+
+// Returns zeroed cells that live as long as the world's contents.
+irv_cell *irv_world_cells(irv_world *world, size_t count);
+
+// Gives the world zeroed arguments for `function`, and returns them.
+irv_cell *irv_world_start(irv_world *world, const irv_function *function);
+
+// Adds a block, and returns its number.
+irv_block_id irv_world_add_block(irv_world *world, irv_world_block block);
+
+// Sets what a block holds at `offset` when the function is entered. A global that starts from its
+// initialiser (see irv_global_role_of()) takes no notice.
+void irv_world_set_byte(irv_world *world, irv_block_id block, uint64_t offset, irv_byte byte);
+
+// Adds an answer that returns and does nothing else, for the caller to fill in.
+irv_answer *irv_world_add_answer(irv_world *world);
+
+// Has a callee write `size` bytes at `to`; unread ones if `bytes` is NULL. Size 0 frees `to`.
+void irv_world_add_write(irv_world *world, irv_answer *answer, irv_cell to, const irv_byte *bytes,
+                         size_t size);
+
+// Empties the world for another input.
+void irv_world_clear(irv_world *world);
+
+// Releases the storage and leaves the world empty.
+void irv_world_free(irv_world *world);

@@ -1,0 +1,20 @@
+// The rules of the IR that have changed between LLVM releases. A subject is judged by its own.
+#pragma once
+
+#include "ir/core/fwd.h"
+
+typedef struct irv_llvm_rules {
+  bool undef_mask_gives_undef; // an undef lane of a shuffle mask gives undef, not poison
+  bool bad_metadata_is_ub;     // a broken !range, !nonnull or !align is UB, not poison
+  bool any_nan;                // arithmetic may give any NaN, not only those of today's list
+} irv_llvm_rules;
+
+// Returns the rules of release `llvm`. 0, or a release newer than irvet knows, gives the newest.
+static inline irv_llvm_rules irv_llvm_rules_of(unsigned llvm) {
+  const unsigned release = llvm ? llvm : IRV_LLVM_NEWEST;
+  return (irv_llvm_rules){
+      .undef_mask_gives_undef = release <= 16,
+      .bad_metadata_is_ub = release <= 16,
+      .any_nan = release <= 17,
+  };
+}

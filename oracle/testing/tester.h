@@ -1,0 +1,79 @@
+// The ladder's second rung: runs a function and its rewritten twin on concrete inputs, and judges
+// whether the target refines the source.
+#pragma once
+
+#include "ir/support/buffer.h"
+#include "oracle/interp/world.h"
+
+typedef struct irv_tester irv_tester;
+
+// Zero is the default throughout.
+typedef struct irv_test_options {
+  unsigned llvm;   // the subject's release
+  bool no_undef;   // leave undef out of arguments and initial memory
+  bool local_view; // as in irv_global_role_of()
+  uint32_t inputs; // how many to try
+  uint64_t fuel;   // the instructions that one run may execute
+  uint64_t seed;
+} irv_test_options;
+
+// What one input shows.
+typedef enum irv_judgement {
+  IRV_JUDGED_AGREES,    // some run of the source allows what the target did
+  IRV_JUDGED_UNDEFINED, // the source has undefined behaviour
+  IRV_JUDGED_WRONG,     // no choice of the source's allows what the target did
+  IRV_JUDGED_SUSPECT,   // no run that was tried allows it, but the source has other choices
+  IRV_JUDGED_UNCLEAR, // out of fuel, or a difference that rests on something inexact or unmodelled
+} irv_judgement;
+
+typedef enum irv_test_verdict {
+  IRV_TEST_PASSED,      // `agreed` runs agreed, perhaps none, and none was wrong
+  IRV_TEST_PROVED,      // every input and choice was tried; undef arguments too, unless `no_undef`
+  IRV_TEST_WRONG,       // irv_tester_explain() has the counterexample
+  IRV_TEST_UNSUPPORTED, // irv_tester_unsupported() names the construct
+} irv_test_verdict;
+
+typedef struct irv_test_result {
+  irv_test_verdict verdict;
+  uint32_t agreed;
+  uint32_t undefined;
+  uint32_t suspects;
+  uint32_t unclear;
+  bool vacuous; // the source was undefined on every input tried; certain only with IRV_TEST_PROVED
+} irv_test_result;
+
+// Returns a tester. Keep it for many pairs: it reuses its storage.
+irv_tester *irv_tester_create(void);
+
+// Frees a tester. NULL is allowed.
+void irv_tester_destroy(irv_tester *tester);
+
+// Turns to a pair of valid definitions in one context, of one module or two. They must not change
+// until the next pair. Returns false if they cannot be run; irv_tester_unsupported() says why.
+bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_function *target,
+                     const irv_test_options *options);
+
+// Returns the name of the construct that last stopped the tester, or NULL.
+const char *irv_tester_unsupported(const irv_tester *tester);
+
+// Tests the loaded pair on inputs of the tester's choosing, up to the first that is wrong.
+irv_test_result irv_tester_run(irv_tester *tester);
+
+// Returns an empty world with zeroed arguments, to be filled in and judged. It is the tester's.
+irv_world *irv_tester_new_world(irv_tester *tester);
+
+// Judges the pair in that world. The target follows the world's pins, and tries several ways where
+// it has none. For a model from the solver, which has ruled out the source's other choices,
+// IRV_JUDGED_SUSPECT is a confirmation too.
+irv_judgement irv_tester_judge(irv_tester *tester);
+
+// Returns the world of the first suspect of irv_tester_run(), with the target's choices pinned, or
+// NULL. It becomes the world that irv_tester_judge() judges.
+irv_world *irv_tester_suspect(irv_tester *tester);
+
+// After a wrong or suspect judgement: one line on what differs, as "the target returns poison".
+const char *irv_tester_reason(const irv_tester *tester);
+
+// Likewise, appends the counterexample for a person to read: the inputs and memory, then each
+// side's values, and where its poison or undefined behaviour came from.
+void irv_tester_explain(irv_tester *tester, irv_buffer *out);
