@@ -11,7 +11,8 @@ struct irv_attachment {
   irv_md_kind kind;
 };
 
-// Returns the first attachment, or NULL for none or for any other value. The list is sorted by kind.
+// Returns the first attachment, or NULL for none or for any other value. The list is sorted by
+// kind.
 const irv_attachment *irv_attachments(const irv_value *owner);
 
 // Returns an attachment's node.

@@ -1,5 +1,5 @@
-// Every attribute, in the order in which LLVM prints them: name, spelling, form, places (F function,
-// P parameter, R result), and the first release from 14 on that reads it.
+// Every attribute, in the order in which LLVM prints them: name, spelling, form, places (F
+// function, P parameter, R result), and the first release from 14 on that reads it.
 #pragma once
 
 // clang-format off

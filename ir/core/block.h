@@ -13,7 +13,8 @@ struct irv_block {
   irv_record *trailing_records; // after the last instruction, until another is appended
 };
 
-#define IRV_FOR_EACH_INST(inst, block) for (irv_inst *inst = (block)->first; inst; inst = inst->next)
+#define IRV_FOR_EACH_INST(inst, block) \
+  for (irv_inst *inst = (block)->first; inst; inst = inst->next)
 
 // The body may erase or move `inst`, but not the instruction after it.
 #define IRV_FOR_EACH_INST_SAFE(inst, block) \

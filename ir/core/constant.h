@@ -100,7 +100,7 @@ irv_value *irv_const_wrapper(irv_value_kind kind, const irv_type *type, irv_valu
 irv_value *irv_const_with_operands(irv_value *constant, irv_value *const *operands);
 
 // Frees a uniqued constant and all constants that use it. Nothing else may use any of them. An
-// integer or floating-point number itself stays, since attributes and packed arrays rely on it.
+// integer, floating-point number or poison itself stays, since attributes and metadata rely on it.
 void irv_const_destroy(irv_value *constant);
 
 // Frees each uniqued constant over `constant` that no instruction or global uses, however

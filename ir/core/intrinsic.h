@@ -11,7 +11,7 @@ typedef enum irv_intrinsic {
 #define X(name, ...) IRV_INTRINSIC_##name,
   IRV_INTRINSIC_TABLE(X)
 #undef X
-  IRV_NUM_INTRINSICS
+      IRV_NUM_INTRINSICS
 } irv_intrinsic;
 
 typedef enum irv_intrinsic_trait {

@@ -6,8 +6,8 @@
 
 // How one width of integer, floating-point number or vector, or one address space, is laid out.
 typedef struct irv_layout_rule {
-  char letter;  // 'i', 'f', 'v' or 'p'
-  uint32_t key; // the width in bits; for 'p', the address space
+  char letter;        // 'i', 'f', 'v' or 'p'
+  uint32_t key;       // the width in bits; for 'p', the address space
   uint32_t abi_align; // bytes
   uint32_t preferred_align;
   uint32_t pointer_bits;
@@ -21,7 +21,7 @@ struct irv_layout {
   uint32_t program_address_space;
   uint32_t alloca_address_space;
   uint32_t global_address_space;
-  uint32_t function_pointer_align; // bytes; 0 if not given
+  uint32_t function_pointer_align;        // bytes; 0 if not given
   bool function_pointer_follows_function; // "Fn": also a multiple of the function's alignment
   uint32_t aggregate_abi_align;
   uint32_t aggregate_preferred_align;

@@ -43,7 +43,7 @@ typedef enum irv_md_kind {
 #define X(name, spelling, role) IRV_KIND_##name,
   IRV_MD_KIND_TABLE(X)
 #undef X
-  IRV_NUM_FIXED_KINDS
+      IRV_NUM_FIXED_KINDS
 } irv_md_kind;
 
 // Finds or registers the kind called `name`: a letter, then letters, digits, `_`, `-` or `.`.

@@ -60,9 +60,9 @@ struct irv_operation {
   irv_flags flags;
   uint16_t calling_convention; // calls: LLVM's number; 0 is C
   bool has_unwind;             // catchswitch
-  const irv_type *type;        // alloca: what it holds; GEP: the source element; calls: the callee's
-  const irv_attr_list *attrs;  // calls; NULL if none
-  const irv_bundles *bundles;  // calls; NULL if none
+  const irv_type *type;       // alloca: what it holds; GEP: the source element; calls: the callee's
+  const irv_attr_list *attrs; // calls; NULL if none
+  const irv_bundles *bundles; // calls; NULL if none
   // extractvalue, insertvalue: the path. A constant GEP: the two bounds of `inrange`, as signed
   // numbers, or NULL.
   const irv_indices *indices;

@@ -22,7 +22,7 @@ typedef enum irv_type_kind {
 #define X(name, spelling, bits) IRV_TYPE_##name,
   IRV_SIMPLE_TYPES(X)
 #undef X
-  IRV_TYPE_INT,
+      IRV_TYPE_INT,
   IRV_TYPE_POINTER,
   IRV_TYPE_VECTOR,
   IRV_TYPE_ARRAY,
@@ -36,11 +36,11 @@ enum { IRV_MAX_INT_BITS = 1 << 23 };
 struct irv_type {
   irv_context *context;
   irv_type_kind kind;
-  uint32_t bits;           // integer, floating point
-  uint32_t address_space;  // pointer
-  uint32_t num_members;    // the length of `members`
-  uint64_t count;          // vector or array: elements; struct: fields; target: `numbers`
-  const irv_type *element; // vector or array: the element; function: the result
+  uint32_t bits;                  // integer, floating point
+  uint32_t address_space;         // pointer
+  uint32_t num_members;           // the length of `members`
+  uint64_t count;                 // vector or array: elements; struct: fields; target: `numbers`
+  const irv_type *element;        // vector or array: the element; function: the result
   const irv_type *const *members; // struct: fields; function: parameters; target: type parameters
   const uint32_t *numbers;        // target: integer parameters
   const irv_symbol *name;         // identified struct, target

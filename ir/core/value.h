@@ -22,11 +22,11 @@ typedef enum IRV_PACKED irv_value_kind {
   IRV_VALUE_NULL, // null, zeroinitializer or none; never of integer or floating-point type
   IRV_VALUE_UNDEF,
   IRV_VALUE_POISON,
-  IRV_VALUE_DATA,          // an array of plain numbers, packed
-  IRV_VALUE_AGGREGATE,     // any other array, struct or fixed vector; operands: the elements
-  IRV_VALUE_SPLAT,         // a scalable vector; operand: the element
-  IRV_VALUE_EXPR,          // a constant expression; operands as in the instruction
-  IRV_VALUE_BLOCK_ADDRESS, // operands: function, block
+  IRV_VALUE_DATA,                 // an array of plain numbers, packed
+  IRV_VALUE_AGGREGATE,            // any other array, struct or fixed vector; operands: the elements
+  IRV_VALUE_SPLAT,                // a scalable vector; operand: the element
+  IRV_VALUE_EXPR,                 // a constant expression; operands as in the instruction
+  IRV_VALUE_BLOCK_ADDRESS,        // operands: function, block
   IRV_VALUE_DSO_LOCAL_EQUIVALENT, // operand: the global
   IRV_VALUE_NO_CFI,               // operand: the global
   IRV_VALUE_PTRAUTH,              // operands: as written, optional ones included
