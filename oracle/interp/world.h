@@ -107,6 +107,7 @@ typedef struct irv_world {
   IRV_VEC(irv_answer *) answers;
   IRV_VEC(irv_pin) pins;
   IRV_VEC(irv_sheet) sheets;
+  bool memory_short; // an allocation may then fail, as a choice; otherwise none does
   irv_rng rng;
   irv_pool pool;
 } irv_world;
