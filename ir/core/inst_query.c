@@ -50,6 +50,8 @@ bool irv_inst_used_outside(const irv_inst *inst, const irv_block *block) {
 }
 
 static bool is_volatile_call(const irv_inst *call) {
+  const irv_asm_spec *assembly = irv_as_inline_asm(irv_call_callee(call));
+  if (assembly) return assembly->side_effects;
   switch (irv_inst_intrinsic(call)) {
   case IRV_INTRINSIC_MEMCPY:
   case IRV_INTRINSIC_MEMCPY_INLINE:
@@ -62,7 +64,7 @@ static bool is_volatile_call(const irv_inst *call) {
 }
 
 static bool is_volatile(const irv_inst *inst) {
-  return (inst->op.flags & IRV_FLAG_VOLATILE) || is_volatile_call(inst);
+  return (inst->op.flags & IRV_FLAG_VOLATILE) || (irv_inst_is_call(inst) && is_volatile_call(inst));
 }
 
 static bool may_access(const irv_inst *inst, irv_trait trait, irv_memory_effects effects) {
