@@ -13,15 +13,14 @@
 typedef struct irv_terms irv_terms;
 typedef const struct irv_term_node *irv_term;
 
-// What is left after normalisation. Sums, AND, OR and XOR have two or more operands, a constant
-// first and the others in a canonical order.
+// What is left after normalisation. AND, XOR, ADD and MUL have two or more operands, a constant
+// first and the others in a canonical order. An OR is the NOT of an AND.
 typedef enum IRV_PACKED irv_term_op {
   IRV_TERM_CONST,
   IRV_TERM_VAR,   // param: its number
   IRV_TERM_APPLY, // param: the number of the uninterpreted function
   IRV_TERM_NOT,
   IRV_TERM_AND,
-  IRV_TERM_OR,
   IRV_TERM_XOR,
   IRV_TERM_ADD,
   IRV_TERM_MUL,

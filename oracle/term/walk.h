@@ -36,3 +36,7 @@ irv_term irv_term_rewrite(irv_term root, irv_map *map, irv_term_rewriter *rewrit
 
 // Returns the operation of `t` applied to other operands, simplified. A leaf is returned as it is.
 irv_term irv_term_rebuild(irv_term t, const irv_term *args);
+
+// Returns any operation but a leaf, from the fields that its node would have, simplified.
+irv_term irv_term_build(irv_term_op op, uint32_t width, uint32_t param, const irv_term *args,
+                        size_t count);

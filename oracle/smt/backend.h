@@ -1,0 +1,46 @@
+// The child process that runs Z3, on formulas of plain integer operations.
+#pragma once
+
+#include "ir/support/worker.h"
+#include "oracle/smt/solver.h"
+
+struct irv_solver {
+  irv_worker child;
+  size_t memory_mb;
+  size_t inherited_bytes; // resident in the child when it started
+  irv_buffer message;
+  irv_solver_stats stats;
+};
+
+// Returns the CPU seconds of this process and the child together: the clock of every deadline.
+double irv_solver_clock(const irv_solver *solver);
+
+// Asks Z3 about a formula without functions, floating point or overflow tests. With IRV_SAT, sets
+// each of its variables in `model`.
+irv_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadline,
+                             irv_model *model);
+
+// The messages, in 64-bit words. A request is a head and then each node, operands first and the
+// formula last. A node is followed by its operands' numbers, or by a constant's words.
+typedef struct irv_wire_request {
+  double seconds;
+  uint64_t nodes;
+} irv_wire_request;
+
+typedef struct irv_wire_node {
+  uint32_t op;
+  uint32_t width;
+  uint32_t param;
+  uint32_t words; // how many follow
+} irv_wire_node;
+
+// With IRV_SAT, the words of each variable follow, in the order of the request.
+typedef struct irv_wire_reply {
+  double seconds;
+  uint64_t answer;
+} irv_wire_reply;
+
+enum { IRV_EXIT_OUT_OF_MEMORY = 3 };
+
+// The child's whole life. `solver` is the parent's irv_solver.
+void irv_z3_serve(void *solver, int channel);

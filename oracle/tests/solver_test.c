@@ -1,0 +1,144 @@
+// The solver's answers, its lemmas and its limits.
+#include "ir/tests/testing.h"
+#include "oracle/smt/abstraction.h"
+#include "oracle/smt/backend.h"
+#include "oracle/term/graph.h"
+#include "oracle/tests/random_terms.h"
+
+#include <signal.h>
+
+static irv_answer check(irv_solver *solver, irv_term formula, double seconds) {
+  return irv_solver_check(solver, &(irv_query){.formula = formula, .seconds = seconds}, NULL);
+}
+
+// Says whether, for some values of the first three samples, the formula holds: for all values of
+// the third one, if `universal`.
+static bool enumerate(const irv_samples *s, irv_term formula, bool universal) {
+  irv_model *model = irv_model_new(s->graph);
+  bool found = false;
+  for (uint64_t outer = 0; outer < 2U << s->width && !found; outer++) {
+    irv_model_set(model, s->items[0].term, irv_bv_bool(s->graph, outer & 1));
+    irv_model_set(model, s->items[1].term, irv_bv_uint(s->graph, s->width, outer / 2));
+    uint64_t holds = 0;
+    for (uint64_t inner = 0; inner < 1U << s->width; inner++) {
+      irv_model_set(model, s->items[2].term, irv_bv_uint(s->graph, s->width, inner));
+      holds += irv_model_eval(model, formula)->ones;
+    }
+    found = universal ? holds == 1U << s->width : holds > 0;
+  }
+  irv_model_free(model);
+  return found;
+}
+
+IRV_TEST(answers_agree_with_enumeration) {
+  irv_solver *solver = irv_solver_new(0);
+  unsigned satisfiable = 0;
+  enum { ROUNDS = 500 };
+  for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+    irv_samples s;
+    irv_samples_init(&s, seed, 2 + (uint32_t)(seed % 3));
+    irv_term formula = irv_bv_bool(s.graph, true);
+    for (int step = 0; step < 12; step++) {
+      const irv_term t = irv_samples_grow(&s).term;
+      const irv_term fact = irv_bv_eq(t, irv_random_constant(s.graph, &s.rng, t->width));
+      if (step % 4 == 3 && !irv_term_is_const(fact)) formula = irv_bv_and(formula, fact);
+    }
+    const bool universal = seed % 2;
+    const irv_query query = {formula, &s.items[2].term, universal, .seconds = 60};
+    const bool expected = enumerate(&s, formula, universal);
+    assert_int_equal(irv_solver_check(solver, &query, NULL), expected ? IRV_SAT : IRV_UNSAT);
+    satisfiable += expected;
+    irv_samples_free(&s);
+  }
+  assert_in_range(satisfiable, ROUNDS / 10, ROUNDS - ROUNDS / 10);
+  irv_solver_free(solver);
+}
+
+// With its variables pinned, Z3 must find the value that folding does.
+IRV_TEST(z3_agrees_with_folding) {
+  static const uint32_t widths[] = {7, 16, 64, 65};
+  irv_solver *solver = irv_solver_new(0);
+  for (uint64_t seed = 0; seed < 120; seed++) {
+    irv_samples s;
+    irv_samples_init(&s, seed, widths[seed % IRV_COUNT_OF(widths)]);
+    irv_term formula = irv_bv_bool(s.graph, true);
+    for (int step = 0; step < 6; step++) irv_samples_grow(&s);
+    for (size_t i = 0; i < s.count; i++)
+      formula = irv_bv_and(formula, irv_bv_eq(s.items[i].term, s.items[i].values[0]));
+    assert_int_equal(check(solver, formula, 60), IRV_SAT);
+    irv_samples_free(&s);
+  }
+  irv_solver_free(solver);
+}
+
+IRV_TEST(functions_are_consistent) {
+  irv_solver *solver = irv_solver_new(0);
+  irv_terms *g = irv_terms_new();
+  const uint32_t f = irv_terms_new_function(g);
+  const irv_term x = irv_bv_var(g, 64);
+  const irv_term y = irv_bv_var(g, 64);
+  const irv_term next = irv_bv_add(x, irv_term_like(x, 1));
+  const irv_term differ = irv_bv_ne(irv_bv_apply(f, 8, &next, 1), irv_bv_apply(f, 8, &y, 1));
+  assert_int_equal(check(solver, differ, 60), IRV_SAT);
+  assert_int_equal(check(solver, irv_bv_and(differ, irv_bv_eq(next, y)), 60), IRV_UNSAT);
+  irv_terms_free(g);
+  irv_solver_free(solver);
+}
+
+IRV_TEST(a_universal_variable_is_solved_for) {
+  irv_solver *solver = irv_solver_new(0);
+  irv_terms *g = irv_terms_new();
+  const irv_term x = irv_bv_var(g, 64);
+  const irv_term z = irv_bv_var(g, 64);
+  const irv_term y = irv_bv_var(g, 64);
+  irv_query query = {irv_bv_ne(irv_bv_xor(irv_bv_add(y, x), z), irv_bv_and(x, z)), &y, 1,
+                     .seconds = 60};
+  assert_int_equal(irv_solver_check(solver, &query, NULL), IRV_UNSAT);
+  query.formula = irv_bv_ne(irv_bv_add(y, y), x);
+  irv_model *model = NULL;
+  assert_int_equal(irv_solver_check(solver, &query, &model), IRV_SAT);
+  assert_true(irv_model_eval(model, x)->ones & 1);
+  irv_model_free(model);
+  irv_terms_free(g);
+  irv_solver_free(solver);
+}
+
+// Asks for the factors of a product of two large primes.
+static irv_term factoring(irv_terms *g, uint32_t width) {
+  const irv_term a = irv_bv_zext(irv_bv_var(g, width / 2), width);
+  const irv_term b = irv_bv_zext(irv_bv_var(g, width / 2), width);
+  const irv_term one = irv_term_like(a, 1);
+  const irv_term product = irv_bv_mul(irv_term_like(a, 2305843009213693951),
+                                      irv_bv_sub(irv_term_power_of_two(a, 89), one));
+  return irv_bv_and(irv_bv_eq(irv_bv_mul(a, b), product),
+                    irv_bv_and(irv_bv_ult(one, a), irv_bv_ult(one, b)));
+}
+
+IRV_TEST(the_next_query_is_answered_after_a_limit_or_a_crash) {
+  irv_terms *g = irv_terms_new();
+  const irv_term x = irv_bv_var(g, 32);
+  const irv_term easy = irv_bv_eq(irv_bv_mul(x, x), irv_term_like(x, 1522756));
+  irv_solver *solver = irv_solver_new(0);
+  assert_int_equal(check(solver, factoring(g, 180), 0.2), IRV_OUT_OF_TIME);
+  assert_int_equal(check(solver, easy, 60), IRV_SAT);
+  kill(solver->child.pid, SIGKILL);
+  assert_int_equal(check(solver, easy, 60), IRV_GAVE_UP);
+  assert_int_equal(check(solver, easy, 60), IRV_SAT);
+  irv_solver_free(solver);
+  solver = irv_solver_new(100);
+  assert_int_equal(check(solver, factoring(g, 2000), 60), IRV_OUT_OF_MEMORY);
+  assert_int_equal(check(solver, irv_bv_ult(x, irv_bv_var(g, 32)), 60), IRV_SAT);
+  irv_solver_free(solver);
+  irv_terms_free(g);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(answers_agree_with_enumeration),
+      cmocka_unit_test(z3_agrees_with_folding),
+      cmocka_unit_test(functions_are_consistent),
+      cmocka_unit_test(a_universal_variable_is_solved_for),
+      cmocka_unit_test(the_next_query_is_answered_after_a_limit_or_a_crash),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
