@@ -15,7 +15,10 @@ typedef struct irv_refine_options {
   uint64_t rlimit; // Z3's deterministic resource limit for one query; 0 for none
   bool undef;      // arguments may be undef. Without it, a proof that leaves them out is `proved`.
   bool thorough;   // test many more inputs, as when one function matters more than throughput
-  uint64_t seed;   // of the inputs that testing chooses
+  // The subject looks at one function at a time, so that private functions and variables can be
+  // judged as if anyone might use them. It is implied for two functions of one module.
+  bool local_view;
+  uint64_t seed; // of the inputs that testing chooses
 } irv_refine_options;
 
 // Returns what `tv` starts from: the newest release, every rung, undef arguments, 10 seconds.
@@ -49,7 +52,7 @@ void irv_oracle_destroy(irv_oracle *oracle);
 irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
                              const irv_function *target, const irv_refine_options *options);
 
-// Says whether `function` can be judged on its own. One that is private to its module, and whose
-// address is not taken, may rely on what its callers pass: if anything calls it, it is judged
-// through its callers instead, unless the verdict on it alone is `proved`.
+// Says whether `function` can be judged on its own without `local_view`. One that is private to its
+// module, and whose address is not taken, may rely on what its callers pass and ignore. It is
+// judged through them, and irv_refine() calls it `unknown` rather than `wrong`.
 bool irv_refine_stands_alone(const irv_function *function);
