@@ -23,11 +23,11 @@ irv_term irv_abstraction_site(irv_abstraction *abstraction, irv_term_op op, uint
       &abstraction->by_key, irv_bv_apply(abstraction->key_function, width, key.items, key.count));
   if (entry->pointer) {
     IRV_VEC_FREE(key);
-    return ((const irv_site *)entry->pointer)->result;
+    return ((const irv_hard_site *)entry->pointer)->result;
   }
   key.count--;
-  irv_site *site = IRV_NEW(irv_site);
-  *site = (irv_site){op, param, key, irv_bv_var(abstraction->graph, width), false};
+  irv_hard_site *site = IRV_NEW(irv_hard_site);
+  *site = (irv_hard_site){op, param, key, irv_bv_var(abstraction->graph, width), false};
   entry->pointer = site;
   IRV_PUSH(abstraction->sites, site);
   return site->result;
@@ -59,8 +59,9 @@ static void add_site_lemmas(irv_abstraction *abstraction) {
 
 // Calls `relate` on each pair of operations, if they are few.
 static void relate_pairs(irv_abstraction *abstraction,
-                         void (*relate)(const irv_site *, const irv_site *, irv_term_list *)) {
-  IRV_VEC(const irv_site *) operations = {0};
+                         void (*relate)(const irv_hard_site *, const irv_hard_site *,
+                                        irv_term_list *)) {
+  IRV_VEC(const irv_hard_site *) operations = {0};
   for (size_t i = 0; i < abstraction->sites.count; i++)
     if (abstraction->sites.items[i]->op != IRV_TERM_APPLY)
       IRV_PUSH(operations, abstraction->sites.items[i]);
@@ -71,12 +72,14 @@ static void relate_pairs(irv_abstraction *abstraction,
   add_site_lemmas(abstraction);
 }
 
-static void relate_by_algebra(const irv_site *a, const irv_site *b, irv_term_list *lemmas) {
+static void relate_by_algebra(const irv_hard_site *a, const irv_hard_site *b,
+                              irv_term_list *lemmas) {
   irv_site_pair_lemmas(a, b, lemmas);
   irv_site_pair_lemmas(b, a, lemmas);
 }
 
-static void relate_by_congruence(const irv_site *a, const irv_site *b, irv_term_list *lemmas) {
+static void relate_by_congruence(const irv_hard_site *a, const irv_hard_site *b,
+                                 irv_term_list *lemmas) {
   if (irv_sites_are_alike(a, b)) IRV_PUSH(*lemmas, irv_site_congruence(a, b));
 }
 
@@ -101,7 +104,7 @@ void irv_abstraction_free(irv_abstraction *abstraction) {
   irv_map_free(&abstraction->by_key);
 }
 
-static void evaluate_args(const irv_site *site, irv_model *model, irv_term_list *values) {
+static void evaluate_args(const irv_hard_site *site, irv_model *model, irv_term_list *values) {
   values->count = 0;
   for (size_t i = 0; i < site->args.count; i++)
     IRV_PUSH(*values, irv_model_eval(model, site->args.items[i]));
@@ -111,7 +114,7 @@ void irv_abstraction_complete(const irv_abstraction *abstraction, irv_model *mod
   IRV_VEC(irv_model_entry) rows = {0};
   irv_term_list values = {0};
   for (size_t i = 0; i < abstraction->sites.count; i++) {
-    const irv_site *site = abstraction->sites.items[i];
+    const irv_hard_site *site = abstraction->sites.items[i];
     if (site->op != IRV_TERM_APPLY) continue;
     evaluate_args(site, model, &values);
     const irv_term call = irv_site_meaning(site, values.items);
@@ -124,9 +127,10 @@ void irv_abstraction_complete(const irv_abstraction *abstraction, irv_model *mod
 }
 
 // Relates a site to all of its kind, as far as `*allowance` goes.
-static void relate_to_all(irv_abstraction *abstraction, const irv_site *site, size_t *allowance) {
+static void relate_to_all(irv_abstraction *abstraction, const irv_hard_site *site,
+                          size_t *allowance) {
   for (size_t i = 0; i < abstraction->sites.count && *allowance; i++) {
-    const irv_site *other = abstraction->sites.items[i];
+    const irv_hard_site *other = abstraction->sites.items[i];
     if (other == site || !irv_sites_are_alike(site, other)) continue;
     const irv_term lemma = irv_site_congruence(other, site);
     if (irv_term_is_true(lemma)) continue;
@@ -141,14 +145,14 @@ static bool refine_congruence(irv_abstraction *abstraction, irv_model *model) {
   irv_term_list values = {0};
   size_t allowance = MAX_CONGRUENCES;
   for (size_t i = 0; i < abstraction->sites.count; i++) {
-    irv_site *site = abstraction->sites.items[i];
+    irv_hard_site *site = abstraction->sites.items[i];
     if (site->exact) continue;
     evaluate_args(site, model, &values);
     IRV_PUSH(values, irv_bv_uint(abstraction->graph, 64, (uint64_t)site->param << 8 | site->op));
     irv_map_entry *entry =
         irv_map_at(&first, irv_bv_apply(abstraction->key_function, site->result->width,
                                         values.items, values.count));
-    const irv_site *twin = entry->pointer;
+    const irv_hard_site *twin = entry->pointer;
     if (!twin) entry->pointer = site;
     if (!twin || irv_model_eval(model, twin->result) == irv_model_eval(model, site->result))
       continue;
@@ -165,7 +169,7 @@ static bool refine_operations(irv_abstraction *abstraction, irv_model *model) {
   bool refined = false;
   irv_term_list values = {0};
   for (size_t i = 0; i < abstraction->sites.count; i++) {
-    irv_site *site = abstraction->sites.items[i];
+    irv_hard_site *site = abstraction->sites.items[i];
     if (site->exact || site->op == IRV_TERM_APPLY) continue;
     evaluate_args(site, model, &values);
     const irv_term right = irv_site_meaning(site, values.items);

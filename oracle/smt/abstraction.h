@@ -7,18 +7,18 @@
 #include "oracle/term/walk.h"
 
 // An application of a hard operation to operands that are free of them.
-typedef struct irv_site {
+typedef struct irv_hard_site {
   irv_term_op op; // UDIV and SDIV yield the quotient above the remainder
   uint32_t param;
   irv_term_list args;
   irv_term result; // a variable
   bool exact;      // a lemma defines it
-} irv_site;
+} irv_hard_site;
 
 typedef struct irv_abstraction {
   irv_terms *graph;
   irv_term formula; // the abstract one, with every lemma so far
-  IRV_VEC(irv_site *) sites;
+  IRV_VEC(irv_hard_site *) sites;
   irv_map images;        // from terms to their abstract forms
   irv_map by_key;        // from a term that identifies a site, to the site
   irv_term_list pending; // lemmas that may hold hard operations themselves
@@ -45,16 +45,16 @@ irv_term irv_abstraction_site(irv_abstraction *abstraction, irv_term_op op, uint
 irv_term irv_lower_hard(irv_abstraction *abstraction, irv_term t, const irv_term *args);
 
 // Returns what a site really is, applied to `args`.
-irv_term irv_site_meaning(const irv_site *site, const irv_term *args);
+irv_term irv_site_meaning(const irv_hard_site *site, const irv_term *args);
 
 // Returns a site's value in operations that Z3 is given, or NULL if that would be far too large.
-irv_term irv_site_circuit(const irv_site *site);
+irv_term irv_site_circuit(const irv_hard_site *site);
 
 // Appends cheap facts about one site, and about two different ones. They may use hard operations.
-void irv_site_lemmas(const irv_site *site, irv_term_list *lemmas);
-void irv_site_pair_lemmas(const irv_site *a, const irv_site *b, irv_term_list *lemmas);
+void irv_site_lemmas(const irv_hard_site *site, irv_term_list *lemmas);
+void irv_site_pair_lemmas(const irv_hard_site *a, const irv_hard_site *b, irv_term_list *lemmas);
 
 // Says whether two sites are of one operation, and returns the lemma that equal operands give
 // equal results.
-bool irv_sites_are_alike(const irv_site *a, const irv_site *b);
-irv_term irv_site_congruence(const irv_site *a, const irv_site *b);
+bool irv_sites_are_alike(const irv_hard_site *a, const irv_hard_site *b);
+irv_term irv_site_congruence(const irv_hard_site *a, const irv_hard_site *b);

@@ -26,7 +26,7 @@ double irv_solver_clock(const irv_solver *solver) {
   return irv_cpu_seconds() + solver->stats.seconds;
 }
 
-const char *irv_answer_name(irv_answer answer) {
+const char *irv_solver_answer_name(irv_solver_answer answer) {
   static const char *const names[] = {
       [IRV_UNSAT] = "unsatisfiable",        [IRV_SAT] = "satisfiable",
       [IRV_OUT_OF_TIME] = "out of time",    [IRV_OUT_OF_MEMORY] = "out of memory",
@@ -54,7 +54,8 @@ static void write_request(irv_buffer *out, const irv_term_list *nodes, double se
   irv_map_free(&numbers);
 }
 
-static irv_answer read_reply(irv_solver *solver, const irv_term_list *nodes, irv_model *model) {
+static irv_solver_answer read_reply(irv_solver *solver, const irv_term_list *nodes,
+                                    irv_model *model) {
   const irv_wire_reply *reply = (const void *)solver->message.data;
   solver->stats.seconds += reply->seconds;
   const uint64_t *words = (const void *)(reply + 1);
@@ -64,11 +65,11 @@ static irv_answer read_reply(irv_solver *solver, const irv_term_list *nodes, irv
     irv_model_set(model, t, irv_bv_words(t->graph, t->width, words));
     words += words_of(t);
   }
-  return (irv_answer)reply->answer;
+  return (irv_solver_answer)reply->answer;
 }
 
 // Ends the child, and returns the cause that its death shows, or else `otherwise`.
-static irv_answer end_child(irv_solver *solver, irv_answer otherwise) {
+static irv_solver_answer end_child(irv_solver *solver, irv_solver_answer otherwise) {
   const irv_process_result end = irv_worker_stop(&solver->child);
   solver->stats.restarts++;
   if (end.ending == IRV_ENDED_SIGNAL && end.code == SIGPROF) return IRV_OUT_OF_TIME;
@@ -78,7 +79,7 @@ static irv_answer end_child(irv_solver *solver, irv_answer otherwise) {
 
 // Waits until the child answers or dies. Returns false, with the cause, if it passes a limit first.
 // The child watches its own CPU time; the wall clock is only a backstop.
-static bool await_child(const irv_solver *solver, double seconds, irv_answer *cause) {
+static bool await_child(const irv_solver *solver, double seconds, irv_solver_answer *cause) {
   const double give_up = irv_wall_seconds() + 30 + 30 * seconds;
   struct pollfd channel = {.fd = solver->child.channel, .events = POLLIN};
   while (poll(&channel, 1, POLL_MS) <= 0) {
@@ -96,8 +97,8 @@ static bool start_child(irv_solver *solver) {
   return true;
 }
 
-irv_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadline,
-                             irv_model *model) {
+irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadline,
+                                    irv_model *model) {
   if (irv_term_is_const(formula)) return irv_term_is_true(formula) ? IRV_SAT : IRV_UNSAT;
   const double seconds = deadline - irv_solver_clock(solver);
   if (seconds <= 0) return IRV_OUT_OF_TIME;
@@ -106,8 +107,8 @@ irv_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadli
   irv_term_collect(&formula, 1, &nodes);
   write_request(&solver->message, &nodes, seconds);
   solver->stats.solved_by_z3++;
-  irv_answer answer = IRV_GAVE_UP;
-  irv_answer cause = IRV_GAVE_UP;
+  irv_solver_answer answer = IRV_GAVE_UP;
+  irv_solver_answer cause = IRV_GAVE_UP;
   const bool sent =
       irv_channel_send(solver->child.channel, solver->message.data, solver->message.size);
   const bool in_limits = !sent || await_child(solver, seconds, &cause);

@@ -17,8 +17,8 @@ double irv_solver_clock(const irv_solver *solver);
 
 // Asks Z3 about a formula without functions, floating point or overflow tests. With IRV_SAT, sets
 // each of its variables in `model`.
-irv_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadline,
-                             irv_model *model);
+irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadline,
+                                    irv_model *model);
 
 // The messages, in 64-bit words. A request is a head and then each node, operands first and the
 // formula last. A node is followed by its operands' numbers, or by a constant's words.

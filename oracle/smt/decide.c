@@ -2,11 +2,12 @@
 
 #include "oracle/smt/abstraction.h"
 
-irv_answer irv_decide(irv_solver *solver, irv_term formula, double deadline, irv_model **model) {
+irv_solver_answer irv_decide(irv_solver *solver, irv_term formula, double deadline,
+                             irv_model **model) {
   if (irv_term_is_false(formula)) return IRV_UNSAT;
   irv_abstraction abstraction;
   irv_abstraction_init(&abstraction, formula);
-  irv_answer answer = IRV_GAVE_UP;
+  irv_solver_answer answer = IRV_GAVE_UP;
   for (bool again = true; again;) {
     irv_model *candidate = irv_model_new(formula->graph);
     answer = irv_backend_check(solver, abstraction.formula, deadline, candidate);

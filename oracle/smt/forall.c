@@ -149,9 +149,9 @@ static irv_term first_instances(const irv_query *query) {
   return all;
 }
 
-static irv_answer search_model(irv_solver *solver, const search *s, irv_term instances,
-                               double deadline, irv_model **model) {
-  irv_answer answer = IRV_GAVE_UP;
+static irv_solver_answer search_model(irv_solver *solver, const search *s, irv_term instances,
+                                      double deadline, irv_model **model) {
+  irv_solver_answer answer = IRV_GAVE_UP;
   irv_term *values = IRV_NEW_ARRAY(irv_term, s->universals.count);
   for (size_t round = 0; round < MAX_INSTANCES; round++) {
     irv_model *candidate = NULL;
@@ -160,7 +160,7 @@ static irv_answer search_model(irv_solver *solver, const search *s, irv_term ins
     const irv_term bound =
         irv_model_bind(candidate, s->formula, s->universals.items, s->universals.count);
     irv_model *refutation = NULL;
-    const irv_answer refuted = irv_decide(solver, irv_bv_not(bound), deadline, &refutation);
+    const irv_solver_answer refuted = irv_decide(solver, irv_bv_not(bound), deadline, &refutation);
     if (refuted == IRV_UNSAT) {
       *model = candidate;
       break;
@@ -180,7 +180,7 @@ static irv_answer search_model(irv_solver *solver, const search *s, irv_term ins
   return answer;
 }
 
-irv_answer irv_solver_check(irv_solver *solver, const irv_query *query, irv_model **model) {
+irv_solver_answer irv_solver_check(irv_solver *solver, const irv_query *query, irv_model **model) {
   assert(query->formula->width == 1);
   const double deadline = irv_solver_clock(solver) + query->seconds;
   solver->stats.queries++;
@@ -188,9 +188,9 @@ irv_answer irv_solver_check(irv_solver *solver, const irv_query *query, irv_mode
   const irv_term instances = query->forall_count ? first_instances(query) : query->formula;
   if (instances != query->formula && !irv_term_is_false(instances)) prepare(&s, query);
   irv_model *found = NULL;
-  const irv_answer answer = s.universals.count
-                                ? search_model(solver, &s, instances, deadline, &found)
-                                : irv_decide(solver, instances, deadline, &found);
+  const irv_solver_answer answer = s.universals.count
+                                       ? search_model(solver, &s, instances, deadline, &found)
+                                       : irv_decide(solver, instances, deadline, &found);
   if (model)
     *model = found;
   else

@@ -15,7 +15,7 @@ static irv_term site_of(irv_abstraction *abstraction, irv_term_op op, uint32_t w
   for (size_t i = 0; i < count; i++) constant &= irv_term_is_const(args[i]);
   if (constant)
     return irv_site_meaning(
-        &(irv_site){op, param, {args, count}, irv_bv_uint(args[0]->graph, width, 0)}, args);
+        &(irv_hard_site){op, param, {args, count}, irv_bv_uint(args[0]->graph, width, 0)}, args);
   if (is_commutative(op) && args[0]->id > args[1]->id) {
     const irv_term first = args[0];
     args[0] = args[1];
@@ -84,7 +84,7 @@ irv_term irv_lower_hard(irv_abstraction *abstraction, irv_term t, const irv_term
 typedef irv_term builder(irv_term_op op, uint32_t width, uint32_t param, const irv_term *args,
                          size_t count);
 
-static irv_term define(const irv_site *site, const irv_term *args, builder *build) {
+static irv_term define(const irv_hard_site *site, const irv_term *args, builder *build) {
   const uint32_t width = site->result->width;
   if (site->op == IRV_TERM_UDIV || site->op == IRV_TERM_SDIV) {
     const irv_term quotient = build(site->op, width / 2, 0, args, 2);
@@ -100,7 +100,7 @@ static irv_term define(const irv_site *site, const irv_term *args, builder *buil
   return irv_fp_magnitude(build(site->op, width + 1, site->param, args, site->args.count));
 }
 
-irv_term irv_site_meaning(const irv_site *site, const irv_term *args) {
+irv_term irv_site_meaning(const irv_hard_site *site, const irv_term *args) {
   return define(site, args, irv_term_build);
 }
 
@@ -133,12 +133,12 @@ static irv_term build_circuit(irv_term_op op, uint32_t width, uint32_t param, co
   return irv_term_build(op, width, param, args, count);
 }
 
-irv_term irv_site_circuit(const irv_site *site) {
+irv_term irv_site_circuit(const irv_hard_site *site) {
   if (site->op == IRV_TERM_FREM && irv_fp_param_format(site->param) != IRV_FP_HALF) return NULL;
   return define(site, site->args.items, build_circuit);
 }
 
-bool irv_sites_are_alike(const irv_site *a, const irv_site *b) {
+bool irv_sites_are_alike(const irv_hard_site *a, const irv_hard_site *b) {
   return a->op == b->op && a->param == b->param && a->result->width == b->result->width &&
          a->args.items[0]->width == b->args.items[0]->width;
 }
@@ -162,7 +162,7 @@ static irv_term same_address(irv_term a, irv_term b) {
   return irv_bv_eq(rest, irv_bv_neg(offset));
 }
 
-irv_term irv_site_congruence(const irv_site *a, const irv_site *b) {
+irv_term irv_site_congruence(const irv_hard_site *a, const irv_hard_site *b) {
   const irv_term *x = a->args.items;
   const irv_term *y = b->args.items;
   irv_term same = irv_bv_bool(a->result->graph, true);

@@ -20,13 +20,13 @@ typedef struct irv_query {
   double seconds; // of CPU time
 } irv_query;
 
-typedef enum irv_answer {
+typedef enum irv_solver_answer {
   IRV_UNSAT,
   IRV_SAT,
   IRV_OUT_OF_TIME,
   IRV_OUT_OF_MEMORY,
   IRV_GAVE_UP, // Z3 failed, crashed or is incomplete for this query
-} irv_answer;
+} irv_solver_answer;
 
 typedef struct irv_solver_stats {
   uint64_t queries;
@@ -44,10 +44,10 @@ void irv_solver_free(irv_solver *solver);
 
 // Answers the query. With IRV_SAT, stores in `*model` (unless `model` is NULL) a model that the
 // caller frees, and that irvet's own evaluator has checked.
-irv_answer irv_solver_check(irv_solver *solver, const irv_query *query, irv_model **model);
+irv_solver_answer irv_solver_check(irv_solver *solver, const irv_query *query, irv_model **model);
 
 // Returns the totals so far.
 irv_solver_stats irv_solver_totals(const irv_solver *solver);
 
 // Returns the answer in words, such as "out of time".
-const char *irv_answer_name(irv_answer answer);
+const char *irv_solver_answer_name(irv_solver_answer answer);

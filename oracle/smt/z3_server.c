@@ -154,7 +154,7 @@ static void limit_time(const server *s, double seconds) {
   setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, hard}, NULL);
 }
 
-static irv_answer solve(server *s, const irv_wire_request *request, irv_buffer *reply) {
+static irv_solver_answer solve(server *s, const irv_wire_request *request, irv_buffer *reply) {
   const double deadline = irv_cpu_seconds() + request->seconds;
   limit_time(s, IRV_MIN(request->seconds, 1e8) + 1e-6);
   Z3_solver solver = Z3_mk_solver_from_tactic(s->z3, s->tactic);
@@ -162,7 +162,7 @@ static irv_answer solve(server *s, const irv_wire_request *request, irv_buffer *
   Z3_solver_assert(s->z3, solver, read_formula(s, request));
   const Z3_lbool result = Z3_solver_check(s->z3, solver);
   limit_time(s, 0);
-  irv_answer answer = result == Z3_L_TRUE ? IRV_SAT : IRV_UNSAT;
+  irv_solver_answer answer = result == Z3_L_TRUE ? IRV_SAT : IRV_UNSAT;
   if (result == Z3_L_TRUE) write_model(s, solver, reply);
   if (result == Z3_L_UNDEF) {
     answer = irv_cpu_seconds() + 0.01 > deadline ? IRV_OUT_OF_TIME : IRV_GAVE_UP;

@@ -7,7 +7,7 @@
 
 #include <signal.h>
 
-static irv_answer check(irv_solver *solver, irv_term formula, double seconds) {
+static irv_solver_answer check(irv_solver *solver, irv_term formula, double seconds) {
   return irv_solver_check(solver, &(irv_query){.formula = formula, .seconds = seconds}, NULL);
 }
 
