@@ -11,19 +11,51 @@ static const char *const forwarding[] = {
     "retainAutoreleaseReturnValue",
 };
 
-static bool returns_its_argument(const irv_function *function) {
+// Declaring one of these is what makes a module one that uses ARC, as in LLVM 22.
+static const char *const signs_of_arc[] = {
+    "autorelease",
+    "autoreleasePoolPush",
+    "autoreleaseReturnValue",
+    "clang.arc.noop.use",
+    "clang.arc.use",
+    "copyWeak",
+    "destroyWeak",
+    "initWeak",
+    "loadWeak",
+    "loadWeakRetained",
+    "release",
+    "retain",
+    "retainAutoreleasedReturnValue",
+    "retainBlock",
+    "retainedObject",
+    "unretainedObject",
+    "unretainedPointer",
+};
+
+static bool is_runtime_function(const irv_function *function, const char *const *names,
+                                size_t count) {
   static const char *const prefixes[] = {"llvm.objc.", "objc_"};
   const irv_symbol *name = function->global.value.name;
-  const irv_type *type = irv_function_type(function);
-  if (type->num_members != 1 || type->members[0] != type->element ||
-      !irv_type_is_pointer(type->element) || irv_global_is_local(&function->global))
-    return false;
-  for (size_t i = 0; i < IRV_COUNT_OF(prefixes); i++) {
+  for (size_t i = 0; i < IRV_COUNT_OF(prefixes) && !irv_global_is_local(&function->global); i++) {
     if (!irv_symbol_starts_with(name, prefixes[i])) continue;
-    for (size_t j = 0; j < IRV_COUNT_OF(forwarding); j++)
-      if (strcmp(name->data + strlen(prefixes[i]), forwarding[j]) == 0) return true;
+    for (size_t j = 0; j < count; j++)
+      if (strcmp(name->data + strlen(prefixes[i]), names[j]) == 0) return true;
   }
   return false;
+}
+
+static bool uses_arc(const irv_module *module) {
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    if (is_runtime_function(function, signs_of_arc, IRV_COUNT_OF(signs_of_arc))) return true;
+  }
+  return false;
+}
+
+static bool returns_its_argument(const irv_function *function) {
+  const irv_type *type = irv_function_type(function);
+  return type->num_members == 1 && type->members[0] == type->element &&
+         irv_type_is_pointer(type->element) &&
+         is_runtime_function(function, forwarding, IRV_COUNT_OF(forwarding));
 }
 
 static bool expand_calls(const irv_pass_run *run, const irv_function *runtime) {
@@ -42,10 +74,9 @@ static bool expand_calls(const irv_pass_run *run, const irv_function *runtime) {
   return changed;
 }
 
-// It starts from the runtime's declarations, so a module that does not use ARC costs nothing.
 static irv_change objc_arc_expand(irv_pass_run *run, irv_module *module) {
   irv_change change = IRV_UNCHANGED;
-  if (run->options->no_arc_optimisation) return change;
+  if (run->options->no_arc_optimisation || !uses_arc(module)) return change;
   IRV_FOR_EACH_FUNCTION (function, module) {
     if (returns_its_argument(function) && expand_calls(run, function))
       change = IRV_CHANGED_INSTRUCTIONS;
