@@ -1,0 +1,37 @@
+#include "cli/input.h"
+
+static irv_exit check_file(const irv_args *args, const char *path) {
+  irv_context *context = irv_context_create();
+  irv_input input = {0};
+  const unsigned llvm = (unsigned)irv_arg_number(args, "--llvm", 0);
+  const irv_exit status = irv_input_load(&input, context, path, llvm, IRV_CHECK_ALL);
+  irv_input_report(&input, path);
+  irv_input_free(&input);
+  irv_context_destroy(context);
+  return status;
+}
+
+static irv_exit run(const irv_args *args) {
+  irv_exit worst = IRV_EXIT_OK;
+  for (size_t i = 0; i < args->operands.count; i++) {
+    const irv_exit status = check_file(args, args->operands.items[i]);
+    worst = IRV_MAX(worst, status);
+  }
+  return worst;
+}
+
+static const irv_option options[] = {{"--llvm", IRV_OPTION_NUMBER, "MAJOR",
+                                      "judge by this release's rules (default: the newest)",
+                                      IRV_LLVM_OLDEST, 999},
+                                     {0}};
+
+const irv_command irv_command_check = {
+    "check",
+    "FILE... [OPTION...]",
+    "Parse modules, and verify every invariant",
+    "Prints nothing for a valid module. Exits with 1 if any is invalid, and with 2\n"
+    "if any cannot be read. Invalid debug info is only a warning, as in LLVM.",
+    options,
+    1,
+    IRV_ANY_NUMBER,
+    run};

@@ -1,0 +1,81 @@
+#include "cli/input.h"
+#include "ir/passes/pipeline.h"
+#include "ir/support/file.h"
+#include "ir/text/print.h"
+
+static bool verify(void *data, const irv_module *module, const irv_pass *pass, irv_buffer *error) {
+  irv_failures failures = {0};
+  const bool valid = irv_check_module(module, data, &failures);
+  if (!valid) {
+    irv_buffer_printf(error, "the pass %s left invalid IR: ", pass->name);
+    irv_failure_describe(error, &failures.items[0]);
+  }
+  irv_failures_free(&failures);
+  return valid;
+}
+
+static irv_exit transform(const irv_args *args, const irv_pipeline *pipeline, irv_module *module) {
+  irv_check_options checks = {.groups = IRV_CHECK_ALL};
+  const irv_pass_options options = {
+      .trace = irv_arg_given(args, "--trace") ? stderr : NULL,
+      .verify = verify,
+      .verify_data = &checks,
+  };
+  irv_buffer error = {0};
+  if (irv_passes_run(pipeline->items, pipeline->count, module, &options, NULL, &error))
+    return IRV_EXIT_OK;
+  irv_cli_fail_with(&error);
+  return IRV_EXIT_FINDING;
+}
+
+static irv_exit write_module(const irv_args *args, const irv_module *module) {
+  irv_buffer text = {0};
+  irv_buffer error = {0};
+  irv_diagnostic diagnostic;
+  irv_exit status = IRV_EXIT_OK;
+  if (!irv_print_module(&text, module, (unsigned)irv_arg_number(args, "--llvm", 0), &diagnostic))
+    status = irv_cli_fail("%s", diagnostic.message);
+  else if (!irv_file_write(irv_arg_text(args, "-o", "-"), text.data, text.size, &error))
+    status = irv_cli_fail_with(&error);
+  irv_buffer_free(&text);
+  return status;
+}
+
+static irv_exit run_pipeline(const irv_args *args, const irv_pipeline *pipeline) {
+  irv_context *context = irv_context_create();
+  irv_module *module = irv_cli_load(context, args->operands.items[0], 0);
+  irv_exit status = module ? transform(args, pipeline, module) : IRV_EXIT_USAGE;
+  if (status == IRV_EXIT_OK) status = write_module(args, module);
+  irv_context_destroy(context);
+  return status;
+}
+
+static irv_exit run(const irv_args *args) {
+  irv_pipeline pipeline = {0};
+  irv_buffer error = {0};
+  const char *passes = irv_arg_text(args, "--passes", NULL);
+  const irv_exit status = !passes || irv_pipeline_parse(&pipeline, passes, &error)
+                              ? run_pipeline(args, &pipeline)
+                              : irv_cli_fail_with(&error);
+  IRV_VEC_FREE(pipeline);
+  return status;
+}
+
+static const irv_option options[] = {
+    {"--passes", .help = "built-in passes, between commas (default: none)"},
+    {"-o"},
+    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "write what this release reads (default: the newest)",
+     IRV_LLVM_OLDEST, 999},
+    {"--trace", IRV_OPTION_FLAG, NULL, "print each rewrite on standard error"},
+    {0}};
+
+const irv_command irv_command_opt = {
+    "opt",
+    "FILE [OPTION...]",
+    "Run built-in passes on a module, and print it",
+    "Without --passes it reads the module and prints it. Every invariant is verified\n"
+    "after each pass that changes something.",
+    options,
+    1,
+    1,
+    run};
