@@ -1,0 +1,88 @@
+#include "checker/survival/survival.h"
+
+#include "checker/survival/trace.h"
+#include "ir/core/attachment.h"
+#include "ir/core/call.h"
+#include "ir/core/clone.h"
+#include "ir/core/constant.h"
+#include "ir/core/debug_build.h"
+#include "ir/core/layout.h"
+#include "ir/core/named_md.h"
+#include "ir/core/record.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+// Passes keep the names of instructions and blocks, and hand them on to replacements.
+static void put_number_in_name(irv_value *value, char letter, uint32_t number) {
+  char name[64];
+  snprintf(name, sizeof name, "%c%" PRIu32 "_%s", letter, number,
+           value->name ? value->name->data : "");
+  irv_value_set_name_text(value, name);
+}
+
+// Says whether it is a call that only a cast may separate from the return of its result.
+static bool ends_function(const irv_inst *inst) {
+  return inst->op.tail == IRV_TAIL_MUST ||
+         irv_inst_intrinsic(inst) == IRV_INTRINSIC_EXPERIMENTAL_DEOPTIMIZE;
+}
+
+// Returns the instruction before which the record of `inst` goes, or NULL if it can have none.
+static irv_inst *place_of_record(const irv_inst *inst, irv_inst *first_plain) {
+  const irv_type *type = inst->value.type;
+  if (!type->sized || type->has_scalable || irv_type_is_aggregate(type) ||
+      type->kind == IRV_TYPE_TARGET || type->kind == IRV_TYPE_X86_AMX ||
+      inst->op.flags & IRV_FLAG_SWIFTERROR)
+    return NULL;
+  if (ends_function(inst) || (inst->previous && ends_function(inst->previous))) return NULL;
+  return inst->op.code == IRV_OP_PHI ? first_plain : inst->next;
+}
+
+static void add_variable(irv_inst *inst, irv_inst *before, irv_md_node *subprogram, uint32_t line) {
+  irv_context *context = subprogram->context;
+  const uint64_t bits =
+      8 * irv_layout_alloc_size(inst->block->function->global.module->layout, inst->value.type);
+  char type_name[24];
+  snprintf(type_name, sizeof type_name, "u%" PRIu64, bits);
+  irv_md_node *type = irv_di_basic_type(context, type_name, bits, IRV_DW_ATE_unsigned);
+  irv_md *fields[] = {
+      [IRV_RECORD_DEBUG_LOC] = irv_node_md(irv_di_location(subprogram, line, 1, NULL)),
+      [IRV_RECORD_VARIABLE] =
+          irv_node_md(irv_di_local_variable(subprogram, inst->value.name->data, line, type, 0)),
+      [IRV_RECORD_OPERAND] = irv_md_handle_get(&inst->value),
+      [IRV_RECORD_EXPRESSION] = irv_node_md(irv_di_expression(context, NULL, 0))};
+  irv_record_append(context, &before->records, IRV_RECORD_VALUE, fields);
+}
+
+static void annotate_function(irv_function *function, irv_md_node *unit, irv_md_kind mark) {
+  irv_context *context = unit->context;
+  irv_md_node *subprogram = irv_di_define_subprogram(function, unit, 1);
+  uint32_t line = 0, blocks = 0;
+  IRV_FOR_EACH_BLOCK (block, function) {
+    put_number_in_name(&block->value, IRV_TRACE_BLOCK_LETTER, blocks++);
+    irv_inst *first_plain = irv_block_first_non_phi(block);
+    if (irv_opcode_has(first_plain->op.code, IRV_TRAIT_PAD)) first_plain = first_plain->next;
+    IRV_FOR_EACH_INST (inst, block) {
+      irv_md *number = irv_md_handle_get(irv_const_uint(irv_type_int(context, 32), ++line));
+      irv_attachment_set(&inst->value, IRV_KIND_DBG, irv_di_location(subprogram, line, 1, NULL));
+      irv_attachment_set(&inst->value, mark, irv_node_tuple(context, &number, 1));
+      if (irv_type_is_void(inst->value.type)) continue;
+      put_number_in_name(&inst->value, IRV_TRACE_INST_LETTER, line);
+      irv_inst *before = place_of_record(inst, first_plain);
+      if (before) add_variable(inst, before, subprogram, line);
+    }
+  }
+}
+
+irv_module *irv_survival_annotate(const irv_module *module) {
+  irv_context *context = module->context;
+  irv_module *copy = irv_module_clone(module);
+  irv_di_strip(copy);
+  irv_md_node *unit = irv_di_compile_unit(copy, irv_di_file(context, "annotated.ll", "/"), "irvet");
+  const irv_symbol *name = irv_intern_text(context, IRV_TRACE_MARK);
+  IRV_FOR_EACH_FUNCTION (function, copy) {
+    if (function->first) annotate_function(function, unit, irv_md_kind_intern(context, name));
+  }
+  irv_named_md_append(irv_named_md_get(copy, name), irv_node_tuple(context, NULL, 0));
+  return copy;
+}

@@ -1,0 +1,13 @@
+// Rewriting a whole function at other types. Each of these replaces a function that nothing uses
+// with a new one of the same name, and returns that. It returns NULL, with nothing changed, if the
+// function holds something that has no form at the new types.
+#pragma once
+
+#include "ir/core/module.h"
+
+// Makes each `from`, an integer type wider than i1, a `to`. Constants keep their place relative to
+// the width: the least signed number stays the least, a shift by the width less one stays that.
+irv_function *irv_function_resize(irv_function *function, const irv_type *from, const irv_type *to);
+
+// Makes each number a vector of `lanes`, and each constant a splat.
+irv_function *irv_function_vectorise(irv_function *function, uint32_t lanes);
