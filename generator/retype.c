@@ -97,9 +97,11 @@ static bool can_retype_call(retyper *r, const irv_inst *call,
 
 static bool can_retype(retyper *r, const irv_inst *inst) {
   const irv_type *type = inst->value.type, *overloads[IRV_MAX_OVERLOADS];
+  if (!r->from && irv_type_is_vector(type)) return false;
   bool changes = new_type(r, type) != type;
   for (uint32_t i = 0; i < inst->value.num_operands; i++) {
     irv_value *operand = irv_inst_operand(inst, i);
+    if (!r->from && irv_type_is_vector(operand->type)) return false;
     if (is_fixed(inst, i)) continue;
     if (irv_is_constant(operand) && !new_constant(r, operand)) return false;
     if (operand->kind == IRV_VALUE_METADATA) return false;

@@ -1,0 +1,69 @@
+// irvet gen: writes one random module.
+#include "cli/command.h"
+#include "generator/generate.h"
+#include "ir/support/file.h"
+#include "ir/text/print.h"
+
+// The module is held whole, at some 300 bytes an instruction.
+enum { MOST_INSTRUCTIONS = 20000000, USUAL_SIZE = 12, USUAL_COUNT = 10 };
+
+static const irv_option options[] = {
+    {"--seed"},
+    {"--count", .help = "how many functions (default 10)", .max = MOST_INSTRUCTIONS / USUAL_SIZE},
+    {"--first", IRV_OPTION_NUMBER, "N", "the number of the first function (default 0)", 0,
+     INT64_MAX},
+    {"--size", IRV_OPTION_NUMBER, "N", "about how many instructions each has (default: varied)", 1,
+     IRV_GEN_MAX_SIZE},
+    {"--profile"},
+    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "write what this release reads (default: the newest)",
+     IRV_LLVM_OLDEST, 999},
+    {"--target", IRV_OPTION_TEXT, "ARCH", "x86_64, aarch64, riscv64, i686, powerpc64 or none"},
+    {"--undef", .help = "let undef and uninitialised memory appear"},
+    {"-o"},
+    {0}};
+
+static irv_exit unknown_profile(const char *name) {
+  irv_buffer error = {0};
+  irv_buffer_printf(&error, "unknown profile '%s'; there are:", name);
+  for (unsigned i = 0; i < IRV_NUM_PROFILES; i++)
+    irv_buffer_printf(&error, " %s", irv_profile_name((irv_profile)i));
+  return irv_cli_fail_with(&error);
+}
+
+static irv_exit run(const irv_args *args) {
+  const uint64_t llvm = irv_arg_number(args, "--llvm", IRV_LLVM_NEWEST);
+  irv_gen_options wanted = {.first = irv_arg_number(args, "--first", 0),
+                            .count = (uint32_t)irv_arg_number(args, "--count", USUAL_COUNT),
+                            .size = (uint32_t)irv_arg_number(args, "--size", 0),
+                            .llvm = (unsigned)IRV_MIN(llvm, IRV_LLVM_NEWEST),
+                            .undef = irv_arg_given(args, "--undef")};
+  const char *profile = irv_arg_text(args, "--profile", "default");
+  if (!irv_profile_find(profile, &wanted.profile)) return unknown_profile(profile);
+  const char *target = irv_arg_text(args, "--target", "none");
+  if (!irv_gen_target_find(target, &wanted.target))
+    return irv_cli_fail("unknown target '%s'; see irvet gen --help", target);
+  if ((uint64_t)wanted.count * wanted.size > MOST_INSTRUCTIONS)
+    return irv_cli_fail("--count times --size is past the limit of %d instructions",
+                        MOST_INSTRUCTIONS);
+  wanted.seed = irv_arg_seed(args);
+
+  irv_context *context = irv_context_create();
+  irv_buffer text = {0}, error = {0};
+  const bool printed = irv_print_module(&text, irv_generate(context, &wanted), wanted.llvm, NULL);
+  assert(printed && "the generator writes only what the release reads");
+  const bool written = irv_file_write(irv_arg_text(args, "-o", "-"), text.data, text.size, &error);
+  irv_buffer_free(&text);
+  irv_context_destroy(context);
+  return written ? IRV_EXIT_OK : irv_cli_fail_with(&error);
+}
+
+#define X(name, spelling, summary) "\n  " spelling ": " summary
+const irv_command irv_command_gen = {
+    .name = "gen",
+    .usage = "[OPTION...]",
+    .summary = "Write a random module",
+    .details =
+        "Function @fN depends only on the seed, the options and N.\n\nProfiles:" IRV_PROFILE_TABLE(
+            X),
+    .options = options,
+    .run = run};
