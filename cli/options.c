@@ -17,6 +17,7 @@ static const irv_option shared_options[] = {
     {"--time", IRV_OPTION_TIME, "T", "how long to run: 90, 90s, 5m or 8h"},
     {"--count", IRV_OPTION_NUMBER, "N", "how many functions", 1},
     {"--profile", IRV_OPTION_TEXT, "P", "the kind of code to generate"},
+    {"--size", IRV_OPTION_NUMBER, "N", "about how many instructions a function has", 1, 10000},
     {"--function", IRV_OPTION_TEXT, "F", "only the function of this name"},
     {"--timeout", IRV_OPTION_TIME, "SECONDS", "the solver's time for one function", 1},
     {"--unroll", IRV_OPTION_NUMBER, "N", "loop iterations that the solver follows", 0, 4096},
@@ -30,6 +31,7 @@ static const irv_option shared_options[] = {
     {"--load-pass-plugin", IRV_OPTION_LIST, "SO", "a plugin for opt to load"},
     {"--opt-arg", IRV_OPTION_LIST, "ARG", "one more argument for opt"},
     {"--command", IRV_OPTION_TEXT, "CMD", "the subject is this shell command, from IR to IR"},
+    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "the LLVM release whose text and rules apply", 14, 999},
     {"--subject-timeout", IRV_OPTION_TIME, "T", "CPU time that makes one case a hang (default 10)",
      1},
 };

@@ -117,6 +117,13 @@ irv_finding *irv_finding_from_json(const json_t *object) {
   return NULL;
 }
 
+irv_finding *irv_finding_copy(const irv_finding *finding) {
+  json_t *object = irv_finding_to_json(finding, true);
+  irv_finding *copy = irv_finding_from_json(object);
+  json_decref(object);
+  return copy;
+}
+
 bool irv_finding_save(const irv_finding *finding, const char *folder, irv_buffer *error) {
   bool ok = true;
   for (size_t i = 0; ok && i < IRV_NUM_FINDING_FILES; i++) {

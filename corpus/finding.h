@@ -68,6 +68,9 @@ typedef struct irv_finding_id {
 irv_finding *irv_finding_create(irv_finding_kind kind, const char *pass, const char *signature,
                                 const char *message);
 
+// Returns a copy that shares nothing with it.
+irv_finding *irv_finding_copy(const irv_finding *finding);
+
 // Frees a finding. NULL is allowed.
 void irv_finding_destroy(irv_finding *finding);
 

@@ -152,37 +152,62 @@ void irv_store_count(irv_store *store, irv_finding *finding, uint64_t amount) {
   IRV_PUSH(store->recounted, finding);
 }
 
-static bool join(irv_store *store, irv_finding *stored, const irv_finding *another,
-                 irv_buffer *error) {
-  irv_store_count(store, stored, another->count);
+bool irv_store_join(irv_store *store, irv_finding *stored, irv_finding *finding,
+                    irv_buffer *error) {
+  irv_store_count(store, stored, finding->count);
   const uint64_t extra = irv_json_get_count(stored->details, "extra_cases");
-  const char *text = another->files[IRV_FILE_SOURCE], *first = stored->files[IRV_FILE_SOURCE];
-  if (extra >= IRV_MAX_EXTRA_CASES || !text || (first && !strcmp(text, first))) return true;
-  irv_json_count(stored->details, "extra_cases", 1);
-  char *folder = folder_of(store, "findings", stored);
-  char *path = irv_format("%s/also-%u.ll", folder, (unsigned)extra + 1);
-  const bool ok = irv_file_write(path, text, strlen(text), error);
-  free(path);
-  free(folder);
+  const char *text = finding->files[IRV_FILE_SOURCE], *first = stored->files[IRV_FILE_SOURCE];
+  bool ok = true;
+  if (extra < IRV_MAX_EXTRA_CASES && text && !(first && !strcmp(text, first))) {
+    irv_json_count(stored->details, "extra_cases", 1);
+    char *folder = folder_of(store, "findings", stored);
+    char *path = irv_format("%s/also-%u.ll", folder, (unsigned)extra + 1);
+    ok = irv_file_write(path, text, strlen(text), error);
+    free(path);
+    free(folder);
+  }
+  irv_finding_destroy(finding);
   return ok;
+}
+
+static bool has_room_for(const irv_store *store, const irv_finding *finding) {
+  size_t groups = 0;
+  for (size_t i = 0; i < store->findings.count; i++) {
+    const irv_finding *other = store->findings.items[i];
+    groups += same_group(other, finding) && other->reduced == finding->reduced &&
+              !irv_store_is_known(store, other);
+  }
+  return groups < IRV_MAX_GROUPS;
 }
 
 bool irv_store_add(irv_store *store, irv_finding *finding, irv_buffer *error) {
   irv_finding *stored = irv_store_find(store, finding);
-  size_t groups = 0;
-  for (size_t i = 0; i < store->findings.count; i++)
-    groups += same_group(store->findings.items[i], finding) &&
-              !irv_store_is_known(store, store->findings.items[i]);
-  bool ok = true;
-  if (stored) {
-    ok = join(store, stored, finding, error);
-  } else if (groups >= IRV_MAX_GROUPS) {
-    irv_json_count(store->summary, "unsaved", finding->count);
-  } else if ((ok = write_new(store, finding, error))) {
+  if (stored) return irv_store_join(store, stored, finding, error);
+  const bool has_room = has_room_for(store, finding);
+  if (has_room && write_new(store, finding, error)) {
     IRV_PUSH(store->findings, finding);
     return true;
   }
+  irv_json_count(store->summary, "unsaved", finding->count);
   irv_finding_destroy(finding);
+  return !has_room;
+}
+
+bool irv_store_replace(irv_store *store, irv_finding *old, irv_finding *better, irv_buffer *error) {
+  better->count = old->count;
+  if (irv_store_find(store, better) != old) {
+    const bool ok = irv_store_add(store, better, error);
+    if (ok) irv_store_remove(store, old);
+    return ok;
+  }
+  json_object_update_missing(better->details, old->details);
+  const irv_finding replaced = *old;
+  *old = *better;
+  *better = replaced;
+  irv_finding_destroy(better);
+  char *folder = folder_of(store, "findings", old);
+  const bool ok = irv_finding_save(old, folder, error);
+  free(folder);
   return ok;
 }
 

@@ -6,7 +6,7 @@
 
 enum {
   IRV_MAX_EXTRA_CASES = 4, // cases kept beside a finding's first, as also-N.ll
-  IRV_MAX_GROUPS = 100,    // findings of one kind and pass
+  IRV_MAX_GROUPS = 100,    // findings of one kind and pass; as many again may be reduced
 };
 
 typedef struct irv_store {
@@ -32,6 +32,13 @@ irv_finding *irv_store_find(const irv_store *store, const irv_finding *like);
 // Takes `finding` and writes it at once, or adds its count to the one with its ID. Past
 // IRV_MAX_GROUPS it only counts in the summary's "unsaved". Returns false if it cannot write.
 bool irv_store_add(irv_store *store, irv_finding *finding, irv_buffer *error);
+
+// Puts `better`, which it takes, in the place of a stored finding, whose count it inherits. It may
+// have another ID, and so join another finding.
+bool irv_store_replace(irv_store *store, irv_finding *old, irv_finding *better, irv_buffer *error);
+
+// Takes `finding`, and counts it as more cases of `stored`.
+bool irv_store_join(irv_store *store, irv_finding *stored, irv_finding *finding, irv_buffer *error);
 
 // Adds to the count of a stored finding. It is written by the next irv_store_save_summary().
 void irv_store_count(irv_store *store, irv_finding *finding, uint64_t amount);

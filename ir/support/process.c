@@ -30,7 +30,7 @@ typedef struct child {
 } child;
 
 static double clock_seconds(clockid_t clock) {
-  struct timespec now;
+  struct timespec now = {0};
   clock_gettime(clock, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
@@ -58,24 +58,51 @@ static void add_stat(const char *line, bool with_ended_children, irv_usage *usag
   }
 }
 
+static double seconds_in(const struct rusage *used) {
+  return (double)(used->ru_utime.tv_sec + used->ru_stime.tv_sec) +
+         (double)(used->ru_utime.tv_usec + used->ru_stime.tv_usec) * 1e-6;
+}
+
+typedef IRV_VEC(pid_t) pid_list;
+
+static void add_children(pid_t pid, pid_list *children) {
+  char path[64];
+  snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, pid);
+  irv_buffer text = {0};
+  char *at = irv_file_read(path, &text, NULL) ? text.data : NULL;
+  for (long found; at && (found = strtol(at, &at, 10)) > 0;) IRV_PUSH(*children, (pid_t)found);
+  irv_buffer_free(&text);
+}
+
 irv_usage irv_process_usage(pid_t pid, bool with_descendants) {
   irv_usage usage = {0};
   irv_buffer text = {0};
-  IRV_VEC(long) work = {0};
+  pid_list work = {0};
   IRV_PUSH(work, pid);
   while (work.count) {
-    const long next = IRV_POP(work);
+    const pid_t next = IRV_POP(work);
     char path[64];
-    snprintf(path, sizeof path, "/proc/%ld/stat", next);
+    snprintf(path, sizeof path, "/proc/%d/stat", next);
     if (irv_file_read(path, &text, NULL)) add_stat(text.data, with_descendants, &usage);
-    snprintf(path, sizeof path, "/proc/%ld/task/%ld/children", next, next);
-    if (!with_descendants || !irv_file_read(path, &text, NULL)) continue;
-    char *at = text.data;
-    for (long found; (found = strtol(at, &at, 10)) > 0;) IRV_PUSH(work, found);
+    if (with_descendants) add_children(next, &work);
   }
   IRV_VEC_FREE(work);
   irv_buffer_free(&text);
   return usage;
+}
+
+double irv_children_cpu_seconds(void) {
+  struct rusage ended;
+  getrusage(RUSAGE_CHILDREN, &ended);
+  pid_list children = {0};
+  add_children(getpid(), &children);
+  double seconds = seconds_in(&ended);
+  for (size_t i = 0; i < children.count; i++) {
+    clockid_t clock;
+    if (clock_getcpuclockid(children.items[i], &clock) == 0) seconds += clock_seconds(clock);
+  }
+  IRV_VEC_FREE(children);
+  return seconds;
 }
 
 void irv_process_detach(pid_t parent, int signal_number) {
@@ -154,8 +181,7 @@ static void await(const child *c, irv_process_result *result) {
   int status = 0;
   struct rusage used = {0};
   while (wait4(c->pid, &status, 0, &used) < 0 && errno == EINTR) continue;
-  result->cpu_seconds = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                        (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1e-6;
+  result->cpu_seconds = seconds_in(&used);
   if (result->ending != IRV_ENDED_EXIT) return;
   result->ending = WIFSIGNALED(status) ? IRV_ENDED_SIGNAL : IRV_ENDED_EXIT;
   result->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);

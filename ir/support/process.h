@@ -65,6 +65,9 @@ void irv_process_detach(pid_t parent, int signal_number);
 // Returns the CPU seconds that this process has used, without its children.
 double irv_cpu_seconds(void);
 
+// Returns the CPU seconds of its children, ended or running.
+double irv_children_cpu_seconds(void);
+
 // Returns seconds on a clock that never steps.
 double irv_wall_seconds(void);
 

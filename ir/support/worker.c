@@ -33,16 +33,26 @@ bool irv_worker_start(irv_worker *worker, irv_worker_main *body, void *data) {
   return pid > 0;
 }
 
-irv_process_result irv_worker_stop(irv_worker *worker) {
-  assert(worker->pid > 0);
-  kill(worker->pid, SIGTERM);
-  kill(worker->pid, SIGCONT);
+static irv_process_result reap(irv_worker *worker) {
   int status = 0;
   while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR) continue;
   close(worker->channel);
   *worker = (irv_worker){0};
   if (WIFSIGNALED(status)) return (irv_process_result){IRV_ENDED_SIGNAL, WTERMSIG(status)};
   return (irv_process_result){IRV_ENDED_EXIT, WEXITSTATUS(status)};
+}
+
+irv_process_result irv_worker_stop(irv_worker *worker) {
+  assert(worker->pid > 0);
+  kill(worker->pid, SIGTERM);
+  kill(worker->pid, SIGCONT);
+  return reap(worker);
+}
+
+void irv_worker_join(irv_worker *worker) {
+  assert(worker->pid > 0);
+  shutdown(worker->channel, SHUT_WR);
+  reap(worker);
 }
 
 static bool send_all(int channel, const void *bytes, size_t size) {

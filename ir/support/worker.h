@@ -18,6 +18,9 @@ bool irv_worker_start(irv_worker *worker, irv_worker_main *body, void *data);
 // Ends a worker, if it has not ended, and returns how it did. No output is captured.
 irv_process_result irv_worker_stop(irv_worker *worker);
 
+// Tells a worker that no more messages will come, and waits for it to end by itself.
+void irv_worker_join(irv_worker *worker);
+
 // Sends one message. Returns false if the other end has gone.
 bool irv_channel_send(int channel, const void *bytes, size_t size);
 

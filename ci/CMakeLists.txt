@@ -1,0 +1,27 @@
+irvet_library(ci irvet_corpus irvet_generator)
+target_compile_definitions(irvet_ci PRIVATE IRV_VERSION="${PROJECT_VERSION}")
+
+# Builds build/NAME.so for opt-22. It gets LLVM's flags and none of irvet's, since opt loads it.
+function(irvet_opt_plugin name source)
+  set(plugin ${PROJECT_BINARY_DIR}/${name}.so)
+  add_custom_command(OUTPUT ${plugin} DEPENDS ${source} VERBATIM
+    COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${IRVET_PLUGIN_CXX} -fPIC ${llvm_flags} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}.o
+    COMMAND ${IRVET_PLUGIN_CXX} -shared ${name}.o -o ${plugin})
+  add_custom_target(${name} ${ARGN} DEPENDS ${plugin})
+endfunction()
+
+if(IRVET_TESTS)
+  find_program(IRVET_LLVM_CONFIG llvm-config-22)
+  find_program(IRVET_PLUGIN_CXX NAMES c++ clang++-22 clang++)
+  if(IRVET_LLVM_CONFIG)
+    execute_process(COMMAND ${IRVET_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_headers
+      OUTPUT_STRIP_TRAILING_WHITESPACE)
+    execute_process(COMMAND ${IRVET_LLVM_CONFIG} --cxxflags OUTPUT_VARIABLE llvm_flags)
+    separate_arguments(llvm_flags UNIX_COMMAND "${llvm_flags}")
+  endif()
+  if(IRVET_PLUGIN_CXX AND EXISTS "${llvm_headers}/llvm/Plugins/PassPlugin.h")
+    irvet_opt_plugin(example_plugin examples/example_plugin.cpp ALL)
+  else()
+    message(WARNING "The example plugin's tests will fail: they need llvm-22-dev and a C++ compiler")
+  endif()
+endif()

@@ -1,0 +1,227 @@
+// The coordinator: hands out tasks, keeps the folder up to date, and shows progress.
+#include "ci/campaign/campaign.h"
+
+#include "ci/campaign/backlog.h"
+#include "ci/campaign/schedule.h"
+#include "ci/report/report.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { MOST_REASONS = 200, MOST_POINTS = 240 };
+
+// The shares of the CPU time that triage may have while there is still code to fuzz.
+static const double share_for_novel = 0.6, share_for_lookalikes = 0.15;
+static const double seconds_between_saves = 2, seconds_between_log_lines = 10;
+
+typedef struct campaign {
+  const irv_campaign_options *options;
+  irv_store *store;
+  irv_buffer *error;
+  irv_fuzzer *fuzzer;
+  irv_schedule schedule;
+  irv_backlog backlog;
+  bool on_terminal;
+  double started, last_save, last_line;
+  double earlier_seconds; // of the runs that this one carries on from
+  uint64_t earlier_functions;
+  double seconds, triage_seconds; // of CPU time, in this run
+} campaign;
+
+static irv_urgency urgency(const campaign *c) {
+  const irv_campaign_options *options = c->options;
+  if (irv_schedule_is_over(&c->schedule)) {
+    if (options->seconds <= 0) return IRV_TRIAGE_ALL;
+    // Past this, the rest stays unreduced until the run is resumed or merged.
+    const double grace = IRV_MAX(options->seconds / 4, 10);
+    return irv_wall_seconds() < c->schedule.until + grace ? IRV_TRIAGE_NOVEL : IRV_TRIAGE_NOTHING;
+  }
+  if (options->count || c->backlog.running.count >= (options->jobs + 1) / 2)
+    return IRV_TRIAGE_NOTHING;
+  if (c->triage_seconds <= share_for_lookalikes * c->seconds) return IRV_TRIAGE_ALL;
+  return c->triage_seconds <= share_for_novel * c->seconds + 1 ? IRV_TRIAGE_NOVEL
+                                                               : IRV_TRIAGE_NOTHING;
+}
+
+static json_t *next(void *data) {
+  campaign *c = data;
+  if (c->error->size) return NULL;
+  json_t *task = irv_backlog_next(&c->backlog, urgency(c));
+  return task ? task : irv_schedule_next(&c->schedule);
+}
+
+static void work(void *data, irv_hand *hand, const json_t *task) {
+  irv_fuzzer_work(((campaign *)data)->fuzzer, hand, task);
+}
+
+static void rest(void *data) { irv_fuzzer_destroy(((campaign *)data)->fuzzer); }
+
+static void clear_line(const campaign *c) {
+  if (c->on_terminal) fputs("\r\033[K", stderr);
+}
+
+static void add_counters(campaign *c, json_t *counters) {
+  const char *key;
+  json_t *value;
+  json_object_foreach(json_object_get(counters, "cpu_seconds"), key, value) {
+    c->seconds += json_number_value(value);
+    if (!strcmp(key, "triage")) c->triage_seconds += json_number_value(value);
+  }
+  // Reasons may hold names from the code, so there is no end to them.
+  const json_t *reasons = json_object_get(c->store->summary, "unsupported");
+  if (json_object_size(reasons) >= MOST_REASONS) {
+    void *place;
+    json_t *fresh = json_object_get(counters, "unsupported");
+    json_object_foreach_safe(fresh, place, key, value) {
+      if (!json_object_get(reasons, key)) json_object_del(fresh, key);
+    }
+  }
+  irv_json_add(c->store->summary, counters);
+}
+
+static void announce(const campaign *c, const char *what, const irv_finding *finding) {
+  clear_line(c);
+  fprintf(stderr, "irvet: %s %s in %s: %s\n", what, irv_finding_kind_name(finding->kind),
+          finding->pass, finding->message);
+}
+
+static void add_finding(campaign *c, irv_finding *finding) {
+  bool is_first_of_kind = true;
+  for (size_t i = 0; i < c->store->findings.count; i++)
+    is_first_of_kind &= c->store->findings.items[i]->kind != finding->kind;
+  if (is_first_of_kind) announce(c, "found", finding);
+  if (c->error->size)
+    irv_finding_destroy(finding);
+  else
+    irv_backlog_add(&c->backlog, finding, c->error);
+}
+
+static void hear(void *data, json_t *task, const json_t *message) {
+  campaign *c = data;
+  if (message) add_counters(c, json_object_get(message, "counters"));
+  const json_t *findings = json_object_get(message, "findings");
+  for (size_t i = 0; i < json_array_size(findings); i++)
+    add_finding(c, irv_finding_from_json(json_array_get(findings, i)));
+  const char *unusable = irv_json_get_text(message, "unusable");
+  if (unusable) {
+    clear_line(c);
+    fprintf(stderr, "irvet: skipped %.*s\n", (int)strcspn(unusable, "\n"), unusable);
+  }
+  if (c->error->size) return;
+  if (irv_task_is(task, "triage"))
+    irv_backlog_finish(&c->backlog, task, json_object_get(message, "triaged"), NULL, c->error);
+  else
+    irv_schedule_hear(&c->schedule, task, message, c->error);
+}
+
+static void lose(void *data, json_t *task, const irv_loss *loss) {
+  campaign *c = data;
+  if (irv_task_is(task, "triage")) {
+    irv_backlog_finish(&c->backlog, task, NULL, loss->how, c->error);
+  } else if (!irv_schedule_lose(&c->schedule, task, loss)) {
+    irv_finding *finding = irv_finding_create(IRV_FINDING_INTERNAL, "irvet", loss->how, loss->how);
+    json_object_set(finding->details, "origin", task);
+    add_finding(c, finding);
+  }
+}
+
+// The timeline keeps to MOST_POINTS by sampling ever more seldom.
+static void extend_timeline(json_t *summary, double seconds, size_t findings) {
+  if (!json_is_array(json_object_get(summary, "timeline")))
+    json_object_set_new(summary, "timeline", json_array());
+  json_t *points = json_object_get(summary, "timeline");
+  const size_t count = json_array_size(points);
+  if (count > 2) {
+    const double last = json_number_value(json_array_get(json_array_get(points, count - 1), 0));
+    const double before = json_number_value(json_array_get(json_array_get(points, count - 2), 0));
+    if (last - before < seconds / MOST_POINTS) json_array_remove(points, count - 1);
+  }
+  if (count > 2 * MOST_POINTS)
+    for (size_t i = 1; i + 1 < json_array_size(points); i++) json_array_remove(points, i);
+  json_array_append_new(
+      points, json_pack("[f I I I]", seconds, (json_int_t)irv_json_get_count(summary, "functions"),
+                        (json_int_t)irv_json_get_count(summary, "shapes"), (json_int_t)findings));
+}
+
+static void update_summary(campaign *c) {
+  c->last_save = irv_wall_seconds();
+  const double seconds = c->earlier_seconds + c->last_save - c->started;
+  json_object_set_new(c->store->summary, "seconds", json_real(seconds));
+  extend_timeline(c->store->summary, seconds, c->store->findings.count);
+  irv_schedule_save(&c->schedule);
+}
+
+static void show_progress(campaign *c, double now) {
+  const json_t *summary = c->store->summary;
+  const uint64_t functions = irv_json_get_count(summary, "functions");
+  const unsigned seconds = (unsigned)(now - c->started);
+  clear_line(c);
+  fprintf(stderr,
+          "%u:%02u:%02u  %" PRIu64 " functions (%.0f/s), %.0f%% changed, %" PRIu64
+          " shapes, %zu findings%s",
+          seconds / 3600, seconds / 60 % 60, seconds % 60, functions,
+          (double)(functions - c->earlier_functions) / (now - c->started),
+          100.0 * (double)irv_json_get_count(summary, "changed") / (double)IRV_MAX(functions, 1),
+          irv_json_get_count(summary, "shapes"), c->store->findings.count,
+          c->on_terminal ? "" : "\n");
+  c->last_line = now;
+}
+
+static bool tick(void *data) {
+  campaign *c = data;
+  const double now = irv_wall_seconds();
+  if (c->on_terminal || now - c->last_line >= seconds_between_log_lines) show_progress(c, now);
+  if (!c->error->size && now - c->last_save >= seconds_between_saves) {
+    update_summary(c);
+    irv_store_save_summary(c->store, c->error);
+  }
+  return !c->error->size;
+}
+
+static void describe_run(const irv_campaign_options *options, json_t *summary) {
+  json_object_set_new(summary, "subject", irv_subject_spec(options->subject));
+  json_object_set_new(summary, "versions", irv_subject_versions(options->subject));
+  if (options->seconds > 0) {
+    irv_json_set_count(summary, "seed", options->seed);
+    irv_json_set_text(summary, "profile", irv_profile_name(options->profile));
+  }
+  if (options->shards > 1) {
+    irv_json_set_count(summary, "shard", options->shard);
+    irv_json_set_count(summary, "shards", options->shards);
+  }
+  json_object_set_new(summary, "finished", json_false());
+  json_object_del(summary, "interrupted");
+}
+
+bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv_buffer *error) {
+  const double now = irv_wall_seconds();
+  campaign c = {options,
+                store,
+                error,
+                irv_fuzzer_create(options),
+                .backlog = {store, options->reduce},
+                .on_terminal = isatty(STDERR_FILENO),
+                .started = now,
+                .last_save = now,
+                .last_line = now,
+                .earlier_seconds = irv_json_get_number(store->summary, "seconds"),
+                .earlier_functions = irv_json_get_count(store->summary, "functions")};
+  irv_schedule_init(&c.schedule, options, store);
+  describe_run(options, store->summary);
+  if (irv_store_save_summary(store, error)) {
+    const irv_crew crew = {
+        options->jobs, irv_crew_patience(options->refine.timeout), &c, work, rest, next, hear, lose,
+        tick};
+    const irv_crew_end end = irv_crew_run(&crew, error);
+    if (end == IRV_CREW_INTERRUPTED)
+      json_object_set_new(store->summary, "interrupted", json_true());
+    json_object_set_new(store->summary, "finished", json_boolean(!error->size));
+  }
+  clear_line(&c);
+  if (error->size) c.backlog.reduce = false;
+  irv_backlog_close(&c.backlog, error);
+  update_summary(&c);
+  irv_schedule_free(&c.schedule);
+  irv_fuzzer_destroy(c.fuzzer);
+  return !error->size && irv_report_save(store, error);
+}

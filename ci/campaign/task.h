@@ -1,0 +1,42 @@
+// A campaign's tasks, and the worker that does them. A task is a JSON object:
+//
+//   "job"      "file", "generate", "mutate" or "triage"
+//   "first"    the number of its first case, and
+//   "count"    how many it has (for a file, 0 until the worker has counted them)
+//   "path"     the file or seed, and "passes", its own pipeline
+//   "target"   an irv_gen_target, and "weights", of the profiles
+//   "until"    when to stop, by irv_wall_seconds()
+//   "crash"    what befell the worker that last tried it: its case is only to be saved
+//   "finding"  the one to triage, and "have", the IDs that need no write-up
+//
+// The worker's messages may hold "counters" to add to the summary, "findings", "done" (how many
+// cases), "count", "corpus" (a module worth mutating), "unusable" (why the file is) and "triaged".
+#pragma once
+
+#include "ci/campaign/campaign.h"
+#include "ci/crew.h"
+#include "ci/subject/batch.h"
+
+// Says whether a task is of this job.
+static inline bool irv_task_is(const json_t *task, const char *job) {
+  return !strcmp(irv_json_get_text(task, "job"), job);
+}
+
+// Makes the batch of a task, and the piece of it that is to be examined. Returns false, with the
+// reason in `error`, if its file cannot be used.
+bool irv_task_cases(const irv_campaign_options *options, const json_t *task, irv_context *context,
+                    irv_batch *batch, irv_piece *piece, irv_buffer *error);
+
+// Returns the profile that makes case `index` of a task that generates.
+irv_profile irv_task_profile(const irv_campaign_options *options, const json_t *task, size_t index);
+
+typedef struct irv_fuzzer irv_fuzzer;
+
+// Returns the state that each worker starts from. Those forked later share the set of shapes seen.
+irv_fuzzer *irv_fuzzer_create(const irv_campaign_options *options);
+
+// Frees it, and ends its solver.
+void irv_fuzzer_destroy(irv_fuzzer *fuzzer);
+
+// In a worker: does one task.
+void irv_fuzzer_work(irv_fuzzer *fuzzer, irv_hand *hand, const json_t *task);

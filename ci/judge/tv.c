@@ -1,0 +1,219 @@
+#include "ci/judge/tv.h"
+
+#include "ci/crew.h"
+#include "ci/judge/examine.h"
+#include "ci/judge/load.h"
+#include "ci/report/console.h"
+
+// A function to judge, or whose row is already known.
+typedef struct entry {
+  irv_pair pair;
+  json_t *row; // NULL until it is known; null if there is nothing to say
+} entry;
+
+typedef struct validation {
+  const irv_tv_options *options;
+  irv_tv_totals *totals;
+  IRV_VEC(entry) entries;
+  size_t started;
+  size_t printed;
+  irv_oracle *oracle; // each worker's own
+} validation;
+
+static json_t *row_of(const irv_pair *pair, const irv_refine_result *result) {
+  json_t *row = json_pack("{so ss so so so sb sI}", "function", irv_json_text(irv_pair_name(pair)),
+                          "verdict", irv_verdict_name(result->verdict), "by",
+                          irv_json_text(result->by ? irv_rung_name(result->by) : NULL), "reason",
+                          irv_json_text(result->reason), "counterexample",
+                          irv_json_text(result->counterexample), "vacuous", result->vacuous, "runs",
+                          (json_int_t)result->runs);
+  if (result->internal) json_object_set_new(row, "internal", json_true());
+  return row;
+}
+
+static void print_finding(validation *v, const char *function, irv_finding_kind kind,
+                          const char *message) {
+  v->totals->findings++;
+  if (v->options->json)
+    irv_json_print_line(json_pack("{so ss so}", "function", irv_json_text(function), "kind",
+                                  irv_finding_kind_name(kind), "reason", irv_json_text(message)));
+  else
+    printf("%s%s: %s: %s\n", function ? "@" : "", function ? function : "the module",
+           irv_finding_kind_name(kind), message);
+}
+
+static void print_verdict(const json_t *row) {
+  const char *by = irv_json_get_text(row, "by"), *reason = irv_json_get_text(row, "reason");
+  const char *verdict = irv_json_get_text(row, "verdict");
+  printf("@%s: %s", irv_json_get_text(row, "function"), verdict);
+  if (!strcmp(verdict, irv_verdict_name(IRV_VERDICT_TESTED)))
+    printf(" (%llu defined runs agree)", (unsigned long long)irv_json_get_count(row, "runs"));
+  else if (by)
+    printf(" (by %s)", by);
+  if (reason) printf(": %s", reason);
+  putchar('\n');
+  if (irv_json_get_bool(row, "vacuous"))
+    puts("  vacuous: the source is undefined on every input, so that any target refines it");
+  irv_print_indented(irv_json_get_text(row, "counterexample"));
+  fflush(stdout);
+}
+
+static void print_row(validation *v, json_t *row) {
+  if (!json_is_object(row)) return;
+  for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++)
+    v->totals->verdicts[i] +=
+        !strcmp(irv_json_get_text(row, "verdict"), irv_verdict_name((irv_verdict)i));
+  if (v->options->json)
+    irv_json_print_line(json_incref(row));
+  else
+    print_verdict(row);
+  if (irv_json_get_bool(row, "internal"))
+    print_finding(v, irv_json_get_text(row, "function"), IRV_FINDING_INTERNAL,
+                  irv_json_get_text(row, "reason"));
+}
+
+static void print_ready(validation *v) {
+  for (; v->printed < v->entries.count && v->entries.items[v->printed].row; v->printed++)
+    print_row(v, v->entries.items[v->printed].row);
+}
+
+static entry *entry_of(const validation *v, const json_t *task) {
+  return &v->entries.items[irv_json_get_count(task, "entry")];
+}
+
+static void work(void *data, irv_hand *hand, const json_t *task) {
+  validation *v = data;
+  if (!v->oracle) v->oracle = irv_oracle_create();
+  const irv_pair *pair = &entry_of(v, task)->pair;
+  irv_refine_result result;
+  if (!irv_pair_judge(v->oracle, pair, &v->options->refine, &result)) return;
+  irv_hand_send(hand, row_of(pair, &result));
+  irv_refine_result_free(&result);
+}
+
+static void rest(void *data) { irv_oracle_destroy(((validation *)data)->oracle); }
+
+static json_t *next(void *data) {
+  validation *v = data;
+  while (v->started < v->entries.count && v->entries.items[v->started].row) v->started++;
+  return v->started < v->entries.count ? json_pack("{sI}", "entry", (json_int_t)v->started++)
+                                       : NULL;
+}
+
+static void hear(void *data, json_t *task, const json_t *message) {
+  entry *e = entry_of(data, task);
+  if (!e->row) e->row = message ? json_deep_copy(message) : json_null();
+  print_ready(data);
+}
+
+static void lose(void *data, json_t *task, const irv_loss *loss) {
+  entry *e = entry_of(data, task);
+  if (e->row || !loss->how) return;
+  const irv_refine_result result = {IRV_VERDICT_UNKNOWN, .internal = loss->crashed,
+                                    .reason = (char *)loss->how};
+  e->row = row_of(&e->pair, &result);
+  print_ready(data);
+}
+
+static bool is_wanted(const validation *v, const char *name) {
+  const char *wanted = v->options->function;
+  return !wanted || !name || !strcmp(wanted + (*wanted == '@'), name);
+}
+
+static void add_entry(validation *v, const irv_pair *pair, const irv_refine_result *known) {
+  if (is_wanted(v, irv_pair_name(pair)))
+    IRV_PUSH(v->entries, (entry){*pair, known ? row_of(pair, known) : NULL});
+}
+
+static bool defer(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
+  (void)result;
+  add_entry(exam->data, pair, NULL);
+  return false;
+}
+
+static void note_refusal(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
+                         bool changed) {
+  (void)changed;
+  add_entry(exam->data, pair, result);
+}
+
+static void run_subject(validation *v, irv_module *source) {
+  irv_exam exam = {
+      v->options->subject, .refine = v->options->refine, .survival_cases = SIZE_MAX, .data = v,
+      .judge = defer,      .tell = note_refusal};
+  irv_examine_module(&exam, source);
+  for (size_t i = 0; i < exam.findings.count; i++) {
+    const irv_finding *finding = exam.findings.items[i];
+    if (!is_wanted(v, finding->function)) continue;
+    print_finding(v, finding->function, finding->kind, finding->message);
+    if (!v->options->json) irv_print_indented(finding->files[IRV_FILE_LOG]);
+  }
+  irv_findings_free(&exam.findings);
+}
+
+static bool find_pairs(validation *v, irv_context *context, irv_buffer *error) {
+  const irv_tv_options *options = v->options;
+  const unsigned llvm = options->subject ? options->subject->llvm : options->refine.llvm;
+  irv_module *source = irv_load_file(context, options->source_path, llvm, error), *target = NULL;
+  if (!source) return false;
+  if (options->target_path && !(target = irv_load_file(context, options->target_path, llvm, error)))
+    return false;
+  irv_pairs pairs = {0};
+  if (options->subject)
+    run_subject(v, source);
+  else if (target)
+    irv_pairs_between(source, target, &pairs);
+  else
+    irv_pairs_within(source, &pairs);
+  for (size_t i = 0; i < pairs.count; i++) add_entry(v, &pairs.items[i], NULL);
+  IRV_VEC_FREE(pairs);
+  if (v->entries.count || v->totals->findings) return true;
+  if (options->function)
+    irv_buffer_printf(error, "%s has no function %s to judge", options->source_path,
+                      options->function);
+  else if (options->subject || target)
+    irv_buffer_printf(error, "%s defines no function", options->source_path);
+  else
+    irv_buffer_printf(error, "%s defines no @src and @tgt; name a target file or a subject too",
+                      options->source_path);
+  return false;
+}
+
+static void print_totals(const irv_tv_totals *totals) {
+  const char *separator = "\n";
+  for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++) {
+    if (!totals->verdicts[i]) continue;
+    printf("%s%zu %s", separator, totals->verdicts[i], irv_verdict_name((irv_verdict)i));
+    separator = ", ";
+  }
+  if (totals->findings)
+    printf("%s%zu other finding%s", separator, totals->findings, totals->findings == 1 ? "" : "s");
+  putchar('\n');
+}
+
+bool irv_tv(const irv_tv_options *given, irv_tv_totals *totals, irv_buffer *error) {
+  irv_tv_options options = *given;
+  if (options.subject) {
+    options.refine.llvm = options.subject->llvm;
+    options.refine.local_view = options.subject->local_view;
+  }
+  *totals = (irv_tv_totals){0};
+  validation v = {&options, totals};
+  irv_context *context = irv_context_create();
+  bool ok = find_pairs(&v, context, error);
+  if (ok) {
+    const irv_crew crew = {options.jobs, irv_crew_patience(options.refine.timeout),
+                           &v,           .work = work,
+                           .rest = rest, .next = next,
+                           .hear = hear, .lose = lose};
+    const irv_crew_end end = irv_crew_run(&crew, error);
+    print_ready(&v);
+    ok = end != IRV_CREW_FAILED;
+    totals->interrupted = end == IRV_CREW_INTERRUPTED;
+    if (!options.json && v.printed + totals->findings > 1) print_totals(totals);
+  }
+  for (size_t i = 0; i < v.entries.count; i++) json_decref(v.entries.items[i].row);
+  IRV_VEC_FREE(v.entries);
+  irv_context_destroy(context);
+  return ok;
+}

@@ -1,0 +1,16 @@
+// LLVM's pipelines as text: "function(instcombine<max-iterations=2>,loop(indvars)),globalopt".
+#pragma once
+
+#include "ir/support/file.h"
+
+// Returns the pipeline as release `llvm` is to be given it, on the heap. From 18 on a bare
+// instcombine aborts when it misses a fixpoint, which is no fault of the code; earlier releases
+// reject the parameter that prevents this.
+char *irv_pipeline_for_release(const char *pipeline, unsigned llvm);
+
+// Appends each pass, in order, as a pipeline of its own, inside the adaptor that it needs.
+void irv_pipeline_leaves(const char *pipeline, irv_paths *leaves);
+
+// Returns, on the heap, the bare name of a pipeline's only pass ("licm" for "loop-mssa(licm<x>)").
+// Returns NULL if it has several, or is one of LLVM's own, such as "default<O2>".
+char *irv_pipeline_only_pass(const char *pipeline);

@@ -1,0 +1,9 @@
+// Blame: cutting a pipeline down to the one pass at fault, and the IR just before it.
+#pragma once
+
+#include "ci/triage/fault.h"
+
+// Returns, on the heap, a pipeline of one pass that shows the fault alone on `*before`, a module of
+// the same context. Returns NULL if there is none, as when the fault lies in what an analysis kept
+// from an earlier pass.
+char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before);

@@ -1,0 +1,28 @@
+// The reducer: makes a module smaller while it keeps a fault. Every candidate is valid IR, and none
+// gains undef, poison, or an operand that is sure to be undefined behaviour.
+#pragma once
+
+#include "ir/core/module.h"
+
+// Zero is the default of all but `shows`.
+typedef struct irv_reduce_options {
+  void *data;
+  // Says whether a module has the fault.
+  bool (*shows)(void *data, irv_module *module);
+  // For a test that is slow to start. `variants` are functions of `module` that nothing uses.
+  // Returns the index of the first that has the fault, or `count`.
+  size_t (*first_to_show)(void *data, irv_module *module, irv_function *const *variants,
+                          size_t count);
+  // Is given the best so far now and then, once `shows` has accepted it.
+  void (*improved)(void *data, const irv_module *module);
+  // Is asked between tests whether to go on.
+  bool (*go_on)(void *data);
+  const char *function; // where the fault is thought to be
+  unsigned llvm;        // whose rules a candidate must keep
+} irv_reduce_options;
+
+// Returns a new module that has the fault, which `module` must have. Its globals must be named.
+irv_module *irv_reduce(const irv_module *module, const irv_reduce_options *options);
+
+// Counts the instructions of a module.
+size_t irv_count_instructions(const irv_module *module);

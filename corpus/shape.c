@@ -1,0 +1,146 @@
+#include "corpus/shape.h"
+
+#include "ir/core/call.h"
+#include "ir/core/inst_query.h"
+#include "ir/support/hash.h"
+
+typedef uint64_t key_function(const irv_inst *inst);
+
+// Keys sort by opcode, then intrinsic, then flags.
+static uint64_t operation_key(const irv_inst *inst) {
+  return (uint64_t)inst->op.code << 56 | (uint64_t)irv_inst_intrinsic(inst) << 40;
+}
+
+static uint64_t flagged_key(const irv_inst *inst) {
+  return operation_key(inst) | (uint64_t)inst->op.flags << 16;
+}
+
+static uint64_t detailed_key(const irv_inst *inst) {
+  uint64_t key = flagged_key(inst) | (uint64_t)inst->op.predicate << 8;
+  for (uint32_t i = 0; i < inst->value.num_operands && i < 3; i++)
+    key |= (uint64_t)irv_is_uniqued(irv_inst_operand(inst, i)) << i;
+  return key | (uint64_t)irv_type_is_vector(inst->value.type) << 3;
+}
+
+static bool counts(const irv_inst *inst) {
+  if (inst->op.code == IRV_OP_RET) return false;
+  if (inst->op.code == IRV_OP_BR) return inst->value.num_operands > 1;
+  return inst->value.uses || irv_type_is_void(inst->value.type) || irv_inst_has_side_effects(inst);
+}
+
+static int by_key(const void *a, const void *b) {
+  const uint64_t x = ((const irv_shape_item *)a)->key, y = ((const irv_shape_item *)b)->key;
+  return (x > y) - (x < y);
+}
+
+static void collect(irv_shape_items *items, const irv_function *function, key_function *key) {
+  items->count = 0;
+  if (!function) return;
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block) {
+      if (counts(inst)) IRV_PUSH(*items, (irv_shape_item){key(inst), inst});
+    }
+  }
+  if (items->count) qsort(items->items, items->count, sizeof *items->items, by_key);
+}
+
+// Leaves in each sorted list what the other lacks.
+static void cancel(irv_shape_items *a, irv_shape_items *b) {
+  size_t i = 0, j = 0, kept_a = 0, kept_b = 0;
+  while (i < a->count || j < b->count) {
+    const int order = i == a->count ? 1 : j == b->count ? -1 : by_key(&a->items[i], &b->items[j]);
+    if (order < 0) a->items[kept_a++] = a->items[i];
+    if (order > 0) b->items[kept_b++] = b->items[j];
+    i += order <= 0;
+    j += order >= 0;
+  }
+  a->count = kept_a;
+  b->count = kept_b;
+}
+
+static void compare(irv_shape *shape, const irv_function *source, const irv_function *target,
+                    key_function *key) {
+  collect(&shape->removed, source, key);
+  collect(&shape->added, target, key);
+  cancel(&shape->removed, &shape->added);
+}
+
+void irv_shape_of(irv_shape *shape, const irv_function *source, const irv_function *target) {
+  compare(shape, source, target, detailed_key);
+  shape->hash = irv_hash_mix(1, shape->removed.count);
+  for (size_t i = 0; i < shape->removed.count; i++)
+    shape->hash = irv_hash_mix(shape->hash, shape->removed.items[i].key);
+  for (size_t i = 0; i < shape->added.count; i++)
+    shape->hash = irv_hash_mix(shape->hash, shape->added.items[i].key);
+}
+
+void irv_shape_free(irv_shape *shape) {
+  IRV_VEC_FREE(shape->removed);
+  IRV_VEC_FREE(shape->added);
+}
+
+static void add_items(irv_buffer *out, const irv_shape_items *items, size_t most_alike,
+                      bool with_flags) {
+  for (size_t i = 0; i < items->count; i++) {
+    const irv_shape_item *item = &items->items[i];
+    if (i >= most_alike && item->key == items->items[i - most_alike].key) continue;
+    const irv_intrinsic intrinsic = irv_inst_intrinsic(item->inst);
+    irv_buffer_printf(out, "%s%s", i ? ", " : "",
+                      intrinsic > IRV_UNKNOWN_INTRINSIC ? irv_intrinsics[intrinsic].name
+                                                        : irv_inst_name(item->inst));
+    for (unsigned bit = 0; with_flags && bit < IRV_NUM_FLAGS; bit++)
+      if (item->inst->op.flags >> bit & 1)
+        irv_buffer_printf(out, " %s", irv_flag_name((irv_flag)(1 << bit)));
+  }
+  if (!items->count) irv_buffer_puts(out, "nothing");
+}
+
+char *irv_shape_signature(const irv_function *source, const irv_function *target, bool reduced) {
+  irv_shape shape = {0};
+  irv_buffer out = {0};
+  if (!reduced) irv_buffer_puts(&out, "unreduced: ");
+  compare(&shape, source, target, operation_key);
+  if (reduced || !shape.removed.count) collect(&shape.removed, source, flagged_key);
+  add_items(&out, &shape.removed, reduced ? 2 : 1, reduced);
+  if (shape.added.count) {
+    irv_buffer_puts(&out, " -> ");
+    add_items(&out, &shape.added, 1, false);
+  }
+  irv_shape_free(&shape);
+  return irv_buffer_take(&out);
+}
+
+// It is a Bloom filter with one bit for each feature.
+static void add_feature(irv_footprint *footprint, uint64_t a, uint64_t b) {
+  const uint64_t bit = irv_hash_mix(irv_hash_mix(1, a), b) % (4 * (sizeof footprint->digits - 1));
+  footprint->digits[bit / 4] |= (char)(1 << bit % 4);
+}
+
+irv_footprint irv_footprint_of(const irv_function *function) {
+  irv_footprint footprint = {0};
+  irv_shape_items items = {0};
+  collect(&items, function, operation_key);
+  for (size_t i = 0; i < items.count; i++) {
+    const irv_inst *inst = items.items[i].inst;
+    const uint64_t key = items.items[i].key;
+    add_feature(&footprint, key, UINT64_MAX);
+    for (unsigned bit = 0; bit < IRV_NUM_FLAGS; bit++)
+      if (inst->op.flags >> bit & 1) add_feature(&footprint, key, bit);
+    for (uint32_t j = 0; j < inst->value.num_operands; j++) {
+      const irv_inst *operand = irv_as_inst(irv_inst_operand(inst, j));
+      if (operand) add_feature(&footprint, key, operation_key(operand));
+    }
+  }
+  IRV_VEC_FREE(items);
+  for (size_t i = 0; i + 1 < sizeof footprint.digits; i++)
+    footprint.digits[i] = "0123456789abcdef"[(int)footprint.digits[i]];
+  return footprint;
+}
+
+static int digit_value(char digit) { return digit <= '9' ? digit - '0' : digit - 'a' + 10; }
+
+bool irv_footprint_covers(const char *whole, const char *part) {
+  for (; *whole && *part; whole++, part++)
+    if (digit_value(*part) & ~digit_value(*whole)) return false;
+  return *whole == *part;
+}
