@@ -17,14 +17,13 @@ irv_exit irv_input_load(irv_input *input, irv_context *context, const char *path
     return input->diagnostic.status == IRV_TEXT_UNREADABLE ? IRV_EXIT_USAGE : IRV_EXIT_FINDING;
   const irv_check_options options = {.groups = check_groups, .llvm = llvm};
   input->lacks_debug_version = lacks_debug_version(module);
-  if (!irv_check_module(module, &options, &input->failures)) {
-    // Without the flag LLVM drops debug info unseen, so nothing that it reaches is an error.
-    const bool unseen = irv_di_version(module) != IRV_DI_VERSION;
-    if (irv_di_strip(module) && unseen && irv_failures_first_error(&input->failures)) {
-      input->lacks_debug_version = true;
-      irv_failures_free(&input->failures);
-      irv_check_module(module, &options, &input->failures);
-    }
+  irv_check_module(module, &options, &input->failures);
+  // Without the flag LLVM drops debug info unseen, so nothing that it reaches is an error.
+  if (irv_failures_first_error(&input->failures) && irv_di_version(module) != IRV_DI_VERSION &&
+      irv_di_strip(module)) {
+    input->lacks_debug_version = true;
+    irv_failures_free(&input->failures);
+    irv_check_module(module, &options, &input->failures);
   }
   if (irv_failures_first_error(&input->failures)) return IRV_EXIT_FINDING;
   input->module = module;
@@ -57,6 +56,7 @@ irv_module *irv_cli_load(irv_context *context, const char *path, unsigned llvm) 
   irv_input input = {0};
   irv_input_load(&input, context, path, llvm, IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO);
   irv_input_report(&input, path);
+  if (input.module && input.failures.count) irv_di_strip(input.module);
   irv_input_free(&input);
   return input.module;
 }

@@ -14,8 +14,8 @@ typedef struct irv_input {
 } irv_input;
 
 // Reads and checks `path` by the rules of release `llvm`, 0 for the newest. Invalid debug info is
-// removed, and is no error. Returns IRV_EXIT_FINDING for invalid IR, and IRV_EXIT_USAGE if the
-// file cannot be read.
+// among the failures, but no error. Returns IRV_EXIT_FINDING for invalid IR, and IRV_EXIT_USAGE if
+// the file cannot be read.
 irv_exit irv_input_load(irv_input *input, irv_context *context, const char *path, unsigned llvm,
                         unsigned check_groups);
 
@@ -25,5 +25,6 @@ void irv_input_report(const irv_input *input, const char *path);
 // Releases all but the module, which is its context's.
 void irv_input_free(irv_input *input);
 
-// Does all three for a command that needs a valid module. Returns NULL if there is none.
+// Does all three for a command that needs a valid module, and removes debug info that is invalid.
+// Returns NULL if there is no valid module.
 irv_module *irv_cli_load(irv_context *context, const char *path, unsigned llvm);

@@ -1,11 +1,21 @@
+#include "checker/dag/invariants.h"
 #include "cli/input.h"
+
+#include <stdio.h>
 
 static irv_exit check_file(const irv_args *args, const char *path) {
   irv_context *context = irv_context_create();
   irv_input input = {0};
   const unsigned llvm = (unsigned)irv_arg_number(args, "--llvm", 0);
-  const irv_exit status = irv_input_load(&input, context, path, llvm, IRV_CHECK_ALL);
+  irv_exit status = irv_input_load(&input, context, path, llvm, IRV_CHECK_ALL);
   irv_input_report(&input, path);
+  irv_buffer error = {0};
+  if (input.module && irv_arg_given(args, "--dag") &&
+      !irv_check_module_dags(input.module, &error)) {
+    fprintf(stderr, "%s: error: %s\n", path, irv_buffer_text(&error));
+    status = IRV_EXIT_FINDING;
+  }
+  irv_buffer_free(&error);
   irv_input_free(&input);
   irv_context_destroy(context);
   return status;
@@ -20,10 +30,11 @@ static irv_exit run(const irv_args *args) {
   return worst;
 }
 
-static const irv_option options[] = {{"--llvm", IRV_OPTION_NUMBER, "MAJOR",
-                                      "judge by this release's rules (default: the newest)",
-                                      IRV_LLVM_OLDEST, 999},
-                                     {0}};
+static const irv_option options[] = {
+    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "judge by this release's rules (default: the newest)",
+     IRV_LLVM_OLDEST, 999},
+    {"--dag", IRV_OPTION_FLAG, NULL, "also build each block's SelectionDAG, and verify each phase"},
+    {0}};
 
 const irv_command irv_command_check = {
     "check",

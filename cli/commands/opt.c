@@ -1,4 +1,6 @@
+#include "checker/dag/invariants.h"
 #include "cli/input.h"
+#include "ir/core/debug_info.h"
 #include "ir/passes/pipeline.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
@@ -19,6 +21,7 @@ static irv_exit transform(const irv_args *args, const irv_pipeline *pipeline, ir
   const irv_pass_options options = {
       .trace = irv_arg_given(args, "--trace") ? stderr : NULL,
       .verify = verify,
+      .verify_dag = irv_check_dag_hook,
       .verify_data = &checks,
   };
   irv_buffer error = {0};
@@ -28,12 +31,16 @@ static irv_exit transform(const irv_args *args, const irv_pipeline *pipeline, ir
   return IRV_EXIT_FINDING;
 }
 
-static irv_exit write_module(const irv_args *args, const irv_module *module) {
+static irv_exit write_module(const irv_args *args, const irv_input *input) {
   irv_buffer text = {0};
   irv_buffer error = {0};
   irv_diagnostic diagnostic;
   irv_exit status = IRV_EXIT_OK;
-  if (!irv_print_module(&text, module, (unsigned)irv_arg_number(args, "--llvm", 0), &diagnostic))
+  const unsigned llvm = (unsigned)irv_arg_number(args, "--llvm", 0);
+  bool printed = irv_print_module(&text, input->module, llvm, &diagnostic);
+  if (!printed && input->failures.count && irv_di_strip(input->module))
+    printed = irv_print_module(&text, input->module, llvm, &diagnostic);
+  if (!printed)
     status = irv_cli_fail("%s", diagnostic.message);
   else if (!irv_file_write(irv_arg_text(args, "-o", "-"), text.data, text.size, &error))
     status = irv_cli_fail_with(&error);
@@ -43,9 +50,15 @@ static irv_exit write_module(const irv_args *args, const irv_module *module) {
 
 static irv_exit run_pipeline(const irv_args *args, const irv_pipeline *pipeline) {
   irv_context *context = irv_context_create();
-  irv_module *module = irv_cli_load(context, args->operands.items[0], 0);
-  irv_exit status = module ? transform(args, pipeline, module) : IRV_EXIT_USAGE;
-  if (status == IRV_EXIT_OK) status = write_module(args, module);
+  const char *path = args->operands.items[0];
+  irv_input input = {0};
+  irv_input_load(&input, context, path, 0, IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO);
+  irv_input_report(&input, path);
+  // Passes must not be blamed for debug info that was invalid before them.
+  if (input.module && input.failures.count && pipeline->count) irv_di_strip(input.module);
+  irv_exit status = input.module ? transform(args, pipeline, input.module) : IRV_EXIT_USAGE;
+  if (status == IRV_EXIT_OK) status = write_module(args, &input);
+  irv_input_free(&input);
   irv_context_destroy(context);
   return status;
 }

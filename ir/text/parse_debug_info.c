@@ -85,10 +85,8 @@ static irv_md *read_operand_field(irv_ll_parser *p, irv_node_kind kind, const ir
   }
   if (looking_at(p, IRV_LL_INTEGER) && rule->form == IRV_DI_FORM_BOUND)
     return read_bound(p, kind, rule->field);
-  if (looking_at(p, IRV_LL_INTEGER) && rule->form == IRV_DI_FORM_SIZE) {
-    const uint64_t size = irv_ll_read_unsigned(p, 64);
-    return size ? handle_of(p, size) : NULL;
-  }
+  if (looking_at(p, IRV_LL_INTEGER) && rule->form == IRV_DI_FORM_SIZE)
+    return handle_of(p, irv_ll_read_unsigned(p, 64));
   return take_word(p, "null") ? NULL : irv_ll_read_md(p, false);
 }
 

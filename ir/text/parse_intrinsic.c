@@ -1,5 +1,7 @@
 // Intrinsics that are undeclared, or have an old name or signature. As in LLVM, the declaration
 // that replaces one goes to the end of the module.
+#include "ir/core/attachment.h"
+#include "ir/core/build.h"
 #include "ir/core/call.h"
 #include "ir/core/constant_query.h"
 #include "ir/core/layout.h"
@@ -63,6 +65,12 @@ static adapter adapter_for(irv_intrinsic intrinsic, uint32_t count) {
 }
 
 static const irv_type *adapted_type(const adapter *how, const irv_type *old) {
+  const irv_type *result = old->element;
+  if (result->kind == IRV_TYPE_STRUCT && (result->name || result->packed) && !result->opaque &&
+      *irv_intrinsics[how->intrinsic].signature == '{')
+    return irv_type_function(
+        irv_type_struct(old->context, result->members, result->num_members, false), old->members,
+        old->num_members, old->variadic);
   if (!how->dropped && !how->added) return old;
   const irv_type *parameters[MAX_PARAMETERS];
   uint32_t count = 0;
@@ -107,67 +115,13 @@ static void drop_argument(irv_ll_parser *p, irv_inst *call, size_t position) {
   irv_inst_remove_operands(call, position, 1);
 }
 
-// LLVM 22 forgets the attributes of a call that it rebuilds. What an older release wrote must keep
-// its meaning instead.
-static bool reads_as_newest(const irv_ll_parser *p) {
-  return !p->options.llvm || p->options.llvm >= IRV_LLVM_NEWEST;
-}
-
-static void move_alignment(irv_ll_parser *p, const adapter *how, irv_inst *call) {
-  uint64_t bytes = irv_const_low_bits(irv_inst_operand(call, how->position));
-  drop_argument(p, call, how->position);
-  if (!irv_ll_old_form(how->intrinsic)) {
-    set_alignment(call, 0, bytes);
-    if (how->intrinsic != IRV_INTRINSIC_MEMSET) set_alignment(call, 1, bytes);
-    return;
-  }
-  const irv_type *data = how->position == 1 ? call->value.type : irv_inst_operand(call, 0)->type;
-  if (!bytes) bytes = irv_layout_abi_align(p->module->layout, irv_type_scalar(data));
-  if (reads_as_newest(p)) call->op.attrs = NULL;
-  set_alignment(call, how->position - 1, bytes);
-}
-
-static void adapt_lifetime(irv_ll_parser *p, irv_inst *call) {
-  drop_argument(p, call, 0);
-  irv_inst *object = irv_as_inst(irv_strip_pointer_casts(irv_inst_operand(call, 0)));
-  const bool is_alloca = object && object->op.code == IRV_OP_ALLOCA;
-  if (reads_as_newest(p)) {
-    if (!is_alloca) {
-      irv_inst_erase(call);
-      return;
-    }
-    call->op.attrs = NULL;
-    call->op.tail = IRV_TAIL_NONE;
-  }
-  const irv_type *pointer = (is_alloca ? &object->value : irv_inst_operand(call, 0))->type;
-  const irv_intrinsic intrinsic = irv_as_function(irv_call_callee(call))->intrinsic;
-  irv_function *callee = irv_intrinsic_declare(p->module, intrinsic, &pointer);
-  if (is_alloca) irv_set_operand(&call->value, 0, &object->value);
-  irv_set_operand(&call->value, 1, irv_function_value(callee));
-  call->op.type = irv_function_type(callee);
-}
-
-static void adapt_call(irv_ll_parser *p, const adapter *how, irv_inst *call, irv_function *callee) {
-  const irv_type *type = irv_function_type(callee);
-  irv_inst_remove_operands(call, call->value.num_operands - 1, 1);
-  for (size_t i = type->num_members - how->added; i < type->num_members; i++)
-    irv_inst_append_operand(call, irv_const_null(type->members[i]));
-  irv_inst_append_operand(call, irv_function_value(callee));
-  call->op.type = type;
-  if (how->dropped == IRV_LL_SIZE_PARAMETER) adapt_lifetime(p, call);
-  if (how->dropped == IRV_LL_ALIGNMENT_PARAMETER) move_alignment(p, how, call);
-}
-
-static const irv_symbol *name_of(irv_ll_parser *p, irv_intrinsic intrinsic,
-                                 const irv_type *const *overloads) {
+// Returns the declaration that replaces `old`, adding it if need be; NULL if its name is taken.
+static irv_function *declaration_for(irv_ll_parser *p, irv_intrinsic intrinsic,
+                                     const irv_type *const *overloads, const irv_function *old) {
+  const irv_type *type = irv_intrinsic_type(p->context, intrinsic, overloads);
   p->scratch.size = 0;
   irv_intrinsic_name(&p->scratch, intrinsic, overloads);
-  return irv_intern(p->context, p->scratch.data, p->scratch.size);
-}
-
-// Returns the declaration that has `type` and should be called `name`, or NULL if that is taken.
-static irv_function *declaration_for(irv_ll_parser *p, const irv_symbol *name, const irv_type *type,
-                                     const irv_function *old) {
+  const irv_symbol *name = irv_intern(p->context, p->scratch.data, p->scratch.size);
   irv_global *holder = irv_module_find(p->module, name);
   irv_function *function = holder ? irv_as_function(&holder->value) : NULL;
   if (function && irv_function_type(function) == type)
@@ -181,26 +135,147 @@ static irv_function *declaration_for(irv_ll_parser *p, const irv_symbol *name, c
   }
   holder = irv_global_create(p->module, IRV_VALUE_FUNCTION, name, type,
                              old->global.value.type->address_space);
-  if (type == irv_function_type(old)) holder->props = old->global.props;
+  holder->props.calling_convention = old->global.props.calling_convention;
+  if (type == irv_function_type(old)) holder->props.attrs = old->global.props.attrs;
   return irv_as_function(&holder->value);
+}
+
+static bool reads_as_newest(const irv_ll_parser *p) {
+  return !p->options.llvm || p->options.llvm >= IRV_LLVM_NEWEST;
+}
+
+// LLVM 22 builds a changed call anew, and forgets much of the old one. What an older release wrote
+// must keep its meaning instead.
+static void forget_details(irv_ll_parser *p, const adapter *how, irv_inst *call) {
+  if (!reads_as_newest(p)) return;
+  const bool has_alignment = how->dropped == IRV_LL_ALIGNMENT_PARAMETER;
+  const bool is_masked = has_alignment && irv_ll_old_form(how->intrinsic);
+  call->op.flags = 0;
+  if (is_masked || !has_alignment) call->op.attrs = NULL;
+  if (is_masked) return;
+  call->op.tail = IRV_TAIL_NONE;
+  irv_md_node *location = irv_attachment_get(&call->value, IRV_KIND_DBG);
+  irv_attachments_clear(&call->value);
+  irv_attachment_set(&call->value, IRV_KIND_DBG, location);
+}
+
+static void move_alignment(irv_ll_parser *p, const adapter *how, irv_inst *call) {
+  uint64_t bytes = irv_const_low_bits(irv_inst_operand(call, how->position));
+  drop_argument(p, call, how->position);
+  if (!irv_ll_old_form(how->intrinsic)) {
+    set_alignment(call, 0, bytes);
+    if (how->intrinsic != IRV_INTRINSIC_MEMSET) set_alignment(call, 1, bytes);
+    return;
+  }
+  const irv_type *data = how->position == 1 ? call->value.type : irv_inst_operand(call, 0)->type;
+  if (!bytes) bytes = irv_layout_abi_align(p->module->layout, irv_type_scalar(data));
+  set_alignment(call, how->position - 1, bytes);
+}
+
+static void set_callee(irv_inst *call, irv_function *callee) {
+  irv_set_operand(&call->value, call->value.num_operands - 1, irv_function_value(callee));
+  call->op.type = irv_function_type(callee);
+}
+
+// LLVM 22 looks through casts for an alloca, and without one drops the call.
+static void upgrade_lifetime(irv_ll_parser *p, const adapter *how, irv_function *old) {
+  if (reads_as_newest(p)) {
+    // It also declares the intrinsic for the type of the size, and leaves that unused.
+    declaration_for(p, how->intrinsic, irv_function_type(old)->members, old);
+  }
+  while (old->global.value.uses) {
+    irv_inst *call = caller_of(old->global.value.uses);
+    irv_value *pointer = irv_inst_operand(call, 1);
+    irv_inst *object = irv_as_inst(irv_strip_pointer_casts(pointer));
+    const bool is_alloca = object && object->op.code == IRV_OP_ALLOCA;
+    if (!is_alloca && reads_as_newest(p)) {
+      irv_inst_erase(call);
+      continue;
+    }
+    if (is_alloca) pointer = &object->value;
+    irv_function *callee = declaration_for(p, how->intrinsic, &pointer->type, old);
+    if (!callee) return;
+    forget_details(p, how, call);
+    drop_argument(p, call, 0);
+    irv_set_operand(&call->value, 0, pointer);
+    set_callee(call, callee);
+  }
+  irv_global_erase(&old->global);
+}
+
+// Replaces a call that returned a named struct by one that returns the literal one, and a copy.
+static void convert_result(irv_inst *call, irv_function *callee) {
+  irv_value *operands[MAX_PARAMETERS + 1];
+  const size_t count = call->value.num_operands;
+  for (size_t i = 0; i < count; i++) operands[i] = irv_inst_operand(call, i);
+  const irv_operation op = {.code = IRV_OP_CALL, .attrs = call->op.attrs};
+  irv_inst *literal =
+      irv_inst_create(irv_before(call), &op, irv_function_type(callee)->element, operands, count);
+  set_callee(literal, callee);
+  irv_value *result = irv_const_poison(call->value.type);
+  for (size_t i = 0; i < call->value.type->count; i++) {
+    irv_value *field = irv_build_extract_value(irv_before(call), &literal->value, i);
+    result = irv_build_insert_value(irv_before(call), result, field, i);
+  }
+  irv_replace_all_uses(&call->value, result);
+  irv_inst_erase(call);
+}
+
+static void adapt_call(irv_ll_parser *p, const adapter *how, irv_inst *call, irv_function *callee) {
+  const irv_type *type = irv_function_type(callee);
+  if (type->element != call->value.type) {
+    convert_result(call, callee);
+    return;
+  }
+  forget_details(p, how, call);
+  for (size_t i = type->num_members - how->added; i < type->num_members; i++) {
+    irv_set_operand(&call->value, i, irv_const_null(type->members[i]));
+    irv_inst_append_operand(call, irv_function_value(callee));
+  }
+  set_callee(call, callee);
+  if (how->dropped) move_alignment(p, how, call);
+}
+
+// Removes pointee types from the name of an intrinsic that irvet does not know: p0i8 becomes p0.
+static void remangle_unknown(irv_ll_parser *p, irv_function *old) {
+  irv_value *value = irv_function_value(old);
+  p->scratch.size = 0;
+  for (const char *part = value->name->data; *part;) {
+    const size_t size = 1 + strcspn(part + 1, ".");
+    const char *pointer = part + 1 + strspn(part + 1, "nxv0123456789");
+    const char *pointee = *pointer == 'p' ? pointer + 1 + strspn(pointer + 1, "0123456789") : NULL;
+    const bool is_typed = pointee && pointee > pointer + 1 && *pointee &&
+                          strchr("ifvpa", *pointee) && irv_ll_char_is(pointee[1], IRV_LL_DIGIT);
+    irv_buffer_add(&p->scratch, part, is_typed ? (size_t)(pointee - part) : size);
+    part += size;
+  }
+  const irv_symbol *name = irv_intern(p->context, p->scratch.data, p->scratch.size);
+  if (irv_module_find(p->module, name)) return;
+  irv_value_set_name(value, name);
+  irv_global_move(&old->global, NULL);
 }
 
 void irv_ll_upgrade_intrinsic(irv_ll_parser *p, irv_function *old) {
   if (old->intrinsic == IRV_NOT_INTRINSIC || old->first || irv_ll_upgrade_debug_intrinsic(p, old))
     return;
   const irv_intrinsic intrinsic = intrinsic_of(p, old);
-  if (intrinsic == IRV_UNKNOWN_INTRINSIC) return;
+  if (intrinsic == IRV_UNKNOWN_INTRINSIC) {
+    remangle_unknown(p, old);
+    return;
+  }
   const adapter how = adapter_for(intrinsic, irv_function_type(old)->num_members);
   const irv_type *type = adapted_type(&how, irv_function_type(old));
   const bool same_type = type == irv_function_type(old);
   const irv_type *overloads[IRV_MAX_OVERLOADS];
   if (!irv_intrinsic_match(intrinsic, type, overloads) || (!same_type && !can_adapt(&how, old)))
     return;
+  if (how.dropped == IRV_LL_SIZE_PARAMETER) {
+    upgrade_lifetime(p, &how, old);
+    return;
+  }
+  irv_function *function = declaration_for(p, intrinsic, overloads, old);
+  if (!function || function == old) return;
   irv_value *value = irv_function_value(old);
-  const irv_symbol *name = name_of(p, intrinsic, overloads);
-  if (same_type && name == value->name) return;
-  irv_function *function = declaration_for(p, name, type, old);
-  if (!function) return;
   while (!same_type && value->uses) adapt_call(p, &how, caller_of(value->uses), function);
   irv_replace_all_uses(value, irv_function_value(function));
   irv_global_erase(&old->global);
@@ -208,8 +283,8 @@ void irv_ll_upgrade_intrinsic(irv_ll_parser *p, irv_function *old) {
 
 // Declares `id` once for each type that it is called with.
 static void declare(irv_ll_parser *p, irv_ll_id id) {
-  irv_value *placeholder = irv_ll_find(p, &p->globals, id);
-  if (placeholder->kind != IRV_VALUE_PLACEHOLDER || !placeholder->uses) return;
+  irv_value *placeholder = *irv_ll_slot(&p->globals.values, id);
+  if (!placeholder->uses) return;
   IRV_VEC(irv_function *) declared = {0};
   irv_map by_type = {0};
   while (placeholder->uses && !p->failed) {

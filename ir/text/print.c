@@ -34,6 +34,25 @@ static void write_preamble(irv_ll_printer *w) {
   }
 }
 
+// Says whether a function is the unused declaration of an intrinsic that the release lacks, or has
+// with another signature.
+static bool is_stray_intrinsic(const irv_ll_printer *w, const irv_function *function) {
+  const irv_value *value = irv_function_value(function);
+  return w->llvm < irv_intrinsics[function->intrinsic].since && !function->first && !value->uses &&
+         !value->has_handle;
+}
+
+// Says whether an earlier part declared a global, and notes that this one has.
+static bool was_declared(irv_ll_printer *w, const irv_global *global) {
+  const irv_symbol *name = global->value.name;
+  if (!w->progress || !name || !irv_global_is_declaration(global)) return false;
+  irv_module *declared = w->progress->declared;
+  name = irv_intern(declared->context, name->data, name->size);
+  if (irv_module_find(declared, name)) return true;
+  irv_global_create(declared, IRV_VALUE_VARIABLE, name, irv_type_int(declared->context, 8), 0);
+  return false;
+}
+
 static void write_entities(irv_ll_printer *w, size_t start) {
   const irv_module *module = w->module;
   if (module->first_comdat) start_section(w, start);
@@ -45,6 +64,7 @@ static void write_entities(irv_ll_printer *w, size_t start) {
   }
   IRV_FOR_EACH_GLOBAL (global, module) {
     const irv_function *function = irv_as_function(&global->value);
+    if ((function && is_stray_intrinsic(w, function)) || was_declared(w, global)) continue;
     if (function || !global->previous) start_section(w, start);
     if (function)
       irv_ll_write_function(w, function);
@@ -73,21 +93,40 @@ static void insert_structs(irv_ll_printer *w, size_t start, size_t position) {
   irv_buffer_free(&definitions);
 }
 
-bool irv_print_module(irv_buffer *out, const irv_module *module, unsigned llvm,
-                      irv_diagnostic *diagnostic) {
+bool irv_print_module_part(irv_buffer *out, const irv_module *module, unsigned llvm,
+                           irv_print_progress *progress, irv_diagnostic *diagnostic) {
   irv_ll_printer w = {.out = out,
                       .module = module,
                       .llvm = llvm && llvm < IRV_LLVM_NEWEST ? llvm : IRV_LLVM_NEWEST,
                       .keep_old_expressions = !llvm,
-                      .diagnostic = diagnostic};
+                      .diagnostic = diagnostic,
+                      .progress = progress,
+                      .nodes.first = progress ? progress->nodes : 0,
+                      .groups.first = progress ? progress->groups : 0};
   const size_t start = out->size;
-  write_preamble(&w);
+  if (!progress || !progress->declared) write_preamble(&w);
+  if (progress && !progress->declared) progress->declared = irv_module_create(irv_context_create());
   const size_t position = out->size;
   write_entities(&w, start);
   insert_structs(&w, start, position);
+  if (progress) {
+    progress->nodes += (uint32_t)w.nodes.items.count;
+    progress->groups += (uint32_t)w.groups.items.count;
+    progress->record_kinds |= w.record_kinds;
+  }
   irv_ll_printer_free(&w);
   if (w.refused) out->size = start;
   return !w.refused;
+}
+
+void irv_print_progress_free(irv_print_progress *progress) {
+  if (progress->declared) irv_context_destroy(progress->declared->context);
+  *progress = (irv_print_progress){0};
+}
+
+bool irv_print_module(irv_buffer *out, const irv_module *module, unsigned llvm,
+                      irv_diagnostic *diagnostic) {
+  return irv_print_module_part(out, module, llvm, NULL, diagnostic);
 }
 
 static irv_ll_printer for_message(irv_buffer *out) {

@@ -10,6 +10,24 @@
 bool irv_print_module(irv_buffer *out, const irv_module *module, unsigned llvm,
                       irv_diagnostic *diagnostic);
 
+// What the earlier parts of one text have written. A zeroed one is at the start.
+typedef struct irv_print_progress {
+  uint32_t nodes;
+  uint32_t groups;
+  unsigned record_kinds;
+  bool has_flags;
+  irv_module *declared; // has a global for each declaration; NULL before the first part
+} irv_print_progress;
+
+// Writes a module as the next part of one text, so that a long one never needs to be in memory at
+// once. The target and the module flags are those of the first part with any, and a declaration
+// is written once. The parts must not have identified structs, comdats or unnamed globals.
+bool irv_print_module_part(irv_buffer *out, const irv_module *module, unsigned llvm,
+                           irv_print_progress *progress, irv_diagnostic *diagnostic);
+
+// Releases what the progress holds, and puts it at the start.
+void irv_print_progress_free(irv_print_progress *progress);
+
 // The rest is for messages. It uses the newest spelling, never fails, and copes with invalid IR
 // (null operands, values in no function) as long as no pointer dangles. The cost is that of the
 // function concerned, not of the module: attributes are written in place, and metadata is numbered

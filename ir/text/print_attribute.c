@@ -172,7 +172,7 @@ void irv_ll_write_function_attrs(irv_ll_printer *w, const irv_attr_set *set) {
 void irv_ll_write_groups(irv_ll_printer *w) {
   for (size_t i = 0; i < w->groups.items.count; i++) {
     put(w, i ? "attributes #" : "\nattributes #");
-    put_uint(w, i);
+    put_uint(w, w->groups.first + i);
     put(w, " = {");
     write_set(w, w->groups.items.items[i], true);
     put(w, " }\n");

@@ -16,9 +16,7 @@ const irv_ll_old_intrinsic *irv_ll_form_for(irv_ll_printer *w, const irv_functio
       fits &= !overloads[i]->address_space;
     if (fits) return form;
   }
-  // An older release takes an unused one for an ordinary declaration.
-  if (function->global.value.uses)
-    irv_ll_refuse(w, "the intrinsic '%s'", function->global.value.name->data);
+  irv_ll_refuse(w, "the intrinsic '%s'", function->global.value.name->data);
   return NULL;
 }
 

@@ -228,8 +228,9 @@ void irv_ll_write_records(irv_ll_printer *w, const irv_record *first) {
 }
 
 void irv_ll_write_record_declarations(irv_ll_printer *w) {
+  const unsigned wanted = w->record_kinds & ~(w->progress ? w->progress->record_kinds : 0);
   for (irv_record_kind kind = 0; kind <= IRV_RECORD_LABEL; kind++) {
-    if (!(w->record_kinds >> kind & 1)) continue;
+    if (!(wanted >> kind & 1)) continue;
     char *name = irv_format("llvm.dbg.%s", irv_record_kind_name(kind));
     if (!irv_module_find_function(w->module, name)) {
       irv_buffer_printf(w->out, "\ndeclare void @%s(metadata", name);
@@ -245,6 +246,10 @@ void irv_ll_write_record_declarations(irv_ll_printer *w) {
 void irv_ll_write_all_metadata(irv_ll_printer *w) {
   if (w->module->first_named_md) put_char(w, '\n');
   for (const irv_named_md *list = w->module->first_named_md; list; list = list->next) {
+    if (w->progress && irv_symbol_is(list->name, "llvm.module.flags")) {
+      if (w->progress->has_flags) continue;
+      w->progress->has_flags = true;
+    }
     write_md_name(w, list->name);
     put(w, " = !{");
     for (size_t i = 0; i < list->count; i++) {
@@ -255,7 +260,7 @@ void irv_ll_write_all_metadata(irv_ll_printer *w) {
   }
   for (size_t i = 0; i < w->nodes.items.count; i++) {
     put(w, i ? "!" : "\n!");
-    put_uint(w, i);
+    put_uint(w, w->nodes.first + i);
     put(w, " = ");
     irv_ll_write_node(w, w->nodes.items.items[i]);
     put_char(w, '\n');

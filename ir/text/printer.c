@@ -37,7 +37,7 @@ uint32_t irv_ll_number(irv_ll_numbering *numbering, const void *item) {
     IRV_PUSH(numbering->items, item);
     entry->number = numbering->items.count;
   }
-  return (uint32_t)entry->number - 1;
+  return numbering->first + (uint32_t)entry->number - 1;
 }
 
 void irv_ll_write_bytes(irv_buffer *out, const char *bytes, size_t size) {

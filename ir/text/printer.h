@@ -8,10 +8,11 @@
 #include "ir/text/print.h"
 #include "ir/text/spelling.h"
 
-// Numbers objects from 0 in the order in which they are met.
+// Numbers objects from `first` in the order in which they are met.
 typedef struct irv_ll_numbering {
   irv_map numbers;
   IRV_VEC(const void *) items;
+  uint32_t first;
 } irv_ll_numbering;
 
 typedef struct irv_ll_printer {
@@ -20,6 +21,7 @@ typedef struct irv_ll_printer {
   unsigned llvm;            // the release to write for
   bool keep_old_expressions;
   irv_diagnostic *diagnostic;
+  irv_print_progress *progress; // NULL unless this is a part
   bool refused;
   const irv_function *function; // being written
   const irv_function *numbered; // the one whose locals are in the two arrays
