@@ -1,1 +1,1 @@
-irvet_library(checker irvet_ir ${CMAKE_DL_LIBS})
+irvet_library(checker irvet_ir irvet_generator ${CMAKE_DL_LIBS})

@@ -1,0 +1,126 @@
+// Actions on attachments and named metadata.
+#include "checker/stress/actions.h"
+
+#include "ir/core/debug_build.h"
+
+// Sets or removes an attachment of the first argument.
+static bool attach(irv_world *w, irv_md_kind kind, irv_entity *node) {
+  w->index = kind;
+  w->made = node;
+  irv_entity_set(w->arg[0], IRV_EDGE_ATTACHMENT + kind, node);
+  irv_attachment_set(w->arg[0]->address, kind, irv_address(node));
+  return true;
+}
+
+// LLVM's text has no attachments on an alias.
+bool irv_act_attach(void *state, const uint32_t *arguments) {
+  irv_world *w = state;
+  const irv_value_kind owner = w->arg[0]->shape.kind;
+  const irv_md_kind kind = w->kinds[arguments[2] % IRV_WORLD_KINDS];
+  if (owner == IRV_VALUE_ALIAS || owner == IRV_VALUE_IFUNC) return false;
+  if (owner == IRV_VALUE_INST || w->mirror || arguments[2] / IRV_WORLD_KINDS % 4)
+    return attach(w, kind, w->arg[1]);
+  irv_entity_append(w->arg[0], IRV_EDGE_ATTACHMENT + kind, w->arg[1]);
+  irv_attachment_add(w->arg[0]->address, kind, w->arg[1]->address);
+  return true;
+}
+
+bool irv_act_attach_fact(void *state, const uint32_t *arguments) {
+  static const irv_md_kind of_pointers[] = {IRV_KIND_ALIGN, IRV_KIND_DEREFERENCEABLE,
+                                            IRV_KIND_NONNULL, IRV_KIND_NOUNDEF};
+  irv_world *w = state;
+  const irv_inst *inst = w->arg[0]->address;
+  const irv_type *type = inst->value.type;
+  const uint32_t choice = arguments[1];
+  irv_md *numbers[2];
+  size_t count = 0;
+  irv_md_kind kind = IRV_KIND_RANGE;
+  if (irv_type_is_int(type) && type->bits >= 8 && type->bits <= 64 &&
+      (inst->op.code == IRV_OP_LOAD || inst->op.code == IRV_OP_CALL)) {
+    const int64_t low = (int64_t)(choice % 8) - 2;
+    numbers[count++] = irv_md_handle_get(irv_const_int(type, low));
+    numbers[count++] = irv_md_handle_get(irv_const_int(type, low + 1 + choice / 8 % 4));
+  } else if (irv_type_is_pointer(type) && inst->op.code == IRV_OP_LOAD) {
+    kind = of_pointers[choice % 4];
+    if (choice % 4 < 2)
+      numbers[count++] =
+          irv_md_handle_get(irv_const_uint(irv_type_int(w->context, 64), 1U << (choice / 4 % 4)));
+  } else {
+    return false;
+  }
+  const irv_md_node *fact = irv_node_tuple(w->context, numbers, count);
+  return attach(w, kind, irv_model_import(&w->model, IRV_SORT_METADATA, fact));
+}
+
+bool irv_act_set_location(void *state, const uint32_t *arguments) {
+  irv_world *w = state;
+  const irv_function *function = irv_value_function(w->arg[0]->address);
+  irv_md_node *scope = irv_attachment_get(irv_function_value(function), IRV_KIND_DBG);
+  if (!scope) return false;
+  const irv_md_node *location = irv_di_location(scope, arguments[1] % 4, 1, NULL);
+  return attach(w, IRV_KIND_DBG, irv_model_import(&w->model, IRV_SORT_METADATA, location));
+}
+
+// A call's location and a global's description stay, since rules may need them.
+bool irv_act_detach(void *state, const uint32_t *arguments) {
+  irv_world *w = state;
+  const irv_inst *inst = irv_as_inst(w->arg[0]->address);
+  const irv_attachment *chosen = irv_attachments(w->arg[0]->address);
+  for (uint32_t skips = arguments[1] % 4; skips && chosen && chosen->next; skips--)
+    chosen = chosen->next;
+  if (!chosen || (chosen->kind == IRV_KIND_DBG && (!inst || irv_inst_is_call(inst)))) return false;
+  return attach(w, chosen->kind, NULL);
+}
+
+bool irv_act_clear_attachments(void *state, const uint32_t *arguments) {
+  (void)arguments;
+  irv_world *w = state;
+  irv_inst *inst = w->arg[0]->address;
+  if (irv_inst_is_call(inst)) return false;
+  w->arg[0]->edges.count = inst->value.num_operands;
+  irv_attachments_clear(&inst->value);
+  if (irv_has_metadata(&inst->value))
+    irv_stress_fail(w->session, "model-attachment", "it has metadata after all was removed");
+  return true;
+}
+
+// Between instructions that are alike, any attachment of one suits the other.
+bool irv_act_copy_attachments(void *state, const uint32_t *arguments) {
+  (void)arguments;
+  irv_world *w = state;
+  irv_entity *to = w->arg[0];
+  const irv_entity *from = w->arg[1];
+  const bool alike = to->shape.detail == from->shape.detail && to->shape.type == from->shape.type &&
+                     to->shape.detail != IRV_OP_CALL;
+  for (const irv_attachment *it = irv_attachments(from->address); it; it = it->next)
+    if (!alike && it->kind != IRV_KIND_DBG && it->kind < IRV_NUM_FIXED_KINDS) return false;
+  for (size_t i = 0; to != from && i < from->edges.count; i++)
+    if (from->edges.items[i].label >= IRV_EDGE_ATTACHMENT)
+      irv_entity_set(to, from->edges.items[i].label, from->edges.items[i].to);
+  irv_attachments_copy(to->address, from->address);
+  return true;
+}
+
+bool irv_act_append_named(void *state, const uint32_t *arguments) {
+  irv_world *w = state;
+  irv_world_hold(w, w->arg[0], 2 * arguments[1]);
+  return true;
+}
+
+bool irv_act_remove_named(void *state, const uint32_t *arguments) {
+  irv_world *w = state;
+  if (!w->arg[0]->edges.count) return false;
+  const size_t index = arguments[1] % w->arg[0]->edges.count;
+  irv_entity_remove(w->arg[0], index);
+  irv_named_md_remove(w->arg[0]->address, index);
+  return true;
+}
+
+bool irv_act_erase_named(void *state, const uint32_t *arguments) {
+  (void)arguments;
+  irv_world *w = state;
+  irv_entity *module = irv_world_entity(w, w->module);
+  irv_entity_remove(module, irv_entity_index_of(module, w->arg[0]));
+  irv_named_md_erase(w->arg[0]->address);
+  return true;
+}
