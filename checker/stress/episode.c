@@ -1,5 +1,6 @@
 #include "checker/stress/episode.h"
 
+#include "checker/dag/stress.h"
 #include "checker/stress/action_table.h"
 
 #include <stdio.h>
@@ -7,7 +8,8 @@
 enum { SHORTEST = 30, LONGEST = 300, TRIES_PER_ACTION = 4, REFUSALS_IN_A_ROW = 200 };
 
 const irv_stress_suite *irv_stress_suite_at(size_t index) {
-  static const irv_stress_suite *const suites[IRV_STRESS_MAX_SUITES] = {&irv_stress_ir_suite};
+  static const irv_stress_suite *const suites[IRV_STRESS_MAX_SUITES] = {&irv_stress_ir_suite,
+                                                                        &irv_stress_dag_suite};
   return index < IRV_STRESS_MAX_SUITES ? suites[index] : NULL;
 }
 
