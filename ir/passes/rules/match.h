@@ -1,14 +1,11 @@
 // Applying rules to any graph of integer operations: the IR, or the SelectionDAG.
 #pragma once
 
-#include "ir/core/intrinsic.h"
-#include "ir/core/opcode.h"
+#include "ir/passes/rules/rule.h"
 
-typedef struct irv_rule_set irv_rule_set;
-
-enum { IRV_RULE_MAX_OPERANDS = 3 };
-
-// One operation of the graph. Values are opaque, and equal pointers are the same value.
+// One operation of the graph. Values are opaque, and equal pointers are the same value. An
+// overflow intrinsic whose `type` is i1 stands for its overflow bit; a graph may refuse to make
+// one.
 typedef struct irv_rule_view {
   irv_opcode code;         // IRV_OP_CALL for an intrinsic
   irv_intrinsic intrinsic; // else IRV_NOT_INTRINSIC
