@@ -1,5 +1,6 @@
 #include "ir/passes/pass.h"
 
+#include "ir/passes/rules/rule.h"
 #include "ir/support/map.h"
 #include "ir/support/vec.h"
 #include "ir/text/print.h"
@@ -80,14 +81,19 @@ bool irv_passes_run(const irv_pass *const *passes, size_t count, irv_module *mod
                     const irv_pass_options *options, irv_change *change, irv_buffer *error) {
   static const irv_pass_options defaults = {0};
   if (!options) options = &defaults;
+  irv_rule_set shipped = {0};
+  const irv_rule_set *rules = options->rules;
   cfg_cache cache = {0};
   irv_buffer failure = {0};
   irv_change greatest = IRV_UNCHANGED;
   bool ok = true;
   for (size_t i = 0; i < count && ok; i++) {
     const irv_pass *pass = passes[i];
-    irv_pass_run run = {
-        .pass = pass, .options = options, .rules = options->rules, .error = &failure};
+    if (pass->uses_rules && !rules) {
+      irv_rules_add_shipped(&shipped);
+      rules = &shipped;
+    }
+    irv_pass_run run = {.pass = pass, .options = options, .rules = rules, .error = &failure};
     const irv_change made = pass->on_module ? run_on_module(&run, module, &cache)
                                             : run_on_functions(&run, module, &cache);
     greatest = IRV_MAX(greatest, made);
@@ -99,5 +105,6 @@ bool irv_passes_run(const irv_pass *const *passes, size_t count, irv_module *mod
   if (!ok) irv_buffer_add(error, failure.data, failure.size);
   irv_buffer_free(&failure);
   clear_cache(&cache);
+  irv_rules_free(&shipped);
   return ok;
 }

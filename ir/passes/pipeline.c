@@ -1,17 +1,19 @@
 #include "ir/passes/pipeline.h"
 
+#include "ir/dag/pass.h"
 #include "ir/passes/builtin.h"
+#include "ir/passes/peephole.h"
 
 static const irv_pass *const builtin_passes[] = {
-    &irv_constfold_pass,       &irv_dce_pass,     &irv_cse_pass,
-    &irv_simplifycfg_pass,     &irv_mem2reg_pass, &irv_inline_pass,
-    &irv_objc_arc_expand_pass,
+    &irv_constfold_pass,   &irv_dce_pass,     &irv_peephole_pass, &irv_cse_pass,
+    &irv_simplifycfg_pass, &irv_mem2reg_pass, &irv_inline_pass,   &irv_objc_arc_expand_pass,
+    &irv_dag_pass,
 };
 
 static const irv_pass *const default_passes[] = {
-    &irv_inline_pass,      &irv_mem2reg_pass,     &irv_constfold_pass,
-    &irv_simplifycfg_pass, &irv_cse_pass,         &irv_constfold_pass,
-    &irv_dce_pass,         &irv_simplifycfg_pass, &irv_dce_pass,
+    &irv_inline_pass,      &irv_mem2reg_pass, &irv_constfold_pass, &irv_simplifycfg_pass,
+    &irv_peephole_pass,    &irv_cse_pass,     &irv_constfold_pass, &irv_dce_pass,
+    &irv_simplifycfg_pass, &irv_dce_pass,
 };
 
 const irv_pass *irv_builtin_pass(size_t index) {
