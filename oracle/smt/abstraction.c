@@ -28,6 +28,8 @@ irv_term irv_abstraction_site(irv_abstraction *abstraction, irv_term_op op, uint
   key.count--;
   irv_hard_site *site = IRV_NEW(irv_hard_site);
   *site = (irv_hard_site){op, param, key, irv_bv_var(abstraction->graph, width), false};
+  // Its lemmas leave a division by a constant nothing more to define.
+  site->exact = (op == IRV_TERM_UDIV || op == IRV_TERM_SDIV) && irv_term_is_const(args[1]);
   entry->pointer = site;
   IRV_PUSH(abstraction->sites, site);
   return site->result;

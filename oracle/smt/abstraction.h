@@ -6,6 +6,8 @@
 #include "oracle/term/model.h"
 #include "oracle/term/walk.h"
 
+enum { IRV_SITE_MAX_OPERANDS = 4 }; // but for an uninterpreted function
+
 // An application of a hard operation to operands that are free of them.
 typedef struct irv_hard_site {
   irv_term_op op; // UDIV and SDIV yield the quotient above the remainder
@@ -50,8 +52,19 @@ irv_term irv_site_meaning(const irv_hard_site *site, const irv_term *args);
 // Returns a site's value in operations that Z3 is given, or NULL if that would be far too large.
 irv_term irv_site_circuit(const irv_hard_site *site);
 
+// A sum or fused product has its signs as a last operand. Stores its usual operands instead.
+void irv_site_signed_operands(const irv_hard_site *site, const irv_term *args, irv_term *usual);
+
+// Says whether the leading bits of two factors are so high that their product overflows, or would
+// if it were `slack` bits longer.
+irv_term irv_leading_bits_meet(irv_term a, irv_term b, bool is_signed, uint32_t slack);
+
+// Appends an implication.
+void irv_lemma(irv_term_list *lemmas, irv_term premise, irv_term conclusion);
+
 // Appends cheap facts about one site, and about two different ones. They may use hard operations.
 void irv_site_lemmas(const irv_hard_site *site, irv_term_list *lemmas);
+void irv_float_lemmas(const irv_hard_site *site, irv_term_list *lemmas);
 void irv_site_pair_lemmas(const irv_hard_site *a, const irv_hard_site *b, irv_term_list *lemmas);
 
 // Says whether two sites are of one operation, and returns the lemma that equal operands give

@@ -76,9 +76,21 @@ irv_term irv_lower_hard(irv_abstraction *abstraction, irv_term t, const irv_term
   default: break;
   }
   if (works_on_magnitudes(t->op)) return lower_float(abstraction, t, args);
-  irv_term copy[3] = {NULL};
-  for (size_t i = 0; i < t->count; i++) copy[i] = args[i];
-  return site_of(abstraction, t->op, t->width, t->param, copy, t->count);
+  if (t->op == IRV_TERM_FMA) {
+    irv_term plain[IRV_SITE_MAX_OPERANDS] = {irv_fp_abs(args[0]), NULL, args[2]};
+    plain[1] = irv_fp_abs(args[1]);
+    plain[3] = irv_bv_sign(args[0]);
+    plain[3] = irv_bv_xor(plain[3], irv_bv_sign(args[1]));
+    return site_of(abstraction, t->op, t->width, t->param, plain, IRV_COUNT_OF(plain));
+  }
+  return site_of(abstraction, t->op, t->width, t->param, (irv_term[]){args[0], args[t->count - 1]},
+                 t->count);
+}
+
+void irv_site_signed_operands(const irv_hard_site *site, const irv_term *args, irv_term *usual) {
+  for (size_t i = 0; i < site->args.count; i++) usual[i] = args[i];
+  if (site->op == IRV_TERM_FADD || site->op == IRV_TERM_FMA)
+    usual[1] = irv_bv_concat(args[site->args.count - 1], irv_fp_magnitude(args[1]));
 }
 
 typedef irv_term builder(irv_term_op op, uint32_t width, uint32_t param, const irv_term *args,
@@ -91,38 +103,45 @@ static irv_term define(const irv_hard_site *site, const irv_term *args, builder 
     const irv_term_op remainder = site->op == IRV_TERM_UDIV ? IRV_TERM_UREM : IRV_TERM_SREM;
     return irv_bv_concat(quotient, build(remainder, width / 2, 0, args, 2));
   }
-  if (site->op == IRV_TERM_FADD) {
-    const irv_term signed_args[] = {args[0], irv_bv_concat(args[2], irv_fp_magnitude(args[1]))};
-    return irv_fp_magnitude(build(site->op, width + 1, site->param, signed_args, 2));
-  }
-  if (!works_on_magnitudes(site->op))
-    return build(site->op, width, site->param, args, site->args.count);
-  return irv_fp_magnitude(build(site->op, width + 1, site->param, args, site->args.count));
+  if (site->op < IRV_TERM_FADD) return build(site->op, width, site->param, args, site->args.count);
+  irv_term usual[IRV_SITE_MAX_OPERANDS];
+  irv_site_signed_operands(site, args, usual);
+  const size_t count = site->args.count - (site->op == IRV_TERM_FADD || site->op == IRV_TERM_FMA);
+  if (!works_on_magnitudes(site->op)) return build(site->op, width, site->param, usual, count);
+  return irv_fp_magnitude(build(site->op, width + 1, site->param, usual, count));
 }
 
 irv_term irv_site_meaning(const irv_hard_site *site, const irv_term *args) {
   return define(site, args, irv_term_build);
 }
 
-// A product overflows if its factors' leading bits are too high together. Where they are not, one
-// more bit of the product tells. That is a quarter of the circuit of a product twice as wide.
+irv_term irv_leading_bits_meet(irv_term a, irv_term b, bool is_signed, uint32_t slack) {
+  const uint32_t bits = a->width - is_signed;
+  if (is_signed) {
+    a = irv_bv_xor(a, irv_bv_repeat(irv_bv_sign(a), a->width));
+    b = irv_bv_xor(b, irv_bv_repeat(irv_bv_sign(b), b->width));
+  }
+  // The complement of -1 has no bit, so with slack each factor counts as at least 1.
+  irv_term meet = irv_bv_bool(a->graph, false);
+  irv_term high = meet;
+  for (uint32_t i = 0, next = bits; i < bits; i++) {
+    for (; next && next - 1 + i + slack >= bits; next--)
+      high = irv_bv_or(high, slack && next == 1 ? irv_bv_bool(a->graph, true)
+                                                : irv_bv_extract(b, next - 1, 1));
+    meet = irv_bv_or(meet, slack && !i ? high : irv_bv_and(high, irv_bv_extract(a, i, 1)));
+  }
+  return meet;
+}
+
+// Where the leading bits are not too high, one more bit of the product tells. That is a quarter of
+// the circuit of a product twice as wide.
 static irv_term overflow_circuit(irv_term a, irv_term b, bool is_signed) {
   const uint32_t width = a->width;
   const irv_term wide = irv_bv_resize(a, width + 1, is_signed);
   const irv_term product = irv_bv_mul(wide, irv_bv_resize(b, width + 1, is_signed));
   irv_term overflows = irv_bv_sign(product);
-  if (is_signed) {
-    overflows = irv_bv_xor(overflows, irv_bv_extract(product, width - 1, 1));
-    a = irv_bv_xor(a, irv_bv_repeat(irv_bv_sign(a), width));
-    b = irv_bv_xor(b, irv_bv_repeat(irv_bv_sign(b), width));
-  }
-  const uint32_t bits = width - is_signed;
-  irv_term high = irv_bv_bool(a->graph, false);
-  for (uint32_t i = 1; i < bits; i++) {
-    high = irv_bv_or(high, irv_bv_extract(b, bits - i, 1));
-    overflows = irv_bv_or(overflows, irv_bv_and(high, irv_bv_extract(a, i, 1)));
-  }
-  return overflows;
+  if (is_signed) overflows = irv_bv_xor(overflows, irv_bv_extract(product, width - 1, 1));
+  return irv_bv_or(overflows, irv_leading_bits_meet(a, b, is_signed, 0));
 }
 
 static irv_term build_circuit(irv_term_op op, uint32_t width, uint32_t param, const irv_term *args,

@@ -1,6 +1,21 @@
 #include "oracle/tests/random_terms.h"
 
+#include "ir/tests/testing.h"
 #include "oracle/term/graph.h"
+
+#include <stdlib.h>
+
+void irv_fail_with_term(irv_term t, uint64_t seed) {
+  irv_buffer text = {0};
+  irv_term_print(&text, t);
+  fail_msg("seed %llu gives a term with a wrong value:\n%s", (unsigned long long)seed,
+           irv_buffer_text(&text));
+}
+
+uint64_t irv_test_rounds(uint64_t usual) {
+  const char *wanted = getenv("IRVET_TEST_ROUNDS");
+  return wanted ? strtoull(wanted, NULL, 10) : usual;
+}
 
 irv_term irv_random_constant(irv_terms *graph, irv_rng *rng, uint32_t width) {
   uint64_t words[8];

@@ -30,3 +30,9 @@ irv_sample irv_samples_grow(irv_samples *samples);
 
 // Returns a constant that is often a boundary value.
 irv_term irv_random_constant(irv_terms *graph, irv_rng *rng, uint32_t width);
+
+// Fails the test, and shows the term.
+void irv_fail_with_term(irv_term t, uint64_t seed);
+
+// Returns `usual`, unless the environment variable IRVET_TEST_ROUNDS asks for a longer run.
+uint64_t irv_test_rounds(uint64_t usual);

@@ -71,6 +71,76 @@ IRV_TEST(z3_agrees_with_folding) {
   irv_solver_free(solver);
 }
 
+// Returns a hard operation on operands that often repeat, so that the lemmas on pairs apply.
+static irv_term random_hard_term(irv_samples *s) {
+  static const irv_term_op integer[] = {IRV_TERM_MUL,           IRV_TERM_MUL,
+                                        IRV_TERM_UDIV,          IRV_TERM_SDIV,
+                                        IRV_TERM_SREM,          IRV_TERM_UMUL_OVERFLOWS,
+                                        IRV_TERM_SMUL_OVERFLOWS};
+  const bool is_float = s->width == 16;
+  const uint32_t width =
+      is_float ? 16
+               : s->width * (1 + irv_rng_below(&s->rng, 5) / 3) + irv_rng_below(&s->rng, 9) / 8;
+  const bool is_signed = irv_rng_percent(&s->rng, 50);
+  irv_term args[3];
+  for (size_t i = 0; i < 3; i++) {
+    args[i] =
+        irv_bv_resize(s->items[1 + irv_rng_below(&s->rng, s->count - 1)].term, width, is_signed);
+    if (irv_rng_percent(&s->rng, 10)) args[i] = irv_random_constant(s->graph, &s->rng, width);
+  }
+  if (!is_float)
+    return irv_term_build(integer[irv_rng_below(&s->rng, IRV_COUNT_OF(integer))], width, 0, args,
+                          2);
+  const irv_term_op op = (irv_term_op)(IRV_TERM_FADD + irv_rng_below(&s->rng, 12));
+  const uint32_t param =
+      irv_fp_param(IRV_FP_HALF, op == IRV_TERM_FCONVERT || op == IRV_TERM_FROUND);
+  return irv_term_build(op, width, param, args, op == IRV_TERM_FMA ? 3 : op < IRV_TERM_FMA ? 2 : 1);
+}
+
+static irv_term random_half(irv_samples *s) {
+  static const uint64_t special[] = {0, 1, 0x3c00, 0x3bff, 0x4000, 0x7bff, 0x7c00, 0x7c01, 0x7e00};
+  const uint64_t bits = irv_rng_next(&s->rng);
+  return irv_bv_uint(s->graph, 16,
+                     bits >> 63 ? bits : special[bits % IRV_COUNT_OF(special)] | (bits & 0x8000));
+}
+
+// A false lemma would be a false proof. With every site at its true value, all must hold.
+IRV_TEST(lemmas_and_circuits_are_true) {
+  static const uint32_t widths[] = {2, 3, 4, 16, 5, 3, 8, 16};
+  for (uint64_t seed = 0; seed < irv_test_rounds(800); seed++) {
+    irv_samples s;
+    irv_samples_init(&s, seed, widths[seed % IRV_COUNT_OF(widths)]);
+    irv_samples_grow(&s);
+    irv_term terms[3];
+    irv_term formula = irv_bv_bool(s.graph, true);
+    irv_term results[3];
+    for (size_t i = 0; i < 3; i++) {
+      terms[i] = random_hard_term(&s);
+      results[i] = irv_bv_var(s.graph, terms[i]->width);
+      formula = irv_bv_and(formula, irv_bv_eq(terms[i], results[i]));
+    }
+    irv_abstraction abstraction;
+    irv_abstraction_init(&abstraction, formula);
+    for (size_t m = 0; m < IRV_SAMPLE_MODELS; m++) {
+      irv_model *model = s.models[m];
+      for (size_t i = 1; i < 3 && s.width == 16; i++)
+        irv_model_set(model, s.items[i].term, random_half(&s));
+      for (size_t i = 0; i < 3; i++)
+        irv_model_set(model, results[i], irv_model_eval(model, terms[i]));
+      for (size_t i = 0; i < abstraction.sites.count; i++) {
+        const irv_hard_site *site = abstraction.sites.items[i];
+        const irv_term value = irv_model_eval(model, irv_site_meaning(site, site->args.items));
+        if (m < 3) assert_ptr_equal(irv_model_eval(model, irv_site_circuit(site)), value);
+        irv_model_set(model, site->result, value);
+      }
+      if (!irv_term_is_true(irv_model_eval(model, abstraction.formula)))
+        irv_fail_with_term(formula, seed);
+    }
+    irv_abstraction_free(&abstraction);
+    irv_samples_free(&s);
+  }
+}
+
 IRV_TEST(functions_are_consistent) {
   irv_solver *solver = irv_solver_new(0);
   irv_terms *g = irv_terms_new();
@@ -136,6 +206,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(answers_agree_with_enumeration),
       cmocka_unit_test(z3_agrees_with_folding),
+      cmocka_unit_test(lemmas_and_circuits_are_true),
       cmocka_unit_test(functions_are_consistent),
       cmocka_unit_test(a_universal_variable_is_solved_for),
       cmocka_unit_test(the_next_query_is_answered_after_a_limit_or_a_crash),

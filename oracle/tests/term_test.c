@@ -6,22 +6,9 @@
 
 #include <math.h>
 
-static void fail_with(irv_term t, uint64_t seed) {
-  irv_buffer text = {0};
-  irv_term_print(&text, t);
-  fail_msg("seed %llu gives a term with a wrong value:\n%s", (unsigned long long)seed,
-           irv_buffer_text(&text));
-}
-
-// IRVET_TEST_ROUNDS asks for a longer run.
-static uint64_t rounds(uint64_t usual) {
-  const char *wanted = getenv("IRVET_TEST_ROUNDS");
-  return wanted ? strtoull(wanted, NULL, 10) : usual;
-}
-
 IRV_TEST(simplifying_keeps_values) {
   static const uint32_t widths[] = {1, 2, 2, 3, 3, 4, 4, 5, 8, 8, 16, 32, 33, 64, 65, 128};
-  for (uint64_t seed = 0; seed < rounds(6000); seed++) {
+  for (uint64_t seed = 0; seed < irv_test_rounds(6000); seed++) {
     irv_samples s;
     irv_samples_init(&s, seed, widths[seed % IRV_COUNT_OF(widths)]);
     for (int step = 0; step < 24; step++) {
@@ -29,7 +16,7 @@ IRV_TEST(simplifying_keeps_values) {
       for (size_t m = 0; m < IRV_SAMPLE_MODELS; m++) {
         const irv_term value = irv_model_eval(s.models[m], x.term);
         if (value != x.values[m] || (x.term->zeros & value->ones) || (x.term->ones & value->zeros))
-          fail_with(x.term, seed);
+          irv_fail_with_term(x.term, seed);
       }
     }
     assert_int_equal(s.graph->depth, 0);
@@ -186,7 +173,7 @@ static void check_integers(irv_fp_format f, irv_model *model, irv_rng *rng, irv_
 }
 
 IRV_TEST(floats_agree_with_the_hardware) {
-  for (uint64_t seed = 0; seed < rounds(4000); seed++) {
+  for (uint64_t seed = 0; seed < irv_test_rounds(4000); seed++) {
     irv_terms *g = irv_terms_new();
     irv_model *model = irv_model_new(g);
     irv_rng rng = {seed};
