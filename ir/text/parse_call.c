@@ -77,6 +77,33 @@ static void read_successors(irv_ll_parser *p, irv_opcode code) {
   }
 }
 
+// LLVM 14 passes a callbr's labels as block addresses, in its last arguments. Since then they have
+// constraints that start with `!` instead.
+static void upgrade_labels(irv_ll_parser *p, irv_operation *op, irv_asm_spec *assembly) {
+  const size_t arguments = op->type->num_members;
+  if (p->failed || op->bundles || op->type->variadic || strchr(assembly->constraints->data, '!'))
+    return;
+  const size_t labels = p->values.count - arguments - 1;
+  const char *first = irv_ll_label_constraints(assembly->constraints, labels);
+  if (!labels || labels > arguments || !first) return;
+  irv_value **addresses = p->values.items + arguments - labels;
+  for (size_t i = 0; i < labels; i++)
+    if (addresses[i]->kind != IRV_VALUE_BLOCK_ADDRESS ||
+        irv_operand(addresses[i], 1) != addresses[labels + 1 + i])
+      return;
+  memmove(addresses, addresses + labels, (labels + 1) * sizeof *addresses);
+  p->values.count -= labels;
+  op->type = assembly->function_type = irv_type_function(op->type->element, op->type->members,
+                                                         (uint32_t)(arguments - labels), false);
+  p->scratch.size = 0;
+  for (const char *at = assembly->constraints->data; *at; at++) {
+    if (at >= first && (at == first || at[-1] == ',') && *at != '~')
+      irv_buffer_putc(&p->scratch, '!');
+    irv_buffer_putc(&p->scratch, *at);
+  }
+  assembly->constraints = irv_intern(p->context, p->scratch.data, p->scratch.size);
+}
+
 void irv_ll_read_call(irv_ll_parser *p, irv_operation *op) {
   op->calling_convention = irv_ll_take_convention(p);
   const irv_attr_set *result_attrs = irv_ll_take_attrs(p, IRV_ON_RESULT);
@@ -100,5 +127,6 @@ void irv_ll_read_call(irv_ll_parser *p, irv_operation *op) {
   p->sets.count = 0;
   if (take(p, '[')) op->bundles = read_bundles(p);
   if (op->code != IRV_OP_CALL) read_successors(p, op->code);
+  if (op->code == IRV_OP_CALLBR && !callee) upgrade_labels(p, op, &assembly);
   push_value(p, callee ? callee : irv_inline_asm_get(&assembly));
 }

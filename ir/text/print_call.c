@@ -99,6 +99,25 @@ static void write_successors(irv_ll_printer *w, const irv_inst *call, size_t fir
   }
 }
 
+// Writes a callbr's labels as further arguments, as LLVM 14 has them.
+static void write_label_arguments(irv_ll_printer *w, const irv_inst *call, size_t arguments) {
+  const irv_asm_spec *spec = irv_as_inline_asm(irv_call_callee(call));
+  if (!spec || !spec->constraints || !strchr(spec->constraints->data, '!')) return;
+  const size_t labels = irv_inst_num_successors(call) - 1;
+  if (irv_ll_label_constraints(spec->constraints, labels) != strchr(spec->constraints->data, '!'))
+    irv_ll_refuse(w, "a label constraint that comes before an input");
+  const irv_value *function = irv_function_value(w->function);
+  for (size_t i = 0; i < labels; i++) {
+    put_comma(w, arguments + i);
+    irv_ll_write_type(w, function->type);
+    put(w, " blockaddress(");
+    irv_ll_write_value(w, function);
+    put(w, ", ");
+    irv_ll_write_value(w, irv_inst_operand(call, irv_inst_successor_operand(call, i + 1)));
+    put_char(w, ')');
+  }
+}
+
 static bool is_whole(const irv_inst *call) {
   const irv_operation *op = &call->op;
   if (!op->type || op->type->kind != IRV_TYPE_FUNCTION) return false;
@@ -130,6 +149,7 @@ void irv_ll_write_call(irv_ll_printer *w, const irv_inst *call) {
   put_char(w, '(');
   size_t next = irv_call_num_arguments(call);
   write_arguments(w, call, next, irv_ll_form_for(w, irv_as_function(callee)));
+  if (op->code == IRV_OP_CALLBR && w->llvm < 15) write_label_arguments(w, call, next);
   const irv_function *caller = op->tail == IRV_TAIL_MUST ? irv_value_function(&call->value) : NULL;
   if (caller && irv_function_type(caller)->variadic) put(w, next ? ", ..." : "...");
   put_char(w, ')');

@@ -212,9 +212,16 @@ static void write_asm(irv_ll_printer *w, const irv_asm_spec *spec) {
   if (spec->can_unwind) put(w, "unwind ");
   irv_ll_write_string(w, spec->text);
   put(w, ", ");
-  irv_ll_write_string(w, spec->constraints);
-  if (w->llvm < 15 && spec->constraints && strchr(spec->constraints->data, '!'))
-    irv_ll_refuse(w, "a label constraint of inline assembly");
+  if (w->llvm >= 15 || !spec->constraints) {
+    irv_ll_write_string(w, spec->constraints);
+    return;
+  }
+  // LLVM 14 takes a label as an ordinary operand.
+  irv_buffer text = {0};
+  for (size_t i = 0; i < spec->constraints->size; i++)
+    if (spec->constraints->data[i] != '!') irv_buffer_putc(&text, spec->constraints->data[i]);
+  irv_ll_write_bytes(w->out, text.data, text.size);
+  irv_buffer_free(&text);
 }
 
 static void write_wrapper(irv_ll_printer *w, const irv_value *value) {

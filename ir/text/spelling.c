@@ -170,3 +170,14 @@ bool irv_ll_inrange_of_index(const irv_layout *layout, const irv_type *source,
   bounds[1] = irv_layout_alloc_size(layout, element) - inside;
   return true;
 }
+
+const char *irv_ll_label_constraints(const irv_symbol *constraints, size_t count) {
+  const char *text = constraints->data;
+  const char *at = text + strcspn(text, "~");
+  for (; count; count--) {
+    if (at == text) return NULL;
+    do at--;
+    while (at > text && at[-1] != ',');
+  }
+  return at;
+}

@@ -49,6 +49,10 @@ bool irv_ll_inrange_of_index(const irv_layout *layout, const irv_type *source,
                              irv_value *const *operands, size_t count, size_t index,
                              uint64_t bounds[2]);
 
+// Returns where the last `count` constraints before the clobbers start in inline assembly, or NULL
+// if there are fewer. That is where a callbr has those of its labels.
+const char *irv_ll_label_constraints(const irv_symbol *constraints, size_t count);
+
 typedef enum irv_ll_char_class {
   IRV_LL_DIGIT = 1 << 0,
   IRV_LL_WORD = 1 << 1,  // in a keyword: letters, digits and _
