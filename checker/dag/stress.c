@@ -46,14 +46,19 @@ static void number_new_nodes(state *s) {
 
 static bool is_full(const state *s) { return s->dag->num_nodes >= MAX_NODES; }
 
-static bool get(state *s, const irv_dag_draft *draft) {
-  if (is_full(s) || !irv_dag_draft_is_sound(draft, s->dag)) return false;
+static irv_dag_node *get_node(state *s, const irv_dag_draft *draft) {
   const irv_dag_spec spec = irv_dag_draft_spec(draft, s->dag);
   const irv_dag_model_node wanted = irv_dag_model_describe(&spec, s->dag->num_ids);
-  const uint32_t id = irv_dag_get(s->dag, &spec)->id;
-  if (irv_dag_model_get(&s->model, &wanted) != id)
-    irv_stress_fail(s->session, "dag-model", "t%u was given for a node that it is not", id);
-  s->session->events[EVENT_HIT] += id != wanted.id;
+  irv_dag_node *node = irv_dag_get(s->dag, &spec);
+  if (irv_dag_model_get(&s->model, &wanted) != node->id)
+    irv_stress_fail(s->session, "dag-model", "t%u was given for a node that it is not", node->id);
+  s->session->events[EVENT_HIT] += node->id != wanted.id;
+  return node;
+}
+
+static bool get(state *s, const irv_dag_draft *draft) {
+  if (is_full(s) || !irv_dag_draft_is_sound(draft, s->dag)) return false;
+  get_node(s, draft);
   number_new_nodes(s);
   return true;
 }
@@ -98,6 +103,24 @@ static bool copy_user(void *data, const uint32_t *arguments) {
   for (size_t i = 0; i < draft.num_operands; i++)
     if (irv_dag_same(draft.operands[i], old)) draft.operands[i] = other;
   return get(data, &draft);
+}
+
+// Piles the same operations on two values, so that replacing one by the other cascades.
+static bool pile_on_both(void *data, const uint32_t *arguments) {
+  state *s = data;
+  irv_dag_value tops[] = {result_at(s, arguments[0]), result_at(s, arguments[1])};
+  if (!tops[0].node || !tops[1].node || is_full(s)) return false;
+  for (size_t i = 0; i < 2 * (2 + arguments[2] % 2); i++) {
+    irv_dag_value *top = &tops[i % 2];
+    const irv_type *type = irv_dag_type(*top);
+    const size_t count = irv_type_is_int(type) ? 2 : 1;
+    const irv_dag_opcode unary = type == s->dag->chain ? IRV_DAG_LABEL : IRV_DAG_FREEZE;
+    const irv_dag_draft draft = {
+        count == 2 ? IRV_DAG_UMUL_LOHI : unary, {type, type}, count, {*top, *top}, count};
+    *top = irv_dag_result(get_node(s, &draft), count - 1);
+  }
+  number_new_nodes(s);
+  return true;
 }
 
 // Asks for a node again, as it is or with one attribute changed.
@@ -268,18 +291,26 @@ static bool sort(void *data, const uint32_t *arguments) {
   return true;
 }
 
-// Aims a replacement at the one operand in which two nodes differ, so that they merge.
+static bool differ_in_one_value(const irv_dag_node *a, const irv_dag_node *b, size_t *at) {
+  bool differ = false;
+  for (size_t i = 0; i < a->num_operands; i++) {
+    if (irv_dag_same(irv_dag_operand(a, i), irv_dag_operand(b, i))) continue;
+    if (differ && !irv_dag_same(irv_dag_operand(b, i), irv_dag_operand(b, *at))) return false;
+    differ = true;
+    *at = i;
+  }
+  return differ;
+}
+
+// Aims a replacement at the one value in which two nodes differ, so that they merge.
 static void steer_to_collide(void *data, irv_rng *rng, uint32_t *arguments) {
   const state *s = data;
   size_t found = 0;
   IRV_DAG_FOR_EACH_NODE (a, s->dag)
     for (const irv_dag_node *b = a->next; b && a->types->count; b = b->next) {
       if (a->opcode != b->opcode || a->num_operands != b->num_operands) continue;
-      size_t differences = 0;
       size_t at = 0;
-      for (size_t i = 0; i < a->num_operands; i++)
-        if (!irv_dag_same(irv_dag_operand(a, i), irv_dag_operand(b, i)) && !differences++) at = i;
-      if (differences != 1 || irv_rng_below(rng, ++found)) continue;
+      if (!differ_in_one_value(a, b, &at) || irv_rng_below(rng, ++found)) continue;
       arguments[0] = number_of(s, irv_dag_operand(b, at));
       arguments[1] = number_of(s, irv_dag_operand(a, at));
     }
@@ -291,6 +322,7 @@ static const irv_stress_action actions[] = {
     {"dag-leaf", "n", 6, leaf},
     {"dag-make", "noooo", 30, make},
     {"dag-copy-user", "vtu", 24, copy_user},
+    {"dag-pile-on-both", "vtn", 8, pile_on_both},
     {"dag-vary", "vn", 6, vary},
     {"dag-replace-value", "vt", 8, replace_value, steer_to_collide},
     {"dag-replace-node", "vt", 6, replace_node, steer_to_collide},
@@ -320,7 +352,7 @@ static void pick(void *data, irv_rng *rng, char letter, uint32_t *arguments, siz
   const irv_dag_draft draft =
       letter == 'o' ? start_draft(s, arguments, index - 1) : (irv_dag_draft){0};
   const irv_dag_value first = index ? result_at(s, arguments[0]) : (irv_dag_value){0};
-  irv_dag_value candidates[(MAX_NODES + 1) * IRV_DAG_MODEL_RESULTS];
+  irv_dag_value candidates[2 * MAX_NODES * IRV_DAG_MODEL_RESULTS];
   size_t count = 0;
   IRV_DAG_FOR_EACH_NODE (node, s->dag)
     for (uint32_t i = 0; (!i || i < node->types->count) && count < IRV_COUNT_OF(candidates); i++)
@@ -381,14 +413,13 @@ static void verify(void *data) {
   irv_buffer_free(&message);
 }
 
-const irv_stress_suite irv_stress_dag_suite = {
-    "dag",
-    1,
-    actions,
-    IRV_COUNT_OF(actions),
-    {"node found again", "nodes merged", "node merges cascaded"},
-    .create = create,
-    .destroy = destroy,
-    .verify = verify,
-    .pick = pick,
-    .describe = describe};
+const irv_stress_suite irv_stress_dag_suite = {"dag",
+                                               1,
+                                               actions,
+                                               IRV_COUNT_OF(actions),
+                                               {"cse-hits", "merges", "cascades"},
+                                               .create = create,
+                                               .destroy = destroy,
+                                               .verify = verify,
+                                               .pick = pick,
+                                               .describe = describe};
