@@ -59,82 +59,84 @@ static irv_value *new_constant(retyper *r, irv_value *constant) {
 // Says whether an operand keeps its type whatever happens to the others.
 static bool is_fixed(const irv_inst *inst, uint32_t index) {
   if (inst->op.code == IRV_OP_SHUFFLEVECTOR) return index == 2;
-  if (inst->op.code == IRV_OP_ALLOCA) return true;
+  if (inst->op.code == IRV_OP_ALLOCA) return irv_is_constant(irv_inst_operand(inst, 0));
   const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
   return intrinsic > IRV_UNKNOWN_INTRINSIC && index < irv_call_num_arguments(inst) &&
          irv_intrinsic_wants_immediate(intrinsic, index);
 }
 
-// Says whether a call has a form at the new types, and stores its overloads if it is an
-// intrinsic's.
-static bool can_retype_call(retyper *r, const irv_inst *call,
-                            const irv_type *overloads[IRV_MAX_OVERLOADS]) {
+// Says whether an intrinsic works on each lane of numbers of any width.
+static bool is_generic(irv_intrinsic intrinsic) {
+  const irv_intrinsic_info *info = &irv_intrinsics[intrinsic];
+  return info->traits & IRV_INTRINSIC_SPECULATABLE && !strpbrk(info->overloads, "pa") &&
+         !strstr(info->name, "fix") && intrinsic != IRV_INTRINSIC_VSCALE &&
+         intrinsic != IRV_INTRINSIC_STEPVECTOR;
+}
+
+// Returns the type that a call has at the new types, or NULL. For an intrinsic it stores the
+// overloads.
+static const irv_type *new_call_type(retyper *r, const irv_inst *call,
+                                     const irv_type *overloads[IRV_MAX_OVERLOADS]) {
   const irv_intrinsic intrinsic = irv_inst_intrinsic(call);
-  const bool known = intrinsic > IRV_UNKNOWN_INTRINSIC;
   const irv_type *old = call->op.type, *type = old;
   if (call->op.code != IRV_OP_CALL || call->op.bundles || call->op.tail == IRV_TAIL_MUST ||
       old->variadic || intrinsic == IRV_UNKNOWN_INTRINSIC ||
-      (known && !irv_intrinsic_match(intrinsic, old, overloads)))
-    return false;
-  if (known) {
-    const char *letters = irv_intrinsics[intrinsic].overloads;
-    if (strchr(irv_intrinsics[intrinsic].signature, '!') &&
-        strstr(irv_intrinsics[intrinsic].name, "fix"))
-      return false;
-    if (!r->from &&
-        (strspn(letters, "if") < strlen(letters) || strlen(letters) != 1 ||
-         !(irv_intrinsics[intrinsic].traits & IRV_INTRINSIC_SPECULATABLE) || !old->num_members))
-      return false;
-    for (size_t i = 0; letters[i]; i++) overloads[i] = new_type(r, overloads[i]);
-    if (intrinsic == IRV_INTRINSIC_BSWAP && irv_gen_width(overloads[0]) % 16) return false;
+      (intrinsic && !irv_intrinsic_match(intrinsic, old, overloads)))
+    return NULL;
+  if (intrinsic && is_generic(intrinsic)) {
+    const size_t count = strlen(irv_intrinsics[intrinsic].overloads);
+    for (size_t i = 0; i < count; i++) overloads[i] = new_type(r, overloads[i]);
+    if (!r->from && count != 1) return NULL;
+    if (intrinsic == IRV_INTRINSIC_BSWAP && irv_gen_width(overloads[0]) % 16) return NULL;
     type = irv_intrinsic_type(old->context, intrinsic, overloads);
   }
   for (uint32_t i = 0; i < old->num_members; i++)
     if (type->members[i] != (is_fixed(call, i) ? old->members[i] : new_type(r, old->members[i])))
-      return false;
-  return type->element == new_type(r, old->element);
+      return NULL;
+  return type->element == new_type(r, old->element) ? type : NULL;
+}
+
+// Says whether an instruction, some of whose types change, is still valid then.
+static bool stays_valid(retyper *r, const irv_inst *inst) {
+  const irv_opcode code = inst->op.code;
+  const irv_type *type = new_type(r, inst->value.type);
+  const irv_type *first =
+      inst->value.num_operands ? new_type(r, irv_inst_operand(inst, 0)->type) : type;
+  const bool resizing = r->from;
+  if (irv_opcodes[code].form == IRV_FORM_CAST)
+    return code != IRV_OP_PTRTOADDR && irv_cast_is_valid(code, first, type);
+  if (irv_opcodes[code].form == IRV_FORM_COMPARE) return resizing || irv_type_is_vector(first);
+  switch (code) {
+  case IRV_OP_RET:
+  case IRV_OP_PHI: return true;
+  case IRV_OP_SELECT: return resizing || irv_type_is_vector(type);
+  case IRV_OP_EXTRACTVALUE: return irv_indexed_type(first, inst->op.indices) == type;
+  case IRV_OP_EXTRACTELEMENT:
+  case IRV_OP_INSERTELEMENT:
+  case IRV_OP_SHUFFLEVECTOR: return resizing;
+  // A narrower access stays within its object.
+  case IRV_OP_LOAD:
+  case IRV_OP_STORE:
+    return resizing && !inst->op.ordering && r->to->bits % 8 == 0 && r->to->bits < r->from->bits;
+  default: return irv_opcodes[code].form != IRV_FORM_OTHER;
+  }
 }
 
 static bool can_retype(retyper *r, const irv_inst *inst) {
   const irv_type *type = inst->value.type, *overloads[IRV_MAX_OVERLOADS];
-  if (!r->from && irv_type_is_vector(type)) return false;
+  if ((!r->from && irv_type_is_vector(type)) || irv_opcode_has(inst->op.code, IRV_TRAIT_PAD))
+    return false;
   bool changes = new_type(r, type) != type;
   for (uint32_t i = 0; i < inst->value.num_operands; i++) {
     irv_value *operand = irv_inst_operand(inst, i);
-    if (!r->from && irv_type_is_vector(operand->type)) return false;
+    if ((!r->from && irv_type_is_vector(operand->type)) || operand->kind == IRV_VALUE_METADATA)
+      return false;
     if (is_fixed(inst, i)) continue;
     if (irv_is_constant(operand) && !new_constant(r, operand)) return false;
-    if (operand->kind == IRV_VALUE_METADATA) return false;
     changes |= new_type(r, operand->type) != operand->type;
   }
-  if (irv_inst_is_call(inst)) return can_retype_call(r, inst, overloads);
-  if (!changes) return !irv_opcode_has(inst->op.code, IRV_TRAIT_PAD);
-  const irv_type *first = inst->value.num_operands ? irv_inst_operand(inst, 0)->type : type;
-  switch (irv_opcodes[inst->op.code].form) {
-  case IRV_FORM_CAST:
-    return irv_cast_is_valid(inst->op.code, new_type(r, first), new_type(r, type)) &&
-           inst->op.code != IRV_OP_PTRTOADDR;
-  case IRV_FORM_COMPARE:
-    return r->from || irv_type_is_vector(new_type(r, first)) != irv_type_is_vector(first);
-  case IRV_FORM_OTHER: break;
-  default: return true;
-  }
-  switch (inst->op.code) {
-  case IRV_OP_RET:
-  case IRV_OP_PHI: return true;
-  case IRV_OP_SELECT:
-    return r->from || new_type(r, type) != type ? !irv_type_is_aggregate(type) : false;
-  case IRV_OP_EXTRACTVALUE:
-    return inst->op.indices->count == 1 &&
-           irv_type_member(new_type(r, first), inst->op.indices->items[0]) == new_type(r, type);
-  case IRV_OP_EXTRACTELEMENT:
-  case IRV_OP_INSERTELEMENT:
-  case IRV_OP_SHUFFLEVECTOR: return r->from;
-  case IRV_OP_LOAD:
-  case IRV_OP_STORE:
-    return r->from && !inst->op.ordering && r->to->bits % 8 == 0 && r->to->bits < r->from->bits;
-  default: return false;
-  }
+  if (irv_inst_is_call(inst)) return new_call_type(r, inst, overloads);
+  return !changes || stays_valid(r, inst);
 }
 
 static void copy_inst(retyper *r, const irv_inst *inst, irv_block *block) {
@@ -147,7 +149,7 @@ static void copy_inst(retyper *r, const irv_inst *inst, irv_block *block) {
         copy, irv_is_constant(operand) && !is_fixed(inst, i) ? new_constant(r, operand) : operand);
   }
   const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
-  if (intrinsic && can_retype_call(r, inst, overloads)) {
+  if (intrinsic && new_call_type(r, inst, overloads)) {
     irv_function *callee =
         irv_intrinsic_declare(block->function->global.module, intrinsic, overloads);
     irv_set_operand(&copy->value, copy->value.num_operands - 1, irv_function_value(callee));
@@ -213,7 +215,7 @@ static irv_function *retype(retyper *r, irv_function *old) {
 
 irv_function *irv_function_resize(irv_function *function, const irv_type *from,
                                   const irv_type *to) {
-  return retype(&(retyper){from, to}, function);
+  return from->bits > 1 ? retype(&(retyper){from, to}, function) : NULL;
 }
 
 irv_function *irv_function_vectorise(irv_function *function, uint32_t lanes) {

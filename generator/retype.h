@@ -5,8 +5,9 @@
 
 #include "ir/core/module.h"
 
-// Makes each `from`, an integer type wider than i1, a `to`. Constants keep their place relative to
-// the width: the least signed number stays the least, a shift by the width less one stays that.
+// Makes each integer of type `from` one of type `to`; i1 cannot be changed. Constants keep their
+// place relative to the width: the least signed number stays the least, a shift by the width less
+// one stays that.
 irv_function *irv_function_resize(irv_function *function, const irv_type *from, const irv_type *to);
 
 // Makes each number a vector of `lanes`, and each constant a splat.

@@ -64,6 +64,8 @@ static void annotate_function(irv_function *function, irv_md_node *unit, irv_md_
     if (irv_opcode_has(first_plain->op.code, IRV_TRAIT_PAD)) first_plain = first_plain->next;
     IRV_FOR_EACH_INST (inst, block) {
       irv_md *number = irv_md_handle_get(irv_const_uint(irv_type_int(context, 32), ++line));
+      // LLVM's parser drops the fast-math flags of a phi that has attachments.
+      if (inst->op.code == IRV_OP_PHI && inst->op.flags) continue;
       irv_attachment_set(&inst->value, IRV_KIND_DBG, irv_di_location(subprogram, line, 1, NULL));
       irv_attachment_set(&inst->value, mark, irv_node_tuple(context, &number, 1));
       if (irv_type_is_void(inst->value.type)) continue;
@@ -74,10 +76,27 @@ static void annotate_function(irv_function *function, irv_md_node *unit, irv_md_
   }
 }
 
+// Removes all debug info but the compile units, which a user's named metadata may still reach and
+// which must then stay listed.
+static void strip(irv_module *module) {
+  const irv_named_md *list = irv_named_md_find(module, "llvm.dbg.cu");
+  bool reachable = false;
+  for (const irv_named_md *other = module->first_named_md; other; other = other->next)
+    reachable |= !irv_symbol_starts_with(other->name, "llvm.");
+  IRV_VEC(irv_md_node *) units = {0};
+  for (size_t i = 0; list && reachable && i < list->count; i++)
+    IRV_PUSH(units, irv_named_md_operand(list, i));
+  const irv_symbol *name = list ? list->name : NULL;
+  irv_di_strip(module);
+  for (size_t i = 0; i < units.count; i++)
+    irv_named_md_append(irv_named_md_get(module, name), units.items[i]);
+  IRV_VEC_FREE(units);
+}
+
 irv_module *irv_survival_annotate(const irv_module *module) {
   irv_context *context = module->context;
   irv_module *copy = irv_module_clone(module);
-  irv_di_strip(copy);
+  strip(copy);
   irv_md_node *unit = irv_di_compile_unit(copy, irv_di_file(context, "annotated.ll", "/"), "irvet");
   const irv_symbol *name = irv_intern_text(context, IRV_TRACE_MARK);
   IRV_FOR_EACH_FUNCTION (function, copy) {

@@ -3,8 +3,13 @@
 #include "ir/core/attachment.h"
 #include "ir/core/inst_query.h"
 
-// A phi or an alloca has no code to step through.
+// A phi or an alloca has no code to step through. Nor has `unreachable`, or the store to null or
+// poison that stands for it.
 static bool needs_location(const irv_inst *inst) {
+  if (inst->op.code == IRV_OP_STORE) {
+    const irv_value_kind address = irv_inst_operand(inst, 1)->kind;
+    return address != IRV_VALUE_NULL && address != IRV_VALUE_POISON && address != IRV_VALUE_UNDEF;
+  }
   return inst->op.code != IRV_OP_PHI && inst->op.code != IRV_OP_ALLOCA &&
          inst->op.code != IRV_OP_UNREACHABLE;
 }
@@ -42,6 +47,20 @@ static void find_replaced(const irv_trace *trace, const irv_block *block,
   }
 }
 
+// Finds the instructions of a block that cannot have been hoisted out of it, where their locations
+// may be dropped, and sunk back by a later pass.
+static void find_anchored(const irv_block *block, bool *anchored) {
+  IRV_FOR_EACH_INST (inst, block) {
+    bool *own = &anchored[inst->value.index];
+    *own = !block->previous || inst->op.code == IRV_OP_PHI || irv_inst_has_side_effects(inst) ||
+           irv_attachment_get(&inst->value, IRV_KIND_DBG);
+    for (uint32_t i = 0; !*own && i < inst->value.num_operands; i++) {
+      const irv_inst *operand = irv_as_inst(irv_inst_operand(inst, i));
+      *own = operand && operand->block == block && anchored[operand->value.index];
+    }
+  }
+}
+
 // Returns a store or a call that is gone from a function of one block.
 static const irv_origin *vanished_effect(const irv_trace *trace) {
   if (trace->before->num_blocks > 1) return NULL;
@@ -70,14 +89,16 @@ static void report_loss(const irv_trace *trace, const irv_inst *inst, const irv_
 }
 
 static bool check_block(const irv_trace *trace, const irv_block *block, const irv_origin **replaced,
-                        irv_survival_report *report) {
+                        bool *anchored, irv_survival_report *report) {
   const irv_block *old = trace->settled[block->value.index];
   find_replaced(trace, block, replaced);
+  find_anchored(block, anchored);
   const irv_origin *effect = vanished_effect(trace);
   // The last is the likeliest to be the replacement itself.
   for (const irv_inst *inst = block->last; inst; inst = inst->previous) {
     if (irv_attachment_get(&inst->value, IRV_KIND_DBG) || !needs_location(inst) ||
-        is_materialised_constant(inst) || trace->variables[inst->value.index] == IRV_TRACE_MIXED)
+        !anchored[inst->value.index] || is_materialised_constant(inst) ||
+        trace->variables[inst->value.index] == IRV_TRACE_MIXED)
       continue;
     const irv_origin *origin = predecessor(trace, inst);
     if (!origin) origin = replaced[inst->value.index];
@@ -91,11 +112,13 @@ static bool check_block(const irv_trace *trace, const irv_block *block, const ir
 
 bool irv_find_lost_location(const irv_trace *trace, irv_survival_report *report) {
   const irv_origin **replaced = IRV_NEW_ARRAY(const irv_origin *, trace->after->num_values);
+  bool *anchored = IRV_NEW_ARRAY(bool, trace->after->num_values);
   bool found = false;
   IRV_FOR_EACH_BLOCK (block, trace->after) {
     if (!found && trace->settled[block->value.index])
-      found = check_block(trace, block, replaced, report);
+      found = check_block(trace, block, replaced, anchored, report);
   }
   free(replaced);
+  free(anchored);
   return found;
 }

@@ -76,11 +76,14 @@ static void note_record(irv_trace *trace, const irv_record *record) {
 static void note_input(irv_trace *trace) {
   IRV_FOR_EACH_BLOCK (block, trace->before) {
     IRV_FOR_EACH_INST (inst, block) {
+      for (const irv_record *record = inst->records; record; record = record->next) {
+        irv_origin *origin =
+            at_location(trace, irv_as_node(record->fields[IRV_RECORD_DEBUG_LOC].md));
+        if (origin) origin->variable = IRV_FATE_DROPPED;
+      }
       const uint64_t line =
           irv_di_number(irv_attachment_get(&inst->value, IRV_KIND_DBG), IRV_DI_LINE);
-      if (!line || line > trace->num_lines) continue;
-      trace->origins[line].inst = inst;
-      trace->origins[line].variable = inst->value.has_handle ? IRV_FATE_DROPPED : IRV_FATE_NONE;
+      if (line && line <= trace->num_lines) trace->origins[line].inst = inst;
     }
   }
 }
@@ -92,7 +95,7 @@ static void note_output(irv_trace *trace) {
         note_record(trace, record);
       irv_origin *origin = at_location(trace, irv_attachment_get(&inst->value, IRV_KIND_DBG));
       if (!origin) continue;
-      if (!origin->heir || inst->value.name == origin->inst->value.name) origin->heir = inst;
+      if (!origin->heir || irv_trace_by_mark(trace, inst) == origin) origin->heir = inst;
       origin->copies += inst->op.code == origin->inst->op.code;
     }
   }

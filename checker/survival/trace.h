@@ -21,7 +21,7 @@ typedef enum irv_fate {
 // One instruction of the input, and what is left of it.
 typedef struct irv_origin {
   const irv_inst *inst;
-  const irv_inst *heir; // the first instruction of the output with its line, or NULL
+  const irv_inst *heir; // an instruction of the output with its line, itself if it is left
   uint32_t copies;      // how many have its line and its opcode
   irv_fate variable;
 } irv_origin;

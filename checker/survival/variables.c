@@ -50,18 +50,15 @@ bool irv_find_lost_variable(const irv_trace *trace, irv_survival_report *report)
   return false;
 }
 
-// Says whether an instruction is one that a pass has no cause to rebuild, and may not speculate or
-// share: either would let it drop what it does not know.
+// Says whether an instruction is a call that a pass has no cause to rebuild, and may not speculate
+// or share: either would let it drop what it does not know.
 static bool is_pinned(const irv_inst *inst) {
-  if (inst->op.flags & IRV_FLAG_VOLATILE) return inst->op.code == IRV_OP_STORE;
   const irv_function *callee = inst->op.code == IRV_OP_CALL ? irv_call_function(inst) : NULL;
   return callee && !callee->first && !callee->intrinsic && irv_inst_may_write(inst);
 }
 
 static bool same_pinned(const irv_inst *a, const irv_inst *b) {
-  if (!is_pinned(a) || !is_pinned(b) || a->op.code != b->op.code) return false;
-  if (a->op.code == IRV_OP_CALL) return irv_call_callee(a)->name == irv_call_callee(b)->name;
-  return irv_inst_operand(a, 0)->type == irv_inst_operand(b, 0)->type;
+  return is_pinned(a) && is_pinned(b) && irv_call_callee(a)->name == irv_call_callee(b)->name;
 }
 
 // Returns the instruction of a callee of one block that `inst` was inlined from, or NULL.

@@ -1,11 +1,11 @@
 // irvet gen: writes one random module.
 #include "cli/command.h"
-#include "generator/generate.h"
+#include "generator/csmith.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
 
-// The module is held whole, at some 300 bytes an instruction.
-enum { MOST_INSTRUCTIONS = 20000000, USUAL_SIZE = 12, USUAL_COUNT = 10 };
+// The text is held whole, and must stay below the size of file that irvet reads.
+enum { MOST_INSTRUCTIONS = 20000000, USUAL_SIZE = 12, USUAL_COUNT = 10, PART_INSTRUCTIONS = 3000 };
 
 static const irv_option options[] = {
     {"--seed"},
@@ -27,7 +27,34 @@ static irv_exit unknown_profile(const char *name) {
   irv_buffer_printf(&error, "unknown profile '%s'; there are:", name);
   for (unsigned i = 0; i < IRV_NUM_PROFILES; i++)
     irv_buffer_printf(&error, " %s", irv_profile_name((irv_profile)i));
+  irv_buffer_puts(&error, " " IRV_CSMITH_PROFILE);
   return irv_cli_fail_with(&error);
+}
+
+// Each part has a context of its own, which stays in the cache and then gives its memory back.
+static void print_cases(irv_buffer *text, const irv_gen_options *wanted) {
+  const uint32_t per_part = 1 + PART_INSTRUCTIONS / (wanted->size ? wanted->size : USUAL_SIZE);
+  irv_print_progress progress = {0};
+  irv_gen_options part = *wanted;
+  for (uint32_t left = wanted->count; left; left -= part.count, part.first += part.count) {
+    part.count = IRV_MIN(left, per_part);
+    irv_context *context = irv_context_create();
+    const bool printed =
+        irv_print_module_part(text, irv_generate(context, &part), part.llvm, &progress, NULL);
+    assert(printed && "the generator writes only what the release reads");
+    irv_context_destroy(context);
+  }
+  irv_print_progress_free(&progress);
+}
+
+static bool print_program(irv_buffer *text, const irv_gen_options *wanted, irv_buffer *error) {
+  irv_context *context = irv_context_create();
+  irv_diagnostic refusal = {0};
+  const irv_module *module = irv_csmith_generate(context, wanted, error);
+  if (module && !irv_print_module(text, module, wanted->llvm, &refusal))
+    irv_buffer_puts(error, refusal.message);
+  irv_context_destroy(context);
+  return !error->size;
 }
 
 static irv_exit run(const irv_args *args) {
@@ -38,22 +65,24 @@ static irv_exit run(const irv_args *args) {
                             .llvm = (unsigned)IRV_MIN(llvm, IRV_LLVM_NEWEST),
                             .undef = irv_arg_given(args, "--undef")};
   const char *profile = irv_arg_text(args, "--profile", "default");
-  if (!irv_profile_find(profile, &wanted.profile)) return unknown_profile(profile);
+  const bool csmith = strcmp(profile, IRV_CSMITH_PROFILE) == 0;
+  if (!csmith && !irv_profile_find(profile, &wanted.profile)) return unknown_profile(profile);
   const char *target = irv_arg_text(args, "--target", "none");
   if (!irv_gen_target_find(target, &wanted.target))
     return irv_cli_fail("unknown target '%s'; see irvet gen --help", target);
+  if (csmith && (irv_arg_number(args, "--count", 1) > 1 || wanted.size || wanted.target))
+    return irv_cli_fail("the profile csmith writes one program, for this machine: choose it with "
+                        "--seed and --first, not --count, --size or --target");
   if ((uint64_t)wanted.count * wanted.size > MOST_INSTRUCTIONS)
     return irv_cli_fail("--count times --size is past the limit of %d instructions",
                         MOST_INSTRUCTIONS);
   wanted.seed = irv_arg_seed(args);
 
-  irv_context *context = irv_context_create();
   irv_buffer text = {0}, error = {0};
-  const bool printed = irv_print_module(&text, irv_generate(context, &wanted), wanted.llvm, NULL);
-  assert(printed && "the generator writes only what the release reads");
-  const bool written = irv_file_write(irv_arg_text(args, "-o", "-"), text.data, text.size, &error);
+  if (!csmith) print_cases(&text, &wanted);
+  const bool written = (!csmith || print_program(&text, &wanted, &error)) &&
+                       irv_file_write(irv_arg_text(args, "-o", "-"), text.data, text.size, &error);
   irv_buffer_free(&text);
-  irv_context_destroy(context);
   return written ? IRV_EXIT_OK : irv_cli_fail_with(&error);
 }
 

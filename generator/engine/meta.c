@@ -6,7 +6,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/named_md.h"
 
-enum { MAX_NODES = 8, MAX_OPERANDS = 4, MAX_NAMED = 12 };
+enum { MAX_NODES = 8, MAX_OPERANDS = 4, MAX_NAMED = 12, NUM_KINDS = 3 };
 
 // The metadata and the globals of one case. Few nodes over few leaves make for much sharing.
 typedef struct graph {
@@ -15,6 +15,7 @@ typedef struct graph {
   size_t num_nodes;
   irv_value *named[MAX_NAMED]; // constants for metadata and initialisers to name
   size_t num_named;
+  irv_md_kind kinds[NUM_KINDS];
 } graph;
 
 static void add_named(graph *m, irv_value *constant) {
@@ -111,11 +112,8 @@ static void add_nodes(graph *m) {
 }
 
 static void attach_somehow(graph *m, irv_value *owner, unsigned percent) {
-  static const char *const kinds[] = {"note", "origin", "my.kind-2"};
-  irv_gen *g = m->g;
-  while (irv_gen_percent(g, percent)) {
-    const irv_md_kind kind =
-        irv_md_kind_intern(g->context, irv_intern_text(g->context, IRV_GEN_PICK(g, kinds)));
+  while (irv_gen_percent(m->g, percent)) {
+    const irv_md_kind kind = IRV_GEN_PICK(m->g, m->kinds);
     irv_attachment_set(owner, kind, some_node(m));
   }
 }
@@ -141,7 +139,9 @@ static void decorate_function(graph *m, irv_function *function, bool debug_info)
 }
 
 void irv_gen_add_metadata(irv_gen *g, irv_function *first) {
+  static const char *const kinds[NUM_KINDS] = {"note", "origin", "my.kind-2"};
   graph m = {g};
+  for (size_t i = 0; i < NUM_KINDS; i++) irv_md_kind_register(g->context, kinds[i], &m.kinds[i]);
   for (irv_function *f = first; f; f = (irv_function *)f->global.next)
     if (f->first && !irv_global_is_local(&f->global)) add_named(&m, irv_function_value(f));
   for (uint32_t i = 0; i < g->num_globals; i++) add_named(&m, g->globals[i].value);
