@@ -80,9 +80,9 @@ static void dismiss(irv_hand *hand, const char *cause, bool blame) {
     irv_process_describe(&ending, &how);
   const bool killed =
       ending.ending == IRV_ENDED_SIGNAL && (ending.code == SIGKILL || ending.code == SIGTERM);
-  const irv_loss loss = {hand->progress->mark, blame ? irv_buffer_text(&how) : NULL,
-                         !cause && !killed};
-  hand->crew->lose(hand->crew->data, hand->task, &loss);
+  const irv_mishap mishap = {hand->progress->mark, blame ? irv_buffer_text(&how) : NULL,
+                             !cause && !killed};
+  hand->crew->lose(hand->crew->data, hand->task, &mishap);
   irv_buffer_free(&how);
   json_decref(hand->task);
   hand->task = NULL;

@@ -17,11 +17,11 @@ void irv_hand_mark(irv_hand *hand, uint64_t mark);
 #define IRV_NO_MARK UINT64_MAX
 
 // Why a task will not be done.
-typedef struct irv_loss {
+typedef struct irv_mishap {
   uint64_t mark;
   const char *how; // what befell the worker; NULL if the whole crew was stopped
   bool crashed;    // a fault of irvet's, rather than a limit or a kill from outside
-} irv_loss;
+} irv_mishap;
 
 typedef struct irv_crew {
   unsigned size;
@@ -36,7 +36,7 @@ typedef struct irv_crew {
   // Takes a message from the worker on `task`; NULL says that the task is done.
   void (*hear)(void *data, json_t *task, const json_t *message);
   // Learns that `task` will not be done.
-  void (*lose)(void *data, json_t *task, const irv_loss *loss);
+  void (*lose)(void *data, json_t *task, const irv_mishap *mishap);
   // Is called several times a second, and returns whether to go on. It may be NULL.
   bool (*tick)(void *data);
 } irv_crew;

@@ -93,10 +93,10 @@ static void hear(void *data, json_t *task, const json_t *message) {
     irv_buffer_puts(r->error, irv_json_get_text(message, "error"));
 }
 
-static void lose(void *data, json_t *task, const irv_loss *loss) {
+static void lose(void *data, json_t *task, const irv_mishap *mishap) {
   (void)task;
   const run *r = data;
-  if (loss->how && !r->error->size) irv_buffer_printf(r->error, "a worker %s", loss->how);
+  if (mishap->how && !r->error->size) irv_buffer_printf(r->error, "a worker %s", mishap->how);
 }
 
 static bool tick(void *data) {

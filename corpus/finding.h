@@ -19,6 +19,7 @@ enum { IRV_RUN_FORMAT = 1 };
   X(ORIGINAL, "original.ll") /* the case as it was met */ \
   X(SOURCE, "src.ll")        /* reduced, if the finding is */ \
   X(TARGET, "tgt.ll")        /* what the subject made of the source */ \
+  X(ANNOTATED, "annotated.ll") /* the source with synthetic metadata, if some was lost */ \
   X(TEST, "test.ll")         /* for lit */ \
   X(REPORT, "report.md")     /* for a bug tracker */ \
   X(LOG, "log.txt")          /* the subject's standard error */ \

@@ -43,9 +43,13 @@ char *irv_json_copy_text(const json_t *object, const char *key) {
 }
 
 json_t *irv_json_child(json_t *object, const char *key) {
+  json_t *name = irv_json_text(key);
+  key = json_string_value(name);
   if (!json_is_object(json_object_get(object, key)))
     json_object_set_new(object, key, json_object());
-  return json_object_get(object, key);
+  json_t *child = json_object_get(object, key);
+  json_decref(name);
+  return child;
 }
 
 void irv_json_count(json_t *object, const char *key, uint64_t amount) {

@@ -5,8 +5,9 @@
 
 enum { MOST_WAITING_LOOKALIKES = 8 };
 
-static bool is_triaged(const irv_finding *finding) {
-  return json_object_get(finding->details, "triage") || finding->kind == IRV_FINDING_INTERNAL;
+bool irv_is_triaged(const irv_finding *finding) {
+  return json_object_get(finding->details, "triage") || finding->kind == IRV_FINDING_INTERNAL ||
+         !finding->files[IRV_FILE_SOURCE];
 }
 
 static bool is_running(const irv_backlog *backlog, const irv_finding *finding) {
@@ -16,7 +17,7 @@ static bool is_running(const irv_backlog *backlog, const irv_finding *finding) {
 }
 
 static bool is_waiting(const irv_backlog *backlog, const irv_finding *finding) {
-  return backlog->reduce && !is_triaged(finding) && !is_running(backlog, finding);
+  return backlog->reduce && !irv_is_triaged(finding) && !is_running(backlog, finding);
 }
 
 static bool looks_like(const irv_finding *raw, const irv_finding *triaged) {
@@ -70,7 +71,7 @@ json_t *irv_backlog_next(irv_backlog *backlog, irv_urgency urgency) {
   IRV_PUSH(backlog->running, best);
   json_t *have = json_object();
   for (size_t i = 0; i < store->findings.count; i++)
-    if (is_triaged(store->findings.items[i]))
+    if (irv_is_triaged(store->findings.items[i]))
       json_object_set_new(have, irv_finding_id_of(store->findings.items[i]).text, json_true());
   return json_pack("{ss so so}", "job", "triage", "finding", irv_finding_to_json(best, true),
                    "have", have);
@@ -97,7 +98,7 @@ bool irv_backlog_finish(irv_backlog *backlog, const json_t *task, const json_t *
   }
   if (!raw || !triaged) return true;
   irv_finding *better = irv_finding_from_json(triaged), *namesake = irv_store_find(store, better);
-  if (!namesake || namesake == raw || is_triaged(namesake))
+  if (!namesake || namesake == raw || irv_is_triaged(namesake))
     return irv_store_replace(store, raw, better, error);
   // The blamed pass has a finding of this signature that still waits, and now need not.
   irv_store_count(store, namesake, raw->count);

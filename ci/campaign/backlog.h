@@ -18,6 +18,9 @@ typedef enum irv_urgency {
   IRV_TRIAGE_ALL,
 } irv_urgency;
 
+// Says whether a finding has had its triage, or can have none.
+bool irv_is_triaged(const irv_finding *finding);
+
 // Takes a new finding. Returns false if it cannot write.
 bool irv_backlog_add(irv_backlog *backlog, irv_finding *finding, irv_buffer *error);
 

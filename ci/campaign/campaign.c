@@ -114,12 +114,13 @@ static void hear(void *data, json_t *task, const json_t *message) {
     irv_schedule_hear(&c->schedule, task, message, c->error);
 }
 
-static void lose(void *data, json_t *task, const irv_loss *loss) {
+static void lose(void *data, json_t *task, const irv_mishap *mishap) {
   campaign *c = data;
   if (irv_task_is(task, "triage")) {
-    irv_backlog_finish(&c->backlog, task, NULL, loss->how, c->error);
-  } else if (!irv_schedule_lose(&c->schedule, task, loss)) {
-    irv_finding *finding = irv_finding_create(IRV_FINDING_INTERNAL, "irvet", loss->how, loss->how);
+    irv_backlog_finish(&c->backlog, task, NULL, mishap->how, c->error);
+  } else if (!irv_schedule_lose(&c->schedule, task, mishap)) {
+    irv_finding *finding =
+        irv_finding_create(IRV_FINDING_INTERNAL, "irvet", mishap->how, mishap->how);
     json_object_set(finding->details, "origin", task);
     add_finding(c, finding);
   }

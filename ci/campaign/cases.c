@@ -36,6 +36,7 @@ static irv_gen_options generator_options(const irv_campaign_options *options, co
       .target = (irv_gen_target)(irv_json_get_count(task, "target") % IRV_NUM_GEN_TARGETS),
       .undef = options->undef,
   };
+  if (options->subject->kind == IRV_SUBJECT_LLC) generate.target = options->subject->target;
   const json_t *weights = json_object_get(task, "weights");
   for (size_t i = 0; weights && i < IRV_NUM_PROFILES; i++)
     generate.weights[i] = (uint8_t)json_integer_value(json_array_get(weights, i));

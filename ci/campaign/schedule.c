@@ -255,26 +255,26 @@ bool irv_schedule_hear(irv_schedule *s, json_t *task, const json_t *message, irv
   return !corpus || add_to_corpus(s, task, corpus, error);
 }
 
-bool irv_schedule_lose(irv_schedule *s, json_t *task, const irv_loss *loss) {
+bool irv_schedule_lose(irv_schedule *s, json_t *task, const irv_mishap *mishap) {
   end_task(s, task);
   const uint64_t done = irv_json_get_count(task, "done"), count = irv_json_get_count(task, "count");
-  if (!loss->how) {
+  if (!mishap->how) {
     enqueue(s->queue, rest_of(task));
     return true;
   }
   if (json_object_get(task, "crash") || done >= count) return false;
-  const bool is_placed = loss->mark >= done && loss->mark < count;
+  const bool is_placed = mishap->mark >= done && mishap->mark < count;
   // Each part of a file reads and runs all of it again, so halving would find nothing.
   if (!is_placed && count - done > 1 && !irv_task_is(task, "file")) {
     enqueue(s->queue, part_of(task, done, (done + count) / 2));
     enqueue(s->queue, part_of(task, (done + count) / 2, count));
     return true;
   }
-  const uint64_t from = is_placed ? loss->mark : done, to = is_placed ? from + 1 : count;
+  const uint64_t from = is_placed ? mishap->mark : done, to = is_placed ? from + 1 : count;
   json_t *culprit = part_of(task, from, to);
   // A worker that the machine killed gets one more try.
-  if (loss->crashed || irv_json_get_bool(task, "retried"))
-    irv_json_set_text(culprit, "crash", loss->how);
+  if (mishap->crashed || irv_json_get_bool(task, "retried"))
+    irv_json_set_text(culprit, "crash", mishap->how);
   json_object_set_new(culprit, "retried", json_true());
   enqueue(s->queue, culprit);
   enqueue(s->queue, part_of(task, done, from));

@@ -38,7 +38,7 @@ bool irv_schedule_hear(irv_schedule *schedule, json_t *task, const json_t *messa
 
 // Queues what is left of a lost task, with the case at fault apart. Returns false if that is of no
 // use, because the case could not even be saved.
-bool irv_schedule_lose(irv_schedule *schedule, json_t *task, const irv_loss *loss);
+bool irv_schedule_lose(irv_schedule *schedule, json_t *task, const irv_mishap *mishap);
 
 // Notes in the store's summary where to carry on.
 void irv_schedule_save(const irv_schedule *schedule);

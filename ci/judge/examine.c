@@ -1,7 +1,8 @@
 #include "ci/judge/examine.h"
 
+#include "ci/judge/survival.h"
+#include "ci/native/compare.h"
 #include "corpus/shape.h"
-#include "ir/core/clone.h"
 
 enum { MAX_LOG_BYTES = 1 << 16 };
 
@@ -33,11 +34,14 @@ irv_finding *irv_finding_of_verdict(const irv_subject *subject, const irv_pair *
                                     const irv_module *target) {
   char *signature = irv_shape_signature(pair->source, pair->target, false);
   irv_finding *finding = irv_finding_against(
-      subject, result->internal ? IRV_FINDING_INTERNAL : IRV_FINDING_WRONG, signature,
-      result->reason ? result->reason : "the target does not refine the source", source,
+      subject,
+      result->internal ? IRV_FINDING_INTERNAL
+      : target         ? IRV_FINDING_WRONG
+                       : IRV_FINDING_CODEGEN,
+      signature, result->reason ? result->reason : "the target does not refine the source", source,
       pair->source);
   free(signature);
-  finding->files[IRV_FILE_TARGET] = irv_module_text(target, subject->llvm);
+  if (target) finding->files[IRV_FILE_TARGET] = irv_module_text(target, subject->llvm);
   if (result->counterexample) finding->counterexample = irv_strdup(result->counterexample);
   // With these the oracle finds the same counterexample again.
   json_object_set_new(finding->details, "oracle",
@@ -56,36 +60,14 @@ static bool reach(irv_exam *exam, size_t done, size_t next) {
   return !exam->at || exam->at(exam, done, next);
 }
 
-// Returns a batch's function as the piece's module has it.
-static const irv_function *function_in(const irv_piece *piece, const irv_batch *batch,
-                                       size_t index) {
-  const irv_function *function = batch->functions.items[index];
-  if (piece->source == batch->module) return function;
-  return irv_as_function(&irv_module_find(piece->source, function->global.value.name)->value);
-}
-
-typedef struct case_filter {
-  const irv_batch *batch;
-  size_t index;
-  const irv_module *also; // the globals that have a namesake here are kept too
-} case_filter;
-
-static bool is_of_case(void *data, const irv_global *global) {
-  const case_filter *filter = data;
-  const irv_global *original = irv_module_find(filter->batch->module, global->value.name);
-  const irv_map_entry *entry = original ? irv_map_find(&filter->batch->cases, original) : NULL;
-  return (entry && entry->number == filter->index) ||
-         (entry && filter->also && irv_module_find(filter->also, global->value.name));
-}
-
 static void report_verdict(const examination *e, size_t index, const irv_pair *pair,
                            const irv_refine_result *result) {
   irv_exam *exam = e->exam;
   irv_module *source = pair->source->global.module, *target = pair->target->global.module;
   if (exam->independent) {
     // A pass that merges functions makes one case lean on another.
-    target = irv_module_extract(target, is_of_case, &(case_filter){e->batch, index}, true);
-    source = irv_module_extract(source, is_of_case, &(case_filter){e->batch, index, target}, true);
+    target = irv_batch_case_in(e->batch, index, target, NULL);
+    source = irv_batch_case_in(e->batch, index, source, target);
   }
   IRV_PUSH(exam->findings,
            irv_finding_of_verdict(exam->subject, pair, &exam->refine, result, source, target));
@@ -139,54 +121,110 @@ static bool take_run(const examination *e, const irv_piece *piece, const irv_mod
   for (size_t index = piece->first; index < piece->first + piece->count; index++) {
     if (!reach(e->exam, index, index)) return false;
     for (size_t i = irv_batch_start(e->batch, index); i < irv_batch_start(e->batch, index + 1); i++)
-      judge_function(e, index, function_in(piece, e->batch, i), target, baseline);
+      judge_function(e, index, irv_piece_function(piece, e->batch, i), target, baseline);
   }
   return true;
 }
 
-static void take_failure(const examination *e, const irv_piece *piece, const irv_outcome *outcome) {
-  const size_t first = irv_batch_start(e->batch, piece->first);
-  const bool is_one = piece->count == 1 && first < irv_batch_start(e->batch, piece->first + 1);
+typedef struct progress {
+  irv_exam *exam;
+  size_t done;
+} progress;
+
+static void show_life(void *data) {
+  const progress *p = data;
+  reach(p->exam, p->done, IRV_BETWEEN_CASES);
+}
+
+static void take_code(const examination *e, const irv_piece *piece, const irv_outcome *outcome) {
+  irv_exam *exam = e->exam;
+  const size_t first = irv_batch_start(e->batch, piece->first),
+               total = irv_batch_start(e->batch, piece->first + piece->count) - first;
+  const irv_function **functions = IRV_NEW_ARRAY(const irv_function *, total + 1);
+  irv_refine_result *results = IRV_NEW_ARRAY(irv_refine_result, total + 1);
+  for (size_t i = 0; i < total; i++) functions[i] = irv_piece_function(piece, e->batch, first + i);
+  irv_native_compare(exam->subject, outcome, functions, total, &exam->refine, results, show_life,
+                     &(progress){exam, piece->first});
+  for (size_t i = 0, index = piece->first; i < total; i++) {
+    while (irv_batch_start(e->batch, index + 1) <= first + i) index++;
+    const irv_pair pair = {functions[i]};
+    if (exam->tell) exam->tell(exam, &pair, &results[i], true);
+    if (results[i].verdict == IRV_VERDICT_WRONG) {
+      irv_module *part = exam->independent ? irv_batch_piece(e->batch, index, 1).source : NULL;
+      IRV_PUSH(exam->findings,
+               irv_finding_of_verdict(exam->subject, &pair, &exam->refine, &results[i],
+                                      part ? part : piece->source, NULL));
+      irv_module_destroy(part);
+    }
+    irv_refine_result_free(&results[i]);
+  }
+  free(results);
+  free(functions);
+}
+
+irv_outcome irv_exam_baseline(const irv_exam *exam, const irv_piece *piece,
+                              const irv_outcome *outcome) {
+  if (!exam->baseline || outcome->status == IRV_OUTCOME_REFUSED)
+    return (irv_outcome){IRV_OUTCOME_REFUSED};
+  irv_subject baseline = *exam->baseline;
+  baseline.passes = exam->subject->passes;
+  return irv_subject_run(&baseline, piece->source, NULL, baseline.timeout);
+}
+
+void irv_exam_add_failure(irv_exam *exam, const irv_batch *batch, const irv_piece *piece,
+                          const irv_outcome *outcome, const irv_outcome *baseline) {
+  if (baseline->status == IRV_OUTCOME_FAILED && baseline->kind == outcome->kind) {
+    count(exam, "also_in_baseline");
+    return;
+  }
+  const size_t first = irv_batch_start(batch, piece->first);
+  const bool is_one = piece->count == 1 && first < irv_batch_start(batch, piece->first + 1);
   irv_finding *finding =
-      irv_finding_against(e->exam->subject, outcome->kind, outcome->signature, outcome->message,
-                          piece->source, is_one ? function_in(piece, e->batch, first) : NULL);
+      irv_finding_against(exam->subject, outcome->kind, outcome->signature, outcome->message,
+                          piece->source, is_one ? irv_piece_function(piece, batch, first) : NULL);
   const irv_process_result *process = &outcome->process;
   if (process->err.size)
     finding->files[IRV_FILE_LOG] = irv_format("%.*s", MAX_LOG_BYTES, process->err.data);
-  if (process->out.size && irv_process_succeeded(process))
+  if (process->out.size && irv_process_succeeded(process) && exam->subject->kind != IRV_SUBJECT_LLC)
     finding->files[IRV_FILE_TARGET] = irv_strdup(process->out.data);
-  IRV_PUSH(e->exam->findings, finding);
+  IRV_PUSH(exam->findings, finding);
 }
 
 static void take_refusal(const examination *e, const irv_piece *piece, const irv_outcome *outcome) {
   const irv_refine_result result = {IRV_VERDICT_UNSUPPORTED, .reason = outcome->message};
   const size_t end = irv_batch_start(e->batch, piece->first + piece->count);
   for (size_t i = irv_batch_start(e->batch, piece->first); e->exam->tell && i < end; i++)
-    e->exam->tell(e->exam, &(irv_pair){function_in(piece, e->batch, i)}, &result, false);
+    e->exam->tell(e->exam, &(irv_pair){irv_piece_function(piece, e->batch, i)}, &result, false);
 }
 
 static bool take(void *data, const irv_piece *piece, const irv_outcome *outcome) {
   const examination *e = data;
   irv_exam *exam = e->exam;
-  irv_outcome old = {IRV_OUTCOME_REFUSED};
-  if (exam->baseline && outcome->status != IRV_OUTCOME_REFUSED) {
-    irv_subject baseline = *exam->baseline;
-    baseline.passes = exam->subject->passes;
-    old = irv_subject_run(&baseline, piece->source, NULL, baseline.timeout);
-  }
+  const size_t end = piece->first + piece->count;
+  irv_outcome old = irv_exam_baseline(exam, piece, outcome);
+  const bool is_code = exam->subject->kind == IRV_SUBJECT_LLC;
   bool go_on = true;
-  if (outcome->status == IRV_OUTCOME_RAN)
-    go_on = take_run(e, piece, outcome->target, old.target);
-  else if (outcome->status == IRV_OUTCOME_REFUSED)
-    take_refusal(e, piece, outcome);
-  else if (old.status == IRV_OUTCOME_FAILED && old.kind == outcome->kind)
-    count(exam, "also_in_baseline");
-  else
-    take_failure(e, piece, outcome);
+  switch (outcome->status) {
+  case IRV_OUTCOME_RAN:
+    if (is_code)
+      take_code(e, piece, outcome);
+    else
+      go_on = take_run(e, piece, outcome->target, old.target);
+    break;
+  case IRV_OUTCOME_REFUSED: take_refusal(e, piece, outcome); break;
+  case IRV_OUTCOME_FAILED: irv_exam_add_failure(exam, e->batch, piece, outcome, &old); break;
+  }
+  go_on = go_on && reach(exam, end, IRV_BETWEEN_CASES);
+  const size_t sample = IRV_MIN(exam->survival_cases, piece->count);
+  if (go_on && sample && !is_code && outcome->status == IRV_OUTCOME_RAN) {
+    exam->survival_cases -= sample;
+    irv_examine_survival(exam, e->batch, piece, sample, outcome->target);
+    go_on = reach(exam, end, IRV_BETWEEN_CASES);
+  }
   if (exam->is_brief) irv_module_destroy(outcome->target);
   irv_module_destroy(old.target);
   irv_outcome_free(&old);
-  return go_on && reach(exam, piece->first + piece->count, IRV_BETWEEN_CASES);
+  return go_on;
 }
 
 bool irv_examine(irv_exam *exam, const irv_batch *batch, irv_piece piece) {

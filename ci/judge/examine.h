@@ -42,7 +42,16 @@ bool irv_examine(irv_exam *exam, const irv_batch *batch, irv_piece piece);
 // Examines all of a module, each function a case.
 void irv_examine_module(irv_exam *exam, irv_module *module);
 
+// Runs the baseline, if there is one, on a piece that the subject made `outcome` of.
+irv_outcome irv_exam_baseline(const irv_exam *exam, const irv_piece *piece,
+                              const irv_outcome *outcome);
+
+// Adds the finding for an outcome that is a failure, unless the baseline's is one of its kind.
+void irv_exam_add_failure(irv_exam *exam, const irv_batch *batch, const irv_piece *piece,
+                          const irv_outcome *outcome, const irv_outcome *baseline);
+
 // Returns the finding for a verdict that is wrong or internal. Its files hold the two modules.
+// With no `target`, it is about machine code.
 irv_finding *irv_finding_of_verdict(const irv_subject *subject, const irv_pair *pair,
                                     const irv_refine_options *options,
                                     const irv_refine_result *result, const irv_module *source,

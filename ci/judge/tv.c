@@ -106,11 +106,11 @@ static void hear(void *data, json_t *task, const json_t *message) {
   print_ready(data);
 }
 
-static void lose(void *data, json_t *task, const irv_loss *loss) {
+static void lose(void *data, json_t *task, const irv_mishap *mishap) {
   entry *e = entry_of(data, task);
-  if (e->row || !loss->how) return;
-  const irv_refine_result result = {IRV_VERDICT_UNKNOWN, .internal = loss->crashed,
-                                    .reason = (char *)loss->how};
+  if (e->row || !mishap->how) return;
+  const irv_refine_result result = {IRV_VERDICT_UNKNOWN, .internal = mishap->crashed,
+                                    .reason = (char *)mishap->how};
   e->row = row_of(&e->pair, &result);
   print_ready(data);
 }
@@ -131,7 +131,7 @@ static bool defer(irv_exam *exam, const irv_pair *pair, irv_refine_result *resul
   return false;
 }
 
-static void note_refusal(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
+static void note_verdict(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
                          bool changed) {
   (void)changed;
   add_entry(exam->data, pair, result);
@@ -140,11 +140,12 @@ static void note_refusal(irv_exam *exam, const irv_pair *pair, const irv_refine_
 static void run_subject(validation *v, irv_module *source) {
   irv_exam exam = {
       v->options->subject, .refine = v->options->refine, .survival_cases = SIZE_MAX, .data = v,
-      .judge = defer,      .tell = note_refusal};
+      .judge = defer,      .tell = note_verdict};
   irv_examine_module(&exam, source);
   for (size_t i = 0; i < exam.findings.count; i++) {
     const irv_finding *finding = exam.findings.items[i];
-    if (!is_wanted(v, finding->function)) continue;
+    // Wrong machine code has its verdict already.
+    if (!is_wanted(v, finding->function) || finding->kind == IRV_FINDING_CODEGEN) continue;
     print_finding(v, finding->function, finding->kind, finding->message);
     if (!v->options->json) irv_print_indented(finding->files[IRV_FILE_LOG]);
   }

@@ -66,6 +66,20 @@ void irv_batch_of_generated(irv_batch *batch, irv_module *module, uint64_t first
   }
 }
 
+void irv_batch_like(irv_batch *batch, irv_module *module, const irv_batch *model, size_t first,
+                    size_t count) {
+  *batch = (irv_batch){.module = module, .count = count};
+  for (size_t index = 0; index < count; index++) {
+    IRV_PUSH(batch->starts, batch->functions.count);
+    for (size_t i = irv_batch_start(model, first + index);
+         i < irv_batch_start(model, first + index + 1); i++) {
+      irv_global *namesake = irv_module_find(module, model->functions.items[i]->global.value.name);
+      irv_map_at(&batch->cases, namesake)->number = index;
+      IRV_PUSH(batch->functions, irv_as_function(&namesake->value));
+    }
+  }
+}
+
 void irv_batch_free(irv_batch *batch) {
   IRV_VEC_FREE(batch->functions);
   IRV_VEC_FREE(batch->starts);
@@ -89,6 +103,32 @@ irv_piece irv_batch_piece(const irv_batch *batch, size_t first, size_t count) {
   return (irv_piece){first, count, irv_module_extract(batch->module, is_selected, &chosen, true)};
 }
 
+const irv_function *irv_piece_function(const irv_piece *piece, const irv_batch *batch,
+                                       size_t index) {
+  const irv_function *function = batch->functions.items[index];
+  if (piece->source == batch->module) return function;
+  return irv_as_function(&irv_module_find(piece->source, function->global.value.name)->value);
+}
+
+typedef struct case_filter {
+  const irv_batch *batch;
+  size_t index;
+  const irv_module *also; // the globals that have a namesake here are kept too
+} case_filter;
+
+static bool is_of_case(void *data, const irv_global *global) {
+  const case_filter *filter = data;
+  const irv_global *original = irv_module_find(filter->batch->module, global->value.name);
+  const irv_map_entry *entry = original ? irv_map_find(&filter->batch->cases, original) : NULL;
+  return (entry && entry->number == filter->index) ||
+         (entry && filter->also && irv_module_find(filter->also, global->value.name));
+}
+
+irv_module *irv_batch_case_in(const irv_batch *batch, size_t index, const irv_module *module,
+                              const irv_module *also) {
+  return irv_module_extract(module, is_of_case, &(case_filter){batch, index, also}, true);
+}
+
 typedef struct search {
   const irv_batch *batch;
   const irv_batch_runner *runner;
@@ -97,7 +137,8 @@ typedef struct search {
 
 // Only one case alone is ever called a hang, so several get a short limit: splitting loses nothing.
 static double time_allowed(const search *s, const irv_piece *piece) {
-  const double timeout = s->runner->subject->timeout, seconds_an_instruction = 1e-4;
+  const double timeout = s->runner->subject->timeout;
+  const double seconds_an_instruction = s->runner->subject->kind == IRV_SUBJECT_LLC ? 2e-3 : 1e-4;
   if (piece->count <= 1) return timeout;
   size_t size = 0;
   IRV_FOR_EACH_FUNCTION (function, piece->source) {
@@ -114,8 +155,9 @@ static irv_outcome attempt(const search *s, const irv_piece *piece, double secon
   irv_outcome outcome = irv_subject_run(subject, piece->source, NULL, seconds);
   if (outcome.status != IRV_OUTCOME_RAN || !s->runner->twice) return outcome;
   irv_outcome again = irv_subject_run(subject, piece->source, NULL, seconds);
+  const irv_buffer *first = &outcome.process.out, *second = &again.process.out;
   if (again.status == IRV_OUTCOME_RAN &&
-      strcmp(outcome.process.out.data, again.process.out.data) != 0)
+      (first->size != second->size || memcmp(first->data, second->data, first->size) != 0))
     irv_outcome_fail(&outcome, IRV_FINDING_UNSTABLE,
                      irv_strdup("two runs on one input gave different output"));
   irv_module_destroy(again.target);

@@ -31,6 +31,10 @@ void irv_batch_of_whole(irv_batch *batch, irv_module *module);
 // Divides a generated module of `count` cases, from number `first` on.
 void irv_batch_of_generated(irv_batch *batch, irv_module *module, uint64_t first, size_t count);
 
+// Divides `module` as `count` cases of `model`, from `first` on, divide their namesakes.
+void irv_batch_like(irv_batch *batch, irv_module *module, const irv_batch *model, size_t first,
+                    size_t count);
+
 // Releases the division, not the module.
 void irv_batch_free(irv_batch *batch);
 
@@ -48,6 +52,15 @@ typedef struct irv_piece {
 
 // Returns a run of cases with a new module.
 irv_piece irv_batch_piece(const irv_batch *batch, size_t first, size_t count);
+
+// Returns function `index` of a batch as the piece's module has it.
+const irv_function *irv_piece_function(const irv_piece *piece, const irv_batch *batch,
+                                       size_t index);
+
+// Returns a new module with what `module`, such as the subject's output, has of case `index`, and
+// of any other case that `also` names. `also` may be NULL.
+irv_module *irv_batch_case_in(const irv_batch *batch, size_t index, const irv_module *module,
+                              const irv_module *also);
 
 // How irv_batch_run() proceeds.
 typedef struct irv_batch_runner {

@@ -1,6 +1,9 @@
 #include "ci/subject/outcome.h"
 
 #include "checker/check.h"
+#include "checker/dag/invariants.h"
+#include "ci/native/harness.h"
+#include "ci/native/toolchain.h"
 #include "ci/subject/crash_log.h"
 #include "ir/core/layout.h"
 #include "ir/passes/pipeline.h"
@@ -66,7 +69,8 @@ static bool verify_module(void *data, const irv_module *module, const irv_pass *
 
 static int run_builtin(void *data) {
   builtin_run *run = data;
-  const irv_pass_options options = {.verify = verify_module, .verify_data = run};
+  const irv_pass_options options = {
+      .verify = verify_module, .verify_dag = irv_check_dag_hook, .verify_data = run};
   irv_pipeline pipeline = {0};
   irv_buffer text = {0};
   irv_diagnostic problem;
@@ -173,13 +177,31 @@ static void read_target(const irv_subject *subject, irv_module *source, irv_outc
   }
 }
 
+// A module that asks for another machine is compiled as it is, and not run.
+static irv_module *harness_for(const irv_subject *subject, const irv_module *source) {
+  const bool can_run =
+      subject->target &&
+      (!source->triple || irv_native_target(source->triple->data) == subject->target);
+  return can_run ? irv_harness_of(source, subject->target, subject->llvm) : NULL;
+}
+
+static void link_harness(const irv_subject *subject, irv_module *harness, irv_outcome *outcome) {
+  irv_buffer why = {0};
+  if (irv_native_link(subject->target, &outcome->process.out, &why))
+    outcome->target = harness;
+  else
+    refuse(outcome, "not linked", irv_buffer_text(&why));
+  irv_buffer_free(&why);
+}
+
 irv_outcome irv_subject_run(const irv_subject *subject, irv_module *source, const char *extra,
                             double seconds) {
   irv_outcome outcome = {0};
   irv_buffer text = {0};
   irv_diagnostic problem;
+  irv_module *harness = harness_for(subject, source);
   if (subject->kind != IRV_SUBJECT_BUILTIN &&
-      !irv_print_module(&text, source, subject->llvm, &problem)) {
+      !irv_print_module(&text, harness ? harness : source, subject->llvm, &problem)) {
     refuse(&outcome, "not sent to the subject", problem.message);
   } else {
     outcome.process = start(subject, source, &text, extra, seconds);
@@ -187,11 +209,14 @@ irv_outcome irv_subject_run(const irv_subject *subject, irv_module *source, cons
       irv_process_result_free(&outcome.process);
       outcome.process = start(subject, source, &text, extra, seconds);
     }
-    if (irv_process_succeeded(&outcome.process))
-      read_target(subject, source, &outcome);
-    else
+    if (!irv_process_succeeded(&outcome.process))
       explain_failure(subject, &outcome);
+    else if (harness)
+      link_harness(subject, harness, &outcome);
+    else if (subject->kind != IRV_SUBJECT_LLC)
+      read_target(subject, source, &outcome);
   }
+  if (!outcome.target) irv_module_destroy(harness);
   irv_buffer_free(&text);
   return outcome;
 }

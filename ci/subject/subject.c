@@ -1,9 +1,12 @@
 #include "ci/subject/subject.h"
 
+#include "ci/native/harness.h"
+#include "ci/native/toolchain.h"
 #include "ci/report/escape.h"
 #include "ci/subject/pipeline_text.h"
 #include "ir/passes/pipeline.h"
 #include "ir/text/parse.h"
+#include "ir/text/print.h"
 
 enum { DEFAULT_TIMEOUT = 10, PROBE_SECONDS = 60, MEMORY_LIMIT_MIB = 2048 };
 
@@ -21,7 +24,7 @@ static void add_each(irv_paths *words, const json_t *spec, const char *key, cons
 }
 
 static void add_opt_arguments(irv_paths *words, const irv_subject *subject) {
-  IRV_PUSH(*words, irv_strdup("-S"));
+  if (subject->kind == IRV_SUBJECT_OPT) IRV_PUSH(*words, irv_strdup("-S"));
   if (subject->llvm < 15) IRV_PUSH(*words, irv_strdup("-opaque-pointers"));
   add_each(words, subject->spec, "plugins", "-load-pass-plugin=");
   add_each(words, subject->spec, "arguments", "");
@@ -37,12 +40,16 @@ irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer
   if (subject->kind == IRV_SUBJECT_COMMAND)
     return irv_process_run((const char *[]){"/bin/sh", "-c", subject->program, NULL}, text->data,
                            text->size, &limits);
-  assert(subject->kind == IRV_SUBJECT_OPT);
+  assert(subject->kind != IRV_SUBJECT_BUILTIN);
   irv_paths words = {0};
   IRV_PUSH(words, irv_strdup(subject->program));
   add_opt_arguments(&words, subject);
   // The symbolizer would take seconds over each crash, and exported names are printed without it.
   IRV_PUSH(words, irv_strdup("-disable-symbolication"));
+  if (subject->target) IRV_PUSH(words, irv_strdup("-filetype=obj"));
+  // Debian's RISC-V libraries need these, which older releases do not assume.
+  if (subject->target == IRV_TARGET_RISCV64) IRV_PUSH(words, irv_strdup("-mattr=+m,+a,+f,+d,+c"));
+  if (subject->target == IRV_TARGET_RISCV64) IRV_PUSH(words, irv_strdup("-target-abi=lp64d"));
   if (extra) IRV_PUSH(words, irv_strdup(extra));
   IRV_PUSH(words, NULL);
   const irv_process_result result =
@@ -67,9 +74,11 @@ void irv_subject_command(const irv_subject *subject, const char *input, irv_buff
     irv_subject_options(subject, out);
     break;
   case IRV_SUBJECT_OPT:
+  case IRV_SUBJECT_LLC:
     irv_escape_shell(out, subject->program);
     add_opt_arguments(&words, subject);
     add_words(out, &words);
+    if (subject->kind == IRV_SUBJECT_LLC) irv_buffer_puts(out, " -o -");
     break;
   case IRV_SUBJECT_COMMAND:
     irv_buffer_puts(out, "sh -c ");
@@ -81,15 +90,18 @@ void irv_subject_command(const irv_subject *subject, const char *input, irv_buff
 }
 
 void irv_subject_options(const irv_subject *subject, irv_buffer *out) {
+  const bool is_llc = subject->kind == IRV_SUBJECT_LLC;
   irv_paths words = {0};
   if (subject->program) {
-    IRV_PUSH(words, irv_strdup(subject->kind == IRV_SUBJECT_OPT ? "--opt" : "--command"));
+    IRV_PUSH(words, irv_strdup(subject->kind == IRV_SUBJECT_OPT ? "--opt"
+                               : is_llc                         ? "--llc"
+                                                                : "--command"));
     IRV_PUSH(words, irv_strdup(subject->program));
   }
   if (json_object_get(subject->spec, "llvm"))
     IRV_PUSH(words, irv_format("--llvm=%u", subject->llvm));
   add_each(&words, subject->spec, "plugins", "--load-pass-plugin=");
-  add_each(&words, subject->spec, "arguments", "--opt-arg=");
+  add_each(&words, subject->spec, "arguments", is_llc ? "--llc-arg=" : "--opt-arg=");
   add_each(&words, subject->spec, "rules", "--rules=");
   if (subject->passes) {
     IRV_PUSH(words, irv_strdup("--passes"));
@@ -109,6 +121,7 @@ json_t *irv_subject_versions(const irv_subject *subject) {
 }
 
 char *irv_subject_name(const irv_subject *subject) {
+  if (subject->kind == IRV_SUBJECT_LLC) return irv_strdup("llc");
   if (!subject->passes)
     return irv_strdup(subject->kind == IRV_SUBJECT_OPT ? "opt" : subject->program);
   char *only = irv_pipeline_only_pass(subject->passes);
@@ -143,7 +156,7 @@ static bool read_version(irv_subject *subject, irv_buffer *error) {
   subject->version = irv_format("LLVM %.*s", (int)strcspn(number, " \r\n"), number);
   irv_process_result_free(&result);
   if (!subject->llvm)
-    irv_buffer_printf(error, "%s is no opt: its --version names no LLVM", subject->program);
+    irv_buffer_printf(error, "%s is not of LLVM: its --version names no release", subject->program);
   else if (subject->llvm < IRV_LLVM_OLDEST)
     irv_buffer_printf(error, "%s is %s, and irvet needs %d or later", subject->program,
                       subject->version, IRV_LLVM_OLDEST);
@@ -188,6 +201,46 @@ static bool probe_opt(irv_subject *subject, irv_buffer *error) {
   return is_proven || probe(subject, error);
 }
 
+// Returns the machine that the arguments ask llc for, or NULL.
+static const char *machine_asked(const json_t *arguments) {
+  const char *machine = NULL;
+  for (size_t i = 0; i < json_array_size(arguments); i++) {
+    const char *word = json_string_value(json_array_get(arguments, i));
+    const size_t size = word ? strcspn(word += strspn(word, "-"), "=") : 0;
+    if (size && (!strncmp(word, "mtriple", size) || !strncmp(word, "march", size)))
+      machine = word[size] ? word + size + 1 : json_string_value(json_array_get(arguments, i + 1));
+  }
+  return machine;
+}
+
+// Compiles, links and runs an empty harness, so that a missing tool is no finding.
+static bool probe_llc(irv_subject *subject, irv_buffer *error) {
+  subject->target = irv_native_target(machine_asked(json_object_get(subject->spec, "arguments")));
+  irv_context *context = irv_context_create();
+  irv_module *module = irv_module_create(context);
+  irv_buffer text = {0};
+  irv_print_module(
+      &text, subject->target ? irv_harness_of(module, subject->target, subject->llvm) : module,
+      subject->llvm, NULL);
+  irv_context_destroy(context);
+  irv_process_result result = irv_subject_exec(subject, &text, NULL, PROBE_SECONDS);
+  irv_buffer_free(&text);
+  if (!irv_process_succeeded(&result)) return refuse(subject, &result, error);
+  if (subject->target && irv_native_link(subject->target, &result.out, error)) {
+    const irv_limits limits = irv_subject_limits(PROBE_SECONDS);
+    irv_process_result ran = irv_native_run(subject->target, &result.out, NULL, 0, &limits);
+    if (!irv_process_succeeded(&ran)) {
+      irv_buffer_printf(error,
+                        "cannot run code for %s, which needs qemu-user on another machine: it ",
+                        irv_gen_target_name(subject->target));
+      irv_process_describe(&ran, error);
+    }
+    irv_process_result_free(&ran);
+  }
+  irv_process_result_free(&result);
+  return !error->size;
+}
+
 static bool check_builtin(irv_subject *subject, irv_buffer *error) {
   irv_pipeline pipeline = {0};
   const bool ok = irv_pipeline_parse(&pipeline, subject->passes ? subject->passes : "", error);
@@ -197,28 +250,36 @@ static bool check_builtin(irv_subject *subject, irv_buffer *error) {
   return ok;
 }
 
+static bool check(irv_subject *subject, irv_buffer *error) {
+  switch (subject->kind) {
+  case IRV_SUBJECT_OPT: return read_version(subject, error) && probe_opt(subject, error);
+  case IRV_SUBJECT_LLC: return read_version(subject, error) && probe_llc(subject, error);
+  case IRV_SUBJECT_COMMAND: return probe(subject, error);
+  default: return check_builtin(subject, error);
+  }
+}
+
 irv_subject *irv_subject_open(const json_t *spec, irv_buffer *error) {
+  static const char *const programs[] = {
+      [IRV_SUBJECT_OPT] = "opt", [IRV_SUBJECT_LLC] = "llc", [IRV_SUBJECT_COMMAND] = "command"};
   irv_subject *subject = IRV_NEW(irv_subject);
   spec = subject->spec = json_deep_copy(spec);
-  const char *opt = irv_json_get_text(spec, "opt"), *command = irv_json_get_text(spec, "command");
+  for (unsigned kind = IRV_SUBJECT_OPT; !subject->program && kind < IRV_COUNT_OF(programs); kind++)
+    if ((subject->program = irv_json_get_text(spec, programs[kind])))
+      subject->kind = (irv_subject_kind)kind;
   const double timeout = irv_json_get_number(spec, "timeout");
   const unsigned llvm = (unsigned)irv_json_get_count(spec, "llvm");
-  subject->kind = opt ? IRV_SUBJECT_OPT : command ? IRV_SUBJECT_COMMAND : IRV_SUBJECT_BUILTIN;
-  subject->program = opt ? opt : command;
   subject->passes = irv_json_get_text(spec, "passes");
   subject->timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT;
   subject->llvm = llvm ? llvm : IRV_LLVM_NEWEST;
-  if (opt       ? read_version(subject, error) && probe_opt(subject, error)
-      : command ? probe(subject, error)
-                : check_builtin(subject, error))
-    return subject;
+  if (check(subject, error)) return subject;
   irv_subject_close(subject);
   return NULL;
 }
 
 bool irv_spec_is_whole(const json_t *spec) {
   return json_object_get(spec, "passes") || json_object_get(spec, "command") ||
-         json_object_get(spec, "arguments");
+         json_object_get(spec, "llc") || json_object_get(spec, "arguments");
 }
 
 void irv_subject_close(irv_subject *subject) {

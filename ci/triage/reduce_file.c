@@ -6,8 +6,6 @@
 #include "ir/support/file.h"
 #include "ir/text/print.h"
 
-#include <errno.h>
-
 typedef struct job {
   const irv_reduce_file_options *options;
   irv_buffer *error;
@@ -57,13 +55,8 @@ static bool interests_script(void *data, irv_module *module) {
 }
 
 static irv_module *by_script(job *j, irv_module *module) {
-  const char *temporary = getenv("TMPDIR");
-  char *folder = irv_format("%s/irvet-reduce-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-  if (!mkdtemp(folder)) {
-    irv_buffer_printf(j->error, "cannot make the folder %s: %s", folder, strerror(errno));
-    free(folder);
-    return NULL;
-  }
+  char *folder = irv_temporary_folder(j->error);
+  if (!folder) return NULL;
   j->candidate_path = irv_format("%s/candidate.ll", folder);
   irv_process_result first = run_script(j, module);
   irv_module *reduced = NULL;

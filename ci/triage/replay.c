@@ -1,5 +1,6 @@
 #include "ci/triage/replay.h"
 
+#include "checker/stress/stress.h"
 #include "ci/judge/load.h"
 #include "ci/triage/fault.h"
 
@@ -66,9 +67,21 @@ static irv_replay_status replay_case(const replay *r, irv_buffer *message) {
   return status;
 }
 
+static irv_replay_status replay_trace(const char *trace, irv_buffer *message) {
+  irv_stress_result result = irv_stress_replay(trace);
+  const irv_stress_verdict verdict = result.verdict;
+  if (result.message) irv_buffer_puts(message, result.message);
+  irv_stress_result_free(&result);
+  return verdict == IRV_STRESS_PASSED       ? IRV_REPLAY_FIXED
+         : verdict == IRV_STRESS_UNREADABLE ? IRV_REPLAY_ERROR
+                                            : IRV_REPLAY_FAILS;
+}
+
 static int replay_in_child(void *data) {
   irv_buffer message = {0};
-  const irv_replay_status status = replay_case(data, &message);
+  const char *trace = ((replay *)data)->finding->files[IRV_FILE_TRACE];
+  const irv_replay_status status =
+      trace ? replay_trace(trace, &message) : replay_case(data, &message);
   fputs(irv_buffer_text(&message), stdout);
   irv_buffer_free(&message);
   return FIRST_STATUS + (int)status;

@@ -23,13 +23,14 @@ static bool pulse(void *data) {
   return t->deadline == 0 || cpu_seconds() < t->deadline;
 }
 
-// Returns an object that says of each other opt-N on PATH whether it has the fault too.
+// Returns an object that says of each other opt-N or llc-N on PATH whether it has the fault too.
 static json_t *other_releases(const irv_fault *fault, irv_module *module) {
   json_t *releases = json_object();
   for (unsigned llvm = IRV_LLVM_OLDEST; llvm <= IRV_LLVM_NEWEST + RELEASES_LOOKED_AHEAD; llvm++) {
     if (llvm == fault->subject.llvm) continue;
     json_t *spec = irv_subject_spec(&fault->subject);
-    json_object_set_new(spec, "opt", json_sprintf("opt-%u", llvm));
+    const char *program = fault->subject.kind == IRV_SUBJECT_LLC ? "llc" : "opt";
+    json_object_set_new(spec, program, json_sprintf("%s-%u", program, llvm));
     irv_buffer ignored = {0};
     irv_subject *other = irv_subject_open(spec, &ignored);
     if (other) {
@@ -110,8 +111,7 @@ static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding
       json_object_set_new(finding->details, "needs_undef", json_boolean(needs_undef));
     const bool is_new = !json_object_get(t->options->have, irv_finding_id_of(finding).text);
     // A plugin is built for one release.
-    if (is_new && fault.subject.kind == IRV_SUBJECT_OPT &&
-        !json_object_get(fault.subject.spec, "plugins"))
+    if (is_new && fault.subject.version && !json_object_get(fault.subject.spec, "plugins"))
       json_object_set_new(finding->details, "other_releases", other_releases(&fault, reduced));
     if (is_new) irv_write_up(finding, &fault.subject);
   }

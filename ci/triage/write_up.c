@@ -23,6 +23,7 @@ static char *lit_test(const irv_finding *finding, const irv_subject *subject) {
                             (kind == IRV_FINDING_INVALID && subject->kind == IRV_SUBJECT_OPT);
   irv_subject in_tree = *subject;
   if (subject->kind == IRV_SUBJECT_OPT) in_tree.program = "opt";
+  if (subject->kind == IRV_SUBJECT_LLC) in_tree.program = "llc";
   irv_buffer command = {0}, out = {0};
   if (status_tells) {
     if (kind == IRV_FINDING_HANG) irv_buffer_printf(&command, "timeout %g ", subject->timeout);
@@ -112,6 +113,8 @@ static char *bug_report(const irv_finding *finding, const irv_subject *subject) 
   char *pair = pair_text(finding, subject->llvm);
   add_section(&out, "Command", "sh", finding->command);
   add_section(&out, "Source (`src.ll`)", "llvm", finding->files[IRV_FILE_SOURCE]);
+  add_section(&out, "With synthetic metadata (`annotated.ll`)", "llvm",
+              finding->files[IRV_FILE_ANNOTATED]);
   add_section(&out, "Target", "llvm", finding->files[IRV_FILE_TARGET]);
   add_section(&out, "Counterexample", "text", finding->counterexample);
   add_section(&out, "Standard error", "text", finding->files[IRV_FILE_LOG]);

@@ -113,6 +113,15 @@ bool irv_folder_make(const char *path, irv_buffer *error) {
   return fail(error, "make the folder", path);
 }
 
+char *irv_temporary_folder(irv_buffer *error) {
+  const char *parent = getenv("TMPDIR");
+  char *path = irv_format("%s/irvet-XXXXXX", parent && *parent ? parent : "/tmp");
+  if (mkdtemp(path)) return path;
+  fail(error, "make the folder", path);
+  free(path);
+  return NULL;
+}
+
 static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place) {
   (void)file, (void)type, (void)place;
   return remove(path);

@@ -24,6 +24,9 @@ bool irv_same_file(const char *a, const char *b);
 // Makes a folder and those above it, unless they exist.
 bool irv_folder_make(const char *path, irv_buffer *error);
 
+// Makes a new folder under $TMPDIR or /tmp, and returns its path on the heap; else NULL.
+char *irv_temporary_folder(irv_buffer *error);
+
 // Removes a file, or a folder with all that it holds. Symbolic links are not followed.
 void irv_remove_tree(const char *path);
 
