@@ -4,12 +4,19 @@
 
 enum { DEFAULT_LIMIT = 20 };
 
+// The rules have been compared with releases 14, 15, 16, 19 and 22. One in between gets the rules
+// of the release before it, so that nothing it allows is refused.
+static unsigned rules_for(unsigned llvm) {
+  if (!llvm || llvm >= 22) return IRV_LLVM_NEWEST;
+  return llvm >= 19 ? 19 : IRV_MIN(llvm, 16);
+}
+
 static irv_checker start(const irv_module *module, const irv_check_options *options,
                          irv_failures *failures) {
   const irv_check_options chosen = options ? *options : (irv_check_options){0};
   return (irv_checker){.failures = failures,
                        .groups = chosen.groups ? chosen.groups : IRV_CHECK_DEFAULT,
-                       .llvm = chosen.llvm ? chosen.llvm : IRV_LLVM_NEWEST,
+                       .llvm = rules_for(chosen.llvm),
                        .limit = chosen.limit ? chosen.limit : DEFAULT_LIMIT,
                        .module = module};
 }
@@ -24,7 +31,7 @@ static bool finish(irv_checker *c) {
   IRV_VEC_FREE(c->values);
   IRV_VEC_FREE(c->firm_nodes);
   IRV_VEC_FREE(c->debug_nodes);
-  IRV_VEC_FREE(c->units);
+
   IRV_VEC_FREE(c->parameters);
   IRV_VEC_FREE(c->tallies);
   return !c->num_errors && !c->num_debug_faults;
@@ -48,7 +55,6 @@ bool irv_check_module(const irv_module *module, const irv_check_options *options
   if (wants_rules(&c)) {
     irv_rule_module_metadata(&c);
     irv_rule_reached_nodes(&c);
-    irv_rule_debug_units(&c);
   }
   if (c.groups & IRV_CHECK_CONTEXT) irv_audit_context(&c, module->context);
   return finish(&c);

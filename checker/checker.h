@@ -19,8 +19,8 @@ typedef enum irv_mark {
   IRV_MARK_TBAA_TAG = 1 << 2,
   IRV_MARK_SCOPE_LIST = 1 << 4,
   IRV_MARK_ATTACHED = 1 << 5, // a subprogram that a function has
-  IRV_MARK_LISTED = 1 << 6,   // a unit in !llvm.dbg.cu
-  IRV_MARK_OPEN = 1 << 7,     // on the path of a search for cycles
+
+  IRV_MARK_OPEN = 1 << 7, // on the path of a search for cycles
   IRV_MARK_CLOSED = 1 << 8,
   IRV_MARK_FUNCTION_ATTRS = 1 << 9,
 } irv_mark;
@@ -77,7 +77,7 @@ typedef struct irv_checker {
   IRV_VEC(const irv_value *) values; // a worklist, empty between rules
   irv_pending_nodes firm_nodes;
   irv_pending_nodes debug_nodes;
-  IRV_VEC(const irv_md_node *) units;
+
   IRV_VEC(const irv_md_node *) parameters; // the variable of each, in this function
   IRV_VEC(irv_phi_tally) tallies;
 } irv_checker;

@@ -65,9 +65,10 @@ static bool ranges(irv_checker *c, const irv_md_node *node, uint32_t bits, bool 
                 "each bound must be an integer of the value's type");
   bool ordered;
   for (uint32_t i = 0; i < count; i += 2) {
-    IRV_REQUIRE(int_at(node, i) != int_at(node, i + 1) ||
-                    (may_be_full && irv_const_is_all_ones(int_at(node, i))),
-                RANGE, "a range is empty or full");
+    IRV_REQUIRE_SINCE(19,
+                      int_at(node, i) != int_at(node, i + 1) ||
+                          (may_be_full && irv_const_is_all_ones(int_at(node, i))),
+                      RANGE, "a range is empty or full");
     IRV_REQUIRE(!i || (!ranges_meet(node, i - 2, i, &ordered) && ordered), RANGE,
                 "ranges must ascend, and neither overlap nor touch");
   }
@@ -110,9 +111,9 @@ static bool profile(irv_checker *c, const irv_value *owner, const irv_md_node *n
     return true;
   }
   if (irv_symbol_is(kind, "branch_weights")) return branch_weights(c, inst, node);
-  IRV_REQUIRE_SINCE(21, irv_symbol_is(kind, "VP"), PROFILE, "\"%s\" is no kind of profile",
+  IRV_REQUIRE_SINCE(22, irv_symbol_is(kind, "VP"), PROFILE, "\"%s\" is no kind of profile",
                     kind->data);
-  IRV_REQUIRE_SINCE(21,
+  IRV_REQUIRE_SINCE(22,
                     int_at(node, 1) && irv_const_low_bits(int_at(node, 1)) <= 2 &&
                         node->num_operands % 2 &&
                         (irv_const_low_bits(int_at(node, 1)) == 2 || irv_inst_is_call(inst)),
@@ -250,7 +251,7 @@ static const struct kind_rule {
     [IRV_KIND_MEMPROF] = {15, CALLS, 0, is_memory_profile, "call stacks, each with a tag"},
     [IRV_KIND_CALLSITE] = {15, CALLS, 0, is_call_stack, "one or more integers"},
     [IRV_KIND_MMRA] = {19, ACCESSES | CALLS | OP(FENCE), 0, is_relaxation, "pairs of strings"},
-    [IRV_KIND_NOALIAS_ADDRSPACE] = {20, ACCESSES | OP(CALL)},
+    [IRV_KIND_NOALIAS_ADDRSPACE] = {22, ACCESSES | OP(CALL)},
     [IRV_KIND_CALLEE_TYPE] = {22, CALLS, 0, is_type_list, "generalized types"},
     [IRV_KIND_NOFREE] = {22, OP(INTTOPTR), IRV_DOMAIN_POINTER, is_empty, "nothing"},
     [IRV_KIND_CAPTURES] = {22, OP(STORE), 0, is_capture_list, "the names of captured parts"},
@@ -321,10 +322,10 @@ static bool on_global(irv_checker *c, const irv_value *owner, const irv_attachme
                                     int_at(node, 0) && int_at(node, 0)->type->bits == 32),
                       ATTACHMENT_FORM, "a function has one !kcfi_type, of one i32");
     return true;
-  case IRV_KIND_ASSOCIATED: return c->llvm < 17 || names_other_global(c, owner, node);
+  case IRV_KIND_ASSOCIATED: return c->llvm < 19 || names_other_global(c, owner, node);
   case IRV_KIND_IMPLICIT_REF: return c->llvm < 22 || names_other_global(c, owner, node);
   case IRV_KIND_ABSOLUTE_SYMBOL:
-    return c->llvm < 17 ||
+    return c->llvm < 19 ||
            ranges(c, node,
                   irv_layout_pointer(c->module->layout, owner->type->address_space)->pointer_bits,
                   true);

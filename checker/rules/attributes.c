@@ -57,14 +57,14 @@ static bool own_value(irv_checker *c, const irv_attr *attr) {
                 ALIGNMENT, "align takes a power of two up to 2^32");
     return true;
   case IRV_ATTR_BYVAL:
-    IRV_REQUIRE_SINCE(20, irv_rule_type_can(c, attr->type, IRV_CAN_BE_LOCAL), TARGET_TYPE,
+    IRV_REQUIRE_SINCE(22, irv_rule_type_can(c, attr->type, IRV_CAN_BE_LOCAL), TARGET_TYPE,
                       "this target type cannot be passed byval");
     __attribute__((fallthrough));
   case IRV_ATTR_BYREF:
   case IRV_ATTR_INALLOCA:
   case IRV_ATTR_PREALLOCATED:
     IRV_REQUIRE(attr->type->sized, SIZED, "%s takes a type with a size", name_of(attr->kind));
-    IRV_REQUIRE_SINCE(20, irv_layout_alloc_size(c->module->layout, attr->type) <= UINT32_MAX,
+    IRV_REQUIRE_SINCE(19, irv_layout_alloc_size(c->module->layout, attr->type) <= UINT32_MAX,
                       ATTRIBUTE_VALUE, "%s takes less than 4 GiB", name_of(attr->kind));
     return irv_rule_type(c, attr->type);
   case IRV_ATTR_NOFPCLASS:

@@ -47,7 +47,7 @@ static bool inst_shape(irv_checker *c, const irv_inst *inst) {
     if (has_blocks && wants_block(inst, i))
       IRV_REQUIRE(is_block, OPERAND_KIND, "operand %u must be a block", i);
     else
-      IRV_REQUIRE(!is_block || (c->llvm < 21 && irv_inst_is_call(inst)), OPERAND_KIND,
+      IRV_REQUIRE(!is_block || (c->llvm < 22 && irv_inst_is_call(inst)), OPERAND_KIND,
                   "operand %u cannot be a block", i);
     if (!irv_is_local(operand)) continue;
     const irv_inst *definition = irv_as_inst(operand);
@@ -103,8 +103,8 @@ static bool switch_cases(irv_checker *c, const irv_inst *inst) {
   irv_map_clear(&c->scratch);
   for (uint32_t i = 0; i < irv_switch_count(inst); i++) {
     const irv_value *value = irv_switch_value(inst, i);
-    IRV_REQUIRE(value->kind == IRV_VALUE_INT && value->type == type, SWITCH_CASE,
-                "case %u is no number of the condition's type", i);
+    IRV_REQUIRE((value->kind == IRV_VALUE_INT || irv_folds_to_number(value)) && value->type == type,
+                SWITCH_CASE, "case %u is no number of the condition's type", i);
     IRV_REQUIRE(irv_map_add(&c->scratch, value), SWITCH_CASE, "case %u repeats another", i);
   }
   return true;

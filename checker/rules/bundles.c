@@ -80,7 +80,7 @@ static const struct {
     {"preallocated", 14, 1, fits_preallocated, "a token from llvm.call.preallocated.setup"},
     {"clang.arc.attachedcall", 15, ANY_COUNT, fits_attached_call,
      "a call that gives a pointer, and one of ARC's functions that claim it"},
-    {"convergencectrl", 17, 1, fits_convergence, "a token from a convergence intrinsic"},
+    {"convergencectrl", 19, 1, fits_convergence, "a token from a convergence intrinsic"},
 };
 
 static bool names_attribute(const irv_symbol *tag, irv_attr_kind *kind) {
@@ -102,7 +102,7 @@ static bool assumption(irv_checker *c, const bundle *b) {
   }
   irv_attr_kind kind;
   IRV_REQUIRE(names_attribute(b->tag, &kind), BUNDLE, "\"%s\" is no attribute", b->tag->data);
-  if (kind == IRV_ATTR_ALIGN || (kind == IRV_ATTR_DEREFERENCEABLE && c->llvm >= 21)) {
+  if (kind == IRV_ATTR_ALIGN || (kind == IRV_ATTR_DEREFERENCEABLE && c->llvm >= 22)) {
     IRV_REQUIRE((b->count == 2 || (b->count == 3 && kind == IRV_ATTR_ALIGN)) && on_pointer &&
                     irv_type_is_int(input(b, 1)->type) &&
                     irv_type_is_int(input(b, b->count - 1)->type),
@@ -144,12 +144,9 @@ static bool convergent_call(irv_checker *c, const irv_inst *call, bool *follows)
   const bool has_token = irv_count_bundles(call, "convergencectrl");
   const bool is_first = !*follows;
   if (!is_convergence_token(&call->value)) {
-    const irv_function *callee = irv_call_function(call);
     const bool convergent = irv_call_has_attr(call, IRV_ATTR_CONVERGENT);
     *follows |= convergent;
-    // A target's intrinsic may be convergent without saying so.
-    IRV_REQUIRE(convergent || !has_token || (callee && callee->intrinsic), CONVERGENCE,
-                "only a convergent call takes a token");
+
     IRV_REQUIRE(!convergent || has_token, CONVERGENCE,
                 "the function controls convergence, but this call has no token");
     return true;

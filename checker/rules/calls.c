@@ -70,6 +70,21 @@ static bool is_swifterror(const irv_value *value) {
   return is_alloca(base) && (irv_as_inst(base)->op.flags & IRV_FLAG_SWIFTERROR);
 }
 
+static bool immediate(irv_checker *c, const irv_value *value, const irv_attr_set *declared,
+                      uint32_t index) {
+  IRV_REQUIRE(value->kind == IRV_VALUE_INT || value->kind == IRV_VALUE_FLOAT ||
+                  irv_folds_to_number(value),
+              IMMEDIATE, "argument %u must be a number", index);
+  const irv_attr *range = irv_attr_find(declared, IRV_ATTR_RANGE);
+  int64_t number, low, high;
+  if (!range || !irv_const_to_int(value, &number) || !irv_const_to_int(range->bounds[0], &low) ||
+      !irv_const_to_int(range->bounds[1], &high))
+    return true;
+  IRV_REQUIRE_SINCE(22, (uint64_t)number - (uint64_t)low < (uint64_t)high - (uint64_t)low,
+                    IMMEDIATE, "argument %u is out of its range", index);
+  return true;
+}
+
 // What an argument's attributes, from the call and from the callee, demand of it.
 static bool argument(irv_checker *c, const irv_inst *call, uint32_t index,
                      const irv_attr_set *declared) {
@@ -89,12 +104,10 @@ static bool argument(irv_checker *c, const irv_inst *call, uint32_t index,
                 PREALLOCATED, "a preallocated argument needs its bundle or musttail, not both");
   const irv_function *callee = irv_call_function(call);
   if (callee && callee->intrinsic > IRV_UNKNOWN_INTRINSIC) return true;
-  if (irv_attr_has(declared, IRV_ATTR_IMMARG))
-    IRV_REQUIRE(value->kind == IRV_VALUE_INT || value->kind == IRV_VALUE_FLOAT, IMMEDIATE,
-                "argument %u must be a number", index);
-  else
-    IRV_REQUIRE(!irv_attr_has(own, IRV_ATTR_IMMARG) || (callee && callee->intrinsic), IMMEDIATE,
-                "argument %u is immarg in the call alone", index);
+  if (irv_attr_has(declared, IRV_ATTR_IMMARG)) return immediate(c, value, declared, index);
+
+  IRV_REQUIRE(!irv_attr_has(own, IRV_ATTR_IMMARG) || (callee && callee->intrinsic), IMMEDIATE,
+              "argument %u is immarg in the call alone", index);
   return true;
 }
 

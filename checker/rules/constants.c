@@ -13,6 +13,22 @@ const irv_value *irv_strip_casts_and_aliases(const irv_value *value) {
   }
 }
 
+bool irv_folds_to_number(const irv_value *value) {
+  IRV_VEC(const irv_value *) pending = {0};
+  irv_map seen = {0};
+  bool folds = value->kind == IRV_VALUE_EXPR;
+  IRV_PUSH(pending, value);
+  while (folds && pending.count) {
+    const irv_value *part = IRV_POP(pending);
+    folds = irv_is_uniqued(part);
+    for (uint32_t i = 0; i < part->num_operands; i++)
+      if (irv_map_add(&seen, &part->operands[i])) IRV_PUSH(pending, irv_operand(part, i));
+  }
+  IRV_VEC_FREE(pending);
+  irv_map_free(&seen);
+  return folds;
+}
+
 static bool aggregate(irv_checker *c, const irv_value *constant) {
   const irv_type *type = constant->type;
   const uint64_t count = constant->kind == IRV_VALUE_SPLAT ? 1 : type->count;

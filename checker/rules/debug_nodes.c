@@ -190,7 +190,7 @@ static bool composite_type(irv_checker *c, const irv_md_node *node) {
   const uint64_t flags = irv_di_number(node, IRV_DI_FLAGS);
   const irv_md_node *elements = irv_di_node(node, IRV_DI_ELEMENTS);
   IRV_REQUIRE(!(flags & IRV_DIFlagReservedBit4), DEBUG_NODE, "it has a reserved flag");
-  IRV_REQUIRE_SINCE(21, fits(irv_node_md(elements), LIST_OF(~NONE)), DEBUG_FIELD,
+  IRV_REQUIRE_SINCE(22, fits(irv_node_md(elements), LIST_OF(~NONE)), DEBUG_FIELD,
                     "one of its `elements` is null");
   IRV_REQUIRE(!(flags & IRV_DIFlagVector) ||
                   (elements && elements->num_operands == 1 &&
@@ -199,7 +199,7 @@ static bool composite_type(irv_checker *c, const irv_md_node *node) {
   IRV_REQUIRE(tag == T(variant_part) || !has(node, IRV_DI_DISCRIMINATOR), DEBUG_NODE,
               "only a variant part has a discriminator");
   if (tag == T(array_type))
-    IRV_REQUIRE_SINCE(18, has(node, IRV_DI_BASE_TYPE), DEBUG_FIELD, "an array needs a `baseType`");
+    IRV_REQUIRE_SINCE(19, has(node, IRV_DI_BASE_TYPE), DEBUG_FIELD, "an array needs a `baseType`");
   else
     IRV_REQUIRE(!has(node, IRV_DI_DATA_LOCATION) && !has(node, IRV_DI_ASSOCIATED) &&
                     !has(node, IRV_DI_ALLOCATED) && !has(node, IRV_DI_RANK),
@@ -233,7 +233,7 @@ static bool file(irv_checker *c, const irv_md_node *node) {
 }
 
 static bool compile_unit(irv_checker *c, const irv_md_node *node) {
-  IRV_PUSH(c->units, node);
+
   IRV_REQUIRE(node->storage == IRV_DISTINCT, DEBUG_UNIT, "a unit must be distinct");
   IRV_REQUIRE(has(irv_di_node(node, IRV_DI_FILE), IRV_DI_FILENAME), DEBUG_UNIT,
               "a unit's file needs a name");
@@ -258,7 +258,7 @@ static bool subprogram(irv_checker *c, const irv_md_node *node) {
     IRV_REQUIRE(node->storage == IRV_DISTINCT && has(node, IRV_DI_UNIT), DEBUG_NODE,
                 "a definition must be distinct, and have a unit");
   else
-    IRV_REQUIRE(!has(node, IRV_DI_UNIT) && (c->llvm < 17 || !has(node, IRV_DI_DECLARATION)) &&
+    IRV_REQUIRE(!has(node, IRV_DI_UNIT) && (c->llvm < 19 || !has(node, IRV_DI_DECLARATION)) &&
                     !(irv_di_number(node, IRV_DI_FLAGS) & IRV_DIFlagAllCallsDescribed),
                 DEBUG_NODE, "it has what only a definition has");
   const irv_md_node *retained = irv_di_node(node, IRV_DI_RETAINED_NODES);

@@ -156,14 +156,3 @@ static bool one_record(irv_checker *c, const irv_record *record) {
 void irv_rule_debug_records(irv_checker *c, const irv_record *first) {
   for (const irv_record *record = first; record; record = record->next) one_record(c, record);
 }
-
-void irv_rule_debug_units(irv_checker *c) {
-  for (size_t i = 0; i < c->units.count; i++) {
-    c->node = c->units.items[i];
-    c->firm = irv_check_marked(c, c->node, IRV_MARK_FIRM);
-    if (!irv_check_marked(c, c->node, IRV_MARK_LISTED))
-      irv_check_fail(c, IRV_INV_DEBUG_UNIT, "a unit is not listed in !llvm.dbg.cu");
-  }
-  c->node = NULL;
-  c->firm = false;
-}

@@ -40,18 +40,18 @@ static const struct string_rule {
     {"profile-sample-accurate", 14, BOOLEAN},
     {"use-sample-profile", 14, BOOLEAN},
     {"frame-pointer", 14, "all|non-leaf|none|reserved|non-leaf-no-reserve|"},
-    {"sign-return-address", 18, "none|all|non-leaf|"},
-    {"sign-return-address-key", 18, "a_key|b_key|"},
-    {"branch-target-enforcement", 18, BOOLEAN},
+    {"sign-return-address", 19, "none|all|non-leaf|"},
+    {"sign-return-address-key", 19, "a_key|b_key|"},
+    {"branch-target-enforcement", 19, BOOLEAN},
     {"branch-protection-pauth-lr", 19, BOOLEAN},
     {"guarded-control-stack", 19, BOOLEAN},
     {"patchable-function-prefix", 14, NULL, is_unsigned},
     {"patchable-function-entry", 14, NULL, is_unsigned},
     {"warn-stack-size", 14, NULL, is_unsigned},
-    {"denormal-fp-math", 20, NULL, is_denormal_mode},
-    {"denormal-fp-math-f32", 20, NULL, is_denormal_mode},
-    {"patchable-function-entry-section", 21, NULL, is_not_empty},
-    {"alloc-variant-zeroed", 21, NULL, is_not_empty},
+    {"denormal-fp-math", 22, NULL, is_denormal_mode},
+    {"denormal-fp-math-f32", 22, NULL, is_denormal_mode},
+    {"patchable-function-entry-section", 22, NULL, is_not_empty},
+    {"alloc-variant-zeroed", 22, NULL, is_not_empty},
 };
 
 // Groups of string attributes of which a function has at most one.
@@ -75,7 +75,7 @@ static bool string_attribute(irv_checker *c, const irv_attr *attr, unsigned *gro
   }
   for (unsigned i = 0; i < IRV_COUNT_OF(exclusive_strings); i++) {
     if (!is_among(attr->key->data, attr->key->size, exclusive_strings[i])) continue;
-    IRV_REQUIRE_SINCE(19, !(*groups >> i & 1), ATTRIBUTE_CONFLICT,
+    IRV_REQUIRE_SINCE(i ? 19 : 16, !(*groups >> i & 1), ATTRIBUTE_CONFLICT,
                       "\"%s\" excludes another of the attributes", attr->key->data);
     *groups |= 1U << i;
   }
@@ -95,7 +95,7 @@ static bool allocation_kind(irv_checker *c, uint64_t kind) {
 static bool vscale_range(irv_checker *c, uint32_t least, uint32_t most) {
   IRV_REQUIRE(least && (!most || least <= most), ATTRIBUTE_VALUE,
               "vscale_range starts above 0 and does not descend");
-  IRV_REQUIRE_SINCE(17, !(least & (least - 1)) && !(most & (most - 1)), ATTRIBUTE_VALUE,
+  IRV_REQUIRE_SINCE(19, !(least & (least - 1)) && !(most & (most - 1)), ATTRIBUTE_VALUE,
                     "vscale_range takes powers of two");
   return true;
 }
@@ -148,7 +148,7 @@ static long variant_parameters(const char *name) {
 
 static bool vector_variants(irv_checker *c, const irv_attr *attr, const irv_type *type) {
   for (const char *name = attr && attr->text ? attr->text->data : ""; *name;) {
-    IRV_REQUIRE_SINCE(18, variant_parameters(name) == (long)type->num_members, ATTRIBUTE_VALUE,
+    IRV_REQUIRE_SINCE(19, variant_parameters(name) == (long)type->num_members, ATTRIBUTE_VALUE,
                       "a vector variant's name does not describe this function");
     name += strcspn(name, ",");
     name += *name == ',';

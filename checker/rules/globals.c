@@ -79,7 +79,7 @@ static bool special_variable(irv_checker *c, const irv_global *global) {
     return true;
   IRV_REQUIRE(!irv_global_target(global) || has_linkage(global, IRV_LINKAGE_APPENDING),
               SPECIAL_GLOBAL, "it must be appending");
-  IRV_REQUIRE_SINCE(16, !irv_const_is_used(&global->value), SPECIAL_GLOBAL, "nothing may use it");
+  IRV_REQUIRE_SINCE(19, !irv_const_is_used(&global->value), SPECIAL_GLOBAL, "nothing may use it");
   if (global->value_type->kind != IRV_TYPE_ARRAY) return true;
   const irv_type *entry = global->value_type->element;
   return runs ? structor_list(c, entry) : used_list(c, entry, irv_global_target(global));
@@ -90,14 +90,14 @@ static bool variable(irv_checker *c, const irv_global *global) {
   const irv_value *initialiser = irv_global_target(global);
   IRV_REQUIRE(type->kind > IRV_TYPE_X86_AMX && type->kind != IRV_TYPE_FUNCTION, VARIABLE,
               "a variable cannot hold this type");
-  IRV_REQUIRE_SINCE(type->kind == IRV_TYPE_VECTOR ? 14 : 18, !type->has_scalable, VARIABLE,
+  IRV_REQUIRE_SINCE(type->kind == IRV_TYPE_ARRAY ? 19 : 14, !type->has_scalable, VARIABLE,
                     "a variable cannot hold a scalable vector");
   IRV_REQUIRE_SINCE(type->kind == IRV_TYPE_TARGET ? 16 : 20,
                     irv_rule_type_can(c, type, IRV_CAN_BE_GLOBAL), TARGET_TYPE,
                     "a variable cannot hold this target type");
   if (initialiser) {
     IRV_REQUIRE(initialiser->type == type, VARIABLE, "the initialiser has another type");
-    IRV_REQUIRE_SINCE(21, type->sized, SIZED, "the initialiser has no size");
+    IRV_REQUIRE_SINCE(22, type->sized, SIZED, "the initialiser has no size");
     IRV_REQUIRE(
         !has_linkage(global, IRV_LINKAGE_COMMON) ||
             (irv_const_is_null(initialiser) && !global->props.is_constant && !global->props.comdat),
@@ -156,8 +156,8 @@ static bool ifunc(irv_checker *c, const irv_global *global) {
                     "an ifunc cannot be available_externally");
   IRV_REQUIRE_SINCE(15, !is_defined_elsewhere(&resolver->global), IFUNC,
                     "the resolver must be defined");
-  IRV_REQUIRE(irv_type_is_pointer(irv_function_type(resolver)->element), IFUNC,
-              "the resolver must return a pointer");
+  IRV_REQUIRE_SINCE(16, irv_type_is_pointer(irv_function_type(resolver)->element), IFUNC,
+                    "the resolver must return a pointer");
   IRV_REQUIRE_SINCE(16, target->type == global->value.type, IFUNC,
                     "the resolver is in another address space");
   return true;
@@ -190,6 +190,9 @@ static bool calling_convention(irv_checker *c, const irv_function *function) {
                      !(irv_attr_has(set, IRV_ATTR_BYVAL) || irv_attr_has(set, IRV_ATTR_INALLOCA) ||
                        irv_attr_has(set, IRV_ATTR_PREALLOCATED))),
                 CALLING_CONVENTION, "a shader or kernel takes nothing on the stack");
+    IRV_REQUIRE(number == SPIR_KERNEL || !irv_attr_has(set, IRV_ATTR_BYREF) ||
+                    type->members[i]->address_space != c->module->layout->alloca_address_space,
+                CALLING_CONVENTION, "a shader or kernel takes no reference to the stack");
   }
   return true;
 }
@@ -221,7 +224,7 @@ static bool parameters(irv_checker *c, const irv_function *function) {
     const irv_attr_set *set = irv_attrs_of_parameter(function->global.props.attrs, i);
     IRV_REQUIRE(function->intrinsic || !only_intrinsics_take(argument->type), FUNCTION_SIGNATURE,
                 "only an intrinsic takes metadata, a token or x86_amx");
-    IRV_REQUIRE_SINCE(20, !argument->uses || !irv_function_has_attr(function, IRV_ATTR_NAKED),
+    IRV_REQUIRE_SINCE(22, !argument->uses || !irv_function_has_attr(function, IRV_ATTR_NAKED),
                       FUNCTION_SIGNATURE, "a naked function cannot use its arguments");
     if (!set) continue;
     IRV_REQUIRE(!irv_attr_has(set, IRV_ATTR_SRET) || irv_type_is_void(type->element),

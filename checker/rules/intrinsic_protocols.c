@@ -300,13 +300,13 @@ static const struct protocol {
     {"experimental.gc.relocate", 14, 3, relocation},
     {"call.preallocated.setup", 14, 1, preallocated_setup},
     {"call.preallocated", 14, 1, preallocated_use},
-    {"matrix.multiply", 17, 5, matrix_product},
+    {"matrix.multiply", 19, 5, matrix_product},
     {"matrix", 14, 3, matrix_move},
     {"vector.splice", 19, 3, splice},
     {"experimental.vector.splice", 14, 3, splice},
-    {"experimental.get.vector.length", 17, 3, vector_length},
-    {"get.dynamic.area.offset", 21, 0, dynamic_area},
-    {"experimental.memset.pattern", 21, 4, pattern},
+    {"experimental.get.vector.length", 19, 3, vector_length},
+    {"get.dynamic.area.offset", 22, 0, dynamic_area},
+    {"experimental.memset.pattern", 22, 4, pattern},
     {"preserve.array.access.index", 14, 3, typed_pointer},
     {"preserve.struct.access.index", 14, 3, typed_pointer},
     {"aarch64.ldxr", 15, 1, typed_pointer},
@@ -321,8 +321,8 @@ static const struct protocol {
     {"eh.exceptionpointer", 14, 1, names_catchpad},
     {"init.trampoline", 14, 3, trampoline},
     {"stackprotector", 14, 2, stack_protector},
-    {"callbr.landingpad", 17, 1, indirect_result},
-    {"experimental.convergence", 17, 0, convergence},
+    {"callbr.landingpad", 19, 1, indirect_result},
+    {"experimental.convergence", 19, 0, convergence},
 };
 
 bool irv_rule_intrinsic_protocol(irv_checker *c, const irv_inst *call, const irv_function *callee) {

@@ -37,6 +37,7 @@ static bool atomic_elements(irv_checker *c, const irv_inst *call, uint32_t point
 }
 
 static bool subvector(irv_checker *c, const irv_type *whole, const irv_type *part, uint64_t start) {
+  if (c->llvm < irv_intrinsics[IRV_INTRINSIC_VECTOR_INSERT].since) return true;
   IRV_REQUIRE(whole->element == part->element && start % part->count == 0, INTRINSIC_ARGUMENT,
               "the part must have the vector's elements, and start at a multiple of its length");
   IRV_REQUIRE(whole->scalable != part->scalable ||
@@ -133,7 +134,8 @@ static bool arithmetic(irv_checker *c, const irv_inst *call, irv_intrinsic intri
                 "the argument and the result differ in lanes");
     return true;
   case IRV_INTRINSIC_IS_FPCLASS:
-    IRV_REQUIRE(number_at(call, 1) <= IRV_FP_ALL, INTRINSIC_ARGUMENT, "the mask names no class");
+    IRV_REQUIRE_SINCE(16, number_at(call, 1) <= IRV_FP_ALL, INTRINSIC_ARGUMENT,
+                      "the mask names no class");
     return true;
   case IRV_INTRINSIC_FPTRUNC_ROUND: {
     const irv_symbol *mode = irv_md_text(irv_value_as_md(irv_inst_operand(call, 1)));
@@ -197,11 +199,11 @@ static bool own_demands(irv_checker *c, const irv_inst *call, irv_intrinsic intr
   case IRV_INTRINSIC_PTRMASK: return pointer_mask(c, first->type, type_at(call, 1));
   case IRV_INTRINSIC_PREFETCH:
     IRV_REQUIRE(number_at(call, 1) < 2 && number_at(call, 2) < 4 &&
-                    (c->llvm < 17 || number_at(call, 3) < 2),
+                    (c->llvm < 16 || number_at(call, 3) < 2),
                 INTRINSIC_ARGUMENT, "an argument of prefetch is out of range");
     return true;
   case IRV_INTRINSIC_VA_START:
-    IRV_REQUIRE_SINCE(22, irv_function_type(c->function)->variadic, INTRINSIC_USE,
+    IRV_REQUIRE_SINCE(19, irv_function_type(c->function)->variadic, INTRINSIC_USE,
                       "only a variadic function can start a va_list");
     return true;
   case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL: {
@@ -258,6 +260,7 @@ bool irv_rule_intrinsic_call(irv_checker *c, const irv_inst *call, const irv_fun
   }
   for (uint32_t i = 0; immediates >> i; i++) {
     const irv_value_kind kind = irv_inst_operand(call, i)->kind;
+    if (kind == IRV_VALUE_EXPR && irv_folds_to_number(irv_inst_operand(call, i))) return true;
     IRV_REQUIRE(!(immediates >> i & 1) || kind == IRV_VALUE_INT || kind == IRV_VALUE_FLOAT,
                 IMMEDIATE, "argument %u must be a number", i);
   }

@@ -15,18 +15,18 @@ static bool atomic_size(irv_checker *c, const irv_type *type) {
 static bool allocation(irv_checker *c, const irv_inst *inst) {
   const irv_type *type = inst->op.type;
   const irv_value *count = irv_inst_operand(inst, 0);
-  IRV_REQUIRE(type && type->sized, SIZED, "the allocated type has no size");
-  IRV_REQUIRE_SINCE(20, irv_rule_type_can(c, type, IRV_CAN_BE_LOCAL), TARGET_TYPE,
+  IRV_REQUIRE(type && irv_has_size(type), SIZED, "the allocated type has no size");
+  IRV_REQUIRE_SINCE(22, irv_rule_type_can(c, type, IRV_CAN_BE_LOCAL), TARGET_TYPE,
                     "this target type cannot be on the stack");
   IRV_REQUIRE(irv_type_is_int(count->type), OPERAND_TYPE, "the count must be an integer");
   IRV_REQUIRE(irv_type_is_pointer(inst->value.type), RESULT_TYPE, "alloca gives a pointer");
-  IRV_REQUIRE_SINCE(21,
+  IRV_REQUIRE_SINCE(22,
                     inst->value.type->address_space == 5 ||
                         !irv_symbol_starts_with(c->module->triple, "amdgcn"),
                     RESULT_TYPE, "on amdgcn the stack is in address space 5");
   if (inst->op.flags & IRV_FLAG_SWIFTERROR) {
-    IRV_REQUIRE(irv_type_is_pointer(type) && irv_const_is_one(count), SWIFTERROR,
-                "a swifterror alloca holds one pointer");
+    IRV_REQUIRE_SINCE(15, irv_type_is_pointer(type) && irv_const_is_one(count), SWIFTERROR,
+                      "a swifterror alloca holds one pointer");
     if (!irv_rule_swifterror_uses(c, &inst->value)) return false;
   }
   return irv_rule_type(c, type);
@@ -35,7 +35,7 @@ static bool allocation(irv_checker *c, const irv_inst *inst) {
 static bool load_or_store(irv_checker *c, const irv_inst *inst) {
   const bool loads = inst->op.code == IRV_OP_LOAD;
   const irv_type *type = loads ? inst->value.type : irv_inst_operand(inst, 0)->type;
-  IRV_REQUIRE(type->sized, SIZED, "the accessed type has no size");
+  IRV_REQUIRE(irv_has_size(type), SIZED, "the accessed type has no size");
   if (inst->op.ordering == IRV_ORDER_NOT_ATOMIC) {
     IRV_REQUIRE(inst->op.scope == IRV_SCOPE_SYSTEM, ATOMIC, "only an atomic access has a scope");
     return true;

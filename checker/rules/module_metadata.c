@@ -81,10 +81,8 @@ static bool entry(irv_checker *c, const irv_symbol *name, const irv_md_node *nod
   if (irv_symbol_is(name, "llvm.ident") || irv_symbol_is(name, "llvm.commandline"))
     IRV_REQUIRE(node->num_operands == 1 && irv_md_text(irv_node_operand(node, 0)), NAMED_METADATA,
                 "each entry of !%s holds one string", name->data);
-  if (irv_symbol_is(name, "llvm.dbg.cu")) {
+  if (irv_symbol_is(name, "llvm.dbg.cu"))
     IRV_REQUIRE(node->kind == IRV_NODE_COMPILE_UNIT, DEBUG_UNIT, "!llvm.dbg.cu lists units");
-    irv_check_mark(c, node, IRV_MARK_LISTED);
-  }
   return c->llvm < 22 || !irv_symbol_is(name, "llvm.errno.tbaa") || irv_rule_tbaa(c, node);
 }
 

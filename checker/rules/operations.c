@@ -53,7 +53,7 @@ static bool gep(irv_checker *c, const irv_value *user, const irv_operation *op) 
   const irv_type *type = op->type;
   IRV_REQUIRE(type && type->sized, SIZED, "getelementptr steps over a type without a size");
   if (!irv_rule_type(c, type)) return false;
-  IRV_REQUIRE_SINCE(17, type->kind != IRV_TYPE_STRUCT || !type->has_scalable, SIZED,
+  IRV_REQUIRE_SINCE(19, type->kind != IRV_TYPE_STRUCT || !type->has_scalable, SIZED,
                     "getelementptr cannot step over a struct with a scalable vector");
   const irv_type *lanes = type_of(user, 0);
   for (uint32_t i = 1; i < user->num_operands; i++) {
@@ -105,7 +105,7 @@ static bool shuffle(irv_checker *c, const irv_value *user) {
               SHUFFLE_MASK, "the mask must be a list of numbers");
   for (uint32_t i = 0; i < mask->num_operands; i++) {
     const irv_value *lane = irv_operand(mask, i);
-    IRV_REQUIRE(is_unspecified(lane) ||
+    IRV_REQUIRE(is_unspecified(lane) || irv_folds_to_number(lane) ||
                     (lane->kind == IRV_VALUE_INT && irv_const_low_bits(lane) < 2 * vector->count),
                 SHUFFLE_MASK, "lane %u of the mask names no lane of the vectors", i);
   }

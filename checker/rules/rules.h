@@ -26,6 +26,14 @@ static inline bool irv_rule_type(irv_checker *c, const irv_type *type) {
 // Says whether each target type within `type` has the ability.
 bool irv_rule_type_can(irv_checker *c, const irv_type *type, irv_type_ability ability);
 
+// Says whether values of a type can be in memory. A struct with a scalable vector can only if all
+// its fields are alike.
+static inline bool irv_has_size(const irv_type *type) {
+  for (uint32_t i = 1; type->has_scalable && i < type->num_members; i++)
+    if (type->kind == IRV_TYPE_STRUCT && type->members[i] != type->members[0]) return false;
+  return type->sized;
+}
+
 // Says whether an instruction can yield a value of this type.
 static inline bool irv_is_first_class(const irv_type *type) {
   return type->kind != IRV_TYPE_VOID && type->kind != IRV_TYPE_FUNCTION;
@@ -47,6 +55,10 @@ static inline bool irv_is_int_of(const irv_type *type, uint32_t bits) {
 
 // Checks a constant and all those under it, up to globals.
 void irv_rule_constant(irv_checker *c, const irv_value *constant);
+
+// Says whether a value is an expression over numbers alone. LLVM folds one as it reads it, so it
+// may stand where a number must.
+bool irv_folds_to_number(const irv_value *value);
 
 // Returns the value under pointer casts and aliases.
 const irv_value *irv_strip_casts_and_aliases(const irv_value *value);
@@ -138,7 +150,6 @@ bool irv_rule_debug_attachment(irv_checker *c, const irv_value *owner, const irv
 bool irv_rule_debug_assign_id(irv_checker *c, const irv_inst *inst, const irv_md_node *node);
 bool irv_rule_debug_call(irv_checker *c, const irv_inst *call, const irv_function *callee);
 void irv_rule_debug_records(irv_checker *c, const irv_record *first);
-void irv_rule_debug_units(irv_checker *c);
 
 // Returns the subprogram that a local scope lies in, or that holds a location's code now; else
 // NULL.

@@ -75,12 +75,12 @@ static bool own_form(irv_checker *c, const irv_type *type) {
                 TYPE_FORM, "a function cannot return a function, a label or metadata");
     for (uint32_t i = 0; i < type->num_members; i++)
       IRV_REQUIRE(irv_is_first_class(type->members[i]) &&
-                      (c->llvm < 21 || type->members[i]->kind != IRV_TYPE_LABEL),
+                      (c->llvm < 22 || type->members[i]->kind != IRV_TYPE_LABEL),
                   TYPE_FORM, "parameter %u has a type that no function can take", i);
     return true;
   case IRV_TYPE_TARGET: {
     const struct target_type *row = target_type(type);
-    IRV_REQUIRE_SINCE(20,
+    IRV_REQUIRE_SINCE(22,
                       row->num_types == ANY_COUNT || !irv_symbol_is(type->name, row->prefix) ||
                           (type->num_members == (uint32_t)row->num_types &&
                            type->count == (uint64_t)row->num_numbers),

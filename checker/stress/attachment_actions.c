@@ -49,7 +49,7 @@ bool irv_act_attach_fact(void *state, const uint32_t *arguments) {
     return false;
   }
   const irv_md_node *fact = irv_node_tuple(w->context, numbers, count);
-  return attach(w, kind, irv_model_import(&w->model, IRV_SORT_METADATA, fact));
+  return attach(w, kind, irv_shadow_import(&w->model, IRV_SORT_METADATA, fact));
 }
 
 bool irv_act_set_location(void *state, const uint32_t *arguments) {
@@ -58,7 +58,7 @@ bool irv_act_set_location(void *state, const uint32_t *arguments) {
   irv_md_node *scope = irv_attachment_get(irv_function_value(function), IRV_KIND_DBG);
   if (!scope) return false;
   const irv_md_node *location = irv_di_location(scope, arguments[1] % 4, 1, NULL);
-  return attach(w, IRV_KIND_DBG, irv_model_import(&w->model, IRV_SORT_METADATA, location));
+  return attach(w, IRV_KIND_DBG, irv_shadow_import(&w->model, IRV_SORT_METADATA, location));
 }
 
 // A call's location and a global's description stay, since rules may need them.

@@ -31,7 +31,7 @@ bool irv_act_make_constant(void *state, const uint32_t *arguments) {
     if (types[1]->depth > 3 || types[1]->has_scalable) return false;
     constant = irv_const_aggregate(irv_type_struct(w->context, types, 2, false), parts);
   }
-  irv_world_hold(w, irv_model_import(&w->model, IRV_SORT_VALUE, constant), arguments[3]);
+  irv_world_hold(w, irv_shadow_import(&w->model, IRV_SORT_VALUE, constant), arguments[3]);
   return true;
 }
 
@@ -73,7 +73,7 @@ bool irv_act_replace_global(void *state, const uint32_t *arguments) {
   const irv_value *replacement = w->arg[1]->address;
   if (old->rigid || !irv_is_constant(replacement) || (w->mirror && !irv_is_global(replacement)))
     return false;
-  irv_model_mark_dependents(&w->model, old);
+  irv_shadow_mark_dependents(&w->model, old);
   if (w->arg[1]->marked) return false;
   for (size_t i = 0; i < w->model.all.count; i++) {
     const irv_entity *user = w->model.all.items[i];
@@ -84,7 +84,7 @@ bool irv_act_replace_global(void *state, const uint32_t *arguments) {
         return false;
     }
   }
-  irv_model_replace(&w->model, old, w->arg[1]);
+  irv_shadow_replace(&w->model, old, w->arg[1]);
   irv_replace_all_uses(old->address, w->arg[1]->address);
   return true;
 }
@@ -98,8 +98,8 @@ void irv_steer_replace_global(void *state, irv_rng *rng, uint32_t *arguments) {
 
 // Says whether an entity can die now, and leaves what dies with it marked.
 static bool can_die(irv_world *w, irv_entity *entity) {
-  irv_model_mark_dependents(&w->model, entity);
-  return !entity->rigid && !irv_model_marked_are_used(&w->model) && !irv_marks_block_address(w);
+  irv_shadow_mark_dependents(&w->model, entity);
+  return !entity->rigid && !irv_shadow_marked_are_used(&w->model) && !irv_marks_block_address(w);
 }
 
 bool irv_act_erase_global(void *state, const uint32_t *arguments) {
@@ -109,7 +109,9 @@ bool irv_act_erase_global(void *state, const uint32_t *arguments) {
   const irv_function *oldest = (const irv_function *)w->module->functions.first;
   while (oldest && !oldest->first) oldest = (const irv_function *)oldest->global.next;
   if (w->arg[0]->address == oldest || !can_die(w, w->arg[0])) return false;
-  irv_model_erase_marked(&w->model);
+  // LLVM's C API cannot erase an alias.
+  if (w->mirror && w->arg[0]->shape.kind > IRV_VALUE_VARIABLE) return false;
+  irv_shadow_erase_marked(&w->model);
   irv_global_erase(w->arg[0]->address);
   return true;
 }
@@ -118,7 +120,7 @@ bool irv_act_destroy_constant(void *state, const uint32_t *arguments) {
   (void)arguments;
   irv_world *w = state;
   if (!can_die(w, w->arg[0])) return false;
-  irv_model_erase_marked(&w->model);
+  irv_shadow_erase_marked(&w->model);
   irv_const_destroy(w->arg[0]->address);
   return true;
 }
@@ -128,7 +130,7 @@ bool irv_act_remove_dead_users(void *state, const uint32_t *arguments) {
   irv_world *w = state;
   const irv_entities *all = &w->model.all;
   if (w->arg[0]->rigid) return false;
-  irv_model_mark_dependents(&w->model, w->arg[0]);
+  irv_shadow_mark_dependents(&w->model, w->arg[0]);
   if (irv_marks_block_address(w)) return false;
   for (size_t i = 0; i < all->count; i++)
     all->items[i]->marked &= irv_entity_is_uniqued_constant(all->items[i]);
@@ -145,7 +147,7 @@ bool irv_act_remove_dead_users(void *state, const uint32_t *arguments) {
       }
     }
   }
-  irv_model_erase_marked(&w->model);
+  irv_shadow_erase_marked(&w->model);
   irv_const_remove_dead_users(w->arg[0]->address);
   return true;
 }

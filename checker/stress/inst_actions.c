@@ -19,9 +19,9 @@ static void model_insert(irv_world *w, irv_entity *inst, const irv_entity *befor
   irv_entity_insert(block, place_of(block, before), IRV_EDGE_PART, inst);
 }
 
-void irv_model_erase_inst(irv_world *w, irv_entity *inst) {
-  irv_model_mark_dependents(&w->model, inst);
-  irv_model_erase_marked(&w->model);
+void irv_shadow_erase_inst(irv_world *w, irv_entity *inst) {
+  irv_shadow_mark_dependents(&w->model, inst);
+  irv_shadow_erase_marked(&w->model);
 }
 
 static bool available(const irv_cfg *cfg, const irv_value *value, const irv_inst *at) {
@@ -36,7 +36,7 @@ static void create(irv_world *w, const irv_operation *op, const irv_type *type,
   for (size_t i = 0; i < count; i++) values[i] = operands[i]->address;
   irv_inst *inst = irv_inst_create(irv_before(w->arg[0]->address), op, type, values, count);
   const irv_shape shape = irv_view((irv_object){inst, IRV_SORT_VALUE}, &w->model.view);
-  w->made = irv_bound(irv_model_get(&w->model, shape, operands, count), inst);
+  w->made = irv_bound(irv_shadow_get(&w->model, shape, operands, count), inst);
   model_insert(w, w->made, w->arg[0]);
 }
 
@@ -73,7 +73,7 @@ bool irv_act_call_with_metadata(void *state, const uint32_t *arguments) {
   irv_entity *md = irv_world_as_md(w, w->arg[1]);
   irv_value *wrapper = irv_md_as_value(w->context, md->address);
   const irv_shape shape = {.type = wrapper->type, .kind = IRV_VALUE_METADATA, .uniqued = true};
-  irv_entity *const operands[] = {irv_bound(irv_model_get(&w->model, shape, &md, 1), wrapper),
+  irv_entity *const operands[] = {irv_bound(irv_shadow_get(&w->model, shape, &md, 1), wrapper),
                                   irv_world_entity(w, keep)};
   const irv_operation op = {IRV_OP_CALL, .type = irv_function_type(keep)};
   create(w, &op, op.type->element, operands, 2);
@@ -84,7 +84,7 @@ bool irv_act_clone_inst(void *state, const uint32_t *arguments) {
   irv_world *w = state;
   const irv_entity *original = w->arg[0];
   if (!irv_world_has_room(w)) return false;
-  irv_entity *copy = w->made = irv_model_add(&w->model, original->shape);
+  irv_entity *copy = w->made = irv_shadow_add(&w->model, original->shape);
   for (size_t i = 0; i < original->edges.count; i++)
     IRV_PUSH(copy->edges, original->edges.items[i]);
   model_insert(w, copy, original);
@@ -128,7 +128,7 @@ bool irv_act_erase_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
   irv_world *w = state;
   if (w->arg[0]->uses) return false;
-  irv_model_erase_inst(w, w->arg[0]);
+  irv_shadow_erase_inst(w, w->arg[0]);
   irv_inst_erase(w->arg[0]->address);
   return true;
 }
@@ -227,7 +227,7 @@ bool irv_act_split_block(void *state, const uint32_t *arguments) {
   irv_block *block = first->block;
   if (!irv_world_has_room(w)) return false;
   irv_entity *head = block_of(w, w->arg[0]);
-  irv_entity *tail = irv_model_add(&w->model, head->shape);
+  irv_entity *tail = irv_shadow_add(&w->model, head->shape);
   tail->shape.name = NULL;
   for (const size_t index = place_of(head, w->arg[0]); index < head->edges.count;) {
     IRV_PUSH(tail->edges, head->edges.items[index]);
@@ -245,7 +245,7 @@ bool irv_act_split_block(void *state, const uint32_t *arguments) {
   const irv_inst *branch = irv_inst_create(irv_at_end(block), &(irv_operation){IRV_OP_BR},
                                            irv_type_simple(w->context, IRV_TYPE_VOID), &target, 1);
   const irv_shape shape = irv_view((irv_object){(void *)branch, IRV_SORT_VALUE}, &w->model.view);
-  irv_entity_append(head, IRV_EDGE_PART, irv_model_get(&w->model, shape, &tail, 1));
+  irv_entity_append(head, IRV_EDGE_PART, irv_shadow_get(&w->model, shape, &tail, 1));
   return true;
 }
 
@@ -281,14 +281,14 @@ bool irv_act_add_record(void *state, const uint32_t *arguments) {
                              .detail = IRV_NODE_ARG_LIST,
                              .uniqued = true};
     const irv_node_spec spec = {IRV_NODE_ARG_LIST, &handle, 1};
-    operand = irv_bound(irv_model_get(&w->model, shape, &operand, 1),
+    operand = irv_bound(irv_shadow_get(&w->model, shape, &operand, 1),
                         irv_node_get(w->context, &spec, IRV_UNIQUED));
   }
   fields[IRV_RECORD_OPERAND] = operand;
   for (size_t i = 0; i < IRV_COUNT_OF(fields); i++) mds[i] = fields[i]->address;
   irv_entity *block = block_of(w, w->arg[1]);
   irv_entity_insert(block, irv_entity_index_of(block, w->arg[1]), IRV_EDGE_PART,
-                    irv_model_get(&w->model, like->shape, fields, IRV_COUNT_OF(fields)));
+                    irv_shadow_get(&w->model, like->shape, fields, IRV_COUNT_OF(fields)));
   irv_record_append(w->context, &before->records, IRV_RECORD_VALUE, mds);
   return true;
 }

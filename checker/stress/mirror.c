@@ -95,7 +95,7 @@ static bool alike_by_design(irv_world *w, irv_buffer *ours, irv_buffer *theirs) 
   const irv_module *a = irv_parse(context, ours->data, ours->size, NULL, &diagnostic);
   const irv_module *b = irv_parse(context, theirs->data, theirs->size, NULL, &diagnostic);
   const unsigned leniency =
-      IRV_IGNORING_DISTINCT | (w->session->llvm->release < 22 ? IRV_IGNORING_UNDEF_IN_METADATA : 0);
+      IRV_ALLOWING_DISTINCT | (w->session->llvm->release < 22 ? IRV_IGNORING_UNDEF_IN_METADATA : 0);
   const bool alike = a && b && irv_view_alike(a, b, leniency, &why);
   if (!alike)
     irv_stress_fail(w->session, "llvm-text", "irvet and LLVM differ: %s",
@@ -110,7 +110,7 @@ static bool alike_by_design(irv_world *w, irv_buffer *ours, irv_buffer *theirs) 
 static bool same_text(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
   irv_mirror *m = w->mirror;
   uint64_t *events = w->session->events;
-  const uint64_t hazards = events[IRV_EVENT_NODE_MERGE] + events[IRV_EVENT_NAMED_VALUE_DIES];
+  const uint64_t hazards = w->model.node_changes + events[IRV_EVENT_NAMED_VALUE_DIES];
   const bool may_differ = hazards != m->hazards;
   m->hazards = hazards;
   if (!strcmp(irv_buffer_text(ours), irv_buffer_text(theirs))) return true;

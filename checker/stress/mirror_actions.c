@@ -210,8 +210,7 @@ void irv_mirror_hold(void *state, const uint32_t *arguments) {
 void irv_mirror_set_node_operand(void *state, const uint32_t *arguments) {
   (void)arguments;
   const irv_world *w = state;
-  w->mirror->api->ReplaceMDNodeOperandWith(as_value(w, w->arg[0]), w->index,
-                                           make_metadata(w, w->made));
+  w->mirror->api->ReplaceMDNodeOperandWith(w->arg[0]->twin, w->index, make_metadata(w, w->made));
 }
 
 void irv_mirror_attach(void *state, const uint32_t *arguments) {

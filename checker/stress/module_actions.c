@@ -12,9 +12,9 @@ static irv_entity **root_edge(irv_world *w, size_t index) {
 // Checks both modules, and then destroys the guest.
 static void check_and_dismiss(irv_world *w, bool guest_is_valid) {
   if (!irv_world_check(w, guest_is_valid)) return;
-  irv_model_mark_dependents(&w->model, *root_edge(w, IRV_ROOT_GUEST));
+  irv_shadow_mark_dependents(&w->model, *root_edge(w, IRV_ROOT_GUEST));
   *root_edge(w, IRV_ROOT_GUEST) = NULL;
-  irv_model_erase_marked(&w->model);
+  irv_shadow_erase_marked(&w->model);
   irv_module_destroy(w->guest);
   w->guest = NULL;
 }
@@ -23,7 +23,7 @@ bool irv_act_clone_function(void *state, const uint32_t *arguments) {
   (void)arguments;
   irv_world *w = state;
   if (!irv_world_has_room(w)) return false;
-  irv_entity *copy = irv_model_clone(&w->model, w->arg[0]);
+  irv_entity *copy = irv_shadow_clone(&w->model, w->arg[0]);
   copy->renamed = true;
   irv_entity_append(irv_world_entity(w, w->module), IRV_EDGE_FUNCTION, copy);
   irv_function_clone(w->arg[0]->address, w->module);
@@ -45,12 +45,12 @@ bool irv_act_clone_abroad(void *state, const uint32_t *arguments) {
   (void)arguments;
   irv_world *w = state;
   const bool self_contained = !shares_a_global(w);
-  irv_model_mark_dependents(&w->model, irv_world_entity(w, w->module));
+  irv_shadow_mark_dependents(&w->model, irv_world_entity(w, w->module));
   if (irv_marks_block_address(w)) return false;
   irv_module *guest = irv_module_create(w->context);
   guest->layout = w->module->layout;
   irv_function_clone(w->arg[0]->address, guest);
-  *root_edge(w, IRV_ROOT_GUEST) = irv_model_import(&w->model, IRV_SORT_MODULE, w->guest = guest);
+  *root_edge(w, IRV_ROOT_GUEST) = irv_shadow_import(&w->model, IRV_SORT_MODULE, w->guest = guest);
   check_and_dismiss(w, self_contained);
   return true;
 }
@@ -59,7 +59,7 @@ bool irv_act_clone_abroad(void *state, const uint32_t *arguments) {
 bool irv_act_clone_module(void *state, const uint32_t *arguments) {
   irv_world *w = state;
   irv_entity *original = *root_edge(w, IRV_ROOT_MODULE);
-  irv_entity *copy = irv_model_clone(&w->model, original);
+  irv_entity *copy = irv_shadow_clone(&w->model, original);
   w->guest = irv_module_clone(w->module);
   *root_edge(w, IRV_ROOT_GUEST) = copy;
   w->index = arguments[0] % 4 == 0 && !irv_marks_block_address(w);
@@ -79,8 +79,8 @@ bool irv_act_copy_named(void *state, const uint32_t *arguments) {
   (void)arguments;
   irv_world *w = state;
   const irv_entity *list = w->arg[0];
-  irv_entity *guest = irv_model_add(&w->model, (irv_shape){.sort = IRV_SORT_MODULE});
-  irv_entity *copy = irv_model_add(&w->model, list->shape);
+  irv_entity *guest = irv_shadow_add(&w->model, (irv_shape){.sort = IRV_SORT_MODULE});
+  irv_entity *copy = irv_shadow_add(&w->model, list->shape);
   for (size_t i = 0; i < list->edges.count; i++) IRV_PUSH(copy->edges, list->edges.items[i]);
   irv_entity_append(guest, IRV_EDGE_NAMED_MD, copy);
   *root_edge(w, IRV_ROOT_GUEST) = guest;
@@ -91,7 +91,7 @@ bool irv_act_copy_named(void *state, const uint32_t *arguments) {
 }
 
 // Says whether a node holds one of a function's values, which LLVM's text cannot say.
-static bool has_local_in_node(const irv_model *model) {
+static bool has_local_in_node(const irv_shadow *model) {
   for (size_t i = 0; i < model->all.count; i++) {
     const irv_entity *node = model->all.items[i];
     for (size_t k = 0; irv_entity_is_node(node, IRV_NODE_TUPLE) && k < node->edges.count; k++) {

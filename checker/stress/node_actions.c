@@ -8,8 +8,8 @@ enum { MOST_OPERANDS = 8, DEEPEST = 4 };
 
 static irv_entity *string(irv_world *w, uint32_t choice) {
   static const char texts[] = "a\0\"\xff";
-  return irv_model_import(&w->model, IRV_SORT_METADATA,
-                          irv_md_string_get(w->context, texts, 1 + choice % 4));
+  return irv_shadow_import(&w->model, IRV_SORT_METADATA,
+                           irv_md_string_get(w->context, texts, 1 + choice % 4));
 }
 
 static irv_entity *tuple(irv_world *w, irv_entity *const *operands, size_t count,
@@ -19,7 +19,7 @@ static irv_entity *tuple(irv_world *w, irv_entity *const *operands, size_t count
   const irv_shape shape = {
       .sort = IRV_SORT_METADATA, .kind = IRV_MD_NODE, .uniqued = storage == IRV_UNIQUED};
   const irv_node_spec spec = {IRV_NODE_TUPLE, mds, count};
-  return irv_bound(irv_model_get(&w->model, shape, operands, count),
+  return irv_bound(irv_shadow_get(&w->model, shape, operands, count),
                    irv_node_get(w->context, &spec, storage));
 }
 
@@ -61,7 +61,7 @@ static irv_entity *variant(irv_world *w, const irv_entity *original, size_t inde
     values[i] = irv_address(operands[i]);
   }
   if (original->shape.sort == IRV_SORT_METADATA) return tuple(w, operands, count, IRV_UNIQUED);
-  return irv_bound(irv_model_get(&w->model, original->shape, operands, count),
+  return irv_bound(irv_shadow_get(&w->model, original->shape, operands, count),
                    irv_const_with_operands(original->address, values));
 }
 
@@ -94,7 +94,7 @@ static void change(irv_world *w, irv_entity *node, size_t index, irv_entity *ope
   for (size_t i = 0; i < node->edges.count; i++)
     if (i == index || (all && node->edges.items[i].to == old)) node->edges.items[i].to = operand;
   node->changed = true;
-  irv_model_settle(&w->model);
+  irv_shadow_settle(&w->model);
 }
 
 bool irv_act_set_node_operand(void *state, const uint32_t *arguments) {
@@ -143,7 +143,7 @@ bool irv_act_replace_node(void *state, const uint32_t *arguments) {
   (void)arguments;
   irv_world *w = state;
   if (w->arg[0] == w->arg[1]) return false;
-  irv_model_replace(&w->model, w->arg[0], w->arg[1]);
+  irv_shadow_replace(&w->model, w->arg[0], w->arg[1]);
   irv_node_replace_all_uses(w->arg[0]->address, w->arg[1]->address);
   return true;
 }
@@ -169,11 +169,11 @@ bool irv_act_resolve_forward(void *state, const uint32_t *arguments) {
   const uint32_t choice = arguments[2] % 4;
   if (choice < 2) {
     irv_entity *definition = choice ? w->arg[0] : holder;
-    irv_model_replace(&w->model, temporary, definition);
+    irv_shadow_replace(&w->model, temporary, definition);
     irv_node_replace_all_uses(forward, definition->address);
   } else {
     temporary->changed = temporary->shape.uniqued = choice == 2;
-    irv_model_settle(&w->model);
+    irv_shadow_settle(&w->model);
     irv_node_finish(forward, choice == 2 ? IRV_UNIQUED : IRV_DISTINCT);
   }
   return true;

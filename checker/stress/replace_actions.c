@@ -20,7 +20,7 @@ bool irv_act_replace_local(void *state, const uint32_t *arguments) {
   (void)arguments;
   irv_world *w = state;
   if (!can_replace(w->arg[0]->address, w->arg[1]->address)) return false;
-  irv_model_replace(&w->model, w->arg[0], w->arg[1]);
+  irv_shadow_replace(&w->model, w->arg[0], w->arg[1]);
   irv_replace_all_uses(w->arg[0]->address, w->arg[1]->address);
   return true;
 }
@@ -112,15 +112,15 @@ static size_t predict_attachments(const irv_entity *old, irv_entity *replacement
 
 // Returns the model's entity for a new fact, a tuple of numbers. Importing it will not do, since
 // the step has freed objects whose addresses the model still knows.
-static irv_entity *fact_entity(irv_model *model, irv_md_node *fact) {
+static irv_entity *fact_entity(irv_shadow *model, irv_md_node *fact) {
   irv_entities operands = {0};
   for (uint32_t i = 0; i < fact->num_operands; i++) {
     const irv_object number = {(void *)number_at(&fact->md, i), IRV_SORT_VALUE};
-    irv_entity *entity = irv_model_get(model, irv_view(number, &model->view), NULL, 0);
-    IRV_PUSH(operands, irv_model_handle(model, entity));
+    irv_entity *entity = irv_shadow_get(model, irv_view(number, &model->view), NULL, 0);
+    IRV_PUSH(operands, irv_shadow_handle(model, entity));
   }
   const irv_shape shape = irv_view((irv_object){fact, IRV_SORT_METADATA}, &model->view);
-  irv_entity *entity = irv_model_get(model, shape, operands.items, operands.count);
+  irv_entity *entity = irv_shadow_get(model, shape, operands.items, operands.count);
   IRV_VEC_FREE(operands);
   return entity;
 }
@@ -149,7 +149,7 @@ bool irv_act_replace_inst(void *state, const uint32_t *arguments) {
   const size_t count = irv_entity_is_value(replacement, IRV_VALUE_INST)
                            ? predict_attachments(old, replacement, open)
                            : 0;
-  irv_model_replace(&w->model, old, replacement);
+  irv_shadow_replace(&w->model, old, replacement);
   irv_inst_replace(old->address, replacement->address);
   judge_claims(w, replacement, open, count);
   return true;
@@ -196,8 +196,8 @@ bool irv_act_merge_insts(void *state, const uint32_t *arguments) {
   claims open[IRV_NUM_FIXED_KINDS];
   const size_t count = predict_attachments(other, survivor, open);
   survivor->shape.flags &= other->shape.flags;
-  irv_model_replace(&w->model, other, survivor);
-  irv_model_erase_inst(w, other);
+  irv_shadow_replace(&w->model, other, survivor);
+  irv_shadow_erase_inst(w, other);
   irv_inst_merge(survivor->address, other->address);
   judge_claims(w, survivor, open, count);
   return true;

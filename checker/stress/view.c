@@ -169,7 +169,7 @@ void irv_view_describe(irv_buffer *out, irv_object object) {
 }
 
 static irv_shape lenient(irv_shape shape, unsigned leniency, bool in_metadata) {
-  if ((leniency & IRV_IGNORING_DISTINCT) && shape.sort == IRV_SORT_METADATA) shape.uniqued = true;
+
   if ((leniency & IRV_IGNORING_UNDEF_IN_METADATA) && in_metadata && shape.sort == IRV_SORT_VALUE &&
       shape.kind == IRV_VALUE_UNDEF)
     shape.kind = IRV_VALUE_POISON;
@@ -192,7 +192,9 @@ bool irv_view_alike(const irv_module *a, const irv_module *b, unsigned leniency,
   while (alike && pending.count) {
     const pair next = IRV_POP(pending);
     const irv_shape first = lenient(irv_view(next.a, &left), leniency, next.in_metadata);
-    const irv_shape second = lenient(irv_view(next.b, &right), leniency, next.in_metadata);
+    irv_shape second = lenient(irv_view(next.b, &right), leniency, next.in_metadata);
+    if ((leniency & IRV_ALLOWING_DISTINCT) && first.sort == IRV_SORT_METADATA)
+      second.uniqued |= first.uniqued;
     alike = irv_shape_equal(&first, &second) && left.count == right.count;
     for (size_t i = 0; alike && i < left.count; i++) {
       const pair edge = {left.items[i], right.items[i], first.sort == IRV_SORT_METADATA};

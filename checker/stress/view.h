@@ -66,7 +66,7 @@ void irv_view_describe(irv_buffer *out, irv_object object);
 
 typedef enum irv_leniency {
   IRV_STRICTLY = 0,
-  IRV_IGNORING_DISTINCT = 1 << 0,
+  IRV_ALLOWING_DISTINCT = 1 << 0,          // the second may have a distinct node for a uniqued one
   IRV_IGNORING_UNDEF_IN_METADATA = 1 << 1, // it stands for poison
 } irv_leniency;
 

@@ -46,7 +46,7 @@ void *irv_world_create(irv_stress_session *session, const char *text) {
   for (size_t i = 0; i < IRV_ROOT_PINS + IRV_WORLD_PINS; i++)
     irv_entity_append(&w->model.root, IRV_EDGE_OPERAND, NULL);
   w->model.root.edges.items[IRV_ROOT_MODULE].to =
-      irv_model_import(&w->model, IRV_SORT_MODULE, module);
+      irv_shadow_import(&w->model, IRV_SORT_MODULE, module);
   w->most_entities = w->model.all.count + GROWTH;
   if (session->llvm) w->mirror = irv_mirror_create(w, text);
   return w;
@@ -55,7 +55,7 @@ void *irv_world_create(irv_stress_session *session, const char *text) {
 void irv_world_destroy(void *state) {
   irv_world *w = state;
   irv_mirror_destroy(w->mirror);
-  irv_model_free(&w->model);
+  irv_shadow_free(&w->model);
   irv_context_destroy(w->context);
   free(w);
 }
@@ -91,7 +91,7 @@ static void make_rigid(irv_entities *work, irv_entity *entity) {
   if (entity->shape.sort == IRV_SORT_METADATA || entity->shape.uniqued) IRV_PUSH(*work, entity);
 }
 
-static void find_rigid(irv_model *model) {
+static void find_rigid(irv_shadow *model) {
   for (size_t i = 0; i < model->all.count; i++) {
     irv_entity *entity = model->all.items[i];
     if (entity->shape.sort == IRV_SORT_METADATA) {
@@ -117,7 +117,7 @@ bool irv_world_check(irv_world *w, bool guest_is_valid) {
   return !w->session->failed && invariants_hold(w, w->module, IRV_CHECK_ALL) &&
          (!w->guest ||
           invariants_hold(w, w->guest, guest_is_valid ? IRV_CHECK_DEFAULT : IRV_CHECK_LINKS)) &&
-         irv_model_compare(&w->model, roots);
+         irv_shadow_compare(&w->model, roots);
 }
 
 typedef IRV_VEC(irv_md_node *) node_list;
@@ -161,7 +161,7 @@ void irv_world_verify(void *state) {
 
 irv_entity *irv_world_as_md(irv_world *w, irv_entity *entity) {
   if (!entity || entity->shape.sort != IRV_SORT_VALUE) return entity;
-  return irv_bound(irv_model_handle(&w->model, entity), irv_md_handle_get(entity->address));
+  return irv_bound(irv_shadow_handle(&w->model, entity), irv_md_handle_get(entity->address));
 }
 
 irv_entity *irv_world_list(irv_world *w, uint32_t choice) {
@@ -172,7 +172,8 @@ irv_entity *irv_world_list(irv_world *w, uint32_t choice) {
     if (edge.label == IRV_EDGE_NAMED_MD && edge.to->shape.name == name)
       return irv_bound(edge.to, irv_named_md_get(w->module, name));
   }
-  irv_entity *list = irv_model_add(&w->model, (irv_shape){.name = name, .sort = IRV_SORT_NAMED_MD});
+  irv_entity *list =
+      irv_shadow_add(&w->model, (irv_shape){.name = name, .sort = IRV_SORT_NAMED_MD});
   irv_entity_append(module, IRV_EDGE_NAMED_MD, list);
   return irv_bound(list, irv_named_md_get(w->module, name));
 }
@@ -180,7 +181,7 @@ irv_entity *irv_world_list(irv_world *w, uint32_t choice) {
 static irv_entity *new_variable(irv_world *w, irv_entity *initialiser, uint32_t choice) {
   irv_global *global =
       irv_global_create(w->module, IRV_VALUE_VARIABLE, NULL, initialiser->shape.type, 0);
-  irv_entity *variable = irv_model_import(&w->model, IRV_SORT_VALUE, global);
+  irv_entity *variable = irv_shadow_import(&w->model, IRV_SORT_VALUE, global);
   irv_entity_append(irv_world_entity(w, w->module), IRV_EDGE_VARIABLE, variable);
   irv_world_name(w, variable, choice);
   variable->edges.items[0].to = initialiser;

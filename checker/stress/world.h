@@ -4,7 +4,7 @@
 // they leave alone what is rigid: metadata whose form a rule fixes, and the globals that it names.
 #pragma once
 
-#include "checker/stress/model.h"
+#include "checker/stress/shadow.h"
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
 
@@ -25,7 +25,7 @@ typedef struct irv_world {
   irv_module *guest; // a second module, within one step
   irv_md_use pins[IRV_WORLD_PINS];
   irv_md_kind kinds[IRV_WORLD_KINDS]; // custom ones
-  irv_model model;
+  irv_shadow model;
   size_t most_entities;
   irv_mirror *mirror; // NULL unless LLVM is compared
   // Of the present step:
@@ -51,7 +51,7 @@ bool irv_world_check(irv_world *w, bool guest_is_valid);
 
 // Returns the entity of an object that the last check met.
 static inline irv_entity *irv_world_entity(const irv_world *w, const void *address) {
-  return irv_model_find(&w->model, address);
+  return irv_shadow_find(&w->model, address);
 }
 
 // Returns the entity with an ID, or NULL.

@@ -1,8 +1,8 @@
-// The naive model: a plain graph with an entity for each object that the test can reach. It has no
-// use lists and no uniquing tables; it finds users and equals by scanning.
+// The naive model, or shadow: a plain graph with an entity for each object that the test can reach.
+// It has no use lists and no uniquing tables; it finds users and equals by scanning.
 //
 // An action changes the model as the library's contract says, and calls the library. Then
-// irv_model_compare() walks both together.
+// irv_shadow_compare() walks both together.
 #pragma once
 
 #include "checker/stress/suite.h"
@@ -36,17 +36,17 @@ struct irv_entity {
 typedef IRV_VEC(irv_entity *) irv_entities;
 
 // The hard cases that the model counts.
-typedef enum irv_model_event {
+typedef enum irv_shadow_event {
   IRV_EVENT_CONSTANT_MERGE,
   IRV_EVENT_NODE_MERGE,
   IRV_EVENT_CASCADE,
   IRV_EVENT_SELF_REFERENCE,
   IRV_EVENT_NAMED_VALUE_DIES,
   IRV_EVENT_ALLOWED_DIFFERENCE, // from LLVM
-} irv_model_event;
+} irv_shadow_event;
 
 // Zero it and set `session`.
-typedef struct irv_model {
+typedef struct irv_shadow {
   irv_stress_session *session;
   irv_entity root;  // its edges lead to the modules and to the test's own references
   irv_entities all; // oldest first
@@ -56,30 +56,31 @@ typedef struct irv_model {
   irv_map by_address;
   uint32_t round;
   uint32_t last_id;
-} irv_model;
+  uint64_t node_changes; // how often a uniqued node has been changed
+} irv_shadow;
 
 // Releases the model.
-void irv_model_free(irv_model *model);
+void irv_shadow_free(irv_shadow *model);
 
 // Returns the entity of an object that the last comparison met, or NULL.
-static inline irv_entity *irv_model_find(const irv_model *model, const void *address) {
+static inline irv_entity *irv_shadow_find(const irv_shadow *model, const void *address) {
   return address ? irv_map_get(&model->by_address, address) : NULL;
 }
 
 // Returns the entity of an object, first copying it and all under it into the model if it is new.
 // Nothing may have been freed since the last comparison. It fails the test if a uniqued object is
 // new although the model has its equal.
-irv_entity *irv_model_import(irv_model *model, irv_sort sort, const void *address);
+irv_entity *irv_shadow_import(irv_shadow *model, irv_sort sort, const void *address);
 
 // Returns a new entity without edges.
-irv_entity *irv_model_add(irv_model *model, irv_shape shape);
+irv_entity *irv_shadow_add(irv_shadow *model, irv_shape shape);
 
 // Returns the entity with this shape and these operands: the one there is, if it is uniqued.
-irv_entity *irv_model_get(irv_model *model, irv_shape shape, irv_entity *const *operands,
-                          size_t count);
+irv_entity *irv_shadow_get(irv_shadow *model, irv_shape shape, irv_entity *const *operands,
+                           size_t count);
 
 // Returns the handle on a value.
-irv_entity *irv_model_handle(irv_model *model, irv_entity *value);
+irv_entity *irv_shadow_handle(irv_shadow *model, irv_entity *value);
 
 // Tests of what an entity, which may be NULL, is.
 static inline bool irv_entity_is_value(const irv_entity *e, irv_value_kind kind) {
@@ -117,23 +118,23 @@ void irv_entity_remove(irv_entity *entity, size_t index);
 void irv_entity_set(irv_entity *entity, uint32_t label, irv_entity *to);
 
 // Merges each changed, uniqued entity with its equal, until no two are equal.
-void irv_model_settle(irv_model *model);
+void irv_shadow_settle(irv_shadow *model);
 
 // Makes every reference to `old` one to `replacement`, and settles.
-void irv_model_replace(irv_model *model, irv_entity *old, irv_entity *replacement);
+void irv_shadow_replace(irv_shadow *model, irv_entity *old, irv_entity *replacement);
 
 // Leaves just these marked: the entity, all it owns, and the constants built on any of them.
-void irv_model_mark_dependents(irv_model *model, irv_entity *entity);
+void irv_shadow_mark_dependents(irv_shadow *model, irv_entity *entity);
 
 // Says whether a value that is not marked uses one that is.
-bool irv_model_marked_are_used(const irv_model *model);
+bool irv_shadow_marked_are_used(const irv_shadow *model);
 
 // Lets the marked entities die: owners lose them, and metadata that names one is changed.
-void irv_model_erase_marked(irv_model *model);
+void irv_shadow_erase_marked(irv_shadow *model);
 
 // Returns the copy that cloning a function or a module must give. Nothing holds it yet.
-irv_entity *irv_model_clone(irv_model *model, irv_entity *original);
+irv_entity *irv_shadow_clone(irv_shadow *model, irv_entity *original);
 
 // Walks the library's objects from `roots`, one for each edge of the root, and fails the test where
 // they differ from the model. It forgets the entities that are no longer reached.
-bool irv_model_compare(irv_model *model, const irv_object *roots);
+bool irv_shadow_compare(irv_shadow *model, const irv_object *roots);

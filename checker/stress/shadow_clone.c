@@ -1,5 +1,5 @@
 // What a clone must be: a copy of all that the original owns, and of all that leads to any of it.
-#include "checker/stress/model.h"
+#include "checker/stress/shadow.h"
 
 // Says whether a function's clone shares the entity, and so all that lies behind it.
 static bool is_shared(const irv_entity *entity, const irv_entity *function) {
@@ -20,7 +20,7 @@ static bool is_copied_anyway(const irv_entity *entity, const irv_entity *origina
 }
 
 // Lists what the original reaches, using `copy` to tell what has been met.
-static void find_reached(irv_model *model, irv_entity *original) {
+static void find_reached(irv_shadow *model, irv_entity *original) {
   for (size_t i = 0; i < model->all.count; i++) model->all.items[i]->copy = NULL;
   IRV_PUSH(model->work, original->copy = original);
   for (size_t next = 0; next < model->work.count; next++) {
@@ -35,9 +35,9 @@ static void find_reached(irv_model *model, irv_entity *original) {
   }
 }
 
-irv_entity *irv_model_clone(irv_model *model, irv_entity *original) {
+irv_entity *irv_shadow_clone(irv_shadow *model, irv_entity *original) {
   irv_entities *reached = &model->work;
-  irv_model_mark_dependents(model, original);
+  irv_shadow_mark_dependents(model, original);
   find_reached(model, original);
   for (bool grew = true; grew;) {
     grew = false;
@@ -50,7 +50,7 @@ irv_entity *irv_model_clone(irv_model *model, irv_entity *original) {
   }
   for (size_t next = 0; next < reached->count; next++) {
     irv_entity *entity = reached->items[next];
-    if (entity->marked) entity->copy = irv_model_add(model, entity->shape);
+    if (entity->marked) entity->copy = irv_shadow_add(model, entity->shape);
   }
   for (size_t next = 0; next < reached->count; next++) {
     const irv_entity *entity = reached->items[next];

@@ -1,5 +1,5 @@
 // Making and changing entities.
-#include "checker/stress/model.h"
+#include "checker/stress/shadow.h"
 
 static void free_entities(irv_entities *entities) {
   for (size_t i = 0; i < entities->count; i++) {
@@ -9,7 +9,7 @@ static void free_entities(irv_entities *entities) {
   IRV_VEC_FREE(*entities);
 }
 
-void irv_model_free(irv_model *model) {
+void irv_shadow_free(irv_shadow *model) {
   free_entities(&model->all);
   free_entities(&model->spare);
   IRV_VEC_FREE(model->root.edges);
@@ -18,7 +18,7 @@ void irv_model_free(irv_model *model) {
   irv_map_free(&model->by_address);
 }
 
-irv_entity *irv_model_add(irv_model *model, irv_shape shape) {
+irv_entity *irv_shadow_add(irv_shadow *model, irv_shape shape) {
   irv_entity *entity = model->spare.count ? IRV_POP(model->spare) : IRV_NEW(irv_entity);
   const uint32_t first = model->session->label * IRV_STRESS_IDS_PER_STEP;
   model->last_id = IRV_MAX(model->last_id, first);
@@ -29,7 +29,7 @@ irv_entity *irv_model_add(irv_model *model, irv_shape shape) {
   return entity;
 }
 
-static irv_entity *find_equal(const irv_model *model, const irv_entity *entity) {
+static irv_entity *find_equal(const irv_shadow *model, const irv_entity *entity) {
   for (size_t i = 0; entity->shape.uniqued && i < model->all.count; i++) {
     irv_entity *other = model->all.items[i];
     if (other->edges.count != entity->edges.count || other == entity ||
@@ -48,30 +48,30 @@ static void retire(irv_entity *entity) {
   entity->edges.count = 0;
 }
 
-irv_entity *irv_model_get(irv_model *model, irv_shape shape, irv_entity *const *operands,
-                          size_t count) {
-  irv_entity *entity = irv_model_add(model, shape);
+irv_entity *irv_shadow_get(irv_shadow *model, irv_shape shape, irv_entity *const *operands,
+                           size_t count) {
+  irv_entity *entity = irv_shadow_add(model, shape);
   for (size_t i = 0; i < count; i++) IRV_PUSH(entity->edges, (irv_edge){operands[i]});
   irv_entity *equal = find_equal(model, entity);
   if (equal) retire(entity);
   return equal ? equal : entity;
 }
 
-irv_entity *irv_model_handle(irv_model *model, irv_entity *value) {
+irv_entity *irv_shadow_handle(irv_shadow *model, irv_entity *value) {
   const irv_shape shape = {.sort = IRV_SORT_METADATA, .kind = IRV_MD_HANDLE, .uniqued = true};
-  return irv_model_get(model, shape, &value, 1);
+  return irv_shadow_get(model, shape, &value, 1);
 }
 
-static irv_entity *entity_for(irv_model *model, irv_object object) {
+static irv_entity *entity_for(irv_shadow *model, irv_object object) {
   if (!object.address) return NULL;
-  irv_entity *entity = irv_model_find(model, object.address);
+  irv_entity *entity = irv_shadow_find(model, object.address);
   if (entity) return entity;
-  entity = irv_model_add(model, (irv_shape){.sort = object.sort});
+  entity = irv_shadow_add(model, (irv_shape){.sort = object.sort});
   irv_map_put(&model->by_address, entity->address = object.address, entity);
   return entity;
 }
 
-irv_entity *irv_model_import(irv_model *model, irv_sort sort, const void *address) {
+irv_entity *irv_shadow_import(irv_shadow *model, irv_sort sort, const void *address) {
   const size_t first = model->all.count;
   irv_entity *imported = entity_for(model, (irv_object){(void *)address, sort});
   for (size_t next = first; next < model->all.count; next++) {
@@ -134,17 +134,17 @@ static void redirect(irv_entity *holder, const irv_entity *old, irv_entity *repl
   }
 }
 
-static void substitute(irv_model *model, const irv_entity *old, irv_entity *replacement) {
+static void substitute(irv_shadow *model, const irv_entity *old, irv_entity *replacement) {
   redirect(&model->root, old, replacement);
   for (size_t i = 0; i < model->all.count; i++) redirect(model->all.items[i], old, replacement);
 }
 
-static irv_entity *leaf(irv_model *model, irv_value_kind kind, const irv_type *type) {
-  return irv_model_get(model, (irv_shape){.type = type, .kind = kind, .uniqued = true}, NULL, 0);
+static irv_entity *leaf(irv_shadow *model, irv_value_kind kind, const irv_type *type) {
+  return irv_shadow_get(model, (irv_shape){.type = type, .kind = kind, .uniqued = true}, NULL, 0);
 }
 
 // An aggregate of zeros, of poison or of undef is that constant of its own type.
-static irv_entity *simpler_form(irv_model *model, const irv_entity *entity) {
+static irv_entity *simpler_form(irv_shadow *model, const irv_entity *entity) {
   if (!irv_entity_is_value(entity, IRV_VALUE_AGGREGATE) &&
       !irv_entity_is_value(entity, IRV_VALUE_SPLAT))
     return NULL;
@@ -159,7 +159,7 @@ static irv_entity *simpler_form(irv_model *model, const irv_entity *entity) {
   return NULL;
 }
 
-static void make_self_holders_distinct(irv_model *model) {
+static void make_self_holders_distinct(irv_shadow *model) {
   for (size_t i = 0; i < model->all.count; i++) {
     irv_entity *entity = model->all.items[i];
     for (size_t k = 0; entity->changed && entity->shape.uniqued && k < entity->edges.count; k++) {
@@ -170,7 +170,7 @@ static void make_self_holders_distinct(irv_model *model) {
   }
 }
 
-void irv_model_settle(irv_model *model) {
+void irv_shadow_settle(irv_shadow *model) {
   uint64_t *events = model->session->events;
   make_self_holders_distinct(model);
   for (size_t i = 0, merges = 0; i < model->all.count;) {
@@ -178,6 +178,7 @@ void irv_model_settle(irv_model *model) {
     if (!entity->changed) continue;
     entity->changed = false;
     if (!entity->shape.uniqued) continue;
+    model->node_changes += irv_entity_is_md(entity, IRV_MD_NODE);
     irv_entity *equal = simpler_form(model, entity);
     if (!equal && !(equal = find_equal(model, entity))) continue;
     const bool is_node = irv_entity_is_md(entity, IRV_MD_NODE);
@@ -191,10 +192,10 @@ void irv_model_settle(irv_model *model) {
   }
 }
 
-void irv_model_replace(irv_model *model, irv_entity *old, irv_entity *replacement) {
+void irv_shadow_replace(irv_shadow *model, irv_entity *old, irv_entity *replacement) {
   if (old == replacement) return;
   substitute(model, old, replacement);
-  irv_model_settle(model);
+  irv_shadow_settle(model);
 }
 
 static bool holds_marked(const irv_entity *entity) {
@@ -205,7 +206,7 @@ static bool holds_marked(const irv_entity *entity) {
   return false;
 }
 
-void irv_model_mark_dependents(irv_model *model, irv_entity *entity) {
+void irv_shadow_mark_dependents(irv_shadow *model, irv_entity *entity) {
   for (size_t i = 0; i < model->all.count; i++) model->all.items[i]->marked = false;
   IRV_PUSH(model->work, entity);
   while (model->work.count) {
@@ -224,7 +225,7 @@ void irv_model_mark_dependents(irv_model *model, irv_entity *entity) {
   }
 }
 
-bool irv_model_marked_are_used(const irv_model *model) {
+bool irv_shadow_marked_are_used(const irv_shadow *model) {
   for (size_t i = 0; i < model->all.count; i++) {
     const irv_entity *user = model->all.items[i];
     if (!user->marked && user->shape.sort == IRV_SORT_VALUE && holds_marked(user)) return true;
@@ -233,7 +234,7 @@ bool irv_model_marked_are_used(const irv_model *model) {
 }
 
 // A node loses a handle whose value dies. Whatever cannot hold null gets the handle of poison.
-static void let_go(irv_model *model, irv_entity *holder) {
+static void let_go(irv_shadow *model, irv_entity *holder) {
   const bool takes_null =
       irv_entity_is_md(holder, IRV_MD_NODE) && !irv_entity_is_node(holder, IRV_NODE_ARG_LIST);
   for (size_t i = holder->edges.count; i--;) {
@@ -245,12 +246,12 @@ static void let_go(irv_model *model, irv_entity *holder) {
     }
     const irv_type *type = edge.to->edges.items[0].to->shape.type;
     holder->edges.items[i].to =
-        takes_null ? NULL : irv_model_handle(model, leaf(model, IRV_VALUE_POISON, type));
+        takes_null ? NULL : irv_shadow_handle(model, leaf(model, IRV_VALUE_POISON, type));
     holder->changed = true;
   }
 }
 
-void irv_model_erase_marked(irv_model *model) {
+void irv_shadow_erase_marked(irv_shadow *model) {
   const size_t count = model->all.count;
   for (size_t i = 0; i < count; i++) {
     irv_entity *handle = model->all.items[i];
@@ -263,5 +264,5 @@ void irv_model_erase_marked(irv_model *model) {
     if (!model->all.items[i]->marked) let_go(model, model->all.items[i]);
   for (size_t i = 0; i < count; i++)
     if (model->all.items[i]->marked) retire(model->all.items[i]);
-  irv_model_settle(model);
+  irv_shadow_settle(model);
 }

@@ -1,11 +1,11 @@
 // Walks the model and the library together. Each entity must stand for exactly one object.
-#include "checker/stress/model.h"
+#include "checker/stress/shadow.h"
 
 static irv_object object_of(const irv_entity *entity) {
   return (irv_object){entity->address, entity->shape.sort};
 }
 
-__attribute__((cold)) static bool differs(irv_model *model, const char *name,
+__attribute__((cold)) static bool differs(irv_shadow *model, const char *name,
                                           const irv_entity *entity, const char *how) {
   irv_buffer text = {0};
   if (entity == &model->root)
@@ -26,7 +26,7 @@ static const char *fault_of(const irv_entity *holder, uint32_t label) {
 
 // Binds an entity to the object that the walk has met in its place. Of two uniqued objects that
 // merge either may survive, so those are bound anew each time; any other keeps its address.
-static bool meet(irv_model *model, irv_entity *holder, uint32_t index, irv_object object) {
+static bool meet(irv_shadow *model, irv_entity *holder, uint32_t index, irv_object object) {
   irv_entity *entity = holder->edges.items[index].to;
   if (entity->shape.sort != object.sort ||
       (entity->address && entity->address != object.address && !entity->shape.uniqued))
@@ -44,7 +44,7 @@ static bool meet(irv_model *model, irv_entity *holder, uint32_t index, irv_objec
   return true;
 }
 
-static bool same_edges(irv_model *model, irv_entity *entity, const irv_object *objects,
+static bool same_edges(irv_shadow *model, irv_entity *entity, const irv_object *objects,
                        size_t count) {
   const irv_edge *edges = entity->edges.items;
   const bool is_user = entity->shape.sort == IRV_SORT_VALUE && entity != &model->root;
@@ -67,7 +67,7 @@ static bool same_edges(irv_model *model, irv_entity *entity, const irv_object *o
                  entity, too_few ? "it has lost something" : "it has gained something");
 }
 
-static bool same_object(irv_model *model, irv_entity *entity) {
+static bool same_object(irv_shadow *model, irv_entity *entity) {
   const irv_shape shape = irv_view(object_of(entity), &model->view);
   const irv_symbol *stem = entity->shape.name;
   if (entity->renamed && stem && irv_symbol_starts_with(shape.name, stem->data))
@@ -79,15 +79,15 @@ static bool same_object(irv_model *model, irv_entity *entity) {
 }
 
 // Constants that nothing reaches may linger, and their uses with them.
-static bool same_uses(irv_model *model, const irv_entity *entity) {
+static bool same_uses(irv_shadow *model, const irv_entity *entity) {
   uint32_t count = 0;
   IRV_FOR_EACH_USE (use, (const irv_value *)entity->address)
-    count += !irv_is_uniqued(use->user) || irv_model_find(model, use->user);
+    count += !irv_is_uniqued(use->user) || irv_shadow_find(model, use->user);
   return count == entity->uses ||
          differs(model, "model-uses", entity, "its use list has another length than a scan finds");
 }
 
-bool irv_model_compare(irv_model *model, const irv_object *roots) {
+bool irv_shadow_compare(irv_shadow *model, const irv_object *roots) {
   model->round++;
   irv_map_clear(&model->by_address);
   bool same = same_edges(model, &model->root, roots, model->root.edges.count);
