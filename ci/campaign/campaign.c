@@ -184,7 +184,7 @@ static void describe_run(const irv_campaign_options *options, json_t *summary) {
   json_object_set_new(summary, "versions", irv_subject_versions(options->subject));
   if (options->seconds > 0) {
     irv_json_set_count(summary, "seed", options->seed);
-    irv_json_set_text(summary, "profile", irv_profile_name(options->profile));
+    irv_json_set_text(summary, "profile", irv_campaign_profile(options));
   }
   if (options->shards > 1) {
     irv_json_set_count(summary, "shard", options->shard);

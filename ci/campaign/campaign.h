@@ -8,18 +8,18 @@
 #include "oracle/refine.h"
 
 // A module on disk. It owns its strings.
-typedef struct irv_input {
+typedef struct irv_sample {
   char *path;
   char *passes; // its own pipeline, if the subject has none
-} irv_input;
+} irv_sample;
 
-typedef IRV_VEC(irv_input) irv_inputs;
+typedef IRV_VEC(irv_sample) irv_samples;
 
-// Appends an input with copies of the strings. `passes` may be NULL.
-void irv_inputs_add(irv_inputs *inputs, const char *path, const char *passes);
+// Appends a sample with copies of the strings. `passes` may be NULL.
+void irv_samples_add(irv_samples *samples, const char *path, const char *passes);
 
 // Releases the list and leaves it empty.
-void irv_inputs_free(irv_inputs *inputs);
+void irv_samples_free(irv_samples *samples);
 
 // As `seconds`: until it is interrupted, or `count` is reached.
 #define IRV_NO_TIME_LIMIT 1e9
@@ -27,8 +27,8 @@ void irv_inputs_free(irv_inputs *inputs);
 typedef struct irv_campaign_options {
   const irv_subject *subject;
   const irv_subject *baseline; // see irv_exam; may be NULL
-  irv_inputs files;            // examined as they are, up the whole ladder, before the clock starts
-  irv_inputs seeds;            // mutated
+  irv_samples files;           // examined as they are, up the whole ladder, before the clock starts
+  irv_samples seeds;           // mutated
   double seconds;              // of fuzzing
   uint64_t count;              // cases to fuzz, or 0. With a count, nothing depends on a clock.
   uint64_t seed;
@@ -36,6 +36,7 @@ typedef struct irv_campaign_options {
   unsigned shards;
   unsigned jobs;
   irv_profile profile;
+  bool csmith;               // in place of the profile: whole C programs
   uint32_t size;             // of a generated case; 0 varies it
   irv_refine_options refine; // for the files; fuzzing takes only its `unroll`
   bool undef;                // fuzzing uses undef, in code and as arguments
@@ -44,6 +45,9 @@ typedef struct irv_campaign_options {
   bool reduce;
   bool feedback; // mutate the cases whose rewrite was new
 } irv_campaign_options;
+
+// Returns how the profile is spelt.
+const char *irv_campaign_profile(const irv_campaign_options *options);
 
 // Runs a campaign into a store, carrying on from what that holds, and shows progress on standard
 // error. Ctrl-C ends it early, and sets the summary's "interrupted". The summary and the report are

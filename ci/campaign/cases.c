@@ -2,7 +2,7 @@
 #include "ci/campaign/task.h"
 
 #include "ci/judge/load.h"
-#include "generator/generate.h"
+#include "generator/csmith.h"
 #include "generator/mutate.h"
 #include "ir/core/clone.h"
 #include "ir/support/rng.h"
@@ -12,16 +12,20 @@
 // In values. A larger function takes too long to judge, over and over, for one small change.
 enum { LARGEST_MUTATED = 400 };
 
-void irv_inputs_add(irv_inputs *inputs, const char *path, const char *passes) {
-  IRV_PUSH(*inputs, (irv_input){irv_strdup(path), passes ? irv_strdup(passes) : NULL});
+void irv_samples_add(irv_samples *samples, const char *path, const char *passes) {
+  IRV_PUSH(*samples, (irv_sample){irv_strdup(path), passes ? irv_strdup(passes) : NULL});
 }
 
-void irv_inputs_free(irv_inputs *inputs) {
-  for (size_t i = 0; i < inputs->count; i++) {
-    free(inputs->items[i].path);
-    free(inputs->items[i].passes);
+void irv_samples_free(irv_samples *samples) {
+  for (size_t i = 0; i < samples->count; i++) {
+    free(samples->items[i].path);
+    free(samples->items[i].passes);
   }
-  IRV_VEC_FREE(*inputs);
+  IRV_VEC_FREE(*samples);
+}
+
+const char *irv_campaign_profile(const irv_campaign_options *options) {
+  return options->csmith ? IRV_CSMITH_PROFILE : irv_profile_name(options->profile);
 }
 
 static irv_gen_options generator_options(const irv_campaign_options *options, const json_t *task) {
@@ -88,8 +92,14 @@ bool irv_task_cases(const irv_campaign_options *options, const json_t *task, irv
                  count = irv_json_get_count(task, "count");
   if (irv_task_is(task, "generate")) {
     const irv_gen_options generate = generator_options(options, task);
-    irv_batch_of_generated(batch, irv_generate(context, &generate), first, count);
-    *piece = (irv_piece){0, count, batch->module};
+    irv_module *module = options->csmith ? irv_csmith_generate(context, &generate, error)
+                                         : irv_generate(context, &generate);
+    if (!module) return false;
+    if (options->csmith)
+      irv_batch_of_whole(batch, module);
+    else
+      irv_batch_of_generated(batch, module, first, count);
+    *piece = (irv_piece){0, batch->count, module};
     return true;
   }
   const char *path = irv_json_get_text(task, "path");

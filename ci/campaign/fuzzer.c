@@ -189,7 +189,7 @@ static irv_refine_options refine_options(const irv_fuzzer *f) {
   if (f->is_file) return options;
   options.rungs = IRV_RUNGS_CHEAP;
   options.undef = f->options->undef;
-  options.thorough = false;
+  options.thorough = f->options->csmith && irv_task_is(f->task, "generate"); // for its fuel
   options.seed = f->options->seed;
   if (f->options->count)
     options.rlimit = QUERY_RLIMIT;
@@ -259,7 +259,7 @@ void irv_fuzzer_work(irv_fuzzer *f, irv_hand *hand, const json_t *task) {
   f->hand = hand;
   f->task = task;
   f->is_file = irv_task_is(task, "file");
-  f->is_generated = irv_task_is(task, "generate");
+  f->is_generated = irv_task_is(task, "generate") && !f->options->csmith;
   f->until = irv_json_get_number(task, "until");
   f->done = f->changes_since_query = 0;
   f->current = IRV_BETWEEN_CASES;

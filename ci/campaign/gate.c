@@ -21,7 +21,7 @@ static const char *objection_to(const irv_subject *subject, const char *pipeline
 }
 
 static bool add_by_run_lines(const irv_subject *subject, const char *path, json_t *pipelines,
-                             irv_inputs *files, irv_buffer *error) {
+                             irv_samples *files, irv_buffer *error) {
   irv_buffer text = {0};
   irv_paths found = {0};
   const size_t before = files->count;
@@ -29,7 +29,7 @@ static bool add_by_run_lines(const irv_subject *subject, const char *path, json_
   if (irv_file_read(path, &text, error)) irv_run_line_pipelines(text.data, &found);
   for (size_t i = 0; i < found.count; i++)
     if (!(objection = objection_to(subject, found.items[i], pipelines)))
-      irv_inputs_add(files, path, found.items[i]);
+      irv_samples_add(files, path, found.items[i]);
   if (files->count == before && !error->size) irv_buffer_printf(error, "%s: %s", path, objection);
   irv_paths_free(&found);
   irv_buffer_free(&text);
@@ -44,14 +44,14 @@ static bool is_usable(const irv_subject *subject, const char *path, irv_buffer *
 }
 
 bool irv_gate_add_files(const irv_subject *subject, const char *path, json_t *pipelines,
-                        irv_inputs *files, irv_buffer *error) {
+                        irv_samples *files, irv_buffer *error) {
   const bool is_folder = irv_is_folder(path);
   irv_paths paths = {0};
   bool ok =
       irv_files_under(path, ".ll", &paths, error) && (is_folder || is_usable(subject, path, error));
   for (size_t i = 0; ok && i < paths.count; i++) {
     if (irv_spec_is_whole(subject->spec)) {
-      irv_inputs_add(files, paths.items[i], NULL);
+      irv_samples_add(files, paths.items[i], NULL);
     } else if (!add_by_run_lines(subject, paths.items[i], pipelines, files, error) &&
                (ok = is_folder)) {
       fprintf(stderr, "irvet: skipped %s\n", irv_buffer_text(error));

@@ -8,4 +8,4 @@
 // object, remembers which those are. A file of a folder that cannot be used is named on standard
 // error and left out. For any other, it returns false with a message in `error`.
 bool irv_gate_add_files(const irv_subject *subject, const char *path, json_t *pipelines,
-                        irv_inputs *files, irv_buffer *error);
+                        irv_samples *files, irv_buffer *error);

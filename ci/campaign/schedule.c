@@ -1,6 +1,6 @@
 #include "ci/campaign/schedule.h"
 
-#include "generator/target.h"
+#include "generator/csmith.h"
 #include "ir/support/file.h"
 
 enum {
@@ -20,18 +20,18 @@ enum {
 static const double seconds_a_batch = 1.5;
 static const uint64_t cases_a_shard = 10000000000;
 
-static json_t *new_task(const char *job, uint64_t first, uint64_t count, const irv_input *input) {
+static json_t *new_task(const char *job, uint64_t first, uint64_t count, const irv_sample *sample) {
   json_t *task =
       json_pack("{ss sI sI}", "job", job, "first", (json_int_t)first, "count", (json_int_t)count);
-  if (input && strcmp(job, "generate") != 0) irv_json_set_text(task, "path", input->path);
-  if (input && input->passes) irv_json_set_text(task, "passes", input->passes);
+  if (sample && strcmp(job, "generate") != 0) irv_json_set_text(task, "path", sample->path);
+  if (sample && sample->passes) irv_json_set_text(task, "passes", sample->passes);
   return task;
 }
 
 // What must be the same for a run to carry on from another's cases.
 static json_t *identity(const irv_campaign_options *options) {
   return json_pack("{sI ss si si si sI}", "seed", (json_int_t)options->seed, "profile",
-                   irv_profile_name(options->profile), "size", (int)options->size, "shard",
+                   irv_campaign_profile(options), "size", (int)options->size, "shard",
                    (int)options->shard, "shards", (int)options->shards, "start",
                    (json_int_t)(options->shards > 1 ? options->count : 0));
 }
@@ -54,7 +54,7 @@ static void resume(irv_schedule *s) {
   char *folder = irv_format("%s/corpus", s->store->path);
   irv_paths files = {0};
   if (s->options->feedback && s->options->subject->passes) irv_folder_list(folder, &files, NULL);
-  for (size_t i = 0; i < files.count; i++) irv_inputs_add(&s->corpus, files.items[i], NULL);
+  for (size_t i = 0; i < files.count; i++) irv_samples_add(&s->corpus, files.items[i], NULL);
   irv_paths_free(&files);
   free(folder);
 }
@@ -76,15 +76,15 @@ void irv_schedule_init(irv_schedule *s, const irv_campaign_options *options, irv
     json_array_append_new(s->queue, task);
   }
   for (size_t i = 0; i < options->seeds.count; i++)
-    irv_inputs_add(&s->seeds, options->seeds.items[i].path, options->seeds.items[i].passes);
+    irv_samples_add(&s->seeds, options->seeds.items[i].path, options->seeds.items[i].passes);
   resume(s);
 }
 
 void irv_schedule_free(irv_schedule *s) {
   json_decref(s->queue);
   json_decref(s->running);
-  irv_inputs_free(&s->seeds);
-  irv_inputs_free(&s->corpus);
+  irv_samples_free(&s->seeds);
+  irv_samples_free(&s->corpus);
 }
 
 // Leans the default mix toward the profiles whose code the subject changes, but drops none.
@@ -109,22 +109,26 @@ static json_t *weights(const json_t *summary) {
   return list;
 }
 
-static const irv_input *pick(irv_schedule *s, const irv_inputs *inputs) {
-  return inputs->count ? &inputs->items[irv_rng_below(&s->rng, inputs->count)] : NULL;
+static const irv_sample *pick(irv_schedule *s, const irv_samples *samples) {
+  return samples->count ? &samples->items[irv_rng_below(&s->rng, samples->count)] : NULL;
 }
 
 static json_t *new_batch(irv_schedule *s) {
   const irv_campaign_options *options = s->options;
   s->rng = irv_rng_for(~options->seed, s->next);
-  const irv_input *seed = NULL;
+  const irv_sample *seed = NULL;
   if (irv_rng_percent(&s->rng, SEEDS_PERCENT)) seed = pick(s, &s->seeds);
   if (!seed && irv_rng_percent(&s->rng, CORPUS_PERCENT)) seed = pick(s, &s->corpus);
   const uint64_t count =
-      IRV_MIN(IRV_MIN(s->batch_size, s->end - s->next), seed ? MUTANTS_A_BATCH : LARGEST_BATCH);
+      IRV_MIN(IRV_MIN(s->batch_size, s->end - s->next), seed              ? MUTANTS_A_BATCH
+                                                        : options->csmith ? 1
+                                                                          : LARGEST_BATCH);
   json_t *task = new_task(seed ? "mutate" : "generate", s->next, count,
                           seed ? seed : pick(s, &options->files));
   if (!seed) irv_json_set_count(task, "target", irv_gen_target_for(options->seed, s->next));
-  json_t *leaning = seed || options->count || options->profile ? NULL : weights(s->store->summary);
+  json_t *leaning = seed || options->count || options->profile || options->csmith
+                        ? NULL
+                        : weights(s->store->summary);
   if (leaning) json_object_set_new(task, "weights", leaning);
   json_object_set_new(task, "twice",
                       json_boolean(options->twice && irv_rng_percent(&s->rng, TWICE_PERCENT)));
@@ -190,17 +194,18 @@ static void end_task(irv_schedule *s, const json_t *task) {
     if (json_array_get(s->running, i) == task) json_array_remove(s->running, i);
 }
 
-static void forget(irv_inputs *inputs, const char *path) {
-  for (size_t i = inputs->count; i-- > 0;) {
-    if (strcmp(inputs->items[i].path, path) != 0) continue;
-    free(inputs->items[i].path);
-    free(inputs->items[i].passes);
-    inputs->items[i] = IRV_POP(*inputs);
+static void forget(irv_samples *samples, const char *path) {
+  for (size_t i = samples->count; i-- > 0;) {
+    if (strcmp(samples->items[i].path, path) != 0) continue;
+    free(samples->items[i].path);
+    free(samples->items[i].passes);
+    samples->items[i] = IRV_POP(*samples);
   }
 }
 
 static void note_unusable(irv_schedule *s, json_t *task, const char *why) {
-  const char *path = irv_json_get_text(task, "path");
+  const char *path =
+      json_object_get(task, "path") ? irv_json_get_text(task, "path") : IRV_CSMITH_PROFILE;
   json_t *named = irv_json_child(s->store->summary, "unusable");
   if (!json_object_get(named, path)) {
     char *line = irv_format("%.*s", (int)strcspn(why, "\n"), why);
@@ -211,6 +216,7 @@ static void note_unusable(irv_schedule *s, json_t *task, const char *why) {
   forget(&s->seeds, path);
   forget(&s->corpus, path);
   // Its numbers go to fresh cases, so that a count is still reached.
+  if (s->options->csmith) json_object_set(task, "done", json_object_get(task, "count"));
   if (irv_task_is(task, "file")) return;
   irv_json_set_text(task, "job", "generate");
   json_object_del(task, "path");
@@ -225,7 +231,7 @@ static bool add_to_corpus(irv_schedule *s, const json_t *task, const char *text,
   irv_json_count(s->store->summary, "corpus_writes", 1);
   const bool ok = irv_store_write(s->store, name, &(irv_buffer){(char *)text, strlen(text)}, error);
   forget(&s->corpus, path);
-  irv_inputs_add(&s->corpus, path, irv_json_get_text(task, "passes"));
+  irv_samples_add(&s->corpus, path, irv_json_get_text(task, "passes"));
   free(path);
   free(name);
   return ok;

@@ -15,8 +15,8 @@ typedef struct irv_schedule {
   double until; // when fuzzing ends; 0 until it has begun
   irv_rng rng;
   uint64_t batch_size;
-  irv_inputs seeds; // those not yet found unusable
-  irv_inputs corpus;
+  irv_samples seeds; // those not yet found unusable
+  irv_samples corpus;
 } irv_schedule;
 
 // Starts a schedule, from where the store's earlier run with the same seed stopped.

@@ -1,0 +1,131 @@
+#include "checker/check.h"
+#include "corpus/reduce.h"
+#include "corpus/shape.h"
+#include "generator/generate.h"
+#include "ir/support/hash.h"
+#include "ir/tests/text.h"
+
+// A fault that lies in the text: every one of the parts is there.
+static bool has_parts(void *data, irv_module *module) {
+  assert_true(irv_check_module(module, NULL, NULL));
+  char *text = irv_test_print(module, 0);
+  bool all = true;
+  for (const char *const *part = data; *part; part++) all &= strstr(text, *part) != NULL;
+  free(text);
+  return all;
+}
+
+IRV_TEST(each_kind_of_clutter_goes) {
+  static const struct {
+    const char *parts[3];
+    const char *before, *after;
+  } cases[] = {
+      {{"mul nsw"},
+       "target triple = \"x86_64-unknown-linux-gnu\"\n@g = global i32 5\n"
+       "define i8 @other() { ret i8 1 }\n"
+       "define noundef <4 x i32> @big(<4 x i32> %a, <4 x i32> %b, i1 %c) nounwind {\n"
+       "entry: store i32 1, ptr @g\n br i1 %c, label %loop, label %out\n"
+       "loop: %p = phi <4 x i32> [ %a, %entry ], [ %m, %loop ]\n"
+       " %m = mul nuw nsw <4 x i32> %p, %b, !note !0\n br i1 %c, label %loop, label %out\n"
+       "out: %r = phi <4 x i32> [ %b, %entry ], [ %m, %loop ]\n ret <4 x i32> %r }\n"
+       "!0 = !{}\n!named = !{!0}",
+       "define i8 @f() { %v1 = mul nsw i8 0, 0\n ret i8 %v1 }"},
+      {{"udiv i32"},
+       "define i32 @d(i32 %a, i32 %b) { %s = add i32 %b, 77\n %q = udiv exact i32 %a, %s\n ret i32 "
+       "%q }",
+       "define i32 @f() { %v1 = udiv i32 0, 1\n ret i32 %v1 }"},
+      {{"switch", "i8 7"},
+       "define void @s(i8 %x) { e: switch i8 %x, label %a [ i8 1, label %b\n i8 7, label %a ]\n"
+       "a: br label %b\n b: ret void }",
+       "define void @f() { entry: switch i8 0, label %b1 [ i8 7, label %b1 ]\n b1: ret void }"},
+  };
+  for (size_t i = 0; i < IRV_COUNT_OF(cases); i++) {
+    irv_context *context = irv_context_create();
+    const irv_reduce_options options = {(void *)cases[i].parts, has_parts};
+    irv_assert_module_is(irv_reduce(irv_test_parse(context, cases[i].before), &options),
+                         cases[i].after);
+    irv_context_destroy(context);
+  }
+}
+
+typedef struct whim {
+  size_t tests;
+  bool had_undef;
+} whim;
+
+// Accepts one candidate in a few, so that every edit gets its turn on rich code.
+static bool by_whim(void *data, irv_module *module) {
+  whim *w = data;
+  assert_true(irv_check_module(module, NULL, NULL));
+  char *text = irv_test_print(module, 0);
+  assert_true(w->had_undef || (!strstr(text, " undef") && !strstr(text, " poison")));
+  free(text);
+  return irv_hash_mix(1, ++w->tests) % 40 == 0;
+}
+
+static size_t first_by_whim(void *data, irv_module *module, irv_function *const *variants,
+                            size_t count) {
+  (void)variants;
+  by_whim(data, module);
+  return count - 1;
+}
+
+static bool always(void *data, irv_module *module) { return by_whim(data, module) || true; }
+
+static bool for_a_while(void *data) { return ((whim *)data)->tests < 120; }
+
+IRV_TEST(every_candidate_is_valid_and_gains_no_undef) {
+  for (unsigned seed = 0; seed < 6 * IRV_NUM_PROFILES; seed++) {
+    irv_context *context = irv_context_create();
+    const irv_gen_options generate = {seed, .count = 1, .size = 12,
+                                      .profile = (irv_profile)(seed % IRV_NUM_PROFILES),
+                                      .no_poison = true};
+    irv_module *module = irv_generate(context, &generate);
+    char *text = irv_test_print(module, 0);
+    whim w = {0, strstr(text, " undef") || strstr(text, " poison") || strstr(text, "#dbg_")};
+    free(text);
+    const bool in_waves = seed / IRV_NUM_PROFILES % 2;
+    const irv_reduce_options options = {&w, in_waves ? always : by_whim,
+                                        in_waves ? first_by_whim : NULL, .go_on = for_a_while};
+    assert_true(irv_count_instructions(irv_reduce(module, &options)) <=
+                irv_count_instructions(module));
+    assert_true(irv_check_context(context, NULL));
+    irv_context_destroy(context);
+  }
+}
+
+IRV_TEST(a_shape_ignores_widths_constants_and_names) {
+  irv_context *context = irv_context_create();
+  const irv_module *module = irv_test_parse(
+      context,
+      "define i8 @a(i8 %x) { %r = mul nsw i8 %x, 4\n ret i8 %r }\n"
+      "define i8 @a2(i8 %x) { %r = shl i8 %x, 2\n ret i8 %r }\n"
+      "define i33 @b(i33 %y) { %dead = xor i33 %y, 1\n %p = mul nsw i33 %y, 8\n %q = and i33 %p, "
+      "%y\n ret i33 %q }\n"
+      "define i33 @b2(i33 %y) { %p = shl i33 %y, 3\n %q = and i33 %p, %y\n ret i33 %q }\n");
+  const irv_function *a = irv_test_function(module, "a"), *a2 = irv_test_function(module, "a2");
+  const irv_function *b = irv_test_function(module, "b"), *b2 = irv_test_function(module, "b2");
+  irv_shape one = {0}, other = {0};
+  irv_shape_of(&one, a, a2);
+  irv_shape_of(&other, b, b2);
+  assert_int_equal(one.hash, other.hash);
+  irv_shape_of(&other, a2, a);
+  assert_int_not_equal(one.hash, other.hash);
+  char *signature = irv_shape_signature(a, a2, true);
+  assert_string_equal(signature, "mul nsw -> shl");
+  assert_true(irv_footprint_covers(irv_footprint_of(b).digits, irv_footprint_of(a).digits));
+  assert_false(irv_footprint_covers(irv_footprint_of(b2).digits, irv_footprint_of(a).digits));
+  free(signature);
+  irv_shape_free(&one);
+  irv_shape_free(&other);
+  irv_context_destroy(context);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_kind_of_clutter_goes),
+      cmocka_unit_test(every_candidate_is_valid_and_gains_no_undef),
+      cmocka_unit_test(a_shape_ignores_widths_constants_and_names),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
