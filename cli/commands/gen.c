@@ -5,7 +5,7 @@
 #include "ir/text/print.h"
 
 // The text is held whole, and must stay below the size of file that irvet reads.
-enum { MOST_INSTRUCTIONS = 20000000, USUAL_SIZE = 12, USUAL_COUNT = 10, PART_INSTRUCTIONS = 3000 };
+enum { MOST_INSTRUCTIONS = 20000000, USUAL_SIZE = 12, USUAL_COUNT = 10, PART_INSTRUCTIONS = 1500 };
 
 static const irv_option options[] = {
     {"--seed"},
