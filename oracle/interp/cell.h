@@ -22,6 +22,7 @@ typedef enum IRV_PACKED irv_state {
   IRV_MAYBE_POISON = 1 << 4, // vague, and poison is not ruled out
   IRV_IS_NAN = 1 << 5,       // vague, but certainly a NaN
   IRV_UNREAD = 1 << 6,       // a byte of the world that nobody has looked at yet
+  IRV_WRITTEN = 1 << 7,      // a byte that the run has written
 } irv_state;
 
 typedef struct irv_cell {
@@ -47,3 +48,21 @@ enum { IRV_MAX_CELLS = 1 << 16 };
 
 // Returns how many cells hold a value of `type`, or more than IRV_MAX_CELLS if it is too large.
 uint32_t irv_cells_of(const irv_type *type);
+
+// Returns the type of the scalar that cell `index` of a value belongs to.
+const irv_type *irv_scalar_at(const irv_type *type, uint32_t index);
+
+// Returns how many cells hold a scalar.
+static inline uint32_t irv_scalar_cells(const irv_type *scalar) {
+  return scalar->bits > 64 ? (scalar->bits + 63) / 64 : 1;
+}
+
+// Returns how many lanes a vector has, or 1 for any other type.
+static inline uint32_t irv_lanes_of(const irv_type *type) {
+  return irv_type_is_vector(type) ? (uint32_t)type->count : 1;
+}
+
+// Says whether two cells are the same in every way.
+static inline bool irv_cell_equal(const irv_cell *a, const irv_cell *b) {
+  return a->bits == b->bits && a->loose == b->loose && a->block == b->block && a->state == b->state;
+}

@@ -76,7 +76,7 @@ typedef struct irv_answer {
   bool frees;
   // The rest is the interpreter's.
   const irv_type *type;
-  uint64_t key;
+  uint64_t keys[3]; // hashes of the callee; of its arguments too; and of the memory too
 } irv_answer;
 
 enum { IRV_PIN_RESULT = -1 };
@@ -120,6 +120,17 @@ irv_cell *irv_world_start(irv_world *world, const irv_function *function);
 
 // Adds a block, and returns its number.
 irv_block_id irv_world_add_block(irv_world *world, irv_world_block block);
+
+// Returns the first address from `from` on at which `size` bytes touch no block, and which is
+// `residue` modulo `modulus`, a power of two.
+uint64_t irv_world_find_room(const irv_world *world, uint64_t from, uint64_t size, uint64_t modulus,
+                             uint64_t residue);
+
+// Returns the number of the sheet that holds a block's byte at `offset`, adding it if need be.
+uint32_t irv_world_sheet_at(irv_world *world, irv_block_id block, uint64_t offset);
+
+// Returns a sheet's bytes, of which those that nobody has chosen are IRV_UNREAD.
+irv_byte *irv_world_sheet_bytes(irv_world *world, uint32_t sheet);
 
 // Sets what a block holds at `offset` when the function is entered. A global that starts from its
 // initialiser (see irv_global_role_of()) takes no notice.

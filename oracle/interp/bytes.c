@@ -1,0 +1,196 @@
+#include "oracle/interp/bytes.h"
+
+#include "oracle/interp/choice.h"
+#include "oracle/interp/outside.h"
+
+enum { KEPT_IN_MEMORY = IRV_UNDEF | IRV_VAGUE | IRV_MAYBE_POISON };
+
+// Returns where in memory the byte of significance `rank` lies.
+static size_t place_of(const irv_layout *layout, size_t rank, size_t size) {
+  return layout->big_endian ? size - 1 - rank : rank;
+}
+
+static void encode_scalar(const irv_layout *layout, const irv_cell *cells, size_t size,
+                          bool is_pointer, irv_byte *out) {
+  for (size_t rank = 0; rank < size; rank++) {
+    const irv_cell *cell = &cells[rank / 8];
+    const size_t place = place_of(layout, rank, size), shift = rank % 8 * 8;
+    irv_byte byte = {.bits = (uint8_t)(cell->bits >> shift), .block = cell->block};
+    if (is_pointer && cell->block) byte.piece = (uint8_t)(place + 1);
+    if (cell->state & IRV_POISON) {
+      byte = IRV_POISON_BYTE;
+      byte.block = cell->origin;
+    } else if (cell->state) {
+      byte.loose = (uint8_t)(cell->loose >> shift);
+      if (byte.loose || cell->state & IRV_MAYBE_POISON) byte.state = cell->state & KEPT_IN_MEMORY;
+    }
+    out[place] = byte;
+  }
+}
+
+// Returns the significance of bit `bit` of a lane, in the integer that the vector would be.
+static size_t packed_bit(const irv_layout *layout, const irv_type *type, size_t lane, size_t bit) {
+  return place_of(layout, lane, irv_lanes_of(type)) * irv_type_scalar(type)->bits + bit;
+}
+
+// For an integer or vector whose lanes are not whole bytes.
+static void encode_bits(irv_machine *machine, const irv_type *type, const irv_cell *cells,
+                        irv_byte *out) {
+  const irv_layout *layout = machine->program->layout;
+  const uint32_t bits = irv_type_scalar(type)->bits,
+                 words = irv_scalar_cells(irv_type_scalar(type));
+  const size_t total = (size_t)bits * irv_lanes_of(type), size = (total + 7) / 8;
+  for (size_t i = 0; i < size; i++) out[i] = (irv_byte){0};
+  for (size_t lane = 0; lane < irv_lanes_of(type); lane++) {
+    for (size_t bit = 0; bit < bits; bit++) {
+      const irv_cell *cell = &cells[lane * words + bit / 64];
+      const size_t at = packed_bit(layout, type, lane, bit);
+      irv_byte *byte = &out[place_of(layout, at / 8, size)];
+      const uint8_t mask = (uint8_t)(1U << at % 8);
+      if (cell->bits >> bit % 64 & 1) byte->bits |= mask;
+      if (cell->state & IRV_POISON) {
+        byte->block = cell->origin;
+      } else if (!(cell->loose >> bit % 64 & 1)) {
+        byte->state |= cell->state & IRV_MAYBE_POISON ? IRV_MAYBE_POISON | IRV_VAGUE : 0;
+        continue;
+      }
+      byte->loose |= mask;
+      byte->state |= cell->state & (KEPT_IN_MEMORY | IRV_POISON);
+    }
+  }
+  for (size_t i = 0; i < size; i++) {
+    if (!(out[i].state & IRV_POISON) || out[i].state == IRV_POISON) continue;
+    irv_doubt(machine, "a byte that is part poison and part undef");
+    out[i].state = IRV_POISON;
+  }
+  irv_byte *top = &out[place_of(layout, size - 1, size)];
+  if (total % 8) top->loose |= (uint8_t)(0xFF << total % 8);
+  if (total % 8 && !top->state) top->state = IRV_UNDEF;
+}
+
+static uint64_t member_offset(const irv_layout *layout, const irv_type *type, size_t index) {
+  return type->kind == IRV_TYPE_STRUCT ? irv_layout_field_offset(layout, type, index)
+                                       : index * irv_layout_alloc_size(layout, type->element);
+}
+
+void irv_encode(irv_machine *machine, const irv_type *type, const irv_cell *cells, irv_byte *out) {
+  const irv_layout *layout = machine->program->layout;
+  if (irv_type_is_aggregate(type)) {
+    const size_t size = irv_layout_store_size(layout, type);
+    for (size_t i = 0; i < size; i++) out[i] = IRV_UNDEF_BYTE;
+    for (size_t i = 0; size && i < type->count; i++) {
+      irv_encode(machine, irv_type_member(type, i), cells, out + member_offset(layout, type, i));
+      cells += irv_cells_of(irv_type_member(type, i));
+    }
+    return;
+  }
+  const irv_type *scalar = irv_type_scalar(type);
+  const uint32_t bits = irv_scalar_bits(layout, scalar);
+  if (bits % 8) {
+    encode_bits(machine, type, cells, out);
+    return;
+  }
+  for (size_t lane = 0; lane < irv_lanes_of(type); lane++)
+    encode_scalar(layout, cells + lane * irv_scalar_cells(scalar), bits / 8,
+                  irv_type_is_pointer(scalar), out + lane * (bits / 8));
+}
+
+// Gives each cell of a scalar the state that its bytes add up to.
+static void settle(irv_cell *out, uint32_t words, uint8_t state, uint32_t origin) {
+  state &= KEPT_IN_MEMORY | IRV_POISON;
+  for (size_t i = 0; i < words; i++) {
+    out[i].state = state;
+    if (state & IRV_POISON) out[i] = (irv_cell){.origin = origin, .state = IRV_POISON};
+  }
+}
+
+// A byte of a pointer is being read as a number.
+static void expose(irv_machine *machine, irv_byte *byte) {
+  irv_object *object = irv_base_at(machine, byte->block);
+  if (!object) return;
+  machine->run.lenient = true;
+  if (object->shared) return;
+  object->exposed = object->leaked = true;
+  irv_cell cell = {0};
+  irv_could_differ(machine, &cell, 0xFF);
+  byte->loose |= (uint8_t)cell.loose;
+  byte->state |= cell.state;
+}
+
+static bool is_whole_pointer(const irv_byte *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    if (bytes[i].piece != i + 1 || bytes[i].block != bytes->block) return false;
+  return true;
+}
+
+static void decode_scalar(irv_machine *machine, const irv_type *scalar, irv_byte *bytes,
+                          size_t size, irv_cell *out) {
+  uint8_t state = 0;
+  for (size_t i = 0; i < size; i++) state |= bytes[i].state;
+  if (state & IRV_UNREAD) irv_reveal(machine, bytes, size, scalar);
+  const bool is_pointer = irv_type_is_pointer(scalar);
+  const bool whole = is_pointer && is_whole_pointer(bytes, size);
+  const uint32_t words = irv_scalar_cells(scalar);
+  for (size_t i = 0; i < words; i++) out[i] = (irv_cell){0};
+  uint32_t origin = 0;
+  state = 0;
+  for (size_t rank = 0; rank < size; rank++) {
+    irv_byte *byte = &bytes[place_of(machine->program->layout, rank, size)];
+    if (byte->piece && !whole) expose(machine, byte);
+    out[rank / 8].bits |= (uint64_t)byte->bits << rank % 8 * 8;
+    out[rank / 8].loose |= (uint64_t)byte->loose << rank % 8 * 8;
+    state |= byte->state;
+    if (byte->state & IRV_POISON) origin = byte->block;
+  }
+  if (is_pointer) out->block = whole ? bytes->block : out->bits ? IRV_ANY_BLOCK : IRV_NO_BLOCK;
+  if (state & ~IRV_WRITTEN) settle(out, words, state, origin);
+}
+
+static void decode_bits(irv_machine *machine, const irv_type *type, irv_byte *bytes,
+                        irv_cell *out) {
+  const irv_layout *layout = machine->program->layout;
+  const uint32_t bits = irv_type_scalar(type)->bits,
+                 words = irv_scalar_cells(irv_type_scalar(type));
+  const size_t total = (size_t)bits * irv_lanes_of(type), size = (total + 7) / 8;
+  irv_reveal(machine, bytes, size, irv_type_is_vector(type) ? NULL : type);
+  for (size_t i = 0; i < size; i++)
+    if (bytes[i].piece) expose(machine, &bytes[i]);
+  const irv_byte *top = &bytes[place_of(layout, size - 1, size)];
+  if (total % 8 && (top->bits & ~top->loose) >> total % 8 && !machine->setting.is_target)
+    irv_doubt(machine, "an integer of odd width that was not stored as one");
+  for (size_t lane = 0; lane < irv_lanes_of(type); lane++, out += words) {
+    for (size_t i = 0; i < words; i++) out[i] = (irv_cell){0};
+    uint8_t state = 0;
+    uint32_t origin = 0;
+    for (size_t bit = 0; bit < bits; bit++) {
+      const size_t at = packed_bit(layout, type, lane, bit);
+      const irv_byte *byte = &bytes[place_of(layout, at / 8, size)];
+      const uint64_t loose = byte->loose >> at % 8 & 1;
+      out[bit / 64].bits |= (uint64_t)(byte->bits >> at % 8 & 1) << bit % 64;
+      out[bit / 64].loose |= loose << bit % 64;
+      if (loose || byte->state & IRV_MAYBE_POISON) state |= byte->state;
+      if (loose && byte->state & IRV_POISON) origin = byte->block;
+    }
+    settle(out, words, state, origin);
+  }
+}
+
+void irv_decode(irv_machine *machine, const irv_type *type, irv_byte *bytes, irv_cell *out) {
+  const irv_layout *layout = machine->program->layout;
+  if (irv_type_is_aggregate(type)) {
+    for (size_t i = 0, count = irv_cells_of(type) ? type->count : 0; i < count; i++) {
+      irv_decode(machine, irv_type_member(type, i), bytes + member_offset(layout, type, i), out);
+      out += irv_cells_of(irv_type_member(type, i));
+    }
+    return;
+  }
+  const irv_type *scalar = irv_type_scalar(type);
+  const uint32_t bits = irv_scalar_bits(layout, scalar);
+  if (bits % 8) {
+    decode_bits(machine, type, bytes, out);
+    return;
+  }
+  for (size_t lane = 0; lane < irv_lanes_of(type); lane++)
+    decode_scalar(machine, scalar, bytes + lane * (bits / 8), bits / 8,
+                  out + lane * irv_scalar_cells(scalar));
+}

@@ -1,0 +1,370 @@
+#include "oracle/interp/call.h"
+
+#include "ir/core/attachment.h"
+#include "ir/core/call.h"
+#include "ir/core/constant_query.h"
+#include "oracle/interp/alias_facts.h"
+#include "oracle/interp/choice.h"
+#include "oracle/interp/constant.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/outside.h"
+#include "oracle/interp/promises.h"
+#include "oracle/interp/unknown.h"
+
+#include <string.h>
+
+enum { MAX_DEPTH = 10000, MAX_STACK_CELLS = 1 << 23 };
+
+static const irv_attr_list *attrs_of_call(const irv_op *call) {
+  return call ? call->operation->attrs : NULL;
+}
+
+// LLVM gives an intrinsic its attributes, whatever the declaration says.
+static const irv_attr_list *attrs_of(const irv_function *callee) {
+  return callee && !callee->intrinsic ? callee->global.props.attrs : NULL;
+}
+
+irv_facts irv_argument_facts(const irv_machine *machine, const irv_op *call,
+                             const irv_function *callee, size_t index) {
+  return irv_facts_of(machine->program->layout, irv_attrs_of_parameter(attrs_of(callee), index),
+                      irv_attrs_of_parameter(attrs_of_call(call), index));
+}
+
+irv_facts irv_result_facts(const irv_machine *machine, const irv_op *call,
+                           const irv_function *callee) {
+  return irv_facts_of(machine->program->layout, irv_attrs_of_result(attrs_of(callee)),
+                      irv_attrs_of_result(attrs_of_call(call)));
+}
+
+bool irv_either_has(const irv_op *call, const irv_function *callee, irv_attr_kind kind) {
+  return irv_attr_has(irv_attrs_of_function(attrs_of_call(call)), kind) ||
+         irv_attr_has(irv_attrs_of_function(attrs_of(callee)), kind);
+}
+
+irv_object *irv_copy_byval(irv_machine *machine, irv_cell *pointer, const irv_facts *facts) {
+  const irv_layout *layout = machine->program->layout;
+  const uint64_t size = irv_layout_alloc_size(layout, facts->byval);
+  const uint64_t align = facts->align ? facts->align : irv_layout_abi_align(layout, facts->byval);
+  irv_object *copy = irv_allocate(machine, IRV_OBJECT_STACK, size, align);
+  if (!copy) {
+    irv_stop(machine, IRV_END_EXHAUSTED, "stack");
+    return NULL;
+  }
+  const irv_cell start = irv_pointer_to(copy);
+  irv_copy_memory(machine, &start, pointer, size, false);
+  *pointer = start;
+  copy->depth++;
+  return irv_running(machine) ? copy : NULL;
+}
+
+static void link_constants(irv_machine *machine, irv_code *code) {
+  if (code->linked_in == machine->serial) return;
+  code->linked_in = machine->serial;
+  for (size_t i = 0; i < code->num_linked; i++)
+    irv_evaluate_constant(machine, code->linked[i].value,
+                          code->constants + (code->linked[i].slot - code->first_constant));
+}
+
+// Returns the frame for the next call, with its cells ready but for the arguments.
+static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_op *call) {
+  if (machine->depth == machine->frames.count) IRV_PUSH(machine->frames, IRV_NEW(irv_frame));
+  irv_frame *frame = machine->frames.items[machine->depth];
+  if (frame->capacity <= code->num_cells) {
+    free(frame->cells);
+    frame->capacity = code->num_cells + 1;
+    frame->cells = IRV_NEW_ARRAY(irv_cell, frame->capacity);
+  }
+  if (frame->marks.count) irv_map_clear(&frame->marks);
+  const irv_function *function = code->function;
+  *frame = (irv_frame){
+      .code = code,
+      .cells = frame->cells,
+      .capacity = frame->capacity,
+      .marks = frame->marks,
+      .call = call,
+      .first_local = machine->locals.count,
+      .effects = irv_attr_effects(irv_attrs_of_function(attrs_of_call(call))) &
+                 irv_attr_effects(irv_attrs_of_function(attrs_of(function))),
+      .nounwind = irv_either_has(call, function, IRV_ATTR_NOUNWIND),
+      .willreturn = irv_either_has(call, function, IRV_ATTR_WILLRETURN),
+      .mustprogress = irv_either_has(call, function, IRV_ATTR_MUSTPROGRESS),
+      .nofree = irv_either_has(call, function, IRV_ATTR_NOFREE),
+      .norecurse = irv_function_has_attr(function, IRV_ATTR_NORECURSE),
+      .tail = call && irv_is_tail_call(call),
+  };
+  const irv_access argument = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT);
+  const irv_access other = irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
+  frame->watched = frame->tail || (argument & other) != IRV_ACCESS_READ_WRITE;
+  frame->tracks_writes = argument == IRV_ACCESS_WRITE || other == IRV_ACCESS_WRITE;
+  link_constants(machine, code);
+  memcpy(frame->cells + code->first_constant, code->constants,
+         (code->num_cells - code->first_constant) * sizeof(irv_cell));
+  machine->run.steps += code->num_cells / 64;
+  return frame;
+}
+
+static bool promises_anything(const irv_promises *promises) {
+  return promises->allowed != IRV_ACCESS_READ_WRITE || promises->captures != 0xFF ||
+         promises->noalias || promises->nofree || promises->dead_on_return ||
+         promises->dead_on_unwind || promises->initializes;
+}
+
+// Applies the attributes of the arguments, which the new frame holds. What is copied is read by the
+// caller; the views, which come second, belong to the callee.
+static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
+  const irv_function *function = frame->code->function;
+  const bool by_place = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) !=
+                        irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
+  const bool has_attrs = attrs_of(function) || attrs_of_call(frame->call);
+  irv_cell *cells = frame->cells;
+  for (size_t i = 0; has_attrs && i < function->num_arguments && irv_running(machine); i++) {
+    const irv_type *type = irv_function_argument(function, i)->type;
+    const uint32_t count = irv_cells_of(type);
+    if (!views || irv_type_is_pointer_like(type)) {
+      const irv_facts facts = irv_argument_facts(machine, frame->call, function, i);
+      if (!views) irv_apply_facts(machine, &facts, type, cells);
+      irv_object *copy = !views && facts.byval ? irv_copy_byval(machine, cells, &facts) : NULL;
+      if (copy) IRV_PUSH(machine->locals, copy);
+      for (size_t lane = 0; views && lane < count; lane++)
+        if (by_place || promises_anything(&facts.promises))
+          irv_make_view(machine, cells + lane, facts.promises);
+    }
+    cells += count;
+  }
+}
+
+static void enter(irv_machine *machine, irv_frame *frame) {
+  size_t stack_cells = frame->code->num_cells * machine->depth;
+  if (machine->depth == MAX_DEPTH || stack_cells > MAX_STACK_CELLS)
+    irv_stop(machine, IRV_END_EXHAUSTED, "stack");
+  for (size_t i = 0; frame->norecurse && i < machine->depth; i++)
+    if (machine->frames.items[i]->code == frame->code)
+      irv_undefined(machine, "a norecurse function is entered again");
+  bind_arguments(machine, frame, false);
+  if (!irv_running(machine)) return;
+  frame->birth = machine->run.births;
+  machine->frame = frame;
+  machine->depth++;
+  bind_arguments(machine, frame, true);
+  frame->num_views = machine->locals.count - frame->first_local;
+  machine->run.watchers += frame->watched;
+  machine->run.next = frame->code->ops;
+}
+
+// Says whether a frame can hold the function's arguments.
+static bool can_enter(irv_machine *machine, const irv_code *code) {
+  const irv_function *function = code->function;
+  const char *unsupported =
+      code->ops->handler == irv_do_unsupported ? code->ops->unsupported : NULL;
+  for (size_t i = 0; !machine->depth && !unsupported && i < function->num_arguments; i++)
+    unsupported =
+        irv_unsupported_type(machine->program->layout, irv_function_argument(function, i)->type);
+  return !unsupported || irv_stop(machine, IRV_END_UNSUPPORTED, unsupported);
+}
+
+void irv_enter_from_outside(irv_machine *machine, const irv_function *function) {
+  irv_code *code = irv_program_code(machine->program, function);
+  if (!can_enter(machine, code)) return;
+  irv_frame *frame = prepare_frame(machine, code, NULL);
+  const size_t count = code->ops->out;
+  irv_copy_cells(frame->cells, machine->world->arguments, count);
+  irv_import_cells(machine, frame->cells, count);
+  const irv_chance *chance = machine->setting.chance;
+  if (chance->arguments) chance->arguments(chance->self, machine, frame->cells);
+  enter(machine, frame);
+}
+
+static void call_body(irv_machine *machine, const irv_op *op, const irv_function *callee,
+                      const irv_cell *cells) {
+  irv_code *code = irv_program_code(machine->program, callee);
+  if (!can_enter(machine, code)) return;
+  if (code->has_library_name) irv_doubt(machine, "a definition of a library function");
+  irv_frame *frame = prepare_frame(machine, code, op);
+  if (callee->num_arguments) irv_copy_cells(frame->cells, cells + op->in[0], code->ops->out);
+  enter(machine, frame);
+}
+
+void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_function *callee,
+                     irv_cell *cells) {
+  if (!irv_running(machine)) return;
+  machine->run.op = call;
+  machine->run.next = call + 1;
+  irv_cell *result = cells + call->out;
+  if (irv_either_has(call, callee, IRV_ATTR_NORETURN))
+    irv_undefined(machine, "a noreturn call returns");
+  if (call->callee != irv_do_lanes && call->callee != irv_do_reduce)
+    irv_apply_fast_math(machine, call, result);
+  irv_facts facts = irv_result_facts(machine, call, callee);
+  if (call->has_facts) {
+    // Poison from the attributes must meet !noundef, and poison from the metadata noundef.
+    const bool noundef = facts.noundef;
+    facts.noundef = false;
+    irv_apply_facts(machine, &facts, call->value->type, result);
+    irv_apply_metadata(machine, call, result);
+    facts = (irv_facts){.noundef = noundef};
+  }
+  irv_apply_facts(machine, &facts, call->value->type, result);
+  if (call->edges && irv_running(machine)) irv_take_edge(machine, &call->edges[0], cells);
+}
+
+// Returns the function that a call reaches. NULL is some function outside, or the run's end.
+static const irv_function *find_callee(irv_machine *machine, const irv_op *op,
+                                       const irv_cell *cells) {
+  const irv_function *named = irv_as_function(irv_call_callee(irv_as_inst(op->value)));
+  if (named && named->global.props.linkage != IRV_LINKAGE_EXTERN_WEAK) return named;
+  const irv_cell *pointer = cells + op->from[op->value->num_operands - 1];
+  if (!irv_require_fixed(machine, pointer, "a call of a poison or undef pointer")) return NULL;
+  const irv_object *object = irv_provenance(machine, pointer, 0);
+  const irv_function *function = object ? irv_as_function(object->maker) : NULL;
+  if (function && pointer->bits == object->address) return function;
+  if (!pointer->bits || (object ? object->kind != IRV_OBJECT_OUTSIDE : !pointer->block))
+    irv_undefined(machine, "a call of what is not a function");
+  return NULL;
+}
+
+static bool has_alias_facts(const irv_op *op) {
+  for (const irv_attachment *it = irv_attachments(op->value); it; it = it->next)
+    if (irv_is_alias_fact(it->kind)) return true;
+  return false;
+}
+
+void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const irv_inst *call = irv_as_inst(op->value);
+  const uint32_t count = irv_call_num_arguments(call);
+  for (size_t i = 0; i < count; i++)
+    irv_copy_cells(cells + op->in[i], cells + op->from[i], irv_cells_of(irv_op_type(op, i)));
+  const irv_function *callee = find_callee(machine, op, cells);
+  if (callee && irv_function_type(callee) != call->op.type)
+    irv_stop(machine, IRV_END_UNSUPPORTED, "a call with another type than its callee's");
+  if (callee && !callee->intrinsic &&
+      callee->global.props.calling_convention != call->op.calling_convention) {
+    if (!callee->first) irv_doubt(machine, "calling conventions that differ");
+    if (callee->first)
+      irv_undefined(machine, "the call and its callee differ in calling convention");
+  }
+  if (!irv_running(machine)) return;
+  if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
+    irv_doubt(machine, "a call with metadata on aliasing");
+  if (callee && irv_is_followed(callee)) {
+    call_body(machine, op, callee, cells);
+    return;
+  }
+  for (size_t i = 0; i < count && (call->op.attrs || attrs_of(callee)); i++) {
+    const irv_facts facts = irv_argument_facts(machine, op, callee, i);
+    irv_apply_facts(machine, &facts, irv_op_type(op, i), cells + op->in[i]);
+  }
+  if (!irv_running(machine)) return;
+  if (op->callee) {
+    op->callee(machine, op, cells);
+    irv_finish_call(machine, op, callee, cells);
+  } else {
+    irv_call_unknown(machine, op, callee, cells);
+  }
+}
+
+static void leave(irv_machine *machine, irv_cell *result, size_t count, bool unwinds) {
+  const irv_frame *frame = machine->frame;
+  if (frame->num_views) irv_end_views(machine, result, count, unwinds);
+  for (size_t i = 0; i < count; i++) {
+    irv_object *object =
+        result[i].state & IRV_POISON ? NULL : irv_object_at(machine, result[i].block);
+    for (; object; object = object->parent) object->leaked = true;
+  }
+  while (machine->locals.count > frame->first_local) irv_retire(machine, IRV_POP(machine->locals));
+  machine->run.watchers -= frame->watched;
+  machine->depth--;
+  machine->frame = machine->depth ? machine->frames.items[machine->depth - 1] : NULL;
+  if (machine->cycle.depth > machine->depth) machine->cycle.op = NULL;
+}
+
+static void check_returned(irv_machine *machine, const irv_frame *frame, irv_cell *result,
+                           size_t count) {
+  const irv_function *function = frame->code->function;
+  const irv_cell *argument = frame->cells;
+  for (size_t i = 0; i < function->num_arguments; i++) {
+    const irv_type *type = irv_function_argument(function, i)->type;
+    const bool returned =
+        irv_attr_has(irv_attrs_of_parameter(attrs_of(function), i), IRV_ATTR_RETURNED) ||
+        irv_attr_has(irv_attrs_of_parameter(attrs_of_call(frame->call), i), IRV_ATTR_RETURNED);
+    for (size_t at = 0; returned && at < count; at++) {
+      const bool comparable =
+          type == irv_function_type(function)->element && !(argument[at].state | result[at].state);
+      if (comparable && argument[at].bits != result[at].bits)
+        irv_undefined(machine, "the result is not the argument marked `returned`");
+      if (!comparable && !machine->setting.is_target && !irv_cell_equal(argument + at, result + at))
+        irv_doubt(machine, "the result may not be the argument marked `returned`");
+      if (type != irv_function_type(function)->element) break;
+    }
+    argument += irv_cells_of(type);
+  }
+}
+
+static void check_noalias_result(irv_machine *machine, const irv_frame *frame,
+                                 const irv_cell *result) {
+  const irv_object *object = result->state ? NULL : irv_base_at(machine, result->block);
+  if (object && object->birth <= frame->birth)
+    irv_undefined(machine, "a noalias result points to an older object");
+}
+
+void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const irv_frame *frame = machine->frame;
+  const irv_function *function = frame->code->function;
+  const irv_type *type = irv_function_type(function)->element;
+  const size_t count = irv_cells_of(type);
+  const irv_op *call = frame->call;
+  irv_cell *outer = call ? machine->frames.items[machine->depth - 2]->cells : NULL;
+  // The frame is finished with, so at the top its own slot can hold the result.
+  irv_cell *result = call ? outer + call->out : cells + (count ? op->in[0] : 0);
+  const bool has_attrs = attrs_of(function) || attrs_of_call(call);
+  if (count && has_attrs) check_returned(machine, frame, cells + op->in[0], count);
+  if (call && count) irv_copy_cells(result, cells + op->in[0], count);
+  if (has_attrs) {
+    const irv_facts facts = irv_result_facts(machine, call, function);
+    if (facts.promises.noalias && count == 1) check_noalias_result(machine, frame, result);
+    if (!call) irv_apply_facts(machine, &facts, type, result);
+    if (irv_either_has(NULL, function, IRV_ATTR_NORETURN))
+      irv_undefined(machine, "a noreturn function returns");
+  }
+  for (uint32_t at = 0; !call && at < count && irv_pinned(machine, 0);) {
+    const irv_type *scalar = irv_scalar_at(type, at);
+    irv_observe(machine, result + at, irv_scalar_bits(machine->program->layout, scalar), 0, at);
+    at += irv_scalar_cells(scalar);
+  }
+  leave(machine, result, count, false);
+  if (call) {
+    irv_finish_call(machine, call, function, outer);
+  } else {
+    machine->run.result = result;
+    irv_stop(machine, IRV_END_RETURNED, NULL);
+  }
+}
+
+void irv_unwind(irv_machine *machine) {
+  for (const irv_op *op = machine->run.op; irv_running(machine);) {
+    if (op->operation->code == IRV_OP_INVOKE) {
+      irv_take_edge(machine, &op->edges[1], machine->frame->cells);
+      return;
+    }
+    if (machine->frame->nounwind) irv_undefined(machine, "a nounwind function unwinds");
+    op = machine->frame->call;
+    leave(machine, NULL, 0, true);
+    if (!op) irv_stop(machine, IRV_END_UNWOUND, NULL);
+  }
+}
+
+void irv_do_resume(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)op, (void)cells;
+  irv_unwind(machine);
+}
+
+// The personality decides whether a pad is entered and what it yields, and is not modelled. Any
+// personality enters one that cleans up or catches everything.
+void irv_do_landingpad(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  bool entered = op->operation->flags & IRV_FLAG_CLEANUP;
+  for (size_t i = 0; i < op->value->num_operands; i++)
+    entered |=
+        irv_type_is_pointer(irv_op_type(op, i)) && irv_const_is_null(irv_operand(op->value, i));
+  if (!entered) irv_doubt(machine, "a landing pad that catches some exceptions only");
+  machine->run.lenient = true;
+  for (size_t i = 0; i < op->num_cells; i++) cells[op->out + i] = (irv_cell){.bits = 1};
+}

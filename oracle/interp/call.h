@@ -1,0 +1,28 @@
+// Entering and leaving functions.
+#pragma once
+
+#include "oracle/interp/facts.h"
+
+// Starts the run in `function`, with the world's arguments.
+void irv_enter_from_outside(irv_machine *machine, const irv_function *function);
+
+// Returns the claims about an argument of a call. `callee` may be NULL.
+irv_facts irv_argument_facts(const irv_machine *machine, const irv_op *call,
+                             const irv_function *callee, size_t index);
+
+// Returns the claims about its result.
+irv_facts irv_result_facts(const irv_machine *machine, const irv_op *call,
+                           const irv_function *callee);
+
+// Says whether the call, which may be NULL, or the callee has a function attribute.
+bool irv_either_has(const irv_op *call, const irv_function *callee, irv_attr_kind kind);
+
+// Replaces a byval pointer with one to a new copy. Returns the copy, or NULL if the run has ended.
+irv_object *irv_copy_byval(irv_machine *machine, irv_cell *pointer, const irv_facts *facts);
+
+// Checks the result of a call that has returned, and goes on after it.
+void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_function *callee,
+                     irv_cell *cells);
+
+// Unwinds from the op executing to the nearest invoke, or out of the run.
+void irv_unwind(irv_machine *machine);

@@ -1,0 +1,159 @@
+// Constants nest no deeper than the parser allows, so they are walked by recursion.
+#include "oracle/interp/constant.h"
+
+#include "ir/core/constant_query.h"
+#include "oracle/interp/bytes.h"
+#include "oracle/interp/outside.h"
+
+static void uniform(const irv_layout *layout, const irv_value *constant, irv_cell *out) {
+  const uint32_t count = irv_cells_of(constant->type);
+  for (uint32_t at = 0; at < count; at++)
+    out[at] = (irv_cell){.state = constant->kind == IRV_VALUE_POISON ? IRV_POISON : 0};
+  for (uint32_t at = 0; constant->kind == IRV_VALUE_UNDEF && at < count;) {
+    const irv_type *scalar = irv_scalar_at(constant->type, at);
+    irv_loosen(out + at, irv_scalar_bits(layout, scalar), IRV_UNDEF);
+    at += irv_scalar_cells(scalar);
+  }
+}
+
+bool irv_plain_constant(const irv_layout *layout, const irv_value *constant, irv_cell *out) {
+  switch (constant->kind) {
+  case IRV_VALUE_INT:
+  case IRV_VALUE_FLOAT:
+    for (size_t i = 0; i < irv_scalar_cells(constant->type); i++)
+      out[i] = (irv_cell){.bits = irv_const_words(constant)[i]};
+    return true;
+  case IRV_VALUE_NULL:
+  case IRV_VALUE_UNDEF:
+  case IRV_VALUE_POISON: uniform(layout, constant, out); return true;
+  case IRV_VALUE_DATA:
+  case IRV_VALUE_AGGREGATE:
+    for (size_t i = 0; i < constant->type->count; i++) {
+      const irv_value *element = irv_const_element(constant, i);
+      if (!irv_plain_constant(layout, element, out)) return false;
+      out += irv_cells_of(element->type);
+    }
+    return true;
+  default: return false;
+  }
+}
+
+// Runs the expression as an op in a frame of its own.
+static void evaluate_expression(irv_machine *machine, const irv_value *constant, irv_cell *out) {
+  irv_op *op = irv_pool_alloc(&machine->pool, sizeof *op);
+  *op = (irv_op){.value = constant, .operation = irv_operation_of(constant)};
+  op->in = irv_pool_alloc(&machine->pool, constant->num_operands * sizeof *op->in);
+  uint32_t count = op->num_cells = irv_cells_of(constant->type);
+  for (size_t i = 0; i < constant->num_operands; i++) {
+    op->in[i] = count;
+    count += irv_cells_of(irv_operand(constant, i)->type);
+  }
+  irv_plan_op(machine->program, NULL, &machine->pool, op);
+  irv_cell *cells = irv_pool_alloc(&machine->pool, count * sizeof *cells);
+  for (size_t i = 0; i < constant->num_operands; i++)
+    if (!irv_unsupported_type(machine->program->layout, irv_operand(constant, i)->type))
+      irv_evaluate_constant(machine, irv_operand(constant, i), cells + op->in[i]);
+  const irv_op *user = machine->run.op;
+  machine->run.op = op;
+  if (irv_running(machine)) op->handler(machine, op, cells);
+  machine->run.op = user;
+  irv_copy_cells(out, cells, op->num_cells);
+}
+
+void irv_evaluate_constant(irv_machine *machine, const irv_value *constant, irv_cell *out) {
+  if (++machine->run.steps > machine->fuel) irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
+  if (!irv_running(machine)) return;
+  switch (constant->kind) {
+  case IRV_VALUE_FUNCTION:
+  case IRV_VALUE_VARIABLE: {
+    const irv_object *object = irv_object_of_global(machine, irv_as_global(constant));
+    *out = object ? irv_pointer_to(object) : (irv_cell){0};
+    break;
+  }
+  case IRV_VALUE_ALIAS:
+    if (irv_global_is_interposable(irv_as_global(constant)))
+      irv_stop(machine, IRV_END_UNSUPPORTED, "an alias that the linker may replace");
+    irv_evaluate_constant(machine, irv_operand(constant, 0), out);
+    break;
+  case IRV_VALUE_NO_CFI:
+  case IRV_VALUE_DSO_LOCAL_EQUIVALENT:
+    irv_doubt(machine, "a stand-in for a function");
+    irv_evaluate_constant(machine, irv_operand(constant, 0), out);
+    break;
+  case IRV_VALUE_EXPR: evaluate_expression(machine, constant, out); break;
+  case IRV_VALUE_AGGREGATE:
+    for (size_t i = 0; i < constant->num_operands; i++) {
+      irv_evaluate_constant(machine, irv_operand(constant, i), out);
+      out += irv_cells_of(irv_operand(constant, i)->type);
+    }
+    break;
+  case IRV_VALUE_IFUNC: irv_stop(machine, IRV_END_UNSUPPORTED, "ifunc"); break;
+  case IRV_VALUE_BLOCK_ADDRESS: irv_stop(machine, IRV_END_UNSUPPORTED, "blockaddress"); break;
+  default:
+    if (!irv_plain_constant(machine->program->layout, constant, out))
+      irv_stop(machine, IRV_END_UNSUPPORTED, "ptrauth");
+    break;
+  }
+}
+
+// The bytes wanted of an initialiser.
+typedef struct window {
+  irv_machine *machine;
+  uint64_t offset;
+  size_t size;
+  irv_byte *out;
+} window;
+
+static void show_value(const window *w, const irv_value *constant, uint64_t start, uint64_t size) {
+  irv_machine *machine = w->machine;
+  const char *unsupported = irv_unsupported_type(machine->program->layout, constant->type);
+  if (unsupported) {
+    irv_stop(machine, IRV_END_UNSUPPORTED, unsupported);
+    return;
+  }
+  irv_cell *cells = IRV_NEW_ARRAY(irv_cell, irv_cells_of(constant->type));
+  irv_byte *bytes = IRV_NEW_ARRAY(irv_byte, size);
+  if (!irv_plain_constant(machine->program->layout, constant, cells))
+    irv_evaluate_constant(machine, constant, cells);
+  irv_encode(machine, constant->type, cells, bytes);
+  for (uint64_t at = IRV_MAX(start, w->offset); at < IRV_MIN(start + size, w->offset + w->size);
+       at++)
+    w->out[at - w->offset] = bytes[at - start];
+  free(cells);
+  free(bytes);
+}
+
+static void show(const window *w, const irv_value *constant, uint64_t start) {
+  const irv_layout *layout = w->machine->program->layout;
+  const irv_type *type = constant->type;
+  const uint64_t size = irv_layout_store_size(layout, type);
+  const uint64_t from = IRV_MAX(start, w->offset), to = IRV_MIN(start + size, w->offset + w->size);
+  if (from >= to || constant->kind == IRV_VALUE_NULL) return;
+  if (constant->kind == IRV_VALUE_UNDEF || constant->kind == IRV_VALUE_POISON) {
+    for (uint64_t at = from; at < to; at++)
+      w->out[at - w->offset] = constant->kind == IRV_VALUE_UNDEF ? IRV_UNDEF_BYTE : IRV_POISON_BYTE;
+  } else if (constant->kind == IRV_VALUE_EXPR || !irv_type_is_aggregate(type)) {
+    show_value(w, constant, start, size);
+  } else if (type->kind == IRV_TYPE_STRUCT) {
+    for (size_t i = 0; i < type->num_members; i++)
+      show(w, irv_operand(constant, i), start + irv_layout_field_offset(layout, type, i));
+  } else {
+    const uint64_t stride = irv_layout_alloc_size(layout, type->element);
+    const size_t width = type->element->bits / 8;
+    for (uint64_t at = from; constant->kind == IRV_VALUE_DATA && at < to; at++) {
+      const uint64_t place = (at - start) % stride;
+      const uint64_t rank = layout->big_endian ? width - 1 - place : place;
+      if (place < width)
+        w->out[at - w->offset].bits =
+            irv_const_bytes(constant)[(at - start) / stride * width + rank];
+    }
+    for (uint64_t i = (from - start) / stride; constant->num_operands && start + i * stride < to;
+         i++)
+      show(w, irv_operand(constant, i), start + i * stride);
+  }
+}
+
+void irv_constant_bytes(irv_machine *machine, const irv_value *constant, uint64_t offset,
+                        size_t size, irv_byte *out) {
+  show(&(window){machine, offset, size, out}, constant, 0);
+}

@@ -1,0 +1,99 @@
+// Branches, and loops that never end.
+#include "ir/core/call.h"
+#include "ir/core/constant.h"
+#include "oracle/interp/handlers.h"
+
+// Brent's method: keep the frame at ever longer intervals, and see whether it comes back.
+static void watch_for_cycle(irv_machine *machine, const irv_op *at, const irv_cell *cells) {
+  irv_cycle_watch *watch = &machine->cycle;
+  const size_t count = machine->frame->code->first_constant;
+  if (watch->op == at && watch->depth == machine->depth && watch->changes == machine->run.changes) {
+    size_t i = 0;
+    while (i < count && irv_cell_equal(&cells[i], &watch->cells.items[i])) i++;
+    if (i == count) irv_stop_forever(machine, false);
+  }
+  if (machine->run.steps < watch->renew_at) return;
+  watch->op = at;
+  watch->depth = machine->depth;
+  watch->changes = machine->run.changes;
+  watch->renew_at = 2 * machine->run.steps + 64;
+  IRV_RESERVE(watch->cells, count);
+  irv_copy_cells(watch->cells.items, cells, count);
+}
+
+void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_cell *cells) {
+  for (size_t i = 0; i < edge->num_moves; i++) {
+    const irv_move *move = &edge->moves[i];
+    irv_copy_cells(cells + move->to, cells + move->from, move->cells);
+  }
+  machine->run.next = edge->to;
+  if (edge->backward && machine->run.steps > 256) watch_for_cycle(machine, edge->to, cells);
+}
+
+void irv_do_br(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  size_t successor = 0;
+  if (op->value->num_operands > 1) {
+    const irv_cell *condition = &cells[op->in[0]];
+    if (!irv_require_fixed(machine, condition, "a branch on poison or undef")) return;
+    successor = !condition->bits;
+  }
+  irv_take_edge(machine, &op->edges[successor], cells);
+}
+
+void irv_do_switch(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const irv_cell *value = &cells[op->in[0]];
+  if (!irv_require_fixed(machine, value, "a switch on poison or undef")) return;
+  const uint32_t words = irv_scalar_cells(irv_op_type(op, 0));
+  size_t successor = op->value->num_operands / 2 - 1;
+  for (; successor; successor--) {
+    const irv_cell *label = &cells[op->in[2 * successor]];
+    uint32_t word = 0;
+    while (word < words && label[word].bits == value[word].bits) word++;
+    if (word == words) break;
+  }
+  irv_take_edge(machine, &op->edges[successor], cells);
+}
+
+void irv_do_unreachable(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)op, (void)cells;
+  irv_undefined(machine, "unreachable is reached");
+}
+
+void irv_do_unsupported(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)cells;
+  irv_stop(machine, IRV_END_UNSUPPORTED, op->unsupported);
+}
+
+void irv_do_nothing(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)machine, (void)op, (void)cells;
+}
+
+static bool may_leave(const irv_block *block) {
+  IRV_FOR_EACH_INST (inst, block)
+    if (irv_inst_is_call(inst) && !irv_inst_intrinsic(inst)) return true;
+  const irv_opcode code = block->last->op.code;
+  return code != IRV_OP_BR && code != IRV_OP_SWITCH && code != IRV_OP_UNREACHABLE;
+}
+
+bool irv_machine_is_trapped(const irv_machine *machine) {
+  const irv_inst *at = machine->run.op ? irv_as_inst(machine->run.op->value) : NULL;
+  if (!at) return false;
+  IRV_VEC(const irv_block *) work = {0};
+  irv_map seen = {0};
+  IRV_PUSH(work, at->block);
+  bool trapped = true;
+  while (work.count && trapped) {
+    const irv_block *block = IRV_POP(work);
+    const irv_inst *last = block->last;
+    trapped = !may_leave(block);
+    uint64_t truth;
+    const bool decided = last->op.code == IRV_OP_BR && last->value.num_operands == 3 &&
+                         irv_const_to_uint(irv_inst_operand(last, 0), &truth);
+    for (size_t i = 0; i < irv_inst_num_successors(last); i++)
+      if ((!decided || i != truth) && irv_map_add(&seen, irv_inst_successor(last, i)))
+        IRV_PUSH(work, irv_inst_successor(last, i));
+  }
+  IRV_VEC_FREE(work);
+  irv_map_free(&seen);
+  return trapped;
+}

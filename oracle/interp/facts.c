@@ -1,0 +1,242 @@
+#include "oracle/interp/facts.h"
+
+#include "ir/core/attachment.h"
+#include "ir/core/constant.h"
+#include "oracle/interp/choice.h"
+#include "oracle/interp/float_format.h"
+#include "oracle/interp/promises.h"
+
+static void add_fact(const irv_layout *layout, irv_facts *facts, const irv_attr *attr) {
+  irv_promises *promises = &facts->promises;
+  switch (attr->kind) {
+  case IRV_ATTR_NOUNDEF: facts->noundef = true; break;
+  case IRV_ATTR_NONNULL: facts->nonnull = true; break;
+  case IRV_ATTR_WRITABLE: facts->writable = true; break;
+  case IRV_ATTR_RETURNED: facts->returned = true; break;
+  case IRV_ATTR_ALIGN: facts->align = IRV_MAX(facts->align, attr->number); break;
+  case IRV_ATTR_NOFPCLASS: facts->excluded_classes |= attr->number; break;
+  case IRV_ATTR_RANGE: facts->ranges[facts->ranges[0] != NULL] = attr; break;
+  case IRV_ATTR_BYVAL: facts->byval = attr->type; break;
+  case IRV_ATTR_DEREFERENCEABLE:
+    facts->dereferenceable = IRV_MAX(facts->dereferenceable, attr->number);
+    break;
+  case IRV_ATTR_DEREFERENCEABLE_OR_NULL:
+    facts->dereferenceable_or_null = IRV_MAX(facts->dereferenceable_or_null, attr->number);
+    break;
+  case IRV_ATTR_SRET:
+  case IRV_ATTR_BYREF:
+    if (!attr->type->sized) break;
+    facts->dereferenceable =
+        IRV_MAX(facts->dereferenceable, irv_layout_store_size(layout, attr->type));
+    facts->writable |= attr->kind == IRV_ATTR_SRET;
+    break;
+  case IRV_ATTR_READNONE: promises->allowed = IRV_ACCESS_NONE; break;
+  case IRV_ATTR_READONLY: promises->allowed &= IRV_ACCESS_READ; break;
+  case IRV_ATTR_WRITEONLY: promises->allowed &= IRV_ACCESS_WRITE; break;
+  case IRV_ATTR_CAPTURES: promises->captures &= (uint8_t)attr->number; break;
+  case IRV_ATTR_NOALIAS: promises->noalias = true; break;
+  case IRV_ATTR_NOFREE: promises->nofree = true; break;
+  case IRV_ATTR_DEAD_ON_RETURN: promises->dead_on_return = true; break;
+  case IRV_ATTR_DEAD_ON_UNWIND: promises->dead_on_unwind = true; break;
+  case IRV_ATTR_INITIALIZES: promises->initializes = attr; break;
+  default: break; // the rest concern only how the value is passed
+  }
+}
+
+irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const irv_attr_set *b) {
+  irv_facts facts = {.promises = IRV_NO_PROMISES};
+  for (size_t i = 0; a && i < a->count; i++) add_fact(layout, &facts, &a->items[i]);
+  for (size_t i = 0; b && i < b->count; i++) add_fact(layout, &facts, &b->items[i]);
+  const irv_attr *sret = irv_attr_has(a, IRV_ATTR_SRET) ? irv_attr_find(a, IRV_ATTR_SRET) : NULL;
+  if (sret && !facts.align && sret->type->sized)
+    facts.align = irv_layout_abi_align(layout, sret->type);
+  return facts;
+}
+
+bool irv_is_dereferenceable(irv_machine *machine, const irv_cell *pointer, uint64_t size) {
+  const irv_object *object = irv_provenance(machine, pointer, size);
+  return irv_object_holds(object, pointer, size) && !object->dead;
+}
+
+// A claim about one scalar.
+typedef struct claim {
+  enum { IN_RANGE, NOT_NULL, ALIGNED, NOT_IN_CLASS } kind;
+  uint64_t number;
+  const irv_attr *range;
+  const irv_md_node *ranges;
+  const char *broken;
+  bool strict; // breaking it is undefined behaviour
+} claim;
+
+static int order(const irv_cell *cells, const irv_value *bound) {
+  for (size_t word = irv_scalar_cells(bound->type); word-- > 0;)
+    if (cells[word].bits != irv_const_words(bound)[word])
+      return cells[word].bits < irv_const_words(bound)[word] ? -1 : 1;
+  return 0;
+}
+
+static bool is_between(const irv_cell *cells, const irv_value *low, const irv_value *high) {
+  if (low == high) return false;
+  bool wraps = false;
+  for (size_t word = 0; word < irv_scalar_cells(low->type); word++)
+    if (irv_const_words(low)[word] != irv_const_words(high)[word])
+      wraps = irv_const_words(low)[word] > irv_const_words(high)[word];
+  const bool from_low = order(cells, low) >= 0, below_high = order(cells, high) < 0;
+  return wraps ? from_low || below_high : from_low && below_high;
+}
+
+static const irv_value *bound_of(const claim *c, size_t index) {
+  return c->range ? c->range->bounds[index] : irv_md_value(irv_node_operand(c->ranges, index));
+}
+
+static size_t num_bounds(const claim *c) { return c->range ? 2 : c->ranges->num_operands; }
+
+static bool holds(irv_machine *machine, const claim *c, const irv_type *scalar,
+                  const irv_cell *cells) {
+  switch (c->kind) {
+  case NOT_NULL: return cells->bits;
+  case ALIGNED: return irv_is_aligned(machine, cells, c->number);
+  case NOT_IN_CLASS:
+    if (irv_float_format_of(scalar))
+      return !(irv_float_class(irv_float_format_of(scalar), cells->bits) & c->number);
+    return !irv_stop(machine, IRV_END_UNSUPPORTED, irv_type_kind_spelling(scalar->kind));
+  case IN_RANGE: break;
+  }
+  for (size_t i = 0; i + 1 < num_bounds(c); i += 2)
+    if (is_between(cells, bound_of(c, i), bound_of(c, i + 1))) return true;
+  return false;
+}
+
+// Tries the claim on telling values of a loose scalar. Returns whether it held on all, and sets
+// `conclusive` if then it holds on every value.
+static bool holds_throughout(irv_machine *machine, const claim *c, const irv_type *scalar,
+                             const irv_cell *cell, bool *conclusive) {
+  const irv_float_format *format = irv_float_format_of(scalar);
+  const uint64_t sign = UINT64_C(1) << (irv_scalar_bits(machine->program->layout, scalar) - 1);
+  uint64_t samples[] = {0, UINT64_MAX, sign, ~sign, 1, sign | 1, 0, 0, 0, 0, 0};
+  if (c->kind == IN_RANGE) {
+    samples[6] = irv_const_low_bits(bound_of(c, 0)) - 1;
+    samples[7] = irv_const_low_bits(bound_of(c, 1));
+  } else if (format) {
+    samples[6] = format->infinity;
+    samples[7] = format->infinity | 1;
+    samples[8] = format->infinity | sign;
+    samples[9] = 2 * format->quiet;
+    samples[10] = 2 * format->quiet | sign;
+  }
+  const int count = __builtin_popcountll(cell->loose);
+  *conclusive = count <= 8 || c->kind == NOT_NULL || c->kind == ALIGNED;
+  for (size_t i = 0; i < (count <= 8 ? (size_t)1 << count : IRV_COUNT_OF(samples)); i++) {
+    irv_cell sample = *cell;
+    sample.bits &= ~cell->loose;
+    sample.bits |= count <= 8 ? irv_deposit(i, cell->loose) : samples[i] & cell->loose;
+    if (cell->state & IRV_IS_NAN && format && !irv_float_is_nan(format, sample.bits)) continue;
+    if (!holds(machine, c, scalar, &sample)) return false;
+  }
+  return true;
+}
+
+static void check_scalar(irv_machine *machine, const claim *c, const irv_type *scalar,
+                         irv_cell *cells) {
+  if (cells->state & IRV_POISON) return;
+  const uint32_t words = irv_scalar_cells(scalar);
+  bool broken = !holds(machine, c, scalar, cells), unsure = false;
+  if (cells->state & IRV_VAGUE && machine->run.inexact) {
+    broken = false;
+    unsure = true;
+  } else if (cells->state && !broken) {
+    bool conclusive = false;
+    const bool held = words > 1 || holds_throughout(machine, c, scalar, cells, &conclusive);
+    broken = !held && cells->state == IRV_UNDEF;
+    unsure = !held || !conclusive;
+  }
+  if (broken && c->strict) irv_undefined(machine, c->broken);
+  if (broken) irv_make_poison(machine, cells, words, c->broken);
+  machine->run.open |= unsure && c->strict;
+  for (size_t i = 0; unsure && !broken && i < words; i++)
+    cells[i].state |= IRV_VAGUE | IRV_MAYBE_POISON;
+}
+
+static void check(irv_machine *machine, claim c, const irv_type *type, irv_cell *cells) {
+  for (uint32_t at = 0, count = irv_cells_of(type); at < count;) {
+    const irv_type *scalar = irv_scalar_at(type, at);
+    check_scalar(machine, &c, scalar, cells + at);
+    at += irv_scalar_cells(scalar);
+  }
+}
+
+static void require_noundef(irv_machine *machine, const irv_type *type, const irv_cell *cells) {
+  for (size_t i = 0, count = irv_cells_of(type); i < count; i++)
+    if (cells[i].state)
+      irv_require_defined(machine, &cells[i], "a noundef value is poison or undef");
+}
+
+static void require_dereferenceable(irv_machine *machine, const irv_cell *pointer, uint64_t size,
+                                    bool or_null, bool writable) {
+  // The LangRef does not say what dereferenceable_or_null makes of poison.
+  if (or_null && pointer->state & (IRV_POISON | IRV_UNDEF) && machine->setting.is_target) return;
+  if (!irv_require_fixed(machine, pointer, "a dereferenceable pointer is poison or undef")) return;
+  if (or_null && !pointer->bits) return;
+  if (!irv_is_dereferenceable(machine, pointer, size)) {
+    irv_undefined(machine, "a pointer is not as dereferenceable as it is said to be");
+    return;
+  }
+  irv_object *object = irv_provenance(machine, pointer, size);
+  if (writable && object->read_only) irv_undefined(machine, "a writable pointer is to a constant");
+  if (!machine->run.op || !machine->run.op->callee) object->must_stay = true;
+}
+
+void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_type *type,
+                     irv_cell *cells) {
+  for (size_t i = 0; i < 2 && facts->ranges[i]; i++)
+    check(machine,
+          (claim){IN_RANGE, .range = facts->ranges[i], .broken = "a value is out of its range"},
+          type, cells);
+  if (facts->nonnull)
+    check(machine, (claim){NOT_NULL, .broken = "a nonnull pointer is null"}, type, cells);
+  // The alignment of a byval argument is that of the copy, which is all that a target is held to.
+  if (facts->align > 1 && !(facts->byval && machine->setting.is_target))
+    check(
+        machine,
+        (claim){ALIGNED, facts->align, .broken = "a pointer is less aligned than it is said to be"},
+        type, cells);
+  if (facts->excluded_classes)
+    check(machine,
+          (claim){NOT_IN_CLASS, facts->excluded_classes, .broken = "nofpclass rules the value out"},
+          type, cells);
+  if (facts->noundef) require_noundef(machine, type, cells);
+  if (!irv_type_is_pointer(type)) return;
+  if (facts->dereferenceable)
+    require_dereferenceable(machine, cells, facts->dereferenceable, false, facts->writable);
+  if (facts->dereferenceable_or_null)
+    require_dereferenceable(machine, cells, facts->dereferenceable_or_null, true, facts->writable);
+}
+
+static uint64_t number_in(const irv_md_node *node) {
+  const irv_value *value = node->num_operands ? irv_md_value(irv_node_operand(node, 0)) : NULL;
+  uint64_t number;
+  return value && irv_const_to_uint(value, &number) ? number : 0;
+}
+
+void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_cell *result) {
+  const irv_type *type = op->value->type;
+  const bool strict = machine->program->rules.bad_metadata_is_ub && !machine->setting.is_target;
+  irv_facts facts = {0};
+  for (const irv_attachment *it = irv_attachments(op->value); it; it = it->next) {
+    const irv_md_node *node = irv_attachment_node(it);
+    claim c = {.ranges = node, .number = number_in(node), .strict = strict};
+    switch (it->kind) {
+    case IRV_KIND_RANGE: c.kind = IN_RANGE, c.broken = "a value is out of its !range"; break;
+    case IRV_KIND_NONNULL: c.kind = NOT_NULL, c.broken = "a !nonnull pointer is null"; break;
+    case IRV_KIND_ALIGN: c.kind = ALIGNED, c.broken = "a pointer breaks its !align"; break;
+    case IRV_KIND_NOUNDEF: facts.noundef = true; break;
+    case IRV_KIND_DEREFERENCEABLE: facts.dereferenceable = c.number; break;
+    case IRV_KIND_DEREFERENCEABLE_OR_NULL: facts.dereferenceable_or_null = c.number; break;
+    case IRV_KIND_CALLEES:
+    case IRV_KIND_NOALIAS_ADDRSPACE: irv_doubt(machine, "metadata that is not modelled"); break;
+    default: break;
+    }
+    if (c.broken) check(machine, c, type, result);
+  }
+  irv_apply_facts(machine, &facts, type, result);
+}

@@ -1,0 +1,156 @@
+// Arithmetic, lane by lane.
+#include "oracle/interp/choice.h"
+#include "oracle/interp/float_format.h"
+#include "oracle/interp/handlers.h"
+
+irv_yield irv_compute(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out,
+                      irv_leeway *leeway) {
+  if (!irv_is_integer_op(op)) return irv_real_op(op, in, out, leeway);
+  leeway->count = 0;
+  leeway->any_nan = leeway->inexact = false;
+  if (op->in_bits > 64 || op->out_bits > 64) return irv_wide_op(op, in, out);
+  return irv_integer_op(op, in[0]->bits, op->arity > 1 ? in[1]->bits : 0,
+                        op->arity > 2 ? in[2]->bits : 0, &out->bits);
+}
+
+static const char *poison_cause(const irv_scalar_op *op) {
+  switch (op->code) {
+  case IRV_OP_SHL:
+  case IRV_OP_LSHR:
+  case IRV_OP_ASHR:
+    if (op->flags) return "the shift is too far, or breaks its flag";
+    // fall through
+  case IRV_CALLING(SSHL_SAT):
+  case IRV_CALLING(USHL_SAT): return "the shift is too far";
+  case IRV_OP_FPTOSI:
+  case IRV_OP_FPTOUI: return "the number does not fit";
+  case IRV_CALLING(ABS): return "its operand is the least integer";
+  case IRV_CALLING(CTLZ):
+  case IRV_CALLING(CTTZ): return "its operand is zero";
+  default: break;
+  }
+  if (op->flags & IRV_FLAGS_WRAP) return "it overflows";
+  if (op->flags & IRV_FLAG_EXACT) return "it leaves a remainder";
+  if (op->flags & IRV_FLAG_DISJOINT) return "its operands share a bit";
+  if (op->flags & IRV_FLAG_NNEG) return "its operand is negative";
+  if (op->flags & IRV_FLAG_SAMESIGN) return "the signs differ";
+  return "it meets a NaN or infinity that its flags rule out";
+}
+
+void irv_yield_failure(irv_machine *machine, const irv_scalar_op *op, irv_yield yield,
+                       irv_cell *out) {
+  if (yield == IRV_YIELD_UB) {
+    const bool is_signed = op->code == IRV_OP_SDIV || op->code == IRV_OP_SREM;
+    irv_undefined(machine, is_signed ? "division by zero, or of the least integer by -1"
+                                     : "division by zero");
+  }
+  irv_make_poison(machine, out, irv_scalar_cells(op->out), poison_cause(op));
+}
+
+static bool divides(const irv_scalar_op *op) {
+  return op->code >= IRV_OP_UDIV && op->code <= IRV_OP_SREM;
+}
+
+// A poison dividend may be the least integer, so the divisor can still make the division undefined.
+static void divide_poison(irv_machine *machine, const irv_scalar_op *op, const irv_cell *divisor,
+                          irv_cell *out, uint32_t lane) {
+  const uint32_t words = irv_scalar_cells(op->out);
+  irv_cell *least = IRV_NEW_ARRAY(irv_cell, words);
+  least[words - 1].bits = UINT64_C(1) << (op->in_bits - 1) % 64;
+  irv_evaluate(machine, op, (const irv_cell *[]){least, divisor}, out, lane);
+  free(least);
+}
+
+void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_cell *const *in,
+                  irv_cell *out, uint32_t lane) {
+  const uint32_t words = irv_scalar_cells(op->out);
+  const irv_cell *poison = NULL;
+  uint8_t states = 0;
+  for (size_t i = op->arity; i-- > 0;) {
+    states |= in[i]->state;
+    if (in[i]->state & IRV_POISON) poison = in[i];
+  }
+  if (poison) {
+    const irv_cell result = *poison;
+    if (divides(op) && in[1]->state & IRV_POISON)
+      irv_require_defined(machine, in[1], "division by poison");
+    else if (divides(op))
+      divide_poison(machine, op, in[1], out, lane);
+    for (size_t i = 0; i < words; i++) out[i] = result;
+    return;
+  }
+  if (states) {
+    irv_evaluate_loose(machine, op, in, out, lane);
+    return;
+  }
+  irv_leeway leeway;
+  const irv_yield yield = irv_compute(op, in, out, &leeway);
+  for (size_t i = 0; i < words; i++) out[i] = (irv_cell){.bits = out[i].bits};
+  if (words > 1) machine->run.steps += (uint64_t)words * words / 16 + 4;
+  if (yield != IRV_YIELD_VALUE)
+    irv_yield_failure(machine, op, yield, out);
+  else if (leeway.count > 1 || leeway.inexact)
+    irv_choose_result(machine, op, &leeway, out, lane);
+}
+
+static irv_cell *each_lane(irv_machine *machine, const irv_op *op, const irv_scalar_op *scalar,
+                           const irv_cell *cells, irv_cell *out) {
+  const irv_cell *in[IRV_MAX_ARITY];
+  uint32_t strides[IRV_MAX_ARITY];
+  for (size_t i = 0; i < scalar->arity; i++) {
+    in[i] = cells + op->in[i];
+    strides[i] = irv_type_is_vector(irv_op_type(op, i)) ? irv_scalar_cells(scalar->in[i]) : 0;
+  }
+  const uint32_t lanes = irv_lanes_of(irv_op_type(op, 0));
+  for (uint32_t lane = 0; lane < lanes; lane++, out += irv_scalar_cells(scalar->out)) {
+    irv_evaluate(machine, scalar, in, out, lane);
+    for (size_t i = 0; i < scalar->arity; i++) in[i] += strides[i];
+  }
+  machine->run.steps += lanes - 1;
+  return out;
+}
+
+void irv_do_lanes(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  irv_cell *rest = each_lane(machine, op, &op->scalar, cells, cells + op->out);
+  if (op->value->type->kind != IRV_TYPE_STRUCT) return;
+  irv_scalar_op second = op->scalar;
+  second.part = 1;
+  second.out = irv_type_scalar(op->value->type->members[1]);
+  second.out_bits = second.out->bits;
+  each_lane(machine, op, &second, cells, rest);
+}
+
+void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const bool has_start = op->scalar.code == IRV_OP_FADD || op->scalar.code == IRV_OP_FMUL;
+  const uint32_t words = op->num_cells, lanes = irv_lanes_of(irv_op_type(op, has_start));
+  const irv_cell *vector = cells + op->in[has_start];
+  irv_cell *total = cells + op->in[0], *out = cells + op->out; // the call's own copy
+  // Pins name an instruction's operands and result, which these steps are not.
+  const bool careful = machine->policy.careful;
+  machine->policy.careful = false;
+  irv_copy_cells(out, total, words);
+  if (lanes == 1 && !has_start && irv_type_is_float(op->scalar.out))
+    irv_evaluate(machine, &op->scalar, (const irv_cell *[]){total, total}, out, 0);
+  for (size_t lane = !has_start; lane < lanes; lane++) {
+    irv_evaluate(machine, &op->scalar, (const irv_cell *[]){total, vector + lane * words}, out, 0);
+    irv_copy_cells(total, out, words);
+  }
+  machine->policy.careful = careful;
+  machine->run.steps += lanes;
+}
+
+void irv_apply_fast_math(irv_machine *machine, const irv_op *op, irv_cell *result) {
+  const irv_flags flags = op->operation->flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF | IRV_FLAG_NSZ);
+  if (!flags || !op->num_cells) return;
+  const irv_type *type = irv_scalar_at(op->value->type, 0);
+  if (!irv_float_format_of(type)) {
+    irv_stop(machine, IRV_END_UNSUPPORTED, irv_type_kind_spelling(type->kind));
+    return;
+  }
+  irv_scalar_op identity = irv_plan_scalar(machine->program, IRV_OP_PHI, type, 1);
+  identity.flags = flags;
+  for (uint32_t lane = 0; lane < op->num_cells; lane++) {
+    const irv_cell before = result[lane];
+    irv_evaluate(machine, &identity, (const irv_cell *[]){&before}, &result[lane], lane);
+  }
+}

@@ -1,0 +1,83 @@
+#include "oracle/interp/linkage.h"
+
+#include "ir/core/constant.h"
+#include "ir/support/vec.h"
+
+static const irv_global *first_of_kind(const irv_module *module, irv_value_kind kind) {
+  switch (kind) {
+  case IRV_VALUE_FUNCTION: return module->functions.first;
+  case IRV_VALUE_VARIABLE: return module->variables.first;
+  default: return NULL;
+  }
+}
+
+const irv_global *irv_global_twin(const irv_global *global, const irv_module *other) {
+  if (global->module == other) return global;
+  if (global->value.name) return irv_module_find(other, global->value.name);
+  // Unnamed globals pair up in order, if neither module has lost one.
+  size_t before = 0, ours = 0, theirs = 0;
+  for (const irv_global *g = first_of_kind(global->module, global->value.kind); g; g = g->next) {
+    if (g == global) before = ours;
+    ours += !g->value.name;
+  }
+  const irv_global *twin = NULL;
+  for (const irv_global *g = first_of_kind(other, global->value.kind); g; g = g->next)
+    if (!g->value.name && theirs++ == before) twin = g;
+  return ours == theirs ? twin : NULL;
+}
+
+// Says whether anything is done with a variable's address but storing to it.
+static bool may_be_read(const irv_global *global) {
+  IRV_VEC(const irv_value *) work = {0};
+  IRV_PUSH(work, &global->value);
+  bool read = false;
+  while (work.count && !read) {
+    const irv_value *address = IRV_POP(work);
+    for (const irv_use *use = address->uses; use && !read; use = use->next) {
+      const irv_operation *operation = irv_operation_of(use->user);
+      if (operation && operation->code == IRV_OP_GEP)
+        IRV_PUSH(work, use->user);
+      else
+        read = operation ? operation->code != IRV_OP_STORE || irv_use_index(use) != 1 : true;
+    }
+  }
+  IRV_VEC_FREE(work);
+  return read;
+}
+
+// Compares constants of two modules. Their nesting is bounded by the parser.
+static bool same_constant(const irv_value *a, const irv_value *b) {
+  if (a == b) return true;
+  if (!a || !b || a->kind != b->kind || a->type != b->type) return false;
+  if (irv_is_global(a)) return a->name == b->name;
+  if (!a->num_operands || a->num_operands != b->num_operands) return false;
+  if (a->kind == IRV_VALUE_EXPR && !irv_operation_equal(irv_operation_of(a), irv_operation_of(b)))
+    return false;
+  for (size_t i = 0; i < a->num_operands; i++)
+    if (!same_constant(irv_operand(a, i), irv_operand(b, i))) return false;
+  return true;
+}
+
+static bool has_final_initializer(const irv_global *global) {
+  return irv_global_target(global) && !irv_global_is_interposable(global) &&
+         !global->props.externally_initialized;
+}
+
+irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
+                                   const irv_module *target, bool local_view) {
+  const irv_global *before = irv_global_twin(global, source);
+  const irv_global *after = irv_global_twin(global, target);
+  const irv_global *known = before ? before : global;
+  const bool paired = before && after && before->value.kind == after->value.kind;
+  const bool local = irv_global_is_local(known);
+  if (local && (!paired || before->value_type != after->value_type)) return IRV_GLOBAL_OWN;
+  if (known->value.kind != IRV_VALUE_VARIABLE) return IRV_GLOBAL_KNOWN;
+  if (!has_final_initializer(known)) return IRV_GLOBAL_OPEN;
+  if (!local) return known->props.is_constant ? IRV_GLOBAL_KNOWN : IRV_GLOBAL_OPEN;
+  if (local_view || source == target)
+    return known->props.is_constant ? IRV_GLOBAL_KNOWN : IRV_GLOBAL_OPEN;
+  if (!same_constant(irv_global_target(before), irv_global_target(after))) return IRV_GLOBAL_OWN;
+  return known->props.is_constant || after->props.is_constant || may_be_read(after)
+             ? IRV_GLOBAL_KNOWN
+             : IRV_GLOBAL_OWN;
+}

@@ -1,0 +1,157 @@
+// Starting, stepping and stopping.
+#include "oracle/interp/machine.h"
+
+#include "oracle/interp/call.h"
+#include "oracle/interp/choice.h"
+
+enum { MAX_TRACE = 4000 };
+
+bool irv_stop(irv_machine *machine, irv_end end, const char *why) {
+  if (irv_running(machine)) {
+    machine->run.end = end;
+    machine->run.why = why;
+  }
+  return false;
+}
+
+void irv_stop_forever(irv_machine *machine, bool in_callee) {
+  for (size_t i = 0; i < machine->depth; i++)
+    if (machine->frames.items[i]->willreturn)
+      irv_undefined(machine, "a willreturn call never ends");
+  if (!in_callee && machine->frame->mustprogress)
+    irv_undefined(machine, "a mustprogress function loops for ever");
+  // Which loop the metadata is on is not worked out, and callers' promises reach inlined code.
+  for (size_t i = 0; i < machine->depth && !in_callee && !machine->setting.is_target; i++) {
+    const irv_frame *frame = machine->frames.items[i];
+    if (frame->mustprogress || frame->code->has_progress_metadata)
+      irv_doubt(machine, "an endless loop that may have to make progress");
+  }
+  irv_stop(machine, IRV_END_NEVER, in_callee ? "a callee never returns" : "it loops for ever");
+}
+
+void irv_make_poison(irv_machine *machine, irv_cell *cells, size_t count, const char *why) {
+  const irv_op *op = machine->run.op;
+  const irv_value *value = op ? op->value : NULL;
+  irv_map_entry *entry = irv_map_at(&machine->origin_numbers, value ? (const void *)value : why);
+  if (!entry->number || machine->origins.items[entry->number - 1].why != why) {
+    IRV_PUSH(machine->origins, (irv_origin){value, why});
+    entry->number = machine->origins.count;
+  }
+  for (size_t i = 0; i < count; i++)
+    cells[i] = (irv_cell){.origin = (uint32_t)entry->number, .state = IRV_POISON};
+}
+
+bool irv_require_defined(irv_machine *machine, const irv_cell *cell, const char *why) {
+  if (cell->state & IRV_POISON && irv_running(machine)) machine->run.blamed_origin = cell->origin;
+  if (cell->state & IRV_POISON || irv_varies(cell)) return irv_undefined(machine, why);
+  if (cell->state & (IRV_UNDEF | IRV_MAYBE_POISON)) machine->run.open = true;
+  return true;
+}
+
+static void reset(irv_machine *machine, const irv_policy *policy) {
+  machine->policy = *policy;
+  machine->run = (irv_run_state){.rng = {policy->whim}};
+  machine->serial++;
+  machine->depth = 0;
+  machine->frame = NULL;
+  machine->objects.count = machine->locals.count = machine->spare_objects.count = 0;
+  machine->imports.count = machine->origins.count = machine->choices.count = 0;
+  machine->picked.count = machine->trace.count = machine->calls.count = 0;
+  machine->volatiles.count = machine->accesses.count = machine->output.size = 0;
+  machine->cycle.op = NULL;
+  machine->cycle.renew_at = 0;
+  if (machine->global_objects.count) irv_map_clear(&machine->global_objects);
+  if (machine->origin_numbers.count) irv_map_clear(&machine->origin_numbers);
+  if (machine->visits.count) irv_map_clear(&machine->visits);
+  if (machine->pool.chunks) irv_pool_free(&machine->pool);
+}
+
+static void trace(irv_machine *machine, const irv_op *op, const irv_cell *cells, size_t depth) {
+  machine->run.trace_cut = machine->trace.count == MAX_TRACE;
+  if (machine->run.trace_cut) return;
+  const irv_cell *result =
+      irv_pool_copy(&machine->pool, cells + op->out, op->num_cells * sizeof *cells);
+  IRV_PUSH(machine->trace, (irv_trace_entry){op, result, (uint32_t)depth});
+}
+
+static void careful_step(irv_machine *machine, const irv_op *op) {
+  irv_run_state *run = &machine->run;
+  const irv_frame *frame = machine->frame;
+  const size_t depth = machine->depth, choices = machine->choices.count + run->whims;
+  run->visit = (uint32_t)irv_map_at(&machine->visits, op->value)->number++;
+  op->handler(machine, op, frame->cells);
+  if (!irv_running(machine)) return;
+  if (machine->depth == depth) {
+    trace(machine, op, frame->cells, depth);
+    if (machine->policy.leaves_pins && machine->choices.count + run->whims != choices)
+      irv_leave_pin(machine, op, frame->cells + op->out);
+  } else if (machine->depth < depth && op->operation->code == IRV_OP_RET) {
+    trace(machine, frame->call, machine->frame->cells, machine->depth);
+  }
+}
+
+// Executes the ops from `op` on that need no handler, and returns the first that does.
+static const irv_op *run_simple_ops(const irv_op *op, irv_cell *cells) {
+  for (;; op++) {
+    if (op->step == IRV_STEP_GENERAL) return op;
+    const irv_cell *a = &cells[op->fast[0]];
+    if (op->step == IRV_STEP_COPY) {
+      cells[op->out] = *a;
+      continue;
+    }
+    const irv_cell *b = &cells[op->fast[1]], *c = &cells[op->fast[2]];
+    uint64_t bits;
+    if (a->state | b->state | c->state ||
+        irv_integer_op(&op->scalar, a->bits, b->bits, c->bits, &bits) != IRV_YIELD_VALUE)
+      return op;
+    cells[op->out] = (irv_cell){.bits = bits};
+  }
+}
+
+void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy) {
+  reset(machine, policy);
+  irv_run_state *run = &machine->run;
+  irv_enter_from_outside(machine, function);
+  while (irv_running(machine)) {
+    const irv_op *op =
+        policy->careful ? run->next : run_simple_ops(run->next, machine->frame->cells);
+    run->steps += (uint64_t)(op - run->next) + 1;
+    run->op = op;
+    run->next = op + 1;
+    if (run->steps > machine->fuel)
+      irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
+    else if (policy->careful)
+      careful_step(machine, op);
+    else
+      op->handler(machine, op, machine->frame->cells);
+  }
+}
+
+void irv_machine_free(irv_machine *machine) {
+  for (size_t i = 0; i < machine->frames.count; i++) {
+    irv_frame *frame = machine->frames.items[i];
+    free(frame->cells);
+    irv_map_free(&frame->marks);
+    free(frame);
+  }
+  IRV_VEC_FREE(machine->frames);
+  IRV_VEC_FREE(machine->objects);
+  IRV_VEC_FREE(machine->locals);
+  IRV_VEC_FREE(machine->spare_objects);
+  IRV_VEC_FREE(machine->imports);
+  IRV_VEC_FREE(machine->origins);
+  IRV_VEC_FREE(machine->choices);
+  IRV_VEC_FREE(machine->picked);
+  IRV_VEC_FREE(machine->trace);
+  IRV_VEC_FREE(machine->calls);
+  IRV_VEC_FREE(machine->volatiles);
+  IRV_VEC_FREE(machine->accesses);
+  IRV_VEC_FREE(machine->cycle.cells);
+  IRV_VEC_FREE(machine->bytes);
+  IRV_VEC_FREE(machine->cells);
+  irv_map_free(&machine->global_objects);
+  irv_map_free(&machine->origin_numbers);
+  irv_map_free(&machine->visits);
+  irv_buffer_free(&machine->output);
+  irv_pool_free(&machine->pool);
+}

@@ -1,0 +1,231 @@
+// One run of a function in a world.
+//
+// A run follows one path, with one value for each choice. Beside each value it keeps which bits
+// could have been otherwise (see irv_state), so that a single run can speak for many.
+#pragma once
+
+#include "oracle/interp/program.h"
+#include "oracle/interp/world.h"
+
+typedef struct irv_object irv_object;
+typedef struct irv_call_record irv_call_record;
+typedef struct irv_volatile_record irv_volatile_record;
+typedef struct irv_logged_access irv_logged_access;
+
+typedef enum irv_end {
+  IRV_RUNNING,
+  IRV_END_RETURNED,
+  IRV_END_UNWOUND,
+  IRV_END_NEVER, // it is in a callee that never returns, or is shown to loop for ever
+  IRV_END_UB,
+  IRV_END_EXHAUSTED, // of fuel, memory or stack
+  IRV_END_UNSUPPORTED,
+} irv_end;
+
+// Where poison was made.
+typedef struct irv_origin {
+  const irv_value *value;
+  const char *why;
+} irv_origin;
+
+typedef struct irv_frame {
+  irv_code *code;
+  irv_cell *cells;
+  size_t capacity;
+  const irv_op *call; // the caller's op, or NULL
+  uint64_t birth;     // objects with a later one are the frame's own
+  size_t first_local; // in the machine's `locals`: its views, then its stack objects
+  size_t num_views;
+  irv_memory_effects effects; // this and the rest are what the function and the call promise
+  bool nounwind, willreturn, mustprogress, nofree, norecurse, tail;
+  bool watched;       // some promise is about memory
+  bool tracks_writes; // some memory may be read only after it is written
+  irv_map marks;      // what has been done to each byte, for the promises that need it
+} irv_frame;
+
+// Draws what the world does not say yet. Cells are in the world's terms.
+typedef struct irv_chance {
+  void *self;
+  void (*scalar)(void *self, const irv_type *type, irv_cell *out); // for memory
+  void (*deeds)(void *self, irv_machine *machine, const irv_call_record *call, irv_answer *answer);
+  void (*result)(void *self, irv_machine *machine, const irv_call_record *call, irv_cell *out);
+  uint64_t (*bits)(void *self, irv_rng *rng, uint32_t width); // for a choice
+  // If not NULL, it may change the arguments, which are in the run's terms.
+  void (*arguments)(void *self, irv_machine *machine, irv_cell *cells);
+} irv_chance;
+
+// What a run is for.
+typedef struct irv_setting {
+  const irv_module *source, *target; // NULL for a whole program, where no callee is unknown
+  const irv_program *source_program; // whose calls set the limits of unknown callees
+  const irv_chance *chance;
+  bool
+      is_target; // where the rules are unsettled, a source gets the laxest and a target the mildest
+  bool local_view;
+} irv_setting;
+
+// How a run makes its choices.
+typedef struct irv_policy {
+  const uint32_t *script; // the picks of its first choices
+  size_t script_size;
+  uint64_t whim; // past the script, 0 takes the first option, and any other seed a random one
+  bool vague;    // a choice of value is not made, but gives a vague value
+  bool careful;  // counts visits, follows pins and keeps a trace
+  bool leaves_pins;
+  const uint64_t *suggestions; // values for a whim to favour
+  size_t num_suggestions;
+} irv_policy;
+
+typedef struct irv_choice {
+  uint32_t options, pick;
+} irv_choice;
+
+typedef struct irv_trace_entry {
+  const irv_op *op;
+  const irv_cell *result;
+  uint32_t depth;
+} irv_trace_entry;
+
+// The state of a loop at some earlier turn, to see whether it comes round again.
+typedef struct irv_cycle_watch {
+  const irv_op *op;
+  size_t depth;
+  uint64_t changes, renew_at;
+  IRV_VEC(irv_cell) cells;
+} irv_cycle_watch;
+
+// What starts afresh with each run.
+typedef struct irv_run_state {
+  irv_end end;
+  const char *why;  // for UB, exhaustion and what is unsupported
+  const irv_op *op; // the one executing, or at which the run ended; NULL on entry
+  const irv_op *next;
+  uint32_t blamed_origin; // of the poison that led to UB, or 0
+  const irv_cell *result;
+  uint64_t steps;
+  uint64_t changes; // grows whenever anything outside the top frame does
+  uint64_t births;
+  uint64_t next_address;
+  uint64_t num_pages;
+  uint32_t epoch; // pages of an earlier one belong to a snapshot
+  uint32_t watchers;
+  uint32_t num_events;
+  uint32_t visit; // of the op executing, in a careful run
+  uint32_t whims; // how often a whim would have counted
+  int64_t exit_status;
+  bool exited;
+  bool trace_cut;
+  bool boundless;      // some choice had too many options to list
+  bool open;           // with other values for its vague bits, the run could have gone another way
+  bool inexact;        // some result was one of many that approximation allows
+  bool lenient;        // some behaviour that the model leaves out may have been at stake
+  const char *unclear; // why no difference in this run may be called wrong
+  irv_rng rng;
+} irv_run_state;
+
+// A zeroed one is ready for irv_machine_run(), once its first four fields are set.
+struct irv_machine {
+  irv_program *program;
+  irv_setting setting;
+  irv_world *world;
+  uint64_t fuel;
+  irv_policy policy;
+  irv_run_state run;
+  uint64_t serial; // of the run
+  irv_frame *frame;
+  size_t depth;
+  IRV_VEC(irv_frame *) frames;   // those past `depth` are spare
+  IRV_VEC(irv_object *) objects; // by irv_block_id
+  IRV_VEC(irv_object *) locals;
+  IRV_VEC(irv_object *) spare_objects;
+  IRV_VEC(irv_object *) imports; // by the world's block number
+  irv_map global_objects;
+  IRV_VEC(irv_origin) origins;
+  irv_map origin_numbers;
+  IRV_VEC(irv_choice) choices;
+  IRV_VEC(uint64_t) picked; // the values that freezes gave
+  irv_map visits;
+  IRV_VEC(irv_trace_entry) trace;
+  IRV_VEC(irv_call_record *) calls;
+  IRV_VEC(irv_volatile_record) volatiles;
+  IRV_VEC(irv_logged_access) accesses;
+  irv_buffer output;
+  irv_cycle_watch cycle;
+  IRV_VEC(irv_byte) bytes; // scratch
+  IRV_VEC(irv_cell) cells; // scratch for one scalar operation
+  irv_pool pool;
+};
+
+// Runs `function` on the world's arguments. What it did stays in the machine until the next run.
+void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy);
+
+// Releases the storage.
+void irv_machine_free(irv_machine *machine);
+
+// Says whether a run that is out of fuel stands where no path leads out of its function.
+bool irv_machine_is_trapped(const irv_machine *machine);
+
+// Says whether the run goes on.
+static inline bool irv_running(const irv_machine *machine) {
+  return machine->run.end == IRV_RUNNING;
+}
+
+// Ends the run, unless it has ended. Returns false.
+bool irv_stop(irv_machine *machine, irv_end end, const char *why);
+
+// Ends the run with undefined behaviour. Returns false.
+static inline bool irv_undefined(irv_machine *machine, const char *why) {
+  return irv_stop(machine, IRV_END_UB, why);
+}
+
+// Ends a run that will never return, with undefined behaviour if it promised to.
+void irv_stop_forever(irv_machine *machine, bool in_callee);
+
+// Notes that no difference in this run may be called wrong.
+static inline void irv_doubt(irv_machine *machine, const char *why) {
+  if (!machine->run.unclear) machine->run.unclear = why;
+}
+
+// Makes `count` cells poison, made by the op executing.
+void irv_make_poison(irv_machine *machine, irv_cell *cells, size_t count, const char *why);
+
+// Says whether a scalar certainly has more than one value.
+static inline bool irv_varies(const irv_cell *cell) {
+  return cell->state == IRV_UNDEF || cell->state & IRV_VARIES;
+}
+
+// For a use that poison or undef makes undefined. Returns false if it is; `why` ends in "poison or
+// undef".
+bool irv_require_defined(irv_machine *machine, const irv_cell *cell, const char *why);
+
+// Likewise, for a use whose value decides what the run does next.
+static inline bool irv_require_fixed(irv_machine *machine, const irv_cell *cell, const char *why) {
+  if (!cell->state) return true;
+  machine->run.open = true;
+  return irv_require_defined(machine, cell, why);
+}
+
+// Returns how many bits a scalar has.
+static inline uint32_t irv_scalar_bits(const irv_layout *layout, const irv_type *scalar) {
+  return irv_type_is_pointer(scalar)
+             ? irv_layout_pointer(layout, scalar->address_space)->pointer_bits
+             : scalar->bits;
+}
+
+// Returns the bits that cell `word` of a scalar uses.
+static inline uint64_t irv_word_mask(uint32_t bits, uint32_t word) {
+  return irv_low_mask(bits - 64 * word);
+}
+
+// Frees every bit of a scalar, and gives it `state`.
+static inline void irv_loosen(irv_cell *cells, uint32_t bits, uint8_t state) {
+  for (uint32_t word = 0; 64 * word < bits; word++) {
+    cells[word].loose = irv_word_mask(bits, word);
+    cells[word].state = state;
+  }
+}
+
+// Copies cells that do not overlap.
+static inline void irv_copy_cells(irv_cell *to, const irv_cell *from, size_t count) {
+  for (size_t i = 0; i < count; i++) to[i] = from[i];
+}

@@ -1,0 +1,243 @@
+#include "oracle/interp/outside.h"
+
+#include "oracle/interp/bytes.h"
+#include "oracle/interp/constant.h"
+#include "oracle/interp/linkage.h"
+
+enum { FUNCTION_ALIGN = 16, ROOM_IN_UNSIZED = 256 };
+
+irv_block_id irv_add_placed_block(irv_world *world, uint32_t address_bits, irv_world_block block,
+                                  uint64_t align, uint64_t skew) {
+  const uint64_t lowest = address_bits >= 32 ? 0x10000 : address_bits >= 16 ? 0x100 : 4;
+  const uint64_t from = lowest + irv_rng_below(&world->rng, lowest / 4);
+  block.address = irv_world_find_room(world, from, block.size, 2 * align, align + skew);
+  return irv_world_add_block(world, block);
+}
+
+static uint64_t size_of_global(const irv_global *global) {
+  if (!global->value_type->sized || global->value.kind != IRV_VALUE_VARIABLE) return 0;
+  return irv_layout_alloc_size(global->module->layout, global->value_type);
+}
+
+// The alignment that LLVM takes a global to have.
+static uint64_t align_of_global(const irv_global *global) {
+  const uint64_t stated = irv_align_bytes(global->props.align);
+  const irv_layout *layout = global->module->layout;
+  if (global->value.kind != IRV_VALUE_VARIABLE)
+    return IRV_MAX(IRV_MAX(stated, FUNCTION_ALIGN), layout->function_pointer_align);
+  if (stated || !global->value_type->sized) return IRV_MAX(stated, 1);
+  if (!irv_global_target(global)) return irv_layout_abi_align(layout, global->value_type);
+  const uint64_t preferred = irv_layout_preferred_align(layout, global->value_type);
+  return size_of_global(global) > 16 ? IRV_MAX(preferred, 16) : preferred;
+}
+
+static irv_block_id find_block(const irv_world *world, const irv_global *global) {
+  for (size_t i = 0; i < world->blocks.count; i++) {
+    const irv_world_block *block = &world->blocks.items[i];
+    if (block->kind != IRV_BLOCK_GLOBAL) continue;
+    const irv_global *other = block->global;
+    if (other == global ||
+        (other->module != global->module && other->value.name == global->value.name &&
+         irv_global_twin(other, global->module) == global))
+      return (irv_block_id)i + 1;
+  }
+  return 0;
+}
+
+static irv_global_role role_of(const irv_setting *setting, const irv_global *global) {
+  if (!setting->source) return IRV_GLOBAL_OWN;
+  return irv_global_role_of(global, setting->source, setting->target, setting->local_view);
+}
+
+irv_block_id irv_block_of_global(irv_world *world, const irv_setting *setting,
+                                 const irv_global *global) {
+  if (role_of(setting, global) == IRV_GLOBAL_OWN) return 0;
+  const irv_block_id found = find_block(world, global);
+  if (found) return found;
+  irv_world_block block = {.kind = IRV_BLOCK_GLOBAL, .global = global};
+  if (global->props.linkage == IRV_LINKAGE_EXTERN_WEAK && irv_rng_percent(&world->rng, 30))
+    return irv_world_add_block(world, block);
+  block.size = size_of_global(global);
+  if (!block.size && irv_global_is_declaration(global) && global->value.kind == IRV_VALUE_VARIABLE)
+    block.size = ROOM_IN_UNSIZED;
+  // A pass may raise the alignment of a global that its module defines.
+  const bool in_source = global->module == setting->source;
+  const irv_global *twin = irv_global_twin(global, in_source ? setting->target : setting->source);
+  uint64_t align = IRV_MAX(align_of_global(global), twin ? align_of_global(twin) : 1);
+  if (irv_rng_percent(&world->rng, 50)) align = IRV_MAX(align, 16);
+  return irv_add_placed_block(world, setting->source_program->address_bits, block, align, 0);
+}
+
+static void remember_import(irv_machine *machine, irv_object *object, irv_block_id block) {
+  while (machine->imports.count < block) IRV_PUSH(machine->imports, NULL);
+  machine->imports.items[block - 1] = object;
+  object->block = block;
+}
+
+static bool has_constructors(const irv_module *module) {
+  const irv_symbol *name = irv_symbol_find(module->context, "llvm.global_ctors", 17);
+  return name && irv_module_find(module, name);
+}
+
+irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global) {
+  const irv_map_entry *known = irv_map_find(&machine->global_objects, global);
+  if (known) return known->pointer;
+  const irv_setting *setting = &machine->setting;
+  const irv_global_role role = role_of(setting, global);
+  const bool is_variable = global->value.kind == IRV_VALUE_VARIABLE;
+  const irv_block_id id = role == IRV_GLOBAL_OWN
+                              ? find_block(machine->world, global)
+                              : irv_block_of_global(machine->world, setting, global);
+  const irv_world_block *block = id ? &machine->world->blocks.items[id - 1] : NULL;
+  if (global->props.linkage == IRV_LINKAGE_EXTERN_WEAK && (!block || !block->address)) return NULL;
+  irv_object *object = irv_new_object(machine, IRV_OBJECT_GLOBAL);
+  irv_map_put(&machine->global_objects, global, object);
+  object->maker = &global->value;
+  object->shared = role != IRV_GLOBAL_OWN;
+  object->open = role == IRV_GLOBAL_OPEN;
+  object->read_only = !is_variable || global->props.is_constant;
+  object->size = IRV_MAX(size_of_global(global), object->open && block ? block->size : 0);
+  object->align = align_of_global(global);
+  if (is_variable && !object->open && !irv_global_target(global))
+    irv_stop(machine, IRV_END_UNSUPPORTED, "a variable that the module does not define");
+  if (is_variable && !object->open && !object->read_only && setting->source &&
+      has_constructors(setting->source))
+    irv_doubt(machine, "constructors may have changed an internal variable");
+  if (block) remember_import(machine, object, id);
+  if (block && (object->shared || block->address % object->align == 0))
+    object->address = block->address;
+  if (!object->address && !irv_place_object(machine, object))
+    irv_stop(machine, IRV_END_EXHAUSTED, "address space");
+  return object;
+}
+
+irv_object *irv_object_of_block(irv_machine *machine, irv_block_id id) {
+  if (id - 1 >= machine->world->blocks.count) return NULL;
+  if (id <= machine->imports.count && machine->imports.items[id - 1])
+    return machine->imports.items[id - 1];
+  const irv_world_block *block = &machine->world->blocks.items[id - 1];
+  if (block->kind == IRV_BLOCK_LOCAL && (block->sites[0].inst || block->sites[1].inst)) return NULL;
+  if (block->kind == IRV_BLOCK_GLOBAL) {
+    const irv_global *global = irv_global_twin(block->global, machine->program->module);
+    if (global && global->value.kind <= IRV_VALUE_VARIABLE)
+      return irv_object_of_global(machine, global);
+  }
+  const bool on_heap = block->kind == IRV_BLOCK_HEAP || block->kind == IRV_BLOCK_LOCAL;
+  irv_object *object = irv_new_object(machine, on_heap ? IRV_OBJECT_HEAP : IRV_OBJECT_OUTSIDE);
+  object->shared = object->open = true;
+  object->address = block->address;
+  object->size = block->size;
+  object->read_only = block->read_only;
+  object->dead = block->dead;
+  remember_import(machine, object, id);
+  return object;
+}
+
+static bool holds(uint64_t start, uint64_t length, uint64_t address, uint64_t size) {
+  return address - start <= length && size <= length - (address - start);
+}
+
+irv_object *irv_object_holding(irv_machine *machine, uint64_t address, uint64_t size) {
+  machine->run.steps += machine->objects.count / 4;
+  for (size_t i = machine->objects.count; i-- > 0;) {
+    irv_object *object = machine->objects.items[i];
+    if (object->kind != IRV_OBJECT_VIEW && !object->dead && (object->shared || object->exposed) &&
+        holds(object->address, object->size, address, size))
+      return object;
+  }
+  for (size_t i = 0; i < machine->world->blocks.count; i++) {
+    const irv_world_block *block = &machine->world->blocks.items[i];
+    if (block->kind == IRV_BLOCK_LOCAL || !holds(block->address, block->size, address, size))
+      continue;
+    irv_object *object = irv_object_of_block(machine, (irv_block_id)i + 1);
+    if (object && object->shared && !object->dead) return object;
+  }
+  return NULL;
+}
+
+bool irv_adopt_local_block(irv_machine *machine, irv_object *object) {
+  for (size_t i = 0; machine->policy.careful && i < machine->world->blocks.count; i++) {
+    const irv_world_block *block = &machine->world->blocks.items[i];
+    for (size_t side = 0; block->kind == IRV_BLOCK_LOCAL && side < 2; side++) {
+      const irv_site site = block->sites[side];
+      if (!site.inst || &site.inst->value != object->maker || site.visit != machine->run.visit)
+        continue;
+      remember_import(machine, object, (irv_block_id)i + 1);
+      object->address = block->address;
+      return block->address && block->address % object->align == 0;
+    }
+  }
+  return false;
+}
+
+void irv_import_cells(irv_machine *machine, irv_cell *cells, size_t count) {
+  for (irv_cell *cell = cells; cell < cells + count; cell++) {
+    if (cell->state & IRV_POISON) *cell = (irv_cell){.state = IRV_POISON};
+    if (!cell->block || cell->block == IRV_ANY_BLOCK) continue;
+    const irv_object *object = irv_object_of_block(machine, cell->block);
+    if (object)
+      cell->bits += object->address - machine->world->blocks.items[cell->block - 1].address;
+    cell->block = object ? object->id : IRV_NO_BLOCK;
+  }
+}
+
+void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t index,
+                     irv_byte *out) {
+  const uint64_t offset = index * IRV_PAGE_SIZE;
+  const size_t size = irv_page_size(object, index);
+  if (object->open) {
+    const uint32_t sheet = irv_world_sheet_at(machine->world, object->block, offset);
+    for (size_t i = 0; i < size; i++) out[i] = irv_unread_byte(sheet, offset + i);
+    machine->run.steps += machine->world->sheets.count / 16;
+    return;
+  }
+  const irv_global *global =
+      object->kind == IRV_OBJECT_GLOBAL ? irv_as_global(object->maker) : NULL;
+  // A global's padding is zero.
+  for (size_t i = 0; i < size; i++)
+    out[i] = object->zeroed || global ? (irv_byte){0} : IRV_UNDEF_BYTE;
+  if (global && irv_global_target(global))
+    irv_constant_bytes(machine, irv_global_target(global), offset, size, out);
+}
+
+static irv_byte *home_of(irv_machine *machine, irv_byte unread) {
+  irv_world *world = machine->world;
+  irv_byte *home = irv_world_sheet_bytes(world, unread.block) + unread.bits;
+  const irv_block_id block = world->sheets.items[unread.block].block;
+  if (home->state & IRV_UNREAD && block && world->blocks.items[block - 1].has_fill)
+    *home = world->blocks.items[block - 1].fill;
+  return home;
+}
+
+// Chooses the `size` bytes, which are all unread, as one scalar.
+static void draw(irv_machine *machine, const irv_byte *bytes, size_t size, const irv_type *scalar) {
+  irv_world *world = machine->world;
+  irv_cell *cells = irv_world_cells(world, irv_scalar_cells(scalar));
+  machine->setting.chance->scalar(machine->setting.chance->self, scalar, cells);
+  irv_byte *drawn = irv_pool_alloc(&world->pool, size * sizeof *drawn);
+  irv_encode(machine, scalar, cells, drawn);
+  for (size_t i = 0; i < size; i++) {
+    if (!cells->state) drawn[i].state = drawn[i].loose = 0; // padding
+    *home_of(machine, bytes[i]) = drawn[i];
+  }
+}
+
+void irv_reveal(irv_machine *machine, irv_byte *bytes, size_t size, const irv_type *scalar) {
+  size_t unchosen = 0;
+  while (scalar && unchosen < size && bytes[unchosen].state & IRV_UNREAD &&
+         home_of(machine, bytes[unchosen])->state & IRV_UNREAD)
+    unchosen++;
+  if (unchosen == size && size) draw(machine, bytes, size, scalar);
+  for (irv_byte *byte = bytes; byte < bytes + size; byte++) {
+    if (!(byte->state & IRV_UNREAD)) continue;
+    if (home_of(machine, *byte)->state & IRV_UNREAD)
+      draw(machine, byte, 1, irv_type_int(machine->program->module->context, 8));
+    *byte = *home_of(machine, *byte);
+    if (byte->state & IRV_POISON) {
+      *byte = (irv_byte){.loose = byte->loose ? byte->loose : 0xFF, .state = IRV_POISON};
+    } else if (byte->piece && byte->block != IRV_ANY_BLOCK) {
+      const irv_object *object = irv_object_of_block(machine, byte->block);
+      byte->block = object ? object->id : IRV_NO_BLOCK;
+    }
+  }
+}

@@ -1,0 +1,393 @@
+// Decides what each op does, or that it is not modelled.
+#include "ir/core/attachment.h"
+#include "ir/core/call.h"
+#include "ir/core/constant_query.h"
+#include "oracle/interp/alias_facts.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/library.h"
+
+enum { MAX_VALUE_BYTES = 1 << 20 };
+
+static irv_handler *const opcode_handlers[IRV_NUM_OPCODES] = {
+    [IRV_OP_RET] = irv_do_ret,
+    [IRV_OP_BR] = irv_do_br,
+    [IRV_OP_SWITCH] = irv_do_switch,
+    [IRV_OP_INVOKE] = irv_do_call,
+    [IRV_OP_RESUME] = irv_do_resume,
+    [IRV_OP_UNREACHABLE] = irv_do_unreachable,
+    [IRV_OP_FREEZE] = irv_do_freeze,
+    [IRV_OP_PTRTOINT] = irv_do_ptrtoint,
+    [IRV_OP_PTRTOADDR] = irv_do_ptrtoint,
+    [IRV_OP_INTTOPTR] = irv_do_inttoptr,
+    [IRV_OP_BITCAST] = irv_do_bitcast,
+    [IRV_OP_ALLOCA] = irv_do_alloca,
+    [IRV_OP_LOAD] = irv_do_load,
+    [IRV_OP_STORE] = irv_do_store,
+    [IRV_OP_FENCE] = irv_do_nothing,
+    [IRV_OP_CMPXCHG] = irv_do_cmpxchg,
+    [IRV_OP_ATOMICRMW] = irv_do_atomicrmw,
+    [IRV_OP_GEP] = irv_do_gep,
+    [IRV_OP_PHI] = irv_do_phi,
+    [IRV_OP_SELECT] = irv_do_select,
+    [IRV_OP_CALL] = irv_do_call,
+    [IRV_OP_EXTRACTELEMENT] = irv_do_extractelement,
+    [IRV_OP_INSERTELEMENT] = irv_do_insertelement,
+    [IRV_OP_SHUFFLEVECTOR] = irv_do_shufflevector,
+    [IRV_OP_EXTRACTVALUE] = irv_do_extractvalue,
+    [IRV_OP_INSERTVALUE] = irv_do_insertvalue,
+    [IRV_OP_LANDINGPAD] = irv_do_landingpad,
+};
+
+#define DOES(name, handler) [IRV_INTRINSIC_##name] = irv_do_##handler
+static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
+    DOES(VECTOR_REVERSE, vector_reverse),
+    DOES(VECTOR_INSERT, vector_insert),
+    DOES(VECTOR_EXTRACT, vector_extract),
+    DOES(STEPVECTOR, stepvector),
+    DOES(GET_ACTIVE_LANE_MASK, active_lane_mask),
+    DOES(MASKED_LOAD, masked_load),
+    DOES(MASKED_GATHER, masked_load),
+    DOES(MASKED_EXPANDLOAD, masked_load),
+    DOES(MASKED_STORE, masked_store),
+    DOES(MASKED_SCATTER, masked_store),
+    DOES(MASKED_COMPRESSSTORE, masked_store),
+    DOES(MEMCPY, memcpy),
+    DOES(MEMCPY_INLINE, memcpy),
+    DOES(MEMCPY_ELEMENT_UNORDERED_ATOMIC, memcpy),
+    DOES(MEMMOVE, memmove),
+    DOES(MEMMOVE_ELEMENT_UNORDERED_ATOMIC, memmove),
+    DOES(MEMSET, memset),
+    DOES(MEMSET_INLINE, memset),
+    DOES(MEMSET_ELEMENT_UNORDERED_ATOMIC, memset),
+    DOES(LIFETIME_START, lifetime),
+    DOES(LIFETIME_END, lifetime),
+    DOES(INVARIANT_START, invariant_start),
+    DOES(INVARIANT_END, nothing),
+    DOES(LAUNDER_INVARIANT_GROUP, identity),
+    DOES(STRIP_INVARIANT_GROUP, identity),
+    DOES(THREADLOCAL_ADDRESS, identity),
+    DOES(PTRMASK, ptrmask),
+    DOES(OBJECTSIZE, compiler_query),
+    DOES(IS_CONSTANT, compiler_query),
+    DOES(PREFETCH, nothing),
+    DOES(STACKSAVE, stacksave),
+    DOES(STACKRESTORE, stackrestore),
+    DOES(EXPERIMENTAL_NOALIAS_SCOPE_DECL, nothing),
+    DOES(ASSUME, assume),
+    DOES(EXPECT, identity),
+    DOES(EXPECT_WITH_PROBABILITY, identity),
+    DOES(DONOTHING, nothing),
+    DOES(SIDEEFFECT, nothing),
+    DOES(FAKE_USE, nothing),
+    DOES(PSEUDOPROBE, nothing),
+    DOES(TRAP, trap),
+    DOES(UBSANTRAP, trap),
+    DOES(ALLOW_RUNTIME_CHECK, either),
+    DOES(ALLOW_UBSAN_CHECK, either),
+    DOES(EXPERIMENTAL_WIDENABLE_CONDITION, either),
+    DOES(ANNOTATION, identity),
+    DOES(PTR_ANNOTATION, identity),
+    DOES(VAR_ANNOTATION, nothing),
+    DOES(OBJC_RETAIN, arc),
+    DOES(OBJC_RETAIN_AUTORELEASED_RETURN_VALUE, arc),
+    DOES(OBJC_AUTORELEASE, arc),
+    DOES(OBJC_AUTORELEASE_RETURN_VALUE, arc),
+    DOES(OBJC_RETAIN_AUTORELEASE, arc),
+    DOES(OBJC_RETAIN_AUTORELEASE_RETURN_VALUE, arc),
+    DOES(OBJC_UNSAFE_CLAIM_AUTORELEASED_RETURN_VALUE, arc),
+    DOES(OBJC_RELEASE, arc),
+};
+
+// The operation that each reduction repeats, from llvm.vector.reduce.add on.
+static const uint16_t reduction_steps[] = {
+    IRV_OP_ADD,           IRV_OP_MUL,          IRV_OP_AND,          IRV_OP_OR,
+    IRV_OP_XOR,           IRV_CALLING(SMAX),   IRV_CALLING(SMIN),   IRV_CALLING(UMAX),
+    IRV_CALLING(UMIN),    IRV_CALLING(MAXNUM), IRV_CALLING(MINNUM), IRV_CALLING(MAXIMUM),
+    IRV_CALLING(MINIMUM), IRV_OP_FADD,         IRV_OP_FMUL};
+
+const char *irv_unsupported_type(const irv_layout *layout, const irv_type *type) {
+  if (type->kind == IRV_TYPE_INT && type->bits <= 64) return NULL;
+  if (type->has_scalable) return "scalable vector";
+  if (irv_cells_of(type) > IRV_MAX_CELLS ||
+      (type->sized && irv_layout_store_size(layout, type) > MAX_VALUE_BYTES))
+    return "a value that is too large";
+  switch (type->kind) {
+  case IRV_TYPE_TOKEN:
+  case IRV_TYPE_X86_AMX: return irv_type_kind_spelling(type->kind);
+  case IRV_TYPE_TARGET: return "target type";
+  case IRV_TYPE_POINTER: {
+    const irv_layout_rule *rule = irv_layout_pointer(layout, type->address_space);
+    return rule->pointer_bits > 64 || rule->pointer_bits % 8 ? "a pointer of this width" : NULL;
+  }
+  case IRV_TYPE_VECTOR:
+  case IRV_TYPE_ARRAY: return irv_unsupported_type(layout, type->element);
+  case IRV_TYPE_STRUCT:
+    for (size_t i = 0; i < type->num_members; i++) {
+      const char *name = irv_unsupported_type(layout, type->members[i]);
+      if (name) return name;
+    }
+    return type->opaque ? "opaque struct" : NULL;
+  default: return NULL;
+  }
+}
+
+irv_scalar_op irv_plan_scalar(const irv_program *program, uint16_t code, const irv_type *type,
+                              uint8_t arity) {
+  return (irv_scalar_op){.code = code,
+                         .arity = arity,
+                         .any_nan = program->rules.any_nan,
+                         .in_bits = type->bits,
+                         .out_bits = type->bits,
+                         .in = {type, type, type},
+                         .out = type};
+}
+
+static bool has_odd_denormals(const irv_function *function) {
+  const irv_attr_set *attrs = function ? irv_attrs_of_function(function->global.props.attrs) : NULL;
+  for (size_t i = 0; attrs && i < attrs->count; i++) {
+    const irv_attr *attr = &attrs->items[i];
+    if (attr->kind == IRV_ATTR_STRING && irv_symbol_starts_with(attr->key, "denormal-fp-math") &&
+        !irv_symbol_is(attr->text, "ieee") && !irv_symbol_is(attr->text, "ieee,ieee"))
+      return true;
+  }
+  return false;
+}
+
+static const char *check_scalar(const irv_function *function, irv_op *op, const char *name) {
+  irv_scalar_op *scalar = &op->scalar;
+  if (irv_is_integer_op(scalar)) return NULL;
+  scalar->odd_denormals = has_odd_denormals(function);
+  if (irv_attachment_get(op->value, IRV_KIND_FPMATH)) scalar->flags |= IRV_FLAG_AFN;
+  if (irv_is_real_op(scalar)) return NULL;
+  if (scalar->in[0]->kind >= IRV_TYPE_X86_FP80 && irv_type_is_float(scalar->in[0]))
+    return irv_type_kind_spelling(scalar->in[0]->kind);
+  if (scalar->out->kind >= IRV_TYPE_X86_FP80 && irv_type_is_float(scalar->out))
+    return irv_type_kind_spelling(scalar->out->kind);
+  return name;
+}
+
+// Plans an operation that works lane by lane on its first `count` operands.
+static const char *plan_lanes(const irv_program *program, const irv_function *function, irv_op *op,
+                              uint16_t code, uint32_t count, const char *name) {
+  const irv_value *value = op->value;
+  if (!count || count > IRV_MAX_ARITY) return name;
+  irv_scalar_op *scalar = &op->scalar;
+  *scalar = irv_plan_scalar(program, code, irv_type_scalar(irv_operand(value, 0)->type), 0);
+  const bool has_immediate = code == IRV_CALLING(ABS) || code == IRV_CALLING(CTLZ) ||
+                             code == IRV_CALLING(CTTZ) || code == IRV_CALLING(IS_FPCLASS);
+  if (has_immediate && count == 2)
+    irv_const_to_uint(irv_operand(value, --count), &scalar->immediate);
+  scalar->arity = (uint8_t)count;
+  for (size_t i = 1; i < count; i++) scalar->in[i] = irv_type_scalar(irv_operand(value, i)->type);
+  const bool has_parts = value->type->kind == IRV_TYPE_STRUCT;
+  scalar->out = irv_type_scalar(has_parts ? value->type->members[0] : value->type);
+  scalar->out_bits = scalar->out->bits;
+  scalar->flags = op->operation->flags;
+  scalar->predicate = op->operation->predicate;
+  return check_scalar(function, op, name);
+}
+
+static void use_lanes(irv_op *op) {
+  op->handler = irv_do_lanes;
+  const irv_scalar_op *scalar = &op->scalar;
+  if (!irv_type_is_int(op->value->type) || !irv_is_integer_op(scalar) || scalar->in_bits > 64 ||
+      scalar->out_bits > 64)
+    return;
+  op->step = IRV_STEP_INTEGER;
+  for (size_t i = 0; i < IRV_MAX_ARITY; i++) op->fast[i] = op->in[i < scalar->arity ? i : 0];
+}
+
+static const char *unsupported_attribute(const irv_attr_list *attrs) {
+  static const irv_attr_kind on_parameters[] = {IRV_ATTR_INALLOCA, IRV_ATTR_PREALLOCATED,
+                                                IRV_ATTR_SWIFTERROR};
+  static const irv_attr_kind on_functions[] = {IRV_ATTR_RETURNS_TWICE, IRV_ATTR_NAKED,
+                                               IRV_ATTR_PRESPLITCOROUTINE};
+  for (size_t k = 0; attrs && k < IRV_COUNT_OF(on_functions); k++) {
+    if (irv_attr_has(attrs->function, on_functions[k])) return irv_attr_kinds[on_functions[k]].name;
+    for (size_t i = 0; i < attrs->num_parameters; i++)
+      if (irv_attr_has(attrs->parameters[i], on_parameters[k]))
+        return irv_attr_kinds[on_parameters[k]].name;
+  }
+  return NULL;
+}
+
+static const char *plan_intrinsic(irv_program *program, const irv_function *function, irv_op *op,
+                                  const irv_function *callee) {
+  const irv_intrinsic intrinsic = callee->intrinsic;
+  const irv_inst *call = irv_as_inst(op->value);
+  const char *name = callee->global.value.name->data;
+  const irv_type *overloads[IRV_MAX_OVERLOADS];
+  if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
+      !irv_intrinsic_match(intrinsic, call->op.type, overloads))
+    return name;
+  op->callee = intrinsic_handlers[intrinsic];
+  if (op->callee) {
+    if (intrinsic == IRV_INTRINSIC_INVARIANT_START) program->features |= IRV_HAS_ALIAS_FACTS;
+    if (intrinsic != IRV_INTRINSIC_ASSUME && intrinsic != IRV_INTRINSIC_EXPECT)
+      program->features |= IRV_HAS_STATE;
+    return NULL;
+  }
+  if (intrinsic >= IRV_INTRINSIC_VECTOR_REDUCE_ADD &&
+      intrinsic <= IRV_INTRINSIC_VECTOR_REDUCE_FMUL) {
+    op->callee = irv_do_reduce;
+    op->scalar = irv_plan_scalar(
+        program, reduction_steps[intrinsic - IRV_INTRINSIC_VECTOR_REDUCE_ADD], op->value->type, 2);
+    op->scalar.flags = call->op.flags;
+    return check_scalar(function, op, name);
+  }
+  const char *unsupported =
+      plan_lanes(program, function, op, (uint16_t)(IRV_NUM_OPCODES + intrinsic),
+                 irv_call_num_arguments(call), name);
+  op->callee = irv_do_lanes;
+  const irv_attr_list *attrs = call->op.attrs;
+  if (!unsupported && call->op.code == IRV_OP_CALL && !op->has_facts && !attrs) {
+    op->in = op->from;
+    use_lanes(op);
+  }
+  return unsupported;
+}
+
+static void note_unknown_call(irv_program *program, const irv_inst *call,
+                              const irv_function *callee) {
+  program->features |= IRV_HAS_UNKNOWN_CALLS;
+  const irv_memory_effects limits = IRV_EFFECTS_ANY & ~irv_call_effects(call);
+  if (!callee)
+    program->indirect_limits |= limits;
+  else if (callee->global.value.name)
+    irv_map_at(&program->callee_limits, callee->global.value.name)->number |= limits;
+}
+
+static const char *plan_call(irv_program *program, const irv_function *function, irv_op *op) {
+  const irv_inst *call = irv_as_inst(op->value);
+  if (irv_as_inline_asm(irv_call_callee(call))) return "inline assembly";
+  const irv_function *callee = irv_as_function(irv_call_callee(call));
+  const irv_intrinsic intrinsic = callee ? callee->intrinsic : IRV_NOT_INTRINSIC;
+  if (call->op.bundles && intrinsic != IRV_INTRINSIC_ASSUME) return "operand bundle";
+  if (call->op.bundles) program->features |= IRV_HAS_STATE;
+  const char *name = unsupported_attribute(call->op.attrs);
+  if (!name && callee) name = unsupported_attribute(callee->global.props.attrs);
+  if (name) return name;
+  if (intrinsic && intrinsic != IRV_INTRINSIC_OBJC_RETAIN_BLOCK)
+    return plan_intrinsic(program, function, op, callee);
+  program->features |= IRV_HAS_STATE;
+  if (callee && irv_is_followed(callee)) return NULL;
+  const irv_library_function *library = irv_library_function_of(call, program->layout);
+  if (library && library->handler) {
+    op->library = library;
+    op->callee = library->handler;
+    if (library->allocates) program->features |= IRV_HAS_ALLOCATIONS;
+  } else if (library &&
+             !plan_lanes(program, function, op, library->code, irv_call_num_arguments(call), "")) {
+    op->scalar.flags |= library->flags;
+    op->scalar.immediate = true; // abs of the least integer is undefined
+    op->callee = irv_do_lanes;
+  } else {
+    note_unknown_call(program, call, callee);
+  }
+  return NULL;
+}
+
+static void plan_gep(const irv_program *program, irv_pool *pool, irv_op *op) {
+  const irv_value *gep = op->value;
+  const irv_type *type = op->operation->type;
+  op->terms = irv_pool_alloc(pool, gep->num_operands * sizeof *op->terms);
+  for (size_t i = 1; i < gep->num_operands; i++) {
+    const irv_value *index = irv_operand(gep, i);
+    const irv_type *outer = type;
+    if (i > 1) type = irv_gep_step(outer, index);
+    op->terms[i].is_field = i > 1 && outer->kind == IRV_TYPE_STRUCT;
+    op->terms[i].stride =
+        op->terms[i].is_field
+            ? irv_layout_field_offset(program->layout, outer,
+                                      irv_const_low_bits(irv_const_unique_int(index)))
+            : irv_layout_alloc_size(program->layout, type);
+  }
+}
+
+static uint32_t first_cell(const irv_type *type, const irv_indices *path) {
+  uint64_t first = 0;
+  for (size_t step = 0; step < path->count; step++) {
+    const uint64_t index = path->items[step];
+    if (type->kind == IRV_TYPE_ARRAY) first += index * irv_cells_of(type->element);
+    for (size_t i = 0; type->kind == IRV_TYPE_STRUCT && i < index; i++)
+      first += irv_cells_of(type->members[i]);
+    type = irv_type_member(type, index);
+  }
+  return (uint32_t)first;
+}
+
+static void read_attachments(irv_program *program, irv_op *op) {
+  for (const irv_attachment *it = irv_attachments(op->value); it; it = it->next) {
+    if (irv_is_alias_fact(it->kind)) program->features |= IRV_HAS_ALIAS_FACTS;
+    op->has_facts |= irv_md_kind_role(it->kind) == IRV_ROLE_FACT && !irv_is_alias_fact(it->kind);
+  }
+}
+
+static const char *plan_memory(irv_program *program, irv_op *op) {
+  const irv_operation *operation = op->operation;
+  const irv_value *value = op->value;
+  program->features |= IRV_HAS_STATE;
+  if (operation->type && operation->type->has_scalable) return "scalable vector";
+  switch (operation->code) {
+  case IRV_OP_ALLOCA:
+    op->starts_dormant = irv_starts_dormant(value);
+    op->size = irv_layout_alloc_size(program->layout, operation->type);
+    return operation->flags ? irv_flag_name((irv_flag)(operation->flags & -operation->flags))
+                            : NULL;
+  case IRV_OP_LOAD: op->size = irv_layout_store_size(program->layout, value->type); break;
+  case IRV_OP_STORE:
+    op->size = irv_layout_store_size(program->layout, irv_operand(value, 0)->type);
+    break;
+  case IRV_OP_CMPXCHG:
+  case IRV_OP_ATOMICRMW:
+    op->size = irv_layout_store_size(program->layout, irv_operand(value, 1)->type);
+    break;
+  case IRV_OP_GEP:
+    for (size_t i = 1; i < value->num_operands; i++)
+      if (irv_type_scalar(irv_operand(value, i)->type)->bits > 64) return "an index past 64 bits";
+    break;
+  default: break;
+  }
+  return NULL;
+}
+
+// Returns the name of what is not modelled, or NULL.
+static const char *plan(irv_program *program, const irv_function *function, irv_op *op) {
+  const irv_value *value = op->value;
+  const irv_opcode code = op->operation->code;
+  const char *name = irv_unsupported_type(program->layout, value->type);
+  for (size_t i = 0; !name && i < value->num_operands; i++)
+    name = irv_unsupported_type(program->layout, irv_operand(value, i)->type);
+  if (!name && function && value == &function->first->first->value)
+    name = unsupported_attribute(function->global.props.attrs);
+  if (name) return name;
+  read_attachments(program, op);
+  op->handler = opcode_handlers[code];
+  if (code == IRV_OP_CALL || code == IRV_OP_INVOKE) return plan_call(program, function, op);
+  if (code >= IRV_OP_ALLOCA && code <= IRV_OP_GEP) return plan_memory(program, op);
+  if (code == IRV_OP_EXTRACTVALUE || code == IRV_OP_INSERTVALUE)
+    op->first = first_cell(irv_operand(value, 0)->type, op->operation->indices);
+  if (code == IRV_OP_PHI && op->num_cells == 1 && !op->operation->flags) {
+    op->step = IRV_STEP_COPY;
+    op->fast[0] = op->in[0];
+  }
+  if (op->handler) return NULL;
+  if (code == IRV_OP_ICMP && irv_type_is_pointer_like(irv_operand(value, 0)->type)) {
+    op->handler = irv_do_compare_pointers;
+    return NULL;
+  }
+  if (irv_opcodes[code].form > IRV_FORM_COMPARE) return irv_opcodes[code].name;
+  if (!function && irv_opcode_has(code, IRV_TRAIT_DIVIDES)) return "a constant that divides";
+  name = plan_lanes(program, function, op, code, value->num_operands, irv_opcodes[code].name);
+  if (!name) use_lanes(op);
+  return name;
+}
+
+void irv_plan_op(irv_program *program, const irv_function *function, irv_pool *pool, irv_op *op) {
+  const char *unsupported = plan(program, function, op);
+  if (!unsupported && op->operation->code == IRV_OP_GEP) plan_gep(program, pool, op);
+  if (!unsupported) return;
+  op->handler = irv_do_unsupported;
+  op->unsupported = unsupported;
+  if (!program->unsupported) program->unsupported = unsupported;
+}

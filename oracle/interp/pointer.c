@@ -1,0 +1,233 @@
+// Arithmetic on pointers, and their conversion to and from integers.
+#include "oracle/interp/access.h"
+#include "oracle/interp/choice.h"
+#include "oracle/interp/handlers.h"
+
+__extension__ typedef __int128 int128;
+__extension__ typedef unsigned __int128 uint128;
+
+static const irv_layout_rule *rule_of(const irv_machine *machine, const irv_type *type) {
+  return irv_layout_pointer(machine->program->layout, irv_type_scalar(type)->address_space);
+}
+
+static const irv_cell *lane_of(const irv_op *op, const irv_cell *cells, size_t operand,
+                               size_t lane) {
+  const irv_type *type = irv_op_type(op, operand);
+  return cells + op->in[operand] +
+         (irv_type_is_vector(type) ? lane * irv_scalar_cells(type->element) : 0);
+}
+
+// A GEP's progress through its indices.
+typedef struct walk {
+  uint32_t bits; // of an index
+  uint64_t address;
+  int128 signed_total;
+  uint128 unsigned_total;
+  uint64_t lowest, highest; // of the addresses passed
+  bool moved, signed_wrap, unsigned_wrap;
+} walk;
+
+static bool fits_signed(int128 number, uint32_t bits) {
+  return number == irv_signed_of((uint64_t)number, bits);
+}
+
+static void step(walk *w, uint64_t index, uint32_t index_bits, uint64_t stride) {
+  const uint64_t mask = irv_low_mask(w->bits);
+  const int64_t whole = irv_signed_of(index, index_bits);
+  const uint64_t cut = (uint64_t)whole & mask;
+  const int128 signed_offset = (int128)irv_signed_of(cut, w->bits) * (int128)(stride & mask);
+  const uint128 unsigned_offset = (uint128)cut * (stride & mask);
+  const uint64_t offset = (uint64_t)unsigned_offset & mask;
+  w->signed_total += irv_signed_of(offset, w->bits);
+  w->unsigned_total += offset;
+  w->signed_wrap |= !fits_signed(whole, w->bits) || !fits_signed(signed_offset, w->bits) ||
+                    !fits_signed(w->signed_total, w->bits) ||
+                    (uint128)((int128)w->address + irv_signed_of(offset, w->bits)) > mask;
+  w->unsigned_wrap |= (index_bits > w->bits && index > mask) || unsigned_offset > mask ||
+                      w->unsigned_total > mask || (uint128)w->address + offset > mask;
+  w->address = (w->address + offset) & mask;
+  w->lowest = IRV_MIN(w->lowest, w->address);
+  w->highest = IRV_MAX(w->highest, w->address);
+}
+
+static bool stays_in_bounds(irv_machine *machine, const irv_cell *base, const walk *w) {
+  const irv_cell start = {.bits = (base->bits & ~irv_low_mask(w->bits)) | w->lowest,
+                          .block = base->block};
+  const irv_object *object = irv_provenance(machine, &start, w->highest - w->lowest);
+  if (object) return irv_object_holds(object, &start, w->highest - w->lowest);
+  // A pointer made from an integer may be into an object that this run knows nothing of.
+  const bool may_be_anywhere = base->block || machine->program->features & IRV_HAS_VALID_NULL;
+  return machine->setting.is_target && may_be_anywhere;
+}
+
+static void loosen_gep(irv_machine *machine, const irv_op *op, const irv_cell *cells, size_t lane,
+                       irv_cell *out) {
+  const uint32_t bits = rule_of(machine, op->value->type)->index_bits;
+  uint8_t state = IRV_VAGUE | (op->operation->flags ? IRV_MAYBE_POISON : 0);
+  bool anywhere = false, matters = false;
+  for (size_t i = 0; i < op->value->num_operands; i++) {
+    const irv_cell *in = lane_of(op, cells, i, lane);
+    const uint64_t stride = i ? op->terms[i].stride : 1;
+    if (!in->state) continue;
+    matters |= stride || in->state & IRV_MAYBE_POISON;
+    state |= in->state & (IRV_UNDEF | IRV_MAYBE_POISON);
+    if (in->state != IRV_UNDEF || !((in->loose & -in->loose) * stride & irv_low_mask(bits)))
+      continue;
+    state |= IRV_VARIES;
+    anywhere |= in->loose >> (bits - 1) && (i || out->bits != in->bits);
+  }
+  if (anywhere && op->operation->flags & IRV_FLAG_INBOUNDS)
+    irv_make_poison(machine, out, 1, "an undef operand may take it out of bounds");
+  else if (matters)
+    irv_loosen(out, rule_of(machine, op->value->type)->pointer_bits, state);
+}
+
+static void gep_lane(irv_machine *machine, const irv_op *op, const irv_cell *cells, size_t lane,
+                     irv_cell *out) {
+  const irv_cell *base = lane_of(op, cells, 0, lane);
+  walk w = {.bits = rule_of(machine, op->value->type)->index_bits};
+  w.address = w.lowest = w.highest = base->bits & irv_low_mask(w.bits);
+  uint8_t states = base->state;
+  bool loose_index = false;
+  *out = *base;
+  for (size_t i = 1; i < op->value->num_operands && !(states & IRV_POISON); i++) {
+    irv_cell index = *lane_of(op, cells, i, lane);
+    const uint32_t index_bits = irv_type_scalar(irv_op_type(op, i))->bits;
+    states |= index.state;
+    if (index.state & IRV_POISON) *out = index;
+    loose_index |= index.state != 0;
+    if (index.state)
+      irv_observe(machine, &index, index_bits, (int)i,
+                  irv_type_is_vector(irv_op_type(op, i)) ? (uint32_t)lane : 0);
+    if (!index.bits) continue;
+    w.moved = true;
+    if (op->terms[i].is_field)
+      step(&w, 1, 64, op->terms[i].stride);
+    else
+      step(&w, index.bits, index_bits, op->terms[i].stride);
+  }
+  if (states & IRV_POISON || !(w.moved || loose_index)) return;
+  out->bits = (base->bits & ~irv_low_mask(w.bits)) | w.address;
+  const irv_flags flags = w.moved ? op->operation->flags : 0;
+  if ((flags & IRV_FLAG_NUSW && w.signed_wrap) || (flags & IRV_FLAG_NUW && w.unsigned_wrap))
+    irv_make_poison(machine, out, 1, "the address wraps");
+  else if (flags & IRV_FLAG_INBOUNDS && !stays_in_bounds(machine, base, &w))
+    irv_make_poison(machine, out, 1, "it leaves its object");
+  else if (states && (base->state != IRV_UNDEF || op->operation->flags ||
+                      ~base->loose & irv_low_mask(w.bits)))
+    loosen_gep(machine, op, cells, lane, out);
+  // Where an object of this side's own lies decides whether a step outside it wraps.
+  const irv_object *object = out->state & IRV_POISON ? NULL : irv_base_at(machine, base->block);
+  if (flags && !(flags & IRV_FLAG_INBOUNDS) && object && !object->shared &&
+      !stays_in_bounds(machine, base, &w))
+    machine->run.open = true;
+}
+
+void irv_do_gep(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  if (op->operation->indices) irv_doubt(machine, "inrange");
+  for (size_t lane = 0; lane < op->num_cells; lane++)
+    gep_lane(machine, op, cells, lane, cells + op->out + lane);
+}
+
+// Returns a pointer's address as a number, whose high bits are a choice if the object is our own.
+static irv_cell address_of(irv_machine *machine, const irv_cell *pointer, uint32_t bits) {
+  irv_cell address = *pointer;
+  if (pointer->state & IRV_POISON) return address;
+  address.block = 0;
+  irv_object *object = irv_base_at(machine, pointer->block);
+  if (!object || object->shared) return address;
+  object->exposed = object->leaked = true;
+  irv_could_differ(machine, &address, irv_low_mask(bits) & -object->align);
+  return address;
+}
+
+// Cuts or extends a scalar with zeros.
+static void resize(const irv_cell *in, uint32_t kept_bits, irv_cell *out, uint32_t out_cells) {
+  const uint64_t mask = irv_low_mask(kept_bits);
+  irv_cell low = *in;
+  low.bits &= mask;
+  low.loose &= mask;
+  if (low.loose != in->loose || kept_bits < 64) low.state &= (uint8_t)~IRV_VARIES;
+  if (!low.loose && !(low.state & (IRV_POISON | IRV_MAYBE_POISON))) low.state = 0;
+  low.state &= (uint8_t)~IRV_IS_NAN;
+  for (size_t i = 0; i < out_cells; i++)
+    out[i] = i ? (irv_cell){.block = low.block, .state = low.state} : low;
+}
+
+void irv_do_ptrtoint(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const irv_layout_rule *rule = rule_of(machine, irv_op_type(op, 0));
+  const irv_type *to = irv_type_scalar(op->value->type);
+  if (rule->non_integral) irv_doubt(machine, "the address of a non-integral pointer");
+  for (size_t lane = 0; lane < irv_lanes_of(op->value->type); lane++) {
+    const irv_cell address = address_of(machine, lane_of(op, cells, 0, lane), rule->pointer_bits);
+    resize(&address, to->bits, cells + op->out + lane * irv_scalar_cells(to), irv_scalar_cells(to));
+  }
+}
+
+void irv_do_inttoptr(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  for (size_t lane = 0; lane < op->num_cells; lane++) {
+    irv_cell *out = cells + op->out + lane;
+    resize(lane_of(op, cells, 0, lane), rule_of(machine, op->value->type)->pointer_bits, out, 1);
+    if (!(out->state & IRV_POISON)) out->block = out->bits || out->state ? IRV_ANY_BLOCK : 0;
+  }
+}
+
+// Functions and constants whose address means nothing may share one.
+static bool may_be_merged(const irv_object *object) {
+  return irv_is_constant_object(object) && irv_as_global(object->maker)->props.unnamed_addr;
+}
+
+static bool is_strictly_inside(const irv_object *object, const irv_cell *pointer) {
+  if (!object) return !pointer->bits;
+  return !object->dead && !object->dormant &&
+         (irv_object_holds(object, pointer, 1) || irv_as_function(object->maker));
+}
+
+// Says whether a comparison gives the same wherever this side's own objects are put.
+static bool is_settled(const irv_machine *machine, irv_predicate predicate, const irv_cell *a,
+                       const irv_cell *b) {
+  const irv_object *x = irv_base_at(machine, a->block), *y = irv_base_at(machine, b->block);
+  if (x && y && x != y && may_be_merged(x) && may_be_merged(y)) return false;
+  if ((!x || x->shared) && (!y || y->shared)) return true;
+  if (a->state || b->state || irv_predicate_is_signed(predicate)) return false;
+  const bool equality = predicate <= IRV_ICMP_NE;
+  if (x == y) return equality || (irv_object_holds(x, a, 0) && irv_object_holds(x, b, 0));
+  if (!x && !a->bits) return irv_object_holds(y, b, 0);
+  if (!y && !b->bits) return irv_object_holds(x, a, 0);
+  return equality && is_strictly_inside(x, a) && is_strictly_inside(y, b);
+}
+
+static irv_scalar_op on_addresses(const irv_machine *machine, const irv_op *op, irv_opcode code) {
+  const uint32_t bits = rule_of(machine, irv_op_type(op, 0))->pointer_bits;
+  return irv_plan_scalar(machine->program, code, irv_type_int(op->value->type->context, bits), 2);
+}
+
+void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  irv_scalar_op compare = on_addresses(machine, op, IRV_OP_ICMP);
+  compare.predicate = op->operation->predicate;
+  compare.flags = op->operation->flags;
+  compare.out = irv_type_scalar(op->value->type);
+  compare.out_bits = 1;
+  for (uint32_t lane = 0; lane < op->num_cells; lane++) {
+    const irv_cell *in[] = {lane_of(op, cells, 0, lane), lane_of(op, cells, 1, lane)};
+    irv_cell *out = cells + op->out + lane;
+    irv_evaluate(machine, &compare, in, out, lane);
+    if (!(out->state & IRV_POISON) && !is_settled(machine, compare.predicate, in[0], in[1])) {
+      irv_could_differ(machine, out, 1);
+      machine->run.open |= compare.flags != 0;
+    }
+  }
+}
+
+void irv_do_ptrmask(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const irv_scalar_op both = on_addresses(machine, op, IRV_OP_AND);
+  const uint32_t mask_bits = irv_type_scalar(irv_op_type(op, 1))->bits;
+  for (uint32_t lane = 0; lane < op->num_cells; lane++) {
+    const irv_cell *pointer = lane_of(op, cells, 0, lane);
+    irv_cell mask = *lane_of(op, cells, 1, lane), *out = cells + op->out + lane;
+    mask.bits |= irv_low_mask(both.in_bits) & ~irv_low_mask(mask_bits);
+    const irv_cell address = address_of(machine, pointer, both.in_bits);
+    irv_evaluate(machine, &both, (const irv_cell *[]){&address, &mask}, out, lane);
+    if (!(out->state & IRV_POISON)) out->block = pointer->block;
+  }
+}

@@ -1,0 +1,144 @@
+// The functions of one module, translated for the interpreter. Each value has a slot in its
+// function's frame, and each instruction is an op that names the slots it reads and writes.
+#pragma once
+
+#include "ir/core/layout.h"
+#include "ir/core/module.h"
+#include "ir/support/pool.h"
+#include "ir/support/vec.h"
+#include "oracle/interp/scalar.h"
+#include "oracle/llvm_rules.h"
+
+typedef struct irv_machine irv_machine;
+typedef struct irv_op irv_op;
+typedef struct irv_library_function irv_library_function;
+
+// Executes an op in the frame `cells`.
+typedef void irv_handler(irv_machine *machine, const irv_op *op, irv_cell *cells);
+
+// The ops that the main loop can usually do without their handler.
+typedef enum IRV_PACKED irv_step {
+  IRV_STEP_GENERAL,
+  IRV_STEP_INTEGER, // scalars of up to 64 bits
+  IRV_STEP_COPY,    // one cell
+} irv_step;
+
+typedef struct irv_move {
+  uint32_t to, from, cells;
+} irv_move;
+
+// An edge leaves each phi's value in a slot of the phi's own, so all of them change at once.
+typedef struct irv_edge {
+  const irv_op *to;
+  irv_move *moves;
+  uint32_t num_moves;
+  bool backward;
+} irv_edge;
+
+// What one index of a GEP adds: itself times `stride`, or for a field just `stride`.
+typedef struct irv_gep_term {
+  uint64_t stride;
+  bool is_field;
+} irv_gep_term;
+
+struct irv_op {
+  irv_step step;
+  bool has_facts;          // a load or call with metadata that constrains its result
+  bool starts_dormant;     // an alloca that has a lifetime marker
+  uint32_t out, num_cells; // the result
+  uint32_t fast[IRV_MAX_ARITY];
+  uint32_t *in;   // the slot of each operand; for a call, of the callee's copy of each argument
+  uint32_t *from; // a call: the slot of each operand
+  irv_handler *handler;
+  irv_handler *callee;    // a call of an intrinsic or library function: what it does
+  const irv_value *value; // the instruction or constant expression
+  const irv_operation *operation;
+  irv_edge *edges; // by successor
+  union {
+    uint64_t size;  // load, store, atomics: in bytes; alloca: of one element
+    uint32_t first; // extractvalue, insertvalue: the member's first cell
+    irv_gep_term *terms;
+    const irv_library_function *library;
+    const char *unsupported;
+  };
+  irv_scalar_op scalar;
+};
+
+typedef struct irv_constant_slot {
+  const irv_value *value;
+  uint32_t slot;
+} irv_constant_slot;
+
+typedef struct irv_code {
+  const irv_function *function;
+  irv_op *ops;
+  uint32_t num_ops;
+  uint32_t num_cells;      // arguments, then results, then constants
+  uint32_t first_constant; // its slot
+  irv_cell *constants;
+  irv_constant_slot *linked; // the constants that are not plain numbers: each run evaluates them
+  uint32_t num_linked;
+  uint64_t linked_in; // the run that last did
+  bool null_is_valid;
+  bool has_progress_metadata; // some loop may be marked as having to end
+  bool has_library_name;
+} irv_code;
+
+// What some op of the program may do.
+typedef enum irv_feature {
+  IRV_HAS_LOOPS = 1 << 0,
+  IRV_HAS_STATE = 1 << 1, // anything but arithmetic and branches
+  IRV_HAS_ALIAS_FACTS = 1 << 2,
+  IRV_HAS_ALLOCATIONS = 1 << 3,
+  IRV_HAS_VALID_NULL = 1 << 4,
+  IRV_HAS_UNKNOWN_CALLS = 1 << 5,
+  IRV_HAS_COMPOUNDS = 1 << 6, // vectors or aggregates
+  IRV_HAS_UNDEF = 1 << 7,     // in a constant
+} irv_feature;
+
+typedef struct irv_program {
+  const irv_module *module;
+  const irv_layout *layout;
+  irv_llvm_rules rules;
+  unsigned features;       // a set of irv_feature
+  uint32_t address_bits;   // an address of this width fits every pointer
+  const char *unsupported; // the first construct met that is not modelled
+  IRV_VEC(irv_code *) codes;
+  IRV_VEC(const irv_global *) globals; // those that the code names
+  irv_map known;                       // a global's code, if it has any yet
+  irv_map slots;                       // of the constants of the function being translated
+  irv_pool pool;
+  // For each unknown callee, by name, what all its calls together allow it; and for any callee,
+  // what the indirect calls do. An entry's number is the effects that are ruled out.
+  irv_map callee_limits;
+  irv_memory_effects indirect_limits;
+} irv_program;
+
+// Empties a program, which may be zeroed, for the functions of `module`.
+void irv_program_start(irv_program *program, const irv_module *module, irv_llvm_rules rules);
+
+// Releases the storage.
+void irv_program_free(irv_program *program);
+
+// Returns a definition's code, translating it if need be. What is not modelled becomes an op that
+// stops the run.
+irv_code *irv_program_code(irv_program *program, const irv_function *function);
+
+// Translates the functions that the code so far names, and those that they name, up to a limit.
+void irv_program_translate_callees(irv_program *program);
+
+// Says whether a call of `function` runs the body that it has here.
+static inline bool irv_is_followed(const irv_function *function) {
+  return function->first && !irv_global_is_interposable(&function->global);
+}
+
+// Returns the name of what keeps values of `type` from being modelled, or NULL.
+const char *irv_unsupported_type(const irv_layout *layout, const irv_type *type);
+
+// Chooses the handler of an op whose value, operation and slots are set. `function` is NULL for a
+// constant expression. What the op needs is kept in `pool`.
+void irv_plan_op(irv_program *program, const irv_function *function, irv_pool *pool, irv_op *op);
+
+// Returns the scalar operation `code` on `arity` operands of one type.
+irv_scalar_op irv_plan_scalar(const irv_program *program, uint16_t code, const irv_type *type,
+                              uint8_t arity);

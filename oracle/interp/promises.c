@@ -1,0 +1,286 @@
+#include "oracle/interp/promises.h"
+
+#include "ir/core/constant.h"
+#include "ir/support/hash.h"
+#include "oracle/interp/bytes.h"
+
+enum { MAX_MARKS = 1 << 22 };
+
+// What has been done to a byte, through one view or around it.
+typedef enum mark {
+  READ_THROUGH = 1 << 0,
+  WRITTEN_THROUGH = 1 << 1,
+  READ_AROUND = 1 << 2,
+  WRITTEN_AROUND = 1 << 3,
+} mark;
+
+static const void *key_of(const irv_object *view, uint64_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the map takes any word but zero as a key
+  return (const void *)(uintptr_t)(irv_hash_mix(view ? view->id : 0, address) | 1);
+}
+
+static uint64_t marks_at(const irv_frame *frame, const irv_object *view, uint64_t address) {
+  const irv_map_entry *entry = irv_map_find(&frame->marks, key_of(view, address));
+  return entry ? entry->number : 0;
+}
+
+// Marks bytes. Returns all the marks that any of them had.
+static uint64_t add_marks(irv_machine *machine, irv_frame *frame, const irv_object *view,
+                          uint64_t address, uint64_t size, uint64_t marks) {
+  if (size > MAX_MARKS || frame->marks.count > MAX_MARKS)
+    return irv_stop(machine, IRV_END_EXHAUSTED, "memory");
+  uint64_t before = 0;
+  for (uint64_t i = 0; i < size; i++) {
+    irv_map_entry *entry = irv_map_at(&frame->marks, key_of(view, address + i));
+    before |= entry->number;
+    entry->number |= marks;
+  }
+  machine->run.steps += size / 4;
+  return before;
+}
+
+void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promises) {
+  irv_frame *frame = machine->frame;
+  if (pointer->state & IRV_POISON) return;
+  irv_object *parent = irv_object_at(machine, pointer->block);
+  if (!parent) return;
+  irv_object *view = irv_new_object(machine, IRV_OBJECT_VIEW);
+  view->base = parent->base;
+  view->parent = parent;
+  view->promises = promises;
+  view->address = pointer->bits;
+  view->base->holders += promises.noalias;
+  pointer->block = view->id;
+  IRV_PUSH(machine->locals, view);
+  frame->watched = true;
+  frame->tracks_writes |= promises.allowed == IRV_ACCESS_WRITE;
+}
+
+// Returns the view by which the frame at `depth` was given what `id` is based on, or NULL.
+static irv_object *view_in(const irv_machine *machine, irv_block_id id, size_t depth) {
+  for (irv_object *view = irv_object_at(machine, id); view && view->parent; view = view->parent)
+    if (!view->dead && view->depth == depth) return view;
+  return NULL;
+}
+
+static bool is_exempt(const irv_frame *frame, const irv_object *object) {
+  return object->birth > frame->birth || irv_is_constant_object(object);
+}
+
+static irv_access allowed_in(const irv_frame *frame, const irv_object *view) {
+  if (!view) return irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
+  return irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) & view->promises.allowed;
+}
+
+// What a pointer allows after the calls that it was given to have returned.
+static irv_access allowed_afterwards(const irv_machine *machine, irv_block_id id) {
+  irv_access allowed = IRV_ACCESS_READ_WRITE;
+  for (const irv_object *view = irv_object_at(machine, id); view && view->parent;
+       view = view->parent) {
+    const unsigned kept = (view->promises.captures | view->promises.captures >> 4) & 15U;
+    if (view->dead && (kept & IRV_CAPTURE_PROVENANCE) != IRV_CAPTURE_PROVENANCE)
+      allowed &= kept & IRV_CAPTURE_READ_PROVENANCE ? IRV_ACCESS_READ : IRV_ACCESS_NONE;
+  }
+  return allowed;
+}
+
+static bool initializes(const irv_object *view, uint64_t address) {
+  const irv_attr *ranges = view->promises.initializes;
+  const int64_t offset = (int64_t)(address - view->address);
+  for (size_t i = 0; i < ranges->num_bounds; i += 2)
+    if (offset >= (int64_t)irv_const_low_bits(ranges->bounds[i]) &&
+        offset < (int64_t)irv_const_low_bits(ranges->bounds[i + 1]))
+      return true;
+  return false;
+}
+
+// One access being checked.
+typedef struct check {
+  irv_machine *machine;
+  const irv_cell *pointer;
+  uint64_t size;
+  bool writes;
+  irv_place *place;
+} check;
+
+// A target may load speculatively what it may not look at, as long as it makes nothing of it.
+static void break_promise(const check *c, const char *why) {
+  if (c->writes || !c->machine->setting.is_target)
+    irv_undefined(c->machine, why);
+  else
+    c->place->poison = why;
+}
+
+static void check_view(const check *c, irv_frame *frame, irv_object *view, bool through) {
+  const irv_promises *promises = &view->promises;
+  const uint64_t address = c->pointer->bits;
+  const bool dies = promises->dead_on_return || promises->dead_on_unwind;
+  if (!promises->noalias && !(through && (dies || promises->initializes))) return;
+  for (uint64_t i = 0; through && !c->writes && promises->initializes && i < c->size; i++)
+    if (initializes(view, address + i) && !(marks_at(frame, view, address + i) & WRITTEN_THROUGH))
+      c->place->poison = "it reads what `initializes` says is written first";
+  uint64_t done = c->writes ? WRITTEN_THROUGH : c->machine->setting.is_target ? 0 : READ_THROUGH;
+  const uint64_t before =
+      add_marks(c->machine, frame, view, address, c->size, through ? done : done << 2);
+  const uint64_t conflicts = c->writes ? READ_THROUGH | WRITTEN_THROUGH : WRITTEN_THROUGH;
+  if (promises->noalias && before & (through ? conflicts << 2 : conflicts))
+    break_promise(c, "an access that noalias rules out");
+  if (c->writes && !through) view->base->overlaid = true;
+  if (c->writes && through) {
+    view->written_from = view->written_to ? IRV_MIN(view->written_from, address) : address;
+    view->written_to = IRV_MAX(view->written_to, address + c->size);
+  }
+}
+
+static void check_frame(const check *c, size_t depth) {
+  irv_machine *machine = c->machine;
+  irv_frame *frame = machine->frames.items[depth - 1];
+  const irv_object *object = c->place->object;
+  if (frame->tail && object->kind == IRV_OBJECT_STACK && object->depth == depth - 1)
+    irv_undefined(machine, "a tail call accesses its caller's stack");
+  if (is_exempt(frame, object)) return;
+  if (c->pointer->block != object->id && !irv_object_at(machine, c->pointer->block)) {
+    // It came from an integer, so it may or may not be based on an argument.
+    if (!machine->setting.is_target) irv_doubt(machine, "an integer's pointer, under promises");
+    return;
+  }
+  const irv_object *own = view_in(machine, c->pointer->block, depth);
+  const irv_access allowed = allowed_in(frame, own);
+  if (c->writes && !(allowed & IRV_ACCESS_WRITE))
+    break_promise(c, "a write that the function's or argument's attributes rule out");
+  if (!c->writes && !allowed)
+    break_promise(c, "a read that the function's or argument's attributes rule out");
+  if (c->writes && frame->tracks_writes)
+    add_marks(machine, frame, NULL, c->pointer->bits, c->size, WRITTEN_THROUGH);
+  for (uint64_t i = 0; !c->writes && allowed == IRV_ACCESS_WRITE && i < c->size; i++) {
+    if (marks_at(frame, NULL, c->pointer->bits + i)) continue;
+    c->place->poison = "it reads what is marked as only written";
+    break;
+  }
+  for (size_t i = 0; i < frame->num_views; i++) {
+    irv_object *view = machine->locals.items[frame->first_local + i];
+    if (view->kind == IRV_OBJECT_VIEW && view->base == object)
+      check_view(c, frame, view, view == own);
+  }
+}
+
+void irv_keep_promises(irv_machine *machine, const irv_cell *pointer, uint64_t size, irv_access how,
+                       irv_place *place) {
+  const check c = {machine, pointer, size, how == IRV_ACCESS_WRITE, place};
+  if (!(allowed_afterwards(machine, pointer->block) & how))
+    break_promise(&c, "an access through a pointer that a call was not to capture");
+  uint32_t left = machine->run.watchers;
+  for (size_t depth = machine->depth; left; depth--) {
+    if (!machine->frames.items[depth - 1]->watched) continue;
+    check_frame(&c, depth);
+    left--;
+  }
+  machine->run.steps += machine->depth / 8;
+}
+
+irv_access irv_access_allowed(irv_machine *machine, const irv_cell *pointer) {
+  if (pointer->state & IRV_POISON) return IRV_ACCESS_READ_WRITE;
+  const irv_object *object = irv_base_at(machine, pointer->block);
+  irv_access allowed = allowed_afterwards(machine, pointer->block);
+  for (size_t depth = machine->depth; object && depth; depth--) {
+    const irv_frame *frame = machine->frames.items[depth - 1];
+    if (frame->tail && object->kind == IRV_OBJECT_STACK && object->depth == depth - 1)
+      allowed = IRV_ACCESS_NONE;
+    if (!is_exempt(frame, object))
+      allowed &= allowed_in(frame, view_in(machine, pointer->block, depth));
+  }
+  return allowed;
+}
+
+bool irv_may_free(irv_machine *machine, const irv_cell *pointer) {
+  const irv_object *object = irv_base_at(machine, pointer->block);
+  for (size_t depth = machine->depth; depth; depth--) {
+    const irv_frame *frame = machine->frames.items[depth - 1];
+    const irv_object *view = view_in(machine, pointer->block, depth);
+    if (view && view->promises.nofree) return false;
+    if (frame->nofree && (!object || object->birth <= frame->birth)) return false;
+  }
+  return true;
+}
+
+bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer) {
+  if (pointer->state & IRV_POISON) return true;
+  for (const irv_object *view = irv_object_at(machine, pointer->block); view && view->parent;
+       view = view->parent)
+    if (!view->dead && (view->promises.captures & IRV_CAPTURE_ALL) != IRV_CAPTURE_ALL) return false;
+  return true;
+}
+
+bool irv_is_noalias_pointer(const irv_machine *machine, irv_block_id id) {
+  for (const irv_object *view = irv_object_at(machine, id); view && view->parent;
+       view = view->parent)
+    if (view->promises.noalias) return true;
+  return false;
+}
+
+static bool is_based_on(const irv_machine *machine, irv_block_id id, const irv_object *view) {
+  return view_in(machine, id, view->depth) == view;
+}
+
+// Says whether memory that others can read holds a pointer based on the view.
+static bool is_left_in_memory(irv_machine *machine, const irv_object *view) {
+  for (size_t i = 0; i < machine->objects.count; i++) {
+    const irv_object *object = machine->objects.items[i];
+    for (size_t p = 0; object->shared && object->open && p < object->pages.count; p++) {
+      const irv_page *page = object->pages.items[p];
+      machine->run.steps += 4;
+      for (size_t at = 0; page->written && at < irv_page_size(object, page->index); at++)
+        if (page->bytes[at].piece && is_based_on(machine, page->bytes[at].block, view)) return true;
+    }
+  }
+  return false;
+}
+
+static void check_captures(irv_machine *machine, irv_object *view, irv_cell *result, size_t count) {
+  const unsigned elsewhere = view->promises.captures & 15U, returned = view->promises.captures >> 4;
+  if (view->leaked && elsewhere <= IRV_CAPTURE_ADDRESS_IS_NULL && is_left_in_memory(machine, view))
+    irv_undefined(machine, "a pointer that was not to be captured is left in memory");
+  for (irv_cell *cell = result; cell < result + count; cell++) {
+    if (cell->state & IRV_POISON || !is_based_on(machine, cell->block, view)) continue;
+    if ((returned | elsewhere) <= IRV_CAPTURE_ADDRESS_IS_NULL)
+      irv_undefined(machine, "a pointer that was not to be captured is returned");
+    if (cell->block == view->id && (returned & IRV_CAPTURE_PROVENANCE) == IRV_CAPTURE_PROVENANCE)
+      cell->block = view->parent->id;
+    for (irv_object *it = irv_object_at(machine, cell->block); it; it = it->parent)
+      it->leaked = true;
+  }
+}
+
+// Overwrites what the attributes say the caller will not look at, or was to have been written.
+static void spoil_bytes(irv_machine *machine, const irv_object *view, bool unwinds) {
+  const irv_promises *promises = &view->promises;
+  irv_object *object = view->base;
+  if (object->dead || object->read_only) return;
+  const bool dies = promises->dead_on_return || (unwinds && promises->dead_on_unwind);
+  for (uint64_t at = view->written_from; dies && at < view->written_to; at++) {
+    if (marks_at(machine->frame, view, at) & WRITTEN_THROUGH)
+      irv_write_bytes(machine, object, at - object->address, 1, &IRV_POISON_BYTE);
+    if (++machine->run.steps > machine->fuel) irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
+    if (!irv_running(machine)) return;
+  }
+  const irv_attr *ranges = unwinds ? NULL : promises->initializes;
+  for (size_t i = 0; ranges && i < ranges->num_bounds; i += 2) {
+    const uint64_t from = view->address + irv_const_low_bits(ranges->bounds[i]);
+    const uint64_t size = view->address + irv_const_low_bits(ranges->bounds[i + 1]) - from;
+    if (!irv_object_holds(object, &(irv_cell){.bits = from}, size) || size > MAX_MARKS) continue;
+    for (uint64_t at = from; at < from + size; at++)
+      if (!(marks_at(machine->frame, view, at) & WRITTEN_THROUGH))
+        irv_write_bytes(machine, object, at - object->address, 1, &IRV_UNDEF_BYTE);
+  }
+}
+
+void irv_end_views(irv_machine *machine, irv_cell *result, size_t count, bool unwinds) {
+  const irv_frame *frame = machine->frame;
+  for (size_t i = 0; i < frame->num_views; i++) {
+    irv_object *view = machine->locals.items[frame->first_local + i];
+    if (view->kind != IRV_OBJECT_VIEW) continue;
+    check_captures(machine, view, result, count);
+    spoil_bytes(machine, view, unwinds);
+    view->base->holders -= view->promises.noalias;
+  }
+}

@@ -1,0 +1,39 @@
+// What the calls in progress have promised about memory: memory(...), nofree, tail, and the
+// attributes of their pointer arguments. Such an argument is replaced by a view, so that the
+// pointers based on it can be told from all others.
+#pragma once
+
+#include "oracle/interp/access.h"
+
+// What a pointer without attributes allows.
+#define IRV_NO_PROMISES ((irv_promises){.allowed = IRV_ACCESS_READ_WRITE, .captures = 0xFF})
+
+// Says whether a call is marked tail or musttail.
+static inline bool irv_is_tail_call(const irv_op *call) {
+  return call->operation->tail == IRV_TAIL_MAY || call->operation->tail == IRV_TAIL_MUST;
+}
+
+// Says whether an object is in the frame of the function executing.
+static inline bool irv_is_on_stack(const irv_machine *machine, const irv_object *object) {
+  return object->kind == IRV_OBJECT_STACK && object->depth == machine->depth;
+}
+
+// Binds a pointer argument of the newest frame to its promises.
+void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promises);
+
+// Checks an access that is otherwise valid, and notes it. It may set `place->poison`.
+void irv_keep_promises(irv_machine *machine, const irv_cell *pointer, uint64_t size, irv_access how,
+                       irv_place *place);
+
+// Returns what the promises in force let a callee do through a pointer.
+irv_access irv_access_allowed(irv_machine *machine, const irv_cell *pointer);
+
+// Say whether they let it free a pointer's object, or keep the pointer.
+bool irv_may_free(irv_machine *machine, const irv_cell *pointer);
+bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer);
+
+// Says whether a pointer is based on a noalias argument.
+bool irv_is_noalias_pointer(const irv_machine *machine, irv_block_id id);
+
+// Ends the views of the newest frame, which gives `result`, `count` cells, or else unwinds.
+void irv_end_views(irv_machine *machine, irv_cell *result, size_t count, bool unwinds);

@@ -1,0 +1,66 @@
+// Operations on one scalar whose operands are ordinary values. Lanes, poison and undef are the
+// caller's concern.
+#pragma once
+
+#include "ir/core/intrinsic.h"
+#include "ir/core/opcode.h"
+#include "oracle/interp/cell.h"
+
+// The code of an operation is an opcode, or this for an intrinsic.
+#define IRV_CALLING(name) (IRV_NUM_OPCODES + IRV_INTRINSIC_##name)
+
+enum {
+  IRV_MAX_ARITY = 3,
+  IRV_MAX_OPTIONS = 16,
+};
+
+typedef struct irv_scalar_op {
+  uint16_t code;
+  irv_predicate predicate;
+  uint8_t arity;
+  uint8_t part;       // which member of a struct result
+  bool any_nan;       // as in irv_llvm_rules
+  bool odd_denormals; // the function does not promise IEEE denormals
+  irv_flags flags;
+  uint32_t in_bits; // of the first operand
+  uint32_t out_bits;
+  uint64_t immediate; // the constant last argument of abs, ctlz, cttz or is.fpclass
+  const irv_type *in[IRV_MAX_ARITY];
+  const irv_type *out;
+} irv_scalar_op;
+
+typedef enum irv_yield { IRV_YIELD_VALUE, IRV_YIELD_POISON, IRV_YIELD_UB } irv_yield;
+
+// The results that a floating-point operation may give. The first is the usual one.
+typedef struct irv_leeway {
+  uint64_t options[IRV_MAX_OPTIONS];
+  uint32_t count;
+  bool any_nan; // and so may every NaN be
+  bool inexact; // and so may numbers that cannot be listed
+} irv_leeway;
+
+// Returns the number with the low `bits` bits set, for `bits` up to 64.
+static inline uint64_t irv_low_mask(uint32_t bits) {
+  return bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+}
+
+// Reads the low `bits` bits, from 1 to 64, as a signed number.
+static inline int64_t irv_signed_of(uint64_t value, uint32_t bits) {
+  return (int64_t)(value << (64 - bits)) >> (64 - bits);
+}
+
+// Says whether `op` is an integer operation that is modelled, and irv_real_op() likewise.
+bool irv_is_integer_op(const irv_scalar_op *op);
+bool irv_is_real_op(const irv_scalar_op *op);
+
+// Computes an integer operation whose operands and result have at most 64 bits.
+irv_yield irv_integer_op(const irv_scalar_op *op, uint64_t a, uint64_t b, uint64_t c,
+                         uint64_t *out);
+
+// Computes an integer operation of any width. It reads and writes only the cells' `bits`.
+irv_yield irv_wide_op(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out);
+
+// Computes an operation to or from floating point. The cells get the usual result, and `leeway`
+// gets all of them if the result has at most 64 bits.
+irv_yield irv_real_op(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out,
+                      irv_leeway *leeway);

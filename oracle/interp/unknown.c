@@ -1,0 +1,366 @@
+#include "oracle/interp/unknown.h"
+
+#include "ir/core/call.h"
+#include "ir/core/constant.h"
+#include "ir/support/hash.h"
+#include "oracle/interp/bytes.h"
+#include "oracle/interp/call.h"
+#include "oracle/interp/choice.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/linkage.h"
+#include "oracle/interp/outside.h"
+#include "oracle/interp/promises.h"
+
+enum { MAX_VOLATILES = 1 << 16 };
+
+#define ARGUMENT_EFFECTS IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_READ_WRITE)
+#define HIDDEN_WRITE IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_WRITE)
+#define HIDDEN_READ IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_READ)
+#define OTHER_READ IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_READ)
+
+void irv_touch_hidden_state(irv_machine *machine) {
+  for (size_t i = 0; i < machine->depth && !machine->setting.is_target; i++)
+    if (!(machine->frames.items[i]->effects & HIDDEN_WRITE))
+      irv_doubt(machine, "an effect that memory(...) may rule out");
+}
+
+void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_cell *pointer,
+                       uint64_t size) {
+  machine->run.changes++;
+  if (!irv_running(machine) || !machine->setting.source) return;
+  irv_touch_hidden_state(machine);
+  if (machine->volatiles.count == MAX_VOLATILES) return;
+  irv_object *object = irv_provenance(machine, pointer, size);
+  irv_volatile_record record = {machine->run.op, kind, object && object->shared, pointer->bits,
+                                size};
+  if (kind == IRV_VOLATILE_STORE && object)
+    irv_read_bytes(machine, object, pointer->bits - object->address,
+                   IRV_MIN(size, IRV_MAX_VOLATILE_BYTES), record.bytes);
+  IRV_PUSH(machine->volatiles, record);
+}
+
+static irv_call_record *new_record(irv_machine *machine, const irv_op *op,
+                                   const irv_function *callee) {
+  irv_call_record *call = irv_pool_alloc(&machine->pool, sizeof *call);
+  *call = (irv_call_record){.op = op,
+                            .callee = callee,
+                            .events_before = machine->run.num_events,
+                            .volatiles_before = (uint32_t)machine->volatiles.count};
+  IRV_PUSH(machine->calls, call);
+  return call;
+}
+
+void irv_do_trap(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)cells;
+  new_record(machine, op, irv_call_function(irv_as_inst(op->value)))->is_event = true;
+  irv_stop_forever(machine, true);
+}
+
+// What the source's declaration and calls say of a callee. It does no more on either side.
+static irv_memory_effects character_of(const irv_machine *machine, const irv_function *callee) {
+  const irv_program *source = machine->setting.source_program;
+  irv_memory_effects effects = IRV_EFFECTS_ANY & ~source->indirect_limits;
+  if (!callee) return effects;
+  const irv_global *twin = irv_global_twin(&callee->global, source->module);
+  if (twin) effects &= irv_attr_effects(irv_attrs_of_function(twin->props.attrs));
+  const irv_symbol *name = callee->global.value.name;
+  const irv_map_entry *limits = name ? irv_map_find(&source->callee_limits, name) : NULL;
+  return limits ? effects & ~(irv_memory_effects)limits->number : effects;
+}
+
+static void license_argument(irv_machine *machine, irv_call_record *call, size_t index,
+                             irv_access allowed) {
+  irv_licence *licence = &call->licence;
+  const uint64_t bit = UINT64_C(1) << IRV_MIN(index, 63);
+  const irv_facts facts = irv_argument_facts(machine, call->op, call->callee, index);
+  const irv_cell *pointer = irv_recorded_argument(call, index);
+  if (facts.byval) {
+    licence->reads |= bit;
+    return;
+  }
+  if (irv_type_is_pointer(irv_op_type(call->op, index))) {
+    const irv_object *object =
+        pointer->state & IRV_POISON ? NULL : irv_base_at(machine, pointer->block);
+    allowed &= facts.promises.allowed & irv_access_allowed(machine, pointer);
+    if (object && irv_is_tail_call(call->op) && irv_is_on_stack(machine, object))
+      allowed = IRV_ACCESS_NONE;
+  }
+  if (allowed & IRV_ACCESS_READ) licence->reads |= bit;
+  if (allowed & IRV_ACCESS_WRITE) licence->modifies |= bit;
+  if (!irv_type_is_pointer(irv_op_type(call->op, index))) return;
+  const bool can_keep = licence->effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
+  if (can_keep && (facts.promises.captures & IRV_CAPTURE_ALL) == IRV_CAPTURE_ALL &&
+      irv_may_capture(machine, pointer))
+    licence->captures |= bit;
+  if (facts.promises.captures >> 4 == IRV_CAPTURE_ALL) licence->returns |= bit;
+  if (licence->may_free && allowed & IRV_ACCESS_WRITE && !facts.promises.nofree &&
+      !(pointer->state & IRV_POISON) && irv_may_free(machine, pointer))
+    licence->frees |= bit;
+}
+
+static void license(irv_machine *machine, irv_call_record *call, irv_memory_effects character) {
+  const irv_op *op = call->op;
+  const irv_function *callee = call->callee;
+  irv_licence *licence = &call->licence;
+  irv_memory_effects effects =
+      character & irv_attr_effects(irv_attrs_of_function(op->operation->attrs));
+  if (callee) effects &= irv_attr_effects(irv_attrs_of_function(callee->global.props.attrs));
+  bool must_progress = irv_either_has(op, callee, IRV_ATTR_MUSTPROGRESS);
+  bool caught = op->operation->code == IRV_OP_INVOKE;
+  licence->may_free = !irv_either_has(op, callee, IRV_ATTR_NOFREE);
+  licence->may_unwind = !irv_either_has(op, callee, IRV_ATTR_NOUNWIND) && !call->speculatable;
+  licence->may_hang = !irv_either_has(op, callee, IRV_ATTR_WILLRETURN) && !call->speculatable;
+  licence->may_return = !irv_either_has(op, callee, IRV_ATTR_NORETURN);
+  for (size_t i = machine->depth; i-- > 0;) {
+    const irv_frame *frame = machine->frames.items[i];
+    effects &= frame->effects | ARGUMENT_EFFECTS;
+    must_progress |= frame->mustprogress;
+    licence->may_free &= !frame->nofree;
+    licence->may_hang &= !frame->willreturn;
+    licence->may_unwind &= caught || !frame->nounwind;
+    caught |= frame->call && frame->call->operation->code == IRV_OP_INVOKE;
+  }
+  licence->effects = effects;
+  const bool writes = effects & IRV_EFFECTS_WRITE;
+  licence->may_free &= writes;
+  // LLVM takes what must make progress and cannot write to return.
+  licence->may_hang &= !must_progress || effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
+  for (size_t i = 0; i < call->num_arguments; i++)
+    license_argument(machine, call, i, irv_effects_at(effects, IRV_MEMORY_ARGUMENT));
+}
+
+static uint64_t hash_written(uint64_t hash, const irv_object *object) {
+  for (size_t p = 0; p < object->pages.count; p++) {
+    const irv_page *page = object->pages.items[p];
+    for (size_t i = 0; page->written && i < irv_page_size(object, page->index); i++)
+      if (page->bytes[i].state & IRV_WRITTEN && !page->bytes[i].piece)
+        hash += irv_hash_mix(object->shared ? object->address + page->index * IRV_PAGE_SIZE + i : i,
+                             page->bytes[i].bits + 1U);
+  }
+  return hash;
+}
+
+// The keys only decide which calls are first given the same answer. Whether the answers are those
+// of some function is checked when the runs are compared.
+static void make_keys(const irv_machine *machine, const irv_call_record *call, uint64_t keys[3]) {
+  const irv_symbol *name = call->callee ? call->callee->global.value.name : NULL;
+  keys[0] = irv_hash_mix(name ? name->hash : call->address.bits, call->is_event);
+  if (call->is_event) keys[0] = irv_hash_mix(keys[0], call->events_before);
+  keys[1] = keys[2] = keys[0];
+  if (call->is_event) return;
+  uint64_t memory = call->licence.effects & HIDDEN_READ ? call->events_before : 0;
+  for (size_t i = 0; i < call->num_arguments; i++) {
+    const irv_cell *cell = irv_recorded_argument(call, i);
+    for (size_t left = irv_cells_of(irv_op_type(call->op, i)); left--; cell++) {
+      const irv_object *object = cell->state ? NULL : irv_base_at(machine, cell->block);
+      keys[1] = irv_hash_mix(keys[1], object && !object->shared ? 1 : cell->bits + cell->state);
+      if (object && irv_mask_has(call->licence.reads, i)) memory = hash_written(memory, object);
+    }
+  }
+  for (size_t i = 0; call->licence.effects & OTHER_READ && i < machine->objects.count; i++) {
+    const irv_object *object = machine->objects.items[i];
+    if (object->shared && object->open && !object->holders) memory = hash_written(memory, object);
+  }
+  keys[2] = irv_hash_mix(keys[1], memory);
+}
+
+static bool is_here(const irv_machine *machine, irv_site site) {
+  return site.inst && &site.inst->value == machine->run.op->value &&
+         site.visit == machine->run.visit;
+}
+
+static irv_answer *find_answer(irv_machine *machine, irv_call_record *call) {
+  uint64_t keys[3];
+  make_keys(machine, call, keys);
+  const irv_type *type = call->op->value->type;
+  irv_answer *best = NULL;
+  int best_score = machine->setting.is_target ? 0 : 2;
+  for (size_t i = 0; i < machine->world->answers.count; i++) {
+    irv_answer *answer = machine->world->answers.items[i];
+    int score = 0;
+    while (answer->type == type && score < 3 && answer->keys[score] == keys[score]) score++;
+    if (is_here(machine, answer->sites[0]) || is_here(machine, answer->sites[1])) score = 4;
+    if (score <= best_score) continue;
+    best = answer;
+    best_score = score;
+  }
+  machine->run.steps += machine->world->answers.count / 4;
+  const irv_chance *chance = machine->setting.chance;
+  if (!best) {
+    best = irv_world_add_answer(machine->world);
+    chance->deeds(chance->self, machine, call, best);
+  }
+  if (!best->type) {
+    best->type = type;
+    for (size_t i = 0; i < 3; i++) best->keys[i] = keys[i];
+  }
+  if (!best->result) {
+    best->result = irv_world_cells(machine->world, call->op->num_cells);
+    chance->result(chance->self, machine, call, best->result);
+  }
+  return best;
+}
+
+static void check_deeds(irv_machine *machine, const irv_call_record *call) {
+  const irv_licence *licence = &call->licence;
+  const irv_answer *answer = call->answer;
+  if (answer->touches & ~licence->effects || answer->reads & ~licence->reads ||
+      answer->modifies & ~licence->modifies)
+    irv_undefined(machine, "the callee accesses memory that an attribute or `tail` rules out");
+  if (answer->captures & ~licence->captures)
+    irv_undefined(machine, "the callee captures a pointer that an attribute says it does not");
+  if (answer->frees && !licence->may_free) irv_undefined(machine, "a nofree call frees memory");
+}
+
+static void import_answer(irv_machine *machine, const irv_call_record *call, irv_cell *cells,
+                          size_t count) {
+  for (irv_cell *cell = cells; cell < cells + count; cell++) {
+    const size_t index = cell->block - IRV_ARGUMENT_BLOCK(0);
+    if (cell->block < IRV_ARGUMENT_BLOCK(0)) {
+      irv_import_cells(machine, cell, 1);
+    } else if (index < call->num_arguments && irv_type_is_pointer(irv_op_type(call->op, index))) {
+      const uint64_t offset = cell->bits;
+      *cell = *irv_recorded_argument(call, index);
+      if (!(cell->state & IRV_POISON)) cell->bits += offset;
+    } else {
+      *cell = (irv_cell){0};
+    }
+  }
+}
+
+static void write_as_told(irv_machine *machine, const irv_call_record *call) {
+  for (const irv_write *write = call->answer->writes; write && irv_running(machine);
+       write = write->next) {
+    irv_cell to = write->to;
+    import_answer(machine, call, &to, 1);
+    // A block that a solver names may be reached through an argument.
+    for (size_t i = 0; write->to.block < IRV_ARGUMENT_BLOCK(0) && i < call->num_arguments; i++) {
+      const irv_cell *argument = irv_recorded_argument(call, i);
+      if (irv_type_is_pointer(irv_op_type(call->op, i)) && !argument->state && to.block &&
+          irv_mask_has(call->licence.modifies, i) &&
+          irv_base_at(machine, argument->block) == irv_object_at(machine, to.block))
+        to.block = argument->block;
+    }
+    if (!write->size) {
+      if (!call->licence.may_free) irv_undefined(machine, "a nofree call frees memory");
+      irv_free_memory(machine, &to);
+      continue;
+    }
+    const irv_place place = irv_access_memory(machine, &to, write->size, 1, IRV_ACCESS_WRITE);
+    irv_byte bytes[IRV_SHEET_SIZE];
+    for (size_t i = 0; i < write->size; i++) bytes[i] = irv_unread_byte(write->sheet, i);
+    if (place.object) irv_write_bytes(machine, place.object, place.offset, write->size, bytes);
+  }
+}
+
+// The callee cannot read what `initializes` says that it writes first.
+static void forget_initialized(irv_machine *machine, const irv_cell *pointer,
+                               const irv_attr *ranges) {
+  irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
+  for (size_t i = 0; object && !object->dead && i < ranges->num_bounds; i += 2) {
+    const irv_cell from = {.bits = pointer->bits + irv_const_low_bits(ranges->bounds[i])};
+    const uint64_t size = pointer->bits + irv_const_low_bits(ranges->bounds[i + 1]) - from.bits;
+    if (irv_object_holds(object, &from, size) && !object->read_only)
+      irv_fill_bytes(machine, object, from.bits - object->address, size, IRV_POISON_BYTE);
+  }
+}
+
+static void pass_arguments(irv_machine *machine, irv_call_record *call, irv_cell *cells) {
+  const irv_op *op = call->op;
+  size_t count = 0;
+  for (size_t i = 0; i < call->num_arguments; i++) {
+    const irv_facts facts = irv_argument_facts(machine, op, call->callee, i);
+    irv_cell *argument = cells + op->in[i];
+    irv_object *copy = facts.byval ? irv_copy_byval(machine, argument, &facts) : NULL;
+    if (copy) IRV_PUSH(machine->locals, copy);
+    if (facts.promises.initializes && !machine->setting.is_target)
+      forget_initialized(machine, argument, facts.promises.initializes);
+    const irv_type *type = irv_op_type(op, i);
+    for (uint32_t at = 0; at < irv_cells_of(type) && irv_pinned(machine, (int)i);) {
+      const irv_type *scalar = irv_scalar_at(type, at);
+      irv_observe(machine, argument + at, irv_scalar_bits(machine->program->layout, scalar), (int)i,
+                  at);
+      at += irv_scalar_cells(scalar);
+    }
+    count += irv_cells_of(type);
+  }
+  call->arguments =
+      irv_pool_copy(&machine->pool, cells + (count ? op->in[0] : 0), count * sizeof *cells);
+}
+
+static void take_result(irv_machine *machine, const irv_call_record *call, irv_cell *result) {
+  const irv_op *op = call->op;
+  const size_t known_objects = machine->objects.count;
+  irv_copy_cells(result, call->answer->result, op->num_cells);
+  import_answer(machine, call, result, op->num_cells);
+  for (size_t i = 0; i < call->num_arguments; i++) {
+    if (!irv_argument_facts(machine, op, call->callee, i).returned) continue;
+    if (irv_op_type(op, i) == op->value->type)
+      irv_copy_cells(result, irv_recorded_argument(call, i), op->num_cells);
+    else
+      irv_doubt(machine, "`returned` on an argument of another type");
+  }
+  if (!irv_type_is_pointer(op->value->type) || result->state) return;
+  irv_object *object = irv_base_at(machine, result->block);
+  if (!object || !irv_result_facts(machine, op, call->callee).promises.noalias) return;
+  if (object->id <= known_objects || object->kind == IRV_OBJECT_GLOBAL) {
+    irv_undefined(machine, "a noalias result points to an older object");
+    return;
+  }
+  object->shared = false;
+  object->birth = ++machine->run.births;
+  object->align = object->address & -object->address;
+  object->maker = op->value;
+}
+
+void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
+                      irv_cell *cells) {
+  const irv_symbol *name = callee ? callee->global.value.name : NULL;
+  if (!machine->setting.source) {
+    irv_stop(machine, IRV_END_UNSUPPORTED, name ? name->data : "a call through such a pointer");
+    return;
+  }
+  if (machine->calls.count == IRV_MAX_CALLS) {
+    irv_stop(machine, IRV_END_EXHAUSTED, "calls");
+    return;
+  }
+  if (irv_is_library_name(name)) irv_doubt(machine, "a library function that is not modelled");
+  machine->run.lenient = true;
+  irv_call_record *call = new_record(machine, op, callee);
+  call->num_arguments = irv_call_num_arguments(irv_as_inst(op->value));
+  if (!callee) call->address = cells[op->from[op->value->num_operands - 1]];
+  if (call->address.state) machine->run.open = true;
+  const irv_memory_effects character = character_of(machine, callee);
+  call->is_event = character & HIDDEN_WRITE;
+  call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);
+  const size_t locals = machine->locals.count;
+  pass_arguments(machine, call, cells);
+  call->memory = irv_take_snapshot(machine);
+  while (machine->locals.count > locals) {
+    irv_object *copy = IRV_POP(machine->locals);
+    copy->leaked = true;
+    irv_retire(machine, copy);
+  }
+  if (!irv_running(machine)) return;
+  license(machine, call, character);
+  call->answer = find_answer(machine, call);
+  check_deeds(machine, call);
+  machine->run.num_events += call->is_event;
+  machine->run.changes++;
+  write_as_told(machine, call);
+  if (!irv_running(machine)) return;
+  if (call->answer->end == IRV_CALL_RETURNS) {
+    take_result(machine, call, cells + op->out);
+    irv_finish_call(machine, op, callee, cells);
+  } else if (call->answer->end == IRV_CALL_UNWINDS) {
+    if (irv_either_has(op, callee, IRV_ATTR_NOUNWIND))
+      irv_undefined(machine, "a nounwind call unwinds");
+    irv_unwind(machine);
+  } else {
+    if (irv_either_has(op, callee, IRV_ATTR_WILLRETURN))
+      irv_undefined(machine, "a willreturn call never ends");
+    if (!call->licence.may_hang && !machine->setting.is_target)
+      irv_doubt(machine, "a callee that LLVM takes to return does not");
+    irv_stop_forever(machine, true);
+  }
+}

@@ -1,0 +1,63 @@
+// What the outside can see a run do: calls to unknown callees, and volatile accesses.
+#pragma once
+
+#include "oracle/interp/memory.h"
+
+enum { IRV_MAX_CALLS = 400, IRV_MAX_VOLATILE_BYTES = 16 };
+
+// What the attributes in force leave a callee free to do. Masks have a bit for each argument.
+typedef struct irv_licence {
+  irv_memory_effects effects;
+  uint64_t reads, modifies, captures, frees;
+  uint64_t returns; // the arguments that the result may be based on
+  bool may_free, may_unwind, may_hang, may_return;
+} irv_licence;
+
+struct irv_call_record {
+  const irv_op *op;
+  const irv_function *callee; // NULL for a function that has no name here
+  irv_cell address;           // of the callee
+  const irv_cell *arguments;  // as the op's `in` lays them out
+  uint32_t num_arguments;
+  uint32_t events_before;
+  uint32_t volatiles_before;
+  bool is_event, speculatable;
+  irv_licence licence;
+  const irv_answer *answer;
+  irv_snapshot memory;
+};
+
+typedef enum irv_volatile_kind {
+  IRV_VOLATILE_LOAD,
+  IRV_VOLATILE_STORE,
+  IRV_VOLATILE_BULK, // memcpy, memmove or memset
+} irv_volatile_kind;
+
+struct irv_volatile_record {
+  const irv_op *op;
+  irv_volatile_kind kind;
+  bool shared; // else the address means nothing to the other side
+  uint64_t address, size;
+  irv_byte bytes[IRV_MAX_VOLATILE_BYTES]; // the first that a store wrote
+};
+
+// Returns the cells of a recorded call's argument.
+static inline const irv_cell *irv_recorded_argument(const irv_call_record *call, size_t index) {
+  return call->arguments + (call->op->in[index] - call->op->in[0]);
+}
+
+// Says whether a licence's mask holds an argument. The last bit stands for all from there on.
+static inline bool irv_mask_has(uint64_t mask, size_t index) {
+  return mask >> IRV_MIN(index, 63) & 1;
+}
+
+// Calls a callee whose body is not known, as the world says, and finishes the call.
+void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
+                      irv_cell *cells);
+
+// Records a volatile access that has been made.
+void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_cell *pointer,
+                       uint64_t size);
+
+// For a source, checks that the calls in progress may touch inaccessible memory.
+void irv_touch_hidden_state(irv_machine *machine);

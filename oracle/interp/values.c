@@ -1,0 +1,125 @@
+// The instructions that move values about without computing.
+#include "oracle/interp/bytes.h"
+#include "oracle/interp/choice.h"
+#include "oracle/interp/handlers.h"
+
+void irv_do_identity(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)machine;
+  irv_copy_cells(cells + op->out, cells + op->in[0], op->num_cells);
+}
+
+void irv_do_phi(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  irv_do_identity(machine, op, cells);
+  irv_apply_fast_math(machine, op, cells + op->out);
+}
+
+// Makes `out`, which is one arm, stand for the other as well.
+static void merge(irv_cell *out, const irv_cell *other, uint32_t bits, const irv_cell *condition) {
+  uint8_t state = out->state | other->state | condition->state;
+  bool differs = false, covers = out->state == IRV_UNDEF, covered = other->state == IRV_UNDEF;
+  uint32_t count = 0;
+  for (uint32_t word = 0; 64 * word < bits; word++) {
+    const uint64_t difference = out[word].bits ^ other[word].bits;
+    const uint64_t loose = out[word].loose | other[word].loose | difference;
+    differs |= difference != 0;
+    covers &= loose == out[word].loose;
+    covered &= loose == other[word].loose;
+    count += (uint32_t)__builtin_popcountll(loose);
+    out[word].loose = loose;
+  }
+  const bool varies = irv_varies(condition) && (differs || irv_varies(out) || irv_varies(other));
+  const bool both_nans = out->state & other->state & IRV_IS_NAN;
+  if (out->block != other->block) {
+    irv_loosen(out, bits, 0);
+    count = bits;
+  }
+  state &= IRV_UNDEF | IRV_VAGUE | IRV_MAYBE_POISON;
+  if (!count && !(state & IRV_MAYBE_POISON))
+    state = 0;
+  else if (state & IRV_VAGUE || !(covers || covered || count == 1))
+    state |= IRV_VAGUE | (varies ? IRV_VARIES : 0) | (both_nans ? IRV_IS_NAN : 0);
+  for (uint32_t word = 0; 64 * word < bits; word++) out[word].state = state;
+}
+
+void irv_select_scalar(irv_machine *machine, const irv_type *scalar, const irv_cell *condition,
+                       const irv_cell *yes, const irv_cell *no, irv_cell *out) {
+  const uint32_t words = irv_scalar_cells(scalar);
+  const irv_cell *taken = condition->bits ? yes : no, *other = condition->bits ? no : yes;
+  irv_copy_cells(out, taken, words);
+  if (!condition->state) return;
+  const uint32_t bits = irv_scalar_bits(machine->program->layout, scalar);
+  if (condition->state & IRV_POISON) {
+    for (size_t i = 0; i < words; i++) out[i] = *condition;
+  } else if (!((taken->state | other->state) & IRV_POISON)) {
+    merge(out, other, bits, condition);
+  } else if (irv_varies(condition) || taken->state & other->state & IRV_POISON) {
+    irv_copy_cells(out, taken->state & IRV_POISON ? taken : other, words);
+  } else if (!(taken->state & IRV_POISON) || machine->run.inexact) {
+    if (taken->state & IRV_POISON) irv_copy_cells(out, other, words);
+    irv_loosen(out, bits, IRV_VAGUE | IRV_MAYBE_POISON | (condition->state & IRV_UNDEF));
+  }
+}
+
+void irv_do_select(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const bool by_lane = irv_type_is_vector(irv_op_type(op, 0));
+  irv_cell condition = cells[op->in[0]];
+  irv_cell *out = cells + op->out;
+  if (!by_lane && !condition.state) {
+    irv_copy_cells(out, cells + op->in[condition.bits ? 1 : 2], op->num_cells);
+  } else {
+    for (uint32_t at = 0, lane = 0; at < op->num_cells; lane++) {
+      if (by_lane) condition = cells[op->in[0] + lane];
+      if (by_lane || !lane) irv_observe(machine, &condition, 1, 0, lane);
+      const irv_type *scalar = irv_scalar_at(op->value->type, at);
+      irv_select_scalar(machine, scalar, &condition, cells + op->in[1] + at, cells + op->in[2] + at,
+                        out + at);
+      at += irv_scalar_cells(scalar);
+    }
+  }
+  if (op->operation->flags) irv_apply_fast_math(machine, op, out);
+}
+
+void irv_do_freeze(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  irv_do_identity(machine, op, cells);
+  for (uint32_t at = 0; at < op->num_cells;) {
+    irv_cell *out = cells + op->out + at;
+    if (!(out->state & (IRV_POISON | IRV_UNDEF | IRV_MAYBE_POISON))) {
+      at++;
+      continue;
+    }
+    const irv_type *scalar = irv_scalar_at(op->value->type, at);
+    const uint32_t bits = irv_scalar_bits(machine->program->layout, scalar);
+    if (out->state & IRV_POISON) {
+      for (size_t i = 0; i < irv_scalar_cells(scalar); i++) out[i] = (irv_cell){0};
+      irv_loosen(out, bits, IRV_UNDEF);
+    } else if (out->state & IRV_MAYBE_POISON) {
+      irv_loosen(out, bits, IRV_VAGUE);
+    }
+    irv_choose_bits(machine, out, bits, at);
+    at += irv_scalar_cells(scalar);
+  }
+}
+
+void irv_do_bitcast(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const irv_type *from = irv_op_type(op, 0), *to = op->value->type;
+  if (irv_lanes_of(from) == irv_lanes_of(to)) {
+    irv_do_identity(machine, op, cells);
+    // The bits need no longer be a NaN of the new type.
+    for (size_t i = 0; i < op->num_cells; i++)
+      if (irv_type_is_float_like(to)) cells[op->out + i].state &= (uint8_t)~IRV_IS_NAN;
+    return;
+  }
+  irv_byte *bytes = irv_scratch_bytes(machine, irv_layout_store_size(machine->program->layout, to));
+  irv_encode(machine, from, cells + op->in[0], bytes);
+  irv_decode(machine, to, bytes, cells + op->out);
+}
+
+void irv_do_extractvalue(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)machine;
+  irv_copy_cells(cells + op->out, cells + op->in[0] + op->first, op->num_cells);
+}
+
+void irv_do_insertvalue(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  irv_do_identity(machine, op, cells);
+  irv_copy_cells(cells + op->out + op->first, cells + op->in[1], irv_cells_of(irv_op_type(op, 1)));
+}

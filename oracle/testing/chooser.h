@@ -1,0 +1,48 @@
+// Chooses worlds: the arguments at once, and memory and callees' answers as runs ask for them.
+#pragma once
+
+#include "oracle/interp/facts.h"
+#include "oracle/interp/unknown.h"
+#include "oracle/testing/numbers.h"
+
+// The leanings of one world, as percentages.
+typedef struct irv_style {
+  unsigned poison, undef;
+  unsigned small;    // numbers that would do as an index or a count
+  unsigned aliasing; // pointers into a block that another points into
+  unsigned tight;    // blocks with nothing to spare in size or alignment
+  unsigned odd;      // null, wild and read-only pointers, and values that break attributes
+  unsigned busy;     // callees that do all they may
+} irv_style;
+
+typedef struct irv_chooser {
+  irv_world *world;
+  const irv_program *source, *target;
+  irv_setting setting;
+  bool no_undef;
+  irv_hints hints;
+  irv_style style;
+  uint64_t last_integer, last_real;
+  const irv_type *last_real_type;
+  IRV_VEC(irv_cell) pointers; // those given out so far
+  irv_chance chance;
+} irv_chooser;
+
+// Readies a chooser whose fields down to `no_undef` are set, for the pair that the programs hold.
+void irv_chooser_start(irv_chooser *chooser);
+
+// Empties the world, and gives it zeroed arguments and a plain style.
+void irv_chooser_clear(irv_chooser *chooser, const irv_function *function, irv_rng rng);
+
+// Fills a cleared world's arguments. The first few inputs are the plainest.
+void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t input);
+
+// Chooses a value that mostly keeps to `facts`.
+void irv_choose_value(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
+                      irv_cell *out);
+
+// These two are `deeds` and `result` of irv_chance, with the chooser as `self`.
+void irv_choose_deeds(void *self, irv_machine *machine, const irv_call_record *call,
+                      irv_answer *answer);
+void irv_choose_answer(void *self, irv_machine *machine, const irv_call_record *call,
+                       irv_cell *out);

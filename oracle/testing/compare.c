@@ -1,0 +1,279 @@
+#include "oracle/testing/compare.h"
+
+#include "oracle/interp/handlers.h"
+
+#include <stdio.h>
+
+IRV_PRINTF(3, 4)
+static bool differ(irv_comparer *comparer, irv_match match, const char *format, ...) {
+  irv_difference *difference = &comparer->difference;
+  if (match <= difference->match) return false;
+  difference->match = match;
+  difference->where = (irv_pairing){0};
+  if (match < IRV_MATCH_OPEN && !comparer->source->policy.careful) return false;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(difference->reason, sizeof difference->reason, format, arguments);
+  va_end(arguments);
+  return true;
+}
+
+static void keep_place(irv_comparer *comparer) {
+  const irv_matcher *matcher = &comparer->matcher;
+  irv_difference *difference = &comparer->difference;
+  difference->sides[0] = matcher->sides[0];
+  difference->sides[1] = matcher->sides[1];
+  difference->where = matcher->where;
+  difference->offset = matcher->offset;
+}
+
+static const char *name_of(const irv_call_record *call) {
+  const irv_symbol *name = call->callee ? call->callee->global.value.name : NULL;
+  return name ? name->data : "(unnamed)";
+}
+
+static bool same_callee(const irv_call_record *a, const irv_call_record *b) {
+  if (a->op->operation->type != b->op->operation->type || a->num_arguments != b->num_arguments)
+    return false;
+  for (size_t i = 0; i < a->num_arguments; i++)
+    if (irv_op_type(a->op, i) != irv_op_type(b->op, i)) return false;
+  if (!a->callee || !b->callee) return a->callee == b->callee && a->address.bits == b->address.bits;
+  return a->callee->global.value.name == b->callee->global.value.name;
+}
+
+// Compares what two calls of one callee give it to see. They may be of the same run.
+static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const irv_call_record *a,
+                             irv_machine *second, const irv_call_record *b) {
+  irv_matcher *matcher = &comparer->matcher;
+  irv_matcher_start(matcher, (irv_side){first, a->memory}, (irv_side){second, b->memory});
+  const irv_licence *licence = &a->licence;
+  for (size_t i = 0; i < a->num_arguments && matcher->match != IRV_MATCH_NONE; i++) {
+    const bool kept = a->is_event && irv_mask_has(licence->captures, i);
+    const size_t reached = matcher->reached.count;
+    irv_match_values(
+        matcher, irv_op_type(a->op, i), irv_recorded_argument(a, i), irv_recorded_argument(b, i),
+        (kept ? IRV_REACH_KEEPS : 0U) | (irv_mask_has(licence->reads, i) ? IRV_REACH_READS : 0U));
+    for (size_t k = reached; kept && k < matcher->reached.count && comparer->escaped.count < 64;
+         k++)
+      IRV_PUSH(comparer->escaped, matcher->reached.items[k]);
+  }
+  const bool reads_all = irv_effects_at(licence->effects, IRV_MEMORY_OTHER) & IRV_ACCESS_READ;
+  if (reads_all) irv_match_reach_shared(matcher, false);
+  for (size_t i = 0; reads_all && a->is_event && i < comparer->escaped.count; i++)
+    irv_match_reach(matcher, comparer->escaped.items[i]);
+  irv_match_memory(matcher, reads_all);
+  return matcher->match;
+}
+
+static irv_access hidden_access(const irv_call_record *call) {
+  return irv_effects_at(call->licence.effects, IRV_MEMORY_INACCESSIBLE);
+}
+
+static const irv_call_record *next_event(const irv_machine *machine, size_t *index) {
+  while (*index < machine->calls.count)
+    if (machine->calls.items[(*index)++]->is_event) return machine->calls.items[*index - 1];
+  return NULL;
+}
+
+// An event that cannot read what it wrote may be merged with another, and one that may not write at
+// all may be dropped.
+static void doubt_order(irv_comparer *comparer) {
+  size_t index = 0;
+  for (const irv_call_record *call; (call = next_event(comparer->source, &index));)
+    if (call->answer && hidden_access(call) != IRV_ACCESS_READ_WRITE)
+      comparer->difference.unclear = "calls whose order may not matter";
+}
+
+static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
+  irv_machine *source = comparer->source, *target = comparer->target;
+  for (size_t i = 0, j = 0; comparer->difference.match != IRV_MATCH_NONE;) {
+    const irv_call_record *a = next_event(source, &i), *b = next_event(target, &j);
+    if (!b && (!a || target_is_cut_short)) return;
+    if (!a || !b || !same_callee(a, b)) {
+      if (a && b)
+        differ(comparer, IRV_MATCH_NONE, "the target calls @%s where the source calls @%s",
+               name_of(b), name_of(a));
+      else if (a)
+        differ(comparer, IRV_MATCH_NONE, "the target does not call @%s", name_of(a));
+      else
+        differ(comparer, IRV_MATCH_NONE, "the target calls @%s, and the source does not",
+               name_of(b));
+      doubt_order(comparer);
+      return;
+    }
+    const irv_match match = match_calls(comparer, source, a, target, b);
+    const bool in_memory = comparer->matcher.where.objects[0];
+    if (differ(comparer, match,
+               in_memory ? "the target has %s in memory when it calls @%s"
+                         : "the target passes %s to @%s",
+               comparer->matcher.what, name_of(a)))
+      keep_place(comparer);
+    if (match == IRV_MATCH_NONE) doubt_order(comparer);
+    if (match != IRV_MATCH_NONE && a->answer != b->answer && b->answer)
+      comparer->difference.unclear = "a call that is answered in two ways";
+  }
+}
+
+static bool may_be_same_call(const irv_call_record *a, const irv_call_record *b) {
+  return !a->is_event && !b->is_event && same_callee(a, b) &&
+         (a->events_before == b->events_before || !(hidden_access(a) & IRV_ACCESS_READ));
+}
+
+// A callee may be undefined on all that the source does not give it.
+static void compare_functions(irv_comparer *comparer) {
+  irv_machine *source = comparer->source, *target = comparer->target;
+  for (size_t j = 0; j < target->calls.count && comparer->difference.match != IRV_MATCH_NONE; j++) {
+    const irv_call_record *b = target->calls.items[j];
+    if (b->is_event || b->speculatable) continue;
+    irv_match best = IRV_MATCH_NONE;
+    // The call in the same place is the likeliest.
+    for (size_t i = 0; i < source->calls.count && best > IRV_MATCH_LIKELY; i++) {
+      const irv_call_record *a = source->calls.items[(i + j) % source->calls.count];
+      if (!may_be_same_call(a, b)) continue;
+      const irv_match match = match_calls(comparer, source, a, target, b);
+      best = IRV_MIN(best, match);
+    }
+    differ(comparer, best, "the target calls @%s with arguments or memory that the source does not",
+           name_of(b));
+  }
+}
+
+static bool has_bulk(const irv_machine *machine) {
+  for (size_t i = 0; i < machine->volatiles.count; i++)
+    if (machine->volatiles.items[i].kind == IRV_VOLATILE_BULK) return true;
+  return false;
+}
+
+static void compare_volatiles(irv_comparer *comparer) {
+  irv_machine *source = comparer->source, *target = comparer->target;
+  // A volatile copy may be split into any number of accesses.
+  const bool by_presence = has_bulk(source);
+  if (by_presence ? !target->volatiles.count : source->volatiles.count != target->volatiles.count) {
+    differ(comparer, IRV_MATCH_NONE, "the target makes %zu volatile accesses, and the source %zu",
+           target->volatiles.count, source->volatiles.count);
+    return;
+  }
+  for (size_t i = 0; !by_presence && i < source->volatiles.count; i++) {
+    irv_volatile_record a = source->volatiles.items[i], b = target->volatiles.items[i];
+    if (a.kind != b.kind || a.size != b.size || (a.shared && a.address != b.address)) {
+      differ(comparer, IRV_MATCH_NONE, "the target's volatile access number %zu is another", i + 1);
+      return;
+    }
+    irv_matcher *matcher = &comparer->matcher;
+    irv_matcher_start(matcher, (irv_side){source, {0}}, (irv_side){target, {0}});
+    if (a.kind == IRV_VOLATILE_STORE)
+      irv_match_bytes(matcher, a.bytes, b.bytes, IRV_MIN(a.size, IRV_MAX_VOLATILE_BYTES), false);
+    differ(comparer, matcher->match, "the target stores %s in volatile access number %zu",
+           matcher->what, i + 1);
+  }
+}
+
+static void compare_final_state(irv_comparer *comparer, const irv_type *result_type, irv_end end) {
+  irv_machine *source = comparer->source, *target = comparer->target;
+  irv_matcher *matcher = &comparer->matcher;
+  irv_matcher_start(matcher, (irv_side){source, irv_take_snapshot(source)},
+                    (irv_side){target, irv_take_snapshot(target)});
+  if (end == IRV_END_RETURNED)
+    irv_match_values(matcher, result_type, source->run.result, target->run.result,
+                     IRV_REACH_READS | IRV_REACH_KEEPS);
+  if (matcher->match) differ(comparer, matcher->match, "the target returns %s", matcher->what);
+  if (!source->objects.count && !target->objects.count) return;
+  irv_match_reach_shared(matcher, true);
+  for (size_t i = 0; i < comparer->escaped.count; i++)
+    irv_match_reach(matcher, comparer->escaped.items[i]);
+  irv_match_memory(matcher, true);
+  if (differ(comparer, matcher->match, "the target leaves %s in memory", matcher->what))
+    keep_place(comparer);
+}
+
+static const char *ending(irv_end end) {
+  return end == IRV_END_RETURNED ? "returns" : end == IRV_END_UNWOUND ? "unwinds" : "never returns";
+}
+
+static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end ours,
+                    irv_end theirs) {
+  const irv_machine *source = comparer->source, *target = comparer->target;
+  if (source->calls.count || target->calls.count) {
+    compare_events(comparer, theirs == IRV_END_UB || (theirs == IRV_END_NEVER && ours != theirs));
+    compare_functions(comparer);
+  }
+  if (theirs == IRV_END_UB)
+    differ(comparer, IRV_MATCH_NONE, "the target has undefined behaviour: %s", target->run.why);
+  else if (ours != theirs)
+    differ(comparer, IRV_MATCH_NONE, "the target %s, and the source %s", ending(theirs),
+           ending(ours));
+  if (comparer->difference.match == IRV_MATCH_NONE) return;
+  compare_volatiles(comparer);
+  if (source->output.size != target->output.size ||
+      (source->output.size &&
+       memcmp(source->output.data, target->output.data, source->output.size) != 0))
+    differ(comparer, IRV_MATCH_NONE, "the target prints something else");
+  if (ours != IRV_END_NEVER) compare_final_state(comparer, result_type, ours);
+}
+
+// Looking at memory may evaluate initialisers, which takes a machine that is running.
+typedef struct pause {
+  irv_end end;
+  const char *why;
+  uint64_t steps;
+} pause;
+
+static pause wake(irv_machine *machine) {
+  const pause before = {machine->run.end, machine->run.why, machine->run.steps};
+  machine->run.end = IRV_RUNNING;
+  machine->run.steps = 0;
+  return before;
+}
+
+static void put_back(irv_comparer *comparer, irv_machine *machine, pause before) {
+  if (!irv_running(machine)) comparer->difference.unclear = machine->run.why;
+  machine->run.end = before.end;
+  machine->run.why = before.why;
+  machine->run.steps = before.steps;
+}
+
+irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_machine *target,
+                           const irv_type *result_type) {
+  comparer->source = source;
+  comparer->target = target;
+  comparer->escaped.count = 0;
+  comparer->difference.match = IRV_MATCH_EXACT;
+  comparer->difference.unclear = NULL;
+  comparer->difference.reason[0] = '\0';
+  comparer->difference.where = (irv_pairing){0};
+  const pause ours = wake(source), theirs = wake(target);
+  compare(comparer, result_type, ours.end, theirs.end);
+  put_back(comparer, source, ours);
+  put_back(comparer, target, theirs);
+  return comparer->difference.match;
+}
+
+// A call that may refine one of the source's must have had the same answer.
+static bool is_consistent_with(irv_comparer *comparer, irv_machine *machine,
+                               const irv_call_record *b) {
+  irv_machine *source = comparer->source;
+  for (size_t i = 0; i < source->calls.count; i++) {
+    const irv_call_record *a = source->calls.items[i];
+    if (a->answer != b->answer && may_be_same_call(a, b) &&
+        match_calls(comparer, source, a, machine, b) != IRV_MATCH_NONE)
+      return false;
+  }
+  return true;
+}
+
+bool irv_answers_are_consistent(irv_comparer *comparer) {
+  irv_machine *machines[] = {comparer->source, comparer->target};
+  const pause ours = wake(machines[0]), theirs = wake(machines[1]);
+  bool consistent = true;
+  for (size_t side = 0; side < 2; side++)
+    for (size_t i = 0; consistent && i < machines[side]->calls.count; i++)
+      consistent = is_consistent_with(comparer, machines[side], machines[side]->calls.items[i]);
+  put_back(comparer, machines[0], ours);
+  put_back(comparer, machines[1], theirs);
+  return consistent;
+}
+
+void irv_comparer_free(irv_comparer *comparer) {
+  IRV_VEC_FREE(comparer->matcher.reached);
+  IRV_VEC_FREE(comparer->escaped);
+}

@@ -1,0 +1,179 @@
+// Writes a counterexample for a person to read.
+#include "ir/text/print.h"
+#include "oracle/interp/describe.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/outside.h"
+#include "oracle/testing/state.h"
+
+#include <inttypes.h>
+
+enum { ROW = 16, MAX_ROWS = 12, MAX_CALLS_SHOWN = 12, MAX_OUTPUT_SHOWN = 400 };
+
+static void show_arguments(irv_buffer *out, irv_tester *tester) {
+  irv_machine *machine = &tester->source.machine;
+  const irv_function *function = tester->source.function;
+  const irv_cell *given = tester->world.arguments;
+  for (size_t i = 0; i < function->num_arguments; i++) {
+    const irv_value *argument = irv_function_argument(function, i);
+    const uint32_t count = irv_cells_of(argument->type);
+    irv_cell *cells = irv_pool_copy(&machine->pool, given, count * sizeof *given);
+    irv_import_cells(machine, cells, count);
+    irv_buffer_puts(out, "  ");
+    irv_print_operand(out, argument);
+    irv_buffer_puts(out, " = ");
+    irv_describe_value(out, machine, argument->type, cells);
+    irv_buffer_putc(out, '\n');
+    given += count;
+  }
+}
+
+// Shows the rows of a sheet in which a run has looked at something. Returns how many there were.
+static size_t show_sheet(irv_buffer *out, irv_machine *machine, uint32_t number, size_t room) {
+  const irv_sheet sheet = machine->world->sheets.items[number];
+  size_t rows = 0;
+  for (size_t start = 0; sheet.bytes && start < IRV_SHEET_SIZE; start += ROW) {
+    irv_byte bytes[ROW];
+    size_t first = ROW, end = 0;
+    for (size_t i = 0; i < ROW; i++) {
+      bytes[i] = irv_unread_byte(number, start + i);
+      if (sheet.bytes[start + i].state & IRV_UNREAD) continue;
+      irv_reveal(machine, &bytes[i], 1, NULL);
+      first = IRV_MIN(first, i);
+      end = i + 1;
+    }
+    if (!end || rows++ >= room) continue;
+    irv_buffer_printf(out, "      +%" PRIu64 ":", sheet.offset + start + first);
+    irv_describe_bytes(out, machine, bytes + first, end - first);
+    irv_buffer_putc(out, '\n');
+  }
+  return rows;
+}
+
+static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id) {
+  irv_machine *machine = &tester->source.machine;
+  const irv_world *world = &tester->world;
+  const irv_object *object = irv_object_of_block(machine, id);
+  if (!object || irv_as_function(object->maker) || !(object->shared || object->open)) return;
+  irv_buffer_puts(out, "  ");
+  irv_describe_object(out, object);
+  irv_buffer_printf(out, ": %" PRIu64 " bytes at 0x%" PRIx64 "%s%s%s\n", object->size,
+                    object->address, object->read_only ? ", read-only" : "",
+                    object->kind == IRV_OBJECT_HEAP ? ", on the heap" : "",
+                    world->blocks.items[id - 1].dead ? ", freed" : "");
+  size_t rows = 0;
+  for (uint32_t i = 0; object->open && i < world->sheets.count; i++)
+    if (world->sheets.items[i].block == id)
+      rows += show_sheet(out, machine, i, rows < MAX_ROWS ? MAX_ROWS - rows : 0);
+  if (rows > MAX_ROWS) irv_buffer_puts(out, "      ...\n");
+}
+
+static void show_answer(irv_buffer *out, irv_machine *machine, const irv_call_record *call) {
+  const irv_answer *answer = call->answer;
+  if (!answer) return;
+  if (answer->end != IRV_CALL_RETURNS)
+    irv_buffer_puts(out,
+                    answer->end == IRV_CALL_UNWINDS ? ", which unwinds" : ", which never returns");
+  for (const irv_write *write = answer->writes; write; write = write->next) {
+    if (write->size && !machine->world->sheets.items[write->sheet].bytes) continue;
+    irv_buffer_puts(out, write->size ? "\n    it writes to " : "\n    it frees ");
+    if (write->to.block >= IRV_ARGUMENT_BLOCK(0)) {
+      irv_buffer_printf(out, "argument %" PRIu32, write->to.block - IRV_ARGUMENT_BLOCK(0) + 1);
+    } else {
+      irv_cell to = write->to;
+      irv_import_cells(machine, &to, 1);
+      irv_describe_value(out, machine, irv_type_pointer(machine->program->module->context, 0), &to);
+    }
+    irv_buffer_putc(out, '\n');
+    show_sheet(out, machine, write->sheet, MAX_ROWS);
+    out->size--;
+  }
+}
+
+static void show_calls(irv_buffer *out, irv_machine *machine) {
+  for (size_t i = 0; i < IRV_MIN(machine->calls.count, MAX_CALLS_SHOWN); i++) {
+    const irv_call_record *call = machine->calls.items[i];
+    const irv_value *callee = irv_operand(call->op->value, call->op->value->num_operands - 1);
+    irv_buffer_puts(out, "  calls ");
+    irv_print_value(out, call->callee ? irv_function_value(call->callee) : callee);
+    irv_buffer_putc(out, '(');
+    for (size_t k = 0; k < call->num_arguments; k++) {
+      if (k) irv_buffer_puts(out, ", ");
+      irv_describe_value(out, machine, irv_op_type(call->op, k), irv_recorded_argument(call, k));
+    }
+    irv_buffer_putc(out, ')');
+    show_answer(out, machine, call);
+    irv_buffer_putc(out, '\n');
+  }
+  if (machine->calls.count > MAX_CALLS_SHOWN)
+    irv_buffer_printf(out, "  and makes %zu more calls\n", machine->calls.count - MAX_CALLS_SHOWN);
+  for (size_t i = 0; i < IRV_MIN(machine->volatiles.count, MAX_CALLS_SHOWN); i++) {
+    irv_buffer_puts(out, "  volatile: ");
+    irv_print_inst(out, irv_as_inst(machine->volatiles.items[i].op->value));
+    irv_buffer_putc(out, '\n');
+  }
+}
+
+static void show_output(irv_buffer *out, const irv_machine *machine) {
+  if (!machine->output.size) return;
+  irv_buffer_puts(out, "  prints \"");
+  for (size_t i = 0; i < IRV_MIN(machine->output.size, MAX_OUTPUT_SHOWN); i++) {
+    const unsigned char c = (unsigned char)machine->output.data[i];
+    if (c >= ' ' && c < 127 && c != '"' && c != '\\')
+      irv_buffer_putc(out, (char)c);
+    else
+      irv_buffer_printf(out, "\\%02X", c);
+  }
+  irv_buffer_puts(out, machine->output.size > MAX_OUTPUT_SHOWN ? "\"...\n" : "\"\n");
+}
+
+static void show_side(irv_buffer *out, const char *title, irv_tested_side *side) {
+  irv_buffer_printf(out, "%s:\n", title);
+  irv_describe_trace(out, &side->machine, "  ");
+  show_calls(out, &side->machine);
+  show_output(out, &side->machine);
+  irv_describe_end(out, &side->machine, side->function, "  ");
+}
+
+static void show_difference(irv_buffer *out, const irv_difference *difference) {
+  if (!difference->where.objects[0]) return;
+  irv_buffer_puts(out, "Where memory differs:\n");
+  for (size_t i = 0; i < 2; i++) {
+    const irv_side *side = &difference->sides[i];
+    const irv_object *object = difference->where.objects[i];
+    irv_buffer_puts(out, i ? "  target: " : "  source: ");
+    irv_describe_object(out, object);
+    if (difference->offset == UINT64_MAX) {
+      irv_buffer_puts(out, i ? " is dead\n" : " is alive\n");
+      continue;
+    }
+    const uint64_t at = difference->offset + (i ? difference->where.shift : 0);
+    const uint64_t from = at - IRV_MIN(at, difference->offset % 8);
+    const size_t size = IRV_MIN(object->size - from, ROW);
+    irv_byte bytes[ROW];
+    irv_side_bytes(side, object, from, size, bytes);
+    irv_reveal(side->machine, bytes + (at - from), 1, NULL);
+    irv_buffer_printf(out, "+%" PRIu64 ":", from);
+    irv_describe_bytes(out, side->machine, bytes, size);
+    irv_buffer_putc(out, '\n');
+    const irv_byte *first = &bytes[at - from];
+    if (i && first->state & IRV_POISON) irv_describe_origin(out, side->machine, first->block, "  ");
+  }
+}
+
+void irv_tester_explain(irv_tester *tester, irv_buffer *out) {
+  irv_rerun_culprit(tester, false);
+  const irv_world *world = &tester->world;
+  irv_buffer_puts(out, "Input:\n");
+  const size_t before = out->size;
+  show_arguments(out, tester);
+  for (irv_block_id id = 1, count = (irv_block_id)world->blocks.count; id <= count; id++)
+    show_block(out, tester, id);
+  if (world->memory_short) irv_buffer_puts(out, "  allocations may fail\n");
+  if (out->size == before) irv_buffer_puts(out, "  none\n");
+  show_side(out, "Source", &tester->source);
+  const irv_machine *source = &tester->source.machine;
+  if (source->choices.count || source->run.boundless)
+    irv_buffer_puts(out, "  (one of its runs; no other allows the target's either)\n");
+  show_side(out, "Target", &tester->target);
+  show_difference(out, &tester->comparer.difference);
+}

@@ -1,0 +1,250 @@
+// Judges one input: for each run of the target, looks for a run of the source that allows it.
+#include "oracle/interp/alias_facts.h"
+#include "oracle/testing/state.h"
+
+enum {
+  FEW_TARGET_RUNS = 4,
+  MANY_TARGET_RUNS = 300,
+  MAX_SUGGESTIONS = 48,
+  RANDOM_SOURCE_RUNS = 6,
+  STEPS_TO_SHOW_A_CYCLE = 1500000,
+};
+
+static void run(irv_tester *tester, irv_tested_side *side, irv_policy policy) {
+  policy.careful |= tester->replaying;
+  irv_machine_run(&side->machine, side->function, &policy);
+  tester->steps += side->machine.run.steps + 8;
+  if (side->machine.run.end == IRV_END_UNSUPPORTED) tester->unsupported = side->machine.run.why;
+}
+
+static void run_target(irv_tester *tester, irv_policy policy) {
+  irv_machine *machine = &tester->target.machine;
+  const irv_run_state *source = &tester->source.machine.run;
+  machine->fuel = 8 * source->steps + 4000;
+  run(tester, &tester->target, policy);
+  if (machine->run.end != IRV_END_EXHAUSTED || source->end == IRV_END_NEVER) return;
+  if (machine->run.steps > machine->fuel && irv_machine_is_trapped(machine)) {
+    machine->run.end = IRV_END_NEVER;
+    machine->run.why = "no path leads out of the loop that it is in";
+  } else if (machine->run.steps > machine->fuel && tester->steps < STEPS_TO_SHOW_A_CYCLE) {
+    machine->fuel += STEPS_TO_SHOW_A_CYCLE;
+    run(tester, &tester->target, policy);
+  }
+}
+
+// Makes `script` that of the run after the machine's last, in an order that visits all of them.
+// Returns false if there is none.
+static bool advance(irv_script *script, const irv_machine *machine) {
+  size_t count = machine->choices.count;
+  const irv_choice *choices = machine->choices.items;
+  while (count && choices[count - 1].pick + 1 == choices[count - 1].options) count--;
+  script->count = 0;
+  for (size_t i = 0; i < count; i++) IRV_PUSH(*script, choices[i].pick + (i + 1 == count));
+  return count;
+}
+
+static irv_policy following(const irv_script *script) {
+  return (irv_policy){.script = script->items, .script_size = script->count};
+}
+
+// Says whether the run's choices have at most `limit` combinations.
+static bool has_few_choices(const irv_machine *machine, uint64_t limit) {
+  uint64_t total = 1;
+  for (size_t i = 0; i < machine->choices.count && total <= limit; i++)
+    total *= machine->choices.items[i].options;
+  return total <= limit;
+}
+
+static bool has_ended_well(const irv_machine *machine) {
+  return machine->run.end < IRV_END_EXHAUSTED;
+}
+
+static irv_match compare(irv_tester *tester) {
+  return irv_compare_runs(&tester->comparer, &tester->source.machine, &tester->target.machine,
+                          irv_function_type(tester->source.function)->element);
+}
+
+// What the source's runs so far make of one run of the target.
+typedef struct search {
+  irv_match best;
+  bool unclear;   // some mismatch rests on what is not modelled
+  bool inexact;   // or may be due to approximation
+  bool uncovered; // some run does not stand for all that make the same listed choices
+} search;
+
+// Weighs the source's last run. Returns whether it allows the target's.
+static bool weigh(irv_tester *tester, search *s) {
+  const irv_machine *source = &tester->source.machine;
+  irv_match match = IRV_MATCH_OPEN;
+  if (source->run.end == IRV_END_UB)
+    match = source->run.inexact ? IRV_MATCH_LIKELY : IRV_MATCH_EXACT;
+  else if (has_ended_well(source))
+    match = compare(tester);
+  s->best = IRV_MIN(s->best, match);
+  if (match <= IRV_MATCH_LIKELY) return true;
+  s->unclear |= !has_ended_well(source) || source->run.unclear ||
+                tester->comparer.difference.unclear ||
+                (source->calls.count && !irv_answers_are_consistent(&tester->comparer));
+  s->inexact |= source->run.inexact;
+  s->uncovered |= match == IRV_MATCH_OPEN || source->run.open || source->run.boundless;
+  return false;
+}
+
+// Tries the source's listed choices in order. Returns whether that was all of them.
+static bool enumerate(irv_tester *tester, search *s, bool vague) {
+  irv_tested_side *source = &tester->source;
+  const uint64_t deadline = tester->steps + 4 * source->machine.fuel;
+  source->script.count = 0;
+  s->uncovered = false;
+  for (uint32_t runs = 0; runs < tester->effort && tester->steps < deadline; runs++) {
+    irv_policy policy = following(&source->script);
+    policy.vague = vague;
+    run(tester, source, policy);
+    if (weigh(tester, s)) return false;
+    if (!advance(&source->script, &source->machine)) return true;
+  }
+  return false;
+}
+
+// Tries choices that are like the target's, or like its result.
+static void imitate(irv_tester *tester, search *s) {
+  const irv_machine *target = &tester->target.machine;
+  uint64_t values[MAX_SUGGESTIONS];
+  size_t count = 0;
+  for (size_t i = 0; i < target->picked.count; i++) values[count++] = target->picked.items[i];
+  const irv_type *type = irv_function_type(tester->target.function)->element;
+  const size_t cells = target->run.end == IRV_END_RETURNED ? irv_cells_of(type) : 0;
+  for (size_t i = 0; i < cells && count < MAX_SUGGESTIONS; i++)
+    values[count++] = target->run.result[i].bits;
+  for (uint64_t whim = 1; whim <= RANDOM_SOURCE_RUNS && s->best > IRV_MATCH_LIKELY; whim++) {
+    run(tester, &tester->source,
+        (irv_policy){.whim = whim, .suggestions = values, .num_suggestions = count});
+    weigh(tester, s);
+  }
+}
+
+static bool calls_functions(const irv_machine *machine) {
+  return machine->calls.count > machine->run.num_events;
+}
+
+// Returns whether every run of the source is ruled out. Its usual run has been weighed.
+static bool rule_out(irv_tester *tester, search *s) {
+  const irv_machine *source = &tester->source.machine;
+  if (!source->choices.count && !source->run.boundless) {
+    const bool ruled_out = !s->uncovered;
+    if (!ruled_out && !s->unclear && source->run.whims) imitate(tester, s);
+    return ruled_out;
+  }
+  // A function's answers are checked for one run of the source at a time.
+  const bool alone = !calls_functions(source);
+  const bool listed = !source->run.boundless && has_few_choices(source, tester->effort);
+  if (listed && enumerate(tester, s, false) && !s->uncovered && alone) return true;
+  if (s->best <= IRV_MATCH_LIKELY) return false;
+  // A vague run that looks alike settles nothing.
+  search vague = {.best = IRV_MATCH_NONE};
+  const bool covered = enumerate(tester, &vague, true) && !vague.uncovered;
+  s->unclear |= vague.unclear;
+  if (covered && (alone || !source->choices.count)) return true;
+  if (!listed) imitate(tester, s);
+  return false;
+}
+
+static bool breaks_alias_facts(irv_tester *tester) {
+  if (!(tester->source.program.features & IRV_HAS_ALIAS_FACTS)) return false;
+  run(tester, &tester->source, (irv_policy){.careful = true});
+  return tester->source.machine.run.unclear || irv_alias_facts_in_doubt(&tester->source.machine);
+}
+
+static void blame(irv_tester *tester, irv_policy policy) {
+  tester->culprit_script.count = 0;
+  for (size_t i = 0; i < policy.script_size; i++)
+    IRV_PUSH(tester->culprit_script, policy.script[i]);
+  tester->culprit = following(&tester->culprit_script);
+  tester->culprit.whim = policy.whim;
+}
+
+// Judges the target's last run. The source's last is its usual one, and is left so.
+static irv_judgement judge_run(irv_tester *tester) {
+  const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
+  if (!has_ended_well(target)) return IRV_JUDGED_UNCLEAR;
+  search s = {.best = IRV_MATCH_NONE};
+  const uint64_t serial = source->serial;
+  bool ruled_out = false;
+  char reason[sizeof tester->reason];
+  const bool allowed = weigh(tester, &s);
+  if (!allowed || tester->replaying)
+    memcpy(reason, tester->comparer.difference.reason, sizeof reason);
+  const bool doubted = target->run.unclear || (target->run.inexact && target->run.open);
+  if (!allowed && !doubted) ruled_out = rule_out(tester, &s);
+  irv_judgement judgement = ruled_out ? IRV_JUDGED_WRONG : IRV_JUDGED_SUSPECT;
+  if (s.best <= IRV_MATCH_LIKELY)
+    judgement = IRV_JUDGED_AGREES;
+  else if (s.unclear || doubted || (!ruled_out && (s.inexact || target->run.inexact)) ||
+           breaks_alias_facts(tester))
+    judgement = IRV_JUDGED_UNCLEAR;
+  tester->certain &= s.best == IRV_MATCH_EXACT && !target->run.open && !target->run.boundless &&
+                     !target->run.inexact && !target->run.unclear;
+  if (judgement == IRV_JUDGED_WRONG || judgement == IRV_JUDGED_SUSPECT) {
+    memcpy(tester->reason, reason, sizeof reason);
+    blame(tester, target->policy);
+  }
+  if (source->serial != serial && judgement != IRV_JUDGED_WRONG)
+    run(tester, &tester->source, (irv_policy){0});
+  return judgement;
+}
+
+static int severity(irv_judgement judgement) {
+  return judgement == IRV_JUDGED_WRONG     ? 3
+         : judgement == IRV_JUDGED_SUSPECT ? 2
+                                           : judgement == IRV_JUDGED_AGREES;
+}
+
+irv_judgement irv_judge_world(irv_tester *tester, uint64_t fuel) {
+  irv_tested_side *target = &tester->target;
+  const irv_machine *source = &tester->source.machine;
+  tester->source.machine.fuel = fuel;
+  run(tester, &tester->source, (irv_policy){0});
+  tester->exhausted = source->run.end == IRV_END_EXHAUSTED;
+  tester->has_choices = false;
+  tester->certain = has_ended_well(source) && !source->run.inexact && !source->run.unclear;
+  if (source->run.end == IRV_END_UB) return IRV_JUDGED_UNDEFINED;
+  if (!has_ended_well(source)) return IRV_JUDGED_UNCLEAR;
+  const uint32_t limit =
+      tester->exhaustive || tester->replaying ? MANY_TARGET_RUNS : FEW_TARGET_RUNS;
+  irv_judgement worst = IRV_JUDGED_UNCLEAR;
+  irv_policy policy = {0};
+  bool in_order = true;
+  for (uint32_t runs = 1;; runs++) {
+    run_target(tester, policy);
+    const irv_judgement judgement = judge_run(tester);
+    tester->certain &= judgement == IRV_JUDGED_AGREES;
+    if (severity(judgement) > severity(worst)) worst = judgement;
+    const irv_machine *machine = &target->machine;
+    const bool unlisted = machine->run.whims || machine->run.boundless;
+    tester->has_choices |= unlisted || machine->choices.count;
+    if (worst == IRV_JUDGED_WRONG || (worst == IRV_JUDGED_SUSPECT && !tester->replaying) ||
+        !has_ended_well(machine))
+      break;
+    if (in_order && (!has_few_choices(machine, limit) || runs == limit))
+      in_order = tester->certain = false;
+    if (in_order && advance(&target->script, machine)) {
+      policy = following(&target->script);
+      continue;
+    }
+    // Runs on a whim are no part of a proof, so a few will do.
+    if ((in_order && !unlisted) || runs >= (tester->replaying ? 40 : FEW_TARGET_RUNS - 1)) break;
+    in_order = false;
+    policy = (irv_policy){.whim = irv_rng_next(&tester->world.rng) | 1};
+  }
+  return worst;
+}
+
+void irv_rerun_culprit(irv_tester *tester, bool leave_pins) {
+  irv_policy policy = tester->culprit;
+  policy.careful = true;
+  policy.leaves_pins = leave_pins;
+  tester->steps = 0;
+  run(tester, &tester->source, (irv_policy){.careful = true});
+  run_target(tester, policy);
+  compare(tester);
+}

@@ -1,0 +1,233 @@
+// Goes through inputs, chosen or all.
+#include "oracle/testing/state.h"
+
+enum {
+  DEFAULT_INPUTS = 256,
+  DEFAULT_FUEL = 2000000,
+  SHORT_FUEL = 20000,     // what a run gets first, since most that need more would need far more
+  STEPS_PER_INPUT = 2000, // on average, before testing stops early
+  LEAST_EXHAUSTIVE = 600,
+  PATIENCE = 10, // runs out of fuel, with none agreed, before one gets all the fuel
+};
+
+irv_tester *irv_tester_create(void) { return IRV_NEW(irv_tester); }
+
+static void free_side(irv_tested_side *side) {
+  irv_machine_free(&side->machine);
+  irv_program_free(&side->program);
+  IRV_VEC_FREE(side->script);
+}
+
+void irv_tester_destroy(irv_tester *tester) {
+  if (!tester) return;
+  free_side(&tester->source);
+  free_side(&tester->target);
+  irv_world_free(&tester->world);
+  irv_comparer_free(&tester->comparer);
+  IRV_VEC_FREE(tester->chooser.pointers);
+  IRV_VEC_FREE(tester->culprit_script);
+  free(tester);
+}
+
+static void load_side(irv_tester *tester, irv_tested_side *side, const irv_function *function) {
+  side->function = function;
+  irv_program_start(&side->program, function->global.module,
+                    irv_llvm_rules_of(tester->options.llvm));
+  irv_program_code(&side->program, function);
+  irv_program_translate_callees(&side->program);
+  side->machine.program = &side->program;
+  side->machine.world = &tester->world;
+  side->machine.setting = tester->chooser.setting;
+  side->machine.setting.is_target = side == &tester->target;
+}
+
+static const char *obstacle(const irv_function *source, const irv_function *target) {
+  const irv_type *type = irv_function_type(source);
+  const irv_layout *layout = source->global.module->layout;
+  if (type != irv_function_type(target)) return "a changed signature";
+  const char *name = irv_unsupported_type(layout, type->element);
+  for (size_t i = 0; !name && i < type->num_members; i++)
+    name = irv_unsupported_type(layout, type->members[i]);
+  return name;
+}
+
+bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_function *target,
+                     const irv_test_options *options) {
+  tester->options = options ? *options : (irv_test_options){0};
+  if (!tester->options.inputs) tester->options.inputs = DEFAULT_INPUTS;
+  if (!tester->options.fuel) tester->options.fuel = DEFAULT_FUEL;
+  tester->has_suspect = false;
+  tester->steps = 0;
+  tester->reason[0] = '\0';
+  tester->unsupported = obstacle(source, target);
+  if (tester->unsupported) return false;
+  irv_chooser *chooser = &tester->chooser;
+  chooser->setting = (irv_setting){.source = source->global.module,
+                                   .target = target->global.module,
+                                   .source_program = &tester->source.program,
+                                   .chance = &chooser->chance,
+                                   .local_view = tester->options.local_view};
+  load_side(tester, &tester->source, source);
+  load_side(tester, &tester->target, target);
+  irv_program *ours = &tester->source.program, *theirs = &tester->target.program;
+  ours->address_bits = theirs->address_bits = IRV_MIN(ours->address_bits, theirs->address_bits);
+  theirs->features |= ours->features & IRV_HAS_VALID_NULL;
+  chooser->world = &tester->world;
+  chooser->source = ours;
+  chooser->target = theirs;
+  chooser->no_undef = tester->options.no_undef;
+  irv_chooser_start(chooser);
+  return true;
+}
+
+const char *irv_tester_unsupported(const irv_tester *tester) { return tester->unsupported; }
+
+const char *irv_tester_reason(const irv_tester *tester) { return tester->reason; }
+
+static bool adds_attribute(const irv_tester *tester, irv_attr_kind kind) {
+  return irv_function_has_attr(tester->target.function, kind) &&
+         !irv_function_has_attr(tester->source.function, kind);
+}
+
+// The values of one scalar argument: its numbers, then poison, then undef.
+static uint64_t values_of(const irv_tester *tester, const irv_type *scalar) {
+  return (UINT64_C(1) << scalar->bits) + 1 + !tester->options.no_undef;
+}
+
+// Returns how many inputs there are, or 0 if they are too many or trying them all proves nothing.
+static uint32_t count_inputs(const irv_tester *tester) {
+  const irv_program *ours = &tester->source.program, *theirs = &tester->target.program;
+  const unsigned features = ours->features | theirs->features;
+  if (features & IRV_HAS_STATE || ours->globals.count || theirs->globals.count ||
+      adds_attribute(tester, IRV_ATTR_SPECULATABLE) ||
+      adds_attribute(tester, IRV_ATTR_NOCREATEUNDEFORPOISON))
+    return 0;
+  // A run does not know which undef lanes or members must vary together.
+  const bool has_undef =
+      !tester->options.no_undef || features & IRV_HAS_UNDEF || ours->rules.undef_mask_gives_undef;
+  if (features & IRV_HAS_COMPOUNDS && has_undef) return 0;
+  const uint64_t limit = IRV_MAX(tester->options.inputs, LEAST_EXHAUSTIVE);
+  const irv_type *type = irv_function_type(tester->source.function);
+  uint64_t total = 1;
+  for (size_t i = 0; i < type->num_members; i++) {
+    for (uint32_t at = 0; at < irv_cells_of(type->members[i]); at++) {
+      const irv_type *scalar = irv_scalar_at(type->members[i], at);
+      if (irv_type_is_pointer(scalar) || scalar->bits > 24) return 0;
+      if ((total *= values_of(tester, scalar)) > limit) return 0;
+    }
+  }
+  return (uint32_t)total;
+}
+
+static void number_arguments(irv_tester *tester, uint64_t number) {
+  const irv_type *type = irv_function_type(tester->source.function);
+  irv_cell *cell = tester->world.arguments;
+  for (size_t i = 0; i < type->num_members; i++) {
+    for (uint32_t at = 0; at < irv_cells_of(type->members[i]); at++, cell++) {
+      const irv_type *scalar = irv_scalar_at(type->members[i], at);
+      const uint64_t value = number % values_of(tester, scalar), mask = irv_low_mask(scalar->bits);
+      number /= values_of(tester, scalar);
+      *cell = value <= mask ? (irv_cell){.bits = value} : (irv_cell){.state = IRV_POISON};
+      if (value == mask + 2) irv_loosen(cell, scalar->bits, IRV_UNDEF);
+    }
+  }
+}
+
+static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel) {
+  const irv_function *function = tester->source.function;
+  irv_chooser_clear(&tester->chooser, function, irv_rng_for(tester->options.seed, input));
+  if (tester->exhaustive)
+    number_arguments(tester, input);
+  else
+    irv_choose_arguments(&tester->chooser, function, input);
+  return irv_judge_world(tester, fuel);
+}
+
+// Says whether the last input had nothing in it that the next could vary.
+static bool was_only_input(const irv_tester *tester) {
+  const irv_world *world = &tester->world;
+  if (tester->source.function->num_arguments || tester->has_choices || world->sheets.count ||
+      world->answers.count || tester->source.program.features & IRV_HAS_ALLOCATIONS)
+    return false;
+  return !world->blocks.count || tester->steps > SHORT_FUEL;
+}
+
+static void count(irv_tester *tester, irv_test_result *result, irv_judgement judgement,
+                  uint32_t input, uint64_t fuel) {
+  result->agreed += judgement == IRV_JUDGED_AGREES;
+  result->undefined += judgement == IRV_JUDGED_UNDEFINED;
+  result->unclear += judgement == IRV_JUDGED_UNCLEAR;
+  if (judgement != IRV_JUDGED_SUSPECT || result->suspects++) return;
+  tester->has_suspect = true;
+  tester->suspect_input = input;
+  tester->suspect_fuel = fuel;
+}
+
+irv_test_result irv_tester_run(irv_tester *tester) {
+  const irv_test_options *options = &tester->options;
+  const uint32_t all = count_inputs(tester), inputs = all ? all : options->inputs;
+  const uint64_t budget = (uint64_t)inputs * STEPS_PER_INPUT;
+  irv_test_result result = {0};
+  tester->exhaustive = all;
+  tester->replaying = tester->has_suspect = false;
+  tester->steps = 0;
+  bool certain = all;
+  uint32_t input = 0, exhausted = 0;
+  for (; input < inputs && (tester->steps < budget || !input); input++) {
+    tester->effort = result.suspects < 4 ? 300 : 8;
+    uint64_t fuel = IRV_MIN(options->fuel, SHORT_FUEL);
+    irv_judgement judgement = try_input(tester, input, fuel);
+    const bool only = was_only_input(tester);
+    if (tester->exhausted && !result.agreed && (++exhausted == PATIENCE || only))
+      judgement = try_input(tester, input, fuel = options->fuel);
+    if (judgement == IRV_JUDGED_WRONG) {
+      result.verdict = IRV_TEST_WRONG;
+      return result;
+    }
+    certain &= tester->certain;
+    count(tester, &result, judgement, input, fuel);
+    if (!all && only && was_only_input(tester)) break;
+  }
+  result.vacuous = result.undefined && !result.agreed && !result.unclear && !result.suspects;
+  const char *met = tester->source.program.unsupported ? tester->source.program.unsupported
+                                                       : tester->target.program.unsupported;
+  if (met || result.agreed) tester->unsupported = met;
+  if (tester->unsupported)
+    result.verdict = IRV_TEST_UNSUPPORTED;
+  else if (certain && input == all)
+    result.verdict = IRV_TEST_PROVED;
+  return result;
+}
+
+irv_world *irv_tester_new_world(irv_tester *tester) {
+  irv_chooser_clear(&tester->chooser, tester->source.function, (irv_rng){tester->options.seed});
+  return &tester->world;
+}
+
+irv_judgement irv_tester_judge(irv_tester *tester) {
+  const bool exhaustive = tester->exhaustive;
+  tester->replaying = true;
+  tester->exhaustive = false;
+  tester->effort = 1100;
+  tester->steps = 0;
+  irv_judgement judgement = irv_judge_world(tester, tester->options.fuel);
+  tester->exhaustive = exhaustive;
+  // Agreement that is not certain is no evidence against whoever made the world.
+  const irv_run_state *ours = &tester->source.machine.run, *theirs = &tester->target.machine.run;
+  const bool lenient = ours->lenient || ours->unclear || ours->inexact;
+  if ((judgement == IRV_JUDGED_AGREES && (lenient || theirs->lenient || !tester->certain)) ||
+      (judgement == IRV_JUDGED_UNDEFINED && (lenient || tester->source.machine.objects.count)))
+    judgement = IRV_JUDGED_UNCLEAR;
+  return judgement;
+}
+
+irv_world *irv_tester_suspect(irv_tester *tester) {
+  if (!tester->has_suspect) return NULL;
+  tester->replaying = false;
+  tester->effort = 300;
+  tester->steps = 0;
+  if (try_input(tester, tester->suspect_input, tester->suspect_fuel) != IRV_JUDGED_SUSPECT)
+    return NULL;
+  irv_rerun_culprit(tester, true);
+  return &tester->world;
+}
