@@ -6,6 +6,14 @@ enum { IN_NAME = IRV_LL_NAME | IRV_LL_ALIEN };
 
 static const irv_ll_word unknown_word;
 
+// Words are too short for a call of memcmp() to pay.
+static inline bool same_bytes(const char *a, const char *b, size_t size) {
+  if (size < 4) return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
+  for (size_t i = 0; i + 4 < size; i += 4)
+    if (memcmp(a + i, b + i, 4) != 0) return false;
+  return memcmp(a + size - 4, b + size - 4, 4) == 0;
+}
+
 // Returns the slot that holds a word, or the empty one where it would go.
 static inline irv_ll_word *word_slot(irv_ll_lexer *lexer, const char *text, size_t size) {
   const uint8_t *bytes = (const uint8_t *)text;
@@ -13,7 +21,7 @@ static inline irv_ll_word *word_slot(irv_ll_lexer *lexer, const char *text, size
                        (uint32_t)bytes[size - 1] << 16 | (uint32_t)(size + bytes[size / 4]) << 24;
   for (uint32_t slot = key * 0x9e3779b1U >> 22;; slot = (slot + 1) % IRV_LL_WORD_SLOTS) {
     irv_ll_word *word = &lexer->words[slot];
-    if (!word->size || (word->size == size && memcmp(word->text, text, size) == 0)) return word;
+    if (!word->size || (word->size == size && same_bytes(word->text, text, size))) return word;
   }
 }
 

@@ -247,7 +247,7 @@ irv_md_node *irv_ll_read_debug_node(irv_ll_parser *p, irv_storage storage) {
     irv_ll_fail(p, at, "!DIArgList can only be a debug record's or a call's operand");
   advance(p);
   expect(p, '(');
-  descend(p);
+  descend(p, false);
   irv_md_node *node = p->failed || kind == IRV_NODE_EXPRESSION
                           ? read_expression(p, storage)
                           : read_fields(p, at, (irv_node_kind)kind, storage);

@@ -8,6 +8,8 @@
 #include "ir/core/record.h"
 #include "ir/text/parser.h"
 
+enum { LOOKAHEAD = 8 }; // nodes fetched into the cache before their turn
+
 static bool is_forward(const irv_md_node *node) {
   return node && node->kind == IRV_NODE_TUPLE && node->num_numbers;
 }
@@ -44,6 +46,7 @@ static irv_md_node *read_reference(irv_ll_parser *p) {
     const irv_node_spec spec = {IRV_NODE_TUPLE, NULL, 0, &offset, 1};
     *slot = irv_node_get(p->context, &spec, IRV_TEMPORARY);
     IRV_PUSH(p->forward_nodes, id.number);
+    p->undefined_nodes++;
   }
   return *slot;
 }
@@ -66,7 +69,7 @@ static irv_node_spec popped(irv_ll_parser *p, irv_node_kind kind, size_t base) {
 
 static irv_md_node *read_tuple(irv_ll_parser *p, irv_storage storage) {
   const size_t base = p->mds.count;
-  descend(p);
+  descend(p, false);
   irv_ll_read_md_list(p);
   p->depth--;
   const irv_node_spec spec = popped(p, IRV_NODE_TUPLE, base);
@@ -173,7 +176,10 @@ void irv_ll_read_node_definition(irv_ll_parser *p) {
     irv_ll_fail(p, at, "!%u is defined twice", id.number);
     return;
   }
-  if (*slot) irv_node_replace_all_uses(*slot, irv_node_md(node));
+  if (*slot) {
+    irv_node_replace_all_uses(*slot, irv_node_md(node));
+    p->undefined_nodes--;
+  }
   *slot = node;
 }
 
@@ -195,7 +201,7 @@ void irv_ll_read_named_md(irv_ll_parser *p) {
 }
 
 void irv_ll_finish_nodes(irv_ll_parser *p) {
-  for (size_t i = 0; i < p->forward_nodes.count; i++) {
+  for (size_t i = 0; p->undefined_nodes && i < p->forward_nodes.count; i++) {
     const uint32_t number = p->forward_nodes.items[i];
     irv_md_node *node = *irv_ll_slot(&p->nodes, (irv_ll_id){.number = number});
     if (!is_forward(node)) continue;
@@ -203,5 +209,8 @@ void irv_ll_finish_nodes(irv_ll_parser *p) {
     irv_node_replace_all_uses(node, irv_node_md(no_node(p)));
   }
   // Operands mostly follow their users, so backwards each node is final when its users are filed.
-  while (p->unfinished_nodes.count) irv_node_finish(IRV_POP(p->unfinished_nodes), IRV_UNIQUED);
+  for (size_t i = p->unfinished_nodes.count; i--;) {
+    if (i >= LOOKAHEAD) __builtin_prefetch(p->unfinished_nodes.items[i - LOOKAHEAD]);
+    irv_node_finish(p->unfinished_nodes.items[i], IRV_UNIQUED);
+  }
 }

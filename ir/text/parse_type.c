@@ -159,7 +159,7 @@ static const irv_type *read_primary(irv_ll_parser *p) {
 static const irv_type *read_loosely(irv_ll_parser *p) {
   const char *start = here(p);
   const size_t missing = p->missing_types.count;
-  descend(p);
+  descend(p, true);
   const irv_type *type = read_primary(p);
   for (;;) {
     if (take(p, '(')) {
@@ -227,7 +227,7 @@ static void resolve_missing(irv_ll_parser *p, size_t base) {
       continue;
     }
     irv_ll_seek(p, named->body);
-    descend(p);
+    descend(p, true);
     const irv_type *type = read_body(p, named->id);
     p->depth--;
     if (type->depth > IRV_MAX_NESTING + 1) irv_ll_too_deep(p, named->id.at);

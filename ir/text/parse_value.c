@@ -137,7 +137,7 @@ irv_value *irv_ll_read_constant(irv_ll_parser *p, const irv_type *type) {
     return irv_type_is_pointer(type) ? irv_ll_use(p, &p->globals, irv_ll_read_id(p), type)
                                      : misfit(p, at, "a global", type);
   if (looking_at(p, IRV_LL_LOCAL)) irv_ll_fail(p, at, "a local value cannot stand here");
-  descend(p);
+  descend(p, true);
   const bool is_aggregate = looking_at(p, '[') || looking_at(p, '{') || looking_at(p, '<');
   irv_value *value = is_aggregate ? read_aggregate(p, type) : read_keyword_constant(p, type);
   p->depth--;

@@ -72,6 +72,7 @@ typedef struct irv_ll_parser {
   IRV_VEC(irv_ll_id) missing_types;
   const char *types_scanned; // all type definitions before this are known
   IRV_VEC(uint32_t) forward_nodes;
+  size_t undefined_nodes;
   IRV_VEC(irv_md_node *) unfinished_nodes;
   IRV_VEC(irv_ll_group_use) group_uses;
   IRV_VEC(irv_ll_id) comdat_uses;
@@ -186,9 +187,10 @@ static inline unsigned expect_meaning(irv_ll_parser *p, irv_ll_vocabulary vocabu
   return number < 0 ? 0 : (unsigned)number;
 }
 
-// Steps into one more level of nesting; `p->depth--` steps out.
-static inline void descend(irv_ll_parser *p) {
-  if (++p->depth > IRV_MAX_NESTING + 1) irv_ll_too_deep(p, here(p));
+// Steps into one more level of nesting; `p->depth--` steps out. What `may_be_leaf`, as a type may
+// be i8, does not itself count against the limit.
+static inline void descend(irv_ll_parser *p, bool may_be_leaf) {
+  if (++p->depth > IRV_MAX_NESTING + (uint32_t)may_be_leaf) irv_ll_too_deep(p, here(p));
 }
 
 // parse_names.c: names, numbers and forward references of values.
