@@ -79,7 +79,7 @@ irv_run_result irv_run(const irv_function *function, irv_value *const *arguments
   irv_program program = {0};
   irv_program_start(&program, function->global.module, irv_llvm_rules_of(given.llvm));
   irv_world world = {0};
-  irv_world_start(&world, function);
+  irv_world_add_arguments(&world, function);
   const irv_chance chance = {.self = &(launch){function, arguments}, .arguments = give_arguments};
   irv_machine machine = {.program = &program,
                          .setting = {.chance = &chance},

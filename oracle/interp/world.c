@@ -6,7 +6,7 @@ irv_cell *irv_world_cells(irv_world *world, size_t count) {
   return irv_pool_alloc(&world->pool, (count + 1) * sizeof(irv_cell));
 }
 
-irv_cell *irv_world_start(irv_world *world, const irv_function *function) {
+irv_cell *irv_world_add_arguments(irv_world *world, const irv_function *function) {
   size_t count = 0;
   for (size_t i = 0; i < function->num_arguments; i++)
     count += irv_cells_of(irv_function_argument(function, i)->type);

@@ -116,7 +116,7 @@ typedef struct irv_world {
 irv_cell *irv_world_cells(irv_world *world, size_t count);
 
 // Gives the world zeroed arguments for `function`, and returns them.
-irv_cell *irv_world_start(irv_world *world, const irv_function *function);
+irv_cell *irv_world_add_arguments(irv_world *world, const irv_function *function);
 
 // Adds a block, and returns its number.
 irv_block_id irv_world_add_block(irv_world *world, irv_world_block block);

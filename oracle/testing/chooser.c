@@ -240,7 +240,7 @@ void irv_chooser_start(irv_chooser *chooser) {
 
 void irv_chooser_clear(irv_chooser *chooser, const irv_function *function, irv_rng rng) {
   irv_world_clear(chooser->world);
-  irv_world_start(chooser->world, function);
+  irv_world_add_arguments(chooser->world, function);
   chooser->world->rng = rng;
   chooser->style = (irv_style){0};
   chooser->pointers.count = 0;
