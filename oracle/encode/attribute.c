@@ -1,0 +1,185 @@
+// Attributes, metadata and assumptions that speak of one value.
+#include "ir/core/attachment.h"
+#include "ir/core/call.h"
+#include "ir/core/constant.h"
+#include "oracle/encode/problem.h"
+
+// What is said of a value, from whichever source.
+typedef struct facts {
+  bool noundef;
+  bool nonnull;
+  bool writable;
+  uint64_t align;
+  uint64_t dereferenceable;
+  uint64_t or_null;
+  uint64_t banned_classes;
+} facts;
+
+static irv_term in_range(irv_side *side, irv_term x, const irv_value *low, const irv_value *high) {
+  const irv_term from = irv_bv_words(side->graph, x->width, irv_const_words(low));
+  const irv_term to = irv_bv_words(side->graph, x->width, irv_const_words(high));
+  return irv_bv_ult(irv_bv_sub(x, from), irv_bv_sub(to, from));
+}
+
+static irv_term breaks_facts(irv_side *side, const facts *f, irv_sym x) {
+  if (x.number) return irv_enc_is_class(side, x, f->banned_classes);
+  if (!x.object) return side->no;
+  const irv_term misaligned = irv_bv_not(irv_enc_is_aligned(side, x, f->align));
+  return f->nonnull ? either(misaligned, irv_enc_is_null(side, x)) : misaligned;
+}
+
+static void check_dereferenceable(irv_side *side, const facts *f, irv_sym pointer) {
+  const irv_access access = f->writable ? IRV_ACCESS_READ_WRITE : IRV_ACCESS_READ;
+  irv_term holds = side->yes;
+  if (f->dereferenceable)
+    holds =
+        irv_enc_is_accessible(side, pointer, irv_enc_fixed_size(side, f->dereferenceable), access);
+  if (f->or_null > f->dereferenceable)
+    holds = both(holds, either(irv_enc_is_null(side, pointer),
+                               irv_enc_is_accessible(
+                                   side, pointer, irv_enc_fixed_size(side, f->or_null), access)));
+  irv_enc_undefined_if(side, irv_bv_not(holds));
+}
+
+// Applies what makes a value that breaks the facts undefined behaviour.
+static irv_syms insist(irv_side *side, const facts *f, irv_syms value) {
+  if (!f->noundef && !f->dereferenceable && !f->or_null) return value;
+  value = irv_enc_well_defined(side, value);
+  for (uint32_t i = 0; i < value.count; i++)
+    if (value.at[i].object) check_dereferenceable(side, f, value.at[i]);
+  return value;
+}
+
+static void gather(const irv_side *side, const irv_attr_set *set, facts *f) {
+  f->noundef |= irv_attr_has(set, IRV_ATTR_NOUNDEF);
+  f->nonnull |= irv_attr_has(set, IRV_ATTR_NONNULL);
+  f->writable |= irv_attr_has(set, IRV_ATTR_WRITABLE);
+  f->align = IRV_MAX(f->align, irv_attr_number(set, IRV_ATTR_ALIGN));
+  f->dereferenceable = IRV_MAX(f->dereferenceable, irv_attr_number(set, IRV_ATTR_DEREFERENCEABLE));
+  f->or_null = IRV_MAX(f->or_null, irv_attr_number(set, IRV_ATTR_DEREFERENCEABLE_OR_NULL));
+  f->banned_classes |= irv_attr_number(set, IRV_ATTR_NOFPCLASS);
+  static const irv_attr_kind sized[] = {IRV_ATTR_SRET, IRV_ATTR_BYREF};
+  for (size_t i = 0; i < IRV_COUNT_OF(sized); i++) {
+    const irv_attr *attr = irv_attr_find(set, sized[i]);
+    if (attr && attr->type->sized)
+      f->dereferenceable =
+          IRV_MAX(f->dereferenceable, irv_layout_store_size(side->problem->layout, attr->type));
+  }
+}
+
+irv_syms irv_enc_apply_attrs(irv_side *side, irv_syms value, const irv_attr_set *first,
+                             const irv_attr_set *second) {
+  if (!first && !second) return value;
+  facts f = {0};
+  value = irv_enc_copy(side, value);
+  const irv_attr_set *const sets[] = {first, second};
+  for (size_t i = 0; i < IRV_COUNT_OF(sets); i++) {
+    gather(side, sets[i], &f);
+    if (irv_attr_has(sets[i], IRV_ATTR_INALLOCA)) irv_enc_refuse(side, "inalloca");
+    if (irv_attr_has(sets[i], IRV_ATTR_PREALLOCATED)) irv_enc_refuse(side, "preallocated");
+    const irv_attr *range = irv_attr_find(sets[i], IRV_ATTR_RANGE);
+    for (irv_sym *x = value.at; range && x < value.at + value.count; x++)
+      x->poison =
+          irv_bv_implies(in_range(side, x->bits, range->bounds[0], range->bounds[1]), x->poison);
+  }
+  for (irv_sym *x = value.at; x < value.at + value.count; x++)
+    x->poison = either(x->poison, breaks_facts(side, &f, *x));
+  return insist(side, &f, value);
+}
+
+static uint64_t number_in(const irv_inst *inst, irv_md_kind kind) {
+  const irv_md_node *node = irv_attachment_get(&inst->value, kind);
+  uint64_t number = 0;
+  if (node && node->num_operands)
+    irv_const_to_uint(irv_md_value(irv_node_operand(node, 0)), &number);
+  return number;
+}
+
+static irv_term in_ranges(irv_side *side, const irv_md_node *ranges, irv_term x) {
+  irv_term inside = side->no;
+  for (uint32_t i = 0; i + 1 < ranges->num_operands; i += 2)
+    inside = either(inside, in_range(side, x, irv_md_value(irv_node_operand(ranges, i)),
+                                     irv_md_value(irv_node_operand(ranges, i + 1))));
+  return inside;
+}
+
+irv_syms irv_enc_apply_metadata(irv_side *side, irv_syms value) {
+  const irv_inst *inst = side->site.inst;
+  if (!inst->attachments) return value;
+  const facts f = {.noundef = irv_attachment_get(&inst->value, IRV_KIND_NOUNDEF),
+                   .nonnull = irv_attachment_get(&inst->value, IRV_KIND_NONNULL),
+                   .align = number_in(inst, IRV_KIND_ALIGN),
+                   .dereferenceable = number_in(inst, IRV_KIND_DEREFERENCEABLE),
+                   .or_null = number_in(inst, IRV_KIND_DEREFERENCEABLE_OR_NULL)};
+  const irv_md_node *ranges = irv_attachment_get(&inst->value, IRV_KIND_RANGE);
+  value = irv_enc_copy(side, value);
+  for (irv_sym *x = value.at; x < value.at + value.count; x++) {
+    irv_term broken = breaks_facts(side, &f, *x);
+    if (ranges) broken = irv_bv_implies(in_ranges(side, ranges, x->bits), broken);
+    if (side->problem->rules.bad_metadata_is_ub)
+      irv_enc_undefined_if(side, but_not(broken, x->poison));
+    x->poison = either(x->poison, broken);
+  }
+  return insist(side, &f, value);
+}
+
+static irv_term assumed_alignment(irv_side *side, const irv_sym *in, uint32_t count) {
+  irv_term address = irv_enc_address(side, in[0]);
+  if (count > 2) address = irv_bv_sub(address, irv_bv_resize(in[2].bits, address->width, true));
+  const irv_term align = irv_bv_resize(in[1].bits, address->width, false);
+  const irv_term below = plus(align, UINT64_MAX);
+  // With an alignment that is no power of two, the pointer must be null.
+  return irv_bv_is_zero(
+      irv_bv_ite(irv_bv_is_zero(irv_bv_and(align, below)), irv_bv_and(address, below), address));
+}
+
+static void assume_bundle(irv_side *side, const irv_symbol *tag, const irv_syms *operands,
+                          uint32_t count) {
+  if (irv_symbol_is(tag, "ignore") || irv_symbol_is(tag, "cold")) return;
+  if (irv_symbol_is(tag, "noundef") && count == 1) {
+    irv_enc_well_defined(side, operands[0]);
+    return;
+  }
+  const bool is_align = irv_symbol_is(tag, "align") && count >= 2;
+  const bool is_size = irv_symbol_is(tag, "dereferenceable") && count == 2;
+  bool known = (is_align || is_size || irv_symbol_is(tag, "nonnull")) && count && count <= 3;
+  for (uint32_t i = 0; known && i < count; i++)
+    known = operands[i].count == 1 && !operands[i].at->object == (i > 0);
+  if (!known) {
+    irv_enc_unmodelled(side, "an operand bundle of llvm.assume");
+    return;
+  }
+  irv_sym in[3];
+  for (uint32_t i = 0; i < count; i++) in[i] = irv_enc_well_defined(side, operands[i]).at[0];
+  irv_term holds = NULL;
+  if (is_align) {
+    holds = assumed_alignment(side, in, count);
+  } else if (is_size) {
+    const irv_term size = irv_enc_size(side, in[1].bits);
+    holds = either(irv_bv_is_zero(size), irv_enc_is_accessible(side, in[0], size, IRV_ACCESS_READ));
+  } else {
+    holds = irv_bv_not(irv_enc_is_null(side, in[0]));
+  }
+  irv_enc_undefined_if(side, irv_bv_not(holds));
+}
+
+void irv_enc_assume_bundles(irv_side *side, const irv_step *step) {
+  const irv_bundles *bundles = step->op->bundles;
+  const irv_syms *operands = step->operands + 1;
+  for (uint32_t i = 0; bundles && i < bundles->count; i++) {
+    assume_bundle(side, bundles->items[i].tag, operands, bundles->items[i].num_operands);
+    operands += bundles->items[i].num_operands;
+  }
+}
+
+bool irv_enc_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
+  static const irv_attr_kind kinds[] = {
+      IRV_ATTR_ZEROEXT,    IRV_ATTR_SIGNEXT,    IRV_ATTR_INREG,       IRV_ATTR_BYVAL,
+      IRV_ATTR_BYREF,      IRV_ATTR_SRET,       IRV_ATTR_NEST,        IRV_ATTR_SWIFTSELF,
+      IRV_ATTR_SWIFTASYNC, IRV_ATTR_SWIFTERROR, IRV_ATTR_ELEMENTTYPE, IRV_ATTR_ALIGNSTACK};
+  for (size_t i = 0; a != b && i < IRV_COUNT_OF(kinds); i++) {
+    const irv_attr *x = irv_attr_find(a, kinds[i]), *y = irv_attr_find(b, kinds[i]);
+    if (x && y ? !irv_attr_equal(x, y) : x != y) return false;
+  }
+  return true;
+}

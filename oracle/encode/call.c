@@ -1,0 +1,184 @@
+// Sorts calls into those that are followed, those that are modelled, and the unknown.
+#include "ir/core/call.h"
+
+#include "ir/core/attachment.h"
+#include "oracle/encode/problem.h"
+
+enum { MAX_CALL_DEPTH = 40, MAX_RECURSION = 3, CALL_STEPS = 20000 };
+
+irv_syms irv_enc_lanewise_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,
+                                    bool *known) {
+  const irv_syms result = irv_enc_blank(side, step->type);
+  const uint32_t count = step->op->type->num_members, lanes = step->operands[0].count;
+  const bool is_pair = step->type->kind == IRV_TYPE_STRUCT;
+  *known = count <= 3;
+  for (uint32_t lane = 0; *known && lane < lanes; lane++) {
+    irv_sym in[4] = {{0}}, out[2] = {result.at[lane]};
+    for (uint32_t i = 0; i < count && step->operands[i].count; i++)
+      in[i] = irv_enc_lane(step->operands[i], lane);
+    if (is_pair) out[1] = result.at[lanes + lane];
+    *known = in->number ? irv_enc_float_intrinsic(side, intrinsic, step->op->flags, in, out)
+                        : irv_enc_integer_intrinsic(intrinsic, in, out);
+    result.at[lane] = out[0];
+    if (is_pair) result.at[lanes + lane] = out[1];
+  }
+  return result;
+}
+
+static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_function *callee,
+                            irv_syms *result) {
+  const irv_intrinsic intrinsic = callee->intrinsic;
+  const irv_type *overloads[IRV_MAX_OVERLOADS];
+  *result = (irv_syms){0};
+  if (irv_symbol_starts_with(callee->global.value.name, "llvm.dbg.")) return true;
+  const bool is_lifetime =
+      intrinsic == IRV_INTRINSIC_LIFETIME_START || intrinsic == IRV_INTRINSIC_LIFETIME_END;
+  if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
+      (!is_lifetime && !irv_intrinsic_match(intrinsic, step->op->type, overloads)))
+    return false;
+  switch (intrinsic) {
+  case IRV_INTRINSIC_ASSUME:
+    irv_enc_undefined_if(side, irv_bv_not(irv_enc_well_defined(side, step->operands[0]).at->bits));
+    irv_enc_assume_bundles(side, step);
+    return true;
+  case IRV_INTRINSIC_EXPECT:
+  case IRV_INTRINSIC_EXPECT_WITH_PROBABILITY:
+  case IRV_INTRINSIC_THREADLOCAL_ADDRESS: *result = step->operands[0]; return true;
+  case IRV_INTRINSIC_DONOTHING:
+  case IRV_INTRINSIC_SIDEEFFECT:
+  case IRV_INTRINSIC_FAKE_USE:
+  case IRV_INTRINSIC_PSEUDOPROBE:
+  case IRV_INTRINSIC_PREFETCH:
+  case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL: return true;
+  default: break;
+  }
+  if (intrinsic <= IRV_INTRINSIC_FPTRUNC_ROUND) {
+    bool known = false;
+    *result = irv_enc_lanewise_intrinsic(side, intrinsic, step, &known);
+    return known;
+  }
+  return irv_enc_vector_intrinsic(side, intrinsic, step, result) ||
+         irv_enc_memory_intrinsic(side, intrinsic, step, result);
+}
+
+// Returns the function that is plainly called, through whatever pointer, or NULL.
+static const irv_function *find_callee(irv_side *side, const irv_step *step) {
+  const irv_function *callee = irv_as_function(irv_call_callee(side->site.inst));
+  const irv_sym pointer = step->operands[step->user->num_operands - 1].at[0];
+  const irv_sym_global *global = irv_enc_global_at(side, pointer.object);
+  if (!callee && global && global->of[side->is_target] && pointer.bits == global->address &&
+      !may_hold(pointer.poison))
+    callee = irv_as_function(&global->of[side->is_target]->value);
+  return callee && irv_function_type(callee) == step->op->type ? callee : NULL;
+}
+
+// Makes a call to none of the functions in its !callees undefined behaviour.
+static void check_callees(irv_side *side, const irv_step *step) {
+  const irv_md_node *list = irv_attachment_get(step->user, IRV_KIND_CALLEES);
+  if (!list) return;
+  const irv_term address =
+      irv_enc_address(side, step->operands[step->user->num_operands - 1].at[0]);
+  irv_term listed = side->no;
+  for (uint32_t i = 0; i < list->num_operands; i++) {
+    const irv_global *global = irv_as_global(irv_md_value(irv_node_operand(list, i)));
+    const irv_term other = global ? irv_enc_global(side, global).bits : address;
+    listed = either(listed, other->width == address->width ? irv_bv_eq(address, other) : side->yes);
+  }
+  irv_enc_undefined_if(side, irv_bv_not(listed));
+}
+
+static irv_syms follow(irv_side *side, const irv_step *step, const irv_function *callee) {
+  unsigned active = 0;
+  for (size_t i = 0; i < side->stack.count; i++) active += side->stack.items[i] == callee;
+  if (active && irv_function_has_attr(callee, IRV_ATTR_NORECURSE))
+    irv_enc_undefined_if(side, side->yes);
+  if (step->op->bundles) irv_enc_refuse(side, "an operand bundle on a call that is followed");
+  if (irv_attachments(step->user))
+    irv_enc_note_claims(side, (irv_sym_access){side->now.reached, {side->no, side->no}, side->no});
+  if (active >= MAX_RECURSION || side->stack.count >= MAX_CALL_DEPTH || side->steps > CALL_STEPS) {
+    irv_enc_cut_off_if(side, side->yes);
+    return irv_enc_blank(side, step->type);
+  }
+  return irv_enc_run(side, callee, step->operands, step->op->attrs);
+}
+
+static bool try_model(irv_side *side, const irv_step *step, const irv_function *callee,
+                      irv_syms *result) {
+  const size_t first_promise = side->promises.count;
+  const uint32_t count = irv_call_num_arguments(side->site.inst);
+  irv_step marked = *step;
+  marked.operands = irv_pool_copy(&side->problem->pool, step->operands,
+                                  step->user->num_operands * sizeof *step->operands);
+  const bool touches = irv_call_effects(side->site.inst) != IRV_EFFECTS_NONE || !callee->intrinsic;
+  if (touches)
+    irv_enc_make_promises(side, step->op->attrs, step->op->attrs, marked.operands, count);
+  const bool known = callee->intrinsic ? model_intrinsic(side, &marked, callee, result)
+                                       : irv_enc_library_call(side, &marked, callee, result);
+  if (known) irv_enc_check_exit(side, first_promise, result);
+  *result = irv_enc_end_promises(side, first_promise, known ? *result : (irv_syms){0});
+  return known;
+}
+
+// Applies a call's fast-math flags to what a function that is no intrinsic returned.
+static irv_syms with_fast_math(irv_side *side, const irv_step *step, irv_syms result) {
+  const irv_flags flags = step->op->flags;
+  if (!(flags & IRV_FLAGS_FAST)) return result;
+  irv_term poison = side->no;
+  for (uint32_t i = 0; i < irv_call_num_arguments(side->site.inst); i++) {
+    for (uint32_t lane = 0; lane < step->operands[i].count; lane++) {
+      irv_sym x = step->operands[i].at[lane];
+      x.poison = side->no;
+      poison = either(poison, irv_enc_fast_math(side, flags & ~(irv_flags)IRV_FLAG_NSZ, x).poison);
+    }
+  }
+  side->problem->inexact = true;
+  result = irv_enc_copy(side, result);
+  for (irv_sym *x = result.at; x < result.at + result.count; x++) {
+    *x = irv_enc_fast_math(side, flags, *x);
+    // Which lanes a bad argument spoils is not known.
+    if (result.count == 1 || side->is_target) x->poison = either(x->poison, poison);
+  }
+  return result;
+}
+
+static irv_syms call_declared(irv_side *side, const irv_step *step, const irv_function *callee) {
+  const irv_attr_list *site = step->op->attrs,
+                      *declared = callee ? callee->global.props.attrs : NULL;
+  for (uint32_t i = 0; i < irv_call_num_arguments(side->site.inst); i++)
+    step->operands[i] =
+        irv_enc_apply_attrs(side, step->operands[i], irv_attrs_of_parameter(site, i),
+                            irv_attrs_of_parameter(declared, i));
+  irv_syms result = {0};
+  if (!callee || !try_model(side, step, callee, &result))
+    result = with_fast_math(side, step, irv_enc_unknown_call(side, step, callee));
+  if (side->problem->refusal) return result;
+  return irv_enc_apply_attrs(side, result, irv_attrs_of_result(site),
+                             irv_attrs_of_result(declared));
+}
+
+static bool passes_by_value(const irv_inst *call) {
+  for (uint32_t i = 0; i < irv_call_num_arguments(call); i++)
+    if (irv_call_argument_attr(call, i, IRV_ATTR_BYVAL)) return true;
+  return false;
+}
+
+irv_syms irv_enc_call(irv_side *side, const irv_step *step) {
+  const irv_inst *inst = side->site.inst;
+  const irv_function *callee = find_callee(side, step);
+  const size_t first_promise = side->promises.count;
+  if (irv_call_has_attr(inst, IRV_ATTR_RETURNS_TWICE)) irv_enc_refuse(side, "returns_twice");
+  if (callee && !callee->intrinsic &&
+      callee->global.props.calling_convention != step->op->calling_convention) {
+    side->problem->inexact = true;
+    irv_enc_undefined_if(side, side->yes);
+  }
+  check_callees(side, step);
+  const bool is_tail = step->op->tail == IRV_TAIL_MAY || step->op->tail == IRV_TAIL_MUST;
+  if (is_tail && !passes_by_value(inst)) irv_enc_promise_tail(side);
+  const bool is_followed = callee && callee->first && !step->op->type->variadic &&
+                           !irv_global_is_interposable(&callee->global);
+  irv_syms result = is_followed ? with_fast_math(side, step, follow(side, step, callee))
+                                : call_declared(side, step, callee);
+  result = irv_enc_end_promises(side, first_promise, result);
+  return side->problem->refusal ? result : irv_enc_apply_metadata(side, result);
+}

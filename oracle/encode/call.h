@@ -1,0 +1,112 @@
+// Calls, and the other things that the environment observes.
+//
+// What unknown code does is a set of unknown functions of one number, the call's *outcome*. An
+// *event* may change state that the module cannot see; its outcome is its place in the sequence of
+// events, and the two sides' sequences must match. The outcome of any other call is a function of
+// its callee, its arguments and the memory that it can read.
+#pragma once
+
+#include "oracle/encode/memory.h"
+
+enum { IRV_OUTCOME_BITS = 16 };
+
+// Things that a callee may do. Those from IRV_DEED_BREAKS on are followed by an irv_attr_kind.
+typedef enum irv_deed {
+  IRV_DEED_HALTS,
+  IRV_DEED_UNWINDS,
+  IRV_DEED_FREES,
+  IRV_DEED_IS_UNDEFINED,
+  IRV_DEED_USES_STACK,
+  IRV_DEED_READS, // with an argument's number, through it; else of an irv_memory_place
+  IRV_DEED_WRITES,
+  IRV_DEED_READS_ARGUMENT,
+  IRV_DEED_WRITES_ARGUMENT,
+  IRV_DEED_CAPTURES, // with 4 times the argument's number, plus the bit of irv_capture
+  IRV_DEED_BREAKS,
+} irv_deed;
+
+typedef struct irv_sym_argument {
+  irv_syms value;
+  const irv_attr_set *abi;
+  const irv_value *metadata; // or NULL
+  const irv_sym_byte *copy;  // what byval passes instead of the pointer
+  uint64_t copy_size;
+  irv_term object; // what the callee reaches through it; NULL unless it is one pointer
+  irv_term reads;
+  irv_term writes;
+  irv_term captures;
+} irv_sym_argument;
+
+// An unknown call, a volatile or atomic access, or a step of exception handling.
+struct irv_sym_call {
+  irv_sym_site site;
+  irv_term reached;
+  irv_term outcome;
+  bool is_event;
+  const irv_history *history; // just before it
+  irv_sym callee;             // without a type unless it is a call through a pointer or a name
+  irv_sym_argument *arguments;
+  uint32_t num_arguments;
+  const bool *escaped; // by local, at the time
+  size_t num_locals;
+  irv_term reads[IRV_MEMORY_TARGET1 + 1]; // by irv_memory_place, arguments aside
+  irv_term writes[IRV_MEMORY_TARGET1 + 1];
+  irv_term frees;
+  irv_term halts;
+  irv_term unwinds;
+  irv_syms result;
+};
+
+// Returns the result of a call or invoke. Unwinding is left in the side's `raised`.
+irv_syms irv_enc_call(irv_side *side, const irv_step *step);
+
+// Returns the result of a call to code that is not followed. `callee` may be NULL.
+irv_syms irv_enc_unknown_call(irv_side *side, const irv_step *step, const irv_function *callee);
+
+// Stores the result of a call to a C library function that is modelled, or returns false.
+bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_function *callee,
+                          irv_syms *result);
+
+// Returns the result of an intrinsic that works lane by lane, or stores false in `known`.
+irv_syms irv_enc_lanewise_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,
+                                    bool *known);
+
+// Makes the present instruction an event that shows `count` values and touches no memory, and
+// returns what the environment answers, a value of `type`.
+irv_syms irv_enc_event(irv_side *side, const irv_syms *shown, uint32_t count, const irv_type *type,
+                       bool may_halt);
+
+// Returns the record of the present instruction, with room for its arguments and no deeds.
+irv_sym_call *irv_enc_new_call(irv_side *side, uint32_t num_arguments);
+
+// Makes a call the next event.
+void irv_enc_make_event(irv_side *side, irv_sym_call *call);
+
+// Fills in which locals have escaped, and the result of `type`.
+void irv_enc_note_escaped(irv_side *side, irv_sym_call *call);
+void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type);
+
+// Ends the paths on which the call halts, and moves those on which it unwinds to `raised`.
+void irv_enc_leave_call(irv_side *side, const irv_sym_call *call);
+
+// Says whether the callee does `deed`, with `detail` as irv_deed describes.
+irv_term irv_enc_deed(irv_side *side, const irv_sym_call *call, uint32_t deed, uint64_t detail);
+
+// Says whether the call reads or writes `object`, as `access` asks.
+irv_term irv_enc_call_touches(irv_side *side, const irv_sym_call *call, irv_term object,
+                              irv_access access);
+
+// Says whether the call frees `object`.
+irv_term irv_enc_call_frees(irv_side *side, const irv_sym_call *call, irv_term object);
+
+// Returns what the call leaves at an offset in an object that it writes.
+irv_sym_byte irv_enc_call_byte(irv_side *side, const irv_sym_call *call, irv_term object,
+                               irv_term offset);
+
+// Says whether two calls are the same but for their values: one signature, ordering and so on.
+bool irv_enc_same_call_shape(const irv_sym_call *a, const irv_sym_call *b);
+
+// Runs a function with a body from the present moment, and returns its result. `site` has the
+// call's attributes, or is NULL. Unwinding is left in the side's `raised`.
+irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arguments,
+                     const irv_attr_list *site);

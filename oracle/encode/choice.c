@@ -1,0 +1,161 @@
+#include "oracle/encode/problem.h"
+
+enum { MAX_CHOICES = 20000 };
+
+typedef enum liveness { UNSEEN, SETTLED, LIVE } liveness;
+
+static irv_term add_choice(irv_side *side, irv_choice choice) {
+  irv_choice *kept = irv_pool_copy(&side->problem->pool, &choice, sizeof choice);
+  IRV_PUSH(side->choices, kept);
+  if (side->choices.count > MAX_CHOICES) irv_enc_too_large(side, "uses of undef");
+  return choice.variable;
+}
+
+static irv_term new_variable(irv_side *side, irv_choice choice, uint32_t width) {
+  choice.variable = irv_bv_var(side->graph, width);
+  add_choice(side, choice);
+  irv_map_put(&side->problem->choice_of, choice.variable, IRV_LAST(side->choices));
+  return choice.variable;
+}
+
+irv_term irv_enc_choose(irv_side *side, irv_choice_kind kind, irv_term origin, uint32_t width) {
+  return new_variable(side, (irv_choice){.origin = origin, .kind = kind}, width);
+}
+
+void irv_enc_offer(irv_side *side, irv_choice_kind kind, irv_term origin, irv_term term) {
+  assert(side->is_target);
+  add_choice(side, (irv_choice){.variable = term, .origin = origin, .kind = kind});
+}
+
+irv_term irv_enc_undef(irv_side *side, irv_term origin) {
+  side->problem->has_undef = true;
+  const irv_choice choice = {
+      .origin = origin, .kind = IRV_CHOICE_UNDEF, .live = true, .late = side->problem->comparing};
+  return new_variable(side, choice, origin->width);
+}
+
+bool irv_enc_is_live(irv_side *side, irv_term term) {
+  irv_problem *problem = side->problem;
+  if (!problem->has_undef || !term) return false;
+  while (problem->liveness.count <= term->id) IRV_PUSH(problem->liveness, UNSEEN);
+  uint8_t *known = problem->liveness.items;
+  irv_term_list work = {0};
+  if (known[term->id] == UNSEEN) IRV_PUSH(work, term);
+  while (work.count) {
+    const irv_term top = IRV_LAST(work);
+    const size_t before = work.count;
+    const irv_choice *choice = top->count ? NULL : irv_map_get(&problem->choice_of, top);
+    bool live = choice && choice->live;
+    for (uint32_t i = 0; i < top->count; i++) {
+      if (known[top->args[i]->id] == UNSEEN) IRV_PUSH(work, top->args[i]);
+      live = live || known[top->args[i]->id] == LIVE;
+    }
+    if (work.count == before) known[IRV_POP(work)->id] = live ? LIVE : SETTLED;
+  }
+  IRV_VEC_FREE(work);
+  return known[term->id] == LIVE;
+}
+
+static bool scalar_has_undef(irv_side *side, const irv_sym *scalar) {
+  return irv_enc_is_live(side, scalar->bits) || irv_enc_is_live(side, scalar->poison) ||
+         irv_enc_is_live(side, scalar->object);
+}
+
+bool irv_enc_has_undef(irv_side *side, irv_syms value) {
+  for (uint32_t i = 0; side->problem->has_undef && i < value.count; i++)
+    if (scalar_has_undef(side, &value.at[i])) return true;
+  return false;
+}
+
+typedef struct renewal {
+  irv_side *side;
+  irv_map images;
+  bool settle;
+} renewal;
+
+// Returns the image of a term, or NULL if it is yet to be made.
+static irv_term image_of(renewal *r, irv_term term) {
+  return irv_enc_is_live(r->side, term) ? irv_term_map_get(&r->images, term) : term;
+}
+
+static irv_term make_image(renewal *r, irv_term term, const irv_term *operands) {
+  if (term->count) return irv_term_rebuild(term, operands);
+  irv_choice choice = *(const irv_choice *)irv_map_get(&r->side->problem->choice_of, term);
+  choice.live = !r->settle;
+  return new_variable(r->side, choice, term->width);
+}
+
+// Unlike irv_term_substitute(), this does not walk the parts that have no live variable.
+static irv_term renew(renewal *r, irv_term term) {
+  if (!irv_enc_is_live(r->side, term) || r->side->problem->refusal) return term;
+  irv_term_list work = {0}, operands = {0};
+  IRV_PUSH(work, term);
+  while (work.count) {
+    const irv_term top = IRV_LAST(work);
+    const size_t before = work.count;
+    operands.count = 0;
+    for (uint32_t i = 0; i < top->count; i++) {
+      const irv_term image = image_of(r, top->args[i]);
+      if (image)
+        IRV_PUSH(operands, image);
+      else
+        IRV_PUSH(work, top->args[i]);
+    }
+    if (work.count != before) continue;
+    work.count--;
+    if (!image_of(r, top)) irv_term_map_put(&r->images, top, make_image(r, top, operands.items));
+  }
+  IRV_VEC_FREE(work);
+  IRV_VEC_FREE(operands);
+  return image_of(r, term);
+}
+
+irv_term irv_enc_renew_term(irv_side *side, irv_term term, bool settle) {
+  renewal r = {.side = side, .settle = settle};
+  term = renew(&r, term);
+  irv_map_free(&r.images);
+  return term;
+}
+
+irv_syms irv_enc_renew(irv_side *side, irv_syms value, bool settle) {
+  if (!irv_enc_has_undef(side, value)) return value;
+  value = irv_enc_copy(side, value);
+  renewal r = {.side = side, .settle = settle};
+  for (irv_sym *scalar = value.at; scalar < value.at + value.count; scalar++) {
+    scalar->bits = renew(&r, scalar->bits);
+    scalar->poison = renew(&r, scalar->poison);
+    scalar->object = renew(&r, scalar->object);
+    scalar->marks = renew(&r, scalar->marks);
+    scalar->number = renew(&r, scalar->number);
+  }
+  irv_map_free(&r.images);
+  return value;
+}
+
+irv_syms irv_enc_well_defined(irv_side *side, irv_syms value) {
+  const irv_syms first = irv_enc_copy(side, irv_enc_renew(side, value, true));
+  const irv_syms second = irv_enc_renew(side, value, true);
+  for (uint32_t i = 0; i < value.count; i++) {
+    irv_enc_undefined_if(side, first.at[i].poison);
+    irv_enc_undefined_if(side, irv_bv_ne(first.at[i].bits, second.at[i].bits));
+    first.at[i].poison = side->no;
+  }
+  return first;
+}
+
+irv_sym irv_enc_well_defined_scalar(irv_side *side, irv_sym value) {
+  return irv_enc_well_defined(side, (irv_syms){&value, 1}).at[0];
+}
+
+irv_syms irv_enc_freeze(irv_side *side, irv_syms value) {
+  value = irv_enc_copy(side, irv_enc_renew(side, value, true));
+  for (irv_sym *scalar = value.at; scalar < value.at + value.count; scalar++) {
+    if (!may_hold(scalar->poison)) continue;
+    const irv_term bits =
+        irv_enc_choose(side, IRV_CHOICE_FREEZE, scalar->bits, scalar->bits->width);
+    *scalar =
+        irv_enc_pick(scalar->poison, irv_enc_scalar(side, scalar->type, bits, side->no), *scalar);
+    scalar->poison = side->no;
+  }
+  return value;
+}

@@ -1,0 +1,106 @@
+// Entering and leaving a function whose body is followed: what its attributes say and promise.
+#include "oracle/encode/control.h"
+#include "oracle/encode/problem.h"
+#include "oracle/interp/linkage.h"
+
+// Returns the attributes that the source has for a function that the target runs.
+static const irv_attr_list *inherited_attrs(const irv_side *side, const irv_function *function) {
+  const irv_function *source = side->problem->sides[IRV_SOURCE_SIDE].function;
+  const irv_global *twin = &source->global;
+  if (function != side->function)
+    twin = function->global.module == twin->module
+               ? &function->global
+               : irv_global_twin(&function->global, twin->module);
+  return twin && twin->value_type == function->global.value_type ? twin->props.attrs : NULL;
+}
+
+static irv_syms copy_for_callee(irv_side *side, irv_sym pointer, const irv_attr_set *attrs) {
+  const irv_layout *layout = side->problem->layout;
+  const irv_type *type = irv_attr_find(attrs, IRV_ATTR_BYVAL)->type;
+  const irv_term size = irv_enc_fixed_size(side, irv_layout_alloc_size(layout, type));
+  const uint64_t align = irv_attr_number(attrs, IRV_ATTR_ALIGN);
+  const irv_place from = irv_enc_access(side, pointer, size, 1, IRV_ACCESS_READ);
+  const irv_local *local =
+      irv_enc_new_local(side, size, align ? align : irv_layout_abi_align(layout, type), false);
+  const irv_sym copy = irv_enc_local_pointer(side, local, pointer.type);
+  side->problem->inexact = true;
+  irv_enc_birth(side, side->yes, local);
+  irv_enc_move_bytes(side, side->yes, irv_enc_place(side, copy), from, size);
+  return irv_enc_single(side, copy);
+}
+
+static void check_returned(irv_side *side, irv_syms argument, irv_syms result) {
+  argument = irv_enc_renew(side, argument, true);
+  for (uint32_t i = 0; argument.count == result.count && i < result.count; i++) {
+    const irv_sym a = argument.at[i], b = result.at[i];
+    if (a.bits->width != b.bits->width || !a.object != !b.object) continue;
+    const irv_term differs = a.object
+                                 ? irv_bv_ne(irv_enc_address(side, a), irv_enc_address(side, b))
+                                 : irv_bv_ne(a.bits, b.bits);
+    // Two uses of undef may differ, which breaks nothing.
+    if (!irv_enc_has_undef(side, result))
+      irv_enc_undefined_if(side, but_not(differs, either(a.poison, b.poison)));
+  }
+}
+
+// A result that is newly said to be noalias must be null, or a fresh allocation that is not shared.
+static void check_fresh(irv_side *side, irv_sym result, size_t first_local) {
+  irv_term fresh = either(result.poison, irv_enc_is_null(side, result));
+  for (size_t i = first_local; i < side->locals.count; i++)
+    if (!side->locals.items[i]->escaped)
+      fresh = either(fresh, irv_bv_eq(result.object, side->locals.items[i]->object));
+  side->problem->inexact = true;
+  irv_enc_undefined_if(side, irv_bv_not(fresh));
+}
+
+// Leaves a frame at the present moment, returning `result`, or unwinding if that is NULL.
+static void leave(irv_side *side, size_t first_promise, const irv_syms *result) {
+  irv_enc_check_exit(side, first_promise, result);
+  for (size_t i = side->frame_locals; may_hold(side->now.reached) && i < side->locals.count; i++) {
+    const irv_local *local = side->locals.items[i];
+    if (!local->on_heap) irv_enc_death(side, side->yes, local->object);
+  }
+}
+
+irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arguments,
+                     const irv_attr_list *site) {
+  const irv_attr_list *attrs = function->global.props.attrs;
+  const irv_attr_list *inherited = inherited_attrs(side, function);
+  const irv_function *caller = side->running;
+  const size_t first_promise = side->promises.count, caller_locals = side->frame_locals;
+  side->frame_locals = side->locals.count;
+  if (irv_function_has_attr(function, IRV_ATTR_NAKED)) irv_enc_refuse(side, "naked");
+  if (irv_operand(irv_function_value(function), IRV_FUNCTION_PROLOGUE))
+    irv_enc_refuse(side, "prologue data");
+  for (uint32_t i = 0; i < function->num_arguments; i++) {
+    const irv_attr_set *own = irv_attrs_of_parameter(attrs, i);
+    arguments[i] = irv_enc_apply_attrs(side, arguments[i], own, irv_attrs_of_parameter(site, i));
+    if (irv_attr_has(own, IRV_ATTR_BYVAL))
+      arguments[i] = copy_for_callee(side, *arguments[i].at, own);
+  }
+  irv_enc_make_promises(side, site, NULL, arguments, function->num_arguments);
+  irv_enc_make_promises(side, attrs, inherited, arguments, function->num_arguments);
+  side->running = function;
+  IRV_PUSH(side->stack, function);
+  irv_syms result = irv_enc_run_body(side, function, arguments);
+  side->stack.count--;
+  if (!side->problem->refusal) {
+    const irv_moment returned = side->now;
+    side->now = side->raised;
+    leave(side, first_promise, NULL);
+    side->raised = side->now;
+    side->now = returned;
+    leave(side, first_promise, &result);
+    for (uint32_t i = 0; i < function->num_arguments; i++)
+      if (irv_attr_has(irv_attrs_of_parameter(attrs, i), IRV_ATTR_RETURNED) ||
+          irv_attr_has(irv_attrs_of_parameter(site, i), IRV_ATTR_RETURNED))
+        check_returned(side, arguments[i], result);
+    const irv_promise of_result = {irv_attrs_of_result(attrs), irv_attrs_of_result(inherited)};
+    if (irv_enc_is_new_promise(side, &of_result, IRV_ATTR_NOALIAS))
+      check_fresh(side, *result.at, side->frame_locals);
+    result = irv_enc_apply_attrs(side, result, of_result.attrs, irv_attrs_of_result(site));
+  }
+  side->running = caller;
+  side->frame_locals = caller_locals;
+  return irv_enc_end_promises(side, first_promise, result);
+}

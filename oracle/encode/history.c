@@ -1,0 +1,277 @@
+// Reading bytes, liveness and digests out of the history of memory. The walks recurse, to the depth
+// of the history, which is limited.
+#include "ir/support/hash.h"
+#include "oracle/encode/problem.h"
+
+enum { MAX_DEPTH = 2500, MAX_READS = 400000 };
+
+const irv_history *irv_enc_after(irv_side *side, const irv_history *before, irv_history change) {
+  if (!change.condition) change.condition = side->yes;
+  change.before = before;
+  change.depth = IRV_MAX(before->depth, change.other ? change.other->depth : 0) + 1;
+  if (change.depth > MAX_DEPTH) irv_enc_too_large(side, "writes to memory");
+  if (change.depth > MAX_DEPTH || !may_hold(change.condition)) return before;
+  return irv_pool_copy(&side->problem->pool, &change, sizeof change);
+}
+
+void irv_enc_record(irv_side *side, irv_history change) {
+  side->now.history = irv_enc_after(side, side->now.history, change);
+}
+
+irv_sym_byte irv_enc_number_byte(irv_side *side, irv_term bits, irv_term poison) {
+  return (irv_sym_byte){bits, poison, number_like(bits, 0), irv_enc_object(side, IRV_OBJECT_WILD),
+                        irv_bv_uint(side->graph, IRV_MARK_BITS, 0)};
+}
+
+irv_sym_byte irv_enc_undef_byte(irv_side *side) {
+  irv_sym_byte byte =
+      irv_enc_number_byte(side, irv_enc_undef(side, irv_bv_uint(side->graph, 8, 0)), side->no);
+  byte.object = irv_enc_object(side, IRV_OBJECT_NONE);
+  return byte;
+}
+
+static irv_sym_byte poison_byte(irv_side *side) {
+  return irv_enc_number_byte(side, irv_bv_uint(side->graph, 8, 0), side->yes);
+}
+
+irv_sym_byte irv_enc_pick_byte(irv_term condition, irv_sym_byte then, irv_sym_byte otherwise) {
+  const irv_term poison = irv_bv_ite(condition, then.poison, otherwise.poison);
+  if (irv_term_is_true(then.poison))
+    then = otherwise;
+  else if (irv_term_is_true(otherwise.poison))
+    otherwise = then;
+  return (irv_sym_byte){irv_bv_ite(condition, then.bits, otherwise.bits), poison,
+                        irv_bv_ite(condition, then.poison_bits, otherwise.poison_bits),
+                        irv_bv_ite(condition, then.object, otherwise.object),
+                        irv_bv_ite(condition, then.marks, otherwise.marks)};
+}
+
+// A question about a moment of history, and its answer. Without an offset, it asks for liveness.
+typedef struct cached {
+  const irv_history *history;
+  irv_term object;
+  irv_term offset;
+  uint64_t index;
+  uint64_t align;
+  irv_sym_byte byte;
+} cached;
+
+enum { KEY_SIZE = offsetof(cached, byte) };
+
+static bool same_question(const void *item, const void *key) {
+  return !memcmp(item, key, KEY_SIZE);
+}
+
+static const cached *look_up(const irv_side *side, const cached *key) {
+  return irv_table_find(&side->reads, irv_hash_bytes(key, KEY_SIZE), same_question, key);
+}
+
+static void remember(irv_side *side, const cached *entry) {
+  if (side->reads.count > MAX_READS) irv_enc_too_large(side, "reads of memory");
+  irv_table_add(&side->reads, irv_hash_bytes(entry, KEY_SIZE),
+                irv_pool_copy(&side->problem->pool, entry, sizeof *entry));
+}
+
+irv_sym_byte irv_enc_entry_byte(irv_side *side, irv_term object, irv_term address) {
+  const irv_term at[] = {irv_bv_extract(object, 0, IRV_OUTER_OBJECT_BITS), address};
+  irv_sym_byte byte =
+      irv_enc_number_byte(side, irv_enc_unknown(side, IRV_UNKNOWN_BYTE, 0, 8, at, 2),
+                          irv_enc_unknown(side, IRV_UNKNOWN_BYTE_POISON, 0, 1, at, 2));
+  byte.object =
+      irv_bv_zext(irv_enc_unknown(side, IRV_UNKNOWN_BYTE_OBJECT, 0, IRV_OUTER_OBJECT_BITS, at, 2),
+                  IRV_OBJECT_BITS);
+  return byte;
+}
+
+static irv_sym_byte read_entry(irv_side *side, irv_place place, uint64_t index) {
+  const irv_term is_outer = irv_enc_is_outer(place.object);
+  if (!may_hold(is_outer)) return poison_byte(side);
+  const irv_place at = {place.object, plus(place.offset, index)};
+  IRV_PUSH(side->problem->entry_reads, at);
+  return irv_enc_pick_byte(is_outer, irv_enc_entry_byte(side, at.object, at.offset),
+                           poison_byte(side));
+}
+
+// Both addresses are aligned, so only some of the stored bytes can be the one that is read.
+static irv_term read_store(irv_side *side, const irv_history *store, irv_place place,
+                           uint64_t index, irv_sym_byte *byte) {
+  const irv_term distance = irv_bv_sub(place.offset, store->place.offset);
+  if (irv_term_is_const(distance)) {
+    const uint64_t at = irv_term_uint(plus(distance, index));
+    if (at < store->count) *byte = store->bytes[at];
+    return at < store->count ? side->yes : side->no;
+  }
+  const uint64_t step = IRV_MIN(place.align, store->place.align);
+  irv_term hit = side->no;
+  for (uint64_t at = index % step; at < store->count; at += step) {
+    const irv_term is_it = irv_bv_eq(place.offset, plus(store->place.offset, at - index));
+    *byte = may_hold(hit) ? irv_enc_pick_byte(is_it, store->bytes[at], *byte) : store->bytes[at];
+    hit = either(hit, is_it);
+  }
+  return hit;
+}
+
+static irv_term read_call(irv_side *side, const irv_sym_call *call, irv_place place, uint64_t index,
+                          irv_sym_byte *byte) {
+  const irv_term hit = irv_enc_call_touches(side, call, place.object, IRV_ACCESS_WRITE);
+  if (!may_hold(hit)) return hit;
+  const irv_term offset = plus(place.offset, index);
+  *byte = irv_enc_call_byte(side, call, place.object, offset);
+  IRV_PUSH(side->clobbers, (irv_sym_clobber){call, hit, place.object, offset, *byte});
+  return hit;
+}
+
+// Returns when the last change of `history` decides the byte, and stores what it is then.
+static irv_term read_change(irv_side *side, const irv_history *history, irv_place place,
+                            uint64_t index, irv_sym_byte *byte) {
+  if (history->kind == IRV_HISTORY_CALL) return read_call(side, history->call, place, index, byte);
+  if (history->kind == IRV_HISTORY_JOIN) {
+    *byte = irv_enc_read(side, history->other, place, index);
+    return history->condition;
+  }
+  irv_term hit = both(history->condition, irv_bv_eq(place.object, history->place.object));
+  if (!may_hold(hit)) return hit;
+  if (history->kind == IRV_HISTORY_STORE)
+    return both(hit, read_store(side, history, place, index, byte));
+  if (history->kind == IRV_HISTORY_DEATH) {
+    *byte = poison_byte(side);
+    return both(hit, irv_enc_is_on_stack(side, history->place.object));
+  }
+  if (history->kind == IRV_HISTORY_BIRTH) {
+    const irv_term zero = irv_bv_uint(side->graph, 8, 0);
+    const bool zeroed = irv_enc_local_at(side, history->place.object)->zeroed;
+    *byte = zeroed ? irv_enc_number_byte(side, zero, side->no) : irv_enc_undef_byte(side);
+    return hit;
+  }
+  const irv_term distance = irv_bv_sub(place.offset, history->place.offset);
+  hit = both(hit, irv_bv_ult(plus(distance, index), history->size));
+  if (history->kind == IRV_HISTORY_FILL) {
+    *byte = history->bytes[0];
+  } else if (may_hold(hit)) {
+    const irv_place from = {history->from.object, irv_bv_add(history->from.offset, distance),
+                            .align = 1};
+    *byte = irv_enc_read(side, history->before, from, index);
+  }
+  return hit;
+}
+
+irv_sym_byte irv_enc_read(irv_side *side, const irv_history *history, irv_place place,
+                          uint64_t index) {
+  cached entry = {history, place.object, place.offset, index, place.align, poison_byte(side)};
+  if (side->problem->refusal || irv_enc_constant_byte(side, place, index, &entry.byte))
+    return entry.byte;
+  for (;; entry.history = history = history->before) {
+    const cached *known = look_up(side, &entry);
+    if (known) return known->byte;
+    if (history->kind == IRV_HISTORY_ENTRY) {
+      entry.byte = read_entry(side, place, index);
+      break;
+    }
+    const irv_term hit = read_change(side, history, place, index, &entry.byte);
+    if (!may_hold(hit)) continue;
+    if (!irv_term_is_true(hit))
+      entry.byte =
+          irv_enc_pick_byte(hit, entry.byte, irv_enc_read(side, history->before, place, index));
+    break;
+  }
+  remember(side, &entry);
+  return entry.byte;
+}
+
+// Returns when the last change of `history` decides whether the object is alive, and stores that.
+static irv_term liveness_change(irv_side *side, const irv_history *history, irv_term object,
+                                irv_term *alive) {
+  *alive = history->kind == IRV_HISTORY_BIRTH ? side->yes : side->no;
+  switch (history->kind) {
+  case IRV_HISTORY_ENTRY: *alive = irv_enc_starts_alive(side, object); return side->yes;
+  case IRV_HISTORY_JOIN:
+    *alive = irv_enc_is_alive(side, history->other, object);
+    return history->condition;
+  case IRV_HISTORY_CALL: {
+    const irv_term freed = irv_enc_call_frees(side, history->call, object);
+    if (may_hold(freed)) IRV_PUSH(side->clobbers, (irv_sym_clobber){history->call, freed, object});
+    return freed;
+  }
+  case IRV_HISTORY_BIRTH:
+  case IRV_HISTORY_DEATH: return both(history->condition, irv_bv_eq(object, history->place.object));
+  default: return side->no;
+  }
+}
+
+irv_term irv_enc_is_alive(irv_side *side, const irv_history *history, irv_term object) {
+  if (irv_enc_global_at(side, object)) return side->yes;
+  cached entry = {history, object};
+  irv_term hit = side->no, alive = NULL;
+  for (;; entry.history = history = history->before) {
+    const cached *known = look_up(side, &entry);
+    if (known) return known->byte.bits;
+    hit = liveness_change(side, history, object, &alive);
+    if (may_hold(hit)) break;
+  }
+  if (!irv_term_is_true(hit))
+    alive = irv_bv_ite(hit, alive, irv_enc_is_alive(side, history->before, object));
+  entry.byte.bits = alive;
+  remember(side, &entry);
+  return alive;
+}
+
+typedef struct digester {
+  irv_side *side;
+  const irv_sym_call *call;
+  irv_map digests;
+} digester;
+
+static irv_term mix(irv_side *side, irv_history_kind kind, const irv_term *parts, size_t count) {
+  return irv_enc_unknown(side, IRV_UNKNOWN_DIGEST, kind, IRV_OUTCOME_BITS, parts, count);
+}
+
+static irv_term digest_change(irv_side *side, const irv_history *history, irv_term digest) {
+  const irv_term object = irv_enc_public_object(side, history->place.object);
+  if (history->kind == IRV_HISTORY_COPY) return irv_bv_var(side->graph, IRV_OUTCOME_BITS);
+  if (history->kind == IRV_HISTORY_BIRTH || history->kind == IRV_HISTORY_DEATH) {
+    const irv_local *local = irv_enc_local_at(side, history->place.object);
+    const irv_term parts[] = {digest, object, irv_bv_bool(side->graph, local && local->zeroed)};
+    return mix(side, history->kind, parts, IRV_COUNT_OF(parts));
+  }
+  for (uint32_t i = 0; i < history->count; i++) {
+    const irv_sym_byte byte = history->bytes[i];
+    const irv_term parts[] = {digest,
+                              object,
+                              plus(history->place.offset, i),
+                              history->size ? history->size : side->no,
+                              byte.bits,
+                              byte.poison,
+                              byte.poison_bits,
+                              irv_enc_public_object(side, byte.object)};
+    digest = mix(side, history->kind, parts, IRV_COUNT_OF(parts));
+  }
+  return digest;
+}
+
+static irv_term digest_of(digester *d, const irv_history *history) {
+  irv_side *side = d->side;
+  if (history->kind == IRV_HISTORY_ENTRY) return irv_bv_uint(side->graph, IRV_OUTCOME_BITS, 0);
+  const irv_term known = irv_map_get(&d->digests, history);
+  if (known) return known;
+  const irv_term before = digest_of(d, history->before);
+  irv_term after = before, matters = history->condition;
+  if (history->kind == IRV_HISTORY_JOIN) {
+    after = digest_of(d, history->other);
+  } else if (history->kind == IRV_HISTORY_CALL) {
+    after = mix(side, history->kind, (irv_term[]){before, history->call->outcome}, 2);
+  } else {
+    matters =
+        both(matters, irv_enc_call_touches(side, d->call, history->place.object, IRV_ACCESS_READ));
+    if (may_hold(matters)) after = digest_change(side, history, before);
+  }
+  after = irv_bv_ite(matters, after, before);
+  irv_map_put(&d->digests, history, (void *)after);
+  return after;
+}
+
+irv_term irv_enc_digest(irv_side *side, const irv_sym_call *call) {
+  digester d = {side, call};
+  const irv_term digest = digest_of(&d, call->history);
+  irv_map_free(&d.digests);
+  return irv_enc_renew_term(side, digest, true);
+}

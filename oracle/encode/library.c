@@ -1,0 +1,348 @@
+// The C library functions whose meaning is modelled.
+#include "ir/core/call.h"
+#include "oracle/encode/problem.h"
+
+// How many bytes of unknown value a scan looks at, at least; and how many in all, at most.
+enum { LEAST_SCAN = 8, LONGEST_SCAN = 4096 };
+
+typedef struct library_call {
+  irv_side *side;
+  const irv_step *step;
+  irv_sym in[3];
+  int variant;
+} library_call;
+
+static irv_term defined_size(const library_call *c, size_t index) {
+  return irv_enc_size(c->side, irv_enc_well_defined_scalar(c->side, c->in[index]).bits);
+}
+
+static irv_sym null_result(const library_call *c) {
+  irv_sym null = irv_enc_blank(c->side, c->step->type).at[0];
+  null.poison = c->side->no;
+  return null;
+}
+
+static irv_sym number_result(const library_call *c, irv_term bits, irv_term poison) {
+  return (irv_sym){c->step->type, irv_bv_resize(bits, c->step->type->bits, false), poison};
+}
+
+// Returns a new object on the heap, and stores when there is none instead. While memory is
+// plentiful neither side may fail, so that a source cannot excuse a target by failing.
+static irv_local *allocate(const library_call *c, irv_term size, irv_term *fails) {
+  irv_side *side = c->side;
+  const irv_term origin = irv_bv_concat(side->yes, size);
+  *fails = either(
+      either(*fails, irv_bv_sign(size)),
+      both(side->problem->memory_is_short, irv_enc_choose(side, IRV_CHOICE_OTHER, origin, 1)));
+  side->problem->inexact = true;
+  irv_local *local = irv_enc_new_local(side, size, IRV_MAX(size->width / 8, 1), true);
+  irv_enc_birth(side, irv_bv_not(*fails), local);
+  return local;
+}
+
+static irv_sym allocation_result(const library_call *c, const irv_local *local, irv_term fails) {
+  return irv_enc_pick(fails, null_result(c), irv_enc_local_pointer(c->side, local, c->step->type));
+}
+
+static irv_sym call_malloc(const library_call *c) {
+  irv_term fails = c->side->no;
+  const irv_local *local = allocate(c, defined_size(c, 0), &fails);
+  return allocation_result(c, local, fails);
+}
+
+static irv_sym call_calloc(const library_call *c) {
+  const irv_term count = defined_size(c, 0), each = defined_size(c, 1);
+  irv_term fails = irv_bv_mul_overflows(count, each, false);
+  irv_local *local = allocate(c, irv_bv_mul(count, each), &fails);
+  local->zeroed = true;
+  return allocation_result(c, local, fails);
+}
+
+// Checks that a pointer is null or may be freed. Returns where it leads, and stores if it is not
+// null.
+static irv_place freeable(const library_call *c, irv_term *is_real) {
+  irv_side *side = c->side;
+  const irv_sym pointer = irv_enc_well_defined_scalar(side, c->in[0]);
+  const irv_place place = irv_enc_place(side, pointer);
+  const irv_term is_start = irv_bv_eq(place.offset, irv_enc_low(side, place.object));
+  const irv_term may_free = both(both(is_start, irv_enc_is_on_heap(side, place.object)),
+                                 irv_enc_is_alive(side, side->now.history, place.object));
+  *is_real = irv_bv_ite(irv_enc_is_outer(pointer.object), is_nonzero(pointer.bits), side->yes);
+  irv_enc_undefined_if(side, but_not(*is_real, may_free));
+  irv_enc_check_free(side, *is_real, place);
+  side->problem->inexact = true;
+  return place;
+}
+
+static irv_sym call_free(const library_call *c) {
+  irv_term is_real = NULL;
+  const irv_place place = freeable(c, &is_real);
+  irv_enc_death(c->side, is_real, place.object);
+  return (irv_sym){0};
+}
+
+static irv_sym call_realloc(const library_call *c) {
+  irv_side *side = c->side;
+  irv_term is_real = NULL, fails = side->no;
+  const irv_place old = freeable(c, &is_real);
+  const irv_term size = defined_size(c, 1);
+  const irv_term old_size = irv_bv_sub(irv_enc_high(side, old.object), old.offset);
+  const irv_local *local = allocate(c, size, &fails);
+  irv_enc_move_bytes(side, but_not(is_real, fails),
+                     irv_enc_place(side, irv_enc_local_pointer(side, local, c->step->type)), old,
+                     irv_bv_ite(irv_bv_ult(size, old_size), size, old_size));
+  irv_enc_death(side, both(is_real, irv_bv_implies(fails, irv_bv_is_zero(size))), old.object);
+  return allocation_result(c, local, fails);
+}
+
+enum { MEMCPY, MEMMOVE, MEMPCPY };
+
+static irv_sym call_memmove(const library_call *c) {
+  irv_enc_memmove(c->side, c->in[0], c->in[1], c->in[2], c->variant == MEMMOVE);
+  irv_sym result = c->in[0];
+  if (c->variant == MEMPCPY)
+    result.bits = irv_bv_add(result.bits, irv_bv_resize(c->in[2].bits, result.bits->width, false));
+  return result;
+}
+
+static irv_sym call_memset(const library_call *c) {
+  irv_enc_memset(c->side, c->in[0], c->in[1], c->in[2]);
+  return c->in[0];
+}
+
+// A walk along one or two strings, a byte at a time, until something stops it.
+typedef struct scan {
+  irv_side *side;
+  irv_term start; // when the call is reached
+  irv_term limit; // or NULL
+  irv_term going;
+  irv_term poison;
+  uint64_t index;
+  unsigned doubts;
+} scan;
+
+static scan start_scan(const library_call *c, irv_term limit) {
+  c->side->problem->inexact = true;
+  return (scan){c->side, c->side->now.reached, limit, c->side->yes, c->side->no};
+}
+
+static void stop_if(scan *s, irv_term condition) {
+  s->doubts += !irv_term_is_const(condition);
+  s->going = but_not(s->going, condition);
+}
+
+// Says whether there is another byte to look at. When there is not, it cuts off what is left.
+static bool keeps_going(scan *s) {
+  irv_side *side = s->side;
+  if (s->limit) s->going = but_not(s->going, is_number(s->limit, s->index));
+  const bool is_short = s->limit && irv_term_is_const(s->limit) && irv_term_uint(s->limit) <= 64;
+  const bool going = may_hold(s->going) && s->index < LONGEST_SCAN && !side->problem->refusal &&
+                     (is_short || s->doubts < IRV_MAX(side->problem->options.unroll, LEAST_SCAN));
+  side->now.reached = going ? both(s->start, s->going) : s->start;
+  if (!going) irv_enc_cut_off_if(side, s->going);
+  return going;
+}
+
+static irv_term next_byte(scan *s, irv_sym pointer) {
+  const irv_type *type = irv_type_int(pointer.type->context, 8);
+  const irv_syms loaded = irv_enc_load(s->side, irv_enc_advance(pointer, s->index), type, 1);
+  const irv_sym byte = irv_enc_renew(s->side, loaded, true).at[0];
+  s->poison = either(s->poison, both(s->going, byte.poison));
+  s->going = but_not(s->going, byte.poison);
+  return byte.bits;
+}
+
+static irv_sym call_strlen(const library_call *c) {
+  scan s = start_scan(c, c->in[1].type ? defined_size(c, 1) : NULL);
+  irv_term length = irv_enc_fixed_size(c->side, 0);
+  for (; keeps_going(&s); s.index++) {
+    stop_if(&s, irv_bv_is_zero(next_byte(&s, c->in[0])));
+    length = irv_bv_ite(s.going, number_like(length, s.index + 1), length);
+  }
+  return number_result(c, length, s.poison);
+}
+
+enum { OF_BYTES, OF_STRINGS, FOR_EQUALITY };
+
+static irv_sym call_compare(const library_call *c) {
+  irv_side *side = c->side;
+  scan s = start_scan(c, c->in[2].type ? defined_size(c, 2) : NULL);
+  for (size_t i = 0; c->variant != OF_STRINGS && i < 2; i++)
+    irv_enc_access(side, c->in[i], s.limit, 1, IRV_ACCESS_READ);
+  irv_term less = side->no, differs = side->no;
+  for (; keeps_going(&s); s.index++) {
+    const irv_term a = next_byte(&s, c->in[0]), b = next_byte(&s, c->in[1]);
+    less = either(less, both(s.going, irv_bv_ult(a, b)));
+    differs = either(differs, both(s.going, irv_bv_ne(a, b)));
+    stop_if(&s, either(irv_bv_ne(a, b), c->variant == OF_STRINGS ? irv_bv_is_zero(a) : side->no));
+  }
+  // Only the sign of the result is fixed, or only that it is not zero.
+  const irv_term any = irv_enc_choose(side, IRV_CHOICE_OTHER, side->no, c->step->type->bits);
+  const irv_term one = number_like(any, 1);
+  irv_term result = irv_bv_ite(irv_bv_is_zero(any), one, any);
+  if (c->variant != FOR_EQUALITY)
+    result = irv_bv_ite(irv_bv_eq(less, irv_bv_sign(result)), result,
+                        irv_bv_ite(less, irv_bv_neg(one), one));
+  return number_result(c, irv_bv_ite(differs, result, number_like(any, 0)), s.poison);
+}
+
+enum { FIRST, LAST };
+
+static irv_sym call_search(const library_call *c) {
+  scan s = start_scan(c, c->in[2].type ? defined_size(c, 2) : NULL);
+  const irv_term wanted = irv_bv_extract(irv_enc_well_defined_scalar(c->side, c->in[1]).bits, 0, 8);
+  irv_sym result = null_result(c);
+  for (; keeps_going(&s); s.index++) {
+    const irv_term byte = next_byte(&s, c->in[0]), found = irv_bv_eq(byte, wanted);
+    result = irv_enc_pick(both(s.going, found), irv_enc_advance(c->in[0], s.index), result);
+    if (c->variant == FIRST) s.going = but_not(s.going, found);
+    if (!s.limit)
+      stop_if(&s, irv_bv_is_zero(byte));
+    else
+      s.doubts += !irv_term_is_const(byte);
+  }
+  result.poison = s.poison;
+  return result;
+}
+
+enum { FFS, FLS, ABS, ISDIGIT, ISASCII, TOASCII };
+
+static irv_sym call_on_integer(const library_call *c) {
+  const irv_term x = c->in[0].bits;
+  irv_term bits = NULL, poison = c->in[0].poison;
+  switch (c->variant) {
+  case FFS: bits = irv_bv_ite(irv_bv_is_zero(x), x, plus(irv_bv_cttz(x), 1)); break;
+  case FLS: bits = irv_bv_sub(number_like(x, x->width), irv_bv_ctlz(x)); break;
+  case ISDIGIT: bits = is_below(irv_bv_sub(x, number_like(x, '0')), 10); break;
+  case ISASCII: bits = is_below(x, 128); break;
+  case TOASCII: bits = irv_bv_and(x, number_like(x, 127)); break;
+  default:
+    bits = irv_bv_ite(irv_bv_sign(x), irv_bv_neg(x), x);
+    poison = either(poison, irv_bv_eq(x, irv_bv_signed_min(x->graph, x->width)));
+  }
+  c->side->problem->inexact = true;
+  return number_result(c, bits, poison);
+}
+
+// A signature has a letter for the result and each parameter: void, pointer or integer.
+static const struct {
+  const char *name;
+  const char *signature;
+  irv_sym (*model)(const library_call *);
+  int variant;
+} functions[] = {
+    {"malloc", "pi", call_malloc},
+    {"calloc", "pii", call_calloc},
+    {"realloc", "ppi", call_realloc},
+    {"free", "vp", call_free},
+    {"memcpy", "pppi", call_memmove, MEMCPY},
+    {"memmove", "pppi", call_memmove, MEMMOVE},
+    {"mempcpy", "pppi", call_memmove, MEMPCPY},
+    {"memset", "ppii", call_memset},
+    {"strlen", "ip", call_strlen},
+    {"strnlen", "ipi", call_strlen},
+    {"memcmp", "ippi", call_compare, OF_BYTES},
+    {"bcmp", "ippi", call_compare, FOR_EQUALITY},
+    {"strcmp", "ipp", call_compare, OF_STRINGS},
+    {"strncmp", "ippi", call_compare, OF_STRINGS},
+    {"memchr", "ppii", call_search, FIRST},
+    {"strchr", "ppi", call_search, FIRST},
+    {"strrchr", "ppi", call_search, LAST},
+    {"ffs", "ii", call_on_integer, FFS},
+    {"ffsl", "ii", call_on_integer, FFS},
+    {"ffsll", "ii", call_on_integer, FFS},
+    {"fls", "ii", call_on_integer, FLS},
+    {"flsl", "ii", call_on_integer, FLS},
+    {"flsll", "ii", call_on_integer, FLS},
+    {"abs", "ii", call_on_integer, ABS},
+    {"labs", "ii", call_on_integer, ABS},
+    {"llabs", "ii", call_on_integer, ABS},
+    {"isdigit", "ii", call_on_integer, ISDIGIT},
+    {"isascii", "ii", call_on_integer, ISASCII},
+    {"toascii", "ii", call_on_integer, TOASCII},
+};
+
+static bool has_signature(const irv_type *type, const char *signature) {
+  if (type->variadic || strlen(signature) != type->num_members + 1) return false;
+  for (uint32_t i = 0; i <= type->num_members; i++) {
+    const irv_type *part = i ? type->members[i - 1] : type->element;
+    const bool fits = signature[i] == 'i'   ? irv_type_is_int(part) && part->bits >= 16
+                      : signature[i] == 'p' ? irv_type_is_pointer(part) && !part->address_space
+                                            : irv_type_is_void(part);
+    if (!fits) return false;
+  }
+  return true;
+}
+
+// Returns the intrinsic that a function of libm is, or IRV_NOT_INTRINSIC. Those that may set errno
+// are one only where the call is said to write nothing.
+static irv_intrinsic math_intrinsic(const irv_inst *call, const irv_symbol *name) {
+  static const struct {
+    const char *name;
+    irv_intrinsic intrinsic;
+    uint32_t operands;
+    bool sets_errno;
+  } math[] = {
+      {"fabs", IRV_INTRINSIC_FABS, 1},           {"copysign", IRV_INTRINSIC_COPYSIGN, 2},
+      {"floor", IRV_INTRINSIC_FLOOR, 1},         {"ceil", IRV_INTRINSIC_CEIL, 1},
+      {"trunc", IRV_INTRINSIC_TRUNC, 1},         {"round", IRV_INTRINSIC_ROUND, 1},
+      {"rint", IRV_INTRINSIC_RINT, 1},           {"nearbyint", IRV_INTRINSIC_NEARBYINT, 1},
+      {"roundeven", IRV_INTRINSIC_ROUNDEVEN, 1}, {"fmin", IRV_INTRINSIC_MINNUM, 2},
+      {"fmax", IRV_INTRINSIC_MAXNUM, 2},         {"sqrt", IRV_INTRINSIC_SQRT, 1, true},
+      {"sin", IRV_INTRINSIC_SIN, 1, true},       {"cos", IRV_INTRINSIC_COS, 1, true},
+      {"exp", IRV_INTRINSIC_EXP, 1, true},       {"exp2", IRV_INTRINSIC_EXP2, 1, true},
+      {"log", IRV_INTRINSIC_LOG, 1, true},       {"log2", IRV_INTRINSIC_LOG2, 1, true},
+      {"log10", IRV_INTRINSIC_LOG10, 1, true},   {"pow", IRV_INTRINSIC_POW, 2, true},
+  };
+  const irv_type *type = call->op.type, *number = type->element;
+  if (!name || (number->kind != IRV_TYPE_FLOAT && number->kind != IRV_TYPE_DOUBLE))
+    return IRV_NOT_INTRINSIC;
+  for (uint32_t i = 0; i < type->num_members; i++)
+    if (type->members[i] != number) return IRV_NOT_INTRINSIC;
+  const char *suffix = number->kind == IRV_TYPE_FLOAT ? "f" : "";
+  for (size_t i = 0; i < IRV_COUNT_OF(math); i++)
+    if (irv_symbol_starts_with(name, math[i].name) &&
+        !strcmp(name->data + strlen(math[i].name), suffix) &&
+        type->num_members == math[i].operands &&
+        !(math[i].sets_errno && irv_call_effects(call) & IRV_EFFECTS_WRITE))
+      return math[i].intrinsic;
+  return IRV_NOT_INTRINSIC;
+}
+
+static bool is_builtin(const irv_side *side, const irv_function *callee) {
+  const irv_inst *call = side->site.inst;
+  const irv_attr_set *caller = irv_attrs_of_function(side->running->global.props.attrs);
+  if (irv_global_is_local(&callee->global) || call->op.bundles ||
+      irv_attr_find_string(caller, "no-builtins") || irv_call_has_attr(call, IRV_ATTR_STRICTFP))
+    return false;
+  return !irv_call_has_attr(call, IRV_ATTR_NOBUILTIN) || irv_call_has_attr(call, IRV_ATTR_BUILTIN);
+}
+
+bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_function *callee,
+                          irv_syms *result) {
+  const irv_symbol *name = callee->global.value.name;
+  if (!is_builtin(side, callee)) return false;
+  const irv_intrinsic intrinsic = math_intrinsic(side->site.inst, name);
+  if (intrinsic) {
+    bool known = false;
+    irv_operation op = *step->op;
+    // C does not order the two zeros.
+    if (intrinsic == IRV_INTRINSIC_MINNUM || intrinsic == IRV_INTRINSIC_MAXNUM)
+      op.flags |= IRV_FLAG_NSZ;
+    side->problem->inexact = true;
+    *result = irv_enc_lanewise_intrinsic(
+        side, intrinsic, &(irv_step){&op, step->type, step->user, step->operands}, &known);
+    return known;
+  }
+  for (size_t i = 0; i < IRV_COUNT_OF(functions); i++) {
+    if (!irv_symbol_is(name, functions[i].name) ||
+        !has_signature(step->op->type, functions[i].signature))
+      continue;
+    library_call call = {side, step, .variant = functions[i].variant};
+    for (uint32_t k = 0; k < step->op->type->num_members; k++) call.in[k] = step->operands[k].at[0];
+    const irv_sym value = functions[i].model(&call);
+    *result = value.type ? irv_enc_single(side, value) : (irv_syms){0};
+    return true;
+  }
+  return false;
+}

@@ -1,0 +1,329 @@
+#include "ir/core/attachment.h"
+#include "oracle/encode/problem.h"
+
+enum { MAX_ACCESSES = 600 };
+
+#define FOR_EACH_PROMISE(promise, side, first) \
+  for (const irv_promise *promise = (side)->promises.items + (first); \
+       promise < (side)->promises.items + (side)->promises.count; promise++)
+
+static uint32_t new_mark(irv_side *side) {
+  const uint32_t mark = ~side->used_marks & (side->used_marks + 1);
+  if (!mark) irv_enc_too_large(side, "pointer arguments with attributes");
+  side->used_marks |= mark;
+  return mark;
+}
+
+static void put_mark(irv_side *side, irv_syms *value, uint32_t mark) {
+  *value = irv_enc_copy(side, *value);
+  for (irv_sym *x = value->at; x < value->at + value->count; x++)
+    if (x->marks) x->marks = either(x->marks, number_like(x->marks, mark));
+}
+
+static irv_term has_mark(irv_term marks, uint32_t mark) {
+  return is_nonzero(both(marks, number_like(marks, mark)));
+}
+
+bool irv_enc_is_new_promise(const irv_side *side, const irv_promise *promise, irv_attr_kind kind) {
+  const irv_attr *made = irv_attr_find(promise->attrs, kind);
+  const irv_attr *inherited = irv_attr_find(promise->inherited, kind);
+  return side->is_target && made && !(inherited && irv_attr_equal(made, inherited));
+}
+
+static const irv_attr_kind argument_promises[] = {
+    IRV_ATTR_READNONE, IRV_ATTR_READONLY, IRV_ATTR_WRITEONLY,      IRV_ATTR_NOALIAS,
+    IRV_ATTR_CAPTURES, IRV_ATTR_NOFREE,   IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND};
+
+static irv_promise blank_promise(const irv_side *side) {
+  return (irv_promise){.first_local = side->locals.count, .first_access = side->accesses.count};
+}
+
+void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
+                           const irv_attr_list *inherited, irv_syms *arguments, uint32_t count) {
+  irv_promise whole = blank_promise(side);
+  whole.of_function = true;
+  whole.attrs = irv_attrs_of_function(attrs);
+  whole.inherited = irv_attrs_of_function(inherited);
+  if (irv_attr_has(whole.attrs, IRV_ATTR_MEMORY)) whole.mark = new_mark(side);
+  if (whole.attrs) IRV_PUSH(side->promises, whole);
+  static const irv_attr_kind unchecked[] = {IRV_ATTR_ALLOCKIND, IRV_ATTR_ALLOCSIZE,
+                                            IRV_ATTR_SPECULATABLE, IRV_ATTR_NOCALLBACK,
+                                            IRV_ATTR_NOCREATEUNDEFORPOISON};
+  for (size_t i = 0; i < IRV_COUNT_OF(unchecked); i++)
+    if (irv_enc_is_new_promise(side, &whole, unchecked[i]))
+      irv_enc_unmodelled(side, irv_attr_kinds[unchecked[i]].name);
+  for (uint32_t i = 0; i < count; i++) {
+    irv_promise one = blank_promise(side);
+    one.attrs = irv_attrs_of_parameter(attrs, i);
+    one.inherited = irv_attrs_of_parameter(inherited, i);
+    if (irv_attr_has(one.attrs, IRV_ATTR_INITIALIZES)) side->problem->inexact = true;
+    if (irv_enc_is_new_promise(side, &one, IRV_ATTR_INITIALIZES))
+      irv_enc_unmodelled(side, "initializes");
+    for (size_t k = 0; !one.mark && k < IRV_COUNT_OF(argument_promises); k++)
+      if (irv_attr_has(one.attrs, argument_promises[k])) one.mark = new_mark(side);
+    if (one.mark) IRV_PUSH(side->promises, one);
+    if (!(one.mark | whole.mark)) continue;
+    side->problem->inexact = true;
+    put_mark(side, &arguments[i], one.mark | whole.mark);
+  }
+}
+
+void irv_enc_promise_tail(irv_side *side) {
+  irv_promise promise = blank_promise(side);
+  promise.of_tail_call = true;
+  promise.caller_locals = side->frame_locals;
+  IRV_PUSH(side->promises, promise);
+}
+
+irv_syms irv_enc_end_promises(irv_side *side, size_t first, irv_syms result) {
+  uint32_t marks = 0;
+  FOR_EACH_PROMISE(promise, side, first) marks |= promise->mark;
+  side->promises.count = first;
+  if (!marks) return result;
+  side->used_marks &= ~(marks & ~(side->stored_marks | side->lost_marks));
+  result = irv_enc_copy(side, result);
+  for (irv_sym *x = result.at; x < result.at + result.count; x++)
+    if (x->marks) x->marks = but_not(x->marks, number_like(x->marks, marks));
+  return result;
+}
+
+// Says whether an object existed before the promise was made.
+static irv_term is_older(const irv_promise *promise, irv_term object) {
+  return is_below(object, IRV_OBJECT_LOCAL + promise->first_local);
+}
+
+// Says whether an access that `allowed` does not cover is undefined behaviour. A read of write-only
+// memory is not, but may give poison: the target is let off one only if the source has one too.
+static bool is_forbidden(irv_side *side, irv_access allowed, irv_access access, bool is_new) {
+  if (!(access & ~allowed)) return false;
+  if (allowed != IRV_ACCESS_WRITE) return true;
+  side->problem->inexact = true;
+  if (!side->is_target) side->reads_write_only = true;
+  return side->is_target && (is_new || !side->problem->sides[IRV_SOURCE_SIDE].reads_write_only);
+}
+
+static irv_term breaks_effects(irv_side *side, const irv_promise *promise, irv_place place,
+                               irv_access access) {
+  const irv_memory_effects effects = irv_attr_effects(promise->attrs);
+  irv_term seen = is_older(promise, place.object);
+  const irv_term is_wild = irv_bv_bool(side->graph, side->lost_marks & promise->mark);
+  if (access == IRV_ACCESS_READ && irv_enc_global_at(side, place.object))
+    seen = irv_enc_is_writable(side, place.object);
+  if (!may_hold(seen)) return seen;
+  const bool is_new = irv_enc_is_new_promise(side, promise, IRV_ATTR_MEMORY);
+  const irv_term argument =
+      irv_bv_bool(side->graph,
+                  is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_ARGUMENT), access, is_new));
+  irv_term other = irv_bv_bool(
+      side->graph, is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_OTHER), access, is_new));
+  // A pointer without the mark may still be based on an argument that got out.
+  other = irv_bv_ite(is_wild, (is_new ? either : both)(argument, other), other);
+  return both(seen, irv_bv_ite(has_mark(place.marks, promise->mark), argument, other));
+}
+
+static irv_term breaks_argument(irv_side *side, const irv_promise *promise, irv_place place,
+                                irv_access access) {
+  static const struct {
+    irv_attr_kind kind;
+    irv_access allowed;
+  } rules[] = {{IRV_ATTR_READNONE, IRV_ACCESS_NONE},
+               {IRV_ATTR_READONLY, IRV_ACCESS_READ},
+               {IRV_ATTR_WRITEONLY, IRV_ACCESS_WRITE}};
+  const irv_term based = has_mark(place.marks, promise->mark);
+  for (size_t i = 0; i < IRV_COUNT_OF(rules); i++) {
+    if (!irv_attr_has(promise->attrs, rules[i].kind)) continue;
+    const bool is_new = irv_enc_is_new_promise(side, promise, rules[i].kind);
+    const bool is_lost = is_new && side->lost_marks & promise->mark;
+    if ((is_lost || may_hold(based)) && is_forbidden(side, rules[i].allowed, access, is_new))
+      return is_lost ? is_older(promise, place.object) : based;
+  }
+  return side->no;
+}
+
+void irv_enc_check_access(irv_side *side, irv_term condition, irv_place place, irv_access access) {
+  if (!may_hold(condition)) return;
+  FOR_EACH_PROMISE(promise, side, 0) {
+    irv_term broken = side->no;
+    if (promise->of_tail_call)
+      broken = both(irv_enc_is_on_stack(side, place.object),
+                    but_not(is_older(promise, place.object),
+                            is_below(place.object, IRV_OBJECT_LOCAL + promise->caller_locals)));
+    else if (promise->mark)
+      broken =
+          (promise->of_function ? breaks_effects : breaks_argument)(side, promise, place, access);
+    irv_enc_undefined_if(side, both(condition, broken));
+  }
+}
+
+static void check_noalias(irv_side *side, const irv_promise *promise, irv_sym_access now) {
+  if (side->lost_marks & promise->mark && !irv_enc_is_new_promise(side, promise, IRV_ATTR_NOALIAS))
+    return;
+  for (size_t i = promise->first_access; i < side->accesses.count; i++) {
+    const irv_sym_access then = side->accesses.items[i];
+    if (!((now.access | then.access) & IRV_ACCESS_WRITE)) continue;
+    const irv_term apart = has_mark(irv_bv_xor(now.place.marks, then.place.marks), promise->mark);
+    const irv_term clash = both(apart, irv_bv_eq(now.place.object, then.place.object));
+    if (!may_hold(clash)) continue;
+    const irv_term distance = irv_bv_sub(now.place.offset, then.place.offset);
+    const irv_term overlap =
+        either(irv_bv_ult(distance, then.size), irv_bv_ult(irv_bv_neg(distance), now.size));
+    irv_enc_undefined_if(side, both(both(then.reached, clash), overlap));
+  }
+}
+
+void irv_enc_note_claims(irv_side *side, irv_sym_access access) {
+  const irv_inst *inst = side->site.inst;
+  for (const irv_attachment *a = inst ? inst->attachments : NULL; a; a = a->next) {
+    switch (a->kind) {
+    case IRV_KIND_RANGE:
+    case IRV_KIND_NONNULL:
+    case IRV_KIND_ALIGN:
+    case IRV_KIND_NOUNDEF:
+    case IRV_KIND_DEREFERENCEABLE:
+    case IRV_KIND_DEREFERENCEABLE_OR_NULL:
+    case IRV_KIND_CALLEES:
+    case IRV_KIND_FPMATH: continue;
+    default:
+      if (irv_md_kind_role(a->kind) != IRV_ROLE_FACT) continue;
+    }
+    side->problem->approximate = true;
+    IRV_PUSH(side->claims, (irv_claim){a->kind, irv_attachment_node(a), access});
+  }
+}
+
+void irv_enc_note_access(irv_side *side, irv_sym_access access) {
+  irv_enc_check_access(side, side->yes, access.place, access.access);
+  irv_enc_note_claims(side, access);
+  bool needed = false;
+  FOR_EACH_PROMISE(promise, side, 0) {
+    if (promise->of_function) continue;
+    const bool noalias = irv_attr_has(promise->attrs, IRV_ATTR_NOALIAS);
+    if (noalias) check_noalias(side, promise, access);
+    needed = needed || noalias || irv_attr_has(promise->attrs, IRV_ATTR_DEAD_ON_RETURN) ||
+             irv_attr_has(promise->attrs, IRV_ATTR_DEAD_ON_UNWIND);
+  }
+  if (needed) IRV_PUSH(side->accesses, access);
+  if (side->accesses.count > MAX_ACCESSES) irv_enc_too_large(side, "accesses under noalias");
+}
+
+// Says whether a capture of `components` is to count as breaking a promise that allows `allowed`.
+static bool breaks_captures(const irv_side *side, const irv_promise *promise, uint64_t allowed,
+                            unsigned components, bool certain) {
+  if (!irv_attr_has(promise->attrs, IRV_ATTR_CAPTURES) || !(components & ~allowed)) return false;
+  return (certain && !allowed) || irv_enc_is_new_promise(side, promise, IRV_ATTR_CAPTURES);
+}
+
+void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term marks, unsigned components,
+                          bool certain) {
+  if (!may_hold(condition) || irv_term_is_zero(marks)) return;
+  if (components & IRV_CAPTURE_PROVENANCE) side->lost_marks |= (uint32_t)~marks->zeros;
+  FOR_EACH_PROMISE(promise, side, 0) {
+    const uint64_t allowed = irv_attr_number(promise->attrs, IRV_ATTR_CAPTURES) & IRV_CAPTURE_ALL;
+    if (breaks_captures(side, promise, allowed, components, certain))
+      irv_enc_undefined_if(side, both(condition, has_mark(marks, promise->mark)));
+  }
+}
+
+void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term condition) {
+  FOR_EACH_PROMISE(promise, side, 0) {
+    if (promise->of_function && irv_attr_has(promise->attrs, kind))
+      irv_enc_undefined_if(side, condition);
+  }
+}
+
+void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place) {
+  irv_enc_check_access(side, condition, place, IRV_ACCESS_WRITE);
+  FOR_EACH_PROMISE(promise, side, 0) {
+    if (!irv_attr_has(promise->attrs, IRV_ATTR_NOFREE)) continue;
+    irv_enc_undefined_if(side, both(condition, promise->of_function
+                                                   ? is_older(promise, place.object)
+                                                   : has_mark(place.marks, promise->mark)));
+  }
+}
+
+// Checks what a call does to memory that it does not reach through its arguments.
+static void check_call_effects(irv_side *side, const irv_promise *promise,
+                               const irv_sym_call *call) {
+  bool own_escaped = false;
+  for (size_t i = promise->of_tail_call ? promise->caller_locals : promise->first_local;
+       i < call->num_locals; i++)
+    own_escaped |= call->escaped[i] && !(promise->of_tail_call && side->locals.items[i]->on_heap);
+  const irv_term touches = either(call->reads[IRV_MEMORY_OTHER], call->writes[IRV_MEMORY_OTHER]);
+  if (promise->of_tail_call && own_escaped)
+    irv_enc_undefined_if(side, both(touches, irv_enc_deed(side, call, IRV_DEED_USES_STACK, 0)));
+  if (!promise->of_function) return;
+  const irv_memory_effects effects = irv_attr_effects(promise->attrs);
+  const bool is_new = irv_enc_is_new_promise(side, promise, IRV_ATTR_MEMORY);
+  for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++) {
+    // The callee may mean the function's own locals, or its arguments, which is allowed.
+    if (at == IRV_MEMORY_OTHER && !is_new && (own_escaped || side->lost_marks & promise->mark))
+      continue;
+    const irv_access allowed = irv_effects_at(effects, at);
+    if (may_hold(call->reads[at]) && is_forbidden(side, allowed, IRV_ACCESS_READ, is_new))
+      irv_enc_undefined_if(side, call->reads[at]);
+    if (!(allowed & IRV_ACCESS_WRITE)) irv_enc_undefined_if(side, call->writes[at]);
+  }
+}
+
+void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
+  static const irv_attr_kind doubted[] = {IRV_ATTR_NOALIAS, IRV_ATTR_NOFREE, IRV_ATTR_READNONE,
+                                          IRV_ATTR_READONLY, IRV_ATTR_WRITEONLY};
+  FOR_EACH_PROMISE(promise, side, 0) {
+    check_call_effects(side, promise, call);
+    if (promise->of_function) continue;
+    // Unknown code may do anything with a pointer that got out, or that noalias rules out.
+    for (size_t i = 0; i < IRV_COUNT_OF(doubted); i++) {
+      if (!irv_enc_is_new_promise(side, promise, doubted[i])) continue;
+      if (doubted[i] == IRV_ATTR_NOFREE)
+        irv_enc_undefined_if(side, call->frees);
+      else if (doubted[i] == IRV_ATTR_NOALIAS || side->lost_marks & promise->mark)
+        irv_enc_undefined_if(side, side->yes);
+    }
+  }
+}
+
+// Makes poison what was written through an argument whose memory is dead on the way out.
+static void discard_writes(irv_side *side, const irv_promise *promise) {
+  irv_sym_byte *poison = IRV_ENC_NEW(side, irv_sym_byte, 1);
+  *poison = irv_enc_number_byte(side, irv_bv_uint(side->graph, 8, 0), side->yes);
+  for (size_t i = promise->first_access; i < side->accesses.count; i++) {
+    const irv_sym_access write = side->accesses.items[i];
+    if (!(write.access & IRV_ACCESS_WRITE)) continue;
+    const irv_term condition = both(write.reached, has_mark(write.place.marks, promise->mark));
+    irv_enc_record(side, (irv_history){IRV_HISTORY_FILL, .count = 1, .condition = condition,
+                                       .place = write.place, .size = write.size, .bytes = poison});
+  }
+}
+
+// A pointer is captured if it is returned, or left in memory that outlives the function.
+static void check_captures(irv_side *side, const irv_promise *promise, const irv_syms *result) {
+  const uint64_t allowed = irv_attr_number(promise->attrs, IRV_ATTR_CAPTURES);
+  if (result && breaks_captures(side, promise, allowed >> 4, IRV_CAPTURE_ALL, true))
+    for (const irv_sym *x = result->at; x < result->at + result->count; x++)
+      if (x->marks)
+        irv_enc_undefined_if(side, but_not(has_mark(x->marks, promise->mark), x->poison));
+  if (!(side->stored_marks & promise->mark) ||
+      !breaks_captures(side, promise, allowed & IRV_CAPTURE_ALL, IRV_CAPTURE_ALL, true))
+    return;
+  for (size_t i = 0; i < side->stores.count; i++) {
+    const irv_sym_store store = side->stores.items[i];
+    const irv_term outlives = both(store.reached, is_older(promise, store.place.object));
+    if (!may_hold(outlives)) continue;
+    const irv_sym_byte byte = irv_enc_read(side, side->now.history, store.place, 0);
+    irv_enc_undefined_if(side,
+                         both(outlives, but_not(has_mark(byte.marks, promise->mark), byte.poison)));
+  }
+}
+
+void irv_enc_check_exit(irv_side *side, size_t first, const irv_syms *result) {
+  if (!may_hold(side->now.reached)) return;
+  FOR_EACH_PROMISE(promise, side, first) {
+    const irv_attr_set *attrs = promise->attrs;
+    if (irv_attr_has(attrs, result ? IRV_ATTR_NORETURN : IRV_ATTR_NOUNWIND))
+      irv_enc_undefined_if(side, side->yes);
+    check_captures(side, promise, result);
+    if (irv_attr_has(attrs, IRV_ATTR_DEAD_ON_RETURN) ||
+        (!result && irv_attr_has(attrs, IRV_ATTR_DEAD_ON_UNWIND)))
+      discard_writes(side, promise);
+  }
+}

@@ -1,0 +1,93 @@
+// What attributes and metadata promise, of values and of behaviour.
+//
+// A promise about an argument gets a *mark*, a bit that every pointer based on the argument
+// carries. A broken promise is undefined behaviour. Where the encoder cannot tell, it errs toward a
+// defined source and an undefined target, so that no proof rests on the doubt.
+#pragma once
+
+#include "ir/core/attribute.h"
+#include "ir/core/md_kind.h"
+#include "oracle/encode/memory.h"
+
+enum { IRV_MARK_BITS = 32 };
+
+// The promises in force for one argument of a running function, or for the function as a whole.
+typedef struct irv_promise {
+  const irv_attr_set *attrs;
+  const irv_attr_set *inherited; // in the target, what the source promised in the same place
+  bool of_function;
+  bool of_tail_call; // it leaves alone the stack from `caller_locals` on, and has no attributes
+  size_t caller_locals;
+  uint32_t mark;       // of a function, on all of its arguments
+  size_t first_local;  // the locals from this one on are the function's own
+  size_t first_access; // likewise
+} irv_promise;
+
+typedef struct irv_sym_access {
+  irv_term reached;
+  irv_place place;
+  irv_term size;
+  irv_access access;
+} irv_sym_access;
+
+// Metadata whose meaning is not modelled, such as !tbaa. The target may claim no more of an access
+// than the source claimed of the same one, so it cannot break a rule that the source kept.
+typedef struct irv_claim {
+  irv_md_kind kind;
+  const irv_md_node *node;
+  irv_sym_access of;
+} irv_claim;
+
+// Returns a value after the attributes of a parameter or result have applied. Two sets may speak of
+// one value, as a call's and its callee's do.
+irv_syms irv_enc_apply_attrs(irv_side *side, irv_syms value, const irv_attr_set *first,
+                             const irv_attr_set *second);
+
+// Returns the result of the present load or call after !range and its kin have applied.
+irv_syms irv_enc_apply_metadata(irv_side *side, irv_syms value);
+
+// Encodes the operand bundles of an llvm.assume.
+void irv_enc_assume_bundles(irv_side *side, const irv_step *step);
+
+// Says whether two sets pass a value in the same way: zeroext, byval, sret and so on.
+bool irv_enc_same_abi(const irv_attr_set *a, const irv_attr_set *b);
+
+// Puts the promises of `attrs` in force, and marks the arguments.
+void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
+                           const irv_attr_list *inherited, irv_syms *arguments, uint32_t count);
+
+// Puts in force the promise of a `tail` marker.
+void irv_enc_promise_tail(irv_side *side);
+
+// Ends the promises from number `first` on, and takes their marks off `result`.
+irv_syms irv_enc_end_promises(irv_side *side, size_t first, irv_syms result);
+
+// Checks an unknown call against the promises in force.
+void irv_enc_check_call(irv_side *side, const irv_sym_call *call);
+
+// Checks the promises from number `first` on as their function returns `result`, or unwinds if that
+// is NULL.
+void irv_enc_check_exit(irv_side *side, size_t first, const irv_syms *result);
+
+// Says whether the target makes a promise of this kind that the source did not.
+bool irv_enc_is_new_promise(const irv_side *side, const irv_promise *promise, irv_attr_kind kind);
+
+// Checks an access, made where `condition` holds, against the promises in force.
+void irv_enc_check_access(irv_side *side, irv_term condition, irv_place place, irv_access access);
+
+// As irv_enc_check_access(), for one of the present instruction's own, of known size.
+void irv_enc_note_access(irv_side *side, irv_sym_access access);
+
+// Notes the present instruction's unmodelled metadata as claims about `access`.
+void irv_enc_note_claims(irv_side *side, irv_sym_access access);
+
+// Notes that `components` of a pointer, a set of irv_capture, get out where `condition` holds.
+// With `certain`, they outlive every running function.
+void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term marks, unsigned components,
+                          bool certain);
+
+// Makes `condition` undefined behaviour if a running function has the attribute `kind`.
+void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term condition);
+
+// Checks the freeing of `place`, where `condition` holds, against the promises in force.
+void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place);

@@ -1,0 +1,139 @@
+#include "oracle/encode/question.h"
+
+#include "oracle/encode/axioms.h"
+
+void irv_question_start(irv_question *question, irv_problem *problem, irv_term goal) {
+  *question = (irv_question){problem, goal};
+  irv_guesses_start(&question->guesses, problem, goal);
+}
+
+static irv_term instance(irv_question *question, irv_term term, size_t row) {
+  if (!question->guesses.variables.count) return term;
+  return irv_term_substitute(term, &question->guesses.maps[row]);
+}
+
+bool irv_question_is_trivial(irv_question *question) {
+  if (!may_hold(instance(question, question->goal, 0))) return true;
+  irv_guesses_widen(&question->guesses, question->problem, question->goal);
+  for (size_t row = 1; row < question->guesses.count; row++)
+    if (!may_hold(instance(question, question->goal, row))) return true;
+  return false;
+}
+
+bool irv_question_is_plain(const irv_question *question) {
+  const irv_problem *problem = question->problem;
+  for (size_t i = 0; i < problem->inputs.count; i++)
+    if (problem->inputs.items[i].value.object) return false;
+  return !question->guesses.variables.count && !problem->objects.count && !problem->globals.count &&
+         !problem->sides[IRV_TARGET_SIDE].locals.count;
+}
+
+static irv_map terms_of(const irv_term *roots, size_t count) {
+  irv_term_list all = {0};
+  irv_map set = {0};
+  irv_term_collect(roots, count, &all);
+  for (size_t i = 0; i < all.count; i++) irv_map_add(&set, all.items[i]);
+  IRV_VEC_FREE(all);
+  return set;
+}
+
+// Says whether the set holds the address of a local, or the guess for one.
+static bool has_address(const irv_question *question, const irv_map *set) {
+  for (const irv_side *side = question->problem->sides; side < question->problem->sides + 2;
+       side++) {
+    for (size_t i = 0; i < side->locals.count; i++) {
+      const irv_term choice = side->locals.items[i]->address_choice;
+      const irv_term guess = irv_term_map_get(&question->guesses.maps[0], choice);
+      if (irv_map_find(set, choice) || (guess && irv_map_find(set, guess))) return true;
+    }
+  }
+  return false;
+}
+
+static irv_term placed_goal(irv_question *question) {
+  irv_map used = terms_of(&question->goal, 1);
+  const irv_term goal = has_address(question, &used)
+                            ? irv_axioms_place_locals(question->problem, question->goal, &used,
+                                                      question->guesses.maps)
+                            : question->goal;
+  irv_map_free(&used);
+  return goal;
+}
+
+static irv_term at_first_guess(irv_question *question) {
+  irv_problem *problem = question->problem;
+  irv_term formula = instance(question, question->goal, 0);
+  if (irv_question_is_plain(question)) return formula;
+  irv_map used = terms_of(&formula, 1);
+  if (has_address(question, &used)) {
+    formula = instance(question, placed_goal(question), 0);
+    irv_map_free(&used);
+    used = terms_of(&formula, 1);
+  }
+  const irv_term axioms = irv_axioms_of_objects(problem, &used, question->guesses.maps);
+  irv_map_free(&used);
+  return both(formula, instance(question, axioms, 0));
+}
+
+// Where memory differs may depend on the source's choices, so the witness becomes a function of
+// them. Adds that replacement to `map`.
+static void make_witness_depend(irv_question *question, irv_map *map) {
+  irv_problem *problem = question->problem;
+  irv_map used = terms_of(problem->witnessed.items, problem->witnessed.count);
+  irv_term_list choices = {0};
+  for (size_t i = 0; i < question->guesses.variables.count; i++) {
+    const irv_choice *choice =
+        irv_map_get(&problem->choice_of, question->guesses.variables.items[i]);
+    // The source's addresses only follow the target's, whatever the witness is.
+    const bool follows = choice->late || choice->kind == IRV_CHOICE_ADDRESS;
+    if (!follows && irv_map_find(&used, choice->variable)) IRV_PUSH(choices, choice->variable);
+  }
+  for (size_t i = 0; choices.count && i < IRV_COUNT_OF(problem->witness); i++)
+    irv_term_map_put(map, problem->witness[i],
+                     irv_bv_apply(irv_terms_new_function(problem->graph),
+                                  problem->witness[i]->width, choices.items, choices.count));
+  IRV_VEC_FREE(choices);
+  irv_map_free(&used);
+}
+
+// Gives bounds to the objects of pointers that come from outside, so that they can be told apart.
+static void note_given_objects(irv_problem *problem) {
+  for (size_t i = 0; i < problem->inputs.count; i++)
+    if (problem->inputs.items[i].value.object)
+      irv_enc_low(problem->sides, problem->inputs.items[i].value.object);
+  for (irv_side *side = problem->sides; side < problem->sides + 2; side++)
+    for (size_t i = 0; i < side->calls.count; i++)
+      if (side->calls.items[i]->result.count == 1 && side->calls.items[i]->result.at->object)
+        irv_enc_low(side, side->calls.items[i]->result.at->object);
+}
+
+irv_query irv_question_ask(irv_question *question, irv_question_form form) {
+  if (form == IRV_ASK_GUESS) return (irv_query){at_first_guess(question)};
+  irv_problem *problem = question->problem;
+  irv_guesses *guesses = &question->guesses;
+  irv_guesses_widen(guesses, problem, question->goal);
+  note_given_objects(problem);
+  irv_term formula = placed_goal(question);
+  formula = both(formula,
+                 (form == IRV_ASK_FULLY ? irv_axioms_of_layout : irv_axioms_of_comfort)(problem));
+  formula = both(formula, irv_axioms_of_objects(problem, NULL, NULL));
+  irv_map dependent = {0};
+  make_witness_depend(question, &dependent);
+  if (dependent.count) formula = irv_term_substitute(formula, &dependent);
+  question->rows.count = 0;
+  for (size_t i = 0; i < guesses->values.count; i++) {
+    irv_term guess = guesses->values.items[i];
+    if (dependent.count)
+      guess =
+          instance(question, irv_term_substitute(guess, &dependent), i / guesses->variables.count);
+    IRV_PUSH(question->rows, guess);
+  }
+  irv_map_free(&dependent);
+  return (irv_query){formula, guesses->variables.items, guesses->variables.count,
+                     question->rows.items, guesses->variables.count ? guesses->count : 0};
+}
+
+void irv_question_free(irv_question *question) {
+  irv_guesses_free(&question->guesses);
+  IRV_VEC_FREE(question->rows);
+}

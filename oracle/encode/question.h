@@ -1,0 +1,33 @@
+// Turns a goal, which must hold for all of the source's choices, into queries for the solver.
+#pragma once
+
+#include "oracle/encode/guess.h"
+#include "oracle/smt/solver.h"
+
+typedef enum irv_question_form {
+  IRV_ASK_GUESS,       // at the first guess, with few axioms: unsatisfiable is final
+  IRV_ASK_COMFORTABLE, // in a plain world: satisfiable is final
+  IRV_ASK_FULLY,
+} irv_question_form;
+
+typedef struct irv_question {
+  irv_problem *problem;
+  irv_term goal;
+  irv_guesses guesses;
+  irv_term_list rows; // of the last query
+} irv_question;
+
+// Prepares the question.
+void irv_question_start(irv_question *question, irv_problem *problem, irv_term goal);
+
+// Says whether some guess rewrites the goal to false.
+bool irv_question_is_trivial(irv_question *question);
+
+// Says whether the goal has nothing to do with choices or objects, so that any form is final.
+bool irv_question_is_plain(const irv_question *question);
+
+// Returns the query, without its time limit. It holds until the next one.
+irv_query irv_question_ask(irv_question *question, irv_question_form form);
+
+// Releases the storage.
+void irv_question_free(irv_question *question);

@@ -1,0 +1,369 @@
+// Calls to code that is not followed.
+//
+// What the source's declaration says of the callee is a fact, on both sides. Any other attribute is
+// a claim: the callee may still do what it rules out, and that is undefined behaviour. So a claim
+// that only the target makes cannot be proved.
+#include "ir/core/call.h"
+#include "ir/core/constant.h"
+#include "ir/support/hash.h"
+#include "oracle/encode/problem.h"
+#include "oracle/interp/linkage.h"
+
+enum { MAX_COPY_BYTES = 1024 };
+
+typedef struct caller {
+  irv_side *side;
+  const irv_inst *inst;
+  const irv_function *callee;
+  irv_sym_call *call;
+  const irv_attr_list *facts;
+  const irv_attr_list *claims[2]; // of the call, and of this side's declaration
+  irv_memory_effects possible;    // by the facts
+  irv_memory_effects allowed;     // by the claims too
+  bool is_intrinsic;              // then its attributes are LLVM's own
+} caller;
+
+// Places in an attribute list, beside the parameters' numbers.
+enum { OF_FUNCTION = -1, OF_RESULT = -2 };
+
+static const irv_attr *attr_at(const irv_attr_list *list, int place, irv_attr_kind kind) {
+  if (place == OF_FUNCTION) return irv_attr_find(irv_attrs_of_function(list), kind);
+  if (place == OF_RESULT) return irv_attr_find(irv_attrs_of_result(list), kind);
+  return irv_attr_find(irv_attrs_of_parameter(list, (size_t)place), kind);
+}
+
+static bool is_fact(const caller *c, int place, irv_attr_kind kind) {
+  if (c->is_intrinsic && place == OF_FUNCTION && irv_call_has_attr(c->inst, kind) &&
+      !attr_at(c->claims[0], place, kind))
+    return true;
+  return attr_at(c->facts, place, kind);
+}
+
+static bool is_claimed(const caller *c, int place, irv_attr_kind kind) {
+  return attr_at(c->claims[0], place, kind) || attr_at(c->claims[1], place, kind);
+}
+
+static bool holds(const caller *c, int place, irv_attr_kind kind) {
+  return is_fact(c, place, kind) || is_claimed(c, place, kind);
+}
+
+// Returns when the callee does something, given whether facts and claims leave room for it.
+static irv_term does(const caller *c, bool possible, bool allowed, uint32_t deed, uint64_t detail) {
+  if (!possible) return c->side->no;
+  const irv_term done = irv_enc_deed(c->side, c->call, deed, detail);
+  if (!allowed) irv_enc_undefined_if(c->side, done);
+  return allowed ? done : c->side->no;
+}
+
+static irv_term does_unless(const caller *c, irv_attr_kind kind, uint32_t deed) {
+  return does(c, !is_fact(c, OF_FUNCTION, kind), !is_claimed(c, OF_FUNCTION, kind), deed, 0);
+}
+
+// Returns how an argument may be accessed, by the facts alone or by the claims too.
+static unsigned argument_access(const caller *c, int index, bool by_claims) {
+  bool (*has)(const caller *, int, irv_attr_kind) = by_claims ? holds : is_fact;
+  unsigned access = irv_effects_at(by_claims ? c->allowed : c->possible, IRV_MEMORY_ARGUMENT);
+  if (has(c, index, IRV_ATTR_READNONE)) access = IRV_ACCESS_NONE;
+  if (has(c, index, IRV_ATTR_READONLY)) access &= IRV_ACCESS_READ;
+  if (has(c, index, IRV_ATTR_WRITEONLY)) access &= IRV_ACCESS_WRITE;
+  return access;
+}
+
+static uint64_t captures_by(const irv_attr_list *list, int index) {
+  const irv_attr *attr = attr_at(list, index, IRV_ATTR_CAPTURES);
+  return attr ? (attr->number | attr->number >> 4) & IRV_CAPTURE_ALL : IRV_CAPTURE_ALL;
+}
+
+static uint64_t allowed_captures(const caller *c, int index) {
+  return captures_by(c->facts, index) & captures_by(c->claims[0], index) &
+         captures_by(c->claims[1], index);
+}
+
+static void pass_copy(const caller *c, irv_sym_argument *argument, const irv_type *type) {
+  irv_side *side = c->side;
+  const uint64_t size = irv_layout_alloc_size(side->problem->layout, type);
+  if (size > MAX_COPY_BYTES) {
+    irv_enc_too_large(side, "bytes passed by value");
+    return;
+  }
+  const irv_place from =
+      irv_enc_access(side, *argument->value.at, irv_enc_fixed_size(side, size), 1, IRV_ACCESS_READ);
+  irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
+  for (uint64_t i = 0; i < size; i++) bytes[i] = irv_enc_read(side, side->now.history, from, i);
+  irv_enc_spread_escapes(side, from.object);
+  argument->copy = bytes;
+  argument->copy_size = size;
+  argument->value.count = 0;
+}
+
+// Describes an argument, with what the attributes allow in place of the deeds.
+static void pass(const caller *c, uint32_t index, irv_syms value) {
+  irv_side *side = c->side;
+  irv_sym_argument *argument = &c->call->arguments[index];
+  const irv_value *operand = irv_inst_operand(c->inst, index);
+  const irv_attr_set *declared = irv_attrs_of_parameter(c->claims[1], index);
+  argument->value = value;
+  argument->abi = irv_attrs_of_parameter(c->claims[0], index);
+  if (irv_enc_same_abi(argument->abi, NULL)) argument->abi = declared;
+  if (operand->kind == IRV_VALUE_METADATA) argument->metadata = operand;
+  const irv_attr *byval = irv_attr_find(argument->abi, IRV_ATTR_BYVAL);
+  if (byval) pass_copy(c, argument, byval->type);
+  const bool is_plain = irv_type_is_pointer(operand->type);
+  const unsigned access = argument_access(c, (int)index, true);
+  for (const irv_sym *x = value.at; x < value.at + argument->value.count; x++) {
+    if (!x->object) continue;
+    const bool escapes = !is_plain || allowed_captures(c, (int)index) & IRV_CAPTURE_PROVENANCE;
+    irv_enc_publish(side, x->object, escapes);
+    if (access & IRV_ACCESS_READ) irv_enc_spread_escapes(side, x->object);
+    if (is_plain) continue;
+    irv_enc_note_capture(side, side->yes, x->marks, IRV_CAPTURE_ALL, false);
+    if (access) irv_enc_refuse(side, "pointers inside an argument of an unknown call");
+  }
+  if (!is_plain || byval) return;
+  const irv_place place = irv_enc_place(side, irv_enc_renew(side, value, true).at[0]);
+  irv_term is_useless = value.at->poison;
+  if (irv_term_is_true(irv_enc_is_outer(place.object)) &&
+      !irv_enc_null_is_valid(side, operand->type))
+    is_useless = either(is_useless, irv_enc_is_null(side, *value.at));
+  argument->object = irv_bv_ite(is_useless, irv_enc_object(side, IRV_OBJECT_NONE), place.object);
+  argument->object = irv_enc_renew_term(side, argument->object, true);
+  argument->reads = irv_bv_bool(side->graph, access & IRV_ACCESS_READ);
+  argument->writes = irv_bv_bool(side->graph, access & IRV_ACCESS_WRITE);
+}
+
+// Returns a scalar as one term for an unknown function. Poison may be taken for anything.
+static irv_term as_operand(irv_side *side, irv_sym x, irv_term origin) {
+  irv_term bits = x.bits;
+  if (x.object)
+    bits = irv_bv_concat(irv_enc_public_object(side, x.object), irv_enc_address(side, x));
+  const irv_term packed = irv_bv_ite(x.poison, irv_bv_signed_min(side->graph, bits->width + 1),
+                                     irv_bv_zext(bits, bits->width + 1));
+  if (side->is_target) irv_enc_offer(side, IRV_CHOICE_ARGUMENT, origin, packed);
+  if (side->is_target || !may_hold(x.poison)) return packed;
+  return irv_bv_ite(x.poison, irv_enc_choose(side, IRV_CHOICE_ARGUMENT, origin, packed->width),
+                    packed);
+}
+
+static irv_term function_outcome(const caller *c) {
+  irv_side *side = c->side;
+  const irv_sym_call *call = c->call;
+  const irv_operation *op = &c->inst->op;
+  uint64_t variant =
+      irv_hash_pointer(irv_hash_pointer(op->calling_convention, op->type), op->bundles);
+  const irv_term name = call->callee.type ? call->callee.bits : side->no;
+  if (!call->callee.type) variant = irv_hash_pointer(variant, irv_call_callee(c->inst));
+  side->problem->approximate = true;
+  irv_term_list operands = {0};
+  IRV_PUSH(operands, name);
+  bool reads = may_hold(either(call->reads[IRV_MEMORY_OTHER], call->reads[IRV_MEMORY_ERRNO]));
+  for (uint32_t i = 0; i < call->num_arguments; i++) {
+    const irv_sym_argument *argument = &call->arguments[i];
+    const irv_syms value = irv_enc_renew(side, argument->value, true);
+    variant = irv_hash_pointer(variant, argument->metadata);
+    reads = reads || may_hold(argument->reads);
+    for (uint32_t lane = 0; lane < value.count; lane++) {
+      const irv_term origin = irv_bv_concat(name, irv_bv_uint(side->graph, 16, operands.count));
+      const irv_term operand = as_operand(side, value.at[lane], origin);
+      IRV_PUSH(operands, operand);
+    }
+  }
+  const irv_term digest =
+      reads ? irv_enc_digest(side, call) : irv_bv_uint(side->graph, IRV_OUTCOME_BITS, 0);
+  const bool reads_hidden = c->allowed & IRV_EFFECTS_READ &
+                            ~IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, 3) &
+                            ~IRV_EFFECTS_AT(IRV_MEMORY_OTHER, 3);
+  IRV_PUSH(operands, digest);
+  IRV_PUSH(operands, reads_hidden ? side->now.events : number_like(side->now.events, 0));
+  const irv_term outcome = irv_enc_unknown(side, IRV_UNKNOWN_OUTCOME, variant, IRV_OUTCOME_BITS - 1,
+                                           operands.items, operands.count);
+  IRV_VEC_FREE(operands);
+  return irv_bv_zext(outcome, IRV_OUTCOME_BITS);
+}
+
+static void do_argument_deeds(const caller *c, uint32_t index) {
+  irv_side *side = c->side;
+  irv_sym_argument *argument = &c->call->arguments[index];
+  const unsigned possible = argument_access(c, (int)index, false);
+  const unsigned allowed = argument_access(c, (int)index, true);
+  const irv_place place = {argument->object, .marks = argument->value.at->marks};
+  const irv_term is_real = is_nonzero(argument->object);
+  argument->reads = both(is_real, does(c, possible & IRV_ACCESS_READ, allowed & IRV_ACCESS_READ,
+                                       IRV_DEED_READS_ARGUMENT, index));
+  argument->writes = both(is_real, does(c, possible & IRV_ACCESS_WRITE, allowed & IRV_ACCESS_WRITE,
+                                        IRV_DEED_WRITES_ARGUMENT, index));
+  irv_enc_check_access(side, argument->reads, place, IRV_ACCESS_READ);
+  irv_enc_check_access(side, argument->writes, place, IRV_ACCESS_WRITE);
+  for (unsigned bit = 0; bit < 4; bit++) {
+    const irv_term captures =
+        does(c, captures_by(c->facts, (int)index) >> bit & 1,
+             allowed_captures(c, (int)index) >> bit & 1, IRV_DEED_CAPTURES, 4 * index + bit);
+    irv_enc_note_capture(side, captures, place.marks, 1U << bit, true);
+    if (bit == 3)
+      argument->captures = irv_enc_deed(side, c->call, IRV_DEED_CAPTURES, 4 * index + bit);
+  }
+}
+
+// Makes each claim whose meaning is not modelled one more thing that the callee may break.
+static void doubt_claims(const caller *c, int place) {
+  static const irv_attr_kind kinds[] = {IRV_ATTR_NOCALLBACK,     IRV_ATTR_NOCREATEUNDEFORPOISON,
+                                        IRV_ATTR_MUSTPROGRESS,   IRV_ATTR_ALLOCKIND,
+                                        IRV_ATTR_ALLOCALIGN,     IRV_ATTR_ALLOCPTR,
+                                        IRV_ATTR_NOALIAS,        IRV_ATTR_INITIALIZES,
+                                        IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND,
+                                        IRV_ATTR_CAPTURES,       IRV_ATTR_NOFREE};
+  for (size_t i = 0; i < 2 * IRV_COUNT_OF(kinds); i++) {
+    const irv_attr *claim = attr_at(c->claims[i % 2], place, kinds[i / 2]);
+    const irv_attr *fact = attr_at(c->facts, place, kinds[i / 2]);
+    if (!claim || (fact && irv_attr_equal(claim, fact))) continue;
+    if (claim->kind == IRV_ATTR_NOFREE && place == OF_FUNCTION) continue;
+    if (claim->kind == IRV_ATTR_CAPTURES && claim->number >> 4 == (claim->number & 15)) continue;
+    uint64_t detail = irv_hash_mix((uint64_t)place, claim->number);
+    for (uint32_t k = 0; k < claim->num_bounds; k++)
+      detail = irv_hash_mix(detail, irv_const_low_bits(claim->bounds[k]));
+    does(c, true, false, IRV_DEED_BREAKS + claim->kind, detail);
+  }
+}
+
+static void do_deeds(const caller *c) {
+  irv_side *side = c->side;
+  irv_sym_call *call = c->call;
+  for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++) {
+    const irv_access possible = irv_effects_at(c->possible, at),
+                     allowed = irv_effects_at(c->allowed, at);
+    call->reads[at] =
+        does(c, possible & IRV_ACCESS_READ, allowed & IRV_ACCESS_READ, IRV_DEED_READS, at);
+    call->writes[at] =
+        does(c, possible & IRV_ACCESS_WRITE, allowed & IRV_ACCESS_WRITE, IRV_DEED_WRITES, at);
+  }
+  for (uint32_t i = 0; i < call->num_arguments; i++) {
+    if (call->arguments[i].object) do_argument_deeds(c, i);
+    doubt_claims(c, (int)i);
+  }
+  doubt_claims(c, OF_FUNCTION);
+  doubt_claims(c, OF_RESULT);
+  call->halts = does_unless(c, IRV_ATTR_WILLRETURN, IRV_DEED_HALTS);
+  call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_DEED_UNWINDS);
+  if (c->allowed & IRV_EFFECTS_WRITE && !c->is_intrinsic)
+    call->frees = does_unless(c, IRV_ATTR_NOFREE, IRV_DEED_FREES);
+  irv_enc_break_promise(side, IRV_ATTR_NOFREE, call->frees);
+  static const irv_attr_kind inherited[] = {IRV_ATTR_NOSYNC, IRV_ATTR_NORECURSE};
+  for (size_t i = 0; i < IRV_COUNT_OF(inherited) && !c->is_intrinsic; i++)
+    irv_enc_break_promise(side, inherited[i],
+                          does_unless(c, inherited[i], IRV_DEED_BREAKS + inherited[i]));
+  if (!call->is_event && !is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE))
+    does(c, true, false, IRV_DEED_IS_UNDEFINED, 0);
+}
+
+static bool returns_first_argument(const irv_function *callee) {
+  static const char *const names[] = {"objc_retain",
+                                      "objc_retainAutoreleasedReturnValue",
+                                      "objc_autorelease",
+                                      "objc_autoreleaseReturnValue",
+                                      "objc_retainAutorelease",
+                                      "objc_retainAutoreleaseReturnValue"};
+  for (size_t i = 0; i < IRV_COUNT_OF(names); i++)
+    if (irv_symbol_is(callee->global.value.name, names[i])) return true;
+  const irv_intrinsic intrinsic = callee->intrinsic;
+  return (intrinsic >= IRV_INTRINSIC_OBJC_RETAIN &&
+          intrinsic <= IRV_INTRINSIC_OBJC_RETAIN_AUTORELEASE_RETURN_VALUE) ||
+         intrinsic == IRV_INTRINSIC_LAUNDER_INVARIANT_GROUP ||
+         intrinsic == IRV_INTRINSIC_STRIP_INVARIANT_GROUP;
+}
+
+static void check_allocated_size(const caller *c, const irv_step *step, irv_sym result) {
+  irv_side *side = c->side;
+  const irv_attr *attr = attr_at(c->claims[0], OF_FUNCTION, IRV_ATTR_ALLOCSIZE);
+  if (!attr) attr = attr_at(c->claims[1], OF_FUNCTION, IRV_ATTR_ALLOCSIZE);
+  if (!attr) return;
+  irv_term size = irv_enc_size(side, step->operands[attr->number >> 32].at->bits);
+  if ((uint32_t)attr->number != UINT32_MAX)
+    size = irv_bv_mul(size, irv_enc_size(side, step->operands[(uint32_t)attr->number].at->bits));
+  const irv_term fits =
+      irv_enc_is_accessible(side, result, irv_enc_renew_term(side, size, true), IRV_ACCESS_READ);
+  irv_enc_undefined_if(
+      side, either(result.poison, irv_bv_not(either(fits, irv_enc_is_null(side, result)))));
+}
+
+static irv_syms result_of(const caller *c, const irv_step *step) {
+  irv_syms result = c->call->result;
+  if (holds(c, OF_FUNCTION, IRV_ATTR_NORETURN)) {
+    irv_enc_undefined_if(c->side, c->side->yes);
+    c->side->now.reached = c->side->no;
+  }
+  for (uint32_t i = 0; i < irv_call_num_arguments(c->inst); i++) {
+    if (irv_inst_operand(c->inst, i)->type != step->type) continue;
+    const bool known = is_fact(c, (int)i, IRV_ATTR_RETURNED) ||
+                       (!i && c->callee && returns_first_argument(c->callee));
+    if (!known && !is_claimed(c, (int)i, IRV_ATTR_RETURNED)) continue;
+    does(c, !known, false, IRV_DEED_BREAKS + IRV_ATTR_RETURNED, i);
+    result = irv_enc_renew(c->side, step->operands[i], false);
+  }
+  if (irv_type_is_pointer(step->type)) check_allocated_size(c, step, *result.at);
+  return result;
+}
+
+static caller describe(irv_side *side, const irv_function *callee) {
+  const irv_inst *inst = side->site.inst;
+  const irv_module *source = side->problem->sides[IRV_SOURCE_SIDE].function->global.module;
+  caller c = {side, inst, callee, .claims = {inst->op.attrs}, .allowed = irv_call_effects(inst)};
+  if (callee) {
+    const irv_global *own = &callee->global;
+    const irv_global *twin =
+        callee->intrinsic || own->module == source ? own : irv_global_twin(own, source);
+    c.is_intrinsic = callee->intrinsic;
+    c.claims[1] = own->props.attrs;
+    if (twin && twin->value_type == own->value_type) c.facts = twin->props.attrs;
+    if (!inst->op.bundles) c.allowed &= irv_attr_effects(irv_attrs_of_function(c.claims[1]));
+  }
+  c.possible =
+      inst->op.bundles ? IRV_EFFECTS_ANY : irv_attr_effects(irv_attrs_of_function(c.facts));
+  if (callee && callee->intrinsic > IRV_UNKNOWN_INTRINSIC && !inst->op.bundles)
+    c.possible &= irv_intrinsics[callee->intrinsic].effects;
+  c.allowed &= c.possible;
+  return c;
+}
+
+static bool is_event(const caller *c) {
+  const irv_asm_spec *assembly = irv_as_inline_asm(irv_call_callee(c->inst));
+  const irv_memory_effects hidden = IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_WRITE) |
+                                    IRV_EFFECTS_AT(IRV_MEMORY_TARGET0, IRV_ACCESS_WRITE) |
+                                    IRV_EFFECTS_AT(IRV_MEMORY_TARGET1, IRV_ACCESS_WRITE);
+  for (uint32_t i = 0; i < c->call->num_arguments; i++)
+    if (c->call->arguments[i].copy) return true;
+  return c->allowed & hidden || (assembly && assembly->side_effects) ||
+         holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT);
+}
+
+irv_syms irv_enc_unknown_call(irv_side *side, const irv_step *step, const irv_function *callee) {
+  caller c = describe(side, callee);
+  const uint32_t count =
+      irv_call_num_arguments(c.inst) + (step->op->bundles ? step->op->bundles->num_operands : 0);
+  irv_sym_call *call = c.call = irv_enc_new_call(side, count);
+  if (!irv_as_inline_asm(irv_call_callee(c.inst))) {
+    call->callee = irv_enc_well_defined(side, step->operands[step->user->num_operands - 1]).at[0];
+    if (!irv_enc_null_is_valid(side, call->callee.type))
+      irv_enc_undefined_if(side, irv_enc_is_null(side, call->callee));
+    call->callee.bits = irv_enc_address(side, call->callee);
+  }
+  for (uint32_t i = 0; i < count; i++) pass(&c, i, step->operands[i]);
+  if (side->problem->refusal) return irv_enc_blank(side, step->type);
+  irv_enc_spread_escapes(side, NULL);
+  irv_enc_note_escaped(side, call);
+  if (c.allowed & IRV_EFFECTS_READ) side->lost_marks |= side->stored_marks;
+  for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++)
+    call->reads[at] = irv_bv_bool(side->graph, irv_effects_at(c.allowed, at) & IRV_ACCESS_READ);
+  if (is_event(&c))
+    irv_enc_make_event(side, call);
+  else
+    call->outcome = function_outcome(&c);
+  do_deeds(&c);
+  irv_enc_check_call(side, call);
+  irv_enc_note_claims(side, (irv_sym_access){call->reached, {call->outcome, side->no}, side->no});
+  irv_enc_answer(side, call, step->type);
+  if (c.allowed & IRV_EFFECTS_WRITE) {
+    side->writes_widely = true;
+    irv_enc_record(side, (irv_history){IRV_HISTORY_CALL, .call = call});
+  }
+  irv_enc_leave_call(side, call);
+  return result_of(&c, step);
+}

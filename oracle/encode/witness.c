@@ -1,0 +1,228 @@
+#include "oracle/encode/witness.h"
+
+#include "ir/core/constant.h"
+
+typedef struct builder {
+  irv_world *world;
+  irv_problem *problem;
+  irv_model *model;
+  irv_block_id outer[1 << IRV_OUTER_OBJECT_BITS];
+  irv_map locals;  // to block numbers
+  irv_map answers; // by call
+} builder;
+
+static uint64_t value_of(const builder *b, irv_term term) {
+  return irv_term_uint(irv_model_eval(b->model, term));
+}
+
+// Returns which execution of its instruction a site is, among those that happen.
+static irv_site site_of(const builder *b, const irv_side *side, irv_sym_site site) {
+  irv_site concrete = {site.inst};
+  for (uint32_t i = 0; site.inst && i < site.visit; i++)
+    if (side->trace.items[i].block == site.inst->block)
+      concrete.visit += (uint32_t)value_of(b, side->trace.items[i].reached);
+  return concrete;
+}
+
+static bool happens(const builder *b, const irv_side *side, irv_sym_site site) {
+  return site.inst && value_of(b, side->trace.items[site.visit].reached);
+}
+
+static irv_block_id outer_block(builder *b, uint32_t number) {
+  if (b->outer[number] || !number) return b->outer[number];
+  irv_side *side = b->problem->sides;
+  const irv_term object = irv_enc_object(side, number);
+  const irv_sym_global *global = irv_enc_global_at(side, object);
+  irv_world_block block = {.address = value_of(b, irv_enc_low(side, object))};
+  block.size = value_of(b, irv_enc_high(side, object)) - block.address;
+  if (!block.address && !block.size) return IRV_NO_BLOCK;
+  if (global) {
+    block.kind = IRV_BLOCK_GLOBAL;
+    block.global = global->of[!global->of[0]];
+    if (!value_of(b, global->present)) block.address = 0;
+  } else {
+    block.kind = value_of(b, irv_enc_is_on_heap(side, object)) ? IRV_BLOCK_HEAP : IRV_BLOCK_OUTSIDE;
+    block.dead = !value_of(b, irv_enc_starts_alive(side, object));
+  }
+  block.read_only = !value_of(b, irv_enc_is_writable(side, object));
+  block.has_fill = true;
+  return b->outer[number] = irv_world_add_block(b->world, block);
+}
+
+// Only the target's addresses are in the model; a source's local takes its partner's.
+static void add_locals(builder *b) {
+  const irv_side *source = b->problem->sides, *target = source + 1;
+  for (size_t i = 0; i < target->locals.count; i++) {
+    const irv_local *local = target->locals.items[i];
+    irv_world_block block = {IRV_BLOCK_LOCAL, value_of(b, local->address)};
+    if (!block.address || !happens(b, target, local->site)) continue;
+    block.sites[IRV_TARGET_SIDE] = site_of(b, target, local->site);
+    if (local->partner && local->partner->align <= local->align)
+      block.sites[IRV_SOURCE_SIDE] = site_of(b, source, local->partner->site);
+    const irv_block_id id = irv_world_add_block(b->world, block);
+    irv_map_at(&b->locals, local)->number = id;
+    if (local->partner) irv_map_at(&b->locals, local->partner)->number = id;
+  }
+}
+
+static irv_cell pointer_cell(builder *b, const irv_side *side, irv_term object, irv_term bits) {
+  const irv_term known = irv_model_eval(b->model, object);
+  const uint32_t number = (uint32_t)irv_term_uint(known);
+  irv_cell cell = {value_of(b, bits)};
+  const irv_local *local = irv_enc_local_at(side, known);
+  const irv_map_entry *entry = local ? irv_map_find(&b->locals, local) : NULL;
+  if (entry) {
+    cell.block = (irv_block_id)entry->number;
+    cell.bits += b->world->blocks.items[cell.block - 1].address;
+  } else if (number == IRV_OBJECT_WILD) {
+    cell.block = IRV_ANY_BLOCK;
+  } else if (number < IRV_COUNT_OF(b->outer)) {
+    cell.block = outer_block(b, number);
+  }
+  return cell;
+}
+
+// Writes the cells of a scalar, and returns those that follow.
+static irv_cell *put_scalar(builder *b, const irv_side *side, irv_sym x, irv_cell *cells) {
+  const size_t count = irv_words_for(x.bits->width);
+  const uint64_t *words = irv_term_words(irv_model_eval(b->model, x.bits));
+  const bool poison = value_of(b, x.poison);
+  for (size_t i = 0; i < count; i++)
+    cells[i] = poison ? (irv_cell){.state = IRV_POISON} : (irv_cell){words[i]};
+  if (x.object && !poison) *cells = pointer_cell(b, side, x.object, x.bits);
+  return cells + count;
+}
+
+static irv_cell *cells_of(builder *b, const irv_side *side, irv_syms value) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < value.count; i++) count += irv_words_for(value.at[i].bits->width);
+  irv_cell *cells = irv_world_cells(b->world, count), *next = cells;
+  for (uint32_t i = 0; i < value.count; i++) next = put_scalar(b, side, value.at[i], next);
+  return cells;
+}
+
+static void put_arguments(builder *b) {
+  irv_cell *cell = b->world->arguments;
+  for (size_t i = 0; i < b->problem->inputs.count; i++) {
+    const irv_input *input = &b->problem->inputs.items[i];
+    irv_cell *end = put_scalar(b, b->problem->sides, input->value, cell);
+    const bool is_undef = value_of(b, input->is_undef) && !cell->state;
+    for (uint32_t left = input->value.bits->width; is_undef && cell < end; cell++, left -= 64)
+      *cell = (irv_cell){.loose = left < 64 ? (UINT64_C(1) << left) - 1 : UINT64_MAX,
+                         .state = IRV_UNDEF};
+    cell = end;
+  }
+}
+
+static irv_byte byte_of(const builder *b, irv_sym_byte byte) {
+  if (value_of(b, byte.poison)) return (irv_byte){.loose = UINT8_MAX, .state = IRV_POISON};
+  return (irv_byte){(uint8_t)value_of(b, byte.bits)};
+}
+
+// Sets `count` bytes of the memory on entry. With more than one, they are a pointer.
+static void put_entry_bytes(builder *b, irv_place place, uint32_t count) {
+  irv_side *side = b->problem->sides;
+  const irv_term object = irv_model_eval(b->model, place.object);
+  const irv_term address = irv_model_eval(b->model, place.offset);
+  if (irv_term_uint(object) >= IRV_COUNT_OF(b->outer)) return;
+  const irv_block_id id = outer_block(b, (uint32_t)irv_term_uint(object));
+  if (!id) return;
+  const irv_block_id pointee =
+      count > 1
+          ? outer_block(b, (uint32_t)value_of(b, irv_enc_entry_byte(side, object, address).object))
+          : IRV_NO_BLOCK;
+  const irv_world_block block = b->world->blocks.items[id - 1];
+  for (uint32_t i = 0; i < count; i++) {
+    const uint64_t offset = irv_term_uint(address) + i - block.address;
+    irv_byte byte = byte_of(b, irv_enc_entry_byte(side, object, plus(address, i)));
+    if (count > 1 && !byte.state) {
+      byte.piece = (uint8_t)(i + 1);
+      byte.block = pointee;
+    }
+    if (offset < block.size) irv_world_set_byte(b->world, id, offset, byte);
+  }
+}
+
+static void put_deeds(builder *b, irv_side *side, const irv_sym_call *call, irv_answer *answer) {
+  // A deed that an attribute rules out is false in the record, so ask for each anew. Those that the
+  // formula never mentions are false too.
+#define DID(deed, detail) value_of(b, irv_enc_deed(side, call, deed, detail))
+  if (DID(IRV_DEED_HALTS, 0))
+    answer->end = IRV_CALL_NEVER_RETURNS;
+  else if (DID(IRV_DEED_UNWINDS, 0))
+    answer->end = IRV_CALL_UNWINDS;
+  answer->frees = DID(IRV_DEED_FREES, 0);
+  for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++)
+    answer->touches |= IRV_EFFECTS_AT(at, DID(IRV_DEED_READS, at) | DID(IRV_DEED_WRITES, at) << 1);
+  for (uint32_t i = 0; i < IRV_MIN(call->num_arguments, 64); i++) {
+    if (!call->arguments[i].object) continue;
+    answer->reads |= DID(IRV_DEED_READS_ARGUMENT, i) << i;
+    answer->modifies |= DID(IRV_DEED_WRITES_ARGUMENT, i) << i;
+    for (uint32_t bit = 0; bit < 4; bit++)
+      answer->captures |= DID(IRV_DEED_CAPTURES, 4 * i + bit) << i;
+  }
+#undef DID
+}
+
+// Returns the answer of a call of the target's with the same outcome, which has no partner yet.
+static irv_answer *shared_answer(const builder *b, const irv_sym_call *call) {
+  const irv_side *target = &b->problem->sides[IRV_TARGET_SIDE];
+  for (size_t i = 0; i < target->calls.count; i++) {
+    const irv_sym_call *other = target->calls.items[i];
+    irv_answer *answer = irv_map_get(&b->answers, other);
+    if (answer && !answer->sites[IRV_SOURCE_SIDE].inst &&
+        other->site.inst->value.type == call->site.inst->value.type &&
+        value_of(b, other->outcome) == value_of(b, call->outcome))
+      return answer;
+  }
+  return NULL;
+}
+
+static void put_calls(builder *b, irv_side *side) {
+  for (size_t i = 0; i < side->calls.count; i++) {
+    const irv_sym_call *call = side->calls.items[i];
+    if (!value_of(b, call->reached)) continue;
+    irv_answer *answer = side->is_target ? NULL : shared_answer(b, call);
+    if (!answer) {
+      answer = irv_world_add_answer(b->world);
+      put_deeds(b, side, call, answer);
+      if (call->result.count) answer->result = cells_of(b, side, call->result);
+    }
+    answer->sites[side->is_target] = site_of(b, side, call->site);
+    irv_map_put(&b->answers, call, answer);
+  }
+  for (size_t i = 0; i < side->clobbers.count; i++) {
+    const irv_sym_clobber *clobber = &side->clobbers.items[i];
+    irv_answer *answer = irv_map_get(&b->answers, clobber->call);
+    if (!answer || !value_of(b, clobber->happened)) continue;
+    const bool frees = !clobber->byte.bits;
+    const irv_cell to = pointer_cell(b, side, clobber->object,
+                                     frees ? irv_enc_low(side, clobber->object) : clobber->offset);
+    const irv_byte byte = frees ? (irv_byte){0} : byte_of(b, clobber->byte);
+    if (to.block) irv_world_add_write(b->world, answer, to, &byte, !frees);
+  }
+}
+
+void irv_witness_fill(irv_world *world, irv_problem *problem, irv_model *model) {
+  builder b = {world, problem, model};
+  irv_side *target = &problem->sides[IRV_TARGET_SIDE];
+  world->memory_short = value_of(&b, problem->memory_is_short);
+  for (uint32_t i = 1; i <= problem->globals.count; i++) outer_block(&b, i);
+  add_locals(&b);
+  put_arguments(&b);
+  for (size_t i = 0; i < problem->entry_reads.count; i++)
+    put_entry_bytes(&b, problem->entry_reads.items[i], 1);
+  for (size_t i = 0; i < problem->pointer_reads.count; i++)
+    put_entry_bytes(&b, problem->pointer_reads.items[i], problem->address_bits / 8);
+  put_calls(&b, target);
+  put_calls(&b, &problem->sides[IRV_SOURCE_SIDE]);
+  for (size_t i = 0; i < target->pins.count; i++) {
+    const irv_sym_pin *pin = &target->pins.items[i];
+    if (!happens(&b, target, pin->site)) continue;
+    const irv_pin concrete = {site_of(&b, target, pin->site), pin->operand,
+                              cells_of(&b, target, pin->value)};
+    IRV_PUSH(world->pins, concrete);
+  }
+  irv_map_free(&b.locals);
+  irv_map_free(&b.answers);
+}

@@ -1,0 +1,242 @@
+#include "oracle/symbolic.h"
+
+#include "ir/support/process.h"
+#include "oracle/encode/question.h"
+#include "oracle/encode/witness.h"
+
+// The bounds that are tried in turn when the user gives none.
+static const unsigned unrolls[] = {2, 8, 33};
+
+// The shares of the time limit for work that can only better a verdict that is already in hand.
+#define DEEPER_SHARE 0.125
+#define UNDEF_SHARE 0.25
+
+typedef enum finding { HOLDS, REFUTED, DISPUTED, OPEN } finding;
+
+typedef struct prover {
+  const irv_symbolic_task *task;
+  double deadline;
+  irv_rung by;
+  const char *why_open;
+} prover;
+
+static double clock_of(const prover *p) {
+  return irv_cpu_seconds() + (p->task->solver ? irv_solver_totals(p->task->solver).seconds : 0);
+}
+
+static irv_solver_answer ask(prover *p, irv_question *question, irv_question_form form,
+                             double deadline, irv_model **model) {
+  irv_query query = irv_question_ask(question, form);
+  query.seconds = IRV_MIN(deadline, p->deadline) - clock_of(p);
+  return query.seconds > 0 ? irv_solver_check(p->task->solver, &query, model) : IRV_OUT_OF_TIME;
+}
+
+// Has the interpreter judge a model. It is irvet's own fault only if an exact one is denied.
+static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
+  irv_tester *tester = p->task->tester;
+  p->why_open = "the solver's counterexample could not be confirmed";
+  if (!tester) return OPEN;
+  irv_witness_fill(irv_tester_new_world(tester), problem, model);
+  const irv_judgement judgement = irv_tester_judge(tester);
+  if (judgement == IRV_JUDGED_WRONG) return REFUTED;
+  if (problem->approximate) return OPEN;
+  if (judgement == IRV_JUDGED_SUSPECT) return REFUTED;
+  const bool exact = !problem->inexact && !problem->has_undef && !problem->entry_reads.count &&
+                     !problem->objects.count && !problem->globals.count;
+  return judgement != IRV_JUDGED_UNCLEAR && exact ? DISPUTED : OPEN;
+}
+
+// Shows that no input meets `goal` for all of the source's choices. With `refutes`, one that does
+// is a counterexample.
+static finding decide(prover *p, irv_problem *problem, irv_term goal, bool refutes,
+                      double deadline) {
+  irv_question question;
+  irv_question_start(&question, problem, goal);
+  finding result = OPEN;
+  irv_model *model = NULL;
+  p->why_open = "the solver was not asked";
+  if (irv_question_is_trivial(&question)) {
+    result = HOLDS;
+  } else if (p->task->solver) {
+    irv_solver_answer answer = ask(p, &question, IRV_ASK_GUESS, deadline, &model);
+    for (irv_question_form form = refutes ? IRV_ASK_COMFORTABLE : IRV_ASK_FULLY;
+         answer == IRV_SAT && !irv_question_is_plain(&question); form = IRV_ASK_FULLY) {
+      irv_model_free(model);
+      model = NULL;
+      answer = ask(p, &question, form, deadline, &model);
+      if (form == IRV_ASK_FULLY || answer != IRV_UNSAT) break;
+      answer = IRV_SAT;
+    }
+    p->why_open = answer == IRV_OUT_OF_TIME     ? "the solver ran out of time"
+                  : answer == IRV_OUT_OF_MEMORY ? "the solver ran out of memory"
+                                                : "the solver gave up";
+    if (answer == IRV_UNSAT) result = HOLDS;
+    if (answer == IRV_SAT && refutes) result = confirm(p, problem, model);
+    if (result != OPEN) p->by = IRV_RUNG_SOLVER;
+  }
+  irv_model_free(model);
+  irv_question_free(&question);
+  return result;
+}
+
+static irv_problem *encode(const prover *p, unsigned unroll, bool undef) {
+  const irv_symbolic_task *task = p->task;
+  const irv_encode_options options = {task->options->llvm, unroll, undef, task->arguments};
+  return irv_encode(task->source, task->target, &options);
+}
+
+static double share(const prover *p, double part) { return clock_of(p) + part * p->task->seconds; }
+
+// Says whether a formula is shown never to hold. This is for asides, which do not set the rung.
+static bool never(prover *p, irv_problem *problem, irv_term formula) {
+  prover aside = *p;
+  return decide(&aside, problem, formula, false, share(p, DEEPER_SHARE)) == HOLDS;
+}
+
+typedef struct outcome {
+  finding finding;
+  unsigned unroll;
+  bool complete; // no defined run goes past the bound
+  bool empty;    // none stays within it
+  char *refusal;
+  bool too_large;
+} outcome;
+
+static outcome prove_within(prover *p, unsigned unroll, double deadline) {
+  irv_problem *problem = encode(p, unroll, false);
+  outcome o = {OPEN, unroll, .too_large = problem->too_large};
+  if (problem->refusal)
+    o.refusal = irv_strdup(problem->refusal);
+  else
+    o.finding = decide(p, problem, problem->differs, true, deadline);
+  if (o.finding == HOLDS) {
+    // With choices, the same ones must both match the target and keep within the bound.
+    const bool chooses = problem->sides[IRV_SOURCE_SIDE].choices.count;
+    o.complete =
+        !may_hold(problem->leaves_bound) ||
+        never(p, problem,
+              chooses ? either(problem->leaves_bound, problem->differs) : problem->leaves_bound);
+    o.empty = (!o.complete || !p->task->known_defined) && never(p, problem, problem->in_bound);
+  }
+  irv_problem_free(problem);
+  return o;
+}
+
+// Unrolls further and further, until that is complete or takes too long.
+static outcome prove_without_undef(prover *p) {
+  const unsigned given = p->task->options->unroll;
+  outcome best = prove_within(p, given ? given : unrolls[0], p->deadline);
+  for (size_t i = 1; i < IRV_COUNT_OF(unrolls) && best.finding == HOLDS && !best.complete; i++) {
+    if (unrolls[i] <= best.unroll || (given && !best.empty)) continue;
+    const irv_rung by = p->by;
+    const outcome deeper =
+        prove_within(p, unrolls[i], best.empty ? p->deadline : share(p, DEEPER_SHARE));
+    free(deeper.refusal);
+    if (deeper.finding == OPEN) {
+      p->by = by;
+      break;
+    }
+    best = deeper;
+  }
+  return best;
+}
+
+// An argument that the target looks at just once is no worse undef than any one value, for the
+// source can see that value every time. Returns the goal for the other arguments being undef.
+static irv_term goal_with_undef(irv_problem *problem, irv_term goal) {
+  const irv_side *target = &problem->sides[IRV_TARGET_SIDE];
+  irv_term_list variables = {0};
+  irv_map used = {0}, looks = {0}, settled = {0};
+  irv_term_collect_vars(goal, &variables);
+  for (size_t i = 0; i < variables.count; i++) irv_map_add(&used, variables.items[i]);
+  for (size_t i = 0; i < target->choices.count; i++) {
+    const irv_choice *choice = target->choices.items[i];
+    if (choice->kind == IRV_CHOICE_UNDEF && irv_map_find(&used, choice->variable))
+      irv_map_at(&looks, choice->origin)->number++;
+  }
+  irv_term any = target->no;
+  for (size_t i = 0; i < problem->inputs.count; i++) {
+    irv_input *input = &problem->inputs.items[i];
+    if (irv_map_at(&looks, input->value.bits)->number > 1)
+      any = either(any, input->is_undef);
+    else if (may_hold(input->is_undef))
+      irv_term_map_put(&settled, input->is_undef, target->no);
+  }
+  goal = may_hold(any) ? both(any, irv_term_substitute(goal, &settled)) : any;
+  for (size_t i = 0; may_hold(any) && i < problem->hints.count; i++) {
+    irv_hint *hint = &problem->hints.items[i];
+    *hint = (irv_hint){irv_term_substitute(hint->source, &settled),
+                       irv_term_substitute(hint->target, &settled)};
+  }
+  IRV_VEC_FREE(variables);
+  irv_map_free(&used);
+  irv_map_free(&looks);
+  irv_map_free(&settled);
+  return goal;
+}
+
+static finding prove_with_undef(prover *p, const outcome *without) {
+  irv_problem *problem = encode(p, without->unroll, true);
+  finding result = OPEN;
+  if (!problem->refusal) {
+    const double deadline = share(p, UNDEF_SHARE);
+    result = decide(p, problem, goal_with_undef(problem, problem->differs), true, deadline);
+    if (result == HOLDS && without->complete && may_hold(problem->leaves_bound) &&
+        !never(p, problem,
+               goal_with_undef(problem, either(problem->differs, problem->leaves_bound))))
+      result = OPEN;
+  }
+  irv_problem_free(problem);
+  return result;
+}
+
+static bool takes_values(const irv_function *function) {
+  for (uint32_t i = 0; i < function->num_arguments; i++)
+    if (!irv_attr_has(irv_attrs_of_parameter(function->global.props.attrs, i), IRV_ATTR_NOUNDEF))
+      return true;
+  return false;
+}
+
+static char *name_limits(const outcome *o, bool without_undef) {
+  if (o->complete) return without_undef ? irv_strdup("no undef arguments") : NULL;
+  return irv_format("loops, recursion and strings up to %u iterations%s", o->unroll,
+                    without_undef ? "; no undef arguments" : "");
+}
+
+irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task) {
+  prover p = {task, .by = task->proved_without_undef ? IRV_RUNG_TESTING : IRV_RUNG_REWRITING};
+  p.deadline = clock_of(&p) + task->seconds;
+  outcome o = {HOLDS, IRV_MAX(task->options->unroll, unrolls[1]), .complete = true};
+  if (!task->proved_without_undef) o = prove_without_undef(&p);
+  if (o.refusal)
+    return (irv_refine_result){o.too_large ? IRV_VERDICT_UNKNOWN : IRV_VERDICT_UNSUPPORTED,
+                               .reason = o.refusal};
+  if (o.finding == HOLDS && o.empty && !o.complete) {
+    o.finding = OPEN;
+    p.why_open = "no run ends within the bound on loops";
+  }
+  bool without_undef = false;
+  if (o.finding == HOLDS && task->options->undef && !task->arguments &&
+      takes_values(task->source)) {
+    const finding with_undef = prove_with_undef(&p, &o);
+    without_undef = with_undef == OPEN;
+    if (!without_undef) o.finding = with_undef;
+  }
+  irv_refine_result result = {IRV_VERDICT_UNKNOWN, p.by};
+  switch (o.finding) {
+  case HOLDS:
+    result.reason = name_limits(&o, without_undef);
+    result.verdict = result.reason ? IRV_VERDICT_BOUNDED : IRV_VERDICT_PROVED;
+    result.vacuous = o.empty;
+    break;
+  case REFUTED: result.verdict = IRV_VERDICT_WRONG; break;
+  case DISPUTED:
+    result.internal = true;
+    result.reason = irv_strdup("the interpreter denies the solver's counterexample");
+    break;
+  case OPEN:
+    result = (irv_refine_result){IRV_VERDICT_UNKNOWN, .reason = irv_strdup(p.why_open)};
+    break;
+  }
+  return result;
+}
