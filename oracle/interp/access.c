@@ -28,13 +28,13 @@ bool irv_is_aligned(irv_machine *machine, const irv_cell *pointer, uint64_t alig
 }
 
 // Returns why a pointer cannot be used for an access, or NULL.
-static const char *obstacle(irv_machine *machine, const irv_object *object, const irv_cell *pointer,
+static const char *obstacle(irv_machine *machine, irv_object *object, const irv_cell *pointer,
                             uint64_t size, uint64_t align, irv_access how) {
   if (!object) return pointer->bits ? "an access to no object" : "an access through null";
   if (object->dead)
     return object->kind == IRV_OBJECT_STACK ? "an access to the stack of a call that has returned"
                                             : "an access to freed memory";
-  if (!irv_object_holds(object, pointer, size)) return "an access out of bounds";
+  if (!irv_claim_bytes(object, pointer, size)) return "an access out of bounds";
   if (align > 1 && !irv_is_aligned(machine, pointer, align)) return "a misaligned access";
   if (how == IRV_ACCESS_READ) return NULL;
   if (object->read_only) return "a write to read-only memory";

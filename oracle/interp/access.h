@@ -25,6 +25,13 @@ static inline bool irv_object_holds(const irv_object *object, const irv_cell *po
          size <= object->size - (pointer->bits - object->address);
 }
 
+// Likewise, and if so notes that the run relies on it.
+static inline bool irv_claim_bytes(irv_object *object, const irv_cell *pointer, uint64_t size) {
+  if (!irv_object_holds(object, pointer, size)) return false;
+  object->extent = IRV_MAX(object->extent, pointer->bits - object->address + size);
+  return true;
+}
+
 // Says whether a pointer is aligned wherever its object may have been put.
 bool irv_is_aligned(irv_machine *machine, const irv_cell *pointer, uint64_t align);
 

@@ -109,6 +109,7 @@ static void expose(irv_machine *machine, irv_byte *byte) {
   irv_object *object = irv_base_at(machine, byte->block);
   if (!object) return;
   machine->run.lenient = true;
+  if (!machine->setting.is_target) irv_doubt(machine, "a pointer that is read as a number");
   if (object->shared) return;
   object->exposed = object->leaked = true;
   irv_cell cell = {0};
@@ -143,6 +144,8 @@ static void decode_scalar(irv_machine *machine, const irv_type *scalar, irv_byte
     if (byte->state & IRV_POISON) origin = byte->block;
   }
   if (is_pointer) out->block = whole ? bytes->block : out->bits ? IRV_ANY_BLOCK : IRV_NO_BLOCK;
+  if (is_pointer && !whole && out->bits && !(state & IRV_POISON) && !machine->setting.is_target)
+    irv_doubt(machine, "a number that is read as a pointer");
   if (state & ~IRV_WRITTEN) settle(out, words, state, origin);
 }
 

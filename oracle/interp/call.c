@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 10000, MAX_STACK_CELLS = 1 << 23 };
+enum { MAX_DEPTH = 10000, MAX_GEP_DEPTH = 4, MAX_STACK_CELLS = 1 << 23 };
 
 static const irv_attr_list *attrs_of_call(const irv_op *call) {
   return call ? call->operation->attrs : NULL;
@@ -109,6 +109,23 @@ static bool promises_anything(const irv_promises *promises) {
          promises->dead_on_unwind || promises->initializes;
 }
 
+// A pointer to no object has no view to follow it by, so its uses are looked at instead.
+static bool may_be_given_away(const irv_value *pointer, unsigned depth) {
+  IRV_FOR_EACH_USE (use, pointer) {
+    const irv_inst *user = irv_as_inst(use->user);
+    const irv_opcode code = user->op.code;
+    const bool lends = code == IRV_OP_CALL &&
+                       (irv_inst_intrinsic(user) ||
+                        irv_call_argument_attr(user, irv_use_index(use), IRV_ATTR_CAPTURES));
+    const bool looks = lends || code == IRV_OP_LOAD || code == IRV_OP_ICMP ||
+                       (code == IRV_OP_STORE && irv_use_index(use) == 1);
+    if (!looks &&
+        (code != IRV_OP_GEP || depth == MAX_GEP_DEPTH || may_be_given_away(use->user, depth + 1)))
+      return true;
+  }
+  return false;
+}
+
 // Applies the attributes of the arguments, which the new frame holds. What is copied is read by the
 // caller; the views, which come second, belong to the callee.
 static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
@@ -125,6 +142,10 @@ static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
       if (!views) irv_apply_facts(machine, &facts, type, cells);
       irv_object *copy = !views && facts.byval ? irv_copy_byval(machine, cells, &facts) : NULL;
       if (copy) IRV_PUSH(machine->locals, copy);
+      if (views && !machine->setting.is_target && !irv_object_at(machine, cells->block) &&
+          (facts.promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS &&
+          may_be_given_away(irv_function_argument(function, i), 0))
+        irv_doubt(machine, "a pointer to no object may be captured against a promise");
       for (size_t lane = 0; views && lane < count; lane++)
         if (by_place || promises_anything(&facts.promises))
           irv_make_view(machine, cells + lane, facts.promises);
@@ -245,12 +266,15 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   if (!irv_running(machine)) return;
   if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
     irv_doubt(machine, "a call with metadata on aliasing");
+  if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))
+    irv_doubt(machine, "!callees");
   if (callee && irv_is_followed(callee)) {
     call_body(machine, op, callee, cells);
     return;
   }
   for (size_t i = 0; i < count && (call->op.attrs || attrs_of(callee)); i++) {
-    const irv_facts facts = irv_argument_facts(machine, op, callee, i);
+    irv_facts facts = irv_argument_facts(machine, op, callee, i);
+    facts.lasting = false;
     irv_apply_facts(machine, &facts, irv_op_type(op, i), cells + op->in[i]);
   }
   if (!irv_running(machine)) return;
@@ -321,7 +345,7 @@ void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   if (has_attrs) {
     const irv_facts facts = irv_result_facts(machine, call, function);
     if (facts.promises.noalias && count == 1) check_noalias_result(machine, frame, result);
-    if (!call) irv_apply_facts(machine, &facts, type, result);
+
     if (irv_either_has(NULL, function, IRV_ATTR_NORETURN))
       irv_undefined(machine, "a noreturn function returns");
   }
@@ -334,6 +358,8 @@ void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   if (call) {
     irv_finish_call(machine, call, function, outer);
   } else {
+    const irv_facts facts = irv_result_facts(machine, NULL, function);
+    if (has_attrs) irv_apply_facts(machine, &facts, type, result);
     machine->run.result = result;
     irv_stop(machine, IRV_END_RETURNED, NULL);
   }

@@ -44,7 +44,7 @@ static void add_fact(const irv_layout *layout, irv_facts *facts, const irv_attr 
 }
 
 irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const irv_attr_set *b) {
-  irv_facts facts = {.promises = IRV_NO_PROMISES};
+  irv_facts facts = {.lasting = true, .promises = IRV_NO_PROMISES};
   for (size_t i = 0; a && i < a->count; i++) add_fact(layout, &facts, &a->items[i]);
   for (size_t i = 0; b && i < b->count; i++) add_fact(layout, &facts, &b->items[i]);
   const irv_attr *sret = irv_attr_has(a, IRV_ATTR_SRET) ? irv_attr_find(a, IRV_ATTR_SRET) : NULL;
@@ -54,8 +54,8 @@ irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const ir
 }
 
 bool irv_is_dereferenceable(irv_machine *machine, const irv_cell *pointer, uint64_t size) {
-  const irv_object *object = irv_provenance(machine, pointer, size);
-  return irv_object_holds(object, pointer, size) && !object->dead;
+  irv_object *object = irv_provenance(machine, pointer, size);
+  return irv_claim_bytes(object, pointer, size) && !object->dead;
 }
 
 // A claim about one scalar.
@@ -172,7 +172,7 @@ static void require_noundef(irv_machine *machine, const irv_type *type, const ir
 }
 
 static void require_dereferenceable(irv_machine *machine, const irv_cell *pointer, uint64_t size,
-                                    bool or_null, bool writable) {
+                                    bool or_null, const irv_facts *facts) {
   // The LangRef does not say what dereferenceable_or_null makes of poison.
   if (or_null && pointer->state & (IRV_POISON | IRV_UNDEF) && machine->setting.is_target) return;
   if (!irv_require_fixed(machine, pointer, "a dereferenceable pointer is poison or undef")) return;
@@ -182,8 +182,9 @@ static void require_dereferenceable(irv_machine *machine, const irv_cell *pointe
     return;
   }
   irv_object *object = irv_provenance(machine, pointer, size);
-  if (writable && object->read_only) irv_undefined(machine, "a writable pointer is to a constant");
-  if (!machine->run.op || !machine->run.op->callee) object->must_stay = true;
+  if (facts->writable && object->read_only)
+    irv_undefined(machine, "a writable pointer is to a constant");
+  object->must_stay |= facts->lasting;
 }
 
 void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_type *type,
@@ -207,9 +208,9 @@ void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_typ
   if (facts->noundef) require_noundef(machine, type, cells);
   if (!irv_type_is_pointer(type)) return;
   if (facts->dereferenceable)
-    require_dereferenceable(machine, cells, facts->dereferenceable, false, facts->writable);
+    require_dereferenceable(machine, cells, facts->dereferenceable, false, facts);
   if (facts->dereferenceable_or_null)
-    require_dereferenceable(machine, cells, facts->dereferenceable_or_null, true, facts->writable);
+    require_dereferenceable(machine, cells, facts->dereferenceable_or_null, true, facts);
 }
 
 static uint64_t number_in(const irv_md_node *node) {
@@ -221,7 +222,7 @@ static uint64_t number_in(const irv_md_node *node) {
 void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_cell *result) {
   const irv_type *type = op->value->type;
   const bool strict = machine->program->rules.bad_metadata_is_ub && !machine->setting.is_target;
-  irv_facts facts = {0};
+  irv_facts facts = {.lasting = true};
   for (const irv_attachment *it = irv_attachments(op->value); it; it = it->next) {
     const irv_md_node *node = irv_attachment_node(it);
     claim c = {.ranges = node, .number = number_in(node), .strict = strict};
@@ -232,7 +233,7 @@ void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_cell *result
     case IRV_KIND_NOUNDEF: facts.noundef = true; break;
     case IRV_KIND_DEREFERENCEABLE: facts.dereferenceable = c.number; break;
     case IRV_KIND_DEREFERENCEABLE_OR_NULL: facts.dereferenceable_or_null = c.number; break;
-    case IRV_KIND_CALLEES:
+
     case IRV_KIND_NOALIAS_ADDRSPACE: irv_doubt(machine, "metadata that is not modelled"); break;
     default: break;
     }

@@ -9,6 +9,7 @@ typedef struct irv_facts {
   const irv_attr *ranges[2];
   const irv_type *byval;
   bool noundef, nonnull, writable, returned;
+  bool lasting; // what is dereferenceable is taken to stay so
   irv_promises promises;
 } irv_facts;
 

@@ -53,6 +53,7 @@ struct irv_object {
   uint32_t depth;   // of the frame that a stack object or view belongs to
   uint32_t page_capacity;
   uint64_t address, size, align;
+  uint64_t extent;        // how much of it the run has relied on
   uint64_t birth;         // 0 if it is older than the run
   const irv_value *maker; // a global, an instruction or an argument; or NULL
   irv_pages pages;

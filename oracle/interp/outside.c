@@ -170,11 +170,22 @@ bool irv_adopt_local_block(irv_machine *machine, irv_object *object) {
   return false;
 }
 
+// Returns the object of a pointer that the outside has supplied.
+static const irv_object *object_from_outside(irv_machine *machine, irv_block_id block) {
+  const irv_object *object = irv_object_of_block(machine, block);
+  const irv_global *global = object ? irv_as_global(object->maker) : NULL;
+  const irv_setting *setting = &machine->setting;
+  if (global && irv_global_is_local(global) && !setting->local_view &&
+      setting->source != setting->target)
+    irv_doubt(machine, "the outside may not know the address of an internal global");
+  return object;
+}
+
 void irv_import_cells(irv_machine *machine, irv_cell *cells, size_t count) {
   for (irv_cell *cell = cells; cell < cells + count; cell++) {
     if (cell->state & IRV_POISON) *cell = (irv_cell){.state = IRV_POISON};
     if (!cell->block || cell->block == IRV_ANY_BLOCK) continue;
-    const irv_object *object = irv_object_of_block(machine, cell->block);
+    const irv_object *object = object_from_outside(machine, cell->block);
     if (object)
       cell->bits += object->address - machine->world->blocks.items[cell->block - 1].address;
     cell->block = object ? object->id : IRV_NO_BLOCK;
@@ -236,7 +247,7 @@ void irv_reveal(irv_machine *machine, irv_byte *bytes, size_t size, const irv_ty
     if (byte->state & IRV_POISON) {
       *byte = (irv_byte){.loose = byte->loose ? byte->loose : 0xFF, .state = IRV_POISON};
     } else if (byte->piece && byte->block != IRV_ANY_BLOCK) {
-      const irv_object *object = irv_object_of_block(machine, byte->block);
+      const irv_object *object = object_from_outside(machine, byte->block);
       byte->block = object ? object->id : IRV_NO_BLOCK;
     }
   }

@@ -300,7 +300,8 @@ static void plan_gep(const irv_program *program, irv_pool *pool, irv_op *op) {
         op->terms[i].is_field
             ? irv_layout_field_offset(program->layout, outer,
                                       irv_const_low_bits(irv_const_unique_int(index)))
-            : irv_layout_alloc_size(program->layout, type);
+        : i > 1 && irv_type_is_vector(outer) ? irv_layout_store_size(program->layout, type)
+                                             : irv_layout_alloc_size(program->layout, type);
   }
 }
 

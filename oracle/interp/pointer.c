@@ -2,6 +2,7 @@
 #include "oracle/interp/access.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/promises.h"
 
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;
@@ -53,8 +54,8 @@ static void step(walk *w, uint64_t index, uint32_t index_bits, uint64_t stride) 
 static bool stays_in_bounds(irv_machine *machine, const irv_cell *base, const walk *w) {
   const irv_cell start = {.bits = (base->bits & ~irv_low_mask(w->bits)) | w->lowest,
                           .block = base->block};
-  const irv_object *object = irv_provenance(machine, &start, w->highest - w->lowest);
-  if (object) return irv_object_holds(object, &start, w->highest - w->lowest);
+  irv_object *object = irv_provenance(machine, &start, w->highest - w->lowest);
+  if (object) return irv_claim_bytes(object, &start, w->highest - w->lowest);
   // A pointer made from an integer may be into an object that this run knows nothing of.
   const bool may_be_anywhere = base->block || machine->program->features & IRV_HAS_VALID_NULL;
   return machine->setting.is_target && may_be_anywhere;
@@ -134,6 +135,8 @@ static irv_cell address_of(irv_machine *machine, const irv_cell *pointer, uint32
   irv_cell address = *pointer;
   if (pointer->state & IRV_POISON) return address;
   address.block = 0;
+  if (!machine->setting.is_target && !irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS))
+    irv_doubt(machine, "an address is taken against a promise");
   irv_object *object = irv_base_at(machine, pointer->block);
   if (!object || object->shared) return address;
   object->exposed = object->leaked = true;

@@ -203,11 +203,11 @@ bool irv_may_free(irv_machine *machine, const irv_cell *pointer) {
   return true;
 }
 
-bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer) {
+bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer, irv_capture parts) {
   if (pointer->state & IRV_POISON) return true;
   for (const irv_object *view = irv_object_at(machine, pointer->block); view && view->parent;
        view = view->parent)
-    if (!view->dead && (view->promises.captures & IRV_CAPTURE_ALL) != IRV_CAPTURE_ALL) return false;
+    if (!view->dead && (view->promises.captures & parts) != parts) return false;
   return true;
 }
 

@@ -30,7 +30,7 @@ irv_access irv_access_allowed(irv_machine *machine, const irv_cell *pointer);
 
 // Say whether they let it free a pointer's object, or keep the pointer.
 bool irv_may_free(irv_machine *machine, const irv_cell *pointer);
-bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer);
+bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer, irv_capture parts);
 
 // Says whether a pointer is based on a noalias argument.
 bool irv_is_noalias_pointer(const irv_machine *machine, irv_block_id id);

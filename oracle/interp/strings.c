@@ -6,13 +6,18 @@
 
 #include <string.h>
 
-// C says nothing of poison and undef, so a function that reads one proves nothing.
-static bool read_char(irv_machine *machine, const irv_cell *pointer, uint64_t index, uint8_t *out) {
+static irv_cell load_char(irv_machine *machine, const irv_cell *pointer, uint64_t index) {
   irv_cell at = *pointer, value = {0};
   at.bits += index;
   irv_load(machine, &at, irv_type_int(machine->program->module->context, 8), 1, 1, &value);
-  if (value.state) irv_doubt(machine, "a library function reads poison or undef");
   if (++machine->run.steps > machine->fuel) irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
+  return value;
+}
+
+// C says nothing of poison and undef, so a function that reads one proves nothing.
+static bool read_char(irv_machine *machine, const irv_cell *pointer, uint64_t index, uint8_t *out) {
+  const irv_cell value = load_char(machine, pointer, index);
+  if (value.state) irv_doubt(machine, "a library function reads poison or undef");
   *out = (uint8_t)value.bits;
   return irv_running(machine);
 }
@@ -62,10 +67,17 @@ void irv_do_memcmp(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   for (size_t i = 0; size && i < 2; i++)
     irv_access_memory(machine, cells + op->in[i], size, 1, IRV_ACCESS_READ);
   // It may load whole words, so poison past the first difference counts too.
-  uint8_t c;
-  for (uint64_t i = 0; i < size && read_char(machine, cells + op->in[0], i, &c);)
-    read_char(machine, cells + op->in[1], i++, &c);
-  compare(machine, op, cells, size, false);
+  irv_cell byte = {0};
+  for (uint64_t i = 0; i / 2 < size && !byte.state && irv_running(machine); i++)
+    byte = load_char(machine, cells + op->in[i % 2], i / 2);
+  if (!byte.state) {
+    compare(machine, op, cells, size, false);
+  } else if (machine->setting.source && !machine->setting.is_target) {
+    irv_make_poison(machine, cells + op->out, 1, "it compares poison or undef");
+  } else {
+    compare(machine, op, cells, size, false);
+    machine->run.open = true;
+  }
 }
 
 void irv_do_strcmp(irv_machine *machine, const irv_op *op, irv_cell *cells) {

@@ -131,6 +131,8 @@ static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_cell *cells, 
   const irv_cell *length = cells + op->in[2];
   if (!irv_require_fixed(machine, length, "a length that is poison or undef")) return false;
   *size = length->bits;
+  for (size_t i = 1; i < irv_scalar_cells(irv_op_type(op, 2)); i++)
+    if (length[i].bits) *size = UINT64_MAX;
   if (op->num_cells) cells[op->out] = cells[op->in[0]];
   const bool has_flag =
       irv_call_num_arguments(irv_as_inst(op->value)) == 4 && irv_type_is_bool(irv_op_type(op, 3));

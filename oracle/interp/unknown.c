@@ -89,9 +89,12 @@ static void license_argument(irv_machine *machine, irv_call_record *call, size_t
   if (allowed & IRV_ACCESS_WRITE) licence->modifies |= bit;
   if (!irv_type_is_pointer(irv_op_type(call->op, index))) return;
   const bool can_keep = licence->effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
-  if (can_keep && (facts.promises.captures & IRV_CAPTURE_ALL) == IRV_CAPTURE_ALL &&
-      irv_may_capture(machine, pointer))
-    licence->captures |= bit;
+  if (can_keep && (facts.promises.captures & IRV_CAPTURE_ALL) == IRV_CAPTURE_ALL) {
+    if (irv_may_capture(machine, pointer, IRV_CAPTURE_ALL))
+      licence->captures |= bit;
+    else if (!machine->setting.is_target)
+      irv_doubt(machine, "a pointer that is not to be captured goes to a callee that may");
+  }
   if (facts.promises.captures >> 4 == IRV_CAPTURE_ALL) licence->returns |= bit;
   if (licence->may_free && allowed & IRV_ACCESS_WRITE && !facts.promises.nofree &&
       !(pointer->state & IRV_POISON) && irv_may_free(machine, pointer))
@@ -288,6 +291,21 @@ static void pass_arguments(irv_machine *machine, irv_call_record *call, irv_cell
       irv_pool_copy(&machine->pool, cells + (count ? op->in[0] : 0), count * sizeof *cells);
 }
 
+uint64_t irv_promised_size(const irv_call_record *call) {
+  const irv_attr *attr =
+      irv_attr_find(irv_attrs_of_function(call->op->operation->attrs), IRV_ATTR_ALLOCSIZE);
+  if (!attr && call->callee)
+    attr =
+        irv_attr_find(irv_attrs_of_function(call->callee->global.props.attrs), IRV_ATTR_ALLOCSIZE);
+  if (!attr) return 0;
+  uint64_t size = irv_recorded_argument(call, attr->number >> 32)->bits;
+  const uint32_t count = (uint32_t)attr->number;
+  if (count != UINT32_MAX &&
+      __builtin_mul_overflow(size, irv_recorded_argument(call, count)->bits, &size))
+    return UINT64_MAX;
+  return size;
+}
+
 static void take_result(irv_machine *machine, const irv_call_record *call, irv_cell *result) {
   const irv_op *op = call->op;
   const size_t known_objects = machine->objects.count;
@@ -300,7 +318,11 @@ static void take_result(irv_machine *machine, const irv_call_record *call, irv_c
     else
       irv_doubt(machine, "`returned` on an argument of another type");
   }
-  if (!irv_type_is_pointer(op->value->type) || result->state) return;
+  if (!irv_type_is_pointer(op->value->type)) return;
+  irv_apply_facts(machine,
+                  &(irv_facts){.dereferenceable_or_null = irv_promised_size(call), .lasting = true},
+                  op->value->type, result);
+  if (result->state) return;
   irv_object *object = irv_base_at(machine, result->block);
   if (!object || !irv_result_facts(machine, op, call->callee).promises.noalias) return;
   if (object->id <= known_objects || object->kind == IRV_OBJECT_GLOBAL) {

@@ -55,6 +55,9 @@ static inline bool irv_mask_has(uint64_t mask, size_t index) {
 void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
                       irv_cell *cells);
 
+// Returns how many bytes allocsize says that a call's result points to, or 0.
+uint64_t irv_promised_size(const irv_call_record *call);
+
 // Records a volatile access that has been made.
 void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_cell *pointer,
                        uint64_t size);

@@ -62,14 +62,14 @@ void irv_choose_deeds(void *self, irv_machine *machine, const irv_call_record *c
                       irv_answer *answer) {
   irv_chooser *chooser = self;
   const irv_licence *licence = &call->licence;
-  if (!licence->may_return)
-    answer->end = licence->may_hang ? IRV_CALL_NEVER_RETURNS : IRV_CALL_UNWINDS;
+  const bool is_invoke = call->op->operation->code == IRV_OP_INVOKE;
+  if (!licence->may_return) answer->end = IRV_CALL_NEVER_RETURNS;
+  if (!licence->may_return && !licence->may_hang && !is_invoke) return;
   // LLVM knows more about these than their declarations say.
   if (!chooser->style.busy ||
       (call->callee && irv_is_library_name(call->callee->global.value.name)))
     return;
   const unsigned rarity = (unsigned)machine->calls.count / 4 + 1;
-  const bool is_invoke = call->op->operation->code == IRV_OP_INVOKE;
   if (licence->may_hang && roll(chooser, 8 / rarity)) answer->end = IRV_CALL_NEVER_RETURNS;
   if (licence->may_unwind && roll(chooser, (is_invoke ? 35 : 6) / rarity))
     answer->end = IRV_CALL_UNWINDS;
@@ -98,7 +98,8 @@ void irv_choose_answer(void *self, irv_machine *machine, const irv_call_record *
                        irv_cell *out) {
   irv_chooser *chooser = self;
   const irv_type *type = call->op->value->type;
-  const irv_facts facts = irv_result_facts(machine, call->op, call->callee);
+  irv_facts facts = irv_result_facts(machine, call->op, call->callee);
+  facts.dereferenceable_or_null = IRV_MAX(facts.dereferenceable_or_null, irv_promised_size(call));
   const uint32_t pick = irv_rng_below(&chooser->world->rng, call->num_arguments);
   if (irv_type_is_pointer(type) && !facts.promises.noalias && call->num_arguments &&
       irv_op_type(call->op, pick) == type && irv_mask_has(call->licence.returns, pick) &&

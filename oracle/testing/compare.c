@@ -195,7 +195,8 @@ static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end
   const irv_machine *source = comparer->source, *target = comparer->target;
   if (source->calls.count || target->calls.count) {
     compare_events(comparer, theirs == IRV_END_UB || (theirs == IRV_END_NEVER && ours != theirs));
-    compare_functions(comparer);
+    // Where a callee cuts the source short, the order of such calls would come to matter.
+    if (ours == IRV_END_RETURNED) compare_functions(comparer);
   }
   if (theirs == IRV_END_UB)
     differ(comparer, IRV_MATCH_NONE, "the target has undefined behaviour: %s", target->run.why);

@@ -133,6 +133,20 @@ static void number_arguments(irv_tester *tester, uint64_t number) {
   }
 }
 
+// Cuts the caller's blocks to what the source has just relied on, to catch a target that needs
+// more.
+static bool fit_blocks(irv_tester *tester) {
+  const irv_machine *source = &tester->source.machine;
+  bool cut = false;
+  for (size_t i = 0; i < source->imports.count; i++) {
+    const irv_object *object = source->imports.items[i];
+    if (!object || object->kind == IRV_OBJECT_GLOBAL || object->extent == object->size) continue;
+    tester->world.blocks.items[i].size = object->extent;
+    cut = true;
+  }
+  return cut;
+}
+
 static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel) {
   const irv_function *function = tester->source.function;
   irv_chooser_clear(&tester->chooser, function, irv_rng_for(tester->options.seed, input));
@@ -140,7 +154,10 @@ static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel
     number_arguments(tester, input);
   else
     irv_choose_arguments(&tester->chooser, function, input);
-  return irv_judge_world(tester, fuel);
+  const irv_judgement judgement = irv_judge_world(tester, fuel);
+  if (judgement != IRV_JUDGED_AGREES || input % 4 != 1 || !fit_blocks(tester)) return judgement;
+  const irv_judgement fitted = irv_judge_world(tester, fuel);
+  return fitted == IRV_JUDGED_WRONG ? fitted : judgement;
 }
 
 // Says whether the last input had nothing in it that the next could vary.
