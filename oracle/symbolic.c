@@ -82,7 +82,7 @@ static finding decide(prover *p, irv_problem *problem, irv_term goal, bool refut
 static irv_problem *encode(const prover *p, unsigned unroll, bool undef) {
   const irv_symbolic_task *task = p->task;
   const irv_encode_options options = {task->options->llvm, unroll, undef, task->arguments};
-  return irv_encode(task->source, task->target, &options);
+  return irv_problem_create(task->source, task->target, &options);
 }
 
 static double share(const prover *p, double part) { return clock_of(p) + part * p->task->seconds; }

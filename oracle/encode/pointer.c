@@ -148,8 +148,11 @@ irv_sym irv_enc_gep(irv_side *side, const irv_step *step, uint32_t lane) {
       type = type->members[field];
       continue;
     }
+    const bool in_vector = i > 1 && irv_type_is_vector(type); // whose lanes have no padding
     if (i > 1) type = type->element;
-    advance(&w, scaled_index(&w, index.bits, irv_layout_alloc_size(layout, type)));
+    const uint64_t stride =
+        (in_vector ? irv_layout_store_size : irv_layout_alloc_size)(layout, type);
+    advance(&w, scaled_index(&w, index.bits, stride));
   }
   w.pointer.poison = either(w.pointer.poison, both(w.moves, w.outside));
   return w.pointer;

@@ -200,8 +200,8 @@ static void check_interface(irv_problem *problem) {
   irv_enc_accepts(side, irv_function_type(source)->element);
 }
 
-irv_problem *irv_encode(const irv_function *source, const irv_function *target,
-                        const irv_encode_options *options) {
+irv_problem *irv_problem_create(const irv_function *source, const irv_function *target,
+                                const irv_encode_options *options) {
   assert(irv_function_type(source) == irv_function_type(target));
   irv_problem *problem = IRV_NEW(irv_problem);
   problem->graph = irv_terms_new();

@@ -197,8 +197,8 @@ struct irv_problem {
 };
 
 // Runs two functions of one signature and compares them. Look at `refusal` first.
-irv_problem *irv_encode(const irv_function *source, const irv_function *target,
-                        const irv_encode_options *options);
+irv_problem *irv_problem_create(const irv_function *source, const irv_function *target,
+                                const irv_encode_options *options);
 
 // Frees a problem and its terms.
 void irv_problem_free(irv_problem *problem);
