@@ -2,6 +2,7 @@
 #include "cli/input.h"
 #include "ir/core/debug_info.h"
 #include "ir/passes/pipeline.h"
+#include "ir/passes/rules/rule.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
 
@@ -16,19 +17,38 @@ static bool verify(void *data, const irv_module *module, const irv_pass *pass, i
   return valid;
 }
 
+// Adds the shipped rules and those of --rules, if that is given.
+static bool load_rules(const irv_args *args, irv_rule_set *rules) {
+  const irv_words *paths = irv_arg_list(args, "--rules");
+  if (paths->count) irv_rules_add_shipped(rules);
+  for (size_t i = 0; i < paths->count; i++) {
+    irv_diagnostic diagnostic;
+    if (irv_rules_parse_file(rules, paths->items[i], &diagnostic)) continue;
+    irv_diagnostic_report(&diagnostic);
+    return false;
+  }
+  return true;
+}
+
 static irv_exit transform(const irv_args *args, const irv_pipeline *pipeline, irv_module *module) {
+  irv_rule_set rules = {0};
   irv_check_options checks = {.groups = IRV_CHECK_ALL};
   const irv_pass_options options = {
       .trace = irv_arg_given(args, "--trace") ? stderr : NULL,
       .verify = verify,
       .verify_dag = irv_check_dag_hook,
       .verify_data = &checks,
+      .rules = irv_arg_given(args, "--rules") ? &rules : NULL,
   };
   irv_buffer error = {0};
-  if (irv_passes_run(pipeline->items, pipeline->count, module, &options, NULL, &error))
-    return IRV_EXIT_OK;
-  irv_cli_fail_with(&error);
-  return IRV_EXIT_FINDING;
+  irv_exit status = load_rules(args, &rules) ? IRV_EXIT_OK : IRV_EXIT_USAGE;
+  if (status == IRV_EXIT_OK &&
+      !irv_passes_run(pipeline->items, pipeline->count, module, &options, NULL, &error)) {
+    irv_cli_fail_with(&error);
+    status = IRV_EXIT_FINDING;
+  }
+  irv_rules_free(&rules);
+  return status;
 }
 
 static irv_exit write_module(const irv_args *args, const irv_input *input) {
@@ -76,6 +96,7 @@ static irv_exit run(const irv_args *args) {
 
 static const irv_option options[] = {
     {"--passes", .help = "built-in passes, between commas (default: none)"},
+    {"--rules"},
     {"-o"},
     {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "write what this release reads (default: the newest)",
      IRV_LLVM_OLDEST, 999},

@@ -116,6 +116,8 @@ static const struct {
   irv_text_status status;
 } faults[] = {
     {"@g = global i8 `\"open", "no closing quote"},
+    {"@g =`\xC2\xA0global i8 0", "no-break space"},
+    {"`\033[32m@g = global i8 0", "colour codes"},
     {"@g = global `i8388609 0", "from 1 to 8388608 bits"},
     {"@g = global float `0.1", "not exactly a constant of type float"},
     {"@g = global [2 x i8] `[i8 1]", "1 elements do not make a constant of type [2 x i8]"},
@@ -149,6 +151,7 @@ static const struct {
     {BODY("ret `i32 %x"), "the function returns void, not i32"},
     {"define void @f() {\n%a = add i8 1, 1\n`}", "no terminator"},
     {"define void @f() {\nbr label %b, !a !0\n`", "the text ends here"},
+    {"@g = global <65537 x i8> `splat (i8 1)", "65536 lanes", IRV_TEXT_UNREADABLE},
     {BODY("%a = `teleport i32 %x"), "not 'teleport'", IRV_TEXT_UNFAMILIAR},
     {BODY("%a = add `nwrap i32 %x, 1"), "not 'nwrap'", IRV_TEXT_UNFAMILIAR},
     {"@g = global `b8 0", "not 'b8'", IRV_TEXT_UNFAMILIAR},

@@ -174,6 +174,19 @@ static const char *skip_hex(const char *at) {
   return at;
 }
 
+// Names the characters that get into a text from a terminal or a web page, and are hard to see.
+static const char *why_unexpected(const char *at) {
+  static const char *const causes[][2] = {
+      {"\033", "unexpected escape character; remove the terminal's colour codes"},
+      {"\xC2\xA0", "unexpected no-break space; use a plain one"},
+      {"\xE2\x80\x9C", "unexpected curly quote; use a straight one"},
+      {"\xE2\x80\x9D", "unexpected curly quote; use a straight one"},
+      {"\xEF\xBB\xBF", "unexpected byte-order mark in the middle of the text"}};
+  for (size_t i = 0; i < IRV_COUNT_OF(causes); i++)
+    if (strncmp(at, causes[i][0], strlen(causes[i][0])) == 0) return causes[i][1];
+  return "unexpected character";
+}
+
 static inline void lex_word(irv_ll_lexer *lexer, const char *start) {
   irv_ll_token *token = &lexer->token;
   const char *end = skip(start, IRV_LL_WORD);
@@ -183,7 +196,7 @@ static inline void lex_word(irv_ll_lexer *lexer, const char *start) {
     if (token->is_big || !token->number || token->number > IRV_MAX_INT_BITS)
       refuse(lexer, "an integer type has from 1 to 8388608 bits");
   } else if (end == start) {
-    refuse(lexer, "unexpected character");
+    refuse(lexer, why_unexpected(start));
   } else if (start[1] == '0' && start[2] == 'x' && (*start == 'u' || *start == 's') &&
              irv_ll_hex_digit(start[3]) >= 0) {
     finish(lexer, IRV_LL_INTEGER, start, skip_hex(start + 3));

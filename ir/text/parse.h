@@ -7,7 +7,7 @@
 #include "ir/core/module.h"
 #include "ir/text/diagnostic.h"
 
-enum { IRV_MAX_NESTING = 1000, IRV_MAX_TEXT_BYTES = 1 << 30 };
+enum { IRV_MAX_NESTING = 1000, IRV_MAX_SPLAT_LANES = 1 << 16, IRV_MAX_TEXT_BYTES = 1 << 30 };
 
 // Zero is the default throughout, and so is a NULL pointer to options.
 typedef struct irv_parse_options {

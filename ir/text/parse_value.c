@@ -67,6 +67,9 @@ static irv_value *read_splat(irv_ll_parser *p, const char *at, const irv_type *t
   expect(p, ')');
   if (!irv_type_is_vector(type) || type->element != element->type)
     return misfit(p, at, "this splat", type);
+  // Each lane is an operand, so a few bytes of text could ask for any amount of memory.
+  if (!type->scalable && type->count > IRV_MAX_SPLAT_LANES)
+    irv_ll_past_limit(p, at, "this splat is past the limit of 65536 lanes");
   return p->failed ? element : irv_const_splat(type, element);
 }
 

@@ -54,8 +54,12 @@ void irv_ll_expected_char(irv_ll_parser *p, char c) {
   irv_ll_expected(p, (const char[]){'\'', c, '\'', '\0'});
 }
 
+void irv_ll_past_limit(irv_ll_parser *p, const char *at, const char *message) {
+  fail_as(p, IRV_TEXT_UNREADABLE, at, message);
+}
+
 void irv_ll_too_deep(irv_ll_parser *p, const char *at) {
-  fail_as(p, IRV_TEXT_UNREADABLE, at, "this is nested past the limit of 1000 levels");
+  irv_ll_past_limit(p, at, "this is nested past the limit of 1000 levels");
 }
 
 static irv_buffer *next_spelling(irv_ll_parser *p) {

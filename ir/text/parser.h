@@ -112,7 +112,8 @@ void irv_ll_expected(irv_ll_parser *p, const char *what);
 // Fails because the present token is not this punctuation.
 void irv_ll_expected_char(irv_ll_parser *p, char c);
 
-// Fails because the text at `at` is nested past the limit.
+// Each fails because the text at `at` is past a limit: the one that `message` names, or nesting's.
+void irv_ll_past_limit(irv_ll_parser *p, const char *at, const char *message);
 void irv_ll_too_deep(irv_ll_parser *p, const char *at);
 
 // Each returns a text for a message. The last two stay valid.
