@@ -1,0 +1,53 @@
+#include "cli/campaign_args.h"
+
+#include "ci/report/console.h"
+#include "ci/report/report.h"
+#include "generator/csmith.h"
+
+bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_buffer *error) {
+  *options = (irv_campaign_options){
+      .shards = 1,
+      .jobs = irv_arg_jobs(args),
+      .size = (uint32_t)irv_arg_number(args, "--size", 0),
+      .refine = irv_refine_defaults(),
+      .undef = irv_arg_given(args, "--undef"),
+      .reduce = !irv_arg_given(args, "--no-reduce"),
+      .feedback = true,
+  };
+  options->refine.unroll = (unsigned)irv_arg_number(args, "--unroll", options->refine.unroll);
+  const char *profile = irv_arg_text(args, "--profile", irv_profile_name(IRV_PROFILE_DEFAULT));
+  options->csmith = !strcmp(profile, IRV_CSMITH_PROFILE);
+  if (!options->csmith && !irv_profile_find(profile, &options->profile)) {
+    irv_buffer_printf(error, "unknown profile '%s'; there are", profile);
+    for (unsigned i = 0; i < IRV_NUM_PROFILES; i++)
+      irv_buffer_printf(error, " %s,", irv_profile_name((irv_profile)i));
+    irv_buffer_puts(error, " " IRV_CSMITH_PROFILE);
+  } else if (!irv_arg_given(args, "-o")) {
+    irv_buffer_printf(error, "%s needs -o DIR, a folder for its findings", args->command->name);
+  } else if (options->csmith) {
+    // A missing program is to be told once, and not for each case.
+    irv_context *context = irv_context_create();
+    irv_csmith_generate(context, &(irv_gen_options){.count = 1}, error);
+    irv_context_destroy(context);
+  }
+  return !error->size;
+}
+
+irv_store *irv_arg_store(const irv_args *args, irv_buffer *error) {
+  irv_findings known = {0};
+  irv_store *store = NULL;
+  if (!irv_arg_given(args, "--known") ||
+      irv_findings_load(irv_arg_text(args, "--known", NULL), &known, error))
+    store = irv_store_open(irv_arg_text(args, "-o", NULL), args->command->name, error);
+  if (store)
+    store->known = known;
+  else
+    irv_findings_free(&known);
+  return store;
+}
+
+irv_exit irv_conclude_run(const irv_args *args, const irv_store *store) {
+  irv_print_run(store, irv_arg_given(args, "--json"));
+  if (irv_store_count_new(store)) return IRV_EXIT_FINDING;
+  return irv_run_is_undecided(store) ? IRV_EXIT_UNDECIDED : IRV_EXIT_OK;
+}
