@@ -5,6 +5,7 @@
 #include "generator/engine/facts.h"
 #include "generator/engine/meta.h"
 #include "generator/engine/types.h"
+#include "ir/core/call.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -67,6 +68,20 @@ static irv_function *write_main(irv_gen *g, uint32_t size) {
   return irv_gen_close(g);
 }
 
+// Where a function ends by returning what one of its own type returns, it may insist on a tail
+// call.
+static void insist_on_tail_call(irv_gen *g, const irv_function *function) {
+  const irv_inst *ret = function->last->last;
+  irv_inst *call = ret->previous;
+  if (ret->op.code != IRV_OP_RET || !call || call->op.code != IRV_OP_CALL ||
+      call->op.calling_convention || call->op.type != irv_function_type(function) ||
+      call->op.attrs || irv_inst_intrinsic(call))
+    return;
+  if (ret->value.num_operands && irv_inst_operand(ret, 0) != &call->value) return;
+  if (function->first->first->op.code != IRV_OP_ALLOCA && irv_gen_percent(g, 40))
+    call->op.tail = IRV_TAIL_MUST;
+}
+
 static void add_target_features(irv_gen *g, irv_gen_target target, irv_function *first) {
   const char *features = irv_gen_target_features(target, irv_gen_below(g, UINT16_MAX + 1));
   if (!features) return;
@@ -87,6 +102,7 @@ static void write_case(irv_module *module, const irv_gen_options *options, uint6
   irv_gen_start(g, module, options->llvm, rng, features);
   g->number = number;
   g->focus = recipe->focus;
+  g->owed = recipe->focus & (IRV_GEN_BRANCHES | IRV_GEN_LOOPS | IRV_GEN_HELPERS);
   g->effect_percent = recipe->effect_percent;
   // Small cases are the likelier: they are cheap to judge, and most faults need few instructions.
   const uint32_t spread = recipe->most_size - recipe->least_size + 1U;
@@ -97,6 +113,7 @@ static void write_case(irv_module *module, const irv_gen_options *options, uint6
   if (irv_gen_has(g, IRV_GEN_FACTS)) irv_gen_add_signature_facts(g, function);
   irv_function *first = (irv_function *)(before ? before->next : module->functions.first);
   if (profile != IRV_PROFILE_INT) add_target_features(g, options->target, first);
+  if (profile == IRV_PROFILE_IPO) insist_on_tail_call(g, function);
   if (profile == IRV_PROFILE_META) irv_gen_add_metadata(g, first);
 }
 

@@ -11,7 +11,10 @@ irv_survival_row *irv_survival_row_of(irv_survival_report *report, const char *k
 
 void irv_survival_add_loss(irv_survival_report *report, irv_loss_kind kind, char *signature,
                            char *message) {
-  IRV_PUSH(report->losses, (irv_loss){kind, signature, message});
+  irv_loss loss = {kind};
+  loss.signature = signature;
+  loss.message = message;
+  IRV_PUSH(report->losses, loss);
 }
 
 void irv_survival_clear_losses(irv_survival_report *report) {

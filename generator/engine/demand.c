@@ -8,6 +8,7 @@
 #include "generator/engine/helpers.h"
 #include "generator/engine/idioms.h"
 #include "generator/engine/intrinsics.h"
+#include "generator/engine/library.h"
 #include "generator/engine/loops.h"
 #include "generator/engine/memory.h"
 #include "generator/engine/pointers.h"
@@ -27,7 +28,8 @@ typedef enum type_class {
   NUM_CLASSES
 } type_class;
 
-enum { FOCUS_FACTOR = 4, TRIES = 4 };
+// What a profile is about is drawn more often, and until the case has any of it, nearly always.
+enum { FOCUS_FACTOR = 4, OWED_FACTOR = 12, TRIES = 4 };
 
 #define F(name) IRV_GEN_##name
 
@@ -67,6 +69,7 @@ static const struct {
   {irv_gen_merge,           F(BRANCHES),                    3, {16, 32, 26,   8, 20, 20,  10,  4}},
   {irv_gen_loop_result,     F(LOOPS),                       3, { 8, 50, 40,   4, 20, 20,   0,  0}},
   {irv_gen_unknown_result,  F(CALLS),                       1, { 6, 12, 10,   0,  6,  6,   8,  2}},
+  {irv_gen_library_result,  F(CALLS),                       1, { 6,  8,  8,   0,  0,  0,   0,  0}},
   {irv_gen_helper_result,   F(HELPERS),                     2, {24, 40, 30,  10, 20, 20,  10, 10}},
   {irv_gen_arc_result,      F(ARC),                         1, { 0,  0,  0,   0,  0,  0,  30,  0}},
 };
@@ -107,7 +110,7 @@ static type_class class_of(const irv_type *type) {
 static unsigned weight_here(const irv_gen *g, irv_gen_features needs, unsigned least_fuel,
                             unsigned fuel, unsigned weight) {
   if (fuel < least_fuel || !irv_gen_has(g, needs)) return 0;
-  return needs & g->focus ? weight * FOCUS_FACTOR : weight;
+  return needs & g->owed ? weight * OWED_FACTOR : needs & g->focus ? weight * FOCUS_FACTOR : weight;
 }
 
 // Returns an index drawn by weight, given the running totals of the weights.
@@ -125,8 +128,11 @@ static irv_value *make(irv_gen *g, const irv_type *type, unsigned fuel) {
     totals[i] = total +=
         weight_here(g, makers[i].needs, makers[i].least_fuel, fuel, makers[i].weights[class_]);
   irv_value *value = NULL;
-  for (unsigned try = 0; total && !value && try < TRIES; try++)
-    value = makers[draw_index(g, totals, IRV_COUNT_OF(makers))].make(g, type, fuel - 1);
+  for (unsigned try = 0; total && !value && try < TRIES; try++) {
+    const size_t chosen = draw_index(g, totals, IRV_COUNT_OF(makers));
+    g->owed &= ~makers[chosen].needs;
+    value = makers[chosen].make(g, type, fuel - 1);
+  }
   return value;
 }
 
@@ -197,7 +203,10 @@ void irv_gen_effects(irv_gen *g, unsigned fuel) {
     for (size_t i = 0; i < IRV_COUNT_OF(actions); i++)
       totals[i] = total +=
           weight_here(g, actions[i].needs, actions[i].least_fuel, part, actions[i].weight);
-    if (total) actions[draw_index(g, totals, IRV_COUNT_OF(actions))].act(g, part - 1);
+    if (!total) continue;
+    const size_t chosen = draw_index(g, totals, IRV_COUNT_OF(actions));
+    g->owed &= ~actions[chosen].needs;
+    actions[chosen].act(g, part - 1);
   }
 }
 

@@ -8,8 +8,9 @@ const irv_gen_recipe irv_gen_recipes[IRV_NUM_PROFILES] = {
     [IRV_PROFILE_INT] = {0, SCALAR_OFTEN | F(ODD_WIDTHS) | F(DIVISION), SCALAR_SELDOM | F(BRANCHES),
                          2, 9, 0, 30},
     [IRV_PROFILE_FP] = {F(FLOATS), SCALAR_OFTEN,
-                        SCALAR_SELDOM | F(BRANCHES) | F(INEXACT) | F(ODD_WIDTHS) | F(VECTORS), 2, 7,
-                        0, 13},
+                        SCALAR_SELDOM | F(BRANCHES) | F(INEXACT) | F(CALLS) | F(ODD_WIDTHS) |
+                            F(VECTORS),
+                        2, 7, 0, 13},
     [IRV_PROFILE_VEC] = {F(VECTORS), SCALAR_OFTEN | F(POISON),
                          SCALAR_SELDOM | F(FLOATS) | F(MEMORY) | F(ODD_WIDTHS) | F(BRANCHES), 2, 8,
                          10, 14},
@@ -25,7 +26,7 @@ const irv_gen_recipe irv_gen_recipes[IRV_NUM_PROFILES] = {
     [IRV_PROFILE_LOOP] = {F(LOOPS), F(FLAGS) | F(MEMORY) | F(CASTS) | F(SELECTS),
                           SCALAR_OFTEN | SCALAR_SELDOM | F(BRANCHES) | F(TANGLES) | F(CALLS) |
                               F(FLOATS) | F(ODD_WIDTHS) | F(VECTORS),
-                          4, 14, 30, 9},
+                          6, 15, 30, 9},
     [IRV_PROFILE_IPO] = {F(HELPERS), F(FLAGS) | F(TWINS) | F(FACTS) | F(MEMORY) | F(SELECTS),
                          SCALAR_OFTEN | SCALAR_SELDOM | F(BRANCHES) | F(CALLS) | F(VOLATILE) |
                              F(HEAP) | F(ADDRESSES) | F(AGGREGATES) | F(BULK) | F(FLOATS),

@@ -12,10 +12,13 @@
 
 enum { MAX_DEPTH = 2, FASTCC = 8, DEEPEST_RECURSION = 3 };
 
+static const irv_type *argument_object(const irv_gen *g) {
+  return irv_type_array(irv_type_int(g->context, 64), IRV_GEN_ARGUMENT_EXTENT / 8);
+}
+
 static irv_value *argument_for(irv_gen *g, const irv_type *type, unsigned fuel) {
   if (!irv_type_is_pointer(type)) return irv_gen_operand(g, type, fuel, 35);
-  const irv_type *needed =
-      irv_type_array(irv_type_int(g->context, 64), IRV_GEN_ARGUMENT_EXTENT / 8);
+  const irv_type *needed = argument_object(g);
   irv_gen_slot slot = irv_gen_address(g, needed, true, 0);
   if (slot.align < IRV_GEN_ARGUMENT_ALIGN) slot = irv_gen_add_argument(g, type);
   if (slot.value) return slot.value;
@@ -55,8 +58,9 @@ static void write_recursion(irv_gen *g, const irv_symbol *name, unsigned fuel) {
 
 static void choose_linkage(irv_gen *g, irv_function *function, bool recursive) {
   static const irv_linkage linkages[] = {
-      IRV_LINKAGE_INTERNAL, IRV_LINKAGE_INTERNAL, IRV_LINKAGE_INTERNAL, IRV_LINKAGE_INTERNAL,
-      IRV_LINKAGE_INTERNAL, IRV_LINKAGE_PRIVATE,  IRV_LINKAGE_EXTERNAL, IRV_LINKAGE_EXTERNAL};
+      IRV_LINKAGE_INTERNAL,     IRV_LINKAGE_INTERNAL, IRV_LINKAGE_INTERNAL, IRV_LINKAGE_INTERNAL,
+      IRV_LINKAGE_INTERNAL,     IRV_LINKAGE_PRIVATE,  IRV_LINKAGE_EXTERNAL, IRV_LINKAGE_EXTERNAL,
+      IRV_LINKAGE_LINKONCE_ODR, IRV_LINKAGE_WEAK};
   static const irv_attr_kind hints[] = {IRV_ATTR_NOINLINE, IRV_ATTR_NOINLINE,
                                         IRV_ATTR_ALWAYSINLINE};
   irv_global_properties *props = &function->global.props;
@@ -66,6 +70,19 @@ static void choose_linkage(irv_gen *g, irv_function *function, bool recursive) {
   if (irv_gen_percent(g, 40)) {
     const irv_attr hint = {IRV_GEN_PICK(g, hints)};
     irv_gen_add_attr(g, &props->attrs, IRV_ON_FUNCTION, 0, hint);
+  }
+}
+
+// Passes a pointer argument's object by value, now and then.
+static void copy_arguments(irv_gen *g, irv_function *function) {
+  const irv_attr_list **list = &function->global.props.attrs;
+  for (uint32_t i = 0; i < function->num_arguments; i++) {
+    if (!irv_type_is_pointer(irv_function_argument(function, i)->type) || irv_gen_percent(g, 85))
+      continue;
+    irv_gen_add_attr(g, list, IRV_ON_PARAMETER, i,
+                     (irv_attr){IRV_ATTR_BYVAL, .type = argument_object(g)});
+    irv_gen_add_attr(g, list, IRV_ON_PARAMETER, i,
+                     (irv_attr){IRV_ATTR_ALIGN, .number = IRV_GEN_ARGUMENT_ALIGN});
   }
 }
 
@@ -85,6 +102,7 @@ static irv_function *write_helper(irv_gen *g, const irv_type *result, unsigned f
   irv_function *function = irv_gen_close(g);
   choose_linkage(g, function, recursive);
   if (!recursive && irv_gen_has(g, IRV_GEN_FACTS)) irv_gen_add_signature_facts(g, function);
+  if (!recursive) copy_arguments(g, function);
   g->body = caller;
   g->focus = focus;
   if (g->num_helpers < IRV_GEN_MAX_HELPERS) g->helpers[g->num_helpers++] = function;
@@ -113,7 +131,24 @@ static irv_value *call_helper(irv_gen *g, irv_function *helper, unsigned fuel) {
   irv_value *arguments[IRV_GEN_MAX_ARGUMENTS];
   for (uint32_t i = 0; i < type->num_members; i++)
     arguments[i] = argument_for(g, type->members[i], irv_gen_share(g, &fuel));
-  return irv_gen_emit_call(g, helper, arguments);
+  irv_value *call = irv_gen_emit_call(g, helper, arguments);
+  // How an argument is passed must be said at the call too.
+  for (uint32_t i = 0; i < type->num_members; i++) {
+    const irv_attr_set *set = irv_attrs_of_parameter(helper->global.props.attrs, i);
+    const irv_attr_list **list = &irv_as_inst(call)->op.attrs;
+    if (irv_attr_has(set, IRV_ATTR_BYVAL))
+      *list = irv_attr_list_with(g->context, *list, IRV_ON_PARAMETER, i, set);
+  }
+  return call;
+}
+
+// Makes a call one of either its callee or that function's near-duplicate.
+static void make_indirect(irv_gen *g, irv_inst *call, irv_function *helper) {
+  irv_value *condition = irv_gen_add_argument(g, g->bool_type).value;
+  if (!condition) return;
+  irv_value *other = irv_function_value(near_duplicate(g, helper));
+  irv_set_operand(&call->value, call->value.num_operands - 1,
+                  irv_build_select(irv_before(call), condition, irv_function_value(helper), other));
 }
 
 irv_value *irv_gen_helper_result(irv_gen *g, const irv_type *type, unsigned fuel) {
@@ -125,6 +160,7 @@ irv_value *irv_gen_helper_result(irv_gen *g, const irv_type *type, unsigned fuel
   const unsigned outside = irv_gen_below(g, fuel / 3 + 1);
   helper = write_helper(g, type, fuel - outside);
   irv_value *value = call_helper(g, helper, outside);
+  if (irv_gen_maybe(g, IRV_GEN_ADDRESSES, 25)) make_indirect(g, irv_as_inst(value), helper);
   if (!irv_gen_handles(type) || irv_type_is_pointer(type) || irv_gen_percent(g, 65)) return value;
   // A second call, so that what holds at one call site does not hold at all of them.
   if (irv_gen_maybe(g, IRV_GEN_TWINS, 60)) helper = near_duplicate(g, helper);

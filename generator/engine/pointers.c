@@ -211,6 +211,14 @@ irv_gen_slot irv_gen_address(irv_gen *g, const irv_type *type, bool writable, un
     const irv_gen_slot element = array_element(g, type, writable);
     if (element.value) return element;
   }
+  // On a path that need not be taken, an access may be past its object or less aligned than it
+  // says.
+  if (g->body.branch_depth && !g->body.loop_depth && irv_gen_percent(g, 6)) {
+    irv_gen_slot any = find_object(g, 1, writable);
+    any.extent = IRV_MAX(any.extent, irv_gen_size_of(g, type));
+    any.align = 2 * IRV_GEN_ARGUMENT_ALIGN;
+    if (any.value) return any;
+  }
   const irv_type *roomy =
       irv_gen_percent(g, 55) ? irv_type_array(type, 2 + irv_gen_below(g, 3)) : type;
   const irv_gen_slot base = object(g, type, roomy, writable);
@@ -228,10 +236,24 @@ irv_gen_slot irv_gen_address(irv_gen *g, const irv_type *type, bool writable, un
   return irv_gen_offset(g, base, type, (int32_t)place - (int32_t)base.before);
 }
 
+// Returns a pointer with its low bits cleared, or one that is made of its address.
+static irv_value *through_integer(irv_gen *g, irv_value *pointer) {
+  const irv_type *types[] = {pointer->type, irv_gen_index_type(g)};
+  irv_value *arguments[] = {pointer, irv_const_int(types[1], -(INT64_C(2) << irv_gen_below(g, 4)))};
+  if (irv_gen_percent(g, 50))
+    return irv_gen_emit_intrinsic(g, IRV_INTRINSIC_PTRMASK, types, arguments);
+  irv_value *address = irv_gen_emit_cast(g, IRV_OP_PTRTOINT, pointer, types[1]);
+  if (irv_gen_percent(g, 60))
+    address = irv_gen_emit_binary(g, irv_gen_percent(g, 50) ? IRV_OP_AND : IRV_OP_SUB, address,
+                                  arguments[1]);
+  return irv_gen_emit_cast(g, IRV_OP_INTTOPTR, address, types[0]);
+}
+
 irv_value *irv_gen_pointer(irv_gen *g, const irv_type *type, unsigned fuel) {
   const irv_type *element = irv_gen_stored_type(g);
   if (irv_gen_percent(g, 35)) return irv_gen_address(g, element, false, fuel).value;
   irv_value *operands[] = {irv_gen_value(g, type, irv_gen_share(g, &fuel)), NULL};
+  if (irv_gen_maybe(g, IRV_GEN_ADDRESSES, 30)) return through_integer(g, operands[0]);
   const irv_type *index_type = irv_gen_percent(g, 65) ? irv_gen_index_type(g) : irv_gen_int_type(g);
   operands[1] = !fuel && irv_gen_percent(g, 50)
                     ? irv_const_int(index_type, (int64_t)irv_gen_below(g, 7) - 2)

@@ -69,7 +69,8 @@ typedef struct irv_gen {
   uint64_t number; // of the case
   irv_gen_features features;
   irv_gen_features focus;
-  uint64_t muted; // a bit for each binary opcode or kind of intrinsic that this case avoids
+  irv_gen_features owed; // of the focus, what the case has none of yet
+  uint64_t muted;        // a bit for each binary opcode or kind of intrinsic that this case avoids
   unsigned flag_percent;
   unsigned effect_percent;
   size_t made; // instructions so far
