@@ -8,7 +8,7 @@ enum {
   MAX_CONGRUENCES = 4000,
 };
 
-static bool is_hard(irv_term t) {
+bool irv_is_hard(irv_term t) {
   if (t->op == IRV_TERM_MUL) return t->count > 2 || !irv_term_is_const(t->args[0]);
   return t->op == IRV_TERM_APPLY || (t->op >= IRV_TERM_UDIV && t->op <= IRV_TERM_SREM) ||
          t->op >= IRV_TERM_UMUL_OVERFLOWS;
@@ -36,7 +36,7 @@ irv_term irv_abstraction_site(irv_abstraction *abstraction, irv_term_op op, uint
 }
 
 static irv_term lower(void *abstraction, irv_term t, const irv_term *args) {
-  return is_hard(t) ? irv_lower_hard(abstraction, t, args) : irv_term_rebuild(t, args);
+  return irv_is_hard(t) ? irv_lower_hard(abstraction, t, args) : irv_term_rebuild(t, args);
 }
 
 static void conjoin(irv_abstraction *abstraction, irv_term fact) {

@@ -29,6 +29,9 @@ typedef struct irv_abstraction {
   unsigned rounds;
 } irv_abstraction;
 
+// Says whether an operation is abstracted.
+bool irv_is_hard(irv_term t);
+
 // Makes the abstraction of `formula`.
 void irv_abstraction_init(irv_abstraction *abstraction, irv_term formula);
 void irv_abstraction_free(irv_abstraction *abstraction);

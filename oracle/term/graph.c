@@ -27,6 +27,7 @@ void irv_terms_free(irv_terms *graph) {
   irv_pool_free(&graph->pool);
   irv_table_free(&graph->nodes);
   irv_table_free(&graph->extracts);
+  irv_map_free(&graph->equations);
   free(graph);
 }
 

@@ -1,6 +1,7 @@
 // What the builders of terms share. Nothing outside oracle/term and oracle/smt includes this.
 #pragma once
 
+#include "ir/support/map.h"
 #include "ir/support/pool.h"
 #include "ir/support/table.h"
 #include "oracle/term/float.h"
@@ -9,6 +10,7 @@ struct irv_terms {
   irv_pool pool;
   irv_table nodes;
   irv_table extracts; // remembered results of irv_bv_extract()
+  irv_map equations;  // by the difference of their sides
   irv_term booleans[2];
   uint32_t count;
   uint32_t variables;
