@@ -135,7 +135,10 @@ static void explain_failure(const irv_subject *subject, irv_outcome *outcome) {
 // irvet cannot read the output. Only opt's own reader can show that this is not irvet's fault.
 static void explain_unreadable(const irv_subject *subject, const irv_diagnostic *problem,
                                irv_outcome *outcome) {
-  bool invalid = problem->status == IRV_TEXT_MALFORMED;
+  const bool is_known_release =
+      json_object_get(subject->spec, "llvm") && subject->llvm <= IRV_LLVM_NEWEST;
+  bool invalid = problem->status == IRV_TEXT_MALFORMED ||
+                 (problem->status == IRV_TEXT_UNFAMILIAR && is_known_release);
   if (subject->kind == IRV_SUBJECT_OPT) {
     irv_subject reader = *subject;
     reader.passes = "verify";

@@ -172,5 +172,12 @@ char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before)
     blamed = bisect(&hurried, &passes, module, before);
   if (passes.count > 1 && !blamed) blamed = step_through(&hurried, &passes, module, before);
   irv_paths_free(&passes);
+  // The bare name is easier to read, and other releases know it.
+  char *bare = blamed ? irv_pipeline_only_pass(blamed) : NULL;
+  if (bare && strcmp(bare, blamed) != 0 && shows_alone(&hurried, bare, *before)) {
+    free(blamed);
+    return bare;
+  }
+  free(bare);
   return blamed;
 }

@@ -1,0 +1,134 @@
+// The command line, `tv` and its subjects, from end to end.
+#include "ci/tests/shell.h"
+
+static const char pairs[] = "define i8 @src(i8 %x) { %r = mul i8 %x, 2\n ret i8 %r }\n"
+                            "define i8 @tgt(i8 %x) { %r = shl i8 %x, 1\n ret i8 %r }\n"
+                            "define i8 @src2(i8 %x) { %r = add i8 %x, 1\n ret i8 %r }\n"
+                            "define i8 @tgt2(i8 %x) { %r = add nsw i8 %x, 1\n ret i8 %r }\n";
+
+static const char three[] = "define i8 @a(i8 %x) { %r = add i8 %x, 0\n ret i8 %r }\n"
+                            "define i8 @b(i8 %x) { %r = sub i8 %x, 42\n ret i8 %r }\n"
+                            "define i8 @c(i8 %x) { %r = xor i8 %x, 3\n ret i8 %r }\n";
+
+typedef struct expectation {
+  int status;
+  const char *part;
+  const char *command;
+} expectation;
+
+static void expect_all(const expectation *cases, size_t count) {
+  irv_test_write("pairs.ll", pairs);
+  irv_test_write("three.ll", three);
+  for (size_t i = 0; i < count; i++)
+    irv_expect(cases[i].status, cases[i].part, "%s", cases[i].command);
+}
+
+IRV_TEST(the_command_line_is_checked) {
+  static const expectation cases[] = {
+      {0, "exit status", "irvet --help"},
+      {0, "irvet 0.", "irvet --version"},
+      {0, "--subject-timeout T", "irvet fuzz -h"},
+      {2, "unknown command 'frob'", "irvet frob"},
+      {2, "unknown option '--frob'", "irvet tv pairs.ll --frob"},
+      {2, "too few arguments", "irvet tv"},
+      {2, "--time takes a time", "irvet fuzz --passes dce --time 5x -o out"},
+      {2, "-j takes a whole number", "irvet tv pairs.ll -j0"},
+      {2, "--shard takes I/N", "irvet fuzz --passes dce --shard 2/2 -o out"},
+      {2, "needs -o DIR", "irvet fuzz --passes dce"},
+      {2, "--opt needs --passes", "irvet tv three.ll --opt opt-22"},
+      {2, "--load-pass-plugin needs --opt",
+       "irvet tv three.ll --passes dce --load-pass-plugin p.so"},
+      {2, "No space left", "irvet --version > /dev/full"},
+  };
+  expect_all(cases, IRV_COUNT_OF(cases));
+}
+
+IRV_TEST(tv_has_three_forms) {
+  static const expectation cases[] = {
+      {1, "@src2: wrong", "irvet tv pairs.ll"},
+      {1, "%x = 127", "irvet tv - < pairs.ll"},
+      {0, "{\"function\": \"src\", \"verdict\": \"proved\"",
+       "irvet tv pairs.ll --function src --json"},
+      {0, "3 proved", "irvet tv three.ll three.ll -j2"},
+      {3, "@c: unknown: the target does not define it",
+       "head -4 three.ll > two.ll; irvet tv three.ll two.ll"},
+      {0, "3 proved", "irvet tv three.ll --passes default"},
+      {0, "3 proved", "irvet tv three.ll --opt opt-14 --passes instcombine"},
+      {0, "vacuous",
+       "echo 'define i8 @f() { %r = udiv i8 1, 0 ret i8 %r }' | irvet tv - --opt opt-22 --passes "
+       "instcombine"},
+  };
+  expect_all(cases, IRV_COUNT_OF(cases));
+}
+
+IRV_TEST(bad_input_is_no_finding) {
+  static const expectation cases[] = {
+      {2, "bad.ll:1:22: error",
+       "echo 'define i8 @f() { ret j8 1 }' > bad.ll; irvet tv bad.ll bad.ll"},
+      {2, "[", "echo 'define i8 @src() { %a = add i8 %a, 1 ret i8 %a }' | irvet tv -"},
+      {2, "absent.ll", "irvet tv absent.ll"},
+      {2, "defines no @src and @tgt", "irvet tv three.ll"},
+      {2, "has no function d", "irvet tv three.ll three.ll --function d"},
+      {2, "irvet: opt-99 could not be started", "irvet tv three.ll --opt opt-99 --passes dce"},
+      {2, "names no release", "irvet tv three.ll --opt true --passes dce"},
+      {2, "irvet: opt-22: unknown pass name 'frob'\n",
+       "irvet tv three.ll --opt opt-22 --passes frob"},
+      {2, "frob", "irvet tv three.ll --passes frob"},
+      {2, "Failed to load",
+       "irvet tv three.ll --opt opt-14 --load-pass-plugin ./none.so --passes dce"},
+      {2, "Could not load",
+       "irvet fuzz --opt opt-22 --load-pass-plugin ./none.so --passes dce -o out"},
+      {2, "not found", "irvet tv three.ll --command no-such-filter"},
+      {2, "writes no textual IR", "irvet tv three.ll --command 'echo hello'"},
+      {1, "", "test -e out"},
+  };
+  expect_all(cases, IRV_COUNT_OF(cases));
+}
+
+IRV_TEST(one_bad_function_leaves_the_others_judged) {
+  static const struct {
+    const char *deed;
+    const char *row;
+  } cases[] = {
+      {"kill -SEGV $$", "@b: crash: the subject died of signal 11"},
+      {"while :; do :; done", "@b: hang"},
+      {"echo @", "@b: invalid: unreadable output"},
+      {"text=$(echo \"$text\" | sed 's/sub i8 %x/sub i8 %r/')", "@b: invalid"},
+  };
+  irv_test_write("three.ll", three);
+  for (size_t i = 0; i < IRV_COUNT_OF(cases); i++) {
+    irv_test_write("deed", cases[i].deed);
+    irv_expect(1, cases[i].row,
+               "irvet tv three.ll --subject-timeout 0.2 --command "
+               "'text=$(cat); case $text in *\"x, 42\"*) . ./deed;; esac; printf \"%%s\\n\" "
+               "\"$text\"' > said; "
+               "status=$?; cat said; grep -q '^2 proved' said && exit $status");
+  }
+}
+
+IRV_TEST(llc_s_code_is_run) {
+  static const expectation cases[] = {
+      {3, "3 tested", "irvet tv three.ll --llc llc-22"},
+      {1, "@put_halves: wrong",
+       "irvet tv $SOURCE/corpus/regressions/dag-store-merge-through-narrow.ll --llc llc-16"},
+      {3, "only compiled", "irvet tv three.ll --llc llc-22 --llc-arg=-mtriple=wasm32"},
+      {2, "llc-22", "irvet tv three.ll --llc llc-22 --llc-arg=-frob"},
+      // The host's abort must not be called, nor the loop entered, nor the division by zero done.
+      {3, "@f: tested",
+       "echo 'declare void @abort() define i8 @f(i8 %x) { call void @abort() %q = udiv i8 9, %x %c "
+       "= icmp eq i8 %x, 1 "
+       "br i1 %c, label %l, label %e l: br label %l e: ret i8 %q }' | irvet tv - --llc llc-22"},
+  };
+  expect_all(cases, IRV_COUNT_OF(cases));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_command_line_is_checked),
+      cmocka_unit_test(tv_has_three_forms),
+      cmocka_unit_test(bad_input_is_no_finding),
+      cmocka_unit_test(one_bad_function_leaves_the_others_judged),
+      cmocka_unit_test(llc_s_code_is_run),
+  };
+  return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);
+}
