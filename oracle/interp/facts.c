@@ -26,8 +26,7 @@ static void add_fact(const irv_layout *layout, irv_facts *facts, const irv_attr 
   case IRV_ATTR_SRET:
   case IRV_ATTR_BYREF:
     if (!attr->type->sized) break;
-    facts->dereferenceable =
-        IRV_MAX(facts->dereferenceable, irv_layout_store_size(layout, attr->type));
+    facts->pointee = irv_layout_store_size(layout, attr->type);
     facts->writable |= attr->kind == IRV_ATTR_SRET;
     break;
   case IRV_ATTR_READNONE: promises->allowed = IRV_ACCESS_NONE; break;
@@ -207,6 +206,9 @@ void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_typ
           type, cells);
   if (facts->noundef) require_noundef(machine, type, cells);
   if (!irv_type_is_pointer(type)) return;
+  // Passes replace such an argument with poison where it is unused.
+  if (facts->pointee && !machine->setting.is_target)
+    require_dereferenceable(machine, cells, facts->pointee, false, facts);
   if (facts->dereferenceable)
     require_dereferenceable(machine, cells, facts->dereferenceable, false, facts);
   if (facts->dereferenceable_or_null)

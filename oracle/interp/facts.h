@@ -6,6 +6,7 @@
 // The claims of the attributes at one place, from the call and from the function together.
 typedef struct irv_facts {
   uint64_t align, dereferenceable, dereferenceable_or_null, excluded_classes;
+  uint64_t pointee; // the size of an sret or byref type
   const irv_attr *ranges[2];
   const irv_type *byval;
   bool noundef, nonnull, writable, returned;

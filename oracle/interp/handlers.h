@@ -35,6 +35,9 @@ irv_handler irv_do_call, irv_do_ret, irv_do_resume, irv_do_landingpad;
 // hints.c
 irv_handler irv_do_assume, irv_do_compiler_query, irv_do_either, irv_do_arc, irv_do_invariant_start;
 
+// variadic.c
+irv_handler irv_do_va_start, irv_do_va_copy, irv_do_va_end, irv_do_va_arg;
+
 // unknown.c
 irv_handler irv_do_trap;
 

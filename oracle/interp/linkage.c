@@ -58,6 +58,13 @@ static bool same_constant(const irv_value *a, const irv_value *b) {
   return true;
 }
 
+bool irv_has_constructors(const irv_module *module) {
+  static const char name[] = "llvm.global_ctors";
+  const irv_global *list =
+      irv_module_find(module, irv_symbol_find(module->context, name, sizeof name - 1));
+  return list && list->value_type->count;
+}
+
 static bool has_final_initializer(const irv_global *global) {
   return irv_global_target(global) && !irv_global_is_interposable(global) &&
          !global->props.externally_initialized;

@@ -21,6 +21,9 @@ const irv_global *irv_global_twin(const irv_global *global, const irv_module *ot
 irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
                                    const irv_module *target, bool local_view);
 
+// Says whether functions of the module run before main.
+bool irv_has_constructors(const irv_module *module);
+
 // Says whether LLVM may know a function of this name as part of a C, C++ or other runtime library.
 // It may then rewrite the call, or add attributes, in ways that no declaration justifies.
 bool irv_is_library_name(const irv_symbol *name);

@@ -7,10 +7,10 @@
 enum { FUNCTION_ALIGN = 16, ROOM_IN_UNSIZED = 256 };
 
 irv_block_id irv_add_placed_block(irv_world *world, uint32_t address_bits, irv_world_block block,
-                                  uint64_t align, uint64_t skew) {
+                                  uint64_t align) {
   const uint64_t lowest = address_bits >= 32 ? 0x10000 : address_bits >= 16 ? 0x100 : 4;
   const uint64_t from = lowest + irv_rng_below(&world->rng, lowest / 4);
-  block.address = irv_world_find_room(world, from, block.size, 2 * align, align + skew);
+  block.address = irv_world_find_room(world, from, block.size, 2 * align, align);
   return irv_world_add_block(world, block);
 }
 
@@ -65,18 +65,13 @@ irv_block_id irv_block_of_global(irv_world *world, const irv_setting *setting,
   const irv_global *twin = irv_global_twin(global, in_source ? setting->target : setting->source);
   uint64_t align = IRV_MAX(align_of_global(global), twin ? align_of_global(twin) : 1);
   if (irv_rng_percent(&world->rng, 50)) align = IRV_MAX(align, 16);
-  return irv_add_placed_block(world, setting->source_program->address_bits, block, align, 0);
+  return irv_add_placed_block(world, setting->source_program->address_bits, block, align);
 }
 
 static void remember_import(irv_machine *machine, irv_object *object, irv_block_id block) {
   while (machine->imports.count < block) IRV_PUSH(machine->imports, NULL);
   machine->imports.items[block - 1] = object;
   object->block = block;
-}
-
-static bool has_constructors(const irv_module *module) {
-  const irv_symbol *name = irv_symbol_find(module->context, "llvm.global_ctors", 17);
-  return name && irv_module_find(module, name);
 }
 
 irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global) {
@@ -99,9 +94,9 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
   object->size = IRV_MAX(size_of_global(global), object->open && block ? block->size : 0);
   object->align = align_of_global(global);
   if (is_variable && !object->open && !irv_global_target(global))
-    irv_stop(machine, IRV_END_UNSUPPORTED, "a variable that the module does not define");
+    object->size = IRV_MAX(object->size, ROOM_IN_UNSIZED);
   if (is_variable && !object->open && !object->read_only && setting->source &&
-      has_constructors(setting->source))
+      irv_has_constructors(setting->source))
     irv_doubt(machine, "constructors may have changed an internal variable");
   if (block) remember_import(machine, object, id);
   if (block && (object->shared || block->address % object->align == 0))
@@ -209,6 +204,8 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
     out[i] = object->zeroed || global ? (irv_byte){0} : IRV_UNDEF_BYTE;
   if (global && irv_global_target(global))
     irv_constant_bytes(machine, irv_global_target(global), offset, size, out);
+  else if (global)
+    irv_stop(machine, IRV_END_UNSUPPORTED, "a variable that the module does not define");
 }
 
 static irv_byte *home_of(irv_machine *machine, irv_byte unread) {

@@ -20,9 +20,9 @@ bool irv_adopt_local_block(irv_machine *machine, irv_object *object);
 irv_block_id irv_block_of_global(irv_world *world, const irv_setting *setting,
                                  const irv_global *global);
 
-// Adds a block at a free address that is an odd multiple of `align`, plus `skew`.
+// Adds a block at a free address that is an odd multiple of `align`.
 irv_block_id irv_add_placed_block(irv_world *world, uint32_t address_bits, irv_world_block block,
-                                  uint64_t align, uint64_t skew);
+                                  uint64_t align);
 
 // Turns the world's cells into the run's.
 void irv_import_cells(irv_machine *machine, irv_cell *cells, size_t count);

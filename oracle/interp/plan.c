@@ -30,6 +30,7 @@ static irv_handler *const opcode_handlers[IRV_NUM_OPCODES] = {
     [IRV_OP_PHI] = irv_do_phi,
     [IRV_OP_SELECT] = irv_do_select,
     [IRV_OP_CALL] = irv_do_call,
+    [IRV_OP_VA_ARG] = irv_do_va_arg,
     [IRV_OP_EXTRACTELEMENT] = irv_do_extractelement,
     [IRV_OP_INSERTELEMENT] = irv_do_insertelement,
     [IRV_OP_SHUFFLEVECTOR] = irv_do_shufflevector,
@@ -70,6 +71,9 @@ static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
     DOES(OBJECTSIZE, compiler_query),
     DOES(IS_CONSTANT, compiler_query),
     DOES(PREFETCH, nothing),
+    DOES(VA_START, va_start),
+    DOES(VA_COPY, va_copy),
+    DOES(VA_END, va_end),
     DOES(STACKSAVE, stacksave),
     DOES(STACKRESTORE, stackrestore),
     DOES(EXPERIMENTAL_NOALIAS_SCOPE_DECL, nothing),
@@ -365,7 +369,8 @@ static const char *plan(irv_program *program, const irv_function *function, irv_
   read_attachments(program, op);
   op->handler = opcode_handlers[code];
   if (code == IRV_OP_CALL || code == IRV_OP_INVOKE) return plan_call(program, function, op);
-  if (code >= IRV_OP_ALLOCA && code <= IRV_OP_GEP) return plan_memory(program, op);
+  if ((code >= IRV_OP_ALLOCA && code <= IRV_OP_GEP) || code == IRV_OP_VA_ARG)
+    return plan_memory(program, op);
   if (code == IRV_OP_EXTRACTVALUE || code == IRV_OP_INSERTVALUE)
     op->first = first_cell(irv_operand(value, 0)->type, op->operation->indices);
   if (code == IRV_OP_PHI && op->num_cells == 1 && !op->operation->flags) {

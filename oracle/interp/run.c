@@ -5,6 +5,7 @@
 #include "oracle/interp/call.h"
 #include "oracle/interp/constant.h"
 #include "oracle/interp/describe.h"
+#include "oracle/interp/linkage.h"
 
 typedef struct launch {
   const irv_function *function;
@@ -33,6 +34,9 @@ static void make_command_line(irv_machine *machine, const irv_type *pointer, irv
 
 static void give_arguments(void *self, irv_machine *machine, irv_cell *cells) {
   const launch *it = self;
+  if (irv_symbol_is(it->function->global.value.name, "main") &&
+      irv_has_constructors(machine->program->module))
+    irv_stop(machine, IRV_END_UNSUPPORTED, "llvm.global_ctors");
   const irv_type *type = irv_function_type(it->function);
   if (!it->arguments && takes_command_line(it->function))
     make_command_line(machine, type->members[1], cells);

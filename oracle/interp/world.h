@@ -107,7 +107,9 @@ typedef struct irv_world {
   IRV_VEC(irv_answer *) answers;
   IRV_VEC(irv_pin) pins;
   IRV_VEC(irv_sheet) sheets;
-  bool memory_short; // an allocation may then fail, as a choice; otherwise none does
+  irv_block_id
+      extra_arguments; // those of a variadic function, in slots of 8 bytes; 0 if not chosen
+  bool memory_short;   // an allocation may then fail, as a choice; otherwise none does
   irv_rng rng;
   irv_pool pool;
 } irv_world;

@@ -70,7 +70,8 @@ static irv_cell choose_alias(irv_chooser *chooser) {
 
 static irv_cell choose_block(irv_chooser *chooser, const irv_facts *facts, irv_block_kind kind) {
   const irv_program *program = chooser->source;
-  const uint64_t byval = facts->byval ? irv_layout_alloc_size(program->layout, facts->byval) : 0;
+  const uint64_t byval =
+      facts->byval ? irv_layout_alloc_size(program->layout, facts->byval) : facts->pointee;
   const uint64_t needed =
       IRV_MAX(IRV_MAX(facts->dereferenceable, facts->dereferenceable_or_null), byval);
   const unsigned shrink = program->address_bits >= 32 ? 0 : program->address_bits >= 16 ? 5 : 10;
@@ -88,12 +89,13 @@ static irv_cell choose_block(irv_chooser *chooser, const irv_facts *facts, irv_b
   if (roll(chooser, chooser->style.tight)) align = UINT64_C(1) << below(chooser, 5);
   if (!roll(chooser, chooser->style.odd)) align = IRV_MAX(align, facts->align);
   before -= before % align;
+  // Code may also expect a pointer that is some way past an aligned address.
+  if (before && facts->align < 2 && roll(chooser, chooser->style.odd)) before += below(chooser, 8);
   const irv_world_block block = {.kind = kind,
                                  .size = before + size,
                                  .read_only = kind == IRV_BLOCK_OUTSIDE && !facts->writable &&
                                               roll(chooser, chooser->style.odd)};
-  const irv_block_id id =
-      irv_add_placed_block(chooser->world, program->address_bits, block, align, 0);
+  const irv_block_id id = irv_add_placed_block(chooser->world, program->address_bits, block, align);
   const uint64_t address = chooser->world->blocks.items[id - 1].address;
   const uint64_t last = irv_low_mask(program->address_bits);
   if (block.size <= last / 2 && address <= last - block.size)
