@@ -1,6 +1,6 @@
-// Random nodes for the stress tester, drawn from the signatures in the table of opcodes.
+#include "checker/dag/draft.h"
+
 #include "checker/dag/signature.h"
-#include "checker/dag/stress.h"
 #include "ir/core/constant.h"
 #include "ir/dag/query.h"
 

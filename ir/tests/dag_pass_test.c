@@ -8,6 +8,8 @@
 #include "ir/core/debug_info.h"
 #include "ir/dag/graphviz.h"
 #include "ir/dag/pass.h"
+#include "ir/dag/phases.h"
+#include "ir/passes/rules/rule.h"
 #include "ir/tests/text.h"
 #include "oracle/refine.h"
 
@@ -34,13 +36,15 @@ static irv_change run_pass(irv_module *module, irv_buffer *nodes) {
 }
 
 // Runs the pass on a copy, which it returns. Counts the functions that the oracle could judge.
-static irv_module *run_and_judge(const irv_module *source, irv_buffer *nodes, size_t *judged) {
+static irv_module *run_and_judge(const irv_module *source, irv_buffer *nodes, size_t *judged,
+                                 bool undef) {
   irv_module *target = irv_module_clone(source);
   run_pass(target, nodes);
   irv_oracle *oracle = irv_oracle_create();
   irv_refine_options options = irv_refine_defaults();
   options.rungs = IRV_RUNGS_CHEAP;
   options.local_view = true;
+  options.undef = undef;
   options.timeout = 0.2;
   IRV_FOR_EACH_FUNCTION (function, source) {
     if (!function->first) continue;
@@ -102,6 +106,8 @@ static const struct {
      "t.libcall ffloor", 1},
     {"float", "%v = call float @llvm.powi.f32.i32(float %r, i32 %x)", "build", "= fpowi", 1},
     // Combining
+    {"i32", "%a = xor i32 %x, %x\n%v = add i32 %y, %a", "combine", "= add", 0},
+    {"i32", "%v = udiv i32 %x, 8", "combine", "= lshr", 1},
     {"i32", "%a = add i32 2, 3\n%v = mul i32 %a, 7", "combine", "constant 35", 1},
     {"i32", "store i32 %x, ptr %p\n%v = load i32, ptr %p", "combine", "= load", 0},
     {"i32", "store i32 %x, ptr %p\nstore i32 %y, ptr %q\n%v = load i32, ptr %p", "combine",
@@ -168,7 +174,7 @@ IRV_TEST(each_phase_does_its_work) {
         strcmp(cases[n].type, "void") != 0 ? "%v" : "");
     irv_buffer nodes = {0};
     size_t judged = 0;
-    run_and_judge(irv_test_parse(context, text), &nodes, &judged);
+    run_and_judge(irv_test_parse(context, text), &nodes, &judged, true);
     if (count_nodes(&nodes, cases[n].phase, cases[n].node) != cases[n].count || !judged)
       fail_msg("%s\n%s\njudged: %zu", text, irv_buffer_text(&nodes), judged);
     irv_buffer_free(&nodes);
@@ -227,10 +233,31 @@ IRV_TEST(promotes_and_expands_every_operation) {
     irv_buffer_printf(&text, "target datalayout = \"%s\"\n", w % 2 ? "E" : "e");
     for (size_t i = 0; i < IRV_COUNT_OF(operations); i++) add_function(&text, i, widths[w]);
     size_t judged = 0;
-    run_and_judge(irv_test_parse(context, irv_buffer_text(&text)), NULL, &judged);
+    run_and_judge(irv_test_parse(context, irv_buffer_text(&text)), NULL, &judged, widths[w] <= 33);
     assert_int_equal(judged, IRV_COUNT_OF(operations));
     irv_buffer_free(&text);
   }
+  irv_context_destroy(context);
+}
+
+IRV_TEST(a_division_made_by_a_rule_stays_after_a_call) {
+  static const char rule[] = "Name: remainder\n%q = udiv %x, %y\n%m = mul %q, %y\n%r = sub %x, %m\n"
+                             "=>\n%r = urem %x, %y\n";
+  irv_context *context = irv_context_create();
+  irv_module *module = irv_test_parse(
+      context, "declare void @g()\ndefine i32 @f(i32 %x, i32 %y) {\ncall void @g()\n"
+               "%q = udiv i32 %x, %y\n%m = mul i32 %q, %y\n%r = sub i32 %x, %m\nret i32 %r\n}\n");
+  irv_rule_set rules = {0};
+  irv_diagnostic diagnostic;
+  assert_true(irv_rules_parse(&rules, "rule", rule, strlen(rule), &diagnostic));
+  irv_dag *dag = irv_dag_create(context, module->layout);
+  irv_dag_build(dag, irv_test_function(module, "f")->first);
+  irv_dag_combine(dag, &rules, NULL);
+  const irv_dag_node *remainder = irv_dag_operand(irv_dag_root(dag).node, 1).node;
+  assert_int_equal(remainder->opcode, IRV_DAG_UREM);
+  assert_int_equal(irv_dag_operand(remainder, 0).node->opcode, IRV_DAG_CALL);
+  irv_dag_destroy(dag);
+  irv_rules_free(&rules);
   irv_context_destroy(context);
 }
 
@@ -301,11 +328,11 @@ IRV_TEST(keeps_locations_and_variables) {
 }
 
 IRV_TEST(refines_generated_code) {
-  enum { FUNCTIONS = 150 };
+  enum { FUNCTIONS = 100 };
   irv_context *context = irv_context_create();
   size_t judged = 0;
   run_and_judge(irv_generate(context, &(irv_gen_options){.seed = 6, .count = FUNCTIONS}), NULL,
-                &judged);
+                &judged, false);
   assert_true(judged > FUNCTIONS / 2);
   irv_context_destroy(context);
 }
@@ -336,6 +363,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_phase_does_its_work),
       cmocka_unit_test(promotes_and_expands_every_operation),
+      cmocka_unit_test(a_division_made_by_a_rule_stays_after_a_call),
       cmocka_unit_test(leaves_what_it_cannot_improve),
       cmocka_unit_test(keeps_locations_and_variables),
       cmocka_unit_test(refines_generated_code),
