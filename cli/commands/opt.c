@@ -2,9 +2,9 @@
 #include "cli/input.h"
 #include "ir/core/debug_info.h"
 #include "ir/passes/pipeline.h"
-#include "ir/passes/rules/rule.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
+#include "oracle/rules/load.h"
 
 static bool verify(void *data, const irv_module *module, const irv_pass *pass, irv_buffer *error) {
   irv_failures failures = {0};
@@ -17,17 +17,16 @@ static bool verify(void *data, const irv_module *module, const irv_pass *pass, i
   return valid;
 }
 
-// Adds the shipped rules and those of --rules, if that is given.
+// Adds the shipped rules and those of --rules, if that is given. Each runs only where it is proved.
 static bool load_rules(const irv_args *args, irv_rule_set *rules) {
   const irv_words *paths = irv_arg_list(args, "--rules");
-  if (paths->count) irv_rules_add_shipped(rules);
-  for (size_t i = 0; i < paths->count; i++) {
-    irv_diagnostic diagnostic;
-    if (irv_rules_parse_file(rules, paths->items[i], &diagnostic)) continue;
-    irv_diagnostic_report(&diagnostic);
-    return false;
-  }
-  return true;
+  if (!paths->count) return true;
+  irv_buffer messages = {0};
+  const bool usable =
+      irv_rules_load(rules, paths->items, paths->count, &messages) != IRV_RULES_UNUSABLE;
+  fputs(irv_buffer_text(&messages), stderr);
+  irv_buffer_free(&messages);
+  return usable;
 }
 
 static irv_exit transform(const irv_args *args, const irv_pipeline *pipeline, irv_module *module) {

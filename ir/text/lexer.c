@@ -117,7 +117,7 @@ static void refuse(irv_ll_lexer *lexer, const char *why) {
 static inline const char *digits(irv_ll_token *token, const char *at) {
   uint64_t number = 0;
   for (; irv_ll_char_is(*at, IRV_LL_DIGIT); at++)
-    token->is_big |= __builtin_mul_overflow(number, 10, &number) |
+    token->is_big |= __builtin_mul_overflow(number, 10, &number) ||
                      __builtin_add_overflow(number, (uint64_t)(*at - '0'), &number);
   token->number = number;
   return at;

@@ -110,6 +110,12 @@ void irv_ll_write_attr(irv_ll_printer *w, const irv_attr *attr, bool in_group) {
   if (kind == IRV_ATTR_STRING) {
     irv_ll_write_string(w, attr->key);
     if (!attr->text) return;
+    if (irv_symbol_is(attr->key, "frame-pointer")) {
+      if (irv_symbol_is(attr->text, "reserved"))
+        require(w, 19, "the frame pointer", attr->text->data);
+      if (irv_symbol_is(attr->text, "non-leaf-no-reserve"))
+        require(w, 22, "the frame pointer", attr->text->data);
+    }
     put_char(w, '=');
     irv_ll_write_string(w, attr->text);
     return;

@@ -243,10 +243,26 @@ void irv_ll_write_record_declarations(irv_ll_printer *w) {
   }
 }
 
+// Returns a module flag without the behaviour Min, which came in LLVM 15. Such flags then had Max
+// or Error, and only linking can tell the difference.
+static const irv_md_node *without_minimum(const irv_md_node *flag) {
+  enum { ERROR = 1, MAXIMUM = 7, MINIMUM = 8 };
+  const irv_value *behaviour =
+      flag->num_operands == 3 ? irv_md_value(irv_node_operand(flag, 0)) : NULL;
+  uint64_t number;
+  if (!behaviour || !irv_const_to_uint(behaviour, &number) || number != MINIMUM) return flag;
+  irv_md *key = irv_node_operand(flag, 1);
+  number = irv_symbol_is(irv_md_text(key), "PIC Level") ? MAXIMUM : ERROR;
+  irv_md *operands[] = {irv_md_handle_get(irv_const_uint(behaviour->type, number)), key,
+                        irv_node_operand(flag, 2)};
+  return irv_node_tuple(flag->context, operands, IRV_COUNT_OF(operands));
+}
+
 void irv_ll_write_all_metadata(irv_ll_printer *w) {
   if (w->module->first_named_md) put_char(w, '\n');
   for (const irv_named_md *list = w->module->first_named_md; list; list = list->next) {
-    if (w->progress && irv_symbol_is(list->name, "llvm.module.flags")) {
+    const bool is_flags = irv_symbol_is(list->name, "llvm.module.flags");
+    if (w->progress && is_flags) {
       if (w->progress->has_flags) continue;
       w->progress->has_flags = true;
     }
@@ -254,7 +270,9 @@ void irv_ll_write_all_metadata(irv_ll_printer *w) {
     put(w, " = !{");
     for (size_t i = 0; i < list->count; i++) {
       put_comma(w, i);
-      irv_ll_write_md(w, list->operands[i]->md, false);
+      const irv_md_node *node = irv_named_md_operand(list, i);
+      irv_ll_write_md(w, irv_node_md(is_flags && w->llvm < 15 ? without_minimum(node) : node),
+                      false);
     }
     put(w, "}\n");
   }

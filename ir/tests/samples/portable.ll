@@ -31,11 +31,12 @@ declare <2 x i8> @llvm.vector.reverse.v2i8(<2 x i8>)
 attributes #0 = { memory(argmem: read) }
 
 !llvm.dbg.cu = !{!3}
-!llvm.module.flags = !{!4}
+!llvm.module.flags = !{!4, !5}
 
 !0 = distinct !DISubprogram(name: "f", scope: null, spFlags: DISPFlagDefinition, unit: !3)
 !1 = !DILocalVariable(name: "a", scope: !0)
 !2 = !DILocation(line: 1, scope: !0)
-!3 = distinct !DICompileUnit(language: DW_LANG_C99, file: !5, isOptimized: false, runtimeVersion: 0, emissionKind: FullDebug)
+!3 = distinct !DICompileUnit(language: DW_LANG_C99, file: !6, isOptimized: false, runtimeVersion: 0, emissionKind: FullDebug)
 !4 = !{i32 2, !"Debug Info Version", i32 3}
-!5 = !DIFile(filename: "a.c", directory: "/")
+!5 = !{i32 8, !"PIC Level", i32 2}
+!6 = !DIFile(filename: "a.c", directory: "/")
