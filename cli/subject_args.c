@@ -38,6 +38,7 @@ static const struct {
     {"--load-pass-plugin", "plugins", file_path, true, .needs = "--opt"},
     {"--opt-arg", "arguments", irv_json_text, true, .needs = "--opt"},
     {"--llc-arg", "arguments", irv_json_text, true, .needs = "--llc"},
+    {"--rules", "rules", file_path, true, .excludes = {"--opt", "--llc", "--command"}},
 };
 
 bool irv_arg_names_subject(const irv_args *args) {
@@ -90,6 +91,10 @@ irv_subject *irv_arg_subject(const irv_args *args, irv_buffer *error) {
     subject = irv_subject_open(spec, error);
   json_decref(spec);
   return subject;
+}
+
+irv_exit irv_status_with_rules(const irv_subject *subject, irv_exit status) {
+  return subject && subject->has_wrong_rule ? IRV_EXIT_FINDING : status;
 }
 
 irv_refine_options irv_arg_refine(const irv_args *args, irv_refine_options options) {

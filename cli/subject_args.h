@@ -10,7 +10,7 @@
 #define IRV_SUBJECT_OPTIONS \
   {"--passes"}, {"--opt"}, {"--load-pass-plugin"}, {"--opt-arg"}, {"--llc"}, {"--llc-arg"}, \
   {"--command"}, {"--llvm"}, \
-  {"--subject-timeout"}
+  {"--rules"}, {"--subject-timeout"}
 // clang-format on
 
 // For a command's help.
@@ -30,6 +30,9 @@ json_t *irv_arg_subject_spec(const irv_args *args, irv_buffer *error);
 
 // Opens the subject, which must be named in full. Else returns NULL with a message in `error`.
 irv_subject *irv_arg_subject(const irv_args *args, irv_buffer *error);
+
+// Returns a command's exit status, given that a rule of --rules that was refuted is a finding too.
+irv_exit irv_status_with_rules(const irv_subject *subject, irv_exit status);
 
 // Returns a JSON string for a program's path, absolute unless it is to be found on PATH.
 json_t *irv_program_path(const char *path);

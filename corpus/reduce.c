@@ -205,6 +205,8 @@ static void list_edits(const reducer *r, const irv_symbol *name, irv_edits *edit
   }
   const irv_function *function = function_named(r->best, name);
   irv_list_code_edits(function, edits);
+  if (r->options->value_of)
+    irv_list_known_edits(function, r->options->value_of, r->options->data, edits);
   irv_list_type_edits(function, edits);
   irv_list_detail_edits(function, edits);
 }

@@ -15,6 +15,9 @@ typedef struct irv_reduce_options {
                           size_t count);
   // Is given the best so far now and then, once `shows` has accepted it.
   void (*improved)(void *data, const irv_module *module);
+  // Returns the constant that an instruction had when the fault last showed, or NULL. Names carry
+  // over from one candidate to the next.
+  irv_value *(*value_of)(void *data, const irv_value *value);
   // Is asked between tests whether to go on.
   bool (*go_on)(void *data);
   const char *function; // where the fault is thought to be
@@ -23,6 +26,9 @@ typedef struct irv_reduce_options {
 
 // Returns a new module that has the fault, which `module` must have. Its globals must be named.
 irv_module *irv_reduce(const irv_module *module, const irv_reduce_options *options);
+
+// Gives arguments, blocks and instructions short names in order.
+void irv_rename_locals(irv_function *function);
 
 // Counts the instructions of a module.
 size_t irv_count_instructions(const irv_module *module);

@@ -69,8 +69,10 @@ static bool verify_module(void *data, const irv_module *module, const irv_pass *
 
 static int run_builtin(void *data) {
   builtin_run *run = data;
-  const irv_pass_options options = {
-      .verify = verify_module, .verify_dag = irv_check_dag_hook, .verify_data = run};
+  const irv_pass_options options = {.verify = verify_module,
+                                    .verify_dag = irv_check_dag_hook,
+                                    .verify_data = run,
+                                    .rules = run->subject->rules};
   irv_pipeline pipeline = {0};
   irv_buffer text = {0};
   irv_diagnostic problem;

@@ -7,6 +7,7 @@
 #include "ir/passes/pipeline.h"
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
+#include "oracle/rules/load.h"
 
 enum { DEFAULT_TIMEOUT = 10, PROBE_SECONDS = 60, MEMORY_LIMIT_MIB = 2048 };
 
@@ -241,13 +242,36 @@ static bool probe_llc(irv_subject *subject, irv_buffer *error) {
   return !error->size;
 }
 
+static bool load_rules(irv_subject *subject, irv_buffer *error) {
+  irv_paths paths = {0};
+  irv_buffer messages = {0};
+  add_each(&paths, subject->spec, "rules", "");
+  subject->rules = IRV_NEW(irv_rule_set);
+  const irv_rules_status status =
+      irv_rules_load(subject->rules, (const char *const *)paths.items, paths.count, &messages);
+  subject->has_wrong_rule = status == IRV_RULES_WRONG;
+  if (status == IRV_RULES_UNUSABLE)
+    irv_buffer_puts(error, irv_buffer_text(&messages));
+  else
+    fputs(irv_buffer_text(&messages), stderr);
+  irv_buffer_free(&messages);
+  irv_paths_free(&paths);
+  return status != IRV_RULES_UNUSABLE;
+}
+
 static bool check_builtin(irv_subject *subject, irv_buffer *error) {
   irv_pipeline pipeline = {0};
   const bool ok = irv_pipeline_parse(&pipeline, subject->passes ? subject->passes : "", error);
   subject->local_view = true;
-  for (size_t i = 0; i < pipeline.count; i++) subject->local_view &= !pipeline.items[i]->on_module;
+  bool uses_rules = false;
+  for (size_t i = 0; i < pipeline.count; i++) {
+    subject->local_view &= !pipeline.items[i]->on_module;
+    uses_rules |= pipeline.items[i]->uses_rules;
+  }
   IRV_VEC_FREE(pipeline);
-  return ok;
+  if (ok && !uses_rules && json_object_get(subject->spec, "rules"))
+    irv_buffer_puts(error, "--rules needs a pass that runs them, such as peephole");
+  return !error->size && (!uses_rules || load_rules(subject, error));
 }
 
 static bool check(irv_subject *subject, irv_buffer *error) {
@@ -284,6 +308,8 @@ bool irv_spec_is_whole(const json_t *spec) {
 
 void irv_subject_close(irv_subject *subject) {
   if (!subject) return;
+  if (subject->rules) irv_rules_free(subject->rules);
+  free(subject->rules);
   json_decref(subject->spec);
   free(subject->version);
   free(subject);

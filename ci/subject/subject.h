@@ -16,19 +16,22 @@ typedef enum irv_subject_kind {
 // A plain copy with other `passes` or another `timeout` is a subject too, while the original lives.
 typedef struct irv_subject {
   irv_subject_kind kind;
-  const char *program;   // the path of opt or llc, or the shell command
-  const char *passes;    // NULL if there is no pipeline
-  double timeout;        // CPU seconds that make one case a hang
-  unsigned llvm;         // its release, whose spelling and rules apply
-  bool local_view;       // it looks at one function at a time
-  char *version;         // as it says itself: "LLVM 22.1.8"; NULL if it is unknown
-  irv_gen_target target; // of llc, if its code can be run here; else IRV_TARGET_NONE
+  const char *program;        // the path of opt or llc, or the shell command
+  const char *passes;         // NULL if there is no pipeline
+  double timeout;             // CPU seconds that make one case a hang
+  unsigned llvm;              // its release, whose spelling and rules apply
+  bool local_view;            // it looks at one function at a time
+  char *version;              // as it says itself: "LLVM 22.1.8"; NULL if it is unknown
+  irv_gen_target target;      // of llc, if its code can be run here; else IRV_TARGET_NONE
+  struct irv_rule_set *rules; // of built-in passes that use rules; else NULL
+  bool has_wrong_rule;        // one of the user's was refuted, and runs only where it is proved
   json_t *spec;
 } irv_subject;
 
 // Returns the subject that `spec` describes, once it has been seen to work on a trivial module.
 // Else returns NULL with one line in `error`. The members of `spec` are "opt", "llc" or "command"
-// (text), "passes", "plugins" and "arguments" (lists), "timeout" and "llvm" (for a command).
+// (text), "passes", "plugins", "arguments" and "rules" (lists), "timeout" and "llvm" (for a
+// command).
 irv_subject *irv_subject_open(const json_t *spec, irv_buffer *error);
 
 // Says whether `spec` says what to run, and not only with which program.

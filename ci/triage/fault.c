@@ -1,5 +1,6 @@
 #include "ci/triage/fault.h"
 
+#include "ci/triage/witness.h"
 #include "ir/core/clone.h"
 
 static const double hurried_seconds = 0.4, solver_seconds_a_candidate = 0.5;
@@ -57,9 +58,11 @@ static bool until_found(irv_exam *exam, size_t done, size_t next) {
   return !s->found && (!s->fault->pulse || s->fault->pulse(s->fault->data));
 }
 
-static bool judge_nothing(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
-  (void)exam, (void)pair, (void)result;
-  return false;
+static bool judge(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
+  const irv_fault *fault = ((search *)exam->data)->fault;
+  if (fault->kind != IRV_FINDING_WRONG && fault->kind != IRV_FINDING_INTERNAL) return false;
+  return (fault->witness && irv_witness_refutes(fault->witness, pair, &exam->refine, result)) ||
+         irv_pair_judge(exam->oracle, pair, &exam->refine, result);
 }
 
 static void note_refusal(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
@@ -72,7 +75,6 @@ static void note_refusal(irv_exam *exam, const irv_pair *pair, const irv_refine_
 
 static irv_finding *find_in(const irv_fault *fault, const irv_batch *batch, irv_buffer *refusal) {
   const irv_finding_kind kind = fault->kind;
-  const bool needs_oracle = kind == IRV_FINDING_WRONG || kind == IRV_FINDING_INTERNAL;
   search s = {fault, refusal};
   irv_exam exam = {&fault->subject,
                    .oracle = fault->oracle,
@@ -83,10 +85,12 @@ static irv_finding *find_in(const irv_fault *fault, const irv_batch *batch, irv_
                    .is_brief = true,
                    .data = &s,
                    .at = until_found,
-                   .judge = needs_oracle ? NULL : judge_nothing,
+                   .judge = judge,
                    .tell = note_refusal};
   irv_examine(&exam, batch, (irv_piece){0, batch->count, batch->module});
   sift(&exam);
+  if (s.found && fault->witness)
+    irv_witness_read(fault->witness, batch->module, s.found->counterexample);
   return s.found;
 }
 
@@ -142,11 +146,53 @@ static bool go_on(void *data) {
   return !fault->pulse || fault->pulse(fault->data);
 }
 
+static irv_value *value_of(void *data, const irv_value *value) {
+  return irv_witness_value(((reduction *)data)->fault.witness, value);
+}
+
+static irv_module *reduce_by(reduction *r, const irv_module *module, const char *function) {
+  const irv_reduce_options options = {r,
+                                      shows,
+                                      first_to_show,
+                                      r->improved ? pass_on : NULL,
+                                      r->fault.witness ? value_of : NULL,
+                                      go_on,
+                                      function,
+                                      r->fault.subject.llvm};
+  return irv_reduce(module, &options);
+}
+
 irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module, const char *function,
                              void (*improved)(void *data, const irv_module *module)) {
   reduction r = {irv_fault_hurried(fault), improved};
+  if (fault->kind != IRV_FINDING_WRONG) return reduce_by(&r, module, function);
+  // A counterexample knows values by their names, so each must have one.
+  irv_module *named = irv_module_clone(module);
+  IRV_FOR_EACH_FUNCTION (each, named) {
+    if (each->first) irv_rename_locals(each);
+  }
+  irv_witness witness = {0};
+  r.fault.witness = &witness;
+  if (irv_fault_shows(&r.fault, named)) module = named;
+  // Most of the way needs only the known input. The solver is left for what is small by then.
+  r.fault.refine.rungs = IRV_RUNGS_CHEAP;
   r.fault.refine.timeout = IRV_MIN(fault->refine.timeout, solver_seconds_a_candidate);
-  const irv_reduce_options options = {
-      &r, shows, first_to_show, improved ? pass_on : NULL, go_on, function, fault->subject.llvm};
-  return irv_reduce(module, &options);
+  irv_module *reduced = reduce_by(&r, module, function);
+  if (fault->refine.rungs != IRV_RUNGS_CHEAP) {
+    irv_module *halfway = reduced;
+    r.fault.refine.rungs = fault->refine.rungs;
+    reduced = reduce_by(&r, halfway, function);
+    irv_module_destroy(halfway);
+  }
+  irv_witness_free(&witness);
+  irv_module_destroy(named);
+  return reduced;
+}
+
+irv_finding *irv_fault_confirm(const irv_fault *fault, irv_module *module) {
+  irv_fault in_full = *fault;
+  in_full.refine.rungs = IRV_RUNGS_ALL;
+  irv_finding *found = irv_fault_find(&in_full, module);
+  in_full.refine.thorough = true;
+  return found || fault->refine.thorough ? found : irv_fault_find(&in_full, module);
 }

@@ -10,6 +10,7 @@ typedef struct irv_fault {
   const char *signature; // NULL for any
   irv_oracle *oracle;
   irv_refine_options refine;
+  struct irv_witness *witness; // if set, its input is tried first, and it learns from each finding
   // If set, is called between steps, and returns whether to go on.
   bool (*pulse)(void *data);
   void *data;
@@ -38,3 +39,7 @@ irv_fault irv_fault_hurried(const irv_fault *fault);
 // `improved`, which may be too, is as for irv_reduce() but gets the fault's `data`.
 irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module, const char *function,
                              void (*improved)(void *data, const irv_module *module));
+
+// Returns the finding in a reduced module, or NULL. It looks as hard as `replay` will, and under
+// the subject's full time limit.
+irv_finding *irv_fault_confirm(const irv_fault *fault, irv_module *module);

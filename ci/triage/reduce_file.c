@@ -61,8 +61,9 @@ static irv_module *by_script(job *j, irv_module *module) {
   irv_process_result first = run_script(j, module);
   irv_module *reduced = NULL;
   if (irv_process_succeeded(&first)) {
-    reduced = irv_reduce(module, &(irv_reduce_options){j, interests_script, NULL, save_progress,
-                                                       go_on, j->options->function, j->llvm});
+    reduced = irv_reduce(module, &(irv_reduce_options){
+                                     j, interests_script, .improved = save_progress, .go_on = go_on,
+                                     .function = j->options->function, .llvm = j->llvm});
   } else if (!j->error->size) {
     if (first.ending != IRV_ENDED_NOT_STARTED)
       irv_buffer_printf(j->error, "%s is not interesting: ", j->options->input);
@@ -133,7 +134,7 @@ static irv_module *by_subject(job *j, irv_module *module, irv_finding **last) {
                                       j->options->input, j->llvm, j->error);
     reduced = start ? irv_fault_reduce(&fault, start, first->function, save_progress) : NULL;
     j->until = 0;
-    if (reduced && !(*last = irv_fault_find(&fault, reduced))) {
+    if (reduced && !(*last = irv_fault_confirm(&fault, reduced))) {
       fputs("irvet: the smaller case does not fail every time, so the larger one is kept\n",
             stderr);
       reduced = start;

@@ -100,7 +100,7 @@ static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding
   t->deadline = cpu_seconds() + longest_reduction;
   irv_module *reduced = irv_fault_reduce(&fault, module, raw->function, NULL);
   t->deadline = 0;
-  irv_finding *finding = irv_fault_find(&fault, reduced);
+  irv_finding *finding = irv_fault_confirm(&fault, reduced);
   if (finding) {
     finding->reduced = true;
     if (irv_is_grouped_by_shape(finding->kind)) sign(finding, reduced, fault.subject.llvm);

@@ -78,7 +78,8 @@ static irv_exit run(const irv_args *args) {
   if (store && may_carry_on(store, subject, &error)) {
     options.subject = subject;
     options.seed = seed_for(args, store);
-    if (irv_campaign_run(&options, store, &error)) status = irv_conclude_run(args, store);
+    if (irv_campaign_run(&options, store, &error))
+      status = irv_status_with_rules(subject, irv_conclude_run(args, store));
   }
   irv_store_close(store);
   irv_subject_close(subject);

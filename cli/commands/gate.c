@@ -43,8 +43,8 @@ static bool add_files(const irv_args *args, irv_campaign_options *options, irv_b
   return !error->size;
 }
 
-static irv_exit conclude(const irv_args *args, const irv_store *store) {
-  irv_exit status = irv_conclude_run(args, store);
+static irv_exit conclude(const irv_args *args, const irv_subject *subject, const irv_store *store) {
+  irv_exit status = irv_status_with_rules(subject, irv_conclude_run(args, store));
   const char *verdict = status == IRV_EXIT_FINDING ? "rejected"
                         : status == IRV_EXIT_OK
                             ? "accepted"
@@ -79,7 +79,7 @@ static irv_exit run(const irv_args *args) {
   irv_exit status = IRV_EXIT_USAGE;
   if (store && irv_store_restart(store, &error)) {
     if (options.seconds > 0) options.seed = irv_arg_seed(args);
-    if (irv_campaign_run(&options, store, &error)) status = conclude(args, store);
+    if (irv_campaign_run(&options, store, &error)) status = conclude(args, subject, store);
   }
   irv_store_close(store);
   irv_subject_close(baseline);

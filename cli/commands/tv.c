@@ -29,9 +29,11 @@ static irv_exit run(const irv_args *args) {
       return irv_cli_fail_with(&error);
   }
   irv_tv_totals totals;
-  const bool ok = irv_tv(&options, &totals, &error);
+  const irv_exit status = irv_tv(&options, &totals, &error)
+                              ? irv_status_with_rules(subject, status_of(&totals))
+                              : irv_cli_fail_with(&error);
   irv_subject_close(subject);
-  return ok ? status_of(&totals) : irv_cli_fail_with(&error);
+  return status;
 }
 
 static const irv_option options[] = {

@@ -53,6 +53,9 @@ IRV_TEST(tv_has_three_forms) {
       {3, "@c: unknown: the target does not define it",
        "head -4 three.ll > two.ll; irvet tv three.ll two.ll"},
       {0, "3 proved", "irvet tv three.ll --passes default"},
+      {1, "3 proved",
+       "printf '%s\\n' '%r = xor %x, 3' '=>' '%r = or %x, 3' > wrong.opt; irvet tv three.ll "
+       "--passes peephole --rules wrong.opt"},
       {0, "3 proved", "irvet tv three.ll --opt opt-14 --passes instcombine"},
       {0, "vacuous",
        "echo 'define i8 @f() { %r = udiv i8 1, 0 ret i8 %r }' | irvet tv - --opt opt-22 --passes "

@@ -61,9 +61,12 @@ static irv_function *cut_out(irv_function *function, irv_inst *const *insts, siz
   if (used.count)
     function = irv_change_signature(function, irv_function_type(function)->element, types.items,
                                     types.count);
-  for (size_t i = 0; i < used.count; i++)
-    replace(used.items[i],
-            irv_function_argument(function, function->num_arguments - used.count + i));
+  for (size_t i = 0; i < used.count; i++) {
+    irv_value *argument = irv_function_argument(function, function->num_arguments - used.count + i);
+    const irv_symbol *name = used.items[i]->value.name;
+    replace(used.items[i], argument);
+    irv_value_set_name(argument, name);
+  }
   IRV_VEC_FREE(used);
   IRV_VEC_FREE(types);
   return function;
@@ -141,7 +144,7 @@ static irv_function *by_argument(irv_function *function, const irv_edit *edit) {
 
 static irv_function *by_constant(irv_function *function, const irv_edit *edit) {
   irv_inst *inst = irv_inst_at(function, edit->at);
-  return replace_one(function, inst, irv_harmless_constant(&inst->value, edit->choice));
+  return replace_one(function, inst, edit->constant);
 }
 
 static bool is_choice(const irv_inst *inst) {
@@ -235,9 +238,25 @@ static void list_single(const irv_inst *inst, size_t at, irv_edits *edits) {
   for (unsigned i = 0; inst->value.uses && i < MOST_CHOICES; i++) {
     if (operand_like(inst, i)) add(edits, by_operand, at, 1, i);
     if (argument_like(inst, i)) add(edits, by_argument, at, 1, i);
-    if (i < IRV_NUM_SIMPLE_CONSTANTS && irv_harmless_constant(&inst->value, i))
-      add(edits, by_constant, at, 1, i);
+    irv_value *constant =
+        i < IRV_NUM_SIMPLE_CONSTANTS ? irv_harmless_constant(&inst->value, i) : NULL;
+    if (constant)
+      IRV_PUSH(*edits, (irv_edit){by_constant, .at = (uint32_t)at, .constant = constant});
   }
+}
+
+void irv_list_known_edits(const irv_function *function,
+                          irv_value *(*value_of)(void *data, const irv_value *value), void *data,
+                          irv_edits *edits) {
+  irv_insts insts = irv_insts_of(function);
+  for (uint32_t at = 0; at < insts.count; at++) {
+    irv_value *constant =
+        is_removable(insts.items[at]) ? value_of(data, &insts.items[at]->value) : NULL;
+    // Anything else may hold poison or undef.
+    if (constant && (constant->kind == IRV_VALUE_INT || constant->kind == IRV_VALUE_FLOAT))
+      IRV_PUSH(*edits, (irv_edit){by_constant, .at = at, .constant = constant});
+  }
+  IRV_VEC_FREE(insts);
 }
 
 void irv_list_code_edits(const irv_function *function, irv_edits *edits) {

@@ -18,6 +18,7 @@ struct irv_edit {
   uint32_t at; // an instruction or a global, in order from 0
   uint32_t count;
   uint32_t choice;
+  irv_value *constant;
 };
 
 typedef IRV_VEC(irv_edit) irv_edits;
@@ -27,6 +28,10 @@ typedef IRV_VEC(irv_edit) irv_edits;
 void irv_list_module_edits(const irv_module *module, const irv_function *focus, irv_edits *edits);
 // Runs of instructions, ever shorter, and branches.
 void irv_list_code_edits(const irv_function *function, irv_edits *edits);
+// Instructions that become the constants that `value_of` gives.
+void irv_list_known_edits(const irv_function *function,
+                          irv_value *(*value_of)(void *data, const irv_value *value), void *data,
+                          irv_edits *edits);
 // Narrower integers, and shorter vectors or none.
 void irv_list_type_edits(const irv_function *function, irv_edits *edits);
 // Flags, attributes, attachments, constants and arguments.
@@ -38,6 +43,3 @@ uint64_t irv_module_weight(const irv_module *module);
 
 // Erases the function declarations that nothing uses.
 void irv_drop_unused_declarations(irv_module *module);
-
-// Gives arguments, blocks and instructions short names in order.
-void irv_rename_locals(irv_function *function);

@@ -1,5 +1,6 @@
 // Edits of a module's globals and of what stands beside them.
 #include "corpus/edits/surgery.h"
+#include "corpus/reduce.h"
 
 #include "ir/core/attachment.h"
 #include "ir/core/constant.h"

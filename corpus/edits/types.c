@@ -138,6 +138,7 @@ static bool copy_inst(retyping *r, irv_inst *old, irv_block *block) {
     value = &irv_inst_create(irv_at_end(block), &operation, type, operands.items, operands.count)
                  ->value;
     irv_attachments_copy(value, &old->value);
+    irv_value_set_name(value, old->value.name);
   }
   if (ok && placeholder) irv_placeholder_resolve(placeholder, value);
   if (ok) irv_map_put(&r->values, old, value);
@@ -151,8 +152,11 @@ static irv_function *retype(irv_function *function, const irv_edit *edit) {
                 .module = function->global.module};
   irv_function *successor =
       irv_function_successor(function, new_type(&r, irv_function_type(function)));
-  for (uint32_t i = 0; i < function->num_arguments; i++)
+  for (uint32_t i = 0; i < function->num_arguments; i++) {
     irv_map_put(&r.values, irv_function_argument(function, i), irv_function_argument(successor, i));
+    irv_value_set_name(irv_function_argument(successor, i),
+                       irv_function_argument(function, i)->name);
+  }
   IRV_FOR_EACH_BLOCK (block, function)
     irv_map_put(&r.values, block, irv_block_append(successor, NULL));
   irv_insts insts = irv_insts_of(function);
