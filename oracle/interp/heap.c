@@ -40,8 +40,9 @@ static irv_object *allocate(irv_machine *machine, const irv_op *op, irv_cell *ce
     irv_doubt(machine, "an allocation that cannot succeed");
     return NULL;
   }
-  if (fails(machine)) return NULL;
   const irv_facts facts = irv_result_facts(machine, op, irv_call_function(irv_as_inst(op->value)));
+  machine->run.lenient = true;
+  if (!facts.nonnull && !facts.dereferenceable && fails(machine)) return NULL;
   irv_object *object = irv_allocate(machine, IRV_OBJECT_HEAP, size,
                                     IRV_MAX(IRV_MAX(wanted.align, HEAP_ALIGN), facts.align));
   if (!object) {

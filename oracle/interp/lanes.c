@@ -128,6 +128,10 @@ void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   // Pins name an instruction's operands and result, which these steps are not.
   const bool careful = machine->policy.careful;
   machine->policy.careful = false;
+  const irv_float_format *format = has_start ? NULL : irv_float_format_of(op->scalar.out);
+  for (size_t lane = 0; format && lane < lanes; lane++)
+    if (irv_float_class(format, vector[lane].bits) == IRV_FP_SNAN)
+      irv_doubt(machine, "a signalling NaN in a reduction, whose order is open");
   irv_copy_cells(out, total, words);
   if (lanes == 1 && !has_start && irv_type_is_float(op->scalar.out))
     irv_evaluate(machine, &op->scalar, (const irv_cell *[]){total, total}, out, 0);

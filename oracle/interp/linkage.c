@@ -1,6 +1,7 @@
 #include "oracle/interp/linkage.h"
 
 #include "ir/core/constant.h"
+#include "ir/support/map.h"
 #include "ir/support/vec.h"
 
 static const irv_global *first_of_kind(const irv_module *module, irv_value_kind kind) {
@@ -26,22 +27,32 @@ const irv_global *irv_global_twin(const irv_global *global, const irv_module *ot
   return ours == theirs ? twin : NULL;
 }
 
-// Says whether anything is done with a variable's address but storing to it.
+static bool passes_address_on(irv_opcode code) {
+  return code == IRV_OP_GEP || code == IRV_OP_BITCAST || code == IRV_OP_ADDRSPACECAST ||
+         code == IRV_OP_PHI || code == IRV_OP_SELECT;
+}
+
+// Says whether anything is done with a variable's address but storing to it and comparing it.
 static bool may_be_read(const irv_global *global) {
   IRV_VEC(const irv_value *) work = {0};
+  irv_map seen = {0};
   IRV_PUSH(work, &global->value);
   bool read = false;
   while (work.count && !read) {
     const irv_value *address = IRV_POP(work);
     for (const irv_use *use = address->uses; use && !read; use = use->next) {
       const irv_operation *operation = irv_operation_of(use->user);
-      if (operation && operation->code == IRV_OP_GEP)
+      if (!operation)
+        read = true;
+      else if (!passes_address_on(operation->code))
+        read = operation->code != IRV_OP_ICMP &&
+               (operation->code != IRV_OP_STORE || irv_use_index(use) != 1);
+      else if (irv_map_add(&seen, use->user))
         IRV_PUSH(work, use->user);
-      else
-        read = operation ? operation->code != IRV_OP_STORE || irv_use_index(use) != 1 : true;
     }
   }
   IRV_VEC_FREE(work);
+  irv_map_free(&seen);
   return read;
 }
 

@@ -196,7 +196,7 @@ static bool widen(survey *s) {
   }
   const irv_float_format *format = irv_float_format_of(op->out);
   if (only_nans_are_loose(s) && op->code == IRV_OP_FCMP) return false;
-  if (only_nans_are_loose(s) && s->all_nans) {
+  if (format && only_nans_are_loose(s) && s->all_nans) {
     s->out->loose |= format->sign | (2 * format->quiet - 1);
     return false;
   }
@@ -241,7 +241,12 @@ static void conclude(survey *s, uint8_t states) {
 
 void irv_evaluate_loose(irv_machine *machine, const irv_scalar_op *op, const irv_cell *const *in,
                         irv_cell *out, uint32_t lane) {
-  survey s = {.machine = machine, .op = op, .in = in, .out = out, .exact = true, .all_nans = true};
+  survey s = {.machine = machine,
+              .op = op,
+              .in = in,
+              .out = out,
+              .exact = true,
+              .all_nans = irv_float_format_of(op->out)};
   s.words = irv_scalar_cells(op->out);
   size_t room = s.words;
   uint32_t loose_bits = 0;

@@ -62,6 +62,7 @@ typedef struct irv_setting {
   bool
       is_target; // where the rules are unsettled, a source gets the laxest and a target the mildest
   bool local_view;
+  bool no_undef; // as in irv_test_options
 } irv_setting;
 
 // How a run makes its choices.

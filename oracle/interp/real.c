@@ -105,7 +105,7 @@ static void extremum(const evaluation *e, bool greatest) {
   const double a = e->x[0], b = e->x[1];
   if (isnan(a) || isnan(b)) {
     allow_number(e, strict ? NAN : isnan(a) ? b : a);
-    if (lax && !(e->bits[isnan(a) ? 0 : 1] & e->to->quiet)) allow_nans(e);
+    if (lax && !e->op->ignores_snan && !(e->bits[isnan(a) ? 0 : 1] & e->to->quiet)) allow_nans(e);
     return;
   }
   const bool first_is_less = a < b || (a == b && signbit(a));

@@ -1,5 +1,6 @@
 #include "oracle/interp/unknown.h"
 
+#include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
@@ -335,6 +336,13 @@ static void take_result(irv_machine *machine, const irv_call_record *call, irv_c
   object->maker = op->value;
 }
 
+// Says whether LLVM must leave a call of llvm.objc.retainBlock, the one intrinsic that is unknown.
+static bool may_copy_block(const irv_machine *machine, const irv_op *op, const irv_cell *cells) {
+  const irv_cell *block = cells + op->in[0];
+  const irv_object *object = block->state ? NULL : irv_base_at(machine, block->block);
+  return object && object->kind != IRV_OBJECT_GLOBAL && !irv_has_metadata(op->value);
+}
+
 void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
                       irv_cell *cells) {
   const irv_symbol *name = callee ? callee->global.value.name : NULL;
@@ -347,14 +355,21 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     return;
   }
   if (irv_is_library_name(name)) irv_doubt(machine, "a library function that is not modelled");
+  if (callee && callee->intrinsic && !may_copy_block(machine, op, cells))
+    irv_doubt(machine, "a block that need not be copied");
+  if (irv_either_has(op, callee, IRV_ATTR_ALLOCKIND))
+    irv_doubt(machine, "an allocator behind a pointer");
+  if (callee && callee->first && irv_either_has(op, callee, IRV_ATTR_ALWAYSINLINE))
+    irv_doubt(machine, "a replaceable function that may be inlined all the same");
   machine->run.lenient = true;
   irv_call_record *call = new_record(machine, op, callee);
   call->num_arguments = irv_call_num_arguments(irv_as_inst(op->value));
   if (!callee) call->address = cells[op->from[op->value->num_operands - 1]];
   if (call->address.state) machine->run.open = true;
-  const irv_memory_effects character = character_of(machine, callee);
-  call->is_event = character & HIDDEN_WRITE;
   call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);
+  const irv_memory_effects character =
+      character_of(machine, callee) & (call->speculatable ? IRV_EFFECTS_READ : IRV_EFFECTS_ANY);
+  call->is_event = character & HIDDEN_WRITE;
   const size_t locals = machine->locals.count;
   pass_arguments(machine, call, cells);
   call->memory = irv_take_snapshot(machine);

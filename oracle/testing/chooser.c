@@ -193,7 +193,7 @@ static irv_style choose_style(irv_chooser *chooser, uint32_t input) {
   style.tight = roll(chooser, 30) ? 60 : 0;
   style.odd = roll(chooser, 20) ? 30 : 0;
   style.poison = roll(chooser, 20) ? 35 : 0;
-  style.undef = !chooser->no_undef && roll(chooser, 15) ? 35 : 0;
+  style.undef = !chooser->setting.no_undef && roll(chooser, 15) ? 35 : 0;
   chooser->world->memory_short = features & IRV_HAS_ALLOCATIONS && roll(chooser, 20);
   return style;
 }

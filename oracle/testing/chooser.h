@@ -19,7 +19,7 @@ typedef struct irv_chooser {
   irv_world *world;
   const irv_program *source, *target;
   irv_setting setting;
-  bool no_undef;
+
   irv_hints hints;
   irv_style style;
   uint64_t last_integer, last_real;
@@ -28,7 +28,7 @@ typedef struct irv_chooser {
   irv_chance chance;
 } irv_chooser;
 
-// Readies a chooser whose fields down to `no_undef` are set, for the pair that the programs hold.
+// Readies a chooser whose fields down to `setting` are set, for the pair that the programs hold.
 void irv_chooser_start(irv_chooser *chooser);
 
 // Empties the world, and gives it zeroed arguments and a plain style.

@@ -166,13 +166,23 @@ static void match_byte(irv_matcher *matcher, irv_byte s, irv_byte t) {
   match_bits(matcher, &source, &target);
 }
 
+static bool allows_anything(irv_matcher *matcher, irv_byte s, irv_byte t) {
+  if (s.loose != 0xFF || s.state & IRV_VAGUE) return false;
+  if (s.state & IRV_POISON || !(t.state & (IRV_POISON | IRV_UNREAD))) return true;
+  // LLVM drops a store of undef, though what it would have covered may be poison. Who asks to leave
+  // undef out does not want to hear of that.
+  irv_machine *source = matcher->sides[SOURCE].machine;
+  const bool excused =
+      source->setting.no_undef && (t.state & IRV_UNREAD || !(t.state & IRV_WRITTEN));
+  source->run.lenient |= excused;
+  return excused;
+}
+
 // Compares the byte at the front, or the whole pointer there. Returns how many bytes that was.
 static size_t match_front(irv_matcher *matcher, irv_byte *s, irv_byte *t, size_t size,
                           bool follow) {
   if (s->state & t->state & IRV_UNREAD && s->block == t->block && s->bits == t->bits) return 1;
-  if (s->state & (IRV_POISON | IRV_UNDEF) && s->loose == 0xFF && !(s->state & IRV_VAGUE) &&
-      (s->state & IRV_POISON || !(t->state & (IRV_POISON | IRV_UNREAD))))
-    return 1;
+  if (allows_anything(matcher, *s, *t)) return 1;
   if (s->state & IRV_UNREAD) irv_reveal(matcher->sides[SOURCE].machine, s, 1, NULL);
   if (t->state & IRV_UNREAD) irv_reveal(matcher->sides[TARGET].machine, t, 1, NULL);
   if (s->piece == 1) {

@@ -66,7 +66,8 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
                                    .target = target->global.module,
                                    .source_program = &tester->source.program,
                                    .chance = &chooser->chance,
-                                   .local_view = tester->options.local_view};
+                                   .local_view = tester->options.local_view,
+                                   .no_undef = tester->options.no_undef};
   load_side(tester, &tester->source, source);
   load_side(tester, &tester->target, target);
   irv_program *ours = &tester->source.program, *theirs = &tester->target.program;
@@ -75,7 +76,7 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   chooser->world = &tester->world;
   chooser->source = ours;
   chooser->target = theirs;
-  chooser->no_undef = tester->options.no_undef;
+
   irv_chooser_start(chooser);
   return true;
 }

@@ -10,7 +10,7 @@ typedef struct irv_tester irv_tester;
 // Zero is the default throughout.
 typedef struct irv_test_options {
   unsigned llvm;   // the subject's release
-  bool no_undef;   // leave undef out of arguments and initial memory
+  bool no_undef;   // leave out undef arguments, and undef that is stored over poison
   bool local_view; // as in irv_global_role_of()
   uint32_t inputs; // how many to try
   uint64_t fuel;   // the instructions that one run may execute
