@@ -101,13 +101,13 @@
   X(UNIQUE_NAME, "unique-name", LINKS) \
   X(ATTACHMENT_LIST, "attachment-list", LINKS) \
   X(METADATA_LINK, "metadata-link", LINKS) \
+  X(METADATA_USE_LIST, "metadata-use-list", LINKS) \
   X(TYPE_FILING, "type-filing", CONTEXT) \
   X(UNIQUE_TYPE, "unique-type", CONTEXT) \
   X(CONSTANT_FILING, "constant-filing", CONTEXT) \
   X(UNIQUE_CONSTANT, "unique-constant", CONTEXT) \
   X(NODE_FILING, "node-filing", CONTEXT) \
   X(UNIQUE_NODE, "unique-node", CONTEXT) \
-  X(METADATA_USE_LIST, "metadata-use-list", CONTEXT) \
   X(HANDLE, "handle", CONTEXT) \
   X(DEAD_ATTACHMENT, "dead-attachment", CONTEXT)
 // clang-format on

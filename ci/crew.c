@@ -62,7 +62,7 @@ static void serve(void *data, int channel) {
     hand->crew->work(hand->crew->data, hand, task);
     irv_channel_send(channel, "", 0);
   }
-  hand->crew->rest(hand->crew->data);
+  if (hand->crew->rest) hand->crew->rest(hand->crew->data);
 }
 
 // Ends a worker. `cause` is why the coordinator does so; with NULL, the worker died by itself.

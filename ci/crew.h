@@ -29,7 +29,7 @@ typedef struct irv_crew {
   void *data;      // each worker has its own copy, as it was when the worker started
   // In a worker: does one task.
   void (*work)(void *data, irv_hand *hand, const json_t *task);
-  // In a worker that is told to leave: ends the children that it keeps, such as the solver.
+  // In a worker that is told to leave: ends the children that it keeps. It may be NULL.
   void (*rest)(void *data);
   // The rest is called in the coordinator. Returns a new task, or NULL if there is none for now.
   json_t *(*next)(void *data);

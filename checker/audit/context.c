@@ -4,10 +4,18 @@
 
 #include "ir/core/context_impl.h"
 
+// A table's order has nothing to do with memory's, so each item would be a wait.
+static inline void prefetch_ahead(const irv_table *table, uint32_t slot) {
+  const char *item = table->items[(slot + 24) & (table->capacity - 1)];
+  if (!item) return;
+  for (size_t offset = 0; offset < 192; offset += 64)
+    __builtin_prefetch((const void *)((uintptr_t)item + offset));
+}
+
 // Visits each item of a table, with the slot that holds it.
 #define FOR_EACH_SLOT(slot, table) \
   for (uint32_t slot = 0; slot < (table)->capacity; slot++) \
-    if ((table)->items[slot])
+    if (prefetch_ahead(table, slot), (table)->items[slot])
 
 static bool same_type(const void *a, const void *b) { return irv_type_same_structure(a, b); }
 static bool same_constant(const void *a, const void *b) { return irv_const_same_structure(a, b); }
@@ -59,27 +67,14 @@ static bool constants(irv_checker *c, const irv_context *context, size_t *handle
                     constant->index == irv_const_hash(constant),
                 CONSTANT_FILING, "a constant is not filed under its present structure");
     IRV_REQUIRE(found == constant, UNIQUE_CONSTANT, "two constants have one structure");
-    size_t uses = 0;
     if ((constant->num_operands && !irv_audit_operands(c, constant)) ||
-        (constant->uses && !irv_audit_uses(c, constant, &uses)) || !handle_of(c, constant, handles))
+        (constant->uses && !irv_audit_uses(c, constant)) || !handle_of(c, constant, handles))
       return false;
     for (uint32_t i = 0; i < constant->num_operands; i++) {
       const irv_value *operand = irv_operand(constant, i);
       IRV_REQUIRE(!irv_is_uniqued(operand) || is_filed(context, operand), CONSTANT_FILING,
                   "a constant is built on one that is not filed");
     }
-  }
-  return true;
-}
-
-static bool md_uses(irv_checker *c, const irv_md *md) {
-  for (irv_md_use *const *link = &md->uses; *link; link = &(*link)->next) {
-    const irv_md_use *use = *link;
-    IRV_REQUIRE(use->previous == link && use->md == md, METADATA_USE_LIST,
-                "metadata lists a reference that holds something else");
-    IRV_REQUIRE(!use->node || (uintptr_t)use - (uintptr_t)use->node->operands <
-                                  use->node->num_operands * sizeof *use,
-                METADATA_USE_LIST, "metadata lists a reference that is no operand of its node");
   }
   return true;
 }
@@ -94,7 +89,7 @@ static bool node_links(irv_checker *c, const irv_context *context, const irv_md_
     IRV_REQUIRE(irv_table_holds(&context->nodes, child->hash, child), NODE_FILING,
                 "it holds a uniqued node that is not filed");
   }
-  return md_uses(c, &node->md);
+  return irv_audit_md_uses(c, &node->md);
 }
 
 static bool nodes(irv_checker *c, const irv_context *context) {
@@ -154,19 +149,18 @@ static bool handles_and_attachments(irv_checker *c, const irv_context *context, 
               "there are %zu attachments, but live instructions and globals have %zu",
               context->num_attachments, attachments);
   FOR_EACH_SLOT(slot, &context->handles)
-  if (!md_uses(c, context->handles.items[slot])) return false;
+  if (!irv_audit_md_uses(c, context->handles.items[slot])) return false;
   return true;
 }
 
 static bool strings_and_wrappers(irv_checker *c, const irv_context *context) {
   FOR_EACH_SLOT(slot, &context->md_strings)
-  if (!md_uses(c, context->md_strings.items[slot])) return false;
+  if (!irv_audit_md_uses(c, context->md_strings.items[slot])) return false;
   FOR_EACH_SLOT(slot, &context->wrappers) {
     const irv_md_wrapper *wrapper = context->wrappers.items[slot];
-    size_t uses = 0;
     IRV_REQUIRE(wrapper->md && wrapper->md->has_wrapper, HANDLE,
                 "a value wraps metadata that does not know of it");
-    if (!irv_audit_uses(c, &wrapper->value, &uses)) return false;
+    if (!irv_audit_uses(c, &wrapper->value)) return false;
   }
   return true;
 }

@@ -6,6 +6,14 @@
 // A link is the head of a list or the `next` of an entry; this returns that entry.
 #define ENTRY_OF(type, link) ((const type *)((const char *)(link) - offsetof(type, next)))
 
+// Each entry points back at the link that led to it, which also rules out a cycle.
+static bool leads_to_use(irv_checker *c, irv_use *const *link, const irv_value *value) {
+  const irv_use *use = *link;
+  IRV_REQUIRE(!use || (use->previous == link && use->value == value), USE_LIST,
+              "a use list has an entry that holds another value, or points back elsewhere");
+  return true;
+}
+
 bool irv_audit_operands(irv_checker *c, const irv_value *user) {
   for (uint32_t i = 0; i < user->num_operands; i++) {
     const irv_use *use = &user->operands[i];
@@ -16,22 +24,24 @@ bool irv_audit_operands(irv_checker *c, const irv_value *user) {
     IRV_REQUIRE(use->previous == &use->value->uses ||
                     ENTRY_OF(irv_use, use->previous)->value == use->value,
                 OPERAND_LINK, "operand %u is in the use list of another value", i);
+    if (!leads_to_use(c, &use->next, use->value)) return false;
   }
   return true;
 }
 
-// Each entry points back at the link that led to it, which also rules out a cycle.
-bool irv_audit_uses(irv_checker *c, const irv_value *value, size_t *count) {
-  for (irv_use *const *link = &value->uses; *link; link = &(*link)->next) {
-    const irv_use *use = *link;
-    IRV_REQUIRE(use->previous == link, USE_LIST, "the use list's backward links are broken");
-    IRV_REQUIRE(use->value == value, USE_LIST, "a listed use holds another value");
-    IRV_REQUIRE(use->user && (uintptr_t)use - (uintptr_t)use->user->operands <
-                                 use->user->num_operands * sizeof *use,
-                USE_LIST, "a listed use is no operand of its user");
-    ++*count;
-  }
+bool irv_audit_uses(irv_checker *c, const irv_value *value) {
+  return leads_to_use(c, &value->uses, value);
+}
+
+static bool leads_to_md_use(irv_checker *c, irv_md_use *const *link, const irv_md *md) {
+  const irv_md_use *use = *link;
+  IRV_REQUIRE(!use || (use->previous == link && use->md == md), METADATA_USE_LIST,
+              "metadata lists a reference that holds something else");
   return true;
+}
+
+bool irv_audit_md_uses(irv_checker *c, const irv_md *md) {
+  return leads_to_md_use(c, &md->uses, md);
 }
 
 bool irv_audit_md_use(irv_checker *c, const irv_md_use *use, const irv_md_node *owner) {
@@ -41,7 +51,7 @@ bool irv_audit_md_use(irv_checker *c, const irv_md_use *use, const irv_md_node *
       use->previous && *use->previous == use &&
           (use->previous == &use->md->uses || ENTRY_OF(irv_md_use, use->previous)->md == use->md),
       METADATA_LINK, "a reference to metadata is not tracked by it");
-  return true;
+  return leads_to_md_use(c, &use->next, use->md);
 }
 
 static bool attachments(irv_checker *c, const irv_attachment *first, bool may_repeat) {
@@ -84,7 +94,14 @@ static bool local(irv_checker *c, const irv_value *value, uint32_t number, total
                 "its name does not lead to it");
     sum->named++;
   }
-  return irv_audit_uses(c, value, &sum->listed_uses);
+  for (irv_use *const *link = &value->uses; *link; link = &(*link)->next, sum->listed_uses++) {
+    const irv_use *use = *link;
+    if (!leads_to_use(c, link, value)) return false;
+    IRV_REQUIRE(use->user && (uintptr_t)use - (uintptr_t)use->user->operands <
+                                 use->user->num_operands * sizeof *use,
+                USE_LIST, "a listed use is no operand of its user");
+  }
+  return true;
 }
 
 static bool block_links(irv_checker *c, const irv_block *block, totals *sum) {
@@ -163,11 +180,11 @@ static bool function_links(irv_checker *c, const irv_function *function) {
 
 bool irv_audit_global(irv_checker *c, const irv_global *global) {
   const irv_value *value = &global->value;
-  size_t uses = 0;
+
   c->at = value;
   IRV_REQUIRE(!value->name || irv_module_find(c->module, value->name) == global, UNIQUE_NAME,
               "its name does not lead to it");
-  if (!irv_audit_operands(c, value) || !irv_audit_uses(c, value, &uses) ||
+  if (!irv_audit_operands(c, value) || !irv_audit_uses(c, value) ||
       !attachments(c, global->attachments, true))
     return false;
   c->function = irv_as_function(value);

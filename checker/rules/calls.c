@@ -30,7 +30,7 @@ static bool signature(irv_checker *c, const irv_inst *call, uint32_t count, bool
                                           type->element->kind != IRV_TYPE_X86_AMX),
               CALL_SIGNATURE, "an indirect call cannot give a token or x86_amx");
   IRV_REQUIRE_SINCE(
-      21, !call->op.calling_convention || !is_entry_convention(call->op.calling_convention),
+      22, !call->op.calling_convention || !is_entry_convention(call->op.calling_convention),
       CALLING_CONVENTION, "a kernel or shader cannot be called");
   return irv_rule_type(c, type);
 }

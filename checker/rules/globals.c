@@ -92,7 +92,7 @@ static bool variable(irv_checker *c, const irv_global *global) {
               "a variable cannot hold this type");
   IRV_REQUIRE_SINCE(type->kind == IRV_TYPE_ARRAY ? 19 : 14, !type->has_scalable, VARIABLE,
                     "a variable cannot hold a scalable vector");
-  IRV_REQUIRE_SINCE(type->kind == IRV_TYPE_TARGET ? 16 : 20,
+  IRV_REQUIRE_SINCE(type->kind == IRV_TYPE_TARGET ? 16 : 22,
                     irv_rule_type_can(c, type, IRV_CAN_BE_GLOBAL), TARGET_TYPE,
                     "a variable cannot hold this target type");
   if (initialiser) {

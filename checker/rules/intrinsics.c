@@ -48,7 +48,7 @@ static bool subvector(irv_checker *c, const irv_type *whole, const irv_type *par
 
 static bool pointer_mask(irv_checker *c, const irv_type *pointer, const irv_type *mask) {
   IRV_REQUIRE_SINCE(
-      18,
+      19,
       irv_type_is_pointer_like(pointer) && irv_same_lanes(pointer, mask) &&
           irv_type_scalar(mask)->bits ==
               irv_layout_pointer(c->module->layout, irv_type_scalar(pointer)->address_space)

@@ -4,8 +4,10 @@
 #include "checker/stress/action_table.h"
 
 #include <stdio.h>
+#include <sys/time.h>
 
 enum { SHORTEST = 30, LONGEST = 300, TRIES_PER_ACTION = 4, REFUSALS_IN_A_ROW = 200 };
+enum { STEPS_PER_ALARM = 16 };
 
 const irv_stress_suite *irv_stress_suite_at(size_t index) {
   static const irv_stress_suite *const suites[IRV_STRESS_MAX_SUITES] = {&irv_stress_ir_suite,
@@ -31,9 +33,25 @@ typedef struct episode {
   bool takes_notes;
 } episode;
 
+// A step takes well under a millisecond, so only a loop without end lets this alarm go off.
+static void wind_alarm(void) {
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {IRV_HANG_SECONDS}}, NULL);
+}
+
+static void make_start(const episode *e, const irv_llvm *llvm) {
+  irv_trace *trace = &e->journal->trace;
+  irv_buffer text = {0};
+  e->suite->start(&(irv_rng){trace->seed}, llvm, &text);
+  assert(text.size < sizeof trace->start);
+  memcpy(trace->start, irv_buffer_text(&text), text.size + 1);
+  irv_buffer_free(&text);
+}
+
 static bool begin(episode *e, const irv_llvm *llvm) {
   irv_journal *journal = e->journal;
   journal->session = (irv_stress_session){.llvm = llvm};
+  wind_alarm();
+  if (e->suite->start && !*journal->trace.start) make_start(e, llvm);
   e->state = e->suite->create(&journal->session, journal->trace.start);
   if (e->state) e->suite->verify(e->state);
   return !journal->session.failed;
@@ -74,7 +92,7 @@ static bool make_step(const episode *e, const irv_step *step) {
   }
   if (journal->session.llvm && !journal->session.failed) action->mirror(e->state, step->arguments);
   if (!journal->session.failed) e->suite->verify(e->state);
-  journal->counts.steps++;
+  if (++journal->counts.steps % STEPS_PER_ALARM == 0) wind_alarm();
   journal->counts.actions[journal->trace.suite][step->action]++;
   return true;
 }
@@ -83,6 +101,7 @@ void irv_episode_replay(irv_journal *journal, const irv_trace *trace, const irv_
   episode e = {journal, irv_stress_suite_at(trace->suite), .takes_notes = true};
   journal->trace.suite = trace->suite;
   journal->trace.count = 0;
+  journal->trace.seed = trace->seed;
   journal->notes[0] = '\0';
   memcpy(journal->trace.against, trace->against, sizeof trace->against);
   memcpy(journal->trace.start, trace->start, strlen(trace->start) + 1);
@@ -145,18 +164,15 @@ static size_t choose_suite(irv_rng *rng, const irv_llvm *llvm) {
 
 void irv_episodes_explore(irv_journal *journal, const irv_stress_options *options) {
   irv_trace *trace = &journal->trace;
-  irv_buffer text = {0};
   while (!journal->session.failed && journal->counts.steps < options->steps) {
     irv_rng rng = irv_rng_for(options->seed, options->first_episode + journal->counts.episodes++);
     trace->suite = choose_suite(&rng, options->llvm);
-    trace->count = text.size = 0;
+    trace->seed = irv_rng_next(&rng);
+    trace->count = 0;
     trace->start[0] = '\0';
     episode e = {journal, irv_stress_suite_at(trace->suite)};
-    if (e.suite->start) e.suite->start(&rng, options->llvm, &text);
-    assert(text.size < sizeof trace->start);
-    memcpy(trace->start, irv_buffer_text(&text), text.size + 1);
+
     if (begin(&e, options->llvm)) random_steps(&e, &rng, options->steps - journal->counts.steps);
     end(&e);
   }
-  irv_buffer_free(&text);
 }

@@ -4,6 +4,9 @@
 #include "checker/stress/stress.h"
 #include "checker/stress/trace.h"
 
+// A few steps that take this much CPU time end the process with SIGVTALRM.
+enum { IRV_HANG_SECONDS = 1 };
+
 // What a child leaves for its parent, whether or not it survives.
 typedef struct irv_journal {
   irv_trace trace; // the episode so far, with the step that is being made

@@ -26,12 +26,15 @@ static void unload(const irv_mirror *m) {
   m->api->ContextDispose(m->context);
 }
 
-// Appends a module's text without comments and empty lines.
+// Appends a module's text without empty lines and comments, whose lists of predecessors are in the
+// order of uses.
 static void add_essence(irv_buffer *out, const char *text) {
   while (*text) {
     const size_t whole = strcspn(text, "\n");
-    const char *comment = *text == ';' ? text : memmem(text, whole, "; preds", 7);
-    if (!comment && *text != ' ') comment = memmem(text, whole, "; No pred", 9);
+    const char *comment = *text == ';'           ? text
+                          : strchr(" !@", *text) ? NULL
+                                                 : memmem(text, whole, "; preds", 7);
+
     size_t size = comment ? (size_t)(comment - text) : whole;
     while (size && text[size - 1] == ' ') size--;
     irv_buffer_add(out, text, size);
@@ -105,7 +108,7 @@ static bool alike_by_design(irv_world *w, irv_buffer *ours, irv_buffer *theirs) 
   return alike;
 }
 
-// Where the texts differ at first sight, LLVM reads and prints irvet's, to rule out mere spelling.
+// LLVM reads and prints irvet's text, so that spelling and numbering are its own on both sides.
 // After a difference by design, that copy becomes the mirror.
 static bool same_text(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
   irv_mirror *m = w->mirror;
@@ -113,11 +116,11 @@ static bool same_text(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
   const uint64_t hazards = w->model.node_changes + events[IRV_EVENT_NAMED_VALUE_DIES];
   const bool may_differ = hazards != m->hazards;
   m->hazards = hazards;
-  if (!strcmp(irv_buffer_text(ours), irv_buffer_text(theirs))) return true;
+
   irv_mirror fresh = *m;
-  if (!load_or_fail(w, &fresh, ours->data)) return false;
+  if (!load_or_fail(w, &fresh, irv_buffer_text(ours))) return false;
   print(&fresh, ours);
-  bool same = !strcmp(irv_buffer_text(ours), theirs->data);
+  bool same = !strcmp(irv_buffer_text(ours), irv_buffer_text(theirs));
   if (!same && !may_differ) fail_at_first_difference(w, ours->data, theirs->data);
   if (!same && may_differ && (same = alike_by_design(w, ours, theirs))) {
     events[IRV_EVENT_ALLOWED_DIFFERENCE]++;
@@ -256,12 +259,12 @@ static void compare_uses(irv_world *w) {
 }
 
 void irv_mirror_compare(irv_world *w) {
-  irv_buffer raw = {0};
+
   irv_buffer ours = {0};
   irv_buffer theirs = {0};
   irv_diagnostic diagnostic;
-  if (irv_print_module(&raw, w->module, w->session->llvm->release, &diagnostic)) {
-    add_essence(&ours, irv_buffer_text(&raw));
+  if (irv_print_module(&ours, w->module, w->session->llvm->release, &diagnostic)) {
+
     print(w->mirror, &theirs);
     if (same_text(w, &ours, &theirs)) {
       bind_all(w);
@@ -270,7 +273,7 @@ void irv_mirror_compare(irv_world *w) {
   } else {
     irv_stress_fail(w->session, "reparse", "%s", diagnostic.message);
   }
-  irv_buffer_free(&raw);
+
   irv_buffer_free(&ours);
   irv_buffer_free(&theirs);
 }

@@ -3,11 +3,9 @@
 #include "checker/stress/llvm_api.h"
 #include "ir/support/worker.h"
 
+#include <signal.h>
 #include <stdio.h>
 
-// A step takes microseconds, so these are only ever reached by a loop without end.
-static const double seconds_per_step = 0.02;
-static const double spare_seconds = 5;
 static const double shrinking_seconds = 120;
 
 // One child's job.
@@ -41,9 +39,7 @@ static char *crash_message(const irv_process_result *ended) {
 // Fills in all but the trace, which is left in the journal.
 static irv_stress_result run_child(job *j) {
   irv_journal *journal = j->journal;
-  const uint64_t steps = j->trace ? j->trace->count : j->options->steps;
-  const double seconds = spare_seconds + seconds_per_step * (double)steps;
-  const irv_limits limits = {seconds, 0, (size_t)4 << 30};
+  const irv_limits limits = {.memory_bytes = (size_t)4 << 30};
   journal->session.failed = false;
   irv_process_result ended = irv_process_call(run_job, j, &limits);
   irv_stress_result result = {.counts = journal->counts, .cpu_seconds = ended.cpu_seconds};
@@ -52,12 +48,15 @@ static irv_stress_result run_child(job *j) {
     result.name = irv_strdup(journal->session.name);
     result.message = irv_strdup(journal->session.message);
   } else if (!irv_process_succeeded(&ended)) {
-    const bool crashed = ended.ending == IRV_ENDED_EXIT || ended.ending == IRV_ENDED_SIGNAL;
+    const bool crashed = ended.ending == IRV_ENDED_EXIT ||
+                         (ended.ending == IRV_ENDED_SIGNAL && ended.code != SIGVTALRM);
     result.verdict = ended.ending == IRV_ENDED_NOT_STARTED ? IRV_STRESS_UNREADABLE
                      : crashed                             ? IRV_STRESS_CRASHED
                                                            : IRV_STRESS_HUNG;
     result.name = irv_strdup(crashed ? "crash" : "hang");
-    result.message = crash_message(&ended);
+    result.message = ended.ending == IRV_ENDED_SIGNAL && !crashed
+                         ? irv_strdup("a call does not return")
+                         : crash_message(&ended);
     result.log = irv_buffer_take(&ended.err);
   }
   irv_process_result_free(&ended);
@@ -85,12 +84,9 @@ typedef struct shrinker {
   double seconds;
 } shrinker;
 
-// Replays the steps of the best trace that `keep` has, and adopts them if they fail. Any failure
-// will do, since a fault in memory shows in many ways.
-static bool still_fails(shrinker *s, const bool *keep) {
-  s->candidate->count = 0;
-  for (size_t i = 0; i < s->best->count; i++)
-    if (keep[i]) s->candidate->steps[s->candidate->count++] = s->best->steps[i];
+// Replays the candidate, and adopts it if it fails. Any failure will do, since a fault in memory
+// shows in many ways.
+static bool candidate_fails(shrinker *s) {
   irv_stress_result tried = run_child(&s->job);
   s->seconds += tried.cpu_seconds;
   if (tried.verdict == IRV_STRESS_PASSED || tried.verdict == IRV_STRESS_UNREADABLE) {
@@ -104,6 +100,14 @@ static bool still_fails(shrinker *s, const bool *keep) {
   irv_stress_result_free(s->result);
   *s->result = tried;
   return true;
+}
+
+// Tries the steps of the best trace that `keep` has.
+static bool still_fails(shrinker *s, const bool *keep) {
+  s->candidate->count = 0;
+  for (size_t i = 0; i < s->best->count; i++)
+    if (keep[i]) s->candidate->steps[s->candidate->count++] = s->best->steps[i];
+  return candidate_fails(s);
 }
 
 // Most failures need only the last step and those that made what it names.
@@ -135,6 +139,39 @@ static bool drop_runs(shrinker *s, size_t size) {
   return dropped;
 }
 
+// Tries the trace without one step, where later ones name `stand_in` for whatever that one made.
+static bool bypass(shrinker *s, size_t dropped, uint32_t stand_in) {
+  const irv_trace *trace = s->best;
+  const irv_stress_action *actions = irv_stress_suite_at(trace->suite)->actions;
+  bool named = false;
+  s->candidate->count = 0;
+  for (size_t i = 0; i < trace->count; i++) {
+    irv_step step = trace->steps[i];
+    const char *letters = actions[step.action].arguments;
+    for (size_t k = 0; letters[k]; k++) {
+      if (letters[k] == 'n' ||
+          step.arguments[k] / IRV_STRESS_IDS_PER_STEP != trace->steps[dropped].label)
+        continue;
+      step.arguments[k] = stand_in;
+      named = true;
+    }
+    if (i != dropped) s->candidate->steps[s->candidate->count++] = step;
+  }
+  return named && s->seconds < shrinking_seconds && candidate_fails(s);
+}
+
+// What a step makes is often no better than an object that it was made from, or than none.
+static bool bypass_any(shrinker *s) {
+  const irv_stress_action *actions = irv_stress_suite_at(s->best->suite)->actions;
+  for (size_t i = s->best->count; i--;) {
+    const irv_step *step = &s->best->steps[i];
+    const char *letters = actions[step->action].arguments;
+    for (size_t k = 0; letters[k]; k++)
+      if (letters[k] != 'n' && bypass(s, i, step->arguments[k])) return true;
+  }
+  return false;
+}
+
 static void shrink(irv_stress_result *result, const job *explored) {
   shrinker s = {*explored, IRV_NEW(irv_trace), IRV_NEW(irv_trace), result};
   *s.best = *s.candidate = explored->journal->trace;
@@ -145,7 +182,7 @@ static void shrink(irv_stress_result *result, const job *explored) {
   const bool shrinks = !explored->options->no_shrink;
   if (((shrinks && try_dependencies(&s)) || still_fails(&s, all)) && shrinks) {
     for (size_t size = s.best->count / 2; size > 1; size /= 2) drop_runs(&s, size);
-    while (drop_runs(&s, 1) || (s.best->count > 2 && drop_runs(&s, 2))) continue;
+    while (drop_runs(&s, 1) || bypass_any(&s) || (s.best->count > 2 && drop_runs(&s, 2))) continue;
   }
   free(s.best);
   free(s.candidate);
@@ -158,7 +195,7 @@ irv_stress_result irv_stress_run(const irv_stress_options *options) {
   irv_stress_result result = run_child(&j);
   if (result.verdict != IRV_STRESS_PASSED && result.verdict != IRV_STRESS_UNREADABLE) {
     add_trace(&result, j.journal);
-    shrink(&result, &j);
+    if (result.trace_steps) shrink(&result, &j);
   }
   irv_shared_free(j.journal, sizeof *j.journal);
   return result;

@@ -1,6 +1,7 @@
 #include "checker/stress/trace.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 static void write_step(irv_buffer *out, const irv_stress_action *action, const irv_step *step) {
   irv_buffer_printf(out, "%u: %s", step->label, action->name);
@@ -27,6 +28,7 @@ void irv_trace_write(irv_buffer *out, const irv_trace *trace, const char *title,
   const irv_stress_suite *suite = irv_stress_suite_at(trace->suite);
   irv_buffer_printf(out, "irvet-trace %d\n; %.*s\nsuite %s\n", IRV_TRACE_FORMAT,
                     (int)strcspn(title, "\n"), title, suite->name);
+  if (suite->start && !*trace->start) irv_buffer_printf(out, "seed %" PRIu64 "\n", trace->seed);
   if (*trace->against) irv_buffer_printf(out, "against %s\n", trace->against);
   for (size_t i = 0; i < trace->count; i++, notes = next_line(notes)) {
     write_step(out, &suite->actions[trace->steps[i].action], &trace->steps[i]);
@@ -115,6 +117,10 @@ static const char *read_line(irv_trace *trace, cursor *line) {
     for (trace->suite = 0; irv_stress_suite_at(trace->suite); trace->suite++)
       if (accept_word(line, irv_stress_suite_at(trace->suite)->name)) return NULL;
     return "this suite is unknown";
+  }
+  if (accept_word(line, "seed")) {
+    trace->seed = strtoull(line->at, NULL, 10);
+    return NULL;
   }
   if (!accept_word(line, "against")) return read_step(trace, line);
   if ((size_t)(line->end - line->at) >= sizeof trace->against) return "the path is too long";

@@ -16,6 +16,7 @@ typedef struct irv_step {
 typedef struct irv_trace {
   size_t suite;
   size_t count;
+  uint64_t seed; // of the starting text, for when a failure came before there was one
   irv_step steps[IRV_TRACE_MAX_STEPS];
   char against[4096]; // the path of the LLVM library, or ""
   char start[IRV_TRACE_MAX_TEXT];

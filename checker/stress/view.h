@@ -28,8 +28,10 @@ typedef enum irv_label {
   IRV_EDGE_IFUNC,
   IRV_EDGE_FUNCTION,
   IRV_EDGE_NAMED_MD,
-  IRV_EDGE_ATTACHMENT, // plus the kind
 } irv_label;
+
+// The label of an attachment is this plus its kind.
+#define IRV_EDGE_ATTACHMENT ((uint32_t)IRV_EDGE_NAMED_MD + 1)
 
 // All that an object holds besides its edges.
 typedef struct irv_shape {
