@@ -96,7 +96,8 @@ static bool make_sample(survey *s, size_t operand, uint32_t which) {
     s->samples[operand][word].bits = (in[word].bits & ~loose) | (bits & loose);
   }
   const irv_float_format *format = irv_float_format_of(s->op->in[operand]);
-  return !(in->state & IRV_IS_NAN) || !format ||
+  // The extremes of a bitwise operation must all be tried, or some loose bits would be missed.
+  return !(in->state & IRV_IS_NAN) || !format || (!s->complete && spread_of(s) == SPREAD_BITWISE) ||
          irv_float_is_nan(format, s->samples[operand]->bits);
 }
 
@@ -181,6 +182,7 @@ static bool widen(survey *s) {
   const uint32_t bits = op->in_bits;
   switch (spread_of(s)) {
   case SPREAD_BITWISE: {
+    s->all_nans = irv_type_is_float(op->out) && s->in[0]->state & IRV_IS_NAN;
     const bool copies_sign = op->code == IRV_OP_SEXT || op->code == IRV_OP_ASHR;
     return s->exact && !(copies_sign && s->in[0][(bits - 1) / 64].loose >> (bits - 1) % 64);
   }

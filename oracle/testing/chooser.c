@@ -75,7 +75,7 @@ static irv_cell choose_block(irv_chooser *chooser, const irv_facts *facts, irv_b
   const uint64_t needed =
       IRV_MAX(IRV_MAX(facts->dereferenceable, facts->dereferenceable_or_null), byval);
   const unsigned shrink = program->address_bits >= 32 ? 0 : program->address_bits >= 16 ? 5 : 10;
-  uint64_t before = kind == IRV_BLOCK_OUTSIDE ? ROOM_BEFORE >> shrink : 0;
+  uint64_t before = kind == IRV_BLOCK_OUTSIDE ? (uint64_t)ROOM_BEFORE >> shrink : 0;
   uint64_t size = IRV_MAX(needed, (uint64_t)ROOM_AFTER >> shrink), align = shrink ? 16 : 256;
   if (roll(chooser, chooser->style.tight)) {
     before = 0;
