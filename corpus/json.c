@@ -59,6 +59,14 @@ void irv_json_count(json_t *object, const char *key, uint64_t amount) {
   json_decref(name);
 }
 
+double irv_json_sum(const json_t *object) {
+  double sum = 0;
+  const char *key;
+  json_t *value;
+  json_object_foreach((json_t *)object, key, value) sum += json_number_value(value);
+  return sum;
+}
+
 void irv_json_add(json_t *totals, const json_t *amounts) {
   const char *key;
   json_t *amount;

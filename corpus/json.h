@@ -31,6 +31,9 @@ json_t *irv_json_child(json_t *object, const char *key);
 // Adds to a counter, which starts from zero. `key` may be any text.
 void irv_json_count(json_t *object, const char *key, uint64_t amount);
 
+// Returns the sum of an object's numbers.
+double irv_json_sum(const json_t *object);
+
 // Adds each number in `amounts`, at any depth of objects, to the same place in `totals`.
 void irv_json_add(json_t *totals, const json_t *amounts);
 

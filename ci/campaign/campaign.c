@@ -61,15 +61,14 @@ static void clear_line(const campaign *c) {
 }
 
 static void add_counters(campaign *c, json_t *counters) {
-  const char *key;
-  json_t *value;
-  json_object_foreach(json_object_get(counters, "cpu_seconds"), key, value) {
-    c->seconds += json_number_value(value);
-    if (!strcmp(key, "triage")) c->triage_seconds += json_number_value(value);
-  }
+  const json_t *costs = json_object_get(counters, "cpu_seconds");
+  c->seconds += irv_json_sum(costs);
+  c->triage_seconds += irv_json_get_number(costs, "triage");
   // Reasons may hold names from the code, so there is no end to them.
   const json_t *reasons = json_object_get(c->store->summary, "unsupported");
   if (json_object_size(reasons) >= MOST_REASONS) {
+    const char *key;
+    json_t *value;
     void *place;
     json_t *fresh = json_object_get(counters, "unsupported");
     json_object_foreach_safe(fresh, place, key, value) {

@@ -41,6 +41,7 @@ typedef struct irv_campaign_options {
   irv_refine_options refine; // for the files; fuzzing takes only its `unroll`
   bool undef;                // fuzzing uses undef, in code and as arguments
   double solver_share;       // of the CPU time of fuzzing
+  unsigned survival_one_in;  // of the fuzzed cases, run again with synthetic metadata
   bool twice;                // see that the subject gives the same output twice
   bool reduce;
   bool feedback; // mutate the cases whose rewrite was new

@@ -13,15 +13,14 @@
 #include <stdatomic.h>
 
 enum {
-  SEEN_BYTES = 1 << 23,   // a bit for each hash of a shape: flat memory, however long the run
-  LARGEST_NEW_SHAPE = 8,  // a larger one is several rewrites, whose mixture is nearly always new
-  CORPUS_PER_TASK = 48,   // functions kept for mutation
-  SURVIVAL_ONE_IN = 8,    // of the cases are run again with synthetic metadata
-  CHANGES_PER_QUERY = 64, // with a count, this stands in for the solver's share of time
-  QUERY_RLIMIT = 300000,  // and this for its time limit
+  SEEN_BYTES = 1 << 23,    // a bit for each hash of a shape: flat memory, however long the run
+  LARGEST_NEW_SHAPE = 8,   // a larger one is several rewrites, whose mixture is nearly always new
+  CORPUS_PER_TASK = 192,   // functions kept for mutation
+  CHANGES_PER_QUERY = 256, // with a count, this stands in for the solver's share of time
+  QUERY_RLIMIT = 100000,   // and this for its time limit
 };
 
-static const double query_seconds = 0.2, seconds_between_messages = 0.25;
+static const double query_seconds = 0.05, seconds_between_messages = 0.25;
 
 struct irv_fuzzer {
   const irv_campaign_options *options;
@@ -111,6 +110,10 @@ static bool at(irv_exam *exam, size_t done, size_t next) {
     spend_on(f, IRV_COST_TEST, IRV_COST_SOLVE);
   f->done = done - f->first;
   f->current = next;
+  // Each case gets other inputs, and the same ones in whichever batch it is.
+  if (!between && !f->is_file)
+    exam->refine.seed =
+        (uint32_t)irv_hash_mix(f->options->seed, irv_json_get_count(f->task, "first") + next);
   irv_hand_mark(f->hand, between ? IRV_NO_MARK : next - f->first);
   const double now = irv_wall_seconds();
   if (exam->findings.count || now - f->last_message > seconds_between_messages)
@@ -226,7 +229,8 @@ static void examine(irv_fuzzer *f, irv_exam *exam, json_t *last_message) {
     f->first = piece.first;
     if (f->is_file) report(f, exam, json_pack("{sI}", "count", (json_int_t)piece.count));
     exam->survival_cases =
-        f->is_file ? piece.count : (piece.count + SURVIVAL_ONE_IN - 1) / SURVIVAL_ONE_IN;
+        f->is_file ? piece.count
+                   : (piece.count + f->options->survival_one_in - 1) / f->options->survival_one_in;
     spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
     irv_examine(exam, &batch, piece);
   }

@@ -4,11 +4,11 @@
 #include "ir/support/file.h"
 
 enum {
-  FIRST_BATCH = 256,
+  FIRST_BATCH = 512,
   SMALLEST_BATCH = 32,
-  LARGEST_BATCH = 4096,
-  COUNTED_BATCH = 2048,
-  MUTANTS_A_BATCH = 1024,
+  LARGEST_BATCH = 8192,
+  COUNTED_BATCH = 4096,
+  MUTANTS_A_BATCH = 2048,
   CORPUS_FILES = 256,
   SEEDS_PERCENT = 50,
   CORPUS_PERCENT = 25,
@@ -16,7 +16,7 @@ enum {
   MOST_UNUSABLE_NAMED = 100,
 };
 
-// Long enough to hide the start of opt, short enough to stop promptly.
+// Of CPU time: long enough to hide the start of opt, short enough to stop promptly.
 static const double seconds_a_batch = 1.5;
 static const uint64_t cases_a_shard = 10000000000;
 
@@ -113,16 +113,23 @@ static const irv_sample *pick(irv_schedule *s, const irv_samples *samples) {
   return samples->count ? &samples->items[irv_rng_below(&s->rng, samples->count)] : NULL;
 }
 
+static uint64_t next_size(const irv_schedule *s, const irv_sample *seed) {
+  if (s->options->csmith && !seed) return 1;
+  uint64_t size = IRV_MIN(s->batch_size, seed ? MUTANTS_A_BATCH : LARGEST_BATCH);
+  // What the subject has run and nobody had time to judge is wasted.
+  const double affordable = s->cases_a_second * (s->until - irv_wall_seconds());
+  if (s->cases_a_second > 0 && affordable < (double)size)
+    size = (uint64_t)IRV_MAX(affordable, FIRST_BATCH);
+  return IRV_MIN(IRV_MIN(size, s->batch_size), s->end - s->next);
+}
+
 static json_t *new_batch(irv_schedule *s) {
   const irv_campaign_options *options = s->options;
   s->rng = irv_rng_for(~options->seed, s->next);
   const irv_sample *seed = NULL;
   if (irv_rng_percent(&s->rng, SEEDS_PERCENT)) seed = pick(s, &s->seeds);
   if (!seed && irv_rng_percent(&s->rng, CORPUS_PERCENT)) seed = pick(s, &s->corpus);
-  const uint64_t count =
-      IRV_MIN(IRV_MIN(s->batch_size, s->end - s->next), seed              ? MUTANTS_A_BATCH
-                                                        : options->csmith ? 1
-                                                                          : LARGEST_BATCH);
+  const uint64_t count = next_size(s, seed);
   json_t *task = new_task(seed ? "mutate" : "generate", s->next, count,
                           seed ? seed : pick(s, &options->files));
   if (!seed) irv_json_set_count(task, "target", irv_gen_target_for(options->seed, s->next));
@@ -176,7 +183,7 @@ static json_t *part_of(const json_t *task, uint64_t from, uint64_t to) {
   json_t *part = json_deep_copy(task);
   irv_json_set_count(part, "first", irv_json_get_count(task, "first") + from);
   irv_json_set_count(part, "count", to - from);
-  static const char *const of_this_try[] = {"done", "until", "started"};
+  static const char *const of_this_try[] = {"done", "until", "started", "cpu_seconds"};
   for (size_t i = 0; i < IRV_COUNT_OF(of_this_try); i++) json_object_del(part, of_this_try[i]);
   return part;
 }
@@ -238,11 +245,13 @@ static bool add_to_corpus(irv_schedule *s, const json_t *task, const char *text,
 }
 
 static void resize_batches(irv_schedule *s, const json_t *task) {
-  const double seconds = irv_wall_seconds() - irv_json_get_number(task, "started");
+  const double seconds = irv_json_get_number(task, "cpu_seconds");
   const uint64_t count = irv_json_get_count(task, "count");
   if (s->options->count || !irv_task_is(task, "generate") || count < s->batch_size) return;
-  if (seconds < seconds_a_batch) s->batch_size = IRV_MIN(4 * count, LARGEST_BATCH);
-  if (seconds > 8 * seconds_a_batch) s->batch_size = IRV_MAX(count / 2, SMALLEST_BATCH);
+  s->cases_a_second = (double)count / (irv_wall_seconds() - irv_json_get_number(task, "started"));
+  const double fitting = (double)count * seconds_a_batch / IRV_MAX(seconds, 1e-3);
+  s->batch_size = (uint64_t)IRV_MAX(IRV_MIN(fitting, LARGEST_BATCH),
+                                    (double)IRV_MAX(count / 2, SMALLEST_BATCH));
 }
 
 bool irv_schedule_hear(irv_schedule *s, json_t *task, const json_t *message, irv_buffer *error) {
@@ -253,6 +262,10 @@ bool irv_schedule_hear(irv_schedule *s, json_t *task, const json_t *message, irv
     return true;
   }
   json_object_set(task, "done", json_object_get(message, "done"));
+  const double seconds =
+      irv_json_sum(json_object_get(json_object_get(message, "counters"), "cpu_seconds"));
+  json_object_set_new(task, "cpu_seconds",
+                      json_real(irv_json_get_number(task, "cpu_seconds") + seconds));
   if (json_object_get(message, "count"))
     json_object_set(task, "count", json_object_get(message, "count"));
   const char *unusable = irv_json_get_text(message, "unusable"),

@@ -15,7 +15,8 @@ typedef struct irv_schedule {
   double until; // when fuzzing ends; 0 until it has begun
   irv_rng rng;
   uint64_t batch_size;
-  irv_samples seeds; // those not yet found unusable
+  double cases_a_second; // of one worker, by the wall clock; 0 while it is unknown
+  irv_samples seeds;     // those not yet found unusable
   irv_samples corpus;
 } irv_schedule;
 

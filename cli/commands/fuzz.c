@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-enum { DEFAULT_SOLVER_PERCENT = 20, MOST_SHARDS = 100000 };
+enum { DEFAULT_SOLVER_PERCENT = 20, SURVIVAL_ONE_IN = 16, MOST_SHARDS = 100000 };
 
 static bool read_shard(const char *text, irv_campaign_options *options, irv_buffer *error) {
   char *slash, *end;
@@ -40,6 +40,7 @@ static bool read_options(const irv_args *args, irv_campaign_options *options, ir
   options->count = irv_arg_number(args, "--count", 0);
   options->solver_share =
       (double)irv_arg_number(args, "--solver-share", DEFAULT_SOLVER_PERCENT) / 100;
+  options->survival_one_in = SURVIVAL_ONE_IN;
   // What feedback keeps depends on which worker met a shape first.
   options->feedback = !options->count && !irv_arg_given(args, "--no-feedback");
   return read_shard(irv_arg_text(args, "--shard", "0/1"), options, error) &&

@@ -1,6 +1,8 @@
 #include "ci/campaign/gate.h"
 #include "cli/campaign_args.h"
 
+enum { SURVIVAL_ONE_IN = 4 };
+
 static const double default_seconds = 60, solver_share = 0.4;
 
 // Only `opt` may come without a pipeline, for the files' RUN lines to give it.
@@ -73,6 +75,7 @@ static irv_exit run(const irv_args *args) {
   options.refine = irv_arg_refine(args, options.refine);
   options.refine.undef = !irv_arg_given(args, "--no-undef");
   options.solver_share = solver_share;
+  options.survival_one_in = SURVIVAL_ONE_IN;
   options.twice = true;
   irv_store *store =
       !error.size && add_files(args, &options, &error) ? irv_arg_store(args, &error) : NULL;
