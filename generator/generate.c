@@ -14,6 +14,8 @@
 // A larger function is a row of parts of about this many instructions.
 enum { LARGEST_PART = 24 };
 
+enum { RISKY_SIZE = 15 };
+
 static irv_profile draw_profile(const irv_gen_options *options, irv_rng *rng) {
   const uint64_t roll = irv_rng_next(rng);
   if (options->profile != IRV_PROFILE_DEFAULT) return options->profile;
@@ -48,11 +50,16 @@ static void write_long_body(irv_gen *g, uint32_t size) {
 }
 
 static irv_function *write_main(irv_gen *g, uint32_t size) {
-  if (size > LARGEST_PART) {
-    // One of many chances to be undefined is bound to come true.
+  // Of many chances to be undefined, one is bound to come true.
+  if (size > RISKY_SIZE && irv_gen_below(g, size) >= RISKY_SIZE / 2) {
     g->features &=
         ~(irv_gen_features)(IRV_GEN_POISON | IRV_GEN_UNDEF | IRV_GEN_ASSUMES | IRV_GEN_FACTS);
-    g->flag_percent = g->flag_percent * LARGEST_PART / size;
+    g->flag_percent = g->flag_percent * RISKY_SIZE / size / 2;
+    g->usual_flags = 0;
+    g->careful = true;
+  }
+  if (size > LARGEST_PART) {
+
     irv_gen_open(g, irv_gen_number_type(g), 0);
     write_long_body(g, size);
   } else {

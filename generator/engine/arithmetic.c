@@ -16,7 +16,8 @@ irv_flags irv_gen_flags(irv_gen *g, irv_opcode code, const irv_type *type) {
   if (!g->flag_percent) return 0;
   irv_flags flags = 0;
   for (irv_flags rest = irv_gen_possible_flags(g, code, type); rest; rest &= rest - 1)
-    if (irv_gen_percent(g, g->flag_percent)) flags |= rest & -rest;
+    if (irv_gen_percent(g, rest & -rest & g->usual_flags ? 85 : g->flag_percent))
+      flags |= rest & -rest;
   return flags;
 }
 
@@ -80,7 +81,8 @@ static irv_value *divisor(irv_gen *g, irv_value *left, unsigned fuel) {
   if (!fuel && irv_gen_percent(g, 60)) return irv_gen_divisor(g, left->type);
   irv_value *value = irv_gen_partner(g, left, fuel, 0);
   if (irv_gen_is_constant(value)) return irv_gen_divisor(g, left->type);
-  const bool guarded = irv_as_inst(value) && irv_gen_percent(g, g->body.loop_depth ? 85 : 30);
+  const bool guarded =
+      g->careful || (irv_as_inst(value) && irv_gen_percent(g, g->body.loop_depth ? 85 : 30));
   return guarded ? irv_gen_emit_by(g, IRV_OP_OR, 0, value, 1) : value;
 }
 
@@ -89,7 +91,7 @@ static irv_value *amount(irv_gen *g, irv_value *left, unsigned fuel) {
     return irv_gen_amount(g, left->type);
   const bool masked = fuel && irv_gen_percent(g, 55);
   irv_value *value = irv_gen_value(g, left->type, fuel - masked);
-  if (!masked) return value;
+  if (!masked && !g->careful) return value;
   const uint32_t power = 1U << (31 - __builtin_clz(irv_gen_width(left->type)));
   return irv_gen_emit_by(g, IRV_OP_AND, 0, value, power - 1);
 }
@@ -196,7 +198,9 @@ irv_value *irv_gen_cast(irv_gen *g, const irv_type *type, unsigned fuel) {
     const irv_opcode code =
         (irv_opcode)(IRV_OP_TRUNC + irv_gen_below(g, IRV_OP_SITOFP - IRV_OP_TRUNC + 1));
     const irv_type *from = cast_source(g, code, type);
-    if (from) return irv_gen_emit_cast(g, code, irv_gen_value(g, from, fuel), type);
+    if (!from) continue;
+    irv_value *value = fuel && irv_gen_percent(g, 25) ? irv_gen_cast(g, from, fuel - 1) : NULL;
+    return irv_gen_emit_cast(g, code, value ? value : irv_gen_value(g, from, fuel), type);
   }
   return NULL;
 }
@@ -247,6 +251,8 @@ void irv_gen_assume(irv_gen *g, unsigned fuel) {
   const irv_type *type = source_type(g, IRV_DOMAIN_INT, g->bool_type);
   irv_value *value = irv_gen_value(g, type, irv_gen_below(g, IRV_MIN(fuel, 1) + 1));
   if (irv_gen_is_constant(value) || g->body.loop_depth || g->body.call_depth) return;
+  // A second assumption often contradicts the first.
+  if (irv_gen_percent(g, 70)) g->features &= ~(irv_gen_features)IRV_GEN_ASSUMES;
   irv_value *bound = irv_gen_partner(g, value, 0, 75);
   if (bound == value || bound->kind == IRV_VALUE_POISON || bound->kind == IRV_VALUE_UNDEF) return;
   // What is assumed should be true of some input: of zero, if the bound is a number.

@@ -26,6 +26,7 @@ typedef struct region {
   const irv_type *types[MAX_PHIS];
   uint32_t num_phis;
   size_t outer_scope;
+  irv_value *tested; // what the first branch depends on, and so what a pass knows of in the arms
 } region;
 
 static void add_edge(region *r, uint32_t from, uint32_t to) {
@@ -85,7 +86,7 @@ static void plan(irv_gen *g, region *r, unsigned fuel) {
     plan_fan(g, r, roll < 34 ? 1 : 2, 2);
   } else {
     const uint32_t arms = 1 + irv_gen_below(g, MAX_EDGES - 1);
-    plan_fan(g, r, arms, IRV_MIN(IRV_MAX(arms + (roll & 1), 3), MAX_EDGES));
+    plan_fan(g, r, arms, IRV_MIN(IRV_MAX(arms + roll % 3, 3), MAX_EDGES));
   }
   find_dominators(r);
 }
@@ -125,20 +126,10 @@ static void enter(irv_gen *g, const region *r, uint32_t index, irv_value *phis[M
   }
 }
 
-// Returns a value to branch on, made with nothing that is poison on every input.
-static irv_value *branch_value(irv_gen *g, const irv_type *type, unsigned fuel) {
-  const irv_gen_features features = g->features;
-  g->features &= ~(irv_gen_features)(IRV_GEN_POISON | IRV_GEN_UNDEF);
-  irv_value *value =
-      type == g->bool_type ? irv_gen_condition(g, fuel) : irv_gen_value(g, type, fuel);
-  g->features = features;
-  return value;
-}
-
 static void emit_switch(irv_gen *g, irv_block *const *targets, uint32_t count, unsigned fuel) {
   const irv_type *type = irv_gen_int_type(g);
   if (type->bits < 3) type = irv_type_int(g->context, 3);
-  irv_value *value = branch_value(g, type, fuel);
+  irv_value *value = irv_gen_definite(g, type, fuel);
   irv_inst *inst = irv_as_inst(irv_gen_keep(g, irv_build_switch(g->body.at, value, targets[0])));
   // Cases are mostly evenly spaced, which lets a pass make a table or a range test of them.
   irv_value *model = irv_gen_percent(g, 50) ? irv_const_null(type) : irv_gen_divisor(g, type);
@@ -163,7 +154,7 @@ static void terminate(irv_gen *g, region *r, node *here, unsigned fuel) {
   if (here->num_successors == 1) {
     irv_gen_keep(g, irv_build_br(g->body.at, targets[0]));
   } else if (here->num_successors == 2) {
-    irv_value *condition = branch_value(g, g->bool_type, fuel);
+    irv_value *condition = irv_gen_condition(g, fuel);
     const bool swap = irv_gen_percent(g, 50);
     irv_gen_keep(g, irv_build_cond_br(g->body.at, condition, targets[swap], targets[!swap]));
   } else {
@@ -184,6 +175,23 @@ static bool twin_arm(irv_gen *g, region *r, uint32_t index) {
   return irv_gen_twin_block(g, model->first, here->results, r->num_phis);
 }
 
+static void note_test(irv_gen *g, region *r) {
+  r->tested = irv_inst_operand(r->nodes[0].last->last, 0);
+  const irv_inst *compare = irv_as_inst(r->tested);
+  if (compare && irv_opcodes[compare->op.code].form == IRV_FORM_COMPARE)
+    r->tested = irv_inst_operand(compare, 0);
+  for (unsigned i = 0; i < 2 && !irv_gen_is_constant(r->tested); i++)
+    IRV_PUSH(g->body.scope, (irv_gen_slot){r->tested});
+  r->outer_scope = g->body.scope.count;
+}
+
+// Returns what a node hands on to phi number `p`, with no new instruction.
+static irv_value *handed_on(irv_gen *g, const region *r, uint32_t p, irv_value *own_phi) {
+  if (own_phi && irv_gen_percent(g, 70)) return own_phi;
+  if (r->tested && r->tested->type == r->types[p] && irv_gen_percent(g, 25)) return r->tested;
+  return irv_gen_operand(g, r->types[p], 0, 60);
+}
+
 static void fill(irv_gen *g, region *r, uint32_t index, unsigned fuel) {
   node *here = &r->nodes[index];
   irv_value *phis[MAX_PHIS] = {0};
@@ -200,14 +208,12 @@ static void fill(irv_gen *g, region *r, uint32_t index, unsigned fuel) {
     if (!r->num_phis || !feeds_phi) irv_gen_effects(g, fuel);
     for (uint32_t p = 0; p < r->num_phis && feeds_phi; p++) {
       const unsigned part = p ? 0 : fuel;
-      here->results[p] = part ? irv_gen_sequence(g, r->types[p], part)
-                         : phis[p] && irv_gen_percent(g, 70)
-                             ? phis[p]
-                             : irv_gen_operand(g, r->types[p], 0, 60);
+      here->results[p] =
+          part ? irv_gen_sequence(g, r->types[p], part) : handed_on(g, r, p, phis[p]);
     }
   }
   terminate(g, r, here, test_fuel);
-  if (!index) r->outer_scope = g->body.scope.count;
+  if (!index) note_test(g, r);
   for (size_t i = own; i < g->body.scope.count && here->num_exports < MAX_EXPORTS; i++)
     here->exports[here->num_exports++] = g->body.scope.items[i];
 }
@@ -248,7 +254,7 @@ void irv_gen_return(irv_gen *g, unsigned fuel) {
 void irv_gen_guard(irv_gen *g, unsigned fuel) {
   const bool impossible = !g->body.loop_depth && !g->body.call_depth && irv_gen_percent(g, 20);
   const unsigned test_fuel = impossible ? 0 : irv_gen_share(g, &fuel);
-  irv_value *condition = branch_value(g, g->bool_type, test_fuel);
+  irv_value *condition = irv_gen_condition(g, test_fuel);
   irv_block *targets[] = {irv_block_create(g->context), irv_block_create(g->context)};
   const bool swap = irv_gen_percent(g, 50);
   irv_gen_keep(g, irv_build_cond_br(g->body.at, condition, targets[swap], targets[!swap]));

@@ -154,6 +154,12 @@ static irv_value *boundary_float(irv_gen *g, const irv_type *type) {
     const uint32_t edge = irv_gen_percent(g, 30) ? stored + 1 : irv_gen_int_type(g)->bits;
     return irv_gen_float(type, sign, (int)(edge + irv_gen_below(g, 3)) - 1);
   }
+  if (roll < 62) {
+    // Of ordinary size, but with more digits than a narrower type holds.
+    static const int64_t fractions[] = {INT64_MAX / 3, INT64_MAX / 5, INT64_MAX};
+    const int64_t digits = IRV_GEN_PICK(g, fractions);
+    return irv_gen_float(type, sign * digits, (int)irv_gen_below(g, 6) - 64);
+  }
   const uint64_t any = irv_rng_next(&g->rng) % infinity;
   const uint64_t choices[] = {0,
                               0,
@@ -203,18 +209,21 @@ irv_value *irv_gen_indefinite(irv_gen *g, const irv_type *type) {
   return irv_gen_has(g, IRV_GEN_POISON) ? irv_const_poison(type) : NULL;
 }
 
-// Returns a fixed vector constant with one lane changed, or the vector itself if its lanes are
-// not known.
-static irv_value *with_odd_lane(irv_gen *g, irv_value *vector) {
+irv_value *irv_gen_with_lane(irv_gen *g, irv_value *vector, irv_value *odd) {
   const irv_type *type = vector->type;
   irv_value *lanes[IRV_GEN_MAX_LANES];
   for (uint32_t i = 0; i < type->count; i++)
     if (!(lanes[i] = irv_const_element(vector, i))) return vector;
   irv_value **lane = &lanes[irv_gen_below(g, type->count)];
-  irv_value *odd = irv_gen_percent(g, 50) ? irv_gen_indefinite(g, type->element) : NULL;
-  if (!odd && irv_gen_percent(g, 30)) odd = irv_const_null(type->element);
   *lane = odd ? odd : irv_gen_neighbour(g, *lane);
   return irv_const_aggregate(type, lanes);
+}
+
+static irv_value *with_odd_lane(irv_gen *g, irv_value *vector) {
+  const irv_type *element = vector->type->element;
+  irv_value *odd = irv_gen_percent(g, 50) ? irv_gen_indefinite(g, element) : NULL;
+  if (!odd && irv_gen_percent(g, 30)) odd = irv_const_null(element);
+  return irv_gen_with_lane(g, vector, odd);
 }
 
 irv_value *irv_gen_spread(irv_gen *g, const irv_type *type, irv_value *scalar) {

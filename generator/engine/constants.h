@@ -33,6 +33,9 @@ irv_value *irv_gen_divisor(irv_gen *g, const irv_type *type);
 // changed.
 irv_value *irv_gen_neighbour(irv_gen *g, irv_value *constant);
 
+// Returns a fixed vector constant with one lane made `odd` or, if that is NULL, its own neighbour.
+irv_value *irv_gen_with_lane(irv_gen *g, irv_value *vector, irv_value *odd);
+
 // Returns poison or undef, if the case has either; else NULL.
 irv_value *irv_gen_indefinite(irv_gen *g, const irv_type *type);
 

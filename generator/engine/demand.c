@@ -4,6 +4,7 @@
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/branches.h"
 #include "generator/engine/calls.h"
+#include "generator/engine/chains.h"
 #include "generator/engine/constants.h"
 #include "generator/engine/helpers.h"
 #include "generator/engine/idioms.h"
@@ -52,6 +53,10 @@ static const struct {
   {irv_gen_intrinsic,       F(INTRINSICS),                  1, { 6, 24, 32,   5, 22, 28,   0,  0}},
   {irv_gen_idiom,           F(IDIOMS),                      2, {36, 36, 28,  26, 26, 22,   0,  0}},
   {irv_gen_twin,            F(TWINS),                       1, { 8,  6,  6,   6,  6,  6,   0,  0}},
+  {irv_gen_chain,           0,                              2, { 0, 45, 22,   0, 28, 16,   0,  0}},
+  {irv_gen_parallel,        F(TWINS),                       3, {22, 26, 20,  16, 34, 26,   0,  0}},
+  {irv_gen_rivals,          F(TWINS) | F(FLAGS),            3, { 6, 14, 12,   4, 16, 12,   0,  0}},
+  {irv_gen_through_bits,    F(VECTORS) | F(CASTS),          2, { 0,  6,  0,   0,  2,  0,   0,  0}},
   {irv_gen_extract_element, F(VECTORS),                     1, { 6, 16, 16,   0,  0,  0,   0,  0}},
   {irv_gen_reduction,       F(VECTORS),                     1, { 5,  6,  4,   0,  0,  0,   0,  0}},
   {irv_gen_across_lanes,    F(VECTORS),                     3, { 6,  5,  4,   0,  0,  0,   0,  0}},
@@ -175,10 +180,19 @@ irv_value *irv_gen_partner(irv_gen *g, irv_value *first, unsigned fuel, unsigned
   return value;
 }
 
+irv_value *irv_gen_definite(irv_gen *g, const irv_type *type, unsigned fuel) {
+  const irv_gen_features features = g->features;
+  g->features &= ~(irv_gen_features)(IRV_GEN_POISON | IRV_GEN_UNDEF);
+  const bool compared = type == g->bool_type && irv_gen_percent(g, 70);
+  irv_value *value =
+      compared ? irv_gen_compare(g, type, fuel ? fuel - 1 : 0) : irv_gen_value(g, type, fuel);
+  g->features = features;
+  return value;
+}
+
 irv_value *irv_gen_condition(irv_gen *g, unsigned fuel) {
-  if (irv_gen_percent(g, 70)) return irv_gen_compare(g, g->bool_type, fuel ? fuel - 1 : 0);
-  if (irv_gen_maybe(g, IRV_GEN_TANGLES, 6)) return irv_const_bool(g->context, irv_gen_below(g, 2));
-  return irv_gen_value(g, g->bool_type, fuel);
+  if (irv_gen_maybe(g, IRV_GEN_TANGLES, 2)) return irv_const_bool(g->context, irv_gen_below(g, 2));
+  return irv_gen_definite(g, g->bool_type, fuel);
 }
 
 const irv_type *irv_gen_type_in_scope(irv_gen *g, irv_domain domain, const irv_type *shape) {
@@ -219,6 +233,6 @@ irv_value *irv_gen_sequence(irv_gen *g, const irv_type *type, unsigned fuel) {
   const size_t before = g->made;
   irv_gen_effects(g, spent);
   if (g->made != before) fuel -= spent;
-  if (!g->body.branch_depth && irv_gen_maybe(g, IRV_GEN_ASSUMES, 45)) irv_gen_assume(g, 1);
+  if (!g->made && irv_gen_maybe(g, IRV_GEN_ASSUMES, 45)) irv_gen_assume(g, 1);
   return irv_gen_operand(g, type, fuel, 30);
 }

@@ -22,6 +22,10 @@ irv_value *irv_gen_operand(irv_gen *g, const irv_type *type, unsigned fuel,
 // and then its near-twin.
 irv_value *irv_gen_partner(irv_gen *g, irv_value *first, unsigned fuel, unsigned constant_percent);
 
+// As irv_gen_value(), with no poison or undef constant in it: for a use that they would make
+// undefined.
+irv_value *irv_gen_definite(irv_gen *g, const irv_type *type, unsigned fuel);
+
 // Returns an i1 to branch on.
 irv_value *irv_gen_condition(irv_gen *g, unsigned fuel);
 

@@ -61,7 +61,7 @@ static bool add_metadata_fact(irv_gen *g, irv_inst *inst) {
   const irv_type *type = inst->value.type;
   // Before release 17 a value outside its `!range` or `!nonnull` was undefined behaviour.
   if (g->llvm < 17 && irv_gen_percent(g, 50)) return false;
-  if (irv_type_is_int(type) && irv_gen_percent(g, 70)) {
+  if (irv_type_is_int(type) && type->bits > 1 && irv_gen_percent(g, 70)) {
     irv_value *bounds[2];
     draw_range(g, type, bounds);
     irv_md *ends[] = {irv_md_handle_get(bounds[0]), irv_md_handle_get(bounds[1])};
@@ -104,9 +104,9 @@ static void add_parameter_facts(irv_gen *g, irv_function *function, uint32_t ind
   const irv_type *type = irv_function_argument(function, index)->type;
   // A helper's arguments are few and often constant, so a promise about them is more often false.
   const bool called = g->body.call_depth;
-  if (irv_gen_percent(g, called ? 15 : 35))
+  if (irv_gen_percent(g, called ? 10 : 35))
     irv_gen_add_attr(g, list, IRV_ON_PARAMETER, index, (irv_attr){IRV_ATTR_NOUNDEF});
-  if (irv_gen_handles(type) && !irv_type_is_bool(type) && irv_gen_percent(g, called ? 8 : 30))
+  if (irv_gen_handles(type) && !irv_type_is_bool(type) && irv_gen_percent(g, called ? 4 : 30))
     add_value_attr(g, list, IRV_ON_PARAMETER, index, type);
   if (!irv_type_is_pointer(type)) return;
   if (irv_gen_percent(g, called ? 8 : 35))
@@ -124,8 +124,8 @@ void irv_gen_add_signature_facts(irv_gen *g, irv_function *function) {
   const irv_attr_list **list = &function->global.props.attrs;
   const irv_type *result = irv_function_type(function)->element;
   if (!irv_gen_handles(result)) return;
-  if (irv_gen_percent(g, 8))
+  if (irv_gen_percent(g, 5))
     irv_gen_add_attr(g, list, IRV_ON_RESULT, 0, (irv_attr){IRV_ATTR_NOUNDEF});
-  else if (!irv_type_is_bool(result) && irv_gen_percent(g, 12))
+  else if (!irv_type_is_bool(result) && irv_gen_percent(g, g->body.call_depth ? 7 : 12))
     add_value_attr(g, list, IRV_ON_RESULT, 0, result);
 }

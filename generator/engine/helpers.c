@@ -89,7 +89,9 @@ static void copy_arguments(irv_gen *g, irv_function *function) {
 static irv_function *write_helper(irv_gen *g, const irv_type *result, unsigned fuel) {
   const irv_gen_body caller = g->body;
   const irv_gen_features focus = g->focus;
+  const bool careful = g->careful;
   g->focus &= ~(irv_gen_features)IRV_GEN_HELPERS;
+  g->careful |= irv_gen_percent(g, 70);
   const irv_symbol *name = irv_gen_own_name(g, "h");
   irv_gen_open(g, result, caller.call_depth + 1);
   const bool recursive =
@@ -105,6 +107,7 @@ static irv_function *write_helper(irv_gen *g, const irv_type *result, unsigned f
   if (!recursive) copy_arguments(g, function);
   g->body = caller;
   g->focus = focus;
+  g->careful = careful;
   if (g->num_helpers < IRV_GEN_MAX_HELPERS) g->helpers[g->num_helpers++] = function;
   return function;
 }

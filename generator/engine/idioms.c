@@ -152,8 +152,10 @@ static irv_value *emit_operation(irv_gen *g, irv_opcode code, const irv_type *ty
       irv_gen_percent(g, 50))
     return code == IRV_OP_AND ? irv_gen_emit_select(g, a, b, irv_const_null(type))
                               : irv_gen_emit_select(g, a, irv_const_all_ones(type), b);
-  if (irv_opcode_has(code, IRV_TRAIT_DIVIDES) && irv_gen_is_constant(b) && b->kind != IRV_VALUE_INT)
+  if (irv_opcode_has(code, IRV_TRAIT_DIVIDES) &&
+      (g->careful || (irv_gen_is_constant(b) && b->kind != IRV_VALUE_INT)))
     b = irv_gen_divisor(g, type);
+  if (irv_opcode_has(code, IRV_TRAIT_SHIFTS) && g->careful) b = irv_gen_amount(g, type);
   return irv_gen_emit_binary(g, code, a, b);
 }
 

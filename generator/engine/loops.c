@@ -90,7 +90,7 @@ static irv_value *emit_test(irv_gen *g, const loop *l, irv_value *value, irv_blo
       inverted ? irv_predicate_inverse(l->count.predicate) : l->count.predicate;
   irv_value *test = irv_gen_keep(g, irv_build_compare(g->body.at, predicate, 0, value, l->bound));
   if (irv_gen_maybe(g, IRV_GEN_TANGLES, 25)) {
-    irv_value *also = irv_gen_compare(g, g->bool_type, 0);
+    irv_value *also = irv_gen_definite(g, g->bool_type, 0);
     test = irv_gen_emit_binary(g, inverted ? IRV_OP_OR : IRV_OP_AND, test, also);
     irv_as_inst(test)->op.flags = 0;
   }
@@ -115,7 +115,7 @@ static irv_value *next_result(irv_gen *g, irv_value *so_far, unsigned fuel) {
 }
 
 static void add_break(irv_gen *g, loop *l) {
-  irv_value *condition = irv_gen_compare(g, g->bool_type, irv_gen_below(g, 2));
+  irv_value *condition = irv_gen_definite(g, g->bool_type, irv_gen_below(g, 3));
   if (l->result.start) l->break_value = irv_gen_operand(g, l->result.start->type, 0, 30);
   irv_block *onward = irv_block_create(g->context);
   irv_gen_keep(g, irv_build_cond_br(g->body.at, condition, l->exit, onward));

@@ -121,11 +121,7 @@ irv_value *irv_gen_index(irv_gen *g, const irv_type *type, uint32_t limit, unsig
   const irv_gen_slot *known = count ? &slots[irv_gen_below(g, count)] : NULL;
   if (known && known->value->type == type && known->extent <= limit && irv_gen_percent(g, 70))
     return known->value;
-  // Poison in an index is undefined behaviour, so nothing under it may be poison for certain.
-  const irv_gen_features features = g->features;
-  g->features &= ~(irv_gen_features)(IRV_GEN_POISON | IRV_GEN_UNDEF);
-  irv_value *value = irv_gen_value(g, type, IRV_MIN(fuel, 1));
-  g->features = features;
+  irv_value *value = irv_gen_definite(g, type, IRV_MIN(fuel, 1));
   const unsigned roll = irv_gen_below(g, 100);
   if (roll < 20) {
     value = irv_gen_emit_by(g, IRV_OP_UREM, 0, value, limit);

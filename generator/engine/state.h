@@ -71,7 +71,9 @@ typedef struct irv_gen {
   irv_gen_features focus;
   irv_gen_features owed; // of the focus, what the case has none of yet
   uint64_t muted;        // a bit for each binary opcode or kind of intrinsic that this case avoids
+  bool careful;          // each division and shift must be defined whatever its operands are
   unsigned flag_percent;
+  irv_flags usual_flags; // on nearly all that can carry them, as in one compiler's output
   unsigned effect_percent;
   size_t made; // instructions so far
   // The few types that the case keeps to, so that its values can meet.

@@ -225,23 +225,62 @@ static irv_inst *place_copy(irv_gen *g, const irv_inst *inst) {
 
 // Gives a twin another operand in place of one: an unrelated value, or that operand's own twin.
 static bool change_operand(irv_gen *g, irv_inst *copy) {
-  const uint32_t index = irv_gen_below(g, copy->value.num_operands);
-  const irv_value *old = irv_inst_operand(copy, index);
+  uint32_t index = irv_gen_below(g, copy->value.num_operands);
+  while (index && irv_gen_is_constant(irv_inst_operand(copy, index))) index--;
+  irv_value *old = irv_inst_operand(copy, index);
   const bool divisor = index == 1 && irv_opcode_has(copy->op.code, IRV_TRAIT_DIVIDES);
   if (divisor || copy->op.code == IRV_OP_GEP || irv_gen_is_constant(old) ||
       irv_type_is_pointer(old->type) || !irv_gen_operand_is_free(copy, index))
     return false;
-  irv_value *other = irv_gen_twin_of(g, old);
-  if (!other) other = irv_gen_value(g, old->type, 0);
+  irv_value *other = irv_gen_percent(g, 50) ? irv_gen_twin_of(g, old) : NULL;
+  if (!other) other = irv_gen_partner(g, old, 0, 0);
   irv_set_operand(&copy->value, index, other);
   irv_inst_move(copy, g->body.at);
   return other != old;
 }
 
-irv_value *irv_gen_twin_of(irv_gen *g, const irv_value *value) {
+// Writes a copy of the instruction that makes a value, if it is one that can have a twin.
+static irv_inst *start_twin(irv_gen *g, const irv_value *value) {
   const irv_inst *inst = irv_as_inst(value);
-  if (!inst || !can_copy(inst) || irv_type_is_pointer(value->type)) return NULL;
-  irv_inst *copy = place_copy(g, inst);
+  return inst && can_copy(inst) && !irv_type_is_pointer(value->type) ? place_copy(g, inst) : NULL;
+}
+
+irv_value *irv_gen_counterpart_of(irv_gen *g, const irv_value *value) {
+  irv_inst *copy = start_twin(g, value);
+  if (!copy) return NULL;
+  if (!change_operand(g, copy)) tweak_constant(g, copy);
+  if (irv_gen_maybe(g, IRV_GEN_FLAGS, 35)) tweak_flag(g, copy);
+  return irv_gen_keep(g, &copy->value);
+}
+
+static irv_inst *tweak_lane(irv_gen *g, irv_inst *inst) {
+  const bool divides = irv_opcode_has(inst->op.code, IRV_TRAIT_DIVIDES);
+  for (uint32_t i = 0; !divides && i < inst->value.num_operands; i++) {
+    irv_value *old = irv_inst_operand(inst, i);
+    if (!irv_is_uniqued(old) || !irv_type_is_vector(old->type) || !irv_gen_operand_is_free(inst, i))
+      continue;
+    irv_value *lane = irv_gen_indefinite(g, old->type->element);
+    if (!lane) break;
+    irv_set_operand(&inst->value, i, irv_gen_with_lane(g, old, lane));
+    return inst;
+  }
+  return NULL;
+}
+
+irv_value *irv_gen_rival_of(irv_gen *g, irv_value *value) {
+  irv_inst *copy = start_twin(g, value);
+  if (!copy) return NULL;
+  irv_inst *changed = irv_gen_percent(g, 60) ? irv_as_inst(value) : copy;
+  if (!(irv_gen_percent(g, 50) && tweak_lane(g, changed)) && !tweak_flag(g, changed))
+    tweak_fact(g, changed);
+  if (irv_gen_percent(g, 20) && irv_opcode_has(copy->op.code, IRV_TRAIT_COMMUTATIVE))
+    tweak_order(g, copy);
+  return irv_gen_keep(g, &copy->value);
+}
+
+irv_value *irv_gen_twin_of(irv_gen *g, const irv_value *value) {
+  irv_inst *copy = start_twin(g, value);
+  if (!copy) return NULL;
   const bool changed = irv_gen_percent(g, 45) && change_operand(g, copy);
   if (irv_gen_percent(g, changed ? 35 : 95)) {
     irv_inst *tweaked = irv_gen_tweak(g, copy);

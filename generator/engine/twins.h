@@ -11,6 +11,13 @@ irv_gen_maker irv_gen_twin;
 // none.
 irv_value *irv_gen_twin_of(irv_gen *g, const irv_value *value);
 
+// Likewise for a twin that differs in an operand, which is no constant, and perhaps in its flags.
+irv_value *irv_gen_counterpart_of(irv_gen *g, const irv_value *value);
+
+// Likewise for a twin that differs in a flag, a fact or a poison lane, which either of the two may
+// get.
+irv_value *irv_gen_rival_of(irv_gen *g, irv_value *value);
+
 // Writes a twin of the instructions of a terminated block, if they can be copied, and returns
 // whether they could. Each of `values` that is one of them is replaced by its copy.
 bool irv_gen_twin_block(irv_gen *g, const irv_block *block, irv_value **values, size_t count);

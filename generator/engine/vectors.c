@@ -68,7 +68,10 @@ static irv_value *shuffle_mask(irv_gen *g, uint32_t count, uint32_t lanes, uint3
 }
 
 irv_value *irv_gen_shuffle(irv_gen *g, const irv_type *type, unsigned fuel) {
-  const irv_type *from = irv_gen_percent(g, 70) ? type : irv_gen_vector_of(g, type->element);
+  const uint32_t lanes = irv_gen_lanes(type);
+  const uint32_t lengths[] = {
+      lanes, lanes, lanes, lanes, g->lanes[0], g->lanes[1], IRV_MIN(2 * lanes, 8), (lanes + 1) / 2};
+  const irv_type *from = irv_type_vector(type->element, IRV_GEN_PICK(g, lengths), false);
   const uint32_t sources = 1 + irv_gen_percent(g, 55);
   const unsigned other_fuel = sources == 2 ? irv_gen_below(g, fuel / 2 + 1) : 0;
   irv_value *first = irv_gen_value(g, from, fuel - other_fuel);
@@ -76,6 +79,23 @@ irv_value *irv_gen_shuffle(irv_gen *g, const irv_type *type, unsigned fuel) {
       sources == 2 ? irv_gen_partner(g, first, other_fuel, 25) : irv_const_poison(from);
   return emit(g, IRV_OP_SHUFFLEVECTOR, first, second,
               shuffle_mask(g, irv_gen_lanes(type), irv_gen_lanes(from), sources));
+}
+
+irv_value *irv_gen_through_bits(irv_gen *g, const irv_type *type, unsigned fuel) {
+  const irv_type *element = irv_type_scalar(type);
+  const irv_type *vector = type == element ? irv_gen_vector_of(g, element) : type;
+  const uint64_t bits = irv_type_primitive_bits(vector);
+  if (vector->count == 1 || bits > 128) return NULL;
+  const irv_type *whole = irv_type_int(g->context, (uint32_t)bits);
+  const uint64_t amount = irv_gen_percent(g, 85) ? element->bits * irv_gen_below(g, vector->count)
+                                                 : irv_gen_below(g, bits);
+  irv_value *value = irv_gen_value(g, type == element ? vector : element, fuel / 2);
+  value = irv_gen_emit_cast(g, type == element ? IRV_OP_BITCAST : IRV_OP_ZEXT, value, whole);
+  if (amount)
+    value = irv_gen_emit_by(g, type == element ? IRV_OP_LSHR : IRV_OP_SHL, 0, value, amount);
+  if (type != element && irv_gen_percent(g, 60))
+    value = irv_gen_emit_binary(g, IRV_OP_OR, value, irv_gen_partner(g, value, 0, 50));
+  return irv_gen_emit_cast(g, type == element ? IRV_OP_TRUNC : IRV_OP_BITCAST, value, type);
 }
 
 irv_value *irv_gen_across_lanes(irv_gen *g, const irv_type *type, unsigned fuel) {

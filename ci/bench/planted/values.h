@@ -242,7 +242,7 @@ FAULT(vec_poison_lane_reused) {
   Constant *Zero;
   // Two negations of one vector are shared, though the earlier one may have a poison lane.
   if (!I.getType()->isVectorTy() || !match(&I, m_Sub(m_Constant(Zero), m_Value(X))) ||
-      !match(Zero, m_ZeroInt()))
+      !match(Zero, m_ZeroInt()) || isa<Constant>(X))
     return nullptr;
   for (User *Other : X->users()) {
     auto *Twin = dyn_cast<Instruction>(Other);
