@@ -19,7 +19,7 @@ static void *wrap(irv_dag_value value) { return (char *)value.node + value.resul
 
 static irv_dag_value unwrap(void *wrapped) {
   const uint32_t result = (uintptr_t)wrapped % IRV_POOL_GRAIN;
-  return (irv_dag_value){(irv_dag_node *)(void *)((char *)wrapped - result), result};
+  return (irv_dag_value){(irv_dag_node *)((char *)wrapped - result), result};
 }
 
 static bool is_integer_operation(const irv_dag_node *node) {

@@ -43,8 +43,9 @@ static bool select_as(irv_dag *dag, irv_dag_node *node, irv_dag_opcode machine) 
 }
 
 static void select_node(irv_dag *dag, irv_dag_node *node) {
-  for (irv_dag_opcode each = IRV_DAG_FIRST_MACHINE; each < IRV_DAG_NUM_OPCODES; each++)
-    if (irv_dag_opcodes[each].generic == node->opcode && select_as(dag, node, each)) return;
+  for (int each = IRV_DAG_FIRST_MACHINE; each < IRV_DAG_NUM_OPCODES; each++)
+    if (irv_dag_opcodes[each].generic == node->opcode && select_as(dag, node, (irv_dag_opcode)each))
+      return;
   if (!irv_dag_opcode_has(node->opcode, IRV_DAG_TRAIT_PSEUDO)) irv_dag_to_libcall(dag, node);
 }
 

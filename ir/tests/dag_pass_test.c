@@ -201,8 +201,7 @@ static const char *const operations[] = {
     "icmp uge T %a, %b\n%v = zext i1 %u to T",
     "icmp ne T %a, %b\n%v = zext i1 %u to T",
     "trunc T %a to i2\n%v = sext i2 %u to T",
-    "sext T %a to i256\n%h = lshr i256 %u, 70\n"
-    "%v = trunc i256 %h to T",
+    "sext T %a to i256\n%h = lshr i256 %u, 70\n%v = trunc i256 %h to T",
     "call T @llvm.smin.T(T %a, T %b)",
     "call T @llvm.umax.T(T %a, T %b)",
     "call T @llvm.abs.T(T %a, i1 false)",

@@ -64,7 +64,8 @@ IRV_TEST(uniques_nodes_and_type_lists) {
 }
 
 IRV_TEST(tells_the_classes_of_opcodes_apart) {
-  for (irv_dag_opcode opcode = 0; opcode < IRV_DAG_NUM_OPCODES; opcode++) {
+  for (int i = 0; i < IRV_DAG_NUM_OPCODES; i++) {
+    const irv_dag_opcode opcode = (irv_dag_opcode)i;
     assert_int_equal(irv_dag_opcode_is_generic(opcode) + irv_dag_opcode_is_target(opcode) +
                          irv_dag_opcode_is_machine(opcode),
                      1);
