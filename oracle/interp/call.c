@@ -37,6 +37,7 @@ irv_facts irv_result_facts(const irv_machine *machine, const irv_op *call,
 }
 
 bool irv_either_has(const irv_op *call, const irv_function *callee, irv_attr_kind kind) {
+  if (call && callee && callee->intrinsic) return irv_call_has_attr(irv_as_inst(call->value), kind);
   return irv_attr_has(irv_attrs_of_function(attrs_of_call(call)), kind) ||
          irv_attr_has(irv_attrs_of_function(attrs_of(callee)), kind);
 }
@@ -137,8 +138,12 @@ static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
   for (size_t i = 0; has_attrs && i < function->num_arguments && irv_running(machine); i++) {
     const irv_type *type = irv_function_argument(function, i)->type;
     const uint32_t count = irv_cells_of(type);
-    if (!views || irv_type_is_pointer_like(type)) {
-      const irv_facts facts = irv_argument_facts(machine, frame->call, function, i);
+    const bool has_own = irv_attrs_of_parameter(attrs_of(function), i) ||
+                         irv_attrs_of_parameter(attrs_of_call(frame->call), i);
+    if (views ? irv_type_is_pointer_like(type) && (has_own || by_place) : has_own) {
+      irv_facts facts = irv_argument_facts(machine, frame->call, function, i);
+      // What a call promises of a byval argument is about the original.
+      if (facts.byval) facts.promises = irv_argument_facts(machine, NULL, function, i).promises;
       if (!views) irv_apply_facts(machine, &facts, type, cells);
       irv_object *copy = !views && facts.byval ? irv_copy_byval(machine, cells, &facts) : NULL;
       if (copy) IRV_PUSH(machine->locals, copy);
@@ -268,7 +273,8 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
     irv_doubt(machine, "a call with metadata on aliasing");
   if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))
     irv_doubt(machine, "!callees");
-  if (callee && irv_is_followed(callee)) {
+  // The function under test is running, so the linker has not replaced it.
+  if (callee && (irv_is_followed(callee) || callee == machine->frames.items[0]->code->function)) {
     call_body(machine, op, callee, cells);
     return;
   }
@@ -339,16 +345,16 @@ void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   irv_cell *outer = call ? machine->frames.items[machine->depth - 2]->cells : NULL;
   // The frame is finished with, so at the top its own slot can hold the result.
   irv_cell *result = call ? outer + call->out : cells + (count ? op->in[0] : 0);
-  const bool has_attrs = attrs_of(function) || attrs_of_call(call);
-  if (count && has_attrs) check_returned(machine, frame, cells + op->in[0], count);
+  const bool has_attrs =
+      irv_attrs_of_result(attrs_of(function)) || irv_attrs_of_result(attrs_of_call(call));
+  if (count && (attrs_of(function) || attrs_of_call(call)))
+    check_returned(machine, frame, cells + op->in[0], count);
   if (call && count) irv_copy_cells(result, cells + op->in[0], count);
-  if (has_attrs) {
-    const irv_facts facts = irv_result_facts(machine, call, function);
-    if (facts.promises.noalias && count == 1) check_noalias_result(machine, frame, result);
-
-    if (irv_either_has(NULL, function, IRV_ATTR_NORETURN))
-      irv_undefined(machine, "a noreturn function returns");
-  }
+  if (has_attrs && irv_type_is_pointer(type) &&
+      irv_result_facts(machine, call, function).promises.noalias)
+    check_noalias_result(machine, frame, result);
+  if (irv_function_has_attr(function, IRV_ATTR_NORETURN))
+    irv_undefined(machine, "a noreturn function returns");
   for (uint32_t at = 0; !call && at < count && irv_pinned(machine, 0);) {
     const irv_type *scalar = irv_scalar_at(type, at);
     irv_observe(machine, result + at, irv_scalar_bits(machine->program->layout, scalar), 0, at);
@@ -357,12 +363,14 @@ void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   leave(machine, result, count, false);
   if (call) {
     irv_finish_call(machine, call, function, outer);
-  } else {
-    const irv_facts facts = irv_result_facts(machine, NULL, function);
-    if (has_attrs) irv_apply_facts(machine, &facts, type, result);
-    machine->run.result = result;
-    irv_stop(machine, IRV_END_RETURNED, NULL);
+    return;
   }
+  if (has_attrs) {
+    const irv_facts facts = irv_result_facts(machine, NULL, function);
+    irv_apply_facts(machine, &facts, type, result);
+  }
+  machine->run.result = result;
+  irv_stop(machine, IRV_END_RETURNED, NULL);
 }
 
 void irv_unwind(irv_machine *machine) {

@@ -117,6 +117,7 @@ void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_
   const irv_float_format *format = irv_float_format_of(op->out);
   const irv_cell *pin = op->part ? NULL : irv_pinned(machine, IRV_PIN_RESULT);
   if (pin) pin += IRV_MIN(lane, machine->run.op->num_cells - 1);
+  machine->run.chose_float = true;
   bool all_nans = true;
   uint64_t loose = 0;
   for (size_t i = 0; i < leeway->count; i++) {

@@ -43,7 +43,8 @@ static void add_fact(const irv_layout *layout, irv_facts *facts, const irv_attr 
 }
 
 irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const irv_attr_set *b) {
-  irv_facts facts = {.lasting = true, .promises = IRV_NO_PROMISES};
+  static const irv_facts none = {.lasting = true, .promises = {IRV_ACCESS_READ_WRITE, 0xFF}};
+  irv_facts facts = none;
   for (size_t i = 0; a && i < a->count; i++) add_fact(layout, &facts, &a->items[i]);
   for (size_t i = 0; b && i < b->count; i++) add_fact(layout, &facts, &b->items[i]);
   const irv_attr *sret = irv_attr_has(a, IRV_ATTR_SRET) ? irv_attr_find(a, IRV_ATTR_SRET) : NULL;

@@ -116,6 +116,7 @@ typedef struct irv_run_state {
   int64_t exit_status;
   bool exited;
   bool trace_cut;
+  bool chose_float;    // some choice was of a NaN or a zero
   bool boundless;      // some choice had too many options to list
   bool open;           // with other values for its vague bits, the run could have gone another way
   bool inexact;        // some result was one of many that approximation allows

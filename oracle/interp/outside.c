@@ -193,7 +193,11 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
   const size_t size = irv_page_size(object, index);
   if (object->open) {
     const uint32_t sheet = irv_world_sheet_at(machine->world, object->block, offset);
-    for (size_t i = 0; i < size; i++) out[i] = irv_unread_byte(sheet, offset + i);
+    const irv_byte first = irv_unread_byte(sheet, offset);
+    for (size_t i = 0; i < size; i++) {
+      out[i] = first;
+      out[i].bits = (uint8_t)(first.bits + i);
+    }
     machine->run.steps += machine->world->sheets.count / 16;
     return;
   }
@@ -238,9 +242,12 @@ void irv_reveal(irv_machine *machine, irv_byte *bytes, size_t size, const irv_ty
   if (unchosen == size && size) draw(machine, bytes, size, scalar);
   for (irv_byte *byte = bytes; byte < bytes + size; byte++) {
     if (!(byte->state & IRV_UNREAD)) continue;
-    if (home_of(machine, *byte)->state & IRV_UNREAD)
-      draw(machine, byte, 1, irv_type_int(machine->program->module->context, 8));
-    *byte = *home_of(machine, *byte);
+    irv_byte *home = home_of(machine, *byte);
+    if (home->state & IRV_UNREAD) {
+      const irv_chance *chance = machine->setting.chance;
+      *home = (irv_byte){.bits = (uint8_t)chance->bits(chance->self, &machine->world->rng, 8)};
+    }
+    *byte = *home;
     if (byte->state & IRV_POISON) {
       *byte = (irv_byte){.loose = byte->loose ? byte->loose : 0xFF, .state = IRV_POISON};
     } else if (byte->piece && byte->block != IRV_ANY_BLOCK) {

@@ -5,6 +5,7 @@
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
+#include "oracle/interp/linkage.h"
 
 enum { MAX_VALUE_BYTES = 1 << 20 };
 
@@ -279,6 +280,7 @@ static const char *plan_call(irv_program *program, const irv_function *function,
   const irv_library_function *library = irv_library_function_of(call, program->layout);
   if (library && library->handler) {
     op->library = library;
+    op->names_library = true;
     op->callee = library->handler;
     if (library->allocates) program->features |= IRV_HAS_ALLOCATIONS;
   } else if (library &&
@@ -287,6 +289,7 @@ static const char *plan_call(irv_program *program, const irv_function *function,
     op->scalar.immediate = true; // abs of the least integer is undefined
     op->callee = irv_do_lanes;
   } else {
+    op->names_library = callee && irv_is_library_name(callee->global.value.name);
     note_unknown_call(program, call, callee);
   }
   return NULL;

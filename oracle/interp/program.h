@@ -45,6 +45,7 @@ struct irv_op {
   irv_step step;
   bool has_facts;          // a load or call with metadata that constrains its result
   bool starts_dormant;     // an alloca that has a lifetime marker
+  bool names_library;      // a direct call of what has a library function's name
   uint32_t out, num_cells; // the result
   uint32_t fast[IRV_MAX_ARITY];
   uint32_t *in;   // the slot of each operand; for a call, of the callee's copy of each argument

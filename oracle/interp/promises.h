@@ -5,9 +5,6 @@
 
 #include "oracle/interp/access.h"
 
-// What a pointer without attributes allows.
-#define IRV_NO_PROMISES ((irv_promises){.allowed = IRV_ACCESS_READ_WRITE, .captures = 0xFF})
-
 // Says whether a call is marked tail or musttail.
 static inline bool irv_is_tail_call(const irv_op *call) {
   return call->operation->tail == IRV_TAIL_MAY || call->operation->tail == IRV_TAIL_MUST;

@@ -354,7 +354,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     irv_stop(machine, IRV_END_EXHAUSTED, "calls");
     return;
   }
-  if (irv_is_library_name(name)) irv_doubt(machine, "a library function that is not modelled");
+
   if (callee && callee->intrinsic && !may_copy_block(machine, op, cells))
     irv_doubt(machine, "a block that need not be copied");
   if (irv_either_has(op, callee, IRV_ATTR_ALLOCKIND))
@@ -364,6 +364,9 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   machine->run.lenient = true;
   irv_call_record *call = new_record(machine, op, callee);
   call->num_arguments = irv_call_num_arguments(irv_as_inst(op->value));
+  const bool is_direct = irv_as_function(irv_call_callee(irv_as_inst(op->value)));
+  call->is_library = is_direct ? op->names_library : irv_is_library_name(name);
+  if (call->is_library) irv_doubt(machine, "a library function that is not modelled");
   if (!callee) call->address = cells[op->from[op->value->num_operands - 1]];
   if (call->address.state) machine->run.open = true;
   call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);

@@ -21,7 +21,7 @@ struct irv_call_record {
   uint32_t num_arguments;
   uint32_t events_before;
   uint32_t volatiles_before;
-  bool is_event, speculatable;
+  bool is_event, is_library, speculatable;
   irv_licence licence;
   const irv_answer *answer;
   irv_snapshot memory;

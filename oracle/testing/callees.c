@@ -66,9 +66,7 @@ void irv_choose_deeds(void *self, irv_machine *machine, const irv_call_record *c
   if (!licence->may_return) answer->end = IRV_CALL_NEVER_RETURNS;
   if (!licence->may_return && !licence->may_hang && !is_invoke) return;
   // LLVM knows more about these than their declarations say.
-  if (!chooser->style.busy ||
-      (call->callee && irv_is_library_name(call->callee->global.value.name)))
-    return;
+  if (!chooser->style.busy || call->is_library) return;
   const unsigned rarity = (unsigned)machine->calls.count / 4 + 1;
   if (licence->may_hang && roll(chooser, 8 / rarity)) answer->end = IRV_CALL_NEVER_RETURNS;
   if (licence->may_unwind && roll(chooser, (is_invoke ? 35 : 6) / rarity))

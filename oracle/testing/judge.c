@@ -175,12 +175,16 @@ static irv_judgement judge_run(irv_tester *tester) {
   if (!allowed || tester->replaying)
     memcpy(reason, tester->comparer.difference.reason, sizeof reason);
   const bool doubted = target->run.unclear || (target->run.inexact && target->run.open);
+  // A difference that the signs and payloads of many NaNs or zeros may explain is seldom a fault,
+  // and not worth a solver's time.
+  const bool only_floats_differ =
+      !tester->replaying && !source->picked.count && source->run.chose_float;
   if (!allowed && !doubted) ruled_out = rule_out(tester, &s);
   irv_judgement judgement = ruled_out ? IRV_JUDGED_WRONG : IRV_JUDGED_SUSPECT;
   if (s.best <= IRV_MATCH_LIKELY)
     judgement = IRV_JUDGED_AGREES;
-  else if (s.unclear || doubted || (!ruled_out && (s.inexact || target->run.inexact)) ||
-           breaks_alias_facts(tester))
+  else if (s.unclear || doubted || (!ruled_out && only_floats_differ) ||
+           (!ruled_out && (s.inexact || target->run.inexact)) || breaks_alias_facts(tester))
     judgement = IRV_JUDGED_UNCLEAR;
   tester->certain &= s.best == IRV_MATCH_EXACT && !target->run.open && !target->run.boundless &&
                      !target->run.inexact && !target->run.unclear;
