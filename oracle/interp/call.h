@@ -3,6 +3,16 @@
 
 #include "oracle/interp/facts.h"
 
+// Returns the attributes of a call, which may be NULL.
+static inline const irv_attr_list *irv_attrs_of_call(const irv_op *call) {
+  return call ? call->operation->attrs : NULL;
+}
+
+// Likewise of a callee. LLVM gives an intrinsic its own, whatever the declaration says.
+static inline const irv_attr_list *irv_attrs_of_callee(const irv_function *callee) {
+  return callee && !callee->intrinsic ? callee->global.props.attrs : NULL;
+}
+
 // Starts the run in `function`, with the world's arguments.
 void irv_enter_from_outside(irv_machine *machine, const irv_function *function);
 

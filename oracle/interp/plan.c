@@ -1,11 +1,9 @@
-// Decides what each op does, or that it is not modelled.
+#include "oracle/interp/plan.h"
+
 #include "ir/core/attachment.h"
-#include "ir/core/call.h"
 #include "ir/core/constant_query.h"
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/handlers.h"
-#include "oracle/interp/library.h"
-#include "oracle/interp/linkage.h"
 
 enum { MAX_VALUE_BYTES = 1 << 20 };
 
@@ -39,76 +37,6 @@ static irv_handler *const opcode_handlers[IRV_NUM_OPCODES] = {
     [IRV_OP_INSERTVALUE] = irv_do_insertvalue,
     [IRV_OP_LANDINGPAD] = irv_do_landingpad,
 };
-
-#define DOES(name, handler) [IRV_INTRINSIC_##name] = irv_do_##handler
-static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
-    DOES(VECTOR_REVERSE, vector_reverse),
-    DOES(VECTOR_INSERT, vector_insert),
-    DOES(VECTOR_EXTRACT, vector_extract),
-    DOES(STEPVECTOR, stepvector),
-    DOES(GET_ACTIVE_LANE_MASK, active_lane_mask),
-    DOES(MASKED_LOAD, masked_load),
-    DOES(MASKED_GATHER, masked_load),
-    DOES(MASKED_EXPANDLOAD, masked_load),
-    DOES(MASKED_STORE, masked_store),
-    DOES(MASKED_SCATTER, masked_store),
-    DOES(MASKED_COMPRESSSTORE, masked_store),
-    DOES(MEMCPY, memcpy),
-    DOES(MEMCPY_INLINE, memcpy),
-    DOES(MEMCPY_ELEMENT_UNORDERED_ATOMIC, memcpy),
-    DOES(MEMMOVE, memmove),
-    DOES(MEMMOVE_ELEMENT_UNORDERED_ATOMIC, memmove),
-    DOES(MEMSET, memset),
-    DOES(MEMSET_INLINE, memset),
-    DOES(MEMSET_ELEMENT_UNORDERED_ATOMIC, memset),
-    DOES(LIFETIME_START, lifetime),
-    DOES(LIFETIME_END, lifetime),
-    DOES(INVARIANT_START, invariant_start),
-    DOES(INVARIANT_END, nothing),
-    DOES(LAUNDER_INVARIANT_GROUP, identity),
-    DOES(STRIP_INVARIANT_GROUP, identity),
-    DOES(THREADLOCAL_ADDRESS, identity),
-    DOES(PTRMASK, ptrmask),
-    DOES(OBJECTSIZE, compiler_query),
-    DOES(IS_CONSTANT, compiler_query),
-    DOES(PREFETCH, nothing),
-    DOES(VA_START, va_start),
-    DOES(VA_COPY, va_copy),
-    DOES(VA_END, va_end),
-    DOES(STACKSAVE, stacksave),
-    DOES(STACKRESTORE, stackrestore),
-    DOES(EXPERIMENTAL_NOALIAS_SCOPE_DECL, nothing),
-    DOES(ASSUME, assume),
-    DOES(EXPECT, identity),
-    DOES(EXPECT_WITH_PROBABILITY, identity),
-    DOES(DONOTHING, nothing),
-    DOES(SIDEEFFECT, nothing),
-    DOES(FAKE_USE, nothing),
-    DOES(PSEUDOPROBE, nothing),
-    DOES(TRAP, trap),
-    DOES(UBSANTRAP, trap),
-    DOES(ALLOW_RUNTIME_CHECK, either),
-    DOES(ALLOW_UBSAN_CHECK, either),
-    DOES(EXPERIMENTAL_WIDENABLE_CONDITION, either),
-    DOES(ANNOTATION, identity),
-    DOES(PTR_ANNOTATION, identity),
-    DOES(VAR_ANNOTATION, nothing),
-    DOES(OBJC_RETAIN, arc),
-    DOES(OBJC_RETAIN_AUTORELEASED_RETURN_VALUE, arc),
-    DOES(OBJC_AUTORELEASE, arc),
-    DOES(OBJC_AUTORELEASE_RETURN_VALUE, arc),
-    DOES(OBJC_RETAIN_AUTORELEASE, arc),
-    DOES(OBJC_RETAIN_AUTORELEASE_RETURN_VALUE, arc),
-    DOES(OBJC_UNSAFE_CLAIM_AUTORELEASED_RETURN_VALUE, arc),
-    DOES(OBJC_RELEASE, arc),
-};
-
-// The operation that each reduction repeats, from llvm.vector.reduce.add on.
-static const uint16_t reduction_steps[] = {
-    IRV_OP_ADD,           IRV_OP_MUL,          IRV_OP_AND,          IRV_OP_OR,
-    IRV_OP_XOR,           IRV_CALLING(SMAX),   IRV_CALLING(SMIN),   IRV_CALLING(UMAX),
-    IRV_CALLING(UMIN),    IRV_CALLING(MAXNUM), IRV_CALLING(MINNUM), IRV_CALLING(MAXIMUM),
-    IRV_CALLING(MINIMUM), IRV_OP_FADD,         IRV_OP_FMUL};
 
 const char *irv_unsupported_type(const irv_layout *layout, const irv_type *type) {
   if (type->kind == IRV_TYPE_INT && type->bits <= 64) return NULL;
@@ -159,7 +87,7 @@ static bool has_odd_denormals(const irv_function *function) {
   return false;
 }
 
-static const char *check_scalar(const irv_function *function, irv_op *op, const char *name) {
+const char *irv_check_scalar(const irv_function *function, irv_op *op, const char *name) {
   irv_scalar_op *scalar = &op->scalar;
   if (irv_is_integer_op(scalar)) return NULL;
   scalar->odd_denormals = has_odd_denormals(function);
@@ -172,9 +100,8 @@ static const char *check_scalar(const irv_function *function, irv_op *op, const 
   return name;
 }
 
-// Plans an operation that works lane by lane on its first `count` operands.
-static const char *plan_lanes(const irv_program *program, const irv_function *function, irv_op *op,
-                              uint16_t code, uint32_t count, const char *name) {
+const char *irv_plan_lanes(const irv_program *program, const irv_function *function, irv_op *op,
+                           uint16_t code, uint32_t count, const char *name) {
   const irv_value *value = op->value;
   if (!count || count > IRV_MAX_ARITY) return name;
   irv_scalar_op *scalar = &op->scalar;
@@ -190,10 +117,10 @@ static const char *plan_lanes(const irv_program *program, const irv_function *fu
   scalar->out_bits = scalar->out->bits;
   scalar->flags = op->operation->flags;
   scalar->predicate = op->operation->predicate;
-  return check_scalar(function, op, name);
+  return irv_check_scalar(function, op, name);
 }
 
-static void use_lanes(irv_op *op) {
+void irv_use_lanes(irv_op *op) {
   op->handler = irv_do_lanes;
   const irv_scalar_op *scalar = &op->scalar;
   if (!irv_type_is_int(op->value->type) || !irv_is_integer_op(scalar) || scalar->in_bits > 64 ||
@@ -201,98 +128,6 @@ static void use_lanes(irv_op *op) {
     return;
   op->step = IRV_STEP_INTEGER;
   for (size_t i = 0; i < IRV_MAX_ARITY; i++) op->fast[i] = op->in[i < scalar->arity ? i : 0];
-}
-
-static const char *unsupported_attribute(const irv_attr_list *attrs) {
-  static const irv_attr_kind on_parameters[] = {IRV_ATTR_INALLOCA, IRV_ATTR_PREALLOCATED,
-                                                IRV_ATTR_SWIFTERROR};
-  static const irv_attr_kind on_functions[] = {IRV_ATTR_RETURNS_TWICE, IRV_ATTR_NAKED,
-                                               IRV_ATTR_PRESPLITCOROUTINE};
-  for (size_t k = 0; attrs && k < IRV_COUNT_OF(on_functions); k++) {
-    if (irv_attr_has(attrs->function, on_functions[k])) return irv_attr_kinds[on_functions[k]].name;
-    for (size_t i = 0; i < attrs->num_parameters; i++)
-      if (irv_attr_has(attrs->parameters[i], on_parameters[k]))
-        return irv_attr_kinds[on_parameters[k]].name;
-  }
-  return NULL;
-}
-
-static const char *plan_intrinsic(irv_program *program, const irv_function *function, irv_op *op,
-                                  const irv_function *callee) {
-  const irv_intrinsic intrinsic = callee->intrinsic;
-  const irv_inst *call = irv_as_inst(op->value);
-  const char *name = callee->global.value.name->data;
-  const irv_type *overloads[IRV_MAX_OVERLOADS];
-  if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
-      !irv_intrinsic_match(intrinsic, call->op.type, overloads))
-    return name;
-  op->callee = intrinsic_handlers[intrinsic];
-  if (op->callee) {
-    if (intrinsic == IRV_INTRINSIC_INVARIANT_START) program->features |= IRV_HAS_ALIAS_FACTS;
-    if (intrinsic != IRV_INTRINSIC_ASSUME && intrinsic != IRV_INTRINSIC_EXPECT)
-      program->features |= IRV_HAS_STATE;
-    return NULL;
-  }
-  if (intrinsic >= IRV_INTRINSIC_VECTOR_REDUCE_ADD &&
-      intrinsic <= IRV_INTRINSIC_VECTOR_REDUCE_FMUL) {
-    op->callee = irv_do_reduce;
-    op->scalar = irv_plan_scalar(
-        program, reduction_steps[intrinsic - IRV_INTRINSIC_VECTOR_REDUCE_ADD], op->value->type, 2);
-    op->scalar.flags = call->op.flags;
-    return check_scalar(function, op, name);
-  }
-  const char *unsupported =
-      plan_lanes(program, function, op, (uint16_t)(IRV_NUM_OPCODES + intrinsic),
-                 irv_call_num_arguments(call), name);
-  op->callee = irv_do_lanes;
-  const irv_attr_list *attrs = call->op.attrs;
-  if (!unsupported && call->op.code == IRV_OP_CALL && !op->has_facts && !attrs) {
-    op->in = op->from;
-    use_lanes(op);
-  }
-  return unsupported;
-}
-
-static void note_unknown_call(irv_program *program, const irv_inst *call,
-                              const irv_function *callee) {
-  program->features |= IRV_HAS_UNKNOWN_CALLS;
-  const irv_memory_effects limits = IRV_EFFECTS_ANY & ~irv_call_effects(call);
-  if (!callee)
-    program->indirect_limits |= limits;
-  else if (callee->global.value.name)
-    irv_map_at(&program->callee_limits, callee->global.value.name)->number |= limits;
-}
-
-static const char *plan_call(irv_program *program, const irv_function *function, irv_op *op) {
-  const irv_inst *call = irv_as_inst(op->value);
-  if (irv_as_inline_asm(irv_call_callee(call))) return "inline assembly";
-  const irv_function *callee = irv_as_function(irv_call_callee(call));
-  const irv_intrinsic intrinsic = callee ? callee->intrinsic : IRV_NOT_INTRINSIC;
-  if (call->op.bundles && intrinsic != IRV_INTRINSIC_ASSUME) return "operand bundle";
-  if (call->op.bundles) program->features |= IRV_HAS_STATE;
-  const char *name = unsupported_attribute(call->op.attrs);
-  if (!name && callee) name = unsupported_attribute(callee->global.props.attrs);
-  if (name) return name;
-  if (intrinsic && intrinsic != IRV_INTRINSIC_OBJC_RETAIN_BLOCK)
-    return plan_intrinsic(program, function, op, callee);
-  program->features |= IRV_HAS_STATE;
-  if (callee && irv_is_followed(callee)) return NULL;
-  const irv_library_function *library = irv_library_function_of(call, program->layout);
-  if (library && library->handler) {
-    op->library = library;
-    op->names_library = true;
-    op->callee = library->handler;
-    if (library->allocates) program->features |= IRV_HAS_ALLOCATIONS;
-  } else if (library &&
-             !plan_lanes(program, function, op, library->code, irv_call_num_arguments(call), "")) {
-    op->scalar.flags |= library->flags;
-    op->scalar.immediate = true; // abs of the least integer is undefined
-    op->callee = irv_do_lanes;
-  } else {
-    op->names_library = callee && irv_is_library_name(callee->global.value.name);
-    note_unknown_call(program, call, callee);
-  }
-  return NULL;
 }
 
 static void plan_gep(const irv_program *program, irv_pool *pool, irv_op *op) {
@@ -368,11 +203,11 @@ static const char *plan(irv_program *program, const irv_function *function, irv_
   for (size_t i = 0; !name && i < value->num_operands; i++)
     name = irv_unsupported_type(program->layout, irv_operand(value, i)->type);
   if (!name && function && value == &function->first->first->value)
-    name = unsupported_attribute(function->global.props.attrs);
+    name = irv_unsupported_attribute(function->global.props.attrs);
   if (name) return name;
   read_attachments(program, op);
   op->handler = opcode_handlers[code];
-  if (code == IRV_OP_CALL || code == IRV_OP_INVOKE) return plan_call(program, function, op);
+  if (code == IRV_OP_CALL || code == IRV_OP_INVOKE) return irv_plan_call(program, function, op);
   if ((code >= IRV_OP_ALLOCA && code <= IRV_OP_GEP) || code == IRV_OP_VA_ARG)
     return plan_memory(program, op);
   if (code == IRV_OP_EXTRACTVALUE || code == IRV_OP_INSERTVALUE)
@@ -388,8 +223,8 @@ static const char *plan(irv_program *program, const irv_function *function, irv_
   }
   if (irv_opcodes[code].form > IRV_FORM_COMPARE) return irv_opcodes[code].name;
   if (!function && irv_opcode_has(code, IRV_TRAIT_DIVIDES)) return "a constant that divides";
-  name = plan_lanes(program, function, op, code, value->num_operands, irv_opcodes[code].name);
-  if (!name) use_lanes(op);
+  name = irv_plan_lanes(program, function, op, code, value->num_operands, irv_opcodes[code].name);
+  if (!name) irv_use_lanes(op);
   return name;
 }
 

@@ -4,17 +4,16 @@
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
+#include "oracle/interp/access.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/linkage.h"
 #include "oracle/interp/outside.h"
-#include "oracle/interp/promises.h"
 
 enum { MAX_VOLATILES = 1 << 16 };
 
-#define ARGUMENT_EFFECTS IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_READ_WRITE)
 #define HIDDEN_WRITE IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_WRITE)
 #define HIDDEN_READ IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_READ)
 #define OTHER_READ IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_READ)
@@ -55,82 +54,6 @@ void irv_do_trap(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   (void)cells;
   new_record(machine, op, irv_call_function(irv_as_inst(op->value)))->is_event = true;
   irv_stop_forever(machine, true);
-}
-
-// What the source's declaration and calls say of a callee. It does no more on either side.
-static irv_memory_effects character_of(const irv_machine *machine, const irv_function *callee) {
-  const irv_program *source = machine->setting.source_program;
-  irv_memory_effects effects = IRV_EFFECTS_ANY & ~source->indirect_limits;
-  if (!callee) return effects;
-  const irv_global *twin = irv_global_twin(&callee->global, source->module);
-  if (twin) effects &= irv_attr_effects(irv_attrs_of_function(twin->props.attrs));
-  const irv_symbol *name = callee->global.value.name;
-  const irv_map_entry *limits = name ? irv_map_find(&source->callee_limits, name) : NULL;
-  return limits ? effects & ~(irv_memory_effects)limits->number : effects;
-}
-
-static void license_argument(irv_machine *machine, irv_call_record *call, size_t index,
-                             irv_access allowed) {
-  irv_licence *licence = &call->licence;
-  const uint64_t bit = UINT64_C(1) << IRV_MIN(index, 63);
-  const irv_facts facts = irv_argument_facts(machine, call->op, call->callee, index);
-  const irv_cell *pointer = irv_recorded_argument(call, index);
-  if (facts.byval) {
-    licence->reads |= bit;
-    return;
-  }
-  if (irv_type_is_pointer(irv_op_type(call->op, index))) {
-    const irv_object *object =
-        pointer->state & IRV_POISON ? NULL : irv_base_at(machine, pointer->block);
-    allowed &= facts.promises.allowed & irv_access_allowed(machine, pointer);
-    if (object && irv_is_tail_call(call->op) && irv_is_on_stack(machine, object))
-      allowed = IRV_ACCESS_NONE;
-  }
-  if (allowed & IRV_ACCESS_READ) licence->reads |= bit;
-  if (allowed & IRV_ACCESS_WRITE) licence->modifies |= bit;
-  if (!irv_type_is_pointer(irv_op_type(call->op, index))) return;
-  const bool can_keep = licence->effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
-  if (can_keep && (facts.promises.captures & IRV_CAPTURE_ALL) == IRV_CAPTURE_ALL) {
-    if (irv_may_capture(machine, pointer, IRV_CAPTURE_ALL))
-      licence->captures |= bit;
-    else if (!machine->setting.is_target)
-      irv_doubt(machine, "a pointer that is not to be captured goes to a callee that may");
-  }
-  if (facts.promises.captures >> 4 == IRV_CAPTURE_ALL) licence->returns |= bit;
-  if (licence->may_free && allowed & IRV_ACCESS_WRITE && !facts.promises.nofree &&
-      !(pointer->state & IRV_POISON) && irv_may_free(machine, pointer))
-    licence->frees |= bit;
-}
-
-static void license(irv_machine *machine, irv_call_record *call, irv_memory_effects character) {
-  const irv_op *op = call->op;
-  const irv_function *callee = call->callee;
-  irv_licence *licence = &call->licence;
-  irv_memory_effects effects =
-      character & irv_attr_effects(irv_attrs_of_function(op->operation->attrs));
-  if (callee) effects &= irv_attr_effects(irv_attrs_of_function(callee->global.props.attrs));
-  bool must_progress = irv_either_has(op, callee, IRV_ATTR_MUSTPROGRESS);
-  bool caught = op->operation->code == IRV_OP_INVOKE;
-  licence->may_free = !irv_either_has(op, callee, IRV_ATTR_NOFREE);
-  licence->may_unwind = !irv_either_has(op, callee, IRV_ATTR_NOUNWIND) && !call->speculatable;
-  licence->may_hang = !irv_either_has(op, callee, IRV_ATTR_WILLRETURN) && !call->speculatable;
-  licence->may_return = !irv_either_has(op, callee, IRV_ATTR_NORETURN);
-  for (size_t i = machine->depth; i-- > 0;) {
-    const irv_frame *frame = machine->frames.items[i];
-    effects &= frame->effects | ARGUMENT_EFFECTS;
-    must_progress |= frame->mustprogress;
-    licence->may_free &= !frame->nofree;
-    licence->may_hang &= !frame->willreturn;
-    licence->may_unwind &= caught || !frame->nounwind;
-    caught |= frame->call && frame->call->operation->code == IRV_OP_INVOKE;
-  }
-  licence->effects = effects;
-  const bool writes = effects & IRV_EFFECTS_WRITE;
-  licence->may_free &= writes;
-  // LLVM takes what must make progress and cannot write to return.
-  licence->may_hang &= !must_progress || effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
-  for (size_t i = 0; i < call->num_arguments; i++)
-    license_argument(machine, call, i, irv_effects_at(effects, IRV_MEMORY_ARGUMENT));
 }
 
 static uint64_t hash_written(uint64_t hash, const irv_object *object) {
@@ -203,17 +126,6 @@ static irv_answer *find_answer(irv_machine *machine, irv_call_record *call) {
     chance->result(chance->self, machine, call, best->result);
   }
   return best;
-}
-
-static void check_deeds(irv_machine *machine, const irv_call_record *call) {
-  const irv_licence *licence = &call->licence;
-  const irv_answer *answer = call->answer;
-  if (answer->touches & ~licence->effects || answer->reads & ~licence->reads ||
-      answer->modifies & ~licence->modifies)
-    irv_undefined(machine, "the callee accesses memory that an attribute or `tail` rules out");
-  if (answer->captures & ~licence->captures)
-    irv_undefined(machine, "the callee captures a pointer that an attribute says it does not");
-  if (answer->frees && !licence->may_free) irv_undefined(machine, "a nofree call frees memory");
 }
 
 static void import_answer(irv_machine *machine, const irv_call_record *call, irv_cell *cells,
@@ -371,7 +283,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   if (call->address.state) machine->run.open = true;
   call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);
   const irv_memory_effects character =
-      character_of(machine, callee) & (call->speculatable ? IRV_EFFECTS_READ : IRV_EFFECTS_ANY);
+      irv_character_of(machine, callee) & (call->speculatable ? IRV_EFFECTS_READ : IRV_EFFECTS_ANY);
   call->is_event = character & HIDDEN_WRITE;
   const size_t locals = machine->locals.count;
   pass_arguments(machine, call, cells);
@@ -382,9 +294,9 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     irv_retire(machine, copy);
   }
   if (!irv_running(machine)) return;
-  license(machine, call, character);
+  irv_license(machine, call, character);
   call->answer = find_answer(machine, call);
-  check_deeds(machine, call);
+  irv_check_deeds(machine, call);
   machine->run.num_events += call->is_event;
   machine->run.changes++;
   write_as_told(machine, call);

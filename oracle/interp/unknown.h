@@ -51,6 +51,16 @@ static inline bool irv_mask_has(uint64_t mask, size_t index) {
   return mask >> IRV_MIN(index, 63) & 1;
 }
 
+// Returns the effects that the source's declaration and calls leave a callee, which may be NULL. It
+// does no more on either side.
+irv_memory_effects irv_character_of(const irv_machine *machine, const irv_function *callee);
+
+// Fills in the licence of the call executing, whose callee has that character.
+void irv_license(irv_machine *machine, irv_call_record *call, irv_memory_effects character);
+
+// Ends the run if the call's answer goes beyond its licence.
+void irv_check_deeds(irv_machine *machine, const irv_call_record *call);
+
 // Calls a callee whose body is not known, as the world says, and finishes the call.
 void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
                       irv_cell *cells);

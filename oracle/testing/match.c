@@ -94,6 +94,8 @@ static void match_pointers(irv_matcher *matcher, const irv_cell *s, const irv_ce
     match_bits(matcher, s, t);
     return;
   }
+  // The source could have pointed elsewhere, so what it happens to point to proves nothing.
+  if (s->state) reach &= ~(unsigned)IRV_REACH_READS;
   irv_machine *source = matcher->sides[SOURCE].machine;
   irv_object *ours = irv_base_at(source, s->block);
   irv_object *theirs = irv_base_at(matcher->sides[TARGET].machine, t->block);

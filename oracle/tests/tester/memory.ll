@@ -338,3 +338,20 @@ define void @src.unclear.library(ptr %p, ptr %q) {
 define void @tgt.unclear.library(ptr %p, ptr %q) {
   ret void
 }
+
+define void @src.agrees.either_local() {
+  %a = alloca i8
+  %b = alloca i8
+  store i8 1, ptr %b
+  %p = select i1 undef, ptr %a, ptr %b
+  call void @event(ptr %p)
+  ret void
+}
+define void @tgt.agrees.either_local() {
+  %a = alloca i8
+  %b = alloca i8
+  store i8 1, ptr %b
+  %p = select i1 undef, ptr %a, ptr %b
+  call void @event(ptr %p)
+  ret void
+}

@@ -284,3 +284,14 @@ define i32 @src.unsupported.vscale() {
 define i32 @tgt.unsupported.vscale() {
   ret i32 1
 }
+
+define <8 x float> @src.agrees.many_nans(<8 x double> %x) {
+  %t = fptrunc <8 x double> %x to <8 x float>
+  %r = fneg <8 x float> %t
+  ret <8 x float> %r
+}
+define <8 x float> @tgt.agrees.many_nans(<8 x double> %x) {
+  %t = fptrunc <8 x double> %x to <8 x float>
+  %r = fneg <8 x float> %t
+  ret <8 x float> %r
+}

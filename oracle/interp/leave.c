@@ -1,0 +1,117 @@
+// Leaving a function, by returning or unwinding.
+#include "ir/core/constant_query.h"
+#include "oracle/interp/call.h"
+#include "oracle/interp/choice.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/promises.h"
+
+static void leave(irv_machine *machine, irv_cell *result, size_t count, bool unwinds) {
+  const irv_frame *frame = machine->frame;
+  if (frame->num_views) irv_end_views(machine, result, count, unwinds);
+  for (size_t i = 0; i < count; i++) {
+    irv_object *object =
+        result[i].state & IRV_POISON ? NULL : irv_object_at(machine, result[i].block);
+    for (; object; object = object->parent) object->leaked = true;
+  }
+  while (machine->locals.count > frame->first_local) irv_retire(machine, IRV_POP(machine->locals));
+  machine->run.watchers -= frame->watched;
+  machine->depth--;
+  machine->frame = machine->depth ? machine->frames.items[machine->depth - 1] : NULL;
+  if (machine->cycle.depth > machine->depth) machine->cycle.op = NULL;
+}
+
+static void check_returned(irv_machine *machine, const irv_frame *frame, irv_cell *result,
+                           size_t count) {
+  const irv_function *function = frame->code->function;
+  const irv_cell *argument = frame->cells;
+  for (size_t i = 0; i < function->num_arguments; i++) {
+    const irv_type *type = irv_function_argument(function, i)->type;
+    const bool returned =
+        irv_attr_has(irv_attrs_of_parameter(irv_attrs_of_callee(function), i), IRV_ATTR_RETURNED) ||
+        irv_attr_has(irv_attrs_of_parameter(irv_attrs_of_call(frame->call), i), IRV_ATTR_RETURNED);
+    for (size_t at = 0; returned && at < count; at++) {
+      const bool comparable =
+          type == irv_function_type(function)->element && !(argument[at].state | result[at].state);
+      if (comparable && argument[at].bits != result[at].bits)
+        irv_undefined(machine, "the result is not the argument marked `returned`");
+      if (!comparable && !machine->setting.is_target && !irv_cell_equal(argument + at, result + at))
+        irv_doubt(machine, "the result may not be the argument marked `returned`");
+      if (type != irv_function_type(function)->element) break;
+    }
+    argument += irv_cells_of(type);
+  }
+}
+
+static void check_noalias_result(irv_machine *machine, const irv_frame *frame,
+                                 const irv_cell *result) {
+  const irv_object *object = result->state ? NULL : irv_base_at(machine, result->block);
+  if (object && object->birth <= frame->birth)
+    irv_undefined(machine, "a noalias result points to an older object");
+}
+
+void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  const irv_frame *frame = machine->frame;
+  const irv_function *function = frame->code->function;
+  const irv_type *type = irv_function_type(function)->element;
+  const size_t count = irv_cells_of(type);
+  const irv_op *call = frame->call;
+  irv_cell *outer = call ? machine->frames.items[machine->depth - 2]->cells : NULL;
+  // The frame is finished with, so at the top its own slot can hold the result.
+  irv_cell *result = call ? outer + call->out : cells + (count ? op->in[0] : 0);
+  const bool has_attrs = irv_attrs_of_result(irv_attrs_of_callee(function)) ||
+                         irv_attrs_of_result(irv_attrs_of_call(call));
+  if (count && (irv_attrs_of_callee(function) || irv_attrs_of_call(call)))
+    check_returned(machine, frame, cells + op->in[0], count);
+  if (call && count) irv_copy_cells(result, cells + op->in[0], count);
+  if (has_attrs && irv_type_is_pointer(type) &&
+      irv_result_facts(machine, call, function).promises.noalias)
+    check_noalias_result(machine, frame, result);
+  if (irv_function_has_attr(function, IRV_ATTR_NORETURN))
+    irv_undefined(machine, "a noreturn function returns");
+  for (uint32_t at = 0; !call && at < count && irv_pinned(machine, 0);) {
+    const irv_type *scalar = irv_scalar_at(type, at);
+    irv_observe(machine, result + at, irv_scalar_bits(machine->program->layout, scalar), 0, at);
+    at += irv_scalar_cells(scalar);
+  }
+  leave(machine, result, count, false);
+  if (call) {
+    irv_finish_call(machine, call, function, outer);
+    return;
+  }
+  if (has_attrs) {
+    const irv_facts facts = irv_result_facts(machine, NULL, function);
+    irv_apply_facts(machine, &facts, type, result);
+  }
+  machine->run.result = result;
+  irv_stop(machine, IRV_END_RETURNED, NULL);
+}
+
+void irv_unwind(irv_machine *machine) {
+  for (const irv_op *op = machine->run.op; irv_running(machine);) {
+    if (op->operation->code == IRV_OP_INVOKE) {
+      irv_take_edge(machine, &op->edges[1], machine->frame->cells);
+      return;
+    }
+    if (machine->frame->nounwind) irv_undefined(machine, "a nounwind function unwinds");
+    op = machine->frame->call;
+    leave(machine, NULL, 0, true);
+    if (!op) irv_stop(machine, IRV_END_UNWOUND, NULL);
+  }
+}
+
+void irv_do_resume(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  (void)op, (void)cells;
+  irv_unwind(machine);
+}
+
+// The personality decides whether a pad is entered and what it yields, and is not modelled. Any
+// personality enters one that cleans up or catches everything.
+void irv_do_landingpad(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  bool entered = op->operation->flags & IRV_FLAG_CLEANUP;
+  for (size_t i = 0; i < op->value->num_operands; i++)
+    entered |=
+        irv_type_is_pointer(irv_op_type(op, i)) && irv_const_is_null(irv_operand(op->value, i));
+  if (!entered) irv_doubt(machine, "a landing pad that catches some exceptions only");
+  machine->run.lenient = true;
+  for (size_t i = 0; i < op->num_cells; i++) cells[op->out + i] = (irv_cell){.bits = 1};
+}

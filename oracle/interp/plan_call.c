@@ -1,0 +1,168 @@
+// Decides what a call does.
+#include "ir/core/call.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/library.h"
+#include "oracle/interp/linkage.h"
+#include "oracle/interp/plan.h"
+
+#define DOES(name, handler) [IRV_INTRINSIC_##name] = irv_do_##handler
+static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
+    DOES(VECTOR_REVERSE, vector_reverse),
+    DOES(VECTOR_INSERT, vector_insert),
+    DOES(VECTOR_EXTRACT, vector_extract),
+    DOES(STEPVECTOR, stepvector),
+    DOES(GET_ACTIVE_LANE_MASK, active_lane_mask),
+    DOES(MASKED_LOAD, masked_load),
+    DOES(MASKED_GATHER, masked_load),
+    DOES(MASKED_EXPANDLOAD, masked_load),
+    DOES(MASKED_STORE, masked_store),
+    DOES(MASKED_SCATTER, masked_store),
+    DOES(MASKED_COMPRESSSTORE, masked_store),
+    DOES(MEMCPY, memcpy),
+    DOES(MEMCPY_INLINE, memcpy),
+    DOES(MEMCPY_ELEMENT_UNORDERED_ATOMIC, memcpy),
+    DOES(MEMMOVE, memmove),
+    DOES(MEMMOVE_ELEMENT_UNORDERED_ATOMIC, memmove),
+    DOES(MEMSET, memset),
+    DOES(MEMSET_INLINE, memset),
+    DOES(MEMSET_ELEMENT_UNORDERED_ATOMIC, memset),
+    DOES(LIFETIME_START, lifetime),
+    DOES(LIFETIME_END, lifetime),
+    DOES(INVARIANT_START, invariant_start),
+    DOES(INVARIANT_END, nothing),
+    DOES(LAUNDER_INVARIANT_GROUP, identity),
+    DOES(STRIP_INVARIANT_GROUP, identity),
+    DOES(THREADLOCAL_ADDRESS, identity),
+    DOES(PTRMASK, ptrmask),
+    DOES(OBJECTSIZE, compiler_query),
+    DOES(IS_CONSTANT, compiler_query),
+    DOES(PREFETCH, nothing),
+    DOES(VA_START, va_start),
+    DOES(VA_COPY, va_copy),
+    DOES(VA_END, va_end),
+    DOES(STACKSAVE, stacksave),
+    DOES(STACKRESTORE, stackrestore),
+    DOES(EXPERIMENTAL_NOALIAS_SCOPE_DECL, nothing),
+    DOES(ASSUME, assume),
+    DOES(EXPECT, identity),
+    DOES(EXPECT_WITH_PROBABILITY, identity),
+    DOES(DONOTHING, nothing),
+    DOES(SIDEEFFECT, nothing),
+    DOES(FAKE_USE, nothing),
+    DOES(PSEUDOPROBE, nothing),
+    DOES(TRAP, trap),
+    DOES(UBSANTRAP, trap),
+    DOES(ALLOW_RUNTIME_CHECK, either),
+    DOES(ALLOW_UBSAN_CHECK, either),
+    DOES(EXPERIMENTAL_WIDENABLE_CONDITION, either),
+    DOES(ANNOTATION, identity),
+    DOES(PTR_ANNOTATION, identity),
+    DOES(VAR_ANNOTATION, nothing),
+    DOES(OBJC_RETAIN, arc),
+    DOES(OBJC_RETAIN_AUTORELEASED_RETURN_VALUE, arc),
+    DOES(OBJC_AUTORELEASE, arc),
+    DOES(OBJC_AUTORELEASE_RETURN_VALUE, arc),
+    DOES(OBJC_RETAIN_AUTORELEASE, arc),
+    DOES(OBJC_RETAIN_AUTORELEASE_RETURN_VALUE, arc),
+    DOES(OBJC_UNSAFE_CLAIM_AUTORELEASED_RETURN_VALUE, arc),
+    DOES(OBJC_RELEASE, arc),
+};
+
+// The operation that each reduction repeats, from llvm.vector.reduce.add on.
+static const uint16_t reduction_steps[] = {
+    IRV_OP_ADD,           IRV_OP_MUL,          IRV_OP_AND,          IRV_OP_OR,
+    IRV_OP_XOR,           IRV_CALLING(SMAX),   IRV_CALLING(SMIN),   IRV_CALLING(UMAX),
+    IRV_CALLING(UMIN),    IRV_CALLING(MAXNUM), IRV_CALLING(MINNUM), IRV_CALLING(MAXIMUM),
+    IRV_CALLING(MINIMUM), IRV_OP_FADD,         IRV_OP_FMUL};
+
+const char *irv_unsupported_attribute(const irv_attr_list *attrs) {
+  static const irv_attr_kind on_parameters[] = {IRV_ATTR_INALLOCA, IRV_ATTR_PREALLOCATED,
+                                                IRV_ATTR_SWIFTERROR};
+  static const irv_attr_kind on_functions[] = {IRV_ATTR_RETURNS_TWICE, IRV_ATTR_NAKED,
+                                               IRV_ATTR_PRESPLITCOROUTINE};
+  for (size_t k = 0; attrs && k < IRV_COUNT_OF(on_functions); k++) {
+    if (irv_attr_has(attrs->function, on_functions[k])) return irv_attr_kinds[on_functions[k]].name;
+    for (size_t i = 0; i < attrs->num_parameters; i++)
+      if (irv_attr_has(attrs->parameters[i], on_parameters[k]))
+        return irv_attr_kinds[on_parameters[k]].name;
+  }
+  return NULL;
+}
+
+static const char *plan_intrinsic(irv_program *program, const irv_function *function, irv_op *op,
+                                  const irv_function *callee) {
+  const irv_intrinsic intrinsic = callee->intrinsic;
+  const irv_inst *call = irv_as_inst(op->value);
+  const char *name = callee->global.value.name->data;
+  const irv_type *overloads[IRV_MAX_OVERLOADS];
+  if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
+      !irv_intrinsic_match(intrinsic, call->op.type, overloads))
+    return name;
+  op->callee = intrinsic_handlers[intrinsic];
+  if (op->callee) {
+    if (intrinsic == IRV_INTRINSIC_INVARIANT_START) program->features |= IRV_HAS_ALIAS_FACTS;
+    if (intrinsic != IRV_INTRINSIC_ASSUME && intrinsic != IRV_INTRINSIC_EXPECT)
+      program->features |= IRV_HAS_STATE;
+    return NULL;
+  }
+  if (intrinsic >= IRV_INTRINSIC_VECTOR_REDUCE_ADD &&
+      intrinsic <= IRV_INTRINSIC_VECTOR_REDUCE_FMUL) {
+    op->callee = irv_do_reduce;
+    op->scalar = irv_plan_scalar(
+        program, reduction_steps[intrinsic - IRV_INTRINSIC_VECTOR_REDUCE_ADD], op->value->type, 2);
+    op->scalar.flags = call->op.flags;
+    return irv_check_scalar(function, op, name);
+  }
+  const char *unsupported =
+      irv_plan_lanes(program, function, op, (uint16_t)(IRV_NUM_OPCODES + intrinsic),
+                     irv_call_num_arguments(call), name);
+  op->callee = irv_do_lanes;
+  const irv_attr_list *attrs = call->op.attrs;
+  if (!unsupported && call->op.code == IRV_OP_CALL && !op->has_facts && !attrs) {
+    op->in = op->from;
+    irv_use_lanes(op);
+  }
+  return unsupported;
+}
+
+static void note_unknown_call(irv_program *program, const irv_inst *call,
+                              const irv_function *callee) {
+  program->features |= IRV_HAS_UNKNOWN_CALLS;
+  const irv_memory_effects limits = IRV_EFFECTS_ANY & ~irv_call_effects(call);
+  if (!callee)
+    program->indirect_limits |= limits;
+  else if (callee->global.value.name)
+    irv_map_at(&program->callee_limits, callee->global.value.name)->number |= limits;
+}
+
+const char *irv_plan_call(irv_program *program, const irv_function *function, irv_op *op) {
+  const irv_inst *call = irv_as_inst(op->value);
+  if (irv_as_inline_asm(irv_call_callee(call))) return "inline assembly";
+  const irv_function *callee = irv_as_function(irv_call_callee(call));
+  const irv_intrinsic intrinsic = callee ? callee->intrinsic : IRV_NOT_INTRINSIC;
+  if (call->op.bundles && intrinsic != IRV_INTRINSIC_ASSUME) return "operand bundle";
+  if (call->op.bundles) program->features |= IRV_HAS_STATE;
+  const char *name = irv_unsupported_attribute(call->op.attrs);
+  if (!name && callee) name = irv_unsupported_attribute(callee->global.props.attrs);
+  if (name) return name;
+  if (intrinsic && intrinsic != IRV_INTRINSIC_OBJC_RETAIN_BLOCK)
+    return plan_intrinsic(program, function, op, callee);
+  program->features |= IRV_HAS_STATE;
+  if (callee && irv_is_followed(callee)) return NULL;
+  const irv_library_function *library = irv_library_function_of(call, program->layout);
+  if (library && library->handler) {
+    op->library = library;
+    op->names_library = true;
+    op->callee = library->handler;
+    if (library->allocates) program->features |= IRV_HAS_ALLOCATIONS;
+  } else if (library && !irv_plan_lanes(program, function, op, library->code,
+                                        irv_call_num_arguments(call), "")) {
+    op->scalar.flags |= library->flags;
+    op->scalar.immediate = true; // abs of the least integer is undefined
+    op->callee = irv_do_lanes;
+  } else {
+    op->names_library = callee && irv_is_library_name(callee->global.value.name);
+    note_unknown_call(program, call, callee);
+  }
+  return NULL;
+}
