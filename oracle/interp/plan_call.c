@@ -1,5 +1,6 @@
 // Decides what a call does.
 #include "ir/core/call.h"
+#include "ir/core/constant.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
 #include "oracle/interp/linkage.h"
