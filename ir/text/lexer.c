@@ -48,20 +48,20 @@ static void teach_all(irv_ll_lexer *lexer) {
   teach(lexer, IRV_LL_ATTRS, "nocapture", IRV_ATTR_CAPTURES);
   for (size_t i = 0; irv_ll_old_memory_attrs[i].name; i++)
     teach(lexer, IRV_LL_OLD_MEMORY_ATTRS, irv_ll_old_memory_attrs[i].name, i);
-  for (irv_predicate i = 0; i <= IRV_ICMP_SLE; i++)
+  for (size_t i = 0; i <= IRV_ICMP_SLE; i++)
     teach(lexer, i < IRV_ICMP_EQ ? IRV_LL_FLOAT_PREDICATES : IRV_LL_INT_PREDICATES,
-          irv_predicate_name(i), i);
-  for (irv_ordering i = 0; i <= IRV_ORDER_SEQ_CST; i++)
-    teach(lexer, IRV_LL_ORDERINGS, irv_ordering_name(i), i);
+          irv_predicate_name((irv_predicate)i), i);
+  for (size_t i = 0; i <= IRV_ORDER_SEQ_CST; i++)
+    teach(lexer, IRV_LL_ORDERINGS, irv_ordering_name((irv_ordering)i), i);
   for (size_t i = 0; i < IRV_NUM_RMWS; i++) teach(lexer, IRV_LL_RMWS, irv_rmws[i].name, i);
-  for (irv_linkage i = 0; i <= IRV_LINKAGE_EXTERN_WEAK; i++)
-    teach(lexer, IRV_LL_LINKAGES, irv_linkage_name(i), i);
+  for (size_t i = 0; i <= IRV_LINKAGE_EXTERN_WEAK; i++)
+    teach(lexer, IRV_LL_LINKAGES, irv_linkage_name((irv_linkage)i), i);
   for (const irv_ll_spelling *row = irv_ll_conventions; row->name; row++)
     teach(lexer, IRV_LL_CONVENTIONS, row->name, row->number);
   for (size_t i = 0; i < IRV_NUM_NODE_KINDS; i++)
     teach(lexer, IRV_LL_NODE_KINDS, irv_node_kind_name((irv_node_kind)i), i);
-  for (irv_di_field i = 0; i <= IRV_DI_VTABLE_HOLDER; i++)
-    teach(lexer, IRV_LL_FIELDS, irv_di_field_name(i), i);
+  for (size_t i = 0; i <= IRV_DI_VTABLE_HOLDER; i++)
+    teach(lexer, IRV_LL_FIELDS, irv_di_field_name((irv_di_field)i), i);
 }
 
 void irv_ll_lexer_start(irv_ll_lexer *lexer, const char *text, size_t size) {
