@@ -1,6 +1,7 @@
 // The tester's verdicts on the pairs in tester/, its counterexamples, and whole programs.
 #include "oracle/testing/tester.h"
 
+#include "generator/generate.h"
 #include "ir/tests/text.h"
 #include "oracle/interp/run.h"
 
@@ -92,6 +93,28 @@ IRV_TEST(an_internal_variable_is_the_module_s_own) {
   irv_context_destroy(context);
 }
 
+// Each side makes its own choices, so this shows that a source's run stands for all that it claims.
+IRV_TEST(a_generated_function_refines_itself) {
+  irv_context *context = irv_context_create();
+  const irv_gen_options options = {.seed = 5, .count = 600, .undef = true};
+  const irv_module *source = irv_generate(context, &options),
+                   *target = irv_generate(context, &options);
+  irv_tester *tester = irv_tester_create();
+  size_t agreed = 0;
+  IRV_FOR_EACH_FUNCTION (function, source) {
+    if (!function->first) continue;
+    const char *name = function->global.value.name->data;
+    assert_true(irv_tester_load(tester, function, irv_module_find_function(target, name),
+                                &(irv_test_options){.inputs = 64}));
+    const irv_test_result result = irv_tester_run(tester);
+    if (result.verdict == IRV_TEST_WRONG) fail_msg("@%s: %s", name, irv_tester_reason(tester));
+    agreed += result.agreed > 0;
+  }
+  assert_true(agreed > options.count * 9 / 10);
+  irv_tester_destroy(tester);
+  irv_context_destroy(context);
+}
+
 IRV_TEST(runs_whole_programs) {
   static const struct {
     const char *body;
@@ -140,6 +163,7 @@ int main(void) {
       cmocka_unit_test(judges_memory_and_calls),
       cmocka_unit_test(replays_a_given_world_and_explains_it),
       cmocka_unit_test(an_internal_variable_is_the_module_s_own),
+      cmocka_unit_test(a_generated_function_refines_itself),
       cmocka_unit_test(runs_whole_programs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
