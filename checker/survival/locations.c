@@ -49,11 +49,12 @@ static void find_replaced(const irv_trace *trace, const irv_block *block,
 
 // Finds the instructions of a block that cannot have been hoisted out of it, where their locations
 // may be dropped, and sunk back by a later pass.
-static void find_anchored(const irv_block *block, bool *anchored) {
+static void find_anchored(const irv_trace *trace, const irv_block *block, bool *anchored) {
   IRV_FOR_EACH_INST (inst, block) {
     bool *own = &anchored[inst->value.index];
-    *own = !block->previous || inst->op.code == IRV_OP_PHI || irv_inst_has_side_effects(inst) ||
-           irv_attachment_get(&inst->value, IRV_KIND_DBG);
+    *own = !block->previous || inst->op.code == IRV_OP_PHI || irv_inst_has_side_effects(inst);
+    // Out of a loop, some passes hoist an instruction with its location.
+    *own |= !trace->may_loop && irv_attachment_get(&inst->value, IRV_KIND_DBG);
     for (uint32_t i = 0; !*own && i < inst->value.num_operands; i++) {
       const irv_inst *operand = irv_as_inst(irv_inst_operand(inst, i));
       *own = operand && operand->block == block && anchored[operand->value.index];
@@ -92,7 +93,7 @@ static bool check_block(const irv_trace *trace, const irv_block *block, const ir
                         bool *anchored, irv_survival_report *report) {
   const irv_block *old = trace->settled[block->value.index];
   find_replaced(trace, block, replaced);
-  find_anchored(block, anchored);
+  find_anchored(trace, block, anchored);
   const irv_origin *effect = vanished_effect(trace);
   // The last is the likeliest to be the replacement itself.
   for (const irv_inst *inst = block->last; inst; inst = inst->previous) {

@@ -75,6 +75,8 @@ static void note_record(irv_trace *trace, const irv_record *record) {
 
 static void note_input(irv_trace *trace) {
   IRV_FOR_EACH_BLOCK (block, trace->before) {
+    for (uint32_t i = 0; i < irv_inst_num_successors(block->last); i++)
+      trace->may_loop |= irv_inst_successor(block->last, i)->value.index <= block->value.index;
     IRV_FOR_EACH_INST (inst, block) {
       for (const irv_record *record = inst->records; record; record = record->next) {
         irv_origin *origin =

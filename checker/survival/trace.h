@@ -33,6 +33,7 @@ typedef struct irv_trace {
   const irv_md_node *subprogram; // of `after`
   irv_origin *origins;           // by line; the first is empty
   uint32_t num_lines;
+  bool may_loop; // some branch of the input leads backward
   // By the index of each value of `after`: the line of a variable that it holds, or 0. If it holds
   // variables of several blocks, IRV_TRACE_MIXED.
   uint32_t *variables;
