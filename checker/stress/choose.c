@@ -100,18 +100,9 @@ irv_entity *irv_world_any(const irv_world *w, irv_rng *rng, char letter,
   return NULL;
 }
 
-// Entities are listed oldest first, so their IDs ascend, but for the few that have none.
 irv_entity *irv_world_by_id(const irv_world *w, uint32_t id) {
-  size_t low = 0;
-  for (size_t high = w->model.all.count; id && low < high;) {
-    const size_t middle = low + (high - low) / 2;
-    irv_entity *entity = w->model.all.items[middle];
-    if (entity->id == id) return entity;
-    if (entity->id < id)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  for (size_t i = 0; id && i < w->model.all.count; i++)
+    if (w->model.all.items[i]->id == id) return w->model.all.items[i];
   return NULL;
 }
 

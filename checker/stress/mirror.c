@@ -108,15 +108,34 @@ static bool alike_by_design(irv_world *w, irv_buffer *ours, irv_buffer *theirs) 
   return alike;
 }
 
-// LLVM reads and prints irvet's text, so that spelling and numbering are its own on both sides.
+// Says whether LLVM's text, once irvet has read and printed it, is irvet's own.
+static bool same_in_our_spelling(const irv_world *w, const irv_buffer *ours,
+                                 const irv_buffer *theirs) {
+  irv_context *context = irv_context_create();
+  for (size_t kind = IRV_NUM_FIXED_KINDS; kind < irv_md_kind_count(w->context); kind++)
+    irv_md_kind_intern(
+        context, irv_intern_text(context, irv_md_kind_name(w->context, (irv_md_kind)kind)->data));
+  irv_diagnostic diagnostic;
+  irv_buffer text = {0};
+  const irv_module *module = irv_parse(context, theirs->data, theirs->size, NULL, &diagnostic);
+  const bool same = module && irv_print_module(&text, module, w->session->llvm->release, NULL) &&
+                    text.size == ours->size && !memcmp(text.data, ours->data, text.size);
+  irv_buffer_free(&text);
+  irv_context_destroy(context);
+  return same;
+}
+
+// The two number metadata differently, so one must read and print the other's text. irvet does so
+// much faster; where that shows a difference, LLVM has the last word.
 // After a difference by design, that copy becomes the mirror.
 static bool same_text(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
   irv_mirror *m = w->mirror;
   uint64_t *events = w->session->events;
-  const uint64_t hazards = w->model.node_changes + events[IRV_EVENT_NAMED_VALUE_DIES];
+  const uint64_t hazards = w->model.rebuilt + events[IRV_EVENT_NAMED_VALUE_DIES];
   const bool may_differ = hazards != m->hazards;
   m->hazards = hazards;
 
+  if (same_in_our_spelling(w, ours, theirs)) return true;
   irv_mirror fresh = *m;
   if (!load_or_fail(w, &fresh, irv_buffer_text(ours))) return false;
   print(&fresh, ours);

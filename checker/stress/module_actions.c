@@ -64,6 +64,14 @@ bool irv_act_clone_module(void *state, const uint32_t *arguments) {
   *root_edge(w, IRV_ROOT_GUEST) = copy;
   w->index = arguments[0] % 4 == 0 && !irv_marks_block_address(w);
   if (w->index) {
+    // Each copy takes over its original's ID, so that a trace can do without this step.
+    for (size_t i = 0; i < w->model.all.count; i++) {
+      irv_entity *entity = w->model.all.items[i];
+      if (!entity->copy) continue;
+      const uint32_t id = entity->id;
+      entity->id = entity->copy->id;
+      entity->copy->id = id;
+    }
     irv_module *clone = w->guest;
     w->guest = w->module;
     w->module = clone;

@@ -178,7 +178,7 @@ void irv_shadow_settle(irv_shadow *model) {
     if (!entity->changed) continue;
     entity->changed = false;
     if (!entity->shape.uniqued) continue;
-    model->node_changes += irv_entity_is_md(entity, IRV_MD_NODE);
+    model->rebuilt++;
     irv_entity *equal = simpler_form(model, entity);
     if (!equal && !(equal = find_equal(model, entity))) continue;
     const bool is_node = irv_entity_is_md(entity, IRV_MD_NODE);

@@ -56,7 +56,7 @@ typedef struct irv_shadow {
   irv_map by_address;
   uint32_t round;
   uint32_t last_id;
-  uint64_t node_changes; // how often a uniqued node has been changed
+  uint64_t rebuilt; // how often a uniqued entity has been changed
 } irv_shadow;
 
 // Releases the model.

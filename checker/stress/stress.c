@@ -194,6 +194,9 @@ irv_stress_result irv_stress_run(const irv_stress_options *options) {
     snprintf(j.journal->trace.against, sizeof j.journal->trace.against, "%s", options->llvm->path);
   irv_stress_result result = run_child(&j);
   if (result.verdict != IRV_STRESS_PASSED && result.verdict != IRV_STRESS_UNREADABLE) {
+    // A starting text that fails at once may itself be the fault's work, so it is made anew in a
+    // replay.
+    if (!j.journal->trace.count) j.journal->trace.start[0] = '\0';
     add_trace(&result, j.journal);
     if (result.trace_steps) shrink(&result, &j);
   }
