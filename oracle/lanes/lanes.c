@@ -3,7 +3,13 @@
 
 #include "oracle/testing/numbers.h"
 
-enum { DEFAULT_INPUTS = 512, DEFAULT_ENUMERATE = 4096, POISON_PERCENT = 3, SOURCE_RETRIES = 6 };
+enum {
+  DEFAULT_INPUTS = 512,
+  DEFAULT_ENUMERATE = 4096,
+  POOL_SIZE = 32,
+  POISON_PERCENT = 3,
+  SOURCE_RETRIES = 6
+};
 
 irv_lanes_engine irv_lanes_default_engine(void) {
   const char *name = getenv("IRVET_LANES");
@@ -186,19 +192,39 @@ static void enumerate(irv_lanes *lanes, uint64_t outer, uint64_t inner, irv_lane
   }
 }
 
+// Choosing a number costs far more than running a function on it. So each batch draws a small pool
+// for an input, whose values meet those of the other inputs in many combinations.
 static void fill_at_random(const irv_lanes *lanes, size_t index, const irv_hints *hints,
                            irv_rng *rng) {
   const irv_lane_source input = lanes->inputs.items[index];
+  uint64_t pool[POOL_SIZE];
+  for (size_t i = 0; i < POOL_SIZE; i++) pool[i] = irv_choose_integer(hints, rng, input.width);
+  uint64_t *bits = row(lanes, input.bits);
+  const uint64_t *other = row(lanes, lanes->inputs.items[irv_rng_below(rng, index)].bits);
   for (size_t lane = 0; lane < IRV_LANE_COUNT; lane++) {
     const uint64_t dice = irv_rng_next(rng);
-    uint64_t *bits = &row(lanes, input.bits)[lane];
-    if (index && dice % 4 == 0) {
-      const irv_row other = lanes->inputs.items[(uint32_t)(dice >> 32) % index].bits;
-      *bits = irv_choose_relative(hints, rng, input.width, row(lanes, other)[lane]);
-    } else
-      *bits = irv_choose_integer(hints, rng, input.width);
+    const uint64_t chosen = pool[dice % POOL_SIZE];
+    const uint64_t relative = index ? other[lane] : pool[lane % POOL_SIZE];
+    const uint64_t small = (dice >> 8 & 3) - 1;
+    const uint64_t forms[16] = {chosen,
+                                chosen,
+                                chosen,
+                                chosen,
+                                chosen,
+                                chosen,
+                                chosen,
+                                chosen,
+                                chosen,
+                                chosen + small,
+                                dice * dice + (dice >> 32),
+                                chosen ^ UINT64_C(1) << (dice >> 58),
+                                relative + small,
+                                small - relative,
+                                chosen - relative,
+                                chosen + relative};
+    bits[lane] = forms[dice >> 12 & 15] & irv_lane_mask(input.width);
     if (input.poison != IRV_ROW_FALSE)
-      row(lanes, input.poison)[lane] = (dice >> 8 & 0xffff) < 0x10000 * POISON_PERCENT / 100;
+      row(lanes, input.poison)[lane] = (dice >> 16 & 0xffff) < 0x10000 * POISON_PERCENT / 100;
   }
 }
 

@@ -98,7 +98,9 @@ irv_refine_result irv_rule_confirm(irv_oracle *oracle, irv_context *context, con
       irv_print_operand(&text, constant_of(&w, formula->constants[i]));
     irv_buffer_putc(&text, '\n');
   }
-  if (result.counterexample) irv_buffer_puts(&text, result.counterexample);
+  // The two functions take no arguments, so only what they do is of interest.
+  const char *sides = result.counterexample ? strstr(result.counterexample, "Source:") : NULL;
+  if (result.counterexample) irv_buffer_puts(&text, sides ? sides : result.counterexample);
   free(result.counterexample);
   result.counterexample = irv_buffer_take(&text);
   irv_module_destroy(w.module);

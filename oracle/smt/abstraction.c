@@ -4,7 +4,7 @@
 
 enum {
   MAX_EAGER_SITES = 24, // lemmas on pairs are added unasked only among this many operations
-  LAZY_ROUNDS = 2,      // after these, refinement no longer goes step by step
+  LAZY_ROUNDS = 3,      // after these, refinement no longer goes step by step
   MAX_CONGRUENCES = 4000,
 };
 
@@ -71,7 +71,6 @@ static void relate_pairs(irv_abstraction *abstraction,
     for (size_t k = 0; k < i; k++)
       relate(operations.items[k], operations.items[i], &abstraction->pending);
   IRV_VEC_FREE(operations);
-  add_site_lemmas(abstraction);
 }
 
 static void relate_by_algebra(const irv_hard_site *a, const irv_hard_site *b,
@@ -90,9 +89,9 @@ void irv_abstraction_init(irv_abstraction *abstraction, irv_term formula) {
                                    .formula = irv_bv_bool(formula->graph, true),
                                    .key_function = irv_terms_new_function(formula->graph)};
   IRV_PUSH(abstraction->pending, formula);
-  add_site_lemmas(abstraction);
-  relate_pairs(abstraction, relate_by_algebra);
+  add_pending(abstraction);
   relate_pairs(abstraction, relate_by_congruence);
+  add_pending(abstraction);
 }
 
 void irv_abstraction_free(irv_abstraction *abstraction) {
@@ -148,7 +147,7 @@ static bool refine_congruence(irv_abstraction *abstraction, irv_model *model) {
   size_t allowance = MAX_CONGRUENCES;
   for (size_t i = 0; i < abstraction->sites.count; i++) {
     irv_hard_site *site = abstraction->sites.items[i];
-    if (site->exact) continue;
+    if (site->exact && abstraction->related) continue;
     evaluate_args(site, model, &values);
     IRV_PUSH(values, irv_bv_uint(abstraction->graph, 64, (uint64_t)site->param << 8 | site->op));
     irv_map_entry *entry =
@@ -186,10 +185,22 @@ static bool refine_operations(irv_abstraction *abstraction, irv_model *model) {
   return refined;
 }
 
-bool irv_abstraction_refine(irv_abstraction *abstraction, irv_model *model) {
-  abstraction->rounds++;
-  const bool refined =
-      refine_congruence(abstraction, model) || refine_operations(abstraction, model);
+bool irv_abstraction_add_algebra(irv_abstraction *abstraction) {
+  const irv_term before = abstraction->formula;
+  if (abstraction->related) return false;
   add_site_lemmas(abstraction);
-  return refined;
+  relate_pairs(abstraction, relate_by_algebra);
+  add_site_lemmas(abstraction);
+  relate_pairs(abstraction, relate_by_congruence);
+  add_pending(abstraction);
+  return abstraction->formula != before;
+}
+
+bool irv_abstraction_refine(irv_abstraction *abstraction, irv_model *model, bool circuits) {
+  abstraction->rounds++;
+  if (!refine_congruence(abstraction, model))
+    return irv_abstraction_add_algebra(abstraction) ||
+           (circuits && refine_operations(abstraction, model));
+  add_pending(abstraction);
+  return true;
 }

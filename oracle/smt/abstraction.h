@@ -39,8 +39,12 @@ void irv_abstraction_free(irv_abstraction *abstraction);
 // Adds the tables of the uninterpreted functions to a model of the abstract formula.
 void irv_abstraction_complete(const irv_abstraction *abstraction, irv_model *model);
 
-// Adds lemmas that rule out a spurious model. Returns false if it has none to add.
-bool irv_abstraction_refine(irv_abstraction *abstraction, irv_model *model);
+// Adds the lemmas of algebra, unless it has. Returns whether there were any.
+bool irv_abstraction_add_algebra(irv_abstraction *abstraction);
+
+// Adds lemmas that rule out a spurious model; only with `circuits`, those that define an
+// operation bit by bit. Returns false if it has none to add.
+bool irv_abstraction_refine(irv_abstraction *abstraction, irv_model *model, bool circuits);
 
 // Returns the variable that stands for an operation. For the use of lemmas.c.
 irv_term irv_abstraction_site(irv_abstraction *abstraction, irv_term_op op, uint32_t width,

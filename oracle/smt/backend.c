@@ -37,10 +37,11 @@ const char *irv_solver_answer_name(irv_solver_answer answer) {
 
 static uint32_t words_of(irv_term t) { return (t->width + 63) / 64; }
 
-static void write_request(irv_buffer *out, const irv_term_list *nodes, double seconds) {
+static void write_request(irv_buffer *out, const irv_term_list *nodes, irv_theory theory,
+                          double seconds) {
   irv_map numbers = {0};
   out->size = 0;
-  irv_buffer_add(out, &(irv_wire_request){seconds, nodes->count}, sizeof(irv_wire_request));
+  irv_buffer_add(out, &(irv_wire_request){seconds, theory, nodes->count}, sizeof(irv_wire_request));
   for (size_t i = 0; i < nodes->count; i++) {
     const irv_term t = nodes->items[i];
     irv_map_at(&numbers, t)->number = i;
@@ -97,15 +98,15 @@ static bool start_child(irv_solver *solver) {
   return true;
 }
 
-irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadline,
-                                    irv_model *model) {
+irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, irv_theory theory,
+                                    double deadline, irv_model *model) {
   if (irv_term_is_const(formula)) return irv_term_is_true(formula) ? IRV_SAT : IRV_UNSAT;
   const double seconds = deadline - irv_solver_clock(solver);
   if (seconds <= 0) return IRV_OUT_OF_TIME;
   if (!solver->child.pid && !start_child(solver)) return IRV_GAVE_UP;
   irv_term_list nodes = {0};
   irv_term_collect(&formula, 1, &nodes);
-  write_request(&solver->message, &nodes, seconds);
+  write_request(&solver->message, &nodes, theory, seconds);
   solver->stats.solved_by_z3++;
   irv_solver_answer answer = IRV_GAVE_UP;
   irv_solver_answer cause = IRV_GAVE_UP;

@@ -15,15 +15,20 @@ struct irv_solver {
 // Returns the CPU seconds of this process and the child together: the clock of every deadline.
 double irv_solver_clock(const irv_solver *solver);
 
+// Bits are exact. Integers suit sums and order far better, but know little of bitwise operations
+// and shifts, so a model from them may be none.
+typedef enum irv_theory { IRV_AS_BITS, IRV_AS_INTEGERS } irv_theory;
+
 // Asks Z3 about a formula without functions, floating point or overflow tests. With IRV_SAT, sets
 // each of its variables in `model`.
-irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, double deadline,
-                                    irv_model *model);
+irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, irv_theory theory,
+                                    double deadline, irv_model *model);
 
 // The messages, in 64-bit words. A request is a head and then each node, operands first and the
 // formula last. A node is followed by its operands' numbers, or by a constant's words.
 typedef struct irv_wire_request {
   double seconds;
+  uint64_t theory;
   uint64_t nodes;
 } irv_wire_request;
 

@@ -49,6 +49,10 @@ static irv_term equal_one_way(irv_term a, irv_term b) {
   }
 }
 
+static bool is_arithmetic(irv_term t) {
+  return irv_term_strip_not(t)->op == IRV_TERM_ADD || irv_term_strip_not(t)->op == IRV_TERM_MUL;
+}
+
 irv_term irv_bv_eq(irv_term a, irv_term b) {
   assert(a->width == b->width);
   if (a == b) return truth(a, true);
@@ -66,7 +70,9 @@ irv_term irv_bv_eq(irv_term a, irv_term b) {
     if (!result) result = irv_term_solve_linear(x, y);
     irv_term_leave(a);
   }
-  return result ? result : irv_term_make2(IRV_TERM_EQ, 1, x, y);
+  if (result) return result;
+  return is_arithmetic(x) || is_arithmetic(y) ? irv_term_equation(x, y)
+                                              : irv_term_make2(IRV_TERM_EQ, 1, x, y);
 }
 
 irv_term irv_bv_ne(irv_term a, irv_term b) { return irv_bv_not(irv_bv_eq(a, b)); }

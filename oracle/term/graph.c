@@ -175,6 +175,11 @@ irv_term irv_term_make(irv_term_op op, uint32_t width, uint32_t param, const irv
   for (size_t i = 0; i < count && foldable; i++) foldable = irv_term_is_const(args[i]);
   if (foldable && op >= IRV_TERM_FADD) return irv_fp_circuit(op, width, param, args);
   if (foldable) return irv_term_fold(op, width, param, args, count);
+  const bool is_costly =
+      op >= IRV_TERM_UMUL_OVERFLOWS || (op >= IRV_TERM_MUL && op <= IRV_TERM_SREM &&
+                                        !(op == IRV_TERM_MUL && irv_term_is_const(args[0])));
+  const irv_term lifted = is_costly ? irv_term_lift_arm(op, width, param, args, count) : NULL;
+  if (lifted) return lifted;
   struct irv_term_node head = {
       .graph = args[0]->graph, .op = op, .width = width, .param = param, .count = (uint32_t)count};
   return operation(&head, args);

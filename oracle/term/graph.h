@@ -99,6 +99,15 @@ irv_term irv_term_lift_choice(irv_term_binary *build, irv_term a, irv_term b);
 // Returns a simpler form of a == b found by taking both sides as sums, or NULL.
 irv_term irv_term_solve_linear(irv_term a, irv_term b);
 
+// Returns a == b: a constant if they differ by one as polynomials, else the first equation that was
+// made with that difference.
+irv_term irv_term_equation(irv_term a, irv_term b);
+
+// If an operation's operands are all constant under one condition, returns a choice between its
+// value there and the operation on what they are elsewhere. Else returns NULL.
+irv_term irv_term_lift_arm(irv_term_op op, uint32_t width, uint32_t param, const irv_term *args,
+                           size_t count);
+
 // The parameter of a floating-point node. `detail` is a rounding, or the format converted from.
 static inline uint32_t irv_fp_param(irv_fp_format format, uint32_t detail) {
   return (uint32_t)format | detail << 8;

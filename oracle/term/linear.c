@@ -1,6 +1,5 @@
 // Sums and products. A sum is kept as a constant plus multiples of distinct atoms.
 #include "oracle/term/graph.h"
-#include "oracle/term/walk.h"
 
 enum {
   MAX_SUMMANDS = 2 * IRV_TERM_MAX_FLAT,
@@ -223,53 +222,6 @@ irv_term irv_bv_mul(irv_term a, irv_term b) {
   return add_multiple(NULL, product(x, y), factor);
 }
 
-// Multiplies two sums out, unless that takes too many products.
-static irv_term multiply_out(irv_term a, irv_term b) {
-  sum x;
-  sum y;
-  decompose(&x, NULL, a, irv_term_like(a, 1));
-  decompose(&y, NULL, b, irv_term_like(a, 1));
-  if (x.count * y.count > IRV_TERM_MAX_FLAT) return irv_bv_mul(a, b);
-  irv_term total = irv_bv_mul(x.constant, b);
-  for (size_t i = 0; i < x.count; i++) {
-    total = add_multiple(total, x.items[i].atom, times(x.items[i].factor, y.constant));
-    for (size_t k = 0; k < y.count; k++)
-      total = add_multiple(total, irv_bv_mul(x.items[i].atom, y.items[k].atom),
-                           times(x.items[i].factor, y.items[k].factor));
-  }
-  return total;
-}
-
-// Returns `t` as a sum of products of atoms, as far as `levels` products deep.
-static irv_term expand(irv_term t, unsigned levels) {
-  sum s;
-  decompose(&s, NULL, t, irv_term_like(t, 1));
-  irv_term total = t;
-  for (size_t i = 0; levels && i < s.count; i++) {
-    const irv_term atom = s.items[i].atom;
-    if (atom->op != IRV_TERM_MUL) continue;
-    irv_term all = expand(atom->args[0], levels - 1);
-    for (size_t k = 1; k < atom->count; k++)
-      all = multiply_out(all, expand(atom->args[k], levels - 1));
-    if (all != atom) total = add_multiple(total, irv_bv_sub(all, atom), s.items[i].factor);
-  }
-  return total;
-}
-
-// Returns the first equation that was made with this difference of its sides, a polynomial.
-static irv_term first_equation(sum *difference, irv_term a, irv_term b) {
-  const irv_term expanded = expand(compose_as_is(difference), MAX_EXPANSION);
-  if (irv_term_is_const(expanded)) return irv_bv_is_zero(expanded);
-  decompose(difference, NULL, expanded, irv_term_like(a, 1));
-  if (difference->count && is_negative(difference->items[0].factor)) negate(difference);
-  const irv_term key = compose_as_is(difference);
-  irv_term equation = irv_term_map_get(&a->graph->equations, key);
-  if (equation) return equation;
-  equation = irv_term_make2(IRV_TERM_EQ, 1, a, b);
-  irv_term_map_put(&a->graph->equations, key, equation);
-  return equation;
-}
-
 // Solves factor * atom == value, where the factor is an odd number times 2^k.
 static irv_term solve_multiple(summand item, irv_term value) {
   mpz_t view;
@@ -298,7 +250,7 @@ irv_term irv_term_solve_linear(irv_term a, irv_term b) {
   const bool difference = s.count == 2 && is_one(s.items[0].factor) &&
                           irv_term_is_ones(s.items[1].factor) && irv_term_is_zero(s.constant);
   // Unless it gets smaller, an equation keeps the sums that other terms share.
-  if (!difference && !s.merged) return first_equation(&s, a, b);
+  if (!difference && !s.merged) return NULL;
   sum sides[2] = {{.constant = s.constant}, {.constant = irv_term_like(a, 0)}};
   for (size_t i = 0; i < s.count; i++) {
     const bool moves = is_negative(s.items[i].factor);
@@ -306,6 +258,5 @@ irv_term irv_term_solve_linear(irv_term a, irv_term b) {
   }
   const irv_term left = compose_as_is(&sides[0]);
   const irv_term right = compose_as_is(&sides[1]);
-  if ((left != a || right != b) && (left != b || right != a)) return irv_bv_eq(left, right);
-  return a->op == IRV_TERM_MUL || b->op == IRV_TERM_MUL ? first_equation(&s, a, b) : NULL;
+  return (left == a && right == b) || (left == b && right == a) ? NULL : irv_bv_eq(left, right);
 }

@@ -249,6 +249,28 @@ irv_term irv_term_lift_choice(irv_term_binary *build, irv_term a, irv_term b) {
   return irv_bv_ite(choice.condition, then, otherwise);
 }
 
+irv_term irv_term_lift_arm(irv_term_op op, uint32_t width, uint32_t param, const irv_term *args,
+                           size_t count) {
+  enum { MAX_OPERANDS = 3 };
+  irv_term condition = NULL;
+  irv_term arms[2][MAX_OPERANDS];
+  bool constant[2] = {true, true};
+  for (size_t i = 0; i < count; i++) {
+    const bool chooses =
+        args[i]->op == IRV_TERM_ITE && (!condition || args[i]->args[0] == condition);
+    if (i == MAX_OPERANDS || (!chooses && !irv_term_is_const(args[i]))) return NULL;
+    if (chooses) condition = args[i]->args[0];
+    for (size_t side = 0; side < 2; side++) {
+      arms[side][i] = chooses ? args[i]->args[1 + side] : args[i];
+      constant[side] &= irv_term_is_const(arms[side][i]);
+    }
+  }
+  if (!condition || (!constant[0] && !constant[1]) || !irv_term_enter(condition)) return NULL;
+  const irv_term then = irv_term_build(op, width, param, arms[0], count);
+  return irv_term_leave(
+      irv_bv_ite(condition, then, irv_term_build(op, width, param, arms[1], count)));
+}
+
 // Says whether `condition`, which is no NOT, being `truth` makes `other` true.
 static bool decides(irv_term condition, bool truth, irv_term other) {
   if (!truth) return irv_term_strip_not(other) == condition && other != condition;

@@ -48,6 +48,15 @@ IRV_TEST(answers_agree_with_enumeration) {
     const bool expected = enumerate(&s, formula, universal);
     assert_int_equal(irv_solver_check(solver, &query, NULL), expected ? IRV_SAT : IRV_UNSAT);
     satisfiable += expected;
+    // The integer theory may find models that are none, but must lose no model.
+    irv_abstraction abstraction;
+    irv_abstraction_init(&abstraction, formula);
+    irv_model *model = irv_model_new(s.graph);
+    if (expected)
+      assert_int_equal(irv_backend_check(solver, abstraction.formula, IRV_AS_INTEGERS, 1e6, model),
+                       IRV_SAT);
+    irv_model_free(model);
+    irv_abstraction_free(&abstraction);
     irv_samples_free(&s);
   }
   assert_in_range(satisfiable, ROUNDS / 10, ROUNDS - ROUNDS / 10);
@@ -121,6 +130,7 @@ IRV_TEST(lemmas_and_circuits_are_true) {
     }
     irv_abstraction abstraction;
     irv_abstraction_init(&abstraction, formula);
+    irv_abstraction_add_algebra(&abstraction);
     for (size_t m = 0; m < IRV_SAMPLE_MODELS; m++) {
       irv_model *model = s.models[m];
       for (size_t i = 1; i < 3 && s.width == 16; i++)
@@ -192,7 +202,8 @@ IRV_TEST(the_next_query_is_answered_after_a_limit_or_a_crash) {
   assert_int_equal(check(solver, factoring(g, 180), 0.2), IRV_OUT_OF_TIME);
   assert_int_equal(check(solver, easy, 60), IRV_SAT);
   kill(solver->child.pid, SIGKILL);
-  assert_int_equal(check(solver, easy, 60), IRV_GAVE_UP);
+  assert_int_not_equal(check(solver, easy, 60), IRV_UNSAT);
+  assert_true(irv_solver_totals(solver).restarts > 0);
   assert_int_equal(check(solver, easy, 60), IRV_SAT);
   irv_solver_free(solver);
   solver = irv_solver_new(100);
