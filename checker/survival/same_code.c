@@ -28,9 +28,18 @@ static const irv_inst *following(const irv_inst *inst) {
   return inst->next ? inst->next : inst->block->next ? inst->block->next->first : NULL;
 }
 
+// LLVM's parser drops the flags of a phi that has attachments, so the two runs may have read
+// different code.
+static bool has_flagged_phi(const irv_function *function) {
+  for (const irv_inst *inst = function->first->first; inst; inst = following(inst))
+    if (inst->op.code == IRV_OP_PHI && inst->op.flags) return true;
+  return false;
+}
+
 bool irv_find_changed_code(const irv_trace *trace, const irv_function *plain,
                            irv_survival_report *report) {
-  if (!plain->first) return false;
+  if (!plain->first || has_flagged_phi(trace->before) || has_flagged_phi(trace->after))
+    return false;
   irv_function_number(plain);
   const irv_inst *with = trace->after->first->first, *without = plain->first->first;
   while (with && without && same_inst(with, without)) {
