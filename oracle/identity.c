@@ -134,6 +134,8 @@ static bool same_global(matcher *m, const irv_global *a, const irv_global *b) {
   if (is_function && !m->bodies) return true;
   const irv_global_properties *x = &a->props, *y = &b->props;
   if (a->value_type != b->value_type || x->is_constant != y->is_constant) return false;
+  // LLVM gives an intrinsic its own attributes, whatever the declaration says.
+  if (is_function && ((const irv_function *)a)->intrinsic) return true;
   if (m->bodies &&
       (x->linkage != y->linkage || x->thread_local_mode != y->thread_local_mode ||
        x->unnamed_addr != y->unnamed_addr || x->align != y->align || x->attrs != y->attrs ||

@@ -128,6 +128,7 @@ static outcome prove_without_undef(prover *p) {
   outcome best = prove_within(p, given ? given : unrolls[0], p->deadline);
   for (size_t i = 1; i < IRV_COUNT_OF(unrolls) && best.finding == HOLDS && !best.complete; i++) {
     if (unrolls[i] <= best.unroll || (given && !best.empty)) continue;
+    if (!best.empty && p->deadline - clock_of(p) < (1 - DEEPER_SHARE / 8) * p->task->seconds) break;
     const irv_rung by = p->by;
     const outcome deeper =
         prove_within(p, unrolls[i], best.empty ? p->deadline : share(p, DEEPER_SHARE));

@@ -1,4 +1,5 @@
 // Loads, stores and block moves, with their checks.
+#include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 
 // A block move of at most this many bytes becomes a plain store.
@@ -134,8 +135,9 @@ void irv_enc_move_bytes(irv_side *side, irv_term condition, irv_place to, irv_pl
                                      .from = from, .size = size});
 }
 
-// Returns the alignment that the present call's attributes give an argument.
+// Returns the alignment that the present intrinsic's attributes give an argument.
 static uint64_t argument_align(const irv_side *side, size_t index) {
+  if (!irv_inst_intrinsic(side->site.inst)) return 1;
   const irv_attr_set *attrs = irv_attrs_of_parameter(side->site.inst->op.attrs, index);
   return IRV_MAX(irv_attr_number(attrs, IRV_ATTR_ALIGN), 1);
 }

@@ -44,6 +44,17 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
   case IRV_INTRINSIC_EXPECT:
   case IRV_INTRINSIC_EXPECT_WITH_PROBABILITY:
   case IRV_INTRINSIC_THREADLOCAL_ADDRESS: *result = step->operands[0]; return true;
+  case IRV_INTRINSIC_VSCALE: {
+    const irv_term vscale = irv_enc_vscale(side),
+                   cut = irv_bv_resize(vscale, step->type->bits, false);
+    *result = irv_enc_single(
+        side,
+        (irv_sym){step->type, cut, irv_bv_ne(irv_bv_resize(cut, vscale->width, false), vscale)});
+    return true;
+  }
+  case IRV_INTRINSIC_VA_START:
+  case IRV_INTRINSIC_VA_COPY:
+  case IRV_INTRINSIC_VA_END: return irv_enc_va_intrinsic(side, intrinsic, step);
   case IRV_INTRINSIC_DONOTHING:
   case IRV_INTRINSIC_SIDEEFFECT:
   case IRV_INTRINSIC_FAKE_USE:

@@ -71,6 +71,12 @@ bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_functi
 irv_syms irv_enc_lanewise_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,
                                     bool *known);
 
+// Encodes llvm.va_start, va_copy or va_end, or returns false if the list is not the function's own.
+bool irv_enc_va_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step);
+
+// Returns the result of a va_arg.
+irv_syms irv_enc_va_arg(irv_side *side, const irv_step *step);
+
 // Makes the present instruction an event that shows `count` values and touches no memory, and
 // returns what the environment answers, a value of `type`.
 irv_syms irv_enc_event(irv_side *side, const irv_syms *shown, uint32_t count, const irv_type *type,

@@ -19,7 +19,10 @@ static irv_term new_variable(irv_side *side, irv_choice choice, uint32_t width) 
 }
 
 irv_term irv_enc_choose(irv_side *side, irv_choice_kind kind, irv_term origin, uint32_t width) {
-  return new_variable(side, (irv_choice){.origin = origin, .kind = kind}, width);
+  // An operation on undef is done again at each use, and so chooses again.
+  const bool live =
+      (kind == IRV_CHOICE_SIGN || kind == IRV_CHOICE_PAYLOAD) && irv_enc_is_live(side, origin);
+  return new_variable(side, (irv_choice){.origin = origin, .kind = kind, .live = live}, width);
 }
 
 void irv_enc_offer(irv_side *side, irv_choice_kind kind, irv_term origin, irv_term term) {
@@ -78,10 +81,13 @@ static irv_term image_of(renewal *r, irv_term term) {
   return irv_enc_is_live(r->side, term) ? irv_term_map_get(&r->images, term) : term;
 }
 
+static irv_term renew(renewal *r, irv_term term);
+
 static irv_term make_image(renewal *r, irv_term term, const irv_term *operands) {
   if (term->count) return irv_term_rebuild(term, operands);
   irv_choice choice = *(const irv_choice *)irv_map_get(&r->side->problem->choice_of, term);
   choice.live = !r->settle;
+  if (choice.kind != IRV_CHOICE_UNDEF) choice.origin = renew(r, choice.origin);
   return new_variable(r->side, choice, term->width);
 }
 

@@ -24,7 +24,7 @@ typedef struct irv_choice {
   bool late; // made while the two sides were compared, for one byte that was never written
 } irv_choice;
 
-// Returns a new choice that is not live.
+// Returns a new choice.
 irv_term irv_enc_choose(irv_side *side, irv_choice_kind kind, irv_term origin, uint32_t width);
 
 // Tells the source's choices of this kind and origin that `term` is worth trying.

@@ -158,7 +158,7 @@ static irv_syms evaluate(irv_side *side, const irv_step *step) {
   case IRV_OP_ATOMICRMW: return irv_enc_memory_op(side, step);
   case IRV_OP_LANDINGPAD:
     return irv_enc_event(side, step->operands, step->user->num_operands, step->type, false);
-  case IRV_OP_VA_ARG:
+  case IRV_OP_VA_ARG: return irv_enc_va_arg(side, step);
   case IRV_OP_CATCHPAD:
   case IRV_OP_CLEANUPPAD:
     irv_enc_refuse(side, "%s", irv_opcodes[step->op->code].name);

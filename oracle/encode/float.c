@@ -25,15 +25,34 @@ static bool accept_format(irv_side *side, const irv_type *type) {
 
 // As accept_format(), for arithmetic on a list that ends with a scalar without a type.
 static bool accept_arithmetic(irv_side *side, const irv_type *result, const irv_sym *operands) {
-  const irv_attr_set *attrs = irv_attrs_of_function(side->running->global.props.attrs);
-  static const char *const modes[] = {"denormal-fp-math", "denormal-fp-math-f32"};
-  for (size_t i = 0; i < IRV_COUNT_OF(modes); i++) {
-    const irv_attr *mode = irv_attr_find_string(attrs, modes[i]);
-    if (mode && !irv_symbol_is(mode->text, "ieee") && !irv_symbol_is(mode->text, "ieee,ieee"))
-      irv_enc_refuse(side, "\"%s\"", modes[i]);
-  }
   for (; operands->type; operands++) accept_format(side, operands->type);
   return accept_format(side, result) && !side->problem->refusal;
+}
+
+// Returns what a subnormal input or output may be taken for, under "denormal-fp-math".
+static irv_term flushed(irv_side *side, irv_sym x, bool is_input) {
+  const irv_attr_set *attrs = irv_attrs_of_function(side->running->global.props.attrs);
+  const irv_attr *attr =
+      x.type->kind == IRV_TYPE_FLOAT ? irv_attr_find_string(attrs, "denormal-fp-math-f32") : NULL;
+  if (!attr) attr = irv_attr_find_string(attrs, "denormal-fp-math");
+  if (!attr || !attr->text) return x.number;
+  const char *comma = strchr(attr->text->data, ','),
+             *mode = is_input && comma ? comma + 1 : attr->text->data;
+  if (!strncmp(mode, "ieee", strlen("ieee"))) return x.number;
+  side->problem->approximate = true;
+  irv_term zero = number_like(x.number, 0);
+  if (!strncmp(mode, "preserve-sign", strlen("preserve-sign")))
+    zero = irv_fp_copysign(zero, x.number);
+  else if (strncmp(mode, "positive-zero", strlen("positive-zero")) != 0)
+    irv_enc_refuse(side, "a dynamic \"denormal-fp-math\"");
+  irv_term flushes = irv_fp_is_subnormal(format_of(x.type), x.number);
+  if (!is_input) flushes = both(flushes, irv_enc_choose(side, IRV_CHOICE_OTHER, x.number, 1));
+  return irv_bv_ite(flushes, zero, x.number);
+}
+
+static void flush_inputs(irv_side *side, irv_sym *operands) {
+  for (; operands->type; operands++)
+    if (operands->number) operands->number = flushed(side, *operands, true);
 }
 
 static irv_term is_nan(irv_sym x) { return irv_fp_is_nan(format_of(x.type), x.number); }
@@ -138,6 +157,7 @@ static irv_sym finish(irv_side *side, irv_flags flags, const irv_type *type, irv
         1U << ((flags & LICENCES) / IRV_FLAG_ARCP * 2 + (flags & IRV_FLAG_REASSOC ? 1 : 0));
   }
   irv_sym result = irv_enc_scalar(side, type, number, operand_poison(side, flags, operands));
+  if (result.number) number = result.bits = result.number = flushed(side, result, false);
   if (result.number && !(flags & IRV_FLAG_NNAN) && may_hold(is_nan(result)))
     result.bits = irv_bv_ite(is_nan(result), choose_nan(side, result, operands), number);
   return irv_enc_fast_math(side, flags, result);
@@ -176,6 +196,7 @@ irv_sym irv_enc_float_op(irv_side *side, const irv_operation *op, const irv_type
   if (op->code == IRV_OP_FNEG)
     return with_sign(side, op->flags, in, irv_fp_neg(in->bits), irv_fp_neg(in->number));
   if (!accept_arithmetic(side, type, in)) return irv_enc_blank(side, type).at[0];
+  flush_inputs(side, in);
   const irv_fp_format from = format_of(in->type), to = format_of(type);
   const irv_term a = in[0].number, b = in[1].number;
   const bool is_signed = op->code == IRV_OP_FPTOSI || op->code == IRV_OP_SITOFP;
@@ -292,7 +313,9 @@ bool irv_enc_float_intrinsic(irv_side *side, irv_intrinsic intrinsic, irv_flags 
     results->bits = irv_enc_is_class(side, x, irv_term_uint(operands[1].bits));
     results->poison = x.poison;
   } else if (accept_arithmetic(side, results->type, operands)) {
-    const irv_term number = arithmetic(side, intrinsic, results->type, operands);
+    irv_sym in[4] = {operands[0], operands[1], operands[2]};
+    flush_inputs(side, in);
+    const irv_term number = arithmetic(side, intrinsic, results->type, in);
     *results = finish(side, flags, results->type, number, operands);
     if (intrinsic == IRV_INTRINSIC_CANONICALIZE) {
       const uint64_t quiet = UINT64_C(1) << (fraction_of(x)->width - 1);

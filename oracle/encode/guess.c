@@ -7,11 +7,14 @@ typedef struct strategy {
   bool hints_first;
   bool reversed;
   bool flips_signs;
+  bool flips_others;
   bool repeats; // every use of an undef sees the same
 } strategy;
 
-static const strategy strategies[IRV_NUM_GUESSES] = {
-    {0}, {.hints_first = true}, {.reversed = true, .flips_signs = true}, {.repeats = true}};
+static const strategy strategies[IRV_NUM_GUESSES] = {{0},
+                                                     {.hints_first = true},
+                                                     {.reversed = true, .flips_signs = true},
+                                                     {.repeats = true, .flips_others = true}};
 
 typedef struct guesser {
   irv_problem *problem;
@@ -182,7 +185,10 @@ static irv_term guess_one(const guesser *g, size_t index, const irv_term *origin
   if (!guess && origins[index]->width == own->variable->width && is_usable(g, origins[index]))
     guess = origins[index];
   if (!guess) guess = number_like(own->variable, 0);
-  return how.flips_signs && own->kind == IRV_CHOICE_SIGN ? irv_bv_not(guess) : guess;
+  const bool flips = own->kind == IRV_CHOICE_SIGN
+                         ? how.flips_signs
+                         : how.flips_others && own->kind == IRV_CHOICE_OTHER && guess->width == 1;
+  return flips ? irv_bv_not(guess) : guess;
 }
 
 static void add_row(const guesser *g, irv_guesses *guesses) {

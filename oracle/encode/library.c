@@ -152,14 +152,49 @@ static irv_term next_byte(scan *s, irv_sym pointer) {
   return byte.bits;
 }
 
-static irv_sym call_strlen(const library_call *c) {
-  scan s = start_scan(c, c->in[1].type ? defined_size(c, 1) : NULL);
+static irv_sym length_of(const library_call *c, irv_sym string, irv_term limit) {
+  scan s = start_scan(c, limit);
   irv_term length = irv_enc_fixed_size(c->side, 0);
   for (; keeps_going(&s); s.index++) {
-    stop_if(&s, irv_bv_is_zero(next_byte(&s, c->in[0])));
+    stop_if(&s, irv_bv_is_zero(next_byte(&s, string)));
     length = irv_bv_ite(s.going, number_like(length, s.index + 1), length);
   }
-  return number_result(c, length, s.poison);
+  return (irv_sym){.bits = length, .poison = s.poison};
+}
+
+static irv_sym call_strlen(const library_call *c) {
+  const irv_sym length = length_of(c, c->in[0], c->in[1].type ? defined_size(c, 1) : NULL);
+  return number_result(c, length.bits, length.poison);
+}
+
+static irv_sym advanced(irv_sym pointer, irv_term distance) {
+  pointer.bits = irv_bv_add(pointer.bits, distance);
+  return pointer;
+}
+
+static irv_sym size_value(irv_side *side, irv_term bits) {
+  return (irv_sym){.bits = bits, .poison = side->no};
+}
+
+static irv_term defined_length(const library_call *c, irv_sym string, irv_term limit) {
+  return irv_enc_well_defined_scalar(c->side, length_of(c, string, limit)).bits;
+}
+
+enum { GIVES_START, GIVES_END, APPENDS };
+
+// strcpy and strncpy, stpcpy and stpncpy, strcat and strncat.
+static irv_sym call_strcpy(const library_call *c) {
+  irv_side *side = c->side;
+  const irv_term limit = c->in[2].type ? defined_size(c, 2) : NULL;
+  const irv_sym to =
+      c->variant == APPENDS ? advanced(c->in[0], defined_length(c, c->in[0], NULL)) : c->in[0];
+  const irv_term length = defined_length(c, c->in[1], limit);
+  irv_enc_memmove(side, to, c->in[1], size_value(side, length), false);
+  const irv_term zeros =
+      limit && c->variant != APPENDS ? irv_bv_sub(limit, length) : number_like(length, 1);
+  irv_enc_memset(side, advanced(to, length), size_value(side, irv_bv_uint(side->graph, 8, 0)),
+                 size_value(side, zeros));
+  return c->variant == GIVES_END ? advanced(to, length) : c->in[0];
 }
 
 enum { OF_BYTES, OF_STRINGS, FOR_EQUALITY };
@@ -192,6 +227,7 @@ static irv_sym call_search(const library_call *c) {
   scan s = start_scan(c, c->in[2].type ? defined_size(c, 2) : NULL);
   const irv_term wanted = irv_bv_extract(irv_enc_well_defined_scalar(c->side, c->in[1]).bits, 0, 8);
   irv_sym result = null_result(c);
+  if (s.limit && c->variant == LAST) irv_enc_access(c->side, c->in[0], s.limit, 1, IRV_ACCESS_READ);
   for (; keeps_going(&s); s.index++) {
     const irv_term byte = next_byte(&s, c->in[0]), found = irv_bv_eq(byte, wanted);
     result = irv_enc_pick(both(s.going, found), irv_enc_advance(c->in[0], s.index), result);
@@ -241,6 +277,13 @@ static const struct {
     {"memset", "ppii", call_memset},
     {"strlen", "ip", call_strlen},
     {"strnlen", "ipi", call_strlen},
+    {"strcpy", "ppp", call_strcpy, GIVES_START},
+    {"strncpy", "pppi", call_strcpy, GIVES_START},
+    {"stpcpy", "ppp", call_strcpy, GIVES_END},
+    {"stpncpy", "pppi", call_strcpy, GIVES_END},
+    {"strcat", "ppp", call_strcpy, APPENDS},
+    {"strncat", "pppi", call_strcpy, APPENDS},
+    {"memrchr", "ppii", call_search, LAST},
     {"memcmp", "ippi", call_compare, OF_BYTES},
     {"bcmp", "ippi", call_compare, FOR_EQUALITY},
     {"strcmp", "ipp", call_compare, OF_STRINGS},
@@ -318,6 +361,10 @@ static bool is_builtin(const irv_side *side, const irv_function *callee) {
   return !irv_call_has_attr(call, IRV_ATTR_NOBUILTIN) || irv_call_has_attr(call, IRV_ATTR_BUILTIN);
 }
 
+static bool is_plain_zero(irv_syms value) {
+  return irv_term_is_zero(value.at->bits) && !may_hold(value.at->poison);
+}
+
 bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_function *callee,
                           irv_syms *result) {
   const irv_symbol *name = callee->global.value.name;
@@ -333,6 +380,12 @@ bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_functi
     *result = irv_enc_lanewise_intrinsic(
         side, intrinsic, &(irv_step){&op, step->type, step->user, step->operands}, &known);
     return known;
+  }
+  if (irv_symbol_is(name, "fwrite") && has_signature(step->op->type, "ipiip") &&
+      (is_plain_zero(step->operands[1]) || is_plain_zero(step->operands[2]))) {
+    *result = irv_enc_blank(side, step->type);
+    result->at->poison = side->no;
+    return true;
   }
   for (size_t i = 0; i < IRV_COUNT_OF(functions); i++) {
     if (!irv_symbol_is(name, functions[i].name) ||

@@ -1,6 +1,8 @@
 // Pointers: their addresses, arithmetic, comparisons and casts.
 #include "oracle/encode/problem.h"
 
+enum { MAX_STRIDES = 10 };
+
 static irv_term widened(const irv_side *side, irv_term address) {
   return irv_bv_resize(address, side->problem->address_bits, false);
 }
@@ -117,8 +119,10 @@ static void advance(walk *w, irv_term offset) {
   if (inbounds && !irv_term_is_zero(offset)) w->outside = either(w->outside, is_outside(w, wraps));
 }
 
-static irv_term scaled_index(walk *w, irv_term index, uint64_t stride) {
-  const irv_term cut = irv_bv_resize(index, w->total->width, true), size = number_like(cut, stride);
+static irv_term scaled_index(walk *w, irv_term index, uint64_t stride, bool scalable) {
+  const irv_term cut = irv_bv_resize(index, w->total->width, true);
+  irv_term size = number_like(cut, stride);
+  if (scalable) size = irv_bv_mul(size, irv_bv_resize(irv_enc_vscale(w->side), size->width, false));
   for (int is_signed = 0; is_signed < 2; is_signed++) {
     if (!(w->flags & (is_signed ? IRV_FLAG_NUSW : IRV_FLAG_NUW))) continue;
     irv_term poison = irv_bv_mul_overflows(cut, size, is_signed);
@@ -129,6 +133,55 @@ static irv_term scaled_index(walk *w, irv_term index, uint64_t stride) {
   return irv_bv_mul(cut, size);
 }
 
+// Says whether the object is too large for the walk's address space, as no real one is.
+static irv_term is_too_large(const walk *w) {
+  irv_side *side = w->side;
+  if (w->total->width == side->problem->address_bits) return side->no;
+  const irv_term high = irv_enc_high(side, w->base.object);
+  const irv_term size = irv_bv_sub(high, irv_enc_low(side, w->base.object));
+  irv_term fits = is_below(size, UINT64_C(1) << (w->total->width - 1));
+  if (w->base.bits->width < high->width)
+    fits = both(fits, is_below(high, UINT64_C(1) << w->base.bits->width));
+  return irv_bv_not(fits);
+}
+
+// No object spans half of the address space, so distances inside one do not overflow. That follows
+// from the bounds, but a solver takes long to see it.
+static void note_stride(const walk *w) {
+  irv_problem *problem = w->side->problem;
+  if (problem->strides.count >= MAX_STRIDES || w->total->width != w->base.bits->width ||
+      irv_term_is_zero(w->total))
+    return;
+  irv_stride next = {
+      w->base.object, w->base.bits, w->pointer.bits, w->total,
+      irv_bv_not(either(w->pointer.poison, is_number(w->base.object, IRV_OBJECT_WILD)))};
+  irv_term lemma = w->side->yes;
+  for (size_t i = 0; i < problem->strides.count; i++) {
+    const irv_stride *last = &problem->strides.items[i];
+    if (last->object != next.object || last->bits != w->base.bits) continue;
+    next.root = last->root;
+    next.distance = irv_bv_add(last->distance, w->total);
+    next.valid = both(next.valid, last->valid);
+    lemma = irv_bv_not(irv_bv_add_overflows(last->distance, w->total, true));
+    break;
+  }
+  const irv_stride start = {next.object, next.root, next.root, number_like(next.root, 0),
+                            w->side->yes};
+  for (size_t i = 0; i <= problem->strides.count; i++) {
+    const irv_stride *other = i ? &problem->strides.items[i - 1] : &start;
+    if (other->object != next.object || other->root != next.root) continue;
+    if (other->bits == next.bits && other->valid == next.valid) return;
+    const irv_term a = next.distance, b = other->distance;
+    if (irv_term_is_const(a) && irv_term_is_const(b)) continue;
+    const irv_term overflows =
+        either(irv_bv_sub_overflows(a, b, true), irv_bv_sub_overflows(b, a, true));
+    const irv_term ordered = irv_bv_eq(irv_bv_ult(next.bits, other->bits), irv_bv_slt(a, b));
+    lemma = both(lemma, irv_bv_implies(other->valid, but_not(ordered, overflows)));
+  }
+  IRV_PUSH(problem->strides, next);
+  problem->lemmas = both(problem->lemmas, irv_bv_implies(next.valid, lemma));
+}
+
 irv_sym irv_enc_gep(irv_side *side, const irv_step *step, uint32_t lane) {
   const irv_layout *layout = side->problem->layout;
   const irv_sym base = irv_enc_lane(step->operands[0], lane);
@@ -136,13 +189,14 @@ irv_sym irv_enc_gep(irv_side *side, const irv_step *step, uint32_t lane) {
   walk w = {side,     step->op->flags, base, base, irv_bv_uint(side->graph, width, 0),
             side->no, side->no};
   const irv_type *type = step->op->type;
-  if (type->has_scalable) irv_enc_refuse(side, "scalable vectors");
-  if (w.flags & IRV_FLAG_INBOUNDS) w.outside = is_outside(&w, side->no);
+
+  if (w.flags & IRV_FLAG_INBOUNDS) w.outside = either(is_outside(&w, side->no), is_too_large(&w));
   for (uint32_t i = 1; i < step->user->num_operands; i++) {
     const irv_sym index = irv_enc_lane(step->operands[i], lane);
     w.pointer.poison = either(w.pointer.poison, index.poison);
     w.moves = either(w.moves, is_nonzero(index.bits));
     if (i > 1 && type->kind == IRV_TYPE_STRUCT) {
+      if (type->has_scalable) irv_enc_refuse(side, "scalable vectors");
       const uint64_t field = irv_term_uint(index.bits);
       advance(&w, number_like(w.total, irv_layout_field_offset(layout, type, field)));
       type = type->members[field];
@@ -152,9 +206,10 @@ irv_sym irv_enc_gep(irv_side *side, const irv_step *step, uint32_t lane) {
     if (i > 1) type = type->element;
     const uint64_t stride =
         (in_vector ? irv_layout_store_size : irv_layout_alloc_size)(layout, type);
-    advance(&w, scaled_index(&w, index.bits, stride));
+    advance(&w, scaled_index(&w, index.bits, stride, type->has_scalable));
   }
   w.pointer.poison = either(w.pointer.poison, both(w.moves, w.outside));
+  if (w.flags & IRV_FLAG_INBOUNDS) note_stride(&w);
   return w.pointer;
 }
 

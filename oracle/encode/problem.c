@@ -76,6 +76,24 @@ irv_term irv_enc_unknown(irv_side *side, irv_unknown family, uint64_t variant, u
   return irv_bv_apply(found->function, width, operands, count);
 }
 
+irv_term irv_enc_vscale(irv_side *side) {
+  irv_problem *problem = side->problem;
+  if (!problem->vscale) problem->vscale = irv_bv_var(side->graph, 32);
+  problem->approximate = true;
+  const irv_attr *range = irv_attr_find(irv_attrs_of_function(side->running->global.props.attrs),
+                                        IRV_ATTR_VSCALE_RANGE);
+  const irv_term vscale = problem->vscale;
+  irv_term possible = is_nonzero(vscale);
+  if (range) {
+    possible = but_not(irv_bv_is_zero(both(vscale, plus(vscale, UINT64_MAX))),
+                       is_below(vscale, IRV_MAX(range->number >> 32, 1)));
+    if ((uint32_t)range->number)
+      possible = both(possible, is_below(vscale, (uint64_t)(uint32_t)range->number + 1));
+  }
+  irv_enc_undefined_if(side, irv_bv_not(possible));
+  return vscale;
+}
+
 void irv_enc_pin(irv_side *side, int operand, irv_syms value) {
   if (side->is_target && side->site.inst)
     IRV_PUSH(side->pins, (irv_sym_pin){side->site, operand, value});
@@ -210,6 +228,7 @@ irv_problem *irv_problem_create(const irv_function *source, const irv_function *
   problem->layout = source->global.module->layout;
   problem->address_bits = irv_layout_pointer(problem->layout, 0)->pointer_bits;
   problem->memory_is_short = irv_bv_var(problem->graph, 1);
+  problem->lemmas = irv_bv_bool(problem->graph, true);
   start_side(problem, source, false);
   start_side(problem, target, true);
   check_interface(problem);
@@ -250,6 +269,7 @@ void irv_problem_free(irv_problem *problem) {
   IRV_VEC_FREE(problem->entry_reads);
   IRV_VEC_FREE(problem->pointer_reads);
   IRV_VEC_FREE(problem->liveness);
+  IRV_VEC_FREE(problem->strides);
   IRV_VEC_FREE(problem->witnessed);
   IRV_VEC_FREE(problem->hints);
   IRV_VEC_FREE(problem->witness_hints);

@@ -77,9 +77,10 @@ struct irv_side {
   IRV_VEC(const irv_function *) stack;
   IRV_VEC(irv_promise) promises;
   uint32_t used_marks;
-  uint32_t stored_marks; // they may be in memory
-  uint32_t lost_marks;   // pointers based on these may have come back without them
-  size_t frame_locals;   // the first local of the running function
+  uint32_t stored_marks;     // they may be in memory
+  uint32_t lost_marks;       // pointers based on these may have come back without them
+  size_t frame_locals;       // the first local of the running function
+  const irv_local *variadic; // stands for the further arguments, once va_start has run
   size_t steps;
 
   // How it ends.
@@ -125,6 +126,7 @@ typedef enum irv_unknown {
   IRV_UNKNOWN_RESULT_POISON,
   IRV_UNKNOWN_RESULT_OBJECT,
   IRV_UNKNOWN_FREED,
+  IRV_UNKNOWN_VARIADIC, // of a place in the list
   IRV_UNKNOWN_OUTCOME,
   IRV_UNKNOWN_DIGEST,
   IRV_UNKNOWN_OPERATION, // whose meaning is left open
@@ -142,6 +144,15 @@ typedef struct irv_encode_options {
   bool undef_arguments;
   const irv_cell *arguments; // if given, the values of all arguments but pointers
 } irv_encode_options;
+
+// A pointer that, where `valid` holds, came from `root` by steps inside their object.
+typedef struct irv_stride {
+  irv_term object;
+  irv_term root;
+  irv_term bits;
+  irv_term distance;
+  irv_term valid;
+} irv_stride;
 
 // One scalar of an argument.
 typedef struct irv_input {
@@ -172,6 +183,9 @@ struct irv_problem {
   IRV_VEC(irv_place) entry_reads; // bytes whose first contents matter
   IRV_VEC(irv_place) pointer_reads;
   irv_term bystander; // an object that nothing points to, or NULL
+  IRV_VEC(irv_stride) strides;
+  irv_term lemmas; // true in every real run, and a help to the solver
+  irv_term vscale; // or NULL
   bool null_may_be_valid;
   uint32_t num_public;
 
@@ -230,6 +244,9 @@ irv_moment irv_enc_join(irv_side *side, irv_moment a, irv_moment b);
 // Applies the unknown function of this family, variant and widths.
 irv_term irv_enc_unknown(irv_side *side, irv_unknown family, uint64_t variant, uint32_t width,
                          const irv_term *operands, size_t count);
+
+// Returns vscale, of 32 bits, within the running function's range.
+irv_term irv_enc_vscale(irv_side *side);
 
 // Notes the value that the present instruction's result or operand has, for the interpreter.
 void irv_enc_pin(irv_side *side, int operand, irv_syms value);

@@ -15,9 +15,18 @@ static irv_term instance(irv_question *question, irv_term term, size_t row) {
 bool irv_question_is_trivial(irv_question *question) {
   if (!may_hold(instance(question, question->goal, 0))) return true;
   irv_guesses_widen(&question->guesses, question->problem, question->goal);
-  for (size_t row = 1; row < question->guesses.count; row++)
-    if (!may_hold(instance(question, question->goal, row))) return true;
-  return false;
+  size_t least = SIZE_MAX;
+  irv_term_list terms = {0};
+  for (size_t row = 0; question->guesses.count > 1 && row < question->guesses.count; row++) {
+    const irv_term formula = instance(question, question->goal, row);
+    terms.count = 0;
+    irv_term_collect(&formula, 1, &terms);
+    if (terms.count >= least || irv_term_is_true(formula)) continue;
+    least = terms.count;
+    question->best = row;
+  }
+  IRV_VEC_FREE(terms);
+  return !may_hold(instance(question, question->goal, question->best));
 }
 
 bool irv_question_is_plain(const irv_question *question) {
@@ -25,7 +34,7 @@ bool irv_question_is_plain(const irv_question *question) {
   for (size_t i = 0; i < problem->inputs.count; i++)
     if (problem->inputs.items[i].value.object) return false;
   return !question->guesses.variables.count && !problem->objects.count && !problem->globals.count &&
-         !problem->sides[IRV_TARGET_SIDE].locals.count;
+         irv_term_is_true(problem->lemmas) && !problem->sides[IRV_TARGET_SIDE].locals.count;
 }
 
 static irv_map terms_of(const irv_term *roots, size_t count) {
@@ -60,19 +69,20 @@ static irv_term placed_goal(irv_question *question) {
   return goal;
 }
 
-static irv_term at_first_guess(irv_question *question) {
+static irv_term at_best_guess(irv_question *question) {
   irv_problem *problem = question->problem;
-  irv_term formula = instance(question, question->goal, 0);
+  irv_term formula = instance(question, question->goal, question->best);
   if (irv_question_is_plain(question)) return formula;
   irv_map used = terms_of(&formula, 1);
   if (has_address(question, &used)) {
-    formula = instance(question, placed_goal(question), 0);
+    formula = instance(question, placed_goal(question), question->best);
     irv_map_free(&used);
     used = terms_of(&formula, 1);
   }
-  const irv_term axioms = irv_axioms_of_objects(problem, &used, question->guesses.maps);
+  const irv_term axioms =
+      irv_axioms_of_objects(problem, &used, &question->guesses.maps[question->best]);
   irv_map_free(&used);
-  return both(formula, instance(question, axioms, 0));
+  return both(formula, instance(question, both(axioms, problem->lemmas), question->best));
 }
 
 // Where memory differs may depend on the source's choices, so the witness becomes a function of
@@ -108,12 +118,12 @@ static void note_given_objects(irv_problem *problem) {
 }
 
 irv_query irv_question_ask(irv_question *question, irv_question_form form) {
-  if (form == IRV_ASK_GUESS) return (irv_query){at_first_guess(question)};
+  if (form == IRV_ASK_GUESS) return (irv_query){at_best_guess(question)};
   irv_problem *problem = question->problem;
   irv_guesses *guesses = &question->guesses;
   irv_guesses_widen(guesses, problem, question->goal);
   note_given_objects(problem);
-  irv_term formula = placed_goal(question);
+  irv_term formula = both(placed_goal(question), problem->lemmas);
   formula = both(formula,
                  (form == IRV_ASK_FULLY ? irv_axioms_of_layout : irv_axioms_of_comfort)(problem));
   formula = both(formula, irv_axioms_of_objects(problem, NULL, NULL));

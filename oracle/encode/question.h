@@ -5,7 +5,7 @@
 #include "oracle/smt/solver.h"
 
 typedef enum irv_question_form {
-  IRV_ASK_GUESS,       // at the first guess, with few axioms: unsatisfiable is final
+  IRV_ASK_GUESS,       // at the best guess, with few axioms: unsatisfiable is final
   IRV_ASK_COMFORTABLE, // in a plain world: satisfiable is final
   IRV_ASK_FULLY,
 } irv_question_form;
@@ -14,6 +14,7 @@ typedef struct irv_question {
   irv_problem *problem;
   irv_term goal;
   irv_guesses guesses;
+  size_t best;        // the guess that simplifies the goal most
   irv_term_list rows; // of the last query
 } irv_question;
 

@@ -274,6 +274,12 @@ static void check_allocated_size(const caller *c, const irv_step *step, irv_sym 
   irv_side *side = c->side;
   const irv_attr *attr = attr_at(c->claims[0], OF_FUNCTION, IRV_ATTR_ALLOCSIZE);
   if (!attr) attr = attr_at(c->claims[1], OF_FUNCTION, IRV_ATTR_ALLOCSIZE);
+  // operator new is as if it had allocsize(0).
+  static const irv_attr of_first = {IRV_ATTR_ALLOCSIZE, .number = UINT32_MAX};
+  const irv_symbol *name = c->callee ? c->callee->global.value.name : NULL;
+  if (!attr && (irv_symbol_starts_with(name, "_Znw") || irv_symbol_starts_with(name, "_Zna")) &&
+      c->call->num_arguments && irv_type_is_int(irv_inst_operand(c->inst, 0)->type))
+    attr = &of_first;
   if (!attr) return;
   irv_term size = irv_enc_size(side, step->operands[attr->number >> 32].at->bits);
   if ((uint32_t)attr->number != UINT32_MAX)
@@ -282,6 +288,16 @@ static void check_allocated_size(const caller *c, const irv_step *step, irv_sym 
       irv_enc_is_accessible(side, result, irv_enc_renew_term(side, size, true), IRV_ACCESS_READ);
   irv_enc_undefined_if(
       side, either(result.poison, irv_bv_not(either(fits, irv_enc_is_null(side, result)))));
+}
+
+// The source may reach the same callee through a pointer, and not know what it returns.
+static void tell_result(const caller *c, irv_sym known) {
+  const irv_sym *answer = c->call->result.at;
+  if (!c->call->is_event) return;
+  const irv_term same =
+      both(irv_bv_eq(answer->bits, known.bits), irv_bv_eq(answer->poison, known.poison));
+  c->side->problem->lemmas =
+      both(c->side->problem->lemmas, irv_bv_implies(c->side->now.reached, same));
 }
 
 static irv_syms result_of(const caller *c, const irv_step *step) {
@@ -297,6 +313,9 @@ static irv_syms result_of(const caller *c, const irv_step *step) {
     if (!known && !is_claimed(c, (int)i, IRV_ATTR_RETURNED)) continue;
     does(c, !known, false, IRV_DEED_BREAKS + IRV_ATTR_RETURNED, i);
     result = irv_enc_renew(c->side, step->operands[i], false);
+    if (known && c->side->is_target && result.count == 1 && !result.at->object &&
+        !irv_enc_has_undef(c->side, result))
+      tell_result(c, *result.at);
   }
   if (irv_type_is_pointer(step->type)) check_allocated_size(c, step, *result.at);
   return result;
