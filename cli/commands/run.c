@@ -39,8 +39,7 @@ static const irv_function *find_function(const irv_module *module, const char *n
 static bool parse_arguments(irv_module *module, const irv_function *function,
                             const char *const *words, size_t count, irv_value **out) {
   if (count != function->num_arguments) {
-    irv_cli_fail("the function takes %u arguments, and %zu were given", function->num_arguments,
-                 count);
+    irv_cli_fail("arguments: the function takes %u, not %zu", function->num_arguments, count);
     return false;
   }
   for (size_t i = 0; i < count; i++) {

@@ -208,7 +208,8 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
   irv_cell *result = cells + call->out;
   if (irv_either_has(call, callee, IRV_ATTR_NORETURN))
     irv_undefined(machine, "a noreturn call returns");
-  if (call->callee != irv_do_lanes && call->callee != irv_do_reduce)
+  if (call->callee != irv_do_lanes && call->callee != irv_do_constrained &&
+      call->callee != irv_do_reduce)
     irv_apply_fast_math(machine, call, result);
   irv_facts facts = irv_result_facts(machine, call, callee);
   if (call->has_facts) {
@@ -235,6 +236,12 @@ static const irv_function *find_callee(irv_machine *machine, const irv_op *op,
   if (function && pointer->bits == object->address) return function;
   if (!pointer->bits || (object ? object->kind != IRV_OBJECT_OUTSIDE : !pointer->block))
     irv_undefined(machine, "a call of what is not a function");
+  // LLVM takes a pointer that equals a function's address to be that function.
+  for (size_t i = 0; i < machine->world->blocks.count; i++) {
+    const irv_world_block *block = &machine->world->blocks.items[i];
+    if (block->kind == IRV_BLOCK_GLOBAL && block->address == pointer->bits)
+      irv_doubt(machine, "a call through another object's pointer");
+  }
   return NULL;
 }
 

@@ -196,7 +196,8 @@ void irv_describe_trace(irv_buffer *out, irv_machine *machine, const char *inden
   for (size_t i = 0; i < machine->trace.count; i++) {
     const irv_trace_entry *entry = &machine->trace.items[i];
     if (!entry->op->num_cells) continue;
-    if (++seen > TRACE_ENDS && seen + TRACE_ENDS <= total) {
+    seen++;
+    if (seen > TRACE_ENDS && seen + TRACE_ENDS <= total) {
       if (seen == TRACE_ENDS + 1) irv_buffer_printf(out, "%s...\n", indent);
       continue;
     }

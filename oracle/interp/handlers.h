@@ -8,7 +8,7 @@
 irv_handler irv_do_br, irv_do_switch, irv_do_unreachable, irv_do_unsupported, irv_do_nothing;
 
 // lanes.c
-irv_handler irv_do_lanes, irv_do_reduce;
+irv_handler irv_do_lanes, irv_do_constrained, irv_do_reduce;
 
 // values.c
 irv_handler irv_do_phi, irv_do_select, irv_do_freeze, irv_do_bitcast, irv_do_identity;

@@ -120,6 +120,17 @@ void irv_do_lanes(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   each_lane(machine, op, &second, cells, rest);
 }
 
+// The exceptions that it may raise are not modelled.
+void irv_do_constrained(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+  irv_scalar_op scalar = op->scalar;
+  if (scalar.rounding == IRV_ROUND_DYNAMIC) scalar.rounding = machine->world->rounding;
+  // Naming a mode promises that it is the dynamic one.
+  if (scalar.rounding != machine->world->rounding && !machine->setting.is_target)
+    irv_doubt(machine, "the rounding mode is not the one that the operation names");
+  machine->run.lenient = true;
+  each_lane(machine, op, &scalar, cells, cells + op->out);
+}
+
 void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   const bool has_start = op->scalar.code == IRV_OP_FADD || op->scalar.code == IRV_OP_FMUL;
   const uint32_t words = op->num_cells, lanes = irv_lanes_of(irv_op_type(op, has_start));

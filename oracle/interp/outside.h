@@ -7,7 +7,7 @@
 irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global);
 
 // Returns the object of a block of the world, or NULL if this side has none.
-irv_object *irv_object_of_block(irv_machine *machine, irv_block_id block);
+irv_object *irv_object_of_block(irv_machine *machine, irv_block_id id);
 
 // Returns the live object that holds `size` bytes at `address` and that an integer could name, or
 // NULL.

@@ -1,6 +1,7 @@
 // Decides what a call does.
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
+#include "ir/core/metadata.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
 #include "oracle/interp/linkage.h"
@@ -90,15 +91,40 @@ const char *irv_unsupported_attribute(const irv_attr_list *attrs) {
   return NULL;
 }
 
+static const char *plan_constrained(irv_program *program, const irv_function *function, irv_op *op,
+                                    const irv_symbol *name) {
+  static const char prefix[] = "llvm.experimental.constrained.";
+  static const char *const modes[] = {"round.tonearest", "round.downward", "round.upward",
+                                      "round.towardzero", "round.dynamic"};
+  const irv_type *type = op->operation->type;
+  if (!irv_symbol_starts_with(name, prefix) || type->num_members != 4 ||
+      type->members[0] != type->element || type->members[1] != type->element)
+    return name->data;
+  irv_opcode code = IRV_OP_FADD;
+  while (code <= IRV_OP_FDIV &&
+         strncmp(name->data + sizeof prefix - 1, irv_opcodes[code].name, 4) != 0)
+    code++;
+  const irv_symbol *text = irv_md_text(irv_value_as_md(irv_operand(op->value, 2)));
+  size_t mode = 0;
+  while (mode < IRV_COUNT_OF(modes) && !irv_symbol_is(text, modes[mode])) mode++;
+  if (code > IRV_OP_FDIV || mode == IRV_COUNT_OF(modes) || !irv_type_is_float_like(type->element))
+    return name->data;
+  const char *unsupported = irv_plan_lanes(program, function, op, code, 2, name->data);
+  op->scalar.rounding = (irv_rounding)mode;
+  op->callee = irv_do_constrained;
+  program->features |= IRV_HAS_STATE | IRV_HAS_ROUNDING;
+  return unsupported;
+}
+
 static const char *plan_intrinsic(irv_program *program, const irv_function *function, irv_op *op,
                                   const irv_function *callee) {
   const irv_intrinsic intrinsic = callee->intrinsic;
   const irv_inst *call = irv_as_inst(op->value);
   const char *name = callee->global.value.name->data;
   const irv_type *overloads[IRV_MAX_OVERLOADS];
-  if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
-      !irv_intrinsic_match(intrinsic, call->op.type, overloads))
-    return name;
+  if (intrinsic == IRV_UNKNOWN_INTRINSIC)
+    return plan_constrained(program, function, op, callee->global.value.name);
+  if (!irv_intrinsic_match(intrinsic, call->op.type, overloads)) return name;
   op->callee = intrinsic_handlers[intrinsic];
   if (op->callee) {
     if (intrinsic == IRV_INTRINSIC_INVARIANT_START) program->features |= IRV_HAS_ALIAS_FACTS;

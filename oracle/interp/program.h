@@ -55,13 +55,11 @@ struct irv_op {
   const irv_value *value; // the instruction or constant expression
   const irv_operation *operation;
   irv_edge *edges; // by successor
-  union {
-    uint64_t size;  // load, store, atomics: in bytes; alloca: of one element
-    uint32_t first; // extractvalue, insertvalue: the member's first cell
-    irv_gep_term *terms;
-    const irv_library_function *library;
-    const char *unsupported;
-  };
+  uint64_t size;   // load, store, atomics: in bytes; alloca: of one element
+  uint32_t first;  // extractvalue, insertvalue: the member's first cell
+  irv_gep_term *terms;
+  const irv_library_function *library;
+  const char *unsupported;
   irv_scalar_op scalar;
 };
 
@@ -95,6 +93,7 @@ typedef enum irv_feature {
   IRV_HAS_UNKNOWN_CALLS = 1 << 5,
   IRV_HAS_COMPOUNDS = 1 << 6, // vectors or aggregates
   IRV_HAS_UNDEF = 1 << 7,     // in a constant
+  IRV_HAS_ROUNDING = 1 << 8,  // constrained floating point
 } irv_feature;
 
 typedef struct irv_program {

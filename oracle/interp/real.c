@@ -4,6 +4,7 @@
 #include "oracle/interp/scalar.h"
 #include "oracle/interp/wide.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -159,7 +160,36 @@ static double arithmetic(const evaluation *e) {
   return x[0]; // fptrunc, fpext, canonicalize
 }
 
+// Rounding twice in one direction is as good as rounding once.
+static void round_directed(const evaluation *e) {
+  static const int modes[] = {[IRV_ROUND_DOWN] = FE_DOWNWARD,
+                              [IRV_ROUND_UP] = FE_UPWARD,
+                              [IRV_ROUND_TO_ZERO] = FE_TOWARDZERO};
+  const irv_rounding rounding = e->op->rounding;
+  const uint16_t code = e->op->code;
+  // Being volatile keeps the arithmetic between the two calls.
+  const volatile double a = e->x[0], b = e->x[1];
+  fesetround(modes[rounding]);
+  const volatile double number = code == IRV_OP_FADD   ? a + b
+                                 : code == IRV_OP_FSUB ? a - b
+                                 : code == IRV_OP_FMUL ? a * b
+                                                       : a / b;
+  fesetround(FE_TONEAREST);
+  if (isnan(number)) {
+    allow_nans(e);
+    return;
+  }
+  const bool outward = rounding == (signbit(number) ? IRV_ROUND_DOWN : IRV_ROUND_UP);
+  const uint64_t bits = irv_float_from_double(e->to, number);
+  const double size = fabs(irv_float_to_double(e->to, bits));
+  allow(e->leeway, outward ? bits + (size < fabs(number)) : bits - (size > fabs(number)));
+}
+
 static void to_real(const evaluation *e) {
+  if (e->op->rounding) {
+    round_directed(e);
+    return;
+  }
   switch (e->op->code) {
   case IRV_CALLING(MINNUM):
   case IRV_CALLING(MINIMUM):

@@ -14,9 +14,18 @@ enum {
   IRV_MAX_OPTIONS = 16,
 };
 
+typedef enum IRV_PACKED irv_rounding {
+  IRV_ROUND_NEAREST,
+  IRV_ROUND_DOWN,
+  IRV_ROUND_UP,
+  IRV_ROUND_TO_ZERO,
+  IRV_ROUND_DYNAMIC, // whichever of the others the world has
+} irv_rounding;
+
 typedef struct irv_scalar_op {
   uint16_t code;
   irv_predicate predicate;
+  irv_rounding rounding; // of fadd, fsub, fmul and fdiv
   uint8_t arity;
   uint8_t part;       // which member of a struct result
   bool any_nan;       // as in irv_llvm_rules

@@ -84,6 +84,7 @@ void irv_world_clear(irv_world *world) {
   world->arguments = NULL;
   world->blocks.count = world->answers.count = world->pins.count = world->sheets.count = 0;
   world->memory_short = false;
+  world->rounding = IRV_ROUND_NEAREST;
   world->extra_arguments = 0;
 }
 

@@ -17,7 +17,7 @@
 #include "ir/support/pool.h"
 #include "ir/support/rng.h"
 #include "ir/support/vec.h"
-#include "oracle/interp/cell.h"
+#include "oracle/interp/scalar.h"
 
 typedef enum irv_block_kind {
   IRV_BLOCK_OUTSIDE, // the caller's, and not on the heap
@@ -108,8 +108,9 @@ typedef struct irv_world {
   IRV_VEC(irv_pin) pins;
   IRV_VEC(irv_sheet) sheets;
   irv_block_id
-      extra_arguments; // those of a variadic function, in slots of 8 bytes; 0 if not chosen
-  bool memory_short;   // an allocation may then fail, as a choice; otherwise none does
+      extra_arguments;   // those of a variadic function, in slots of 8 bytes; 0 if not chosen
+  irv_rounding rounding; // the dynamic rounding mode
+  bool memory_short;     // an allocation may then fail, as a choice; otherwise none does
   irv_rng rng;
   irv_pool pool;
 } irv_world;

@@ -188,6 +188,8 @@ static irv_style choose_style(irv_chooser *chooser, uint32_t input) {
   const bool counts = features & (IRV_HAS_LOOPS | IRV_HAS_STATE);
   irv_style style = {.busy = roll(chooser, 70) ? 70 : 10};
   style.small = roll(chooser, counts ? 55 : 10) ? 90 : counts ? 20 : 0;
+  if (features & IRV_HAS_ROUNDING)
+    chooser->world->rounding = (irv_rounding)(input % IRV_ROUND_DYNAMIC);
   if (input < PLAIN_INPUTS) return style;
   style.aliasing = roll(chooser, 45) ? 70 : 0;
   style.tight = roll(chooser, 30) ? 60 : 0;

@@ -182,8 +182,12 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
   for (size_t i = 0; i < comparer->escaped.count; i++)
     irv_match_reach(matcher, comparer->escaped.items[i]);
   irv_match_memory(matcher, true);
-  if (differ(comparer, matcher->match, "the target leaves %s in memory", matcher->what))
-    keep_place(comparer);
+  if (!differ(comparer, matcher->match, "the target leaves %s in memory", matcher->what)) return;
+  keep_place(comparer);
+  // Every runtime writes to memory as it throws, so it is moot whether such a callee can.
+  if (end == IRV_END_UNWOUND && source->calls.count &&
+      !(IRV_LAST(source->calls)->licence.effects & IRV_EFFECTS_WRITE))
+    comparer->difference.unclear = "a callee that cannot write unwinds";
 }
 
 static const char *ending(irv_end end) {

@@ -168,6 +168,8 @@ void irv_tester_explain(irv_tester *tester, irv_buffer *out) {
   show_arguments(out, tester);
   for (irv_block_id id = 1, count = (irv_block_id)world->blocks.count; id <= count; id++)
     show_block(out, tester, id);
+  static const char *const directions[] = {NULL, "downward", "upward", "toward zero"};
+  if (world->rounding) irv_buffer_printf(out, "  rounding is %s\n", directions[world->rounding]);
   if (world->memory_short) irv_buffer_puts(out, "  allocations may fail\n");
   if (out->size == before) irv_buffer_puts(out, "  none\n");
   show_side(out, "Source", &tester->source);

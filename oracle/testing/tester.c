@@ -165,7 +165,8 @@ static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel
 static bool was_only_input(const irv_tester *tester) {
   const irv_world *world = &tester->world;
   if (tester->source.function->num_arguments || tester->has_choices || world->sheets.count ||
-      world->answers.count || tester->source.program.features & IRV_HAS_ALLOCATIONS)
+      world->answers.count ||
+      tester->source.program.features & (IRV_HAS_ALLOCATIONS | IRV_HAS_ROUNDING))
     return false;
   return !world->blocks.count || tester->steps > SHORT_FUEL;
 }

@@ -5,6 +5,7 @@ declare float @llvm.fabs.f32(float)
 declare float @llvm.sin.f32(float)
 declare i8 @llvm.vector.reduce.add.v2i8(<2 x i8>)
 declare i32 @llvm.vscale.i32()
+declare half @llvm.experimental.constrained.fdiv.f16(half, half, metadata, metadata)
 
 define i4 @src.proved.double(i4 %x) {
   %r = mul i4 %x, 2
@@ -294,4 +295,20 @@ define <8 x float> @tgt.agrees.many_nans(<8 x double> %x) {
   %t = fptrunc <8 x double> %x to <8 x float>
   %r = fneg <8 x float> %t
   ret <8 x float> %r
+}
+
+define half @src.agrees.rounds_up() strictfp {
+  %r = call half @llvm.experimental.constrained.fdiv.f16(half 1.0, half 3.0, metadata !"round.upward", metadata !"fpexcept.ignore")
+  ret half %r
+}
+define half @tgt.agrees.rounds_up() strictfp {
+  ret half 0xH3556
+}
+
+define half @src.wrong.rounds_to_nearest() strictfp {
+  %r = call half @llvm.experimental.constrained.fdiv.f16(half 1.0, half 3.0, metadata !"round.upward", metadata !"fpexcept.ignore")
+  ret half %r
+}
+define half @tgt.wrong.rounds_to_nearest() strictfp {
+  ret half 0xH3555
 }
