@@ -239,9 +239,15 @@ static void settle(reducer *r, const irv_symbol *name) {
   if (in_waves && (!confirm(r) || !r->in_waves)) settle(r, name);
 }
 
+static bool any_global(void *data, const irv_global *global) {
+  (void)data, (void)global;
+  return true;
+}
+
 // Names may be what a test looks for, so this too is only a candidate.
 static bool try_renaming(reducer *r, bool with_function) {
-  irv_module *candidate = irv_module_clone(r->best);
+  irv_module *candidate =
+      irv_module_extract(r->best, any_global, NULL, true); // without unused comdats
   irv_function *only = NULL;
   size_t count = 0;
   IRV_FOR_EACH_FUNCTION (function, candidate) {
