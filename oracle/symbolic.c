@@ -41,7 +41,7 @@ static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
   if (judgement == IRV_JUDGED_WRONG) return REFUTED;
   if (problem->approximate) return OPEN;
   if (judgement == IRV_JUDGED_SUSPECT) return REFUTED;
-  const bool exact = !problem->inexact && !problem->has_undef && !problem->entry_reads.count &&
+  const bool exact = !problem->inexact && !problem->has_undef && !problem->reads_entry &&
                      !problem->objects.count && !problem->globals.count;
   return judgement != IRV_JUDGED_UNCLEAR && exact ? DISPUTED : OPEN;
 }

@@ -129,7 +129,7 @@ irv_term irv_axioms_of_layout(irv_problem *problem) {
   for (size_t i = 0; i < list.count; i++) {
     const extent a = list.items[i];
     all = both(all, owns_its_addresses(problem, a));
-    if (a.global && problem->entry_reads.count && problem->objects.count)
+    if (a.global && problem->reads_entry && problem->objects.count)
       all = both(all, constant_contents(problem, a));
     for (size_t k = 0; k < i; k++) {
       const extent b = list.items[k];
@@ -155,6 +155,7 @@ irv_term irv_axioms_of_comfort(irv_problem *problem) {
   irv_side *side = problem->sides;
   irv_term all =
       but_not(both(calls_are_idle(side), calls_are_idle(side + 1)), problem->memory_is_short);
+  all = both(all, problem->volatile_is_memory);
   if (problem->address_bits < 32) return both(all, irv_axioms_of_layout(problem));
   extent_list list = all_extents(problem);
   for (size_t i = 0; i < list.count; i++) {
@@ -168,7 +169,7 @@ irv_term irv_axioms_of_comfort(irv_problem *problem) {
     all = both(all, both(plain, owns_its_addresses(problem, e)));
     if (!e.global)
       all = both(all, irv_bv_eq(irv_bv_is_zero(size), irv_bv_is_zero(e.object)));
-    else if (problem->entry_reads.count && problem->objects.count)
+    else if (problem->reads_entry && problem->objects.count)
       all = both(all, constant_contents(problem, e));
   }
   IRV_VEC_FREE(list);

@@ -86,9 +86,9 @@ irv_sym_byte irv_enc_entry_byte(irv_side *side, irv_term object, irv_term addres
 static irv_sym_byte read_entry(irv_side *side, irv_place place, uint64_t index) {
   const irv_term is_outer = irv_enc_is_outer(place.object);
   if (!may_hold(is_outer)) return poison_byte(side);
-  const irv_place at = {place.object, plus(place.offset, index)};
-  IRV_PUSH(side->problem->entry_reads, at);
-  return irv_enc_pick_byte(is_outer, irv_enc_entry_byte(side, at.object, at.offset),
+  side->problem->reads_entry = true;
+  return irv_enc_pick_byte(is_outer,
+                           irv_enc_entry_byte(side, place.object, plus(place.offset, index)),
                            poison_byte(side));
 }
 

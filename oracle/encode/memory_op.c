@@ -56,6 +56,12 @@ static irv_place volatile_place(irv_side *side, const irv_step *step, irv_syms *
   irv_enc_undefined_if(side, irv_bv_not(irv_enc_is_aligned(side, *pointer->at, align)));
   irv_place place = irv_enc_place(side, *pointer->at);
   place.align = align;
+  const irv_type *type = access == IRV_ACCESS_READ ? step->type : irv_operand(step->user, 0)->type;
+  const irv_term size =
+      irv_enc_fixed_size(side, irv_layout_store_size(side->problem->layout, type));
+  side->problem->volatile_is_memory = both(
+      side->problem->volatile_is_memory,
+      irv_bv_implies(side->now.reached, irv_enc_is_accessible(side, *pointer->at, size, access)));
   irv_enc_check_access(side, side->yes, place, access);
   return place;
 }

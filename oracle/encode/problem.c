@@ -228,7 +228,7 @@ irv_problem *irv_problem_create(const irv_function *source, const irv_function *
   problem->layout = source->global.module->layout;
   problem->address_bits = irv_layout_pointer(problem->layout, 0)->pointer_bits;
   problem->memory_is_short = irv_bv_var(problem->graph, 1);
-  problem->lemmas = irv_bv_bool(problem->graph, true);
+  problem->lemmas = problem->volatile_is_memory = irv_bv_bool(problem->graph, true);
   start_side(problem, source, false);
   start_side(problem, target, true);
   check_interface(problem);
@@ -266,7 +266,7 @@ void irv_problem_free(irv_problem *problem) {
   IRV_VEC_FREE(problem->objects);
   IRV_VEC_FREE(problem->wild_addresses);
   IRV_VEC_FREE(problem->kept_objects);
-  IRV_VEC_FREE(problem->entry_reads);
+
   IRV_VEC_FREE(problem->pointer_reads);
   IRV_VEC_FREE(problem->liveness);
   IRV_VEC_FREE(problem->strides);

@@ -179,13 +179,14 @@ struct irv_problem {
   IRV_VEC(irv_sym_global *) globals;
   irv_term_list objects; // of the environment, whose bounds matter
   irv_term_list wild_addresses;
-  irv_term_list kept_objects;     // that no callee frees
-  IRV_VEC(irv_place) entry_reads; // bytes whose first contents matter
+  irv_term_list kept_objects; // that no callee frees
+  bool reads_entry;           // the first contents of memory matter
   IRV_VEC(irv_place) pointer_reads;
   irv_term bystander; // an object that nothing points to, or NULL
   IRV_VEC(irv_stride) strides;
-  irv_term lemmas; // true in every real run, and a help to the solver
-  irv_term vscale; // or NULL
+  irv_term lemmas;             // true in every real run, and a help to the solver
+  irv_term volatile_is_memory; // each volatile access goes to an object
+  irv_term vscale;             // or NULL
   bool null_may_be_valid;
   uint32_t num_public;
 

@@ -143,6 +143,23 @@ static void put_entry_bytes(builder *b, irv_place place, uint32_t count) {
   }
 }
 
+// Sets each byte that the model speaks of; the others are 0, there as here.
+static void put_entry_memory(builder *b) {
+  irv_problem *problem = b->problem;
+  irv_side *side = problem->sides;
+  const irv_sym_byte any =
+      irv_enc_entry_byte(side, irv_enc_object(side, 1), irv_enc_fixed_size(side, 0));
+  size_t count = 0;
+  const irv_model_entry *entries = irv_model_entries(b->model, &count);
+  for (size_t i = 0; i < count; i++) {
+    const irv_term t = entries[i].unknown;
+    if (t->op == IRV_TERM_APPLY && (t->param == any.bits->param || t->param == any.poison->param))
+      put_entry_bytes(b, (irv_place){irv_bv_zext(t->args[0], IRV_OBJECT_BITS), t->args[1]}, 1);
+  }
+  for (size_t i = 0; i < problem->pointer_reads.count; i++)
+    put_entry_bytes(b, problem->pointer_reads.items[i], problem->address_bits / 8);
+}
+
 static void put_deeds(builder *b, irv_side *side, const irv_sym_call *call, irv_answer *answer) {
   // A deed that an attribute rules out is false in the record, so ask for each anew. Those that the
   // formula never mentions are false too.
@@ -210,10 +227,8 @@ void irv_witness_fill(irv_world *world, irv_problem *problem, irv_model *model) 
   for (uint32_t i = 1; i <= problem->globals.count; i++) outer_block(&b, i);
   add_locals(&b);
   put_arguments(&b);
-  for (size_t i = 0; i < problem->entry_reads.count; i++)
-    put_entry_bytes(&b, problem->entry_reads.items[i], 1);
-  for (size_t i = 0; i < problem->pointer_reads.count; i++)
-    put_entry_bytes(&b, problem->pointer_reads.items[i], problem->address_bits / 8);
+  put_entry_memory(&b);
+
   put_calls(&b, target);
   put_calls(&b, &problem->sides[IRV_SOURCE_SIDE]);
   for (size_t i = 0; i < target->pins.count; i++) {
