@@ -185,6 +185,8 @@ void irv_enter_from_outside(irv_machine *machine, const irv_function *function) 
   const size_t count = code->ops->out;
   irv_copy_cells(frame->cells, machine->world->arguments, count);
   irv_import_cells(machine, frame->cells, count);
+  if (machine->program->features & IRV_HAS_LAX_FLOATS)
+    irv_doubt(machine, "fast math for a whole function");
   const irv_chance *chance = machine->setting.chance;
   if (chance->arguments) chance->arguments(chance->self, machine, frame->cells);
   enter(machine, frame);

@@ -110,7 +110,7 @@ static void note_distinct(survey *s, uint64_t bits) {
 static void try_operands(survey *s, irv_cell *const *operands, bool possible) {
   irv_leeway leeway;
   const irv_yield yield = irv_compute(s->op, (const irv_cell *const *)operands, s->trial, &leeway);
-  s->machine->run.steps++;
+  s->machine->run.steps += s->words;
   s->possible = IRV_MAX(s->possible, yield);
   if (possible) s->certain = IRV_MAX(s->certain, yield);
   if (yield != IRV_YIELD_VALUE) return;

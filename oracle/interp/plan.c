@@ -5,7 +5,7 @@
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/handlers.h"
 
-enum { MAX_VALUE_BYTES = 1 << 20 };
+enum { MAX_VALUE_BYTES = 1 << 20, MAX_CLMUL_BITS = 1 << 14 };
 
 static irv_handler *const opcode_handlers[IRV_NUM_OPCODES] = {
     [IRV_OP_RET] = irv_do_ret,
@@ -76,21 +76,27 @@ irv_scalar_op irv_plan_scalar(const irv_program *program, uint16_t code, const i
                          .out = type};
 }
 
-static bool has_odd_denormals(const irv_function *function) {
+// Reads the string attributes that loosen a function's floating point.
+static void read_float_modes(irv_program *program, const irv_function *function,
+                             irv_scalar_op *scalar) {
   const irv_attr_set *attrs = function ? irv_attrs_of_function(function->global.props.attrs) : NULL;
   for (size_t i = 0; attrs && i < attrs->count; i++) {
     const irv_attr *attr = &attrs->items[i];
-    if (attr->kind == IRV_ATTR_STRING && irv_symbol_starts_with(attr->key, "denormal-fp-math") &&
-        !irv_symbol_is(attr->text, "ieee") && !irv_symbol_is(attr->text, "ieee,ieee"))
-      return true;
+    if (attr->kind != IRV_ATTR_STRING) continue;
+    if (irv_symbol_starts_with(attr->key, "denormal-fp-math"))
+      scalar->odd_denormals |=
+          !irv_symbol_is(attr->text, "ieee") && !irv_symbol_is(attr->text, "ieee,ieee");
+    else if (strstr(attr->key->data, "-fp-math") && irv_symbol_is(attr->text, "true"))
+      program->features |= IRV_HAS_LAX_FLOATS;
   }
-  return false;
 }
 
-const char *irv_check_scalar(const irv_function *function, irv_op *op, const char *name) {
+const char *irv_check_scalar(irv_program *program, const irv_function *function, irv_op *op,
+                             const char *name) {
   irv_scalar_op *scalar = &op->scalar;
+  if (scalar->code == IRV_CALLING(CLMUL) && scalar->in_bits > MAX_CLMUL_BITS) return name;
   if (irv_is_integer_op(scalar)) return NULL;
-  scalar->odd_denormals = has_odd_denormals(function);
+  read_float_modes(program, function, scalar);
   if (irv_attachment_get(op->value, IRV_KIND_FPMATH)) scalar->flags |= IRV_FLAG_AFN;
   if (irv_is_real_op(scalar)) return NULL;
   if (scalar->in[0]->kind >= IRV_TYPE_X86_FP80 && irv_type_is_float(scalar->in[0]))
@@ -100,7 +106,7 @@ const char *irv_check_scalar(const irv_function *function, irv_op *op, const cha
   return name;
 }
 
-const char *irv_plan_lanes(const irv_program *program, const irv_function *function, irv_op *op,
+const char *irv_plan_lanes(irv_program *program, const irv_function *function, irv_op *op,
                            uint16_t code, uint32_t count, const char *name) {
   const irv_value *value = op->value;
   if (!count || count > IRV_MAX_ARITY) return name;
@@ -117,7 +123,7 @@ const char *irv_plan_lanes(const irv_program *program, const irv_function *funct
   scalar->out_bits = scalar->out->bits;
   scalar->flags = op->operation->flags;
   scalar->predicate = op->operation->predicate;
-  return irv_check_scalar(function, op, name);
+  return irv_check_scalar(program, function, op, name);
 }
 
 void irv_use_lanes(irv_op *op) {

@@ -138,7 +138,7 @@ static const char *plan_intrinsic(irv_program *program, const irv_function *func
     op->scalar = irv_plan_scalar(
         program, reduction_steps[intrinsic - IRV_INTRINSIC_VECTOR_REDUCE_ADD], op->value->type, 2);
     op->scalar.flags = call->op.flags;
-    return irv_check_scalar(function, op, name);
+    return irv_check_scalar(program, function, op, name);
   }
   const char *unsupported =
       irv_plan_lanes(program, function, op, (uint16_t)(IRV_NUM_OPCODES + intrinsic),

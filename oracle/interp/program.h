@@ -91,9 +91,10 @@ typedef enum irv_feature {
   IRV_HAS_ALLOCATIONS = 1 << 3,
   IRV_HAS_VALID_NULL = 1 << 4,
   IRV_HAS_UNKNOWN_CALLS = 1 << 5,
-  IRV_HAS_COMPOUNDS = 1 << 6, // vectors or aggregates
-  IRV_HAS_UNDEF = 1 << 7,     // in a constant
-  IRV_HAS_ROUNDING = 1 << 8,  // constrained floating point
+  IRV_HAS_COMPOUNDS = 1 << 6,  // vectors or aggregates
+  IRV_HAS_UNDEF = 1 << 7,      // in a constant
+  IRV_HAS_ROUNDING = 1 << 8,   // constrained floating point
+  IRV_HAS_LAX_FLOATS = 1 << 9, // under "no-nans-fp-math" or the like
 } irv_feature;
 
 typedef struct irv_program {

@@ -255,6 +255,15 @@ static bool may_copy_block(const irv_machine *machine, const irv_op *op, const i
   return object && object->kind != IRV_OBJECT_GLOBAL && !irv_has_metadata(op->value);
 }
 
+// A pass may drop an available_externally body, say.
+static bool has_body_on_other_side(const irv_machine *machine, const irv_function *callee) {
+  const irv_setting *setting = &machine->setting;
+  const irv_global *twin =
+      irv_global_twin(&callee->global, setting->is_target ? setting->source : setting->target);
+  return twin &&
+         (twin->value.kind != IRV_VALUE_FUNCTION || irv_is_followed(irv_as_function(&twin->value)));
+}
+
 void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
                       irv_cell *cells) {
   const irv_symbol *name = callee ? callee->global.value.name : NULL;
@@ -269,6 +278,8 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
 
   if (callee && callee->intrinsic && !may_copy_block(machine, op, cells))
     irv_doubt(machine, "a block that need not be copied");
+  if (callee && has_body_on_other_side(machine, callee))
+    irv_doubt(machine, "a callee whose body only one side has");
   if (irv_either_has(op, callee, IRV_ATTR_ALLOCKIND))
     irv_doubt(machine, "an allocator behind a pointer");
   if (callee && callee->first && irv_either_has(op, callee, IRV_ATTR_ALWAYSINLINE))

@@ -63,7 +63,8 @@ static irv_cell choose_alias(irv_chooser *chooser) {
   irv_cell pointer = chooser->pointers.items[below(chooser, chooser->pointers.count)];
   if (roll(chooser, 50)) return pointer;
   const uint64_t unit = UINT64_C(1) << (roll(chooser, 70) ? 3 : below(chooser, 5));
-  pointer.bits += unit * (below(chooser, 5) - UINT64_C(1));
+  // A longer way gives the end of a range that the other pointer begins.
+  pointer.bits += unit * (below(chooser, roll(chooser, 25) ? 20 : 5) - UINT64_C(1));
   pointer.bits &= irv_low_mask(chooser->source->address_bits);
   return pointer;
 }

@@ -115,6 +115,21 @@ IRV_TEST(a_generated_function_refines_itself) {
   irv_context_destroy(context);
 }
 
+IRV_TEST(a_dropped_body_raises_no_alarm) {
+  irv_context *context = irv_context_create();
+  const irv_module *source =
+      irv_test_parse(context, "define available_externally void @g() {\n  ret void\n}\n"
+                              "define void @f() {\n  call void @g()\n  ret void\n}\n");
+  const irv_module *target =
+      irv_test_parse(context, "declare void @g()\n"
+                              "define void @f() {\n  call void @g()\n  ret void\n}\n");
+  irv_tester *tester = irv_tester_create();
+  irv_tester_load(tester, irv_test_function(source, "f"), irv_test_function(target, "f"), NULL);
+  assert_string_equal(verdict_of(irv_tester_run(tester)), "unclear");
+  irv_tester_destroy(tester);
+  irv_context_destroy(context);
+}
+
 IRV_TEST(runs_whole_programs) {
   static const struct {
     const char *body;
@@ -164,6 +179,7 @@ int main(void) {
       cmocka_unit_test(replays_a_given_world_and_explains_it),
       cmocka_unit_test(an_internal_variable_is_the_module_s_own),
       cmocka_unit_test(a_generated_function_refines_itself),
+      cmocka_unit_test(a_dropped_body_raises_no_alarm),
       cmocka_unit_test(runs_whole_programs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
