@@ -17,13 +17,8 @@ irv_lanes_engine irv_lanes_default_engine(void) {
 }
 
 irv_lanes *irv_lanes_create(irv_lanes_engine engine) {
-  bool has_avx2 = false;
-#ifdef __x86_64__
-  has_avx2 = __builtin_cpu_supports("avx2");
-#endif
   irv_lanes *lanes = IRV_NEW(irv_lanes);
-  lanes->kernel =
-      engine == IRV_LANES_FASTEST && has_avx2 ? irv_lane_run_avx2 : irv_lane_run_portable;
+  lanes->kernel = engine == IRV_LANES_FASTEST ? irv_lane_fastest_kernel() : irv_lane_run_portable;
   return lanes;
 }
 
@@ -35,7 +30,7 @@ void irv_lanes_destroy(irv_lanes *lanes) {
   IRV_VEC_FREE(lanes->inputs);
   IRV_VEC_FREE(lanes->firm.values);
   IRV_VEC_FREE(lanes->doubtful.values);
-  free(lanes->storage);
+  free(lanes->rows.storage);
   free(lanes);
 }
 
@@ -57,22 +52,6 @@ static void add_comparison(irv_lanes *lanes) {
     differs = irv_lane_or(p, differs, irv_lane_and(p, other, irv_lane_not(p, from.poison)));
   }
   lanes->differs = irv_lane_and(p, differs, irv_lane_not(p, lanes->source.undefined));
-}
-
-static void prepare_rows(irv_lanes *lanes) {
-  const size_t count = lanes->program.steps.count;
-  if (count > lanes->row_capacity) {
-    free(lanes->storage);
-    lanes->row_capacity = 2 * count;
-    lanes->storage = irv_alloc(lanes->row_capacity + 1, sizeof(irv_lane_row));
-    const size_t gap = -(uintptr_t)lanes->storage % _Alignof(irv_lane_row);
-    lanes->rows = (void *)((char *)lanes->storage + gap);
-  }
-  for (size_t row = 0; row < count; row++) {
-    const irv_lane_step *step = &lanes->program.steps.items[row];
-    for (size_t i = 0; step->op == IRV_LANE_CONST && i < IRV_LANE_COUNT; i++)
-      lanes->rows[row].lanes[i] = step->constant;
-  }
 }
 
 static bool load(irv_lanes *lanes, const irv_function *source, const irv_function *target,
@@ -104,11 +83,13 @@ static bool load(irv_lanes *lanes, const irv_function *source, const irv_functio
   lanes->num_outer = lanes->inputs.count;
   add_choices(lanes, &lanes->source);
   add_comparison(lanes);
-  prepare_rows(lanes);
+  irv_lane_rows_prepare(&lanes->rows, p);
   return true;
 }
 
-static uint64_t *row(const irv_lanes *lanes, irv_row number) { return lanes->rows[number].lanes; }
+static uint64_t *row(const irv_lanes *lanes, irv_row number) {
+  return lanes->rows.at[number].lanes;
+}
 
 // The lanes that no run of the source has yet explained, over its choices.
 typedef struct batch {
@@ -118,7 +99,7 @@ typedef struct batch {
 
 // Runs the program, and returns whether a lane is still open.
 static bool run(const irv_lanes *lanes, batch *b, bool first) {
-  lanes->kernel(lanes->program.steps.items, lanes->program.steps.count, lanes->rows);
+  lanes->kernel(lanes->program.steps.items, lanes->program.steps.count, lanes->rows.at);
   const uint64_t *differs = row(lanes, lanes->differs);
   const uint64_t *undefined = row(lanes, lanes->source.undefined);
   uint64_t any = 0;

@@ -64,3 +64,26 @@ irv_row irv_lane_select(irv_lane_program *program, irv_row condition, irv_row a,
   if (condition == IRV_ROW_FALSE) return b;
   return add_step(program, (irv_lane_step){IRV_LANE_SELECT, 64, a, b, condition});
 }
+
+irv_lane_kernel *irv_lane_fastest_kernel(void) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return irv_lane_run_avx2;
+#endif
+  return irv_lane_run_portable;
+}
+
+void irv_lane_rows_prepare(irv_lane_rows *rows, const irv_lane_program *program) {
+  const size_t count = program->steps.count;
+  if (count > rows->capacity) {
+    free(rows->storage);
+    rows->capacity = count + count / 2;
+    rows->storage = irv_alloc(rows->capacity + 1, sizeof(irv_lane_row));
+    const size_t gap = -(uintptr_t)rows->storage % _Alignof(irv_lane_row);
+    rows->at = (void *)((char *)rows->storage + gap);
+  }
+  for (size_t row = 0; row < count; row++) {
+    const irv_lane_step step = program->steps.items[row];
+    if (step.op != IRV_LANE_CONST) continue;
+    for (size_t i = 0; i < IRV_LANE_COUNT; i++) rows->at[row].lanes[i] = step.constant;
+  }
+}

@@ -127,3 +127,16 @@ bool irv_lane_compile(irv_lane_program *program, const irv_function *function,
 typedef void irv_lane_kernel(const irv_lane_step *steps, size_t count, irv_lane_row *rows);
 irv_lane_kernel irv_lane_run_portable;
 irv_lane_kernel irv_lane_run_avx2;
+
+// Returns the fastest of them that this processor can run.
+irv_lane_kernel *irv_lane_fastest_kernel(void);
+
+// The rows of a program. A zeroed one is empty; free() its `storage`.
+typedef struct irv_lane_rows {
+  void *storage;
+  irv_lane_row *at; // in `storage`, aligned
+  size_t capacity;
+} irv_lane_rows;
+
+// Makes room for a program's rows, and fills in its constants.
+void irv_lane_rows_prepare(irv_lane_rows *rows, const irv_lane_program *program);

@@ -29,9 +29,7 @@ struct irv_lanes {
   IRV_VEC(irv_lane_source) inputs;
   size_t num_arguments;
   size_t num_outer; // arguments and the target's choices
-  void *storage;
-  irv_lane_row *rows; // in `storage`, aligned
-  size_t row_capacity;
+  irv_lane_rows rows;
   // Where the source had no choice or all of them were tried, and where it had others. A suspect
   // holds the bits and the poison of each outer input.
   irv_lane_suspects firm;

@@ -36,7 +36,9 @@ irv_term irv_abstraction_site(irv_abstraction *abstraction, irv_term_op op, uint
 }
 
 static irv_term lower(void *abstraction, irv_term t, const irv_term *args) {
-  return irv_is_hard(t) ? irv_lower_hard(abstraction, t, args) : irv_term_rebuild(t, args);
+  const bool kept = ((const irv_abstraction *)abstraction)->keeps_integers &&
+                    t->op != IRV_TERM_APPLY && t->op < IRV_TERM_FADD;
+  return irv_is_hard(t) && !kept ? irv_lower_hard(abstraction, t, args) : irv_term_rebuild(t, args);
 }
 
 static void conjoin(irv_abstraction *abstraction, irv_term fact) {
@@ -84,8 +86,9 @@ static void relate_by_congruence(const irv_hard_site *a, const irv_hard_site *b,
   if (irv_sites_are_alike(a, b)) IRV_PUSH(*lemmas, irv_site_congruence(a, b));
 }
 
-void irv_abstraction_init(irv_abstraction *abstraction, irv_term formula) {
+void irv_abstraction_init(irv_abstraction *abstraction, irv_term formula, bool keeps_integers) {
   *abstraction = (irv_abstraction){.graph = formula->graph,
+                                   .keeps_integers = keeps_integers,
                                    .formula = irv_bv_bool(formula->graph, true),
                                    .key_function = irv_terms_new_function(formula->graph)};
   IRV_PUSH(abstraction->pending, formula);

@@ -27,13 +27,15 @@ typedef struct irv_abstraction {
   uint32_t key_function;
   size_t related; // sites before this one have had their lemmas
   unsigned rounds;
+  bool keeps_integers;
 } irv_abstraction;
 
 // Says whether an operation is abstracted.
 bool irv_is_hard(irv_term t);
 
-// Makes the abstraction of `formula`.
-void irv_abstraction_init(irv_abstraction *abstraction, irv_term formula);
+// Makes the abstraction of `formula`. With `keeps_integers`, products and quotients stay as they
+// are.
+void irv_abstraction_init(irv_abstraction *abstraction, irv_term formula, bool keeps_integers);
 void irv_abstraction_free(irv_abstraction *abstraction);
 
 // Adds the tables of the uninterpreted functions to a model of the abstract formula.
@@ -72,6 +74,8 @@ void irv_lemma(irv_term_list *lemmas, irv_term premise, irv_term conclusion);
 // Appends cheap facts about one site, and about two different ones. They may use hard operations.
 void irv_site_lemmas(const irv_hard_site *site, irv_term_list *lemmas);
 void irv_float_lemmas(const irv_hard_site *site, irv_term_list *lemmas);
+void irv_conversion_pair_lemmas(const irv_hard_site *a, const irv_hard_site *b,
+                                irv_term_list *lemmas);
 void irv_site_pair_lemmas(const irv_hard_site *a, const irv_hard_site *b, irv_term_list *lemmas);
 
 // Says whether two sites are of one operation, and returns the lemma that equal operands give

@@ -5,10 +5,15 @@
 
 #include "oracle/smt/abstraction.h"
 #include "oracle/smt/cases.h"
+#include "oracle/smt/enumerate.h"
 
 // The CPU seconds of a first try, and what each term adds to them.
 static const double FIRST_TRY = 0.04;
 static const double PER_TERM = 0.0002;
+// Enumeration goes first if it takes no longer than the quickest of Z3's answers, and before any
+// splitting if it takes no more than this.
+static const double QUICK = 0.004;
+static const double PATIENT = 1;
 
 enum { MAX_SPLIT_DEPTH = 6, NARROW = 8 };
 
@@ -28,7 +33,7 @@ static void choose_theories(task *t) {
   size_t bitwise = 0;
   for (size_t i = 0; i < all.count; i++) {
     const irv_term_op op = all.items[i]->op;
-    if (all.items[i]->width <= NARROW) continue;
+    if (all.items[i]->width <= NARROW && op < IRV_TERM_UDIV && op != IRV_TERM_MUL) continue;
     arithmetic += op >= IRV_TERM_ADD && op <= IRV_TERM_SREM;
     bitwise +=
         op == IRV_TERM_AND || op == IRV_TERM_XOR || (op >= IRV_TERM_SHL && op <= IRV_TERM_ASHR);
@@ -43,7 +48,7 @@ static void choose_theories(task *t) {
 // Asks Z3 about ever closer abstractions.
 static irv_solver_answer refine(const task *t, irv_theory theory, double deadline) {
   irv_abstraction abstraction;
-  irv_abstraction_init(&abstraction, t->formula);
+  irv_abstraction_init(&abstraction, t->formula, theory == IRV_AS_INTEGERS);
   irv_solver_answer answer = IRV_GAVE_UP;
   for (bool again = true; again;) {
     irv_model *candidate = irv_model_new(t->formula->graph);
@@ -103,12 +108,19 @@ static irv_solver_answer decide(irv_solver *solver, irv_term formula, double dea
                                 unsigned depth, irv_model **model) {
   task t = {solver, irv_propagate(formula), model};
   if (irv_term_is_false(t.formula)) return IRV_UNSAT;
+  irv_solver_answer answer =
+      irv_enumerate(t.formula, IRV_MIN(QUICK, deadline - irv_solver_clock(solver)), model);
+  if (answer != IRV_GAVE_UP) return answer;
   choose_theories(&t);
-  irv_solver_answer answer = try_theories(&t, deadline, FIRST_TRY + PER_TERM * (double)t.size);
+  answer = try_theories(&t, deadline, FIRST_TRY + PER_TERM * (double)t.size);
   const double now = irv_solver_clock(solver);
   if (answer != IRV_OUT_OF_TIME || now >= deadline) return answer;
+  const irv_solver_answer tried = irv_enumerate(t.formula, IRV_MIN(PATIENT, deadline - now), model);
+  if (tried != IRV_GAVE_UP) return tried;
   const bool splits = try_cases(&t, depth ? deadline : (now + deadline) / 2, depth, &answer);
   if (answer != IRV_OUT_OF_TIME || (splits && depth)) return answer;
+  answer = irv_enumerate(t.formula, deadline - irv_solver_clock(solver), model);
+  if (answer != IRV_GAVE_UP) return answer;
   return try_theories(&t, deadline, deadline - now);
 }
 

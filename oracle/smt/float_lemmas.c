@@ -57,6 +57,37 @@ static void root_lemmas(const magnitudes *m) {
   when(m, m->is_number, irv_bv_eq(irv_bv_eq(m->result, m->infinity), irv_bv_eq(m->x, m->infinity)));
 }
 
+static irv_fp_format format_from(const irv_hard_site *conversion) {
+  return (irv_fp_format)irv_fp_param_detail(conversion->param);
+}
+
+static bool widens(const irv_hard_site *conversion) {
+  return irv_fp_width(irv_fp_param_format(conversion->param)) > conversion->args.items[0]->width;
+}
+
+static void conversion_lemmas(const magnitudes *m, const irv_hard_site *site) {
+  const irv_term infinite = irv_fp_is_inf(format_from(site), site->args.items[0]);
+  const irv_term zero = irv_bv_is_zero(m->x);
+  when(m, infinite, irv_bv_eq(m->result, m->infinity));
+  when(m, zero, irv_bv_is_zero(m->result));
+  if (!widens(site)) return;
+  when(m, irv_bv_eq(m->result, m->infinity), infinite);
+  when(m, irv_bv_is_zero(m->result), zero);
+}
+
+void irv_conversion_pair_lemmas(const irv_hard_site *a, const irv_hard_site *b,
+                                irv_term_list *lemmas) {
+  const irv_term x = irv_fp_magnitude(a->args.items[0]);
+  const irv_term y = irv_fp_magnitude(b->args.items[0]);
+  const irv_term is_number = irv_bv_not(irv_fp_is_nan(format_from(a), a->args.items[0]));
+  // A conversion keeps the order, and one that widens can be undone.
+  if (a->param == b->param)
+    irv_lemma(lemmas, irv_bv_and(is_number, irv_bv_ult(y, x)),
+              (widens(a) ? irv_bv_ult : irv_bv_ule)(b->result, a->result));
+  if (widens(a) && b->param == irv_fp_param(format_from(a), irv_fp_param_format(a->param)))
+    irv_lemma(lemmas, irv_bv_and(is_number, irv_bv_eq(y, a->result)), irv_bv_eq(b->result, x));
+}
+
 void irv_float_lemmas(const irv_hard_site *site, irv_term_list *lemmas) {
   if (site->op >= IRV_TERM_TO_SIGNED) return;
   irv_terms *graph = site->result->graph;
@@ -73,9 +104,9 @@ void irv_float_lemmas(const irv_hard_site *site, irv_term_list *lemmas) {
   irv_lemma(lemmas, nan,
             irv_bv_eq(irv_bv_zext(site->result, irv_fp_width(format)), irv_fp_nan(graph, format)));
   when(&m, m.is_number, irv_bv_ule(m.result, m.infinity));
-  if (site->op > IRV_TERM_FSQRT) return;
+  if (site->op > IRV_TERM_FCONVERT) return;
   m.x = irv_fp_magnitude(args[0]);
-  m.y = site->op == IRV_TERM_FSQRT ? NULL : irv_fp_magnitude(args[1]);
+  m.y = site->op >= IRV_TERM_FSQRT ? NULL : irv_fp_magnitude(args[1]);
   switch (site->op) {
   case IRV_TERM_FADD:
     sum_lemmas(&m, m.x, m.y, irv_bv_sign(args[1]));
@@ -94,6 +125,12 @@ void irv_float_lemmas(const irv_hard_site *site, irv_term_list *lemmas) {
   case IRV_TERM_FSQRT:
     when(&m, m.is_number, irv_bv_eq(irv_bv_sign(site->result), irv_bv_sign(args[0])));
     root_lemmas(&m);
+    break;
+  case IRV_TERM_FCONVERT: conversion_lemmas(&m, site); break;
+  case IRV_TERM_FMA:
+    when(&m, irv_bv_eq(irv_bv_sign(args[1]), irv_bv_sign(args[2])),
+         irv_bv_and(irv_bv_eq(irv_bv_sign(site->result), irv_bv_sign(args[2])),
+                    irv_bv_ule(irv_fp_magnitude(args[2]), m.result)));
     break;
   default: break;
   }

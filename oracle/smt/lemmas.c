@@ -183,6 +183,7 @@ static bool multiplies(const irv_hard_site *site) {
 void irv_site_pair_lemmas(const irv_hard_site *a, const irv_hard_site *b, irv_term_list *lemmas) {
   const irv_term *x = a->args.items;
   const irv_term *y = b->args.items;
+  if (a->op == IRV_TERM_FCONVERT && b->op == a->op) irv_conversion_pair_lemmas(a, b, lemmas);
   if (divides(a) && divides(b)) division_pair_lemmas(a, b, lemmas);
   if (!multiplies(a) || !multiplies(b)) return;
   if (b->op == IRV_TERM_MUL && x[0]->width < y[0]->width) width_lemmas(a, b, lemmas);

@@ -14,10 +14,11 @@ typedef struct piece {
 
 typedef struct number {
   Z3_ast value;
-  Z3_ast unwrapped;      // equal to it modulo 2^width
-  double least, most;    // of that, in units of 2^width; they only guide the choice of a form
-  bool is_needed;        // else only sums and multiples use it, and `unwrapped` is enough
-  IRV_VEC(piece) pieces; // the lowest first
+  Z3_ast unwrapped;           // equal to it modulo 2^width
+  double least, most;         // of that, in units of 2^width; they only guide the choice of a form
+  bool is_needed;             // else only sums and multiples use it, and `unwrapped` is enough
+  Z3_ast quotient, remainder; // of a division, signed if it is
+  IRV_VEC(piece) pieces;      // the lowest first
 } number;
 
 typedef struct translator {
@@ -25,6 +26,7 @@ typedef struct translator {
   Z3_context z3;
   Z3_solver solver;
   number *numbers;
+  bool is_signed; // products are taken of signed numbers, since some operation needs that
 } translator;
 
 static Z3_ast hold(const translator *t, Z3_ast ast) { return irv_z3_hold(t->s, ast); }
@@ -96,13 +98,24 @@ static void cut(translator *t, uint64_t node, uint32_t low) {
   n->pieces.items[at] = (piece){low};
 }
 
+static bool is_multiple(const translator *t, const irv_z3_node *node) {
+  return node->head.op == IRV_TERM_MUL && node->head.words == 2 &&
+         t->s->nodes.items[node->words[0]].head.op == IRV_TERM_CONST;
+}
+
+static bool is_signed_product(uint32_t op) {
+  return op == IRV_TERM_SDIV || op == IRV_TERM_SREM || op == IRV_TERM_SMUL_OVERFLOWS;
+}
+
 static void find_uses(translator *t, size_t index) {
   const irv_z3_node *node = &t->s->nodes.items[index];
   const irv_term_op op = (irv_term_op)node->head.op;
   for (size_t i = 0; op != IRV_TERM_CONST && i < node->head.words; i++) {
     const uint64_t arg = node->words[i];
-    t->numbers[arg].is_needed |= op != IRV_TERM_ADD && op != IRV_TERM_MUL;
-    if (op == IRV_TERM_SLT) cut(t, arg, t->s->nodes.items[arg].head.width - 1);
+    t->numbers[arg].is_needed |= op != IRV_TERM_ADD && !is_multiple(t, node);
+    if (op == IRV_TERM_SLT || is_signed_product(op) ||
+        (op == IRV_TERM_MUL && t->is_signed && !is_multiple(t, node)))
+      cut(t, arg, t->s->nodes.items[arg].head.width - 1);
     if (op != IRV_TERM_EXTRACT) continue;
     cut(t, arg, node->head.param);
     cut(t, arg, node->head.param + node->head.width);
@@ -122,8 +135,68 @@ static Z3_ast slice(const translator *t, uint64_t node, uint32_t low, uint32_t w
 
 static Z3_ast as_signed(const translator *t, uint64_t node) {
   const number *n = &t->numbers[node];
-  return minus(t, n->value,
-               shifted(t, IRV_LAST(n->pieces).value, t->s->nodes.items[node].head.width));
+  if (t->s->nodes.items[node].head.op == IRV_TERM_CONST) return n->unwrapped;
+  Z3_ast value =
+      minus(t, n->value, shifted(t, IRV_LAST(n->pieces).value, t->s->nodes.items[node].head.width));
+  if (!t->is_signed) return value;
+  // A factor is a variable of its own, or products would be multiplied out.
+  Z3_ast name =
+      hold(t, Z3_mk_const(t->z3, Z3_mk_int_symbol(t->z3, (int)node), Z3_mk_int_sort(t->z3)));
+  require(t, Z3_mk_eq(t->z3, name, value));
+  return name;
+}
+
+static Z3_ast operand(const translator *t, const irv_z3_node *node, size_t index, bool is_signed) {
+  return is_signed ? as_signed(t, node->words[index]) : t->numbers[node->words[index]].value;
+}
+
+static Z3_ast less(const translator *t, Z3_ast a, Z3_ast b) {
+  return hold(t, Z3_mk_lt(t->z3, a, b));
+}
+static Z3_ast choose(const translator *t, Z3_ast condition, Z3_ast a, Z3_ast b) {
+  return hold(t, Z3_mk_ite(t->z3, condition, a, b));
+}
+static Z3_ast negated_if(const translator *t, Z3_ast condition, Z3_ast a) {
+  return choose(t, condition, minus(t, zero(t), a), a);
+}
+
+static Z3_ast product_overflows(const translator *t, const irv_z3_node *node) {
+  const bool is_signed = node->head.op == IRV_TERM_SMUL_OVERFLOWS;
+  const uint32_t bits = t->s->nodes.items[node->words[0]].head.width - is_signed;
+  Z3_ast product = times(t, operand(t, node, 0, is_signed), operand(t, node, 1, is_signed));
+  Z3_ast least = is_signed ? minus(t, zero(t), power(t, bits, 0)) : zero(t);
+  return Z3_mk_or(t->z3, 2,
+                  (Z3_ast[]){less(t, product, least), less(t, power(t, bits, 1), product)});
+}
+
+static bool divides(uint32_t op) { return op >= IRV_TERM_UDIV && op <= IRV_TERM_SREM; }
+
+// Returns a quotient or remainder before it wraps. The two of one division share their unknowns.
+static Z3_ast divide(const translator *t, const irv_z3_node *node, number *n) {
+  const uint32_t op = node->head.op;
+  const bool is_signed = is_signed_product(op);
+  const bool wants_quotient = op == IRV_TERM_UDIV || op == IRV_TERM_SDIV;
+  for (const irv_z3_node *twin = t->s->nodes.items; twin < node; twin++)
+    if (twin->head.op == (wants_quotient ? op + 1 : op - 1) &&
+        !memcmp(twin->words, node->words, 2 * sizeof(uint64_t))) {
+      const number *known = &t->numbers[twin - t->s->nodes.items];
+      return wants_quotient ? known->quotient : known->remainder;
+    }
+  Z3_ast a = operand(t, node, 0, is_signed);
+  Z3_ast b = operand(t, node, 1, is_signed);
+  Z3_ast q = n->quotient = fresh(t, Z3_mk_int_sort(t->z3));
+  Z3_ast r = n->remainder = fresh(t, Z3_mk_int_sort(t->z3));
+  Z3_ast negative = less(t, a, zero(t));
+  Z3_ast size = is_signed ? negated_if(t, negative, r) : r;
+  require(t, Z3_mk_eq(t->z3, a, plus(t, times(t, q, b), r)));
+  require(t, Z3_mk_le(t->z3, zero(t), size));
+  require(t, Z3_mk_le(t->z3, size, is_signed ? negated_if(t, negative, a) : a));
+  Z3_ast by_zero = is_signed ? negated_if(t, negative, minus(t, zero(t), power(t, 0, 0)))
+                             : power(t, node->head.width, 1);
+  require(t, Z3_mk_ite(t->z3, hold(t, Z3_mk_eq(t->z3, b, zero(t))),
+                       hold(t, Z3_mk_eq(t->z3, q, by_zero)),
+                       less(t, size, is_signed ? negated_if(t, less(t, b, zero(t)), b) : b)));
+  return wants_quotient ? q : r;
 }
 
 // A constant's unwrapped form is its signed value, which keeps factors small.
@@ -148,6 +221,8 @@ static Z3_ast truth(const translator *t, const irv_z3_node *node) {
   case IRV_TERM_EQ: return Z3_mk_eq(t->z3, t->numbers[args[0]].value, t->numbers[args[1]].value);
   case IRV_TERM_ULT: return Z3_mk_lt(t->z3, t->numbers[args[0]].value, t->numbers[args[1]].value);
   case IRV_TERM_SLT: return Z3_mk_lt(t->z3, as_signed(t, args[0]), as_signed(t, args[1]));
+  case IRV_TERM_UMUL_OVERFLOWS:
+  case IRV_TERM_SMUL_OVERFLOWS: return product_overflows(t, node);
   case IRV_TERM_VAR: return fresh(t, Z3_mk_bool_sort(t->z3));
   default: return irv_z3_logic(t->s, node);
   }
@@ -167,14 +242,16 @@ static Z3_ast bitwise(const translator *t, const irv_z3_node *node) {
   return result;
 }
 
-// Returns a sum or a multiple before it wraps, or NULL for any other operation.
+// Returns a sum or product before it wraps.
 static Z3_ast unwrapped(const translator *t, const irv_z3_node *node) {
-  const bool is_multiple = node->head.op == IRV_TERM_MUL && node->head.words == 2 &&
-                           t->s->nodes.items[node->words[0]].head.op == IRV_TERM_CONST;
-  if (!is_multiple && node->head.op != IRV_TERM_ADD) return NULL;
-  Z3_ast result = t->numbers[node->words[0]].unwrapped;
-  for (size_t i = 1; i < node->head.words; i++)
-    result = (is_multiple ? times : plus)(t, result, t->numbers[node->words[i]].unwrapped);
+  const bool adds = node->head.op == IRV_TERM_ADD;
+  const bool is_linear = adds || is_multiple(t, node);
+  Z3_ast result = NULL;
+  for (size_t i = 0; i < node->head.words; i++) {
+    Z3_ast next =
+        is_linear ? t->numbers[node->words[i]].unwrapped : operand(t, node, i, t->is_signed);
+    result = i ? (adds ? plus : times)(t, result, next) : next;
+  }
   return result;
 }
 
@@ -231,16 +308,23 @@ static Z3_ast wrap(const translator *t, const number *n, uint32_t width) {
 
 static void translate(translator *t, irv_z3_node *node, number *n) {
   const uint32_t width = node->head.width;
+  const uint32_t op = node->head.op;
   n->most = 1;
-  if (node->head.op == IRV_TERM_CONST)
+  if (op == IRV_TERM_CONST) {
     constant(t, node, n);
-  else if (width == 1 && (node->ast = truth(t, node)))
+  } else if (width == 1 && (node->ast = truth(t, node))) {
     n->value = of_truth(t, hold(t, node->ast));
-  else if (!(n->unwrapped = unwrapped(t, node)))
-    n->value = value(t, node);
-  else {
-    estimate(t, node, n);
+  } else if (op == IRV_TERM_UDIV || op == IRV_TERM_UREM) {
+    n->value = bounded(t, divide(t, node, n), width);
+  } else if (op == IRV_TERM_ADD || op == IRV_TERM_MUL || divides(op)) {
+    n->unwrapped = divides(op) ? divide(t, node, n) : unwrapped(t, node);
+    if (op == IRV_TERM_ADD || is_multiple(t, node))
+      estimate(t, node, n);
+    else
+      n->least = -1;
     if (n->is_needed || width == 1) n->value = wrap(t, n, width);
+  } else {
+    n->value = value(t, node);
   }
   if (!n->unwrapped) n->unwrapped = n->value;
   if (!node->ast) node->ast = width == 1 ? hold(t, Z3_mk_lt(t->z3, zero(t), n->value)) : n->value;
@@ -254,6 +338,8 @@ static void translate(translator *t, irv_z3_node *node, number *n) {
 
 void irv_z3_assert_integers(irv_z3 *s, Z3_solver solver) {
   translator t = {s, s->z3, solver, IRV_NEW_ARRAY(number, s->nodes.count)};
+  for (size_t i = 0; i < s->nodes.count; i++)
+    t.is_signed |= is_signed_product(s->nodes.items[i].head.op);
   for (size_t i = 0; i < s->nodes.count; i++) find_uses(&t, i);
   for (size_t i = 0; i < s->nodes.count; i++) translate(&t, &s->nodes.items[i], &t.numbers[i]);
   Z3_solver_assert(s->z3, solver, IRV_LAST(s->nodes).ast);

@@ -73,8 +73,18 @@ static irv_term both_zero(irv_fp_format format, irv_term a, irv_term b) {
 
 irv_term irv_fp_eq(irv_fp_format format, irv_term a, irv_term b) {
   const irv_term zeros = both_zero(format, a, b);
-  const irv_term same = irv_bv_or(zeros, irv_bv_eq(a, b));
+  const irv_term size = irv_fp_magnitude(a);
+  const irv_term equal_sizes = irv_bv_eq(size, irv_fp_magnitude(b));
+  const irv_term sign = irv_bv_sign(a);
+  const irv_term same = irv_bv_or(zeros, irv_bv_and(equal_sizes, irv_bv_eq(sign, irv_bv_sign(b))));
   return irv_bv_and(same, ordered(format, a, b));
+}
+
+// Both orders of two magnitudes share one comparison, and the equation.
+static irv_term smaller(irv_term x, irv_term y) {
+  if (x->id < y->id || irv_term_is_const(x) || irv_term_is_const(y)) return irv_bv_ult(x, y);
+  const irv_term differ = irv_bv_ne(x, y);
+  return irv_bv_and(differ, irv_bv_ule(x, y));
 }
 
 irv_term irv_fp_lt(irv_fp_format format, irv_term a, irv_term b) {
@@ -83,8 +93,8 @@ irv_term irv_fp_lt(irv_fp_format format, irv_term a, irv_term b) {
   const irv_term y = irv_fp_magnitude(b);
   const irv_term b_positive = irv_bv_not(irv_bv_sign(b));
   const irv_term nonzero = irv_bv_not(both_zero(format, a, b));
-  const irv_term if_negative = irv_bv_ite(b_positive, nonzero, irv_bv_ult(y, x));
-  const irv_term if_positive = irv_bv_and(b_positive, irv_bv_ult(x, y));
+  const irv_term if_negative = irv_bv_ite(b_positive, nonzero, smaller(y, x));
+  const irv_term if_positive = irv_bv_and(b_positive, smaller(x, y));
   const irv_term less = irv_bv_ite(irv_bv_sign(a), if_negative, if_positive);
   return irv_bv_and(less, ordered(format, a, b));
 }

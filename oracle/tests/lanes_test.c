@@ -29,10 +29,10 @@ static irv_judgement judge_lane(irv_tester *tester, const irv_lanes *lanes, size
   irv_world *world = irv_tester_new_world(tester);
   for (size_t i = 0; i < lanes->num_arguments; i++) {
     const irv_lane_source input = lanes->inputs.items[i];
-    if (lanes->rows[input.poison].lanes[lane])
+    if (lanes->rows.at[input.poison].lanes[lane])
       world->arguments[i].state = IRV_POISON;
     else
-      world->arguments[i].bits = lanes->rows[input.bits].lanes[lane];
+      world->arguments[i].bits = lanes->rows.at[input.bits].lanes[lane];
   }
   return irv_tester_judge(tester);
 }
@@ -45,10 +45,10 @@ static void compare_lane(irv_tester *tester, const irv_lanes *lanes, size_t lane
   irv_module *module = irv_module_create(type->context);
   irv_function *constant = irv_function_create(module, "constant", irv_function_type(function));
   irv_build_ret(irv_at_end(irv_block_append(constant, NULL)),
-                lanes->rows[result.poison].lanes[lane]
+                lanes->rows.at[result.poison].lanes[lane]
                     ? irv_const_poison(type)
-                    : irv_const_uint(type, lanes->rows[result.bits].lanes[lane]));
-  const bool undefined = lanes->rows[lanes->source.undefined].lanes[lane];
+                    : irv_const_uint(type, lanes->rows.at[result.bits].lanes[lane]));
+  const bool undefined = lanes->rows.at[lanes->source.undefined].lanes[lane];
   if (judge_lane(tester, lanes, lane, function, constant) !=
           (undefined ? IRV_JUDGED_UNDEFINED : IRV_JUDGED_AGREES) ||
       (!undefined && judge_lane(tester, lanes, lane, constant, function) != IRV_JUDGED_AGREES))
@@ -70,12 +70,12 @@ IRV_TEST(each_lane_is_what_the_interpreter_computes) {
       irv_lanes_result result;
       if (!irv_lanes_run(engines[0], function, function, &options, &result)) continue;
       assert_true(irv_lanes_run(engines[1], function, function, &options, &result));
-      assert_memory_equal(engines[0]->rows, engines[1]->rows,
+      assert_memory_equal(engines[0]->rows.at, engines[1]->rows.at,
                           engines[0]->program.steps.count * sizeof(irv_lane_row));
       assert_int_equal(result.suspects, 0);
       taken++;
       for (size_t lane = 0; lane < LANES_COMPARED; lane++)
-        if (!engines[0]->rows[engines[0]->source.chose].lanes[lane])
+        if (!engines[0]->rows.at[engines[0]->source.chose].lanes[lane])
           compare_lane(tester, engines[0], lane, function);
     }
   }

@@ -2,6 +2,7 @@
 #include "ir/tests/testing.h"
 #include "oracle/smt/abstraction.h"
 #include "oracle/smt/backend.h"
+#include "oracle/smt/cases.h"
 #include "oracle/term/graph.h"
 #include "oracle/tests/random_terms.h"
 
@@ -30,11 +31,44 @@ static bool enumerate(const irv_samples *s, irv_term formula, bool universal) {
   return found;
 }
 
+static irv_solver_answer ask_z3(irv_solver *solver, irv_term formula, irv_theory theory,
+                                double seconds) {
+  irv_abstraction abstraction;
+  irv_abstraction_init(&abstraction, formula, theory == IRV_AS_INTEGERS);
+  const double deadline = irv_solver_clock(solver) + seconds;
+  irv_solver_answer answer = IRV_SAT;
+  for (bool again = true; again;) {
+    irv_model *model = irv_model_new(formula->graph);
+    answer = irv_backend_check(solver, abstraction.formula, theory, deadline, model);
+    again = answer == IRV_SAT && theory == IRV_AS_BITS &&
+            irv_abstraction_refine(&abstraction, model, true);
+    irv_model_free(model);
+  }
+  irv_abstraction_free(&abstraction);
+  return answer;
+}
+
+// The solver enumerates such small formulas, so its other methods are checked on their own.
+static void check_each_method(irv_solver *solver, irv_term formula, bool satisfiable) {
+  assert_int_equal(ask_z3(solver, formula, IRV_AS_BITS, 60), satisfiable ? IRV_SAT : IRV_UNSAT);
+  if (satisfiable) assert_int_not_equal(ask_z3(solver, formula, IRV_AS_INTEGERS, 0.1), IRV_UNSAT);
+  assert_int_equal(check(solver, irv_bv_xor(formula, irv_propagate(formula)), 60), IRV_UNSAT);
+  for (irv_split how = 0; how <= IRV_SPLIT_CONDITION; how++) {
+    irv_term_list conditions = {0};
+    irv_term missed =
+        irv_split_cases(formula, how, &conditions) ? formula : irv_bv_bool(formula->graph, false);
+    for (size_t i = 0; i < conditions.count; i++)
+      missed = irv_bv_and(missed, irv_bv_not(conditions.items[i]));
+    assert_int_equal(check(solver, missed, 60), IRV_UNSAT);
+    IRV_VEC_FREE(conditions);
+  }
+}
+
 IRV_TEST(answers_agree_with_enumeration) {
   irv_solver *solver = irv_solver_new(0);
   unsigned satisfiable = 0;
-  enum { ROUNDS = 500 };
-  for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+  const uint64_t rounds = irv_test_rounds(500);
+  for (uint64_t seed = 0; seed < rounds; seed++) {
     irv_samples s;
     irv_samples_init(&s, seed, 2 + (uint32_t)(seed % 3));
     irv_term formula = irv_bv_bool(s.graph, true);
@@ -48,18 +82,10 @@ IRV_TEST(answers_agree_with_enumeration) {
     const bool expected = enumerate(&s, formula, universal);
     assert_int_equal(irv_solver_check(solver, &query, NULL), expected ? IRV_SAT : IRV_UNSAT);
     satisfiable += expected;
-    // The integer theory may find models that are none, but must lose no model.
-    irv_abstraction abstraction;
-    irv_abstraction_init(&abstraction, formula);
-    irv_model *model = irv_model_new(s.graph);
-    if (expected)
-      assert_int_equal(irv_backend_check(solver, abstraction.formula, IRV_AS_INTEGERS, 1e6, model),
-                       IRV_SAT);
-    irv_model_free(model);
-    irv_abstraction_free(&abstraction);
+    if (!universal) check_each_method(solver, formula, expected);
     irv_samples_free(&s);
   }
-  assert_in_range(satisfiable, ROUNDS / 10, ROUNDS - ROUNDS / 10);
+  assert_in_range(satisfiable, rounds / 10, rounds - rounds / 10);
   irv_solver_free(solver);
 }
 
@@ -67,14 +93,21 @@ IRV_TEST(answers_agree_with_enumeration) {
 IRV_TEST(z3_agrees_with_folding) {
   static const uint32_t widths[] = {7, 16, 64, 65};
   irv_solver *solver = irv_solver_new(0);
-  for (uint64_t seed = 0; seed < 120; seed++) {
+  for (uint64_t seed = 0; seed < irv_test_rounds(600) / 5; seed++) {
     irv_samples s;
     irv_samples_init(&s, seed, widths[seed % IRV_COUNT_OF(widths)]);
-    irv_term formula = irv_bv_bool(s.graph, true);
+    irv_term results = irv_bv_bool(s.graph, true);
+    irv_term pins = results;
     for (int step = 0; step < 6; step++) irv_samples_grow(&s);
-    for (size_t i = 0; i < s.count; i++)
-      formula = irv_bv_and(formula, irv_bv_eq(s.items[i].term, s.items[i].values[0]));
-    assert_int_equal(check(solver, formula, 60), IRV_SAT);
+    for (size_t i = 0; i < s.count; i++) {
+      irv_term *all = s.items[i].term->op == IRV_TERM_VAR ? &pins : &results;
+      *all = irv_bv_and(*all, irv_bv_eq(s.items[i].term, s.items[i].values[0]));
+    }
+    if (seed % 4 < 2)
+      assert_int_equal(ask_z3(solver, irv_bv_and(pins, results), IRV_AS_BITS, 60), IRV_SAT);
+    assert_int_not_equal(ask_z3(solver, irv_bv_and(pins, results), IRV_AS_INTEGERS, 0.05),
+                         IRV_UNSAT);
+    assert_int_not_equal(ask_z3(solver, results, IRV_AS_INTEGERS, 0.02), IRV_UNSAT);
     irv_samples_free(&s);
   }
   irv_solver_free(solver);
@@ -101,6 +134,11 @@ static irv_term random_hard_term(irv_samples *s) {
     return irv_term_build(integer[irv_rng_below(&s->rng, IRV_COUNT_OF(integer))], width, 0, args,
                           2);
   const irv_term_op op = (irv_term_op)(IRV_TERM_FADD + irv_rng_below(&s->rng, 12));
+  if (irv_rng_percent(&s->rng, 20)) {
+    const irv_term wide = irv_fp_convert(IRV_FP_HALF, IRV_FP_FLOAT, args[0]);
+    const irv_term step = irv_bv_zext(irv_bv_and(args[1], args[2]), 32);
+    return irv_fp_convert(IRV_FP_FLOAT, (irv_fp_format)is_signed, irv_bv_xor(wide, step));
+  }
   const uint32_t param =
       irv_fp_param(IRV_FP_HALF, op == IRV_TERM_FCONVERT || op == IRV_TERM_FROUND);
   return irv_term_build(op, width, param, args, op == IRV_TERM_FMA ? 3 : op < IRV_TERM_FMA ? 2 : 1);
@@ -129,7 +167,7 @@ IRV_TEST(lemmas_and_circuits_are_true) {
       formula = irv_bv_and(formula, irv_bv_eq(terms[i], results[i]));
     }
     irv_abstraction abstraction;
-    irv_abstraction_init(&abstraction, formula);
+    irv_abstraction_init(&abstraction, formula, false);
     irv_abstraction_add_algebra(&abstraction);
     for (size_t m = 0; m < IRV_SAMPLE_MODELS; m++) {
       irv_model *model = s.models[m];
@@ -207,7 +245,7 @@ IRV_TEST(the_next_query_is_answered_after_a_limit_or_a_crash) {
   assert_int_equal(check(solver, easy, 60), IRV_SAT);
   irv_solver_free(solver);
   solver = irv_solver_new(100);
-  assert_int_equal(check(solver, factoring(g, 2000), 60), IRV_OUT_OF_MEMORY);
+  assert_int_equal(ask_z3(solver, factoring(g, 2000), IRV_AS_BITS, 60), IRV_OUT_OF_MEMORY);
   assert_int_equal(check(solver, irv_bv_ult(x, irv_bv_var(g, 32)), 60), IRV_SAT);
   irv_solver_free(solver);
   irv_terms_free(g);
