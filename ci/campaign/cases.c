@@ -40,10 +40,18 @@ static irv_gen_options generator_options(const irv_campaign_options *options, co
       .target = (irv_gen_target)(irv_json_get_count(task, "target") % IRV_NUM_GEN_TARGETS),
       .undef = options->undef,
   };
-  if (options->subject->kind == IRV_SUBJECT_LLC) generate.target = options->subject->target;
   const json_t *weights = json_object_get(task, "weights");
   for (size_t i = 0; weights && i < IRV_NUM_PROFILES; i++)
     generate.weights[i] = (uint8_t)json_integer_value(json_array_get(weights, i));
+  if (options->subject->kind == IRV_SUBJECT_LLC) {
+    // The profiles left out need a runtime library, or relocations that no object file has.
+    static const uint8_t for_llc[IRV_NUM_PROFILES] = {
+        [IRV_PROFILE_INT] = 10, [IRV_PROFILE_FP] = 4,  [IRV_PROFILE_VEC] = 8,
+        [IRV_PROFILE_MEM] = 4,  [IRV_PROFILE_CFG] = 3, [IRV_PROFILE_LOOP] = 3,
+        [IRV_PROFILE_IPO] = 1};
+    memcpy(generate.weights, for_llc, sizeof for_llc);
+    generate.target = options->subject->target;
+  }
   return generate;
 }
 

@@ -137,8 +137,7 @@ static irv_refine_result plan(comparison *c, trial *t) {
   }
   t->num_requests = c->list.count - t->first_request;
   return (irv_refine_result){IRV_VERDICT_UNKNOWN, .vacuous = undefined == inputs,
-                             .reason =
-                                 irv_strdup("no input was found on which it is surely defined")};
+                             .reason = irv_strdup("no defined run of its code could be compared")};
 }
 
 static irv_value *constant_at(const irv_type *type, const char **bytes) {

@@ -1,5 +1,6 @@
 #include "ci/native/harness.h"
 
+#include "ci/native/toolchain.h"
 #include "ir/core/attachment.h"
 #include "ir/core/build.h"
 #include "ir/core/clone.h"
@@ -12,6 +13,11 @@ static const char name_prefix[] = "t.", driver_kind[] = "irvet.driver";
 static const char main_text[] = "@harness.drivers = external global ptr\n"
                                 "declare i64 @read(i32, ptr, i64)\n"
                                 "declare i64 @write(i32, ptr, i64)\n"
+                                "declare void @_exit(i32)\n"
+                                "define void @" IRV_NATIVE_MISSING "() {\n"
+                                "  call void @_exit(i32 1)\n"
+                                "  unreachable\n"
+                                "}\n"
                                 "define i32 @main() {\n"
                                 "  %head = alloca [2 x i64], align 8\n"
                                 "  %record = alloca [4096 x i8], align 8\n"
@@ -141,6 +147,9 @@ static irv_value *add_driver(irv_function *function, const irv_survey *survey) {
   for (uint32_t i = 0; set && i < set->count; i++)
     if (set->items[i].kind == IRV_ATTR_STRING)
       features = irv_attr_set_add(context, features, set->items[i]);
+  // Optimising the drivers would take llc longer than the code under test does.
+  features = irv_attr_set_add(context, features, (irv_attr){IRV_ATTR_OPTNONE});
+  features = irv_attr_set_add(context, features, (irv_attr){IRV_ATTR_NOINLINE});
   driver->global.props.attrs = irv_attr_list_with(context, NULL, IRV_ON_FUNCTION, 0, features);
   cursor c = {irv_at_end(irv_block_append(driver, NULL)), irv_function_argument(driver, 0)};
   copy_regions(&c, survey, true);
@@ -247,7 +256,9 @@ irv_module *irv_harness_of(const irv_module *source, irv_gen_target target, unsi
   IRV_VEC_FREE(drivers);
   irv_diagnostic problem;
   irv_module *program = irv_parse(context, main_text, sizeof main_text - 1, NULL, &problem);
-  irv_function_clone(irv_module_find_function(program, "main"), module);
+  IRV_FOR_EACH_FUNCTION (function, program) {
+    if (function->first) irv_function_clone(function, module);
+  }
   irv_module_destroy(program);
   return module;
 }

@@ -35,32 +35,51 @@ irv_gen_target irv_native_target(const char *triple) {
 
 static bool is_host(irv_gen_target target) { return target == irv_native_target(NULL); }
 
-static void explain(const char *linker, const irv_process_result *result, irv_buffer *error) {
-  const char *missing = strstr(result->err.data, "undefined reference"),
-             *said = missing ? missing : result->err.data;
-  irv_buffer_printf(error, "%s ", linker);
-  irv_process_describe(result, error);
-  if (*said) irv_buffer_printf(error, ": %.*s", (int)strcspn(said, "\n"), said);
+// Adds an argument for each symbol that the linker missed. Returns whether there was one.
+static bool supply_missing(const char *log, irv_paths *words) {
+  static const char marker[] = "undefined reference to `";
+  const size_t before = words->count;
+  for (const char *name = log; (name = strstr(name, marker));) {
+    name += strlen(marker);
+    IRV_PUSH(*words,
+             irv_format("-Wl,--defsym=%.*s=" IRV_NATIVE_MISSING, (int)strcspn(name, "'\n"), name));
+  }
+  return words->count > before;
+}
+
+static bool run_linker(irv_paths *words, irv_buffer *error) {
+  for (bool is_first = true;; is_first = false) {
+    IRV_PUSH(*words, NULL);
+    irv_process_result result =
+        irv_process_run((const char *const *)words->items, NULL, 0, &(irv_limits){LINK_SECONDS});
+    words->count--;
+    const bool ok = irv_process_succeeded(&result),
+               again = !ok && is_first && supply_missing(result.err.data, words);
+    if (!ok && !again) {
+      irv_buffer_printf(error, "%s ", words->items[0]);
+      irv_process_describe(&result, error);
+      if (result.err.size)
+        irv_buffer_printf(error, ": %.*s", (int)strcspn(result.err.data, "\n"), result.err.data);
+    }
+    irv_process_result_free(&result);
+    if (!again) return ok;
+  }
 }
 
 bool irv_native_link(irv_gen_target target, irv_buffer *object, irv_buffer *error) {
   char *folder = irv_temporary_folder(error);
   if (!folder) return false;
   char *input = irv_format("%s/harness.o", folder), *output = irv_format("%s/harness", folder);
-  char *linker = is_host(target) ? irv_strdup("cc")
-                                 : irv_format("%s-linux-gnu-gcc", irv_gen_target_name(target));
-  bool ok = irv_file_write(input, object->data, object->size, error);
-  if (ok) {
-    const char *const words[] = {
-        linker, is_host(target) ? "-no-pie" : "-static", input, "-o", output, "-lm", NULL};
-    irv_process_result result = irv_process_run(words, NULL, 0, &(irv_limits){LINK_SECONDS});
-    ok = irv_process_succeeded(&result);
-    if (!ok) explain(linker, &result, error);
-    irv_process_result_free(&result);
-  }
-  ok = ok && irv_file_read(output, object, error);
+  irv_paths words = {0};
+  IRV_PUSH(words, is_host(target) ? irv_strdup("cc")
+                                  : irv_format("%s-linux-gnu-gcc", irv_gen_target_name(target)));
+  const char *const arguments[] = {is_host(target) ? "-no-pie" : "-static", input, "-o", output,
+                                   "-lm"};
+  for (size_t i = 0; i < IRV_COUNT_OF(arguments); i++) IRV_PUSH(words, irv_strdup(arguments[i]));
+  const bool ok = irv_file_write(input, object->data, object->size, error) &&
+                  run_linker(&words, error) && irv_file_read(output, object, error);
   irv_remove_tree(folder);
-  free(linker);
+  irv_paths_free(&words);
   free(output);
   free(input);
   free(folder);

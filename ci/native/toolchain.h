@@ -9,6 +9,9 @@
 // Returns IRV_TARGET_NONE if there is none.
 irv_gen_target irv_native_target(const char *triple);
 
+// The object must define this function, to stand for each routine that the system's libraries lack.
+#define IRV_NATIVE_MISSING "harness.missing"
+
 // Replaces an object file's bytes by those of the linked program. Else returns false with one line
 // in `error`.
 bool irv_native_link(irv_gen_target target, irv_buffer *object, irv_buffer *error);

@@ -22,8 +22,11 @@ static bool starts_with(const char *text, const char *prefix) {
 
 const char *irv_log_rejection(const char *log) {
   if (strstr(log, "error: input module is broken")) return log;
-  const char *misuse = strstr(log, "LICM requires MemorySSA");
-  if (misuse) return misuse;
+  // Fatal errors by which LLVM declines what it is not meant to do.
+  static const char *const declines[] = {"LICM requires MemorySSA",
+                                         "unsupported expression in static initializer"};
+  for (size_t i = 0; i < IRV_COUNT_OF(declines); i++)
+    if (strcasestr(log, declines[i])) return declines[i];
   for (const char *line = log; *line; line = next_line(line)) {
     const char *place = in_line(line, "<stdin>:"), *error = in_line(line, ": error: ");
     if (place && error) return error + strlen(": error: ");

@@ -1,5 +1,5 @@
-// Reading what a subject wrote on its standard error. Results point into `log`, and end with their
-// line.
+// Reading what a subject wrote on its standard error. A result that is not on the heap ends with
+// its line, and lives as long as `log`.
 #pragma once
 
 #include "ir/support/compiler.h"

@@ -125,6 +125,9 @@ static void explain_failure(const irv_subject *subject, irv_outcome *outcome) {
                      first_line(log));
   } else if (rejection) {
     refuse(outcome, "the subject rejects the input", rejection);
+  } else if (subject->kind == IRV_SUBJECT_LLC && exited && strstr(log, "error: ") &&
+             !strstr(log, "LLVM ERROR")) {
+    refuse(outcome, "the subject rejects the input", strstr(log, "error: ") + strlen("error: "));
   } else if (irv_log_says_broken(log)) {
     irv_outcome_fail(outcome, IRV_FINDING_INVALID, first_line(irv_log_verifier_message(log)));
   } else {

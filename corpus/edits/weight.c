@@ -57,16 +57,19 @@ static uint64_t inst_weight(const irv_inst *inst) {
   for (const irv_record *record = inst->records; record; record = record->next) details++;
   uint64_t weight = INSTRUCTION + DETAIL * details +
                     EDGE * (uint64_t)irv_inst_num_successors(inst) + type_weight(inst->value.type);
-  for (uint32_t i = 0; i < inst->value.num_operands; i++)
-    if (irv_is_uniqued(irv_inst_operand(inst, i)))
-      weight += constant_weight(irv_inst_operand(inst, i));
+  for (uint32_t i = 0; i < inst->value.num_operands; i++) {
+    const irv_value *operand = irv_inst_operand(inst, i);
+    weight += type_weight(operand->type) +
+              (irv_is_uniqued(operand) ? NUMBER + constant_weight(operand) : 0);
+  }
   return weight;
 }
 
 uint64_t irv_function_weight(const irv_function *function) {
   uint64_t weight = DETAIL * details_of(&function->global.value, function->global.props.attrs);
+  // The first two weigh less than a constant, since a case with a variable shows the rule better.
   for (uint32_t i = 0; function->first && i < function->num_arguments; i++)
-    weight += ARGUMENT + type_weight(irv_function_argument(function, i)->type);
+    weight += i < 2 ? 1 : ARGUMENT;
   IRV_FOR_EACH_BLOCK (block, function) {
     IRV_FOR_EACH_INST (inst, block) weight += inst_weight(inst);
   }

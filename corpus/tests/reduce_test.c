@@ -29,15 +29,16 @@ IRV_TEST(each_kind_of_clutter_goes) {
        " %m = mul nuw nsw <4 x i32> %p, %b, !note !0\n br i1 %c, label %loop, label %out\n"
        "out: %r = phi <4 x i32> [ %b, %entry ], [ %m, %loop ]\n ret <4 x i32> %r }\n"
        "!0 = !{}\n!named = !{!0}",
-       "define i8 @f() { %v1 = mul nsw i8 0, 0\n ret i8 %v1 }"},
+       "define i8 @f(i8 %x) { %v1 = mul nsw i8 0, %x\n ret i8 %v1 }"},
       {{"udiv i32"},
        "define i32 @d(i32 %a, i32 %b) { %s = add i32 %b, 77\n %q = udiv exact i32 %a, %s\n ret i32 "
        "%q }",
-       "define i32 @f() { %v1 = udiv i32 0, 1\n ret i32 %v1 }"},
+       "define i32 @f(i32 %x, i32 %y) { %v1 = udiv i32 %x, %y\n ret i32 %v1 }"},
       {{"switch", "i8 7"},
        "define void @s(i8 %x) { e: switch i8 %x, label %a [ i8 1, label %b\n i8 7, label %a ]\n"
        "a: br label %b\n b: ret void }",
-       "define void @f() { entry: switch i8 0, label %b1 [ i8 7, label %b1 ]\n b1: ret void }"},
+       "define void @f(i8 %x) { entry: switch i8 %x, label %b1 [ i8 7, label %b1 ]\n b1: ret void "
+       "}"},
   };
   for (size_t i = 0; i < IRV_COUNT_OF(cases); i++) {
     irv_context *context = irv_context_create();
