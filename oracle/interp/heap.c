@@ -55,8 +55,11 @@ static irv_object *allocate(irv_machine *machine, const irv_op *op, irv_cell *ce
 }
 
 static void release(irv_machine *machine, const irv_cell *pointer) {
-  if (irv_require_fixed(machine, pointer, "a free of poison or undef") && pointer->bits)
+  if (!irv_require_fixed(machine, pointer, "a free of poison or undef")) return;
+  if (pointer->bits)
     irv_free_memory(machine, pointer);
+  else if (irv_base_at(machine, pointer->block))
+    irv_doubt(machine, "a null pointer that is based on an object");
 }
 
 static void reallocate(irv_machine *machine, const irv_op *op, irv_cell *cells, const irv_cell *old,

@@ -183,6 +183,8 @@ void irv_import_cells(irv_machine *machine, irv_cell *cells, size_t count) {
     const irv_object *object = object_from_outside(machine, cell->block);
     if (object)
       cell->bits += object->address - machine->world->blocks.items[cell->block - 1].address;
+    if (object && object->address && !cell->bits)
+      irv_doubt(machine, "a null pointer that is based on an object");
     cell->block = object ? object->id : IRV_NO_BLOCK;
   }
 }

@@ -144,19 +144,44 @@ static void import_answer(irv_machine *machine, const irv_call_record *call, irv
   }
 }
 
+// Says whether a callee may write to an object other than through its arguments.
+static bool is_within_reach(const irv_machine *machine, const irv_call_record *call,
+                            const irv_cell *to) {
+  const irv_object *object = irv_base_at(machine, to->block);
+  if (!object || !(irv_effects_at(call->licence.effects, IRV_MEMORY_OTHER) & IRV_ACCESS_WRITE))
+    return false;
+  if ((object->shared && object->open) || object->leaked) return true;
+  for (size_t n = 0; machine->calls.items[n] != call; n++) {
+    const irv_call_record *earlier = machine->calls.items[n];
+    for (size_t i = 0; i < earlier->num_arguments; i++) {
+      const irv_cell *argument = irv_recorded_argument(earlier, i);
+      if (irv_mask_has(earlier->licence.captures, i) &&
+          irv_type_is_pointer(irv_op_type(earlier->op, i)) && !argument->state &&
+          irv_base_at(machine, argument->block) == object)
+        return true;
+    }
+  }
+  return false;
+}
+
 static void write_as_told(irv_machine *machine, const irv_call_record *call) {
   for (const irv_write *write = call->answer->writes; write && irv_running(machine);
        write = write->next) {
     irv_cell to = write->to;
     import_answer(machine, call, &to, 1);
+    bool is_through_argument = write->to.block >= IRV_ARGUMENT_BLOCK(0);
     // A block that a solver names may be reached through an argument.
-    for (size_t i = 0; write->to.block < IRV_ARGUMENT_BLOCK(0) && i < call->num_arguments; i++) {
+    for (size_t i = 0; !is_through_argument && i < call->num_arguments; i++) {
       const irv_cell *argument = irv_recorded_argument(call, i);
       if (irv_type_is_pointer(irv_op_type(call->op, i)) && !argument->state && to.block &&
           irv_mask_has(call->licence.modifies, i) &&
-          irv_base_at(machine, argument->block) == irv_object_at(machine, to.block))
+          irv_base_at(machine, argument->block) == irv_object_at(machine, to.block)) {
         to.block = argument->block;
+        is_through_argument = true;
+      }
     }
+    if (!is_through_argument && !machine->setting.is_target && !is_within_reach(machine, call, &to))
+      irv_doubt(machine, "the callee may have no way to what it is said to write");
     if (!write->size) {
       if (!call->licence.may_free) irv_undefined(machine, "a nofree call frees memory");
       irv_free_memory(machine, &to);
