@@ -29,12 +29,12 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - run: apt-get update && apt-get install --yes git ca-certificates dpkg-dev file
+      - run: apt-get update && apt-get install --yes git ca-certificates
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.IRVET_REPOSITORY }}
       - run: |
-          ci/install-packages build
+          ci/install-packages build package
           cmake -B build
           cmake --build build --parallel "$(nproc)" --target package
       - uses: actions/upload-artifact@v4
