@@ -14,7 +14,7 @@ typedef struct effort {
   uint64_t enumerate;
 } effort;
 
-static const effort quick = {0}, first = {48, 1024, 1 << 17}, last = {2000, 1 << 16, 1 << 25};
+static const effort quick = {0}, first = {48, 1024, 1 << 17}, last = {2000, 1 << 16, 1 << 22};
 
 // The solver's seconds for a suspect, when it is otherwise not to be asked.
 #define SUSPECT_SECONDS 0.25
@@ -220,8 +220,7 @@ irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
              options->local_view || source->global.module == target->global.module};
   irv_refine_result result = climb_ladder(&c);
   result.runs = c.agreed;
-  if (c.undefined && !c.agreed &&
-      (result.by == IRV_RUNG_TESTING ? !c.wrong : result.verdict == IRV_VERDICT_UNKNOWN))
+  if (c.undefined && !c.agreed && (c.exhaustive || result.verdict == IRV_VERDICT_UNKNOWN))
     result.vacuous = true;
   if (result.verdict == IRV_VERDICT_WRONG && !c.local_view && !irv_refine_stands_alone(source)) {
     irv_refine_result_free(&result);

@@ -142,66 +142,25 @@ static outcome prove_without_undef(prover *p) {
   return best;
 }
 
-// An argument that the target looks at just once is no worse undef than any one value, for the
-// source can see that value every time. Returns the goal for the other arguments being undef.
-static irv_term goal_with_undef(irv_problem *problem, irv_term goal) {
-  const irv_side *target = &problem->sides[IRV_TARGET_SIDE];
-  irv_term_list variables = {0};
-  irv_map used = {0}, looks = {0}, settled = {0};
-  irv_term_collect_vars(goal, &variables);
-  for (size_t i = 0; i < variables.count; i++) irv_map_add(&used, variables.items[i]);
-  for (size_t i = 0; i < target->choices.count; i++) {
-    const irv_choice *choice = target->choices.items[i];
-    if (choice->kind == IRV_CHOICE_UNDEF && irv_map_find(&used, choice->variable))
-      irv_map_at(&looks, choice->origin)->number++;
-  }
-  irv_term any = target->no;
-  for (size_t i = 0; i < problem->inputs.count; i++) {
-    irv_input *input = &problem->inputs.items[i];
-    if (irv_map_at(&looks, input->value.bits)->number > 1)
-      any = either(any, input->is_undef);
-    else if (may_hold(input->is_undef))
-      irv_term_map_put(&settled, input->is_undef, target->no);
-  }
-  goal = may_hold(any) ? both(any, irv_term_substitute(goal, &settled)) : any;
-  for (size_t i = 0; may_hold(any) && i < problem->hints.count; i++) {
-    irv_hint *hint = &problem->hints.items[i];
-    *hint = (irv_hint){irv_term_substitute(hint->source, &settled),
-                       irv_term_substitute(hint->target, &settled)};
-  }
-  IRV_VEC_FREE(variables);
-  irv_map_free(&used);
-  irv_map_free(&looks);
-  irv_map_free(&settled);
-  return goal;
-}
-
 static finding prove_with_undef(prover *p, const outcome *without) {
   irv_problem *problem = encode(p, without->unroll, true);
   finding result = OPEN;
   if (!problem->refusal) {
     const double deadline = share(p, UNDEF_SHARE);
-    result = decide(p, problem, goal_with_undef(problem, problem->differs), true, deadline);
+    result = decide(p, problem, irv_goal_with_undef(problem, problem->differs), true, deadline);
     if (result == HOLDS && without->complete && may_hold(problem->leaves_bound) &&
         !never(p, problem,
-               goal_with_undef(problem, either(problem->differs, problem->leaves_bound))))
+               irv_goal_with_undef(problem, either(problem->differs, problem->leaves_bound))))
       result = OPEN;
   }
   irv_problem_free(problem);
   return result;
 }
 
-static bool takes_values(const irv_function *function) {
-  for (uint32_t i = 0; i < function->num_arguments; i++)
-    if (!irv_attr_has(irv_attrs_of_parameter(function->global.props.attrs, i), IRV_ATTR_NOUNDEF))
-      return true;
-  return false;
-}
-
 static char *name_limits(const outcome *o, bool without_undef) {
-  if (o->complete) return without_undef ? irv_strdup("no undef arguments") : NULL;
+  if (o->complete) return without_undef ? irv_strdup("no undef arguments or memory") : NULL;
   return irv_format("loops, recursion and strings up to %u iterations%s", o->unroll,
-                    without_undef ? "; no undef arguments" : "");
+                    without_undef ? "; no undef arguments or memory" : "");
 }
 
 irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task) {
@@ -217,8 +176,7 @@ irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task) {
     p.why_open = "no run ends within the bound on loops";
   }
   bool without_undef = false;
-  if (o.finding == HOLDS && task->options->undef && !task->arguments &&
-      takes_values(task->source)) {
+  if (o.finding == HOLDS && task->options->undef && !task->arguments) {
     const finding with_undef = prove_with_undef(&p, &o);
     without_undef = with_undef == OPEN;
     if (!without_undef) o.finding = with_undef;

@@ -51,6 +51,15 @@ irv_place irv_enc_access(irv_side *side, irv_sym pointer, irv_term size, uint64_
   return place;
 }
 
+irv_place irv_enc_access_by_value(irv_side *side, irv_sym pointer, irv_term size) {
+  const bool is_tail = side->site.inst && side->promises.count &&
+                       IRV_LAST(side->promises).tail_call == side->site.inst;
+  side->promises.count -= is_tail;
+  const irv_place place = irv_enc_access(side, pointer, size, 1, IRV_ACCESS_READ);
+  side->promises.count += is_tail;
+  return place;
+}
+
 static uint32_t size_of_value(irv_side *side, const irv_type *type) {
   const uint64_t size = irv_layout_store_size(side->problem->layout, type);
   if (size <= MAX_VALUE_BYTES) return (uint32_t)size;

@@ -3,6 +3,7 @@
 
 #include "ir/core/attachment.h"
 #include "oracle/encode/problem.h"
+#include "oracle/interp/linkage.h"
 
 enum { MAX_CALL_DEPTH = 40, MAX_RECURSION = 3, CALL_STEPS = 20000 };
 
@@ -123,6 +124,8 @@ static bool try_model(irv_side *side, const irv_step *step, const irv_function *
   const bool touches = irv_call_effects(side->site.inst) != IRV_EFFECTS_NONE || !callee->intrinsic;
   if (touches)
     irv_enc_make_promises(side, step->op->attrs, step->op->attrs, marked.operands, count);
+  const irv_attr_list *declared = callee->intrinsic ? NULL : callee->global.props.attrs;
+  irv_enc_make_promises(side, declared, declared, marked.operands, count);
   const bool known = callee->intrinsic ? model_intrinsic(side, &marked, callee, result)
                                        : irv_enc_library_call(side, &marked, callee, result);
   if (known) irv_enc_check_exit(side, first_promise, result);
@@ -160,17 +163,25 @@ static irv_syms call_declared(irv_side *side, const irv_step *step, const irv_fu
         irv_enc_apply_attrs(side, step->operands[i], irv_attrs_of_parameter(site, i),
                             irv_attrs_of_parameter(declared, i));
   irv_syms result = {0};
-  if (!callee || !try_model(side, step, callee, &result))
+  const bool may_be_known =
+      callee && (callee->intrinsic || irv_is_library_name(callee->global.value.name));
+  if (!may_be_known || !try_model(side, step, callee, &result))
     result = with_fast_math(side, step, irv_enc_unknown_call(side, step, callee));
   if (side->problem->refusal) return result;
   return irv_enc_apply_attrs(side, result, irv_attrs_of_result(site),
                              irv_attrs_of_result(declared));
 }
 
-static bool passes_by_value(const irv_inst *call) {
-  for (uint32_t i = 0; i < irv_call_num_arguments(call); i++)
-    if (irv_call_argument_attr(call, i, IRV_ATTR_BYVAL)) return true;
-  return false;
+// A private function is judged only through its callers, so it must be followed if it has changed.
+static void check_unfollowed(irv_side *side) {
+  const irv_function *callee = irv_as_function(irv_call_callee(side->site.inst));
+  const irv_module *source = side->problem->sides[IRV_SOURCE_SIDE].function->global.module;
+  if (!side->is_target || !callee || !irv_global_is_local(&callee->global) ||
+      callee->global.module == source)
+    return;
+  const irv_function *twin = (const irv_function *)irv_global_twin(&callee->global, source);
+  if (!twin || twin->global.value.kind != IRV_VALUE_FUNCTION || !irv_same_function(twin, callee))
+    irv_enc_refuse(side, "a changed private callee that cannot be followed");
 }
 
 irv_syms irv_enc_call(irv_side *side, const irv_step *step) {
@@ -185,9 +196,10 @@ irv_syms irv_enc_call(irv_side *side, const irv_step *step) {
   }
   check_callees(side, step);
   const bool is_tail = step->op->tail == IRV_TAIL_MAY || step->op->tail == IRV_TAIL_MUST;
-  if (is_tail && !passes_by_value(inst)) irv_enc_promise_tail(side);
+  if (is_tail) irv_enc_promise_tail(side);
   const bool is_followed = callee && callee->first && !step->op->type->variadic &&
                            !irv_global_is_interposable(&callee->global);
+  if (!is_followed) check_unfollowed(side);
   irv_syms result = is_followed ? with_fast_math(side, step, follow(side, step, callee))
                                 : call_declared(side, step, callee);
   result = irv_enc_end_promises(side, first_promise, result);

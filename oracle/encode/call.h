@@ -92,6 +92,9 @@ void irv_enc_make_event(irv_side *side, irv_sym_call *call);
 void irv_enc_note_escaped(irv_side *side, irv_sym_call *call);
 void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type);
 
+// Says whether scalar `index` of the result is undef, where inputs may be.
+irv_term irv_enc_result_is_undef(irv_side *side, const irv_sym_call *call, uint32_t index);
+
 // Ends the paths on which the call halts, and moves those on which it unwinds to `raised`.
 void irv_enc_leave_call(irv_side *side, const irv_sym_call *call);
 

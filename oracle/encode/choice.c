@@ -1,6 +1,6 @@
 #include "oracle/encode/problem.h"
 
-enum { MAX_CHOICES = 20000 };
+enum { MAX_CHOICES = 4000 };
 
 typedef enum liveness { UNSEEN, SETTLED, LIVE } liveness;
 

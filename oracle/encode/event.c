@@ -41,6 +41,10 @@ irv_term irv_enc_deed(irv_side *side, const irv_sym_call *call, uint32_t deed, u
   return irv_enc_unknown(side, IRV_UNKNOWN_DEED, detail << 8 | deed, 1, &call->outcome, 1);
 }
 
+irv_term irv_enc_result_is_undef(irv_side *side, const irv_sym_call *call, uint32_t index) {
+  return irv_enc_unknown(side, IRV_UNKNOWN_RESULT_UNDEF, index, 1, &call->outcome, 1);
+}
+
 void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type) {
   call->result = irv_enc_blank(side, type);
   for (uint32_t i = 0; i < call->result.count; i++) {
@@ -49,10 +53,19 @@ void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type) {
     *x = irv_enc_scalar(side, x->type,
                         irv_enc_unknown(side, IRV_UNKNOWN_RESULT, i, x->bits->width, outcome, 1),
                         irv_enc_unknown(side, IRV_UNKNOWN_RESULT_POISON, i, 1, outcome, 1));
-    if (!x->object) continue;
-    const irv_term number =
-        irv_enc_unknown(side, IRV_UNKNOWN_RESULT_OBJECT, i, IRV_OBJECT_BITS, outcome, 1);
-    x->object = irv_enc_private_object(side, number, call->escaped, call->num_locals);
+    if (x->object) {
+      const irv_term number =
+          irv_enc_unknown(side, IRV_UNKNOWN_RESULT_OBJECT, i, IRV_OBJECT_BITS, outcome, 1);
+      x->object = irv_enc_private_object(side, number, call->escaped, call->num_locals);
+    }
+    if (!side->problem->options.undef_inputs) continue;
+    const irv_input answer = {*x, irv_enc_result_is_undef(side, call, i)};
+    // Only a fixed place in the sequence of events tells one answer from every other.
+    if (irv_term_is_const(call->outcome))
+      IRV_PUSH(side->problem->answers, answer);
+    else
+      IRV_PUSH(side->problem->other_undefs, answer.is_undef);
+    *x = irv_enc_input(side, &answer);
   }
 }
 
@@ -138,7 +151,8 @@ irv_sym_byte irv_enc_call_byte(irv_side *side, const irv_sym_call *call, irv_ter
   byte.object = irv_enc_private_object(
       side, irv_enc_unknown(side, IRV_UNKNOWN_BYTE_OBJECT, 0, IRV_OBJECT_BITS, at, 3),
       call->escaped, call->num_locals);
-  return byte;
+  return irv_enc_perhaps_undef(side, byte,
+                               irv_enc_unknown(side, IRV_UNKNOWN_BYTE_UNDEF, 0, 1, at, 3));
 }
 
 static bool same_argument_shape(const irv_sym_argument *a, const irv_sym_argument *b) {

@@ -19,7 +19,7 @@ static irv_syms copy_for_callee(irv_side *side, irv_sym pointer, const irv_attr_
   const irv_type *type = irv_attr_find(attrs, IRV_ATTR_BYVAL)->type;
   const irv_term size = irv_enc_fixed_size(side, irv_layout_alloc_size(layout, type));
   const uint64_t align = irv_attr_number(attrs, IRV_ATTR_ALIGN);
-  const irv_place from = irv_enc_access(side, pointer, size, 1, IRV_ACCESS_READ);
+  const irv_place from = irv_enc_access_by_value(side, pointer, size);
   const irv_local *local =
       irv_enc_new_local(side, size, align ? align : irv_layout_abi_align(layout, type), false);
   const irv_sym copy = irv_enc_local_pointer(side, local, pointer.type);
@@ -96,7 +96,9 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
           irv_attr_has(irv_attrs_of_parameter(site, i), IRV_ATTR_RETURNED))
         check_returned(side, arguments[i], result);
     const irv_promise of_result = {irv_attrs_of_result(attrs), irv_attrs_of_result(inherited)};
-    if (irv_enc_is_new_promise(side, &of_result, IRV_ATTR_NOALIAS))
+    const irv_promise of_site = {irv_attrs_of_result(site), of_result.inherited};
+    if (irv_enc_is_new_promise(side, &of_result, IRV_ATTR_NOALIAS) ||
+        irv_enc_is_new_promise(side, &of_site, IRV_ATTR_NOALIAS))
       check_fresh(side, *result.at, side->frame_locals);
     result = irv_enc_apply_attrs(side, result, of_result.attrs, irv_attrs_of_result(site));
   }

@@ -83,13 +83,27 @@ irv_sym_byte irv_enc_entry_byte(irv_side *side, irv_term object, irv_term addres
   return byte;
 }
 
+irv_sym_byte irv_enc_perhaps_undef(irv_side *side, irv_sym_byte byte, irv_term is_undef) {
+  if (!side->problem->options.undef_inputs) return byte;
+  if (!side->problem->comparing) IRV_PUSH(side->problem->other_undefs, is_undef);
+  byte.bits = irv_bv_ite(is_undef, irv_enc_undef(side, byte.bits), byte.bits);
+  return byte;
+}
+
+irv_term irv_enc_entry_is_undef(irv_side *side, irv_term object, irv_term address) {
+  const irv_term at[] = {irv_bv_extract(object, 0, IRV_OUTER_OBJECT_BITS), address};
+  return irv_enc_unknown(side, IRV_UNKNOWN_BYTE_UNDEF, 0, 1, at, 2);
+}
+
 static irv_sym_byte read_entry(irv_side *side, irv_place place, uint64_t index) {
   const irv_term is_outer = irv_enc_is_outer(place.object);
   if (!may_hold(is_outer)) return poison_byte(side);
   side->problem->reads_entry = true;
-  return irv_enc_pick_byte(is_outer,
-                           irv_enc_entry_byte(side, place.object, plus(place.offset, index)),
-                           poison_byte(side));
+  const irv_term address = plus(place.offset, index);
+  const irv_sym_byte byte =
+      irv_enc_perhaps_undef(side, irv_enc_entry_byte(side, place.object, address),
+                            irv_enc_entry_is_undef(side, place.object, address));
+  return irv_enc_pick_byte(is_outer, byte, poison_byte(side));
 }
 
 // Both addresses are aligned, so only some of the stored bytes can be the one that is read.

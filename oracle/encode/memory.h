@@ -60,7 +60,13 @@ irv_sym_byte irv_enc_pick_byte(irv_term condition, irv_sym_byte then, irv_sym_by
 irv_sym_byte irv_enc_read(irv_side *side, const irv_history *history, irv_place place,
                           uint64_t index);
 
-// Returns the byte that the environment had at an address on entry.
+// Returns a byte that the environment supplies, and which is undef if `is_undef` holds.
+irv_sym_byte irv_enc_perhaps_undef(irv_side *side, irv_sym_byte byte, irv_term is_undef);
+
+// Says whether the byte at an address is undef on entry.
+irv_term irv_enc_entry_is_undef(irv_side *side, irv_term object, irv_term address);
+
+// Returns the byte that the environment had there otherwise.
 irv_sym_byte irv_enc_entry_byte(irv_side *side, irv_term object, irv_term address);
 
 // Says whether an object is alive.
@@ -88,6 +94,9 @@ irv_term irv_enc_is_accessible(irv_side *side, irv_sym pointer, irv_term size, i
 // Makes it undefined behaviour unless they can, or `size` is 0. Returns where they are.
 irv_place irv_enc_access(irv_side *side, irv_sym pointer, irv_term size, uint64_t align,
                          irv_access access);
+
+// As irv_enc_access(), for the read that passes an argument byval, which a tail call may do.
+irv_place irv_enc_access_by_value(irv_side *side, irv_sym pointer, irv_term size);
 
 // Loads and stores, with all of their checks.
 irv_syms irv_enc_load(irv_side *side, irv_sym pointer, const irv_type *type, uint64_t align);

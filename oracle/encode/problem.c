@@ -131,7 +131,7 @@ static irv_input free_input(irv_side *side, const irv_type *type, bool defined) 
   irv_sym value = irv_enc_scalar(side, type, bits, defined ? side->no : irv_bv_var(graph, 1));
   if (value.object)
     value.object = irv_bv_zext(irv_bv_var(graph, IRV_OUTER_OBJECT_BITS), IRV_OBJECT_BITS);
-  const bool undef = side->problem->options.undef_arguments && !defined;
+  const bool undef = side->problem->options.undef_inputs && !defined;
   return (irv_input){value, undef ? irv_bv_var(graph, 1) : side->no};
 }
 
@@ -158,7 +158,7 @@ static void make_inputs(irv_problem *problem) {
   }
 }
 
-static irv_sym input_as_seen(irv_side *side, const irv_input *input) {
+irv_sym irv_enc_input(irv_side *side, const irv_input *input) {
   if (!may_hold(input->is_undef)) return input->value;
   const irv_term bits = irv_enc_undef(side, input->value.bits);
   irv_sym seen = irv_enc_pick(
@@ -174,7 +174,7 @@ static void run_side(irv_side *side) {
   for (uint32_t i = 0; i < function->num_arguments; i++) {
     arguments[i] = irv_enc_blank(side, irv_function_argument(function, i)->type);
     for (uint32_t lane = 0; lane < arguments[i].count; lane++)
-      arguments[i].at[lane] = input_as_seen(side, input++);
+      arguments[i].at[lane] = irv_enc_input(side, input++);
   }
   side->result = irv_enc_run(side, function, arguments, NULL);
   side->returned = side->now;
@@ -262,6 +262,8 @@ void irv_problem_free(irv_problem *problem) {
   for (size_t i = 0; i < problem->all_nests.count; i++) irv_loops_free(problem->all_nests.items[i]);
   IRV_VEC_FREE(problem->all_nests);
   IRV_VEC_FREE(problem->inputs);
+  IRV_VEC_FREE(problem->answers);
+  IRV_VEC_FREE(problem->other_undefs);
   IRV_VEC_FREE(problem->globals);
   IRV_VEC_FREE(problem->objects);
   IRV_VEC_FREE(problem->wild_addresses);

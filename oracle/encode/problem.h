@@ -120,10 +120,12 @@ typedef enum irv_unknown {
   IRV_UNKNOWN_WILD_IN_BOUNDS,
   IRV_UNKNOWN_BYTE, // of an object and an address
   IRV_UNKNOWN_BYTE_POISON,
+  IRV_UNKNOWN_BYTE_UNDEF,
   IRV_UNKNOWN_BYTE_OBJECT,
   IRV_UNKNOWN_DEED, // of an outcome
   IRV_UNKNOWN_RESULT,
   IRV_UNKNOWN_RESULT_POISON,
+  IRV_UNKNOWN_RESULT_UNDEF,
   IRV_UNKNOWN_RESULT_OBJECT,
   IRV_UNKNOWN_FREED,
   IRV_UNKNOWN_VARIADIC, // of a place in the list
@@ -141,7 +143,7 @@ typedef struct irv_hint {
 typedef struct irv_encode_options {
   unsigned llvm;
   unsigned unroll;
-  bool undef_arguments;
+  bool undef_inputs;         // arguments, memory and what callees give may be undef
   const irv_cell *arguments; // if given, the values of all arguments but pointers
 } irv_encode_options;
 
@@ -154,7 +156,7 @@ typedef struct irv_stride {
   irv_term valid;
 } irv_stride;
 
-// One scalar of an argument.
+// One scalar that comes from outside.
 typedef struct irv_input {
   irv_sym value;
   irv_term is_undef;
@@ -175,7 +177,9 @@ struct irv_problem {
   bool inexact;     // the formula allows more than can really happen
 
   IRV_VEC(irv_input) inputs;
-  irv_term memory_is_short; // allocations may fail
+  IRV_VEC(irv_input) answers; // to events, where they may be undef
+  irv_term_list other_undefs; // when memory, or another call's result, is undef
+  irv_term memory_is_short;   // allocations may fail
   IRV_VEC(irv_sym_global *) globals;
   irv_term_list objects; // of the environment, whose bounds matter
   irv_term_list wild_addresses;
@@ -245,6 +249,9 @@ irv_moment irv_enc_join(irv_side *side, irv_moment a, irv_moment b);
 // Applies the unknown function of this family, variant and widths.
 irv_term irv_enc_unknown(irv_side *side, irv_unknown family, uint64_t variant, uint32_t width,
                          const irv_term *operands, size_t count);
+
+// Returns an input as this side sees it.
+irv_sym irv_enc_input(irv_side *side, const irv_input *input);
 
 // Returns vscale, of 32 bits, within the running function's range.
 irv_term irv_enc_vscale(irv_side *side);

@@ -70,7 +70,7 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
 
 void irv_enc_promise_tail(irv_side *side) {
   irv_promise promise = blank_promise(side);
-  promise.of_tail_call = true;
+  promise.tail_call = side->site.inst;
   promise.caller_locals = side->frame_locals;
   IRV_PUSH(side->promises, promise);
 }
@@ -144,7 +144,7 @@ void irv_enc_check_access(irv_side *side, irv_term condition, irv_place place, i
   if (!may_hold(condition)) return;
   FOR_EACH_PROMISE(promise, side, 0) {
     irv_term broken = side->no;
-    if (promise->of_tail_call)
+    if (promise->tail_call)
       broken = both(irv_enc_is_on_stack(side, place.object),
                     but_not(is_older(promise, place.object),
                             is_below(place.object, IRV_OBJECT_LOCAL + promise->caller_locals)));
@@ -245,11 +245,11 @@ void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place) {
 static void check_call_effects(irv_side *side, const irv_promise *promise,
                                const irv_sym_call *call) {
   bool own_escaped = false;
-  for (size_t i = promise->of_tail_call ? promise->caller_locals : promise->first_local;
+  for (size_t i = promise->tail_call ? promise->caller_locals : promise->first_local;
        i < call->num_locals; i++)
-    own_escaped |= call->escaped[i] && !(promise->of_tail_call && side->locals.items[i]->on_heap);
+    own_escaped |= call->escaped[i] && !(promise->tail_call && side->locals.items[i]->on_heap);
   const irv_term touches = either(call->reads[IRV_MEMORY_OTHER], call->writes[IRV_MEMORY_OTHER]);
-  if (promise->of_tail_call && own_escaped)
+  if (promise->tail_call && own_escaped)
     irv_enc_undefined_if(side, both(touches, irv_enc_deed(side, call, IRV_DEED_USES_STACK, 0)));
   if (!promise->of_function) return;
   const irv_memory_effects effects = irv_attr_effects(promise->attrs);

@@ -16,7 +16,8 @@ typedef struct irv_promise {
   const irv_attr_set *attrs;
   const irv_attr_set *inherited; // in the target, what the source promised in the same place
   bool of_function;
-  bool of_tail_call; // it leaves alone the stack from `caller_locals` on, and has no attributes
+  const irv_inst
+      *tail_call; // it leaves alone the stack from `caller_locals` on, and has no attributes
   size_t caller_locals;
   uint32_t mark;       // of a function, on all of its arguments
   size_t first_local;  // the locals from this one on are the function's own

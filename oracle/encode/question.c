@@ -94,9 +94,7 @@ static void make_witness_depend(irv_question *question, irv_map *map) {
   for (size_t i = 0; i < question->guesses.variables.count; i++) {
     const irv_choice *choice =
         irv_map_get(&problem->choice_of, question->guesses.variables.items[i]);
-    // The source's addresses only follow the target's, whatever the witness is.
-    const bool follows = choice->late || choice->kind == IRV_CHOICE_ADDRESS;
-    if (!follows && irv_map_find(&used, choice->variable)) IRV_PUSH(choices, choice->variable);
+    if (!choice->late && irv_map_find(&used, choice->variable)) IRV_PUSH(choices, choice->variable);
   }
   for (size_t i = 0; choices.count && i < IRV_COUNT_OF(problem->witness); i++)
     irv_term_map_put(map, problem->witness[i],
@@ -146,4 +144,40 @@ irv_query irv_question_ask(irv_question *question, irv_question_form form) {
 void irv_question_free(irv_question *question) {
   irv_guesses_free(&question->guesses);
   IRV_VEC_FREE(question->rows);
+}
+
+// An input that the target looks at just once is no worse undef than as any one value, for the
+// source can see that value every time. That does not hold of memory, where inputs may alias.
+irv_term irv_goal_with_undef(irv_problem *problem, irv_term goal) {
+  const irv_side *target = &problem->sides[IRV_TARGET_SIDE];
+  irv_map used = terms_of(&goal, 1), looks = {0}, settled = {0};
+  for (size_t i = 0; i < target->choices.count; i++) {
+    const irv_choice *choice = target->choices.items[i];
+    if (choice->kind == IRV_CHOICE_UNDEF && irv_map_find(&used, choice->variable))
+      irv_map_at(&looks, choice->origin)->number++;
+  }
+  bool is_open = false;
+  for (size_t i = 0; i < problem->other_undefs.count; i++)
+    is_open = is_open || irv_map_find(&used, problem->other_undefs.items[i]);
+  irv_term any = irv_bv_bool(problem->graph, is_open), others = target->no;
+  for (size_t i = 0, count = problem->inputs.count; i < count + problem->answers.count; i++) {
+    const irv_input *input =
+        i < count ? &problem->inputs.items[i] : &problem->answers.items[i - count];
+    if (irv_map_at(&looks, input->value.bits)->number > 1) {
+      any = either(any, input->is_undef);
+    } else if (i < count && may_hold(input->is_undef)) {
+      irv_term_map_put(&settled, input->is_undef, target->no);
+      others = either(others, input->is_undef);
+    }
+  }
+  goal = may_hold(any) ? both(but_not(any, others), irv_term_substitute(goal, &settled)) : any;
+  for (size_t i = 0; may_hold(any) && i < problem->hints.count; i++) {
+    irv_hint *hint = &problem->hints.items[i];
+    *hint = (irv_hint){irv_term_substitute(hint->source, &settled),
+                       irv_term_substitute(hint->target, &settled)};
+  }
+  irv_map_free(&used);
+  irv_map_free(&looks);
+  irv_map_free(&settled);
+  return goal;
 }

@@ -32,3 +32,7 @@ irv_query irv_question_ask(irv_question *question, irv_question_form form);
 
 // Releases the storage.
 void irv_question_free(irv_question *question);
+
+// Returns `goal`, of a problem with undef inputs, for just the cases that a proof without them
+// leaves open. That is often none.
+irv_term irv_goal_with_undef(irv_problem *problem, irv_term goal);

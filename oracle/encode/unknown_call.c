@@ -87,7 +87,7 @@ static void pass_copy(const caller *c, irv_sym_argument *argument, const irv_typ
     return;
   }
   const irv_place from =
-      irv_enc_access(side, *argument->value.at, irv_enc_fixed_size(side, size), 1, IRV_ACCESS_READ);
+      irv_enc_access_by_value(side, *argument->value.at, irv_enc_fixed_size(side, size));
   irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
   for (uint64_t i = 0; i < size; i++) bytes[i] = irv_enc_read(side, side->now.history, from, i);
   irv_enc_spread_escapes(side, from.object);
@@ -293,7 +293,7 @@ static void check_allocated_size(const caller *c, const irv_step *step, irv_sym 
 // The source may reach the same callee through a pointer, and not know what it returns.
 static void tell_result(const caller *c, irv_sym known) {
   const irv_sym *answer = c->call->result.at;
-  if (!c->call->is_event) return;
+  if (!c->call->is_event || c->side->problem->options.undef_inputs) return;
   const irv_term same =
       both(irv_bv_eq(answer->bits, known.bits), irv_bv_eq(answer->poison, known.poison));
   c->side->problem->lemmas =

@@ -11,8 +11,8 @@ uint32_t irv_enc_count(const irv_type *type) {
   case IRV_TYPE_METADATA: return 0;
   case IRV_TYPE_VECTOR:
   case IRV_TYPE_ARRAY:
-    count = IRV_MIN(type->count, MAX_SCALARS + 1) * IRV_MAX(irv_enc_count(type->element), 1);
-    if (count <= MAX_SCALARS && !irv_enc_count(type->element)) count = 0;
+    // Even empty elements are walked over, so there may not be too many.
+    count = type->count > MAX_SCALARS ? type->count : type->count * irv_enc_count(type->element);
     break;
   case IRV_TYPE_STRUCT:
     for (uint32_t i = 0; i < type->num_members && count <= MAX_SCALARS; i++)

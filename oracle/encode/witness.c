@@ -101,15 +101,29 @@ static irv_cell *cells_of(builder *b, const irv_side *side, irv_syms value) {
   return cells;
 }
 
+static void make_undef(irv_cell *cells, uint32_t width) {
+  if (cells->state & IRV_POISON) return;
+  for (uint32_t done = 0; done < width; done += 64)
+    *cells++ =
+        (irv_cell){.loose = UINT64_MAX >> (64 - IRV_MIN(width - done, 64)), .state = IRV_UNDEF};
+}
+
+static irv_cell *result_cells(builder *b, irv_side *side, const irv_sym_call *call) {
+  irv_cell *cells = cells_of(b, side, call->result), *next = cells;
+  for (uint32_t i = 0; i < call->result.count; i++) {
+    const uint32_t width = call->result.at[i].bits->width;
+    if (value_of(b, irv_enc_result_is_undef(side, call, i))) make_undef(next, width);
+    next += irv_words_for(width);
+  }
+  return cells;
+}
+
 static void put_arguments(builder *b) {
   irv_cell *cell = b->world->arguments;
   for (size_t i = 0; i < b->problem->inputs.count; i++) {
     const irv_input *input = &b->problem->inputs.items[i];
     irv_cell *end = put_scalar(b, b->problem->sides, input->value, cell);
-    const bool is_undef = value_of(b, input->is_undef) && !cell->state;
-    for (uint32_t left = input->value.bits->width; is_undef && cell < end; cell++, left -= 64)
-      *cell = (irv_cell){.loose = left < 64 ? (UINT64_C(1) << left) - 1 : UINT64_MAX,
-                         .state = IRV_UNDEF};
+    if (value_of(b, input->is_undef)) make_undef(cell, input->value.bits->width);
     cell = end;
   }
 }
@@ -135,6 +149,8 @@ static void put_entry_bytes(builder *b, irv_place place, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
     const uint64_t offset = irv_term_uint(address) + i - block.address;
     irv_byte byte = byte_of(b, irv_enc_entry_byte(side, object, plus(address, i)));
+    if (!byte.state && value_of(b, irv_enc_entry_is_undef(side, object, plus(address, i))))
+      byte = (irv_byte){.loose = UINT8_MAX, .state = IRV_UNDEF};
     if (count > 1 && !byte.state) {
       byte.piece = (uint8_t)(i + 1);
       byte.block = pointee;
@@ -149,11 +165,14 @@ static void put_entry_memory(builder *b) {
   irv_side *side = problem->sides;
   const irv_sym_byte any =
       irv_enc_entry_byte(side, irv_enc_object(side, 1), irv_enc_fixed_size(side, 0));
+  const irv_term is_undef =
+      irv_enc_entry_is_undef(side, irv_enc_object(side, 1), irv_enc_fixed_size(side, 0));
   size_t count = 0;
   const irv_model_entry *entries = irv_model_entries(b->model, &count);
   for (size_t i = 0; i < count; i++) {
     const irv_term t = entries[i].unknown;
-    if (t->op == IRV_TERM_APPLY && (t->param == any.bits->param || t->param == any.poison->param))
+    if (t->op == IRV_TERM_APPLY && (t->param == any.bits->param || t->param == any.poison->param ||
+                                    t->param == is_undef->param))
       put_entry_bytes(b, (irv_place){irv_bv_zext(t->args[0], IRV_OBJECT_BITS), t->args[1]}, 1);
   }
   for (size_t i = 0; i < problem->pointer_reads.count; i++)
@@ -203,7 +222,7 @@ static void put_calls(builder *b, irv_side *side) {
     if (!answer) {
       answer = irv_world_add_answer(b->world);
       put_deeds(b, side, call, answer);
-      if (call->result.count) answer->result = cells_of(b, side, call->result);
+      if (call->result.count) answer->result = result_cells(b, side, call);
     }
     answer->sites[side->is_target] = site_of(b, side, call->site);
     irv_map_put(&b->answers, call, answer);

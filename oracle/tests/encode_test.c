@@ -278,9 +278,9 @@ typedef struct tally {
 // Judges a pair by testing alone and by terms alone. The solver's counterexamples go to the
 // interpreter in any case, so this looks for a proof of what testing refutes.
 static void judge_both_ways(irv_oracle *oracle, const irv_function *source,
-                            const irv_function *target, tally *seen) {
+                            const irv_function *target, bool undef, tally *seen) {
   irv_refine_options options = {
-      .rungs = IRV_RUNG_TESTING, .timeout = 0.03, .unroll = 2, .local_view = true};
+      .rungs = IRV_RUNG_TESTING, .timeout = 0.03, .unroll = 2, .undef = undef, .local_view = true};
   irv_refine_result tested = irv_refine(oracle, source, target, &options);
   options.rungs = IRV_RUNGS_SYMBOLIC;
   irv_refine_result solved = irv_refine(oracle, source, target, &options);
@@ -320,7 +320,7 @@ IRV_TEST(agrees_on_mutants_of_every_profile) {
     char *name = irv_format("f%u", n);
     irv_mutate(irv_test_function(target, name),
                &(irv_mutate_options){.seed = n + seed, .count = 1, .keep_signature = true});
-    judge_both_ways(oracle, irv_test_function(source, name), irv_test_function(target, name),
+    judge_both_ways(oracle, irv_test_function(source, name), irv_test_function(target, name), n % 2,
                     &seen);
     free(name);
     irv_context_destroy(context);

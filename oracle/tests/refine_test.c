@@ -131,6 +131,8 @@ static void judges_memory(void **state) {
       {WRONG, POINTERS, STORES "ret i32 0", "store i32 2, ptr %q ret i32 0"},
       {WRONG, POINTERS, "%r = load i32, ptr %p, align 1 ret i32 %r",
        "%r = load i32, ptr %p, align 4 ret i32 %r"},
+      {WRONG, POINTERS, "%x = load i32, ptr %p %r = mul i32 %x, 2 ret i32 %r",
+       "%x = load i32, ptr %p %r = add i32 %x, %x ret i32 %r"},
       {WRONG, POINTERS, "ret i32 0", "%r = load i32, ptr %p ret i32 0"},
       {RIGHT, BINARY, "%a = alloca i32 store i32 %x, ptr %a %r = load i32, ptr %a ret i32 %r",
        "ret i32 %x"},
