@@ -14,6 +14,7 @@
 // A larger function is a row of parts of about this many instructions.
 enum { LARGEST_PART = 24 };
 
+// Past this size, most cases avoid what could make them undefined.
 enum { RISKY_SIZE = 15 };
 
 static irv_profile draw_profile(const irv_gen_options *options, irv_rng *rng) {
@@ -59,7 +60,6 @@ static irv_function *write_main(irv_gen *g, uint32_t size) {
     g->careful = true;
   }
   if (size > LARGEST_PART) {
-
     irv_gen_open(g, irv_gen_number_type(g), 0);
     write_long_body(g, size);
   } else {
