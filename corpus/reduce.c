@@ -209,6 +209,7 @@ static void list_edits(const reducer *r, const irv_symbol *name, irv_edits *edit
     irv_list_known_edits(function, r->options->value_of, r->options->data, edits);
   irv_list_type_edits(function, edits);
   irv_list_detail_edits(function, edits);
+  irv_list_opcode_edits(function, edits);
 }
 
 // Edits one function, or with no `name` the module, until it has gone round all edits in vain.

@@ -3,6 +3,7 @@
 #include "ir/core/call.h"
 #include "ir/core/inst_query.h"
 #include "ir/support/hash.h"
+#include "ir/support/map.h"
 
 typedef uint64_t key_function(const irv_inst *inst);
 
@@ -95,12 +96,51 @@ static void add_items(irv_buffer *out, const irv_shape_items *items, size_t most
   if (!items->count) irv_buffer_puts(out, "nothing");
 }
 
+// Leaves out what only carries a rewritten value on to where it can be seen.
+static void collect_essence(irv_shape_items *items, const irv_function *source,
+                            const irv_function *target) {
+  irv_shape rewrite = {0};
+  compare(&rewrite, source, target, flagged_key);
+  collect(items, source, flagged_key);
+  irv_map kept = {0};
+  IRV_VEC(const irv_inst *) work = {0};
+  for (size_t i = 0; i < items->count; i++) {
+    bool is_rewritten = !rewrite.removed.count;
+    for (size_t j = 0; j < rewrite.removed.count; j++)
+      is_rewritten |=
+          operation_key(rewrite.removed.items[j].inst) == operation_key(items->items[i].inst);
+    if (is_rewritten) IRV_PUSH(work, items->items[i].inst);
+  }
+  while (work.count) {
+    const irv_inst *inst = IRV_POP(work);
+    if (!irv_map_add(&kept, inst)) continue;
+    for (uint32_t i = 0; i < inst->value.num_operands; i++)
+      if (irv_as_inst(irv_inst_operand(inst, i)))
+        IRV_PUSH(work, irv_as_inst(irv_inst_operand(inst, i)));
+  }
+  size_t count = 0;
+  // What touches memory or chooses a path bears on the rest without being its operand.
+  for (size_t i = 0; i < items->count; i++) {
+    const irv_inst *inst = items->items[i].inst;
+    if (irv_map_find(&kept, inst) || irv_type_is_void(inst->value.type) ||
+        irv_inst_has_side_effects(inst))
+      items->items[count++] = items->items[i];
+  }
+  items->count = count;
+  IRV_VEC_FREE(work);
+  irv_map_free(&kept);
+  irv_shape_free(&rewrite);
+}
+
 char *irv_shape_signature(const irv_function *source, const irv_function *target, bool reduced) {
   irv_shape shape = {0};
   irv_buffer out = {0};
   if (!reduced) irv_buffer_puts(&out, "unreduced: ");
   compare(&shape, source, target, operation_key);
-  if (reduced || !shape.removed.count) collect(&shape.removed, source, flagged_key);
+  if (reduced)
+    collect_essence(&shape.removed, source, target);
+  else if (!shape.removed.count)
+    collect(&shape.removed, source, operation_key);
   add_items(&out, &shape.removed, reduced ? 2 : 1, reduced);
   if (shape.added.count) {
     irv_buffer_puts(&out, " -> ");

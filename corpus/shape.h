@@ -27,7 +27,8 @@ void irv_shape_of(irv_shape *shape, const irv_function *source, const irv_functi
 void irv_shape_free(irv_shape *shape);
 
 // Returns, on the heap, a coarser text by which to group findings: "add nsw, shl -> mul". Of a
-// `reduced` source every instruction is needed, so all are named. `target` may be NULL.
+// `reduced` source it names what was rewritten and all that feeds that, with their flags. `target`
+// may be NULL.
 char *irv_shape_signature(const irv_function *source, const irv_function *target, bool reduced);
 
 // A digest of a function's operations, and of which feeds which, as hexadecimal text.

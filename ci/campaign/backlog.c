@@ -3,7 +3,7 @@
 #include "ci/triage/triage.h"
 #include "corpus/shape.h"
 
-enum { MOST_WAITING_LOOKALIKES = 8 };
+enum { MOST_WAITING_LOOKALIKES = 8, MOST_MESSAGES = 16 };
 
 bool irv_is_triaged(const irv_finding *finding) {
   return json_object_get(finding->details, "triage") || finding->kind == IRV_FINDING_INTERNAL ||
@@ -24,6 +24,7 @@ static bool looks_like(const irv_finding *raw, const irv_finding *triaged) {
   const char *found_in = irv_json_get_text(triaged->details, "found_in");
   if (raw->kind != triaged->kind || !found_in || strcmp(raw->pass, found_in) != 0) return false;
   if (!irv_is_grouped_by_shape(raw->kind)) return !strcmp(raw->signature, triaged->signature);
+  if (!json_object_get(json_object_get(triaged->details, "met_as"), raw->message)) return false;
   const char *whole = irv_json_get_text(raw->details, "footprint");
   const char *part = irv_json_get_text(triaged->details, "footprint");
   return triaged->reduced && whole && part && irv_footprint_covers(whole, part);
@@ -68,6 +69,7 @@ json_t *irv_backlog_next(irv_backlog *backlog, irv_urgency urgency) {
     needed = its;
   }
   if (!best || needed > urgency) return NULL;
+  backlog->lookalikes_taken += needed == IRV_TRIAGE_ALL;
   IRV_PUSH(backlog->running, best);
   json_t *have = json_object();
   for (size_t i = 0; i < store->findings.count; i++)
@@ -98,6 +100,9 @@ bool irv_backlog_finish(irv_backlog *backlog, const json_t *task, const json_t *
   }
   if (!raw || !triaged) return true;
   irv_finding *better = irv_finding_from_json(triaged), *namesake = irv_store_find(store, better);
+  json_t *met_as =
+      irv_json_child((namesake && irv_is_triaged(namesake) ? namesake : better)->details, "met_as");
+  if (json_object_size(met_as) < MOST_MESSAGES) irv_json_count(met_as, raw->message, 1);
   if (!namesake || namesake == raw || irv_is_triaged(namesake))
     return irv_store_replace(store, raw, better, error);
   // The blamed pass has a finding of this signature that still waits, and now need not.

@@ -7,8 +7,9 @@
 
 typedef struct irv_backlog {
   irv_store *store;
-  bool reduce;          // if not, nothing waits
-  irv_findings running; // those in triage; the store owns them
+  bool reduce;             // if not, nothing waits
+  irv_findings running;    // those in triage; the store owns them
+  size_t lookalikes_taken; // into triage
 } irv_backlog;
 
 // How much of the backlog there is time for.

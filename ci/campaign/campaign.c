@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MOST_REASONS = 200, MOST_POINTS = 240 };
+enum { MOST_REASONS = 200, MOST_POINTS = 240, LOOKALIKES_AT_END = 8 };
 
 // The shares of the CPU time that triage may have while there is still code to fuzz.
 static const double share_for_novel = 0.6, share_for_lookalikes = 0.15;
@@ -25,6 +25,7 @@ typedef struct campaign {
   double started, last_save, last_line;
   double earlier_seconds; // of the runs that this one carries on from
   uint64_t earlier_functions;
+  size_t lookalikes_while_fuzzing;
   double seconds, triage_seconds; // of CPU time, in this run
 } campaign;
 
@@ -34,7 +35,10 @@ static irv_urgency urgency(const campaign *c) {
     if (options->seconds <= 0) return IRV_TRIAGE_ALL;
     // Past this, the rest stays unreduced until the run is resumed or merged.
     const double grace = IRV_MAX(options->seconds / 4, 10);
-    return irv_wall_seconds() < c->schedule.until + grace ? IRV_TRIAGE_NOVEL : IRV_TRIAGE_NOTHING;
+    if (irv_wall_seconds() >= c->schedule.until + grace) return IRV_TRIAGE_NOTHING;
+    return c->backlog.lookalikes_taken < c->lookalikes_while_fuzzing + LOOKALIKES_AT_END
+               ? IRV_TRIAGE_ALL
+               : IRV_TRIAGE_NOVEL;
   }
   if (options->count || c->backlog.running.count >= (options->jobs + 1) / 2)
     return IRV_TRIAGE_NOTHING;
@@ -46,6 +50,8 @@ static irv_urgency urgency(const campaign *c) {
 static json_t *next(void *data) {
   campaign *c = data;
   if (c->error->size) return NULL;
+  if (!irv_schedule_is_over(&c->schedule))
+    c->lookalikes_while_fuzzing = c->backlog.lookalikes_taken;
   json_t *task = irv_backlog_next(&c->backlog, urgency(c));
   return task ? task : irv_schedule_next(&c->schedule);
 }

@@ -34,6 +34,8 @@ void irv_list_known_edits(const irv_function *function,
                           irv_edits *edits);
 // Narrower integers, and shorter vectors or none.
 void irv_list_type_edits(const irv_function *function, irv_edits *edits);
+// Plainer opcodes.
+void irv_list_opcode_edits(const irv_function *function, irv_edits *edits);
 // Flags, attributes, attachments, constants and arguments.
 void irv_list_detail_edits(const irv_function *function, irv_edits *edits);
 
