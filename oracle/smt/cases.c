@@ -5,8 +5,7 @@
 
 enum { MAX_PASSES = 4, MAX_VALUES = 130, MAX_DISJUNCTS = 200 };
 
-// Appends the conjuncts of `t`, through nested ANDs.
-static void conjuncts(irv_term t, irv_term_list *out) {
+void irv_conjuncts(irv_term t, irv_term_list *out) {
   irv_term_list work = {0};
   irv_map seen = {0};
   IRV_PUSH(work, t);
@@ -66,7 +65,7 @@ static bool fixes_value(irv_term t) {
 // Each conjunct is simplified only by those before it, which keeps the whole equivalent.
 static irv_term propagate_once(irv_term formula) {
   irv_term_list parts = {0};
-  conjuncts(formula, &parts);
+  irv_conjuncts(formula, &parts);
   qsort((void *)parts.items, parts.count, sizeof(irv_term), by_age);
   facts f = {0};
   irv_term all = irv_bv_bool(formula->graph, true);
@@ -120,7 +119,7 @@ static void split_disjunction(const irv_term_list *parts, irv_term_list *conditi
     best = part;
     best_size = size;
   }
-  if (best) conjuncts(best->args[0], conditions);
+  if (best) irv_conjuncts(best->args[0], conditions);
   for (size_t i = 0; i < conditions->count; i++)
     conditions->items[i] = irv_bv_not(conditions->items[i]);
   if (conditions->count > MAX_DISJUNCTS) conditions->count = 0;
@@ -181,7 +180,7 @@ static void split_condition(const irv_term_list *all, irv_term_list *conditions)
 bool irv_split_cases(irv_term formula, irv_split how, irv_term_list *conditions) {
   irv_term_list parts = {0};
   irv_term_list all = {0};
-  conjuncts(formula, &parts);
+  irv_conjuncts(formula, &parts);
   if (how != IRV_SPLIT_DISJUNCTION) irv_term_collect(&formula, 1, &all);
   if (how == IRV_SPLIT_DISJUNCTION)
     split_disjunction(&parts, conditions);

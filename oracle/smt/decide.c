@@ -14,8 +14,9 @@ static const double PER_TERM = 0.0002;
 // splitting if it takes no more than this.
 static const double QUICK = 0.004;
 static const double PATIENT = 1;
+static const double CASES_SHARE = 0.7;
 
-enum { MAX_SPLIT_DEPTH = 6, NARROW = 8 };
+enum { MAX_SPLIT_DEPTH = 6, NARROW = 8, SMALL = 200 };
 
 typedef struct task {
   irv_solver *solver;
@@ -85,49 +86,86 @@ static irv_solver_answer try_theories(task *t, double deadline, double limit) {
   return t->num_theories ? IRV_OUT_OF_TIME : failure;
 }
 
-static irv_solver_answer decide(irv_solver *solver, irv_term formula, double deadline,
-                                unsigned depth, irv_model **model);
+// Where a formula stands among the splits.
+typedef struct level {
+  unsigned depth;
+  bool by_values; // the last split was, and any further one of that kind comes before Z3
+} level;
 
-// Takes the cases in turn, until one has a model or no answer. Returns false if there are none.
-static bool try_cases(const task *t, double deadline, unsigned depth, irv_solver_answer *answer) {
+static irv_solver_answer decide(irv_solver *solver, irv_term formula, double deadline, level at,
+                                irv_model **model);
+
+// Takes the cases of the first split up to `last` that there is, until one has a model or no
+// answer. Returns false if there is none.
+static bool try_cases(const task *t, irv_split last, double deadline, level at,
+                      irv_solver_answer *answer) {
   irv_term_list conditions = {0};
-  for (irv_split how = 0; how <= IRV_SPLIT_CONDITION && depth < MAX_SPLIT_DEPTH; how++)
-    if (irv_split_cases(t->formula, how, &conditions)) break;
+  // A large formula is likely several problems, whose values would multiply.
+  irv_split how = t->size > SMALL && last > IRV_SPLIT_VALUES && at.depth == 0
+                      ? IRV_SPLIT_DISJUNCTION
+                      : IRV_SPLIT_VALUES;
+  while (at.depth < MAX_SPLIT_DEPTH && how <= last &&
+         !irv_split_cases(t->formula, how, &conditions))
+    how++;
+  const level below = {at.depth + 1, how == IRV_SPLIT_VALUES};
   const bool splits = conditions.count;
   if (splits) *answer = IRV_UNSAT;
   for (size_t i = 0; i < conditions.count && *answer == IRV_UNSAT; i++)
     *answer = irv_solver_clock(t->solver) > deadline
                   ? IRV_OUT_OF_TIME
-                  : decide(t->solver, irv_bv_and(conditions.items[i], t->formula), deadline,
-                           depth + 1, t->model);
+                  : decide(t->solver, irv_bv_and(conditions.items[i], t->formula), deadline, below,
+                           t->model);
   IRV_VEC_FREE(conditions);
   return splits;
 }
 
-static irv_solver_answer decide(irv_solver *solver, irv_term formula, double deadline,
-                                unsigned depth, irv_model **model) {
+// Says whether the simplifier alone refutes the formula for each value of its first shift amount.
+static bool falls_by_values(irv_term formula) {
+  irv_term_list conditions = {0};
+  bool falls = irv_split_cases(formula, IRV_SPLIT_VALUES, &conditions);
+  for (size_t i = 0; i < conditions.count && falls; i++)
+    falls = irv_term_is_false(irv_propagate(irv_bv_and(conditions.items[i], formula)));
+  IRV_VEC_FREE(conditions);
+  return falls;
+}
+
+static irv_solver_answer enumerate(const task *t, double deadline, double limit) {
+  const double left = deadline - irv_solver_clock(t->solver);
+  return irv_enumerate(t->formula, IRV_MIN(left, limit), t->model);
+}
+
+// For a formula that the first try did not settle. Only the whole one is worth a second, long try.
+static irv_solver_answer persist(task *t, double deadline, level at) {
+  irv_solver_answer answer = enumerate(t, deadline, PATIENT);
+  if (answer != IRV_GAVE_UP) return answer;
+  const double now = irv_solver_clock(t->solver);
+  const double until = at.depth ? deadline : now + CASES_SHARE * (deadline - now);
+  if (try_cases(t, IRV_SPLIT_CONDITION, until, at, &answer) && (at.depth || answer <= IRV_SAT))
+    return answer;
+  answer = enumerate(t, deadline, deadline);
+  return answer == IRV_GAVE_UP ? try_theories(t, deadline, deadline) : answer;
+}
+
+static irv_solver_answer decide(irv_solver *solver, irv_term formula, double deadline, level at,
+                                irv_model **model) {
   task t = {solver, irv_propagate(formula), model};
   if (irv_term_is_false(t.formula)) return IRV_UNSAT;
-  irv_solver_answer answer =
-      irv_enumerate(t.formula, IRV_MIN(QUICK, deadline - irv_solver_clock(solver)), model);
+  if (irv_term_is_true(t.formula)) return irv_enumerate(t.formula, 1, model);
+  irv_solver_answer answer = enumerate(&t, deadline, at.by_values ? QUICK / 10 : QUICK);
   if (answer != IRV_GAVE_UP) return answer;
+  if (at.by_values && try_cases(&t, IRV_SPLIT_VALUES, deadline, at, &answer)) return answer;
   choose_theories(&t);
+  if (t.size <= SMALL && irv_solver_clock(solver) < deadline && falls_by_values(t.formula))
+    return IRV_UNSAT;
   answer = try_theories(&t, deadline, FIRST_TRY + PER_TERM * (double)t.size);
-  const double now = irv_solver_clock(solver);
-  if (answer != IRV_OUT_OF_TIME || now >= deadline) return answer;
-  const irv_solver_answer tried = irv_enumerate(t.formula, IRV_MIN(PATIENT, deadline - now), model);
-  if (tried != IRV_GAVE_UP) return tried;
-  const bool splits = try_cases(&t, depth ? deadline : (now + deadline) / 2, depth, &answer);
-  if (answer != IRV_OUT_OF_TIME || (splits && depth)) return answer;
-  answer = irv_enumerate(t.formula, deadline - irv_solver_clock(solver), model);
-  if (answer != IRV_GAVE_UP) return answer;
-  return try_theories(&t, deadline, deadline - now);
+  const bool goes_on = answer == IRV_OUT_OF_TIME && irv_solver_clock(solver) < deadline;
+  return goes_on ? persist(&t, deadline, at) : answer;
 }
 
 irv_solver_answer irv_decide(irv_solver *solver, irv_term formula, double deadline,
                              irv_model **model) {
   irv_model *found = NULL;
-  const irv_solver_answer answer = decide(solver, formula, deadline, 0, &found);
+  const irv_solver_answer answer = decide(solver, formula, deadline, (level){0}, &found);
   if (answer != IRV_SAT) return answer;
   if (irv_term_is_true(irv_model_eval(found, formula))) {
     *model = found;

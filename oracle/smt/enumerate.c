@@ -1,7 +1,7 @@
 #include "oracle/smt/enumerate.h"
 
 #include "oracle/lanes/program.h"
-#include "oracle/term/walk.h"
+#include "oracle/smt/cases.h"
 
 // What a step costs in one lane, in seconds, with a vector instruction and without.
 static const double VECTOR_STEP = 0.25e-9;
@@ -13,6 +13,7 @@ enum { MAX_BITS = 40, MAX_TERMS = 2000 };
 typedef struct compiler {
   irv_lane_program program;
   irv_map rows;
+  irv_map pinned; // the variables that the formula equates with constants, which take no field
   irv_row counter;
   uint32_t bits;
 } compiler;
@@ -78,7 +79,11 @@ static irv_row compile(compiler *c, irv_term t) {
     args[i] = (irv_row)irv_map_at(&c->rows, t->args[i])->number;
   switch (t->op) {
   case IRV_TERM_CONST: return number(c, irv_term_uint(t));
-  case IRV_TERM_VAR: c->bits += t->width; return field(c, c->counter, c->bits - t->width, t->width);
+  case IRV_TERM_VAR:
+    if (irv_term_map_get(&c->pinned, t))
+      return number(c, irv_term_uint(irv_term_map_get(&c->pinned, t)));
+    c->bits += t->width;
+    return field(c, c->counter, c->bits - t->width, t->width);
   case IRV_TERM_NOT:
     return irv_lane_emit(&c->program, IRV_LANE_XOR, t->width, args[0],
                          number(c, irv_lane_mask(t->width)));
@@ -92,12 +97,27 @@ static irv_row compile(compiler *c, irv_term t) {
   return args[0];
 }
 
-static bool is_enumerable(const irv_term_list *terms) {
+static void find_pinned(compiler *c, irv_term formula) {
+  irv_term_list parts = {0};
+  irv_conjuncts(formula, &parts);
+  for (size_t i = 0; i < parts.count; i++) {
+    const irv_term t = parts.items[i];
+    if (t->op == IRV_TERM_EQ && irv_term_is_const(t->args[0]))
+      irv_term_map_put(&c->pinned, t->args[1], t->args[0]);
+    else if (t->op == IRV_TERM_NOT)
+      irv_term_map_put(&c->pinned, t->args[0], irv_bv_bool(t->graph, false));
+    else
+      irv_term_map_put(&c->pinned, t, irv_bv_bool(t->graph, true));
+  }
+  IRV_VEC_FREE(parts);
+}
+
+static bool is_enumerable(const compiler *c, const irv_term_list *terms) {
   uint64_t bits = 0;
   for (size_t i = 0; i < terms->count; i++) {
     const irv_term t = terms->items[i];
     if (t->width > 64 || t->op == IRV_TERM_APPLY || t->op >= IRV_TERM_FADD) return false;
-    if (t->op == IRV_TERM_VAR) bits += t->width;
+    if (t->op == IRV_TERM_VAR && !irv_term_map_get(&c->pinned, t)) bits += t->width;
   }
   return bits <= MAX_BITS && terms->count <= MAX_TERMS;
 }
@@ -134,8 +154,9 @@ irv_solver_answer irv_enumerate(irv_term formula, double seconds, irv_model **mo
   irv_term_collect(&formula, 1, &terms);
   irv_solver_answer answer = IRV_GAVE_UP;
   uint64_t found = 0;
-  if (is_enumerable(&terms)) {
-    compiler c = {0};
+  compiler c = {0};
+  find_pinned(&c, formula);
+  if (is_enumerable(&c, &terms)) {
     irv_lane_program_reset(&c.program);
     c.counter = irv_lane_input(&c.program);
     irv_row row = 0;
@@ -151,9 +172,11 @@ irv_solver_answer irv_enumerate(irv_term formula, double seconds, irv_model **mo
   for (size_t i = 0; answer == IRV_SAT && i < terms.count; i++) {
     const irv_term t = terms.items[i];
     if (t->op != IRV_TERM_VAR) continue;
-    irv_model_set(*model, t, irv_bv_uint(t->graph, t->width, found));
-    found >>= t->width;
+    const irv_term pinned = irv_term_map_get(&c.pinned, t);
+    irv_model_set(*model, t, pinned ? pinned : irv_bv_uint(t->graph, t->width, found));
+    if (!pinned) found >>= t->width;
   }
+  irv_map_free(&c.pinned);
   IRV_VEC_FREE(terms);
   return answer;
 }

@@ -90,7 +90,7 @@ static void prepare(search *s, const irv_query *query) {
   }
   for (size_t k = 0; k < s->universals.count; k++) {
     const irv_term variable = s->universals.items[k];
-    for (size_t i = all.count, found = 0; i-- && found < MAX_PROPOSALS;) {
+    for (size_t i = all.count, found = 0; variable->width > 1 && i-- && found < MAX_PROPOSALS;) {
       const irv_term t = all.items[i];
       if (t->width != variable->width || depends(s, t)) continue;
       if (t->op != IRV_TERM_VAR && t->op != IRV_TERM_APPLY) continue;
