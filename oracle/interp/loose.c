@@ -237,6 +237,7 @@ static void conclude(survey *s, uint8_t states) {
     if (state & IRV_VAGUE && s->all_nans && !s->inexact) state |= IRV_IS_NAN;
     // A source that has made such a choice must not look as if it had none.
     if (s->has_leeway) s->machine->run.whims++;
+    s->machine->run.undef_nan |= s->has_leeway && states & IRV_UNDEF;
   }
   for (size_t word = 0; word < s->words; word++) s->out[word].state = state;
 }

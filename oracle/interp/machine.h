@@ -116,11 +116,12 @@ typedef struct irv_run_state {
   int64_t exit_status;
   bool exited;
   bool trace_cut;
-  bool chose_float;    // some choice was of a NaN or a zero
-  bool boundless;      // some choice had too many options to list
-  bool open;           // with other values for its vague bits, the run could have gone another way
-  bool inexact;        // some result was one of many that approximation allows
-  bool lenient;        // some behaviour that the model leaves out may have been at stake
+  bool undef_nan;   // a NaN may be made of undef; whether each use may see another is not settled
+  bool chose_float; // some choice was of a NaN or a zero
+  bool boundless;   // some choice had too many options to list
+  bool open;        // with other values for its vague bits, the run could have gone another way
+  bool inexact;     // some result was one of many that approximation allows
+  bool lenient;     // some behaviour that the model leaves out may have been at stake
   const char *unclear; // why no difference in this run may be called wrong
   irv_rng rng;
 } irv_run_state;

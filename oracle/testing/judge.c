@@ -85,7 +85,7 @@ static bool weigh(irv_tester *tester, search *s) {
   s->unclear |= !has_ended_well(source) || source->run.unclear ||
                 tester->comparer.difference.unclear ||
                 (source->calls.count && !irv_answers_are_consistent(&tester->comparer));
-  s->inexact |= source->run.inexact;
+  s->inexact |= source->run.inexact || source->run.undef_nan;
   s->uncovered |= match == IRV_MATCH_OPEN || source->run.open || source->run.boundless;
   return false;
 }
