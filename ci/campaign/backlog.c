@@ -3,7 +3,7 @@
 #include "ci/triage/triage.h"
 #include "corpus/shape.h"
 
-enum { MOST_WAITING_LOOKALIKES = 8, MOST_MESSAGES = 16 };
+enum { MOST_WAITING_LOOKALIKES = 8, MOST_MESSAGES = 16, HITS_FOR_TRUST = 3, HITS_FOR_A_MISS = 8 };
 
 bool irv_is_triaged(const irv_finding *finding) {
   return json_object_get(finding->details, "triage") || finding->kind == IRV_FINDING_INTERNAL ||
@@ -24,7 +24,12 @@ static bool looks_like(const irv_finding *raw, const irv_finding *triaged) {
   const char *found_in = irv_json_get_text(triaged->details, "found_in");
   if (raw->kind != triaged->kind || !found_in || strcmp(raw->pass, found_in) != 0) return false;
   if (!irv_is_grouped_by_shape(raw->kind)) return !strcmp(raw->signature, triaged->signature);
-  if (!json_object_get(json_object_get(triaged->details, "met_as"), raw->message)) return false;
+  // Likeness is trusted only as far as triage has borne it out.
+  const uint64_t hits =
+      irv_json_get_count(json_object_get(triaged->details, "met_as"), raw->message);
+  if (hits <
+      HITS_FOR_TRUST + HITS_FOR_A_MISS * irv_json_get_count(triaged->details, "false_likenesses"))
+    return false;
   const char *whole = irv_json_get_text(raw->details, "footprint");
   const char *part = irv_json_get_text(triaged->details, "footprint");
   return triaged->reduced && whole && part && irv_footprint_covers(whole, part);
@@ -100,6 +105,8 @@ bool irv_backlog_finish(irv_backlog *backlog, const json_t *task, const json_t *
   }
   if (!raw || !triaged) return true;
   irv_finding *better = irv_finding_from_json(triaged), *namesake = irv_store_find(store, better);
+  irv_finding *expected = lookalike(store, raw);
+  if (expected && expected != namesake) irv_json_count(expected->details, "false_likenesses", 1);
   json_t *met_as =
       irv_json_child((namesake && irv_is_triaged(namesake) ? namesake : better)->details, "met_as");
   if (json_object_size(met_as) < MOST_MESSAGES) irv_json_count(met_as, raw->message, 1);

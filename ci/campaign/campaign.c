@@ -12,7 +12,8 @@ enum { MOST_REASONS = 200, MOST_POINTS = 240, LOOKALIKES_AT_END = 8 };
 
 // The shares of the CPU time that triage may have while there is still code to fuzz.
 static const double share_for_novel = 0.6, share_for_lookalikes = 0.15;
-static const double seconds_between_saves = 2, seconds_between_log_lines = 10;
+static const double seconds_between_saves = 2, seconds_between_log_lines = 10,
+                    least_grace_seconds = 15;
 
 typedef struct campaign {
   const irv_campaign_options *options;
@@ -29,13 +30,18 @@ typedef struct campaign {
   double seconds, triage_seconds; // of CPU time, in this run
 } campaign;
 
+// Past this, what is left stays unreduced until the run is resumed or merged.
+static bool is_out_of_time(const campaign *c) {
+  const double grace = IRV_MAX(c->options->seconds / 4, least_grace_seconds);
+  return c->schedule.until > 0 && irv_wall_seconds() >= c->schedule.until + grace &&
+         irv_schedule_is_over(&c->schedule);
+}
+
 static irv_urgency urgency(const campaign *c) {
   const irv_campaign_options *options = c->options;
   if (irv_schedule_is_over(&c->schedule)) {
     if (options->seconds <= 0) return IRV_TRIAGE_ALL;
-    // Past this, the rest stays unreduced until the run is resumed or merged.
-    const double grace = IRV_MAX(options->seconds / 4, 10);
-    if (irv_wall_seconds() >= c->schedule.until + grace) return IRV_TRIAGE_NOTHING;
+    if (is_out_of_time(c)) return IRV_TRIAGE_NOTHING;
     return c->backlog.lookalikes_taken < c->lookalikes_while_fuzzing + LOOKALIKES_AT_END
                ? IRV_TRIAGE_ALL
                : IRV_TRIAGE_NOVEL;
@@ -181,7 +187,7 @@ static bool tick(void *data) {
     update_summary(c);
     irv_store_save_summary(c->store, c->error);
   }
-  return !c->error->size;
+  return !c->error->size && !is_out_of_time(c);
 }
 
 static void describe_run(const irv_campaign_options *options, json_t *summary) {

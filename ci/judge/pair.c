@@ -1,5 +1,7 @@
 #include "ci/judge/pair.h"
 
+#include "oracle/identity.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -48,6 +50,22 @@ static bool may_be_dropped(const irv_global *global) {
   const irv_linkage linkage = global->props.linkage;
   return irv_global_is_local(global) || linkage == IRV_LINKAGE_AVAILABLE_EXTERNALLY ||
          linkage == IRV_LINKAGE_LINKONCE || linkage == IRV_LINKAGE_LINKONCE_ODR;
+}
+
+const char *irv_visible_change(const irv_global *source, const irv_module *target) {
+  if (source->value.kind == IRV_VALUE_FUNCTION || !source->value.name || may_be_dropped(source) ||
+      irv_global_is_declaration(source))
+    return NULL;
+  const irv_global *twin = irv_module_find(target, source->value.name);
+  if (!twin || twin->value.kind != source->value.kind || irv_global_is_declaration(twin))
+    return "the target does not define this global";
+  const irv_global_properties *before = &source->props, *after = &twin->props;
+  if (before->linkage != after->linkage || before->is_constant != after->is_constant ||
+      before->thread_local_mode != after->thread_local_mode)
+    return "the target declares this global otherwise";
+  return irv_same_constant(irv_global_target(source), irv_global_target(twin))
+             ? NULL
+             : "the target gives this global another value";
 }
 
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,

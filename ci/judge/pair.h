@@ -25,6 +25,10 @@ void irv_pairs_within(const irv_module *module, irv_pairs *pairs);
 // Returns the source's name, for messages.
 const char *irv_pair_name(const irv_pair *pair);
 
+// Returns how `target` differs in a variable, alias or ifunc that other modules can see, or NULL if
+// it does not. No function's verdict need show that.
+const char *irv_visible_change(const irv_global *source, const irv_module *target);
+
 // Judges a pair. Returns false, with no result, if it is for its callers to answer for: a private
 // function that a pass may change or delete as long as they cannot tell.
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,

@@ -15,14 +15,16 @@ typedef struct validation {
   const irv_tv_options *options;
   irv_tv_totals *totals;
   IRV_VEC(entry) entries;
+  irv_map globals_listed; // by name
+  const irv_module *last_target;
   size_t started;
   size_t printed;
   irv_oracle *oracle; // each worker's own
 } validation;
 
-static json_t *row_of(const irv_pair *pair, const irv_refine_result *result) {
-  json_t *row = json_pack("{so ss so so so sb sI}", "function", irv_json_text(irv_pair_name(pair)),
-                          "verdict", irv_verdict_name(result->verdict), "by",
+static json_t *row_of(const char *name, const irv_refine_result *result) {
+  json_t *row = json_pack("{so ss so so so sb sI}", "function", irv_json_text(name), "verdict",
+                          irv_verdict_name(result->verdict), "by",
                           irv_json_text(result->by ? irv_rung_name(result->by) : NULL), "reason",
                           irv_json_text(result->reason), "counterexample",
                           irv_json_text(result->counterexample), "vacuous", result->vacuous, "runs",
@@ -87,7 +89,7 @@ static void work(void *data, irv_hand *hand, const json_t *task) {
   const irv_pair *pair = &entry_of(v, task)->pair;
   irv_refine_result result;
   if (!irv_pair_judge(v->oracle, pair, &v->options->refine, &result)) return;
-  irv_hand_send(hand, row_of(pair, &result));
+  irv_hand_send(hand, row_of(irv_pair_name(pair), &result));
   irv_refine_result_free(&result);
 }
 
@@ -111,7 +113,7 @@ static void lose(void *data, json_t *task, const irv_mishap *mishap) {
   if (e->row || !mishap->how) return;
   const irv_refine_result result = {IRV_VERDICT_UNKNOWN, .internal = mishap->crashed,
                                     .reason = (char *)mishap->how};
-  e->row = row_of(&e->pair, &result);
+  e->row = row_of(irv_pair_name(&e->pair), &result);
   print_ready(data);
 }
 
@@ -122,11 +124,25 @@ static bool is_wanted(const validation *v, const char *name) {
 
 static void add_entry(validation *v, const irv_pair *pair, const irv_refine_result *known) {
   if (is_wanted(v, irv_pair_name(pair)))
-    IRV_PUSH(v->entries, (entry){*pair, known ? row_of(pair, known) : NULL});
+    IRV_PUSH(v->entries, (entry){*pair, known ? row_of(irv_pair_name(pair), known) : NULL});
+}
+
+// A pass may rightly make such a change, as when it runs a constructor, so it is never `wrong`.
+static void add_changed_globals(validation *v, const irv_module *source, const irv_module *target) {
+  if (target == v->last_target || v->options->function) return;
+  v->last_target = target;
+  irv_refine_result result = {IRV_VERDICT_UNKNOWN};
+  IRV_FOR_EACH_GLOBAL (global, source) {
+    if ((result.reason = (char *)irv_visible_change(global, target)) &&
+        irv_map_add(&v->globals_listed, global->value.name))
+      IRV_PUSH(v->entries, (entry){.row = row_of(global->value.name->data, &result)});
+  }
 }
 
 static bool defer(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
   (void)result;
+  if (pair->target)
+    add_changed_globals(exam->data, pair->source->global.module, pair->target->global.module);
   add_entry(exam->data, pair, NULL);
   return false;
 }
@@ -167,6 +183,7 @@ static bool find_pairs(validation *v, irv_context *context, irv_buffer *error) {
   else
     irv_pairs_within(source, &pairs);
   for (size_t i = 0; i < pairs.count; i++) add_entry(v, &pairs.items[i], NULL);
+  if (target) add_changed_globals(v, source, target);
   IRV_VEC_FREE(pairs);
   if (v->entries.count || v->totals->findings) return true;
   if (options->function)
@@ -215,6 +232,7 @@ bool irv_tv(const irv_tv_options *given, irv_tv_totals *totals, irv_buffer *erro
   }
   for (size_t i = 0; i < v.entries.count; i++) json_decref(v.entries.items[i].row);
   IRV_VEC_FREE(v.entries);
+  irv_map_free(&v.globals_listed);
   irv_context_destroy(context);
   return ok;
 }
