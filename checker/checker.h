@@ -17,12 +17,12 @@ typedef enum irv_mark {
   IRV_MARK_SEEN = 1 << 0,
   IRV_MARK_FIRM = 1 << 1, // a node that stripping debug info would leave
   IRV_MARK_TBAA_TAG = 1 << 2,
-  IRV_MARK_SCOPE_LIST = 1 << 4,
-  IRV_MARK_ATTACHED = 1 << 5, // a subprogram that a function has
+  IRV_MARK_SCOPE_LIST = 1 << 3,
+  IRV_MARK_ATTACHED = 1 << 4, // a subprogram that a function has
 
-  IRV_MARK_OPEN = 1 << 7, // on the path of a search for cycles
-  IRV_MARK_CLOSED = 1 << 8,
-  IRV_MARK_FUNCTION_ATTRS = 1 << 9,
+  IRV_MARK_OPEN = 1 << 5, // on the path of a search for cycles
+  IRV_MARK_CLOSED = 1 << 6,
+  IRV_MARK_FUNCTION_ATTRS = 1 << 7,
 } irv_mark;
 
 // A node waiting to be checked, and the instruction or global that led to it.

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 // A batch depends only on the seed and its number, so the number of workers changes no step.
-enum { STEPS_IN_A_BATCH = 4000, EPISODE_BITS = 16, SECONDS_BETWEEN_LINES = 10 };
+enum { STEPS_IN_A_BATCH = 4000, EPISODE_BITS = 16 };
+static const double seconds_between_lines = 10;
 
 typedef struct run {
   const irv_stress_plan *plan;
@@ -102,7 +103,7 @@ static void lose(void *data, json_t *task, const irv_mishap *mishap) {
 static bool tick(void *data) {
   run *r = data;
   const double now = irv_wall_seconds();
-  if (now - r->last_line >= SECONDS_BETWEEN_LINES) {
+  if (now - r->last_line >= seconds_between_lines) {
     fprintf(stderr, "%.0fs: %" PRIu64 " steps\n", now - r->started,
             irv_json_get_count(r->summary, "steps"));
     r->last_line = now;

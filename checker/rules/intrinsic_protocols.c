@@ -44,10 +44,10 @@ static bool is_predicate(const irv_symbol *text, irv_predicate first, irv_predic
 
 // `name` is what follows the family's prefix; it may be that of a cast, as "fptrunc.f32.f64".
 static bool cast_by_name(irv_checker *c, const irv_inst *call, const char *name) {
-  for (irv_opcode code = IRV_OP_TRUNC; code < IRV_OP_BITCAST; code++) {
+  for (unsigned code = IRV_OP_TRUNC; code < IRV_OP_BITCAST; code++) {
     const size_t size = strlen(irv_opcodes[code].name);
     if (strncmp(name, irv_opcodes[code].name, size) != 0 || name[size] != '.') continue;
-    IRV_REQUIRE(irv_cast_is_valid(code, argument(call, 0)->type, call->value.type),
+    IRV_REQUIRE(irv_cast_is_valid((irv_opcode)code, argument(call, 0)->type, call->value.type),
                 INTRINSIC_SIGNATURE, "%s cannot convert these types", irv_opcodes[code].name);
   }
   return true;

@@ -154,8 +154,8 @@ static irv_entity *simpler_form(irv_shadow *model, const irv_entity *entity) {
     const bool is_number = part->kind == IRV_VALUE_INT || part->kind == IRV_VALUE_FLOAT;
     kinds |= 1U << (is_number && !part->contents ? IRV_VALUE_NULL : part->kind);
   }
-  for (irv_value_kind kind = IRV_VALUE_NULL; kind <= IRV_VALUE_POISON; kind++)
-    if (kinds == 1U << kind) return leaf(model, kind, entity->shape.type);
+  for (unsigned kind = IRV_VALUE_NULL; kind <= IRV_VALUE_POISON; kind++)
+    if (kinds == 1U << kind) return leaf(model, (irv_value_kind)kind, entity->shape.type);
   return NULL;
 }
 

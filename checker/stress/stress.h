@@ -46,7 +46,7 @@ typedef struct irv_stress_result {
 irv_stress_result irv_stress_run(const irv_stress_options *options);
 
 // Runs a trace again. It loads the LLVM library that the trace names, if any.
-irv_stress_result irv_stress_replay(const char *trace);
+irv_stress_result irv_stress_replay(const char *text);
 
 // Releases the strings.
 void irv_stress_result_free(irv_stress_result *result);

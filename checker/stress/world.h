@@ -88,7 +88,7 @@ void irv_world_hold(irv_world *w, irv_entity *entity, uint32_t choice);
 irv_entity *irv_world_list(irv_world *w, uint32_t choice);
 
 // Gives a value one of a few names, or none, so that names often clash.
-void irv_world_name(irv_world *w, irv_entity *value, uint32_t choice);
+void irv_world_name(irv_world *w, irv_entity *entity, uint32_t choice);
 
 // Says whether any value of the same type could stand in this operand.
 bool irv_operand_is_plain(const irv_inst *inst, uint32_t index);

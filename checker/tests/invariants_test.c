@@ -274,7 +274,7 @@ IRV_TEST(one_function_is_checked_alone) {
 // A change of any operand to any value, or of any opcode, must end in a verdict and no crash.
 IRV_TEST(no_ill_formed_instruction_crashes_it) {
   size_t refused = 0;
-  for (irv_opcode code = 0; code <= IRV_OP_CLEANUPPAD; code++) {
+  for (unsigned code = 0; code < IRV_NUM_OPCODES; code++) {
     const parts p = make_parts();
     irv_set_operand(irv_function_value(p.f), IRV_FUNCTION_PERSONALITY, irv_function_value(p.f));
     irv_value *values[] = {p.x,
@@ -288,7 +288,7 @@ IRV_TEST(no_ill_formed_instruction_crashes_it) {
     irv_build_unreachable(irv_at_end(block));
     for (size_t pick = 0; pick < n * n * n * 4; pick++) {
       irv_value *operands[] = {values[pick % n], values[pick / n % n], values[pick / n / n % n]};
-      const irv_operation op = {code, .align = 1, .type = irv_function_type(p.f)};
+      const irv_operation op = {(irv_opcode)code, .align = 1, .type = irv_function_type(p.f)};
       irv_inst *last = block->last;
       const irv_type *type = irv_opcodes[code].result == IRV_DOMAIN_VOID ? last->value.type
                              : operands[0]                               ? operands[0]->type
