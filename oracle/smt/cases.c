@@ -57,9 +57,16 @@ static int by_age(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-static bool fixes_value(irv_term t) {
-  return (t->op == IRV_TERM_EQ && irv_term_is_const(t->args[0])) ||
-         irv_term_strip_not(t)->op == IRV_TERM_VAR || irv_term_strip_not(t)->op == IRV_TERM_EXTRACT;
+// The conjuncts that say most go first.
+typedef enum turn { FIXES_VARIABLE, FIXES_TERM, OTHER_ATOM, DISJUNCTION } turn;
+
+static turn turn_of(irv_term t) {
+  const irv_term_op op = irv_term_strip_not(t)->op;
+  if (t->op == IRV_TERM_EQ && irv_term_is_const(t->args[0]))
+    return t->args[1]->op == IRV_TERM_VAR ? FIXES_VARIABLE : FIXES_TERM;
+  if (op == IRV_TERM_VAR) return FIXES_VARIABLE;
+  if (op == IRV_TERM_EXTRACT) return FIXES_TERM;
+  return op == IRV_TERM_AND ? DISJUNCTION : OTHER_ATOM;
 }
 
 // Each conjunct is simplified only by those before it, which keeps the whole equivalent.
@@ -69,12 +76,11 @@ static irv_term propagate_once(irv_term formula) {
   qsort((void *)parts.items, parts.count, sizeof(irv_term), by_age);
   facts f = {0};
   irv_term all = irv_bv_bool(formula->graph, true);
-  for (int turn = 0; turn < 3; turn++) {
+  for (turn now = FIXES_VARIABLE; now <= DISJUNCTION; now++) {
     if (f.images.count) irv_map_clear(&f.images);
     for (size_t i = 0; i < parts.count && !irv_term_is_false(all); i++) {
       const irv_term part = parts.items[i];
-      if (turn != (fixes_value(part) ? 0 : irv_term_strip_not(part)->op == IRV_TERM_AND ? 2 : 1))
-        continue;
+      if (turn_of(part) != now) continue;
       const irv_term simpler = irv_term_rewrite(part, &f.images, apply_facts, &f);
       if (irv_term_is_true(simpler)) continue;
       all = irv_bv_and(all, simpler);
