@@ -127,22 +127,27 @@ static void add_entry(validation *v, const irv_pair *pair, const irv_refine_resu
     IRV_PUSH(v->entries, (entry){*pair, known ? row_of(irv_pair_name(pair), known) : NULL});
 }
 
-// A pass may rightly make such a change, as when it runs a constructor, so it is never `wrong`.
-static void add_changed_globals(validation *v, const irv_module *source, const irv_module *target) {
+// A pass may rightly make such a change, as when it runs a constructor, so it is no finding.
+static void list_changed_globals(validation *v, const irv_module *source,
+                                 const irv_module *target) {
   if (target == v->last_target || v->options->function) return;
   v->last_target = target;
-  irv_refine_result result = {IRV_VERDICT_UNKNOWN};
   IRV_FOR_EACH_GLOBAL (global, source) {
-    if ((result.reason = (char *)irv_visible_change(global, target)) &&
-        irv_map_add(&v->globals_listed, global->value.name))
-      IRV_PUSH(v->entries, (entry){.row = row_of(global->value.name->data, &result)});
+    const char *change = irv_visible_change(global, target);
+    if (!change || !irv_map_add(&v->globals_listed, global->value.name)) continue;
+    v->totals->changed_globals++;
+    if (v->options->json)
+      irv_json_print_line(json_pack("{so ss}", "global", irv_json_text(global->value.name->data),
+                                    "reason", change));
+    else
+      printf("@%s: not judged: %s\n", global->value.name->data, change);
   }
 }
 
 static bool defer(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
   (void)result;
   if (pair->target)
-    add_changed_globals(exam->data, pair->source->global.module, pair->target->global.module);
+    list_changed_globals(exam->data, pair->source->global.module, pair->target->global.module);
   add_entry(exam->data, pair, NULL);
   return false;
 }
@@ -183,9 +188,9 @@ static bool find_pairs(validation *v, irv_context *context, irv_buffer *error) {
   else
     irv_pairs_within(source, &pairs);
   for (size_t i = 0; i < pairs.count; i++) add_entry(v, &pairs.items[i], NULL);
-  if (target) add_changed_globals(v, source, target);
+  if (target) list_changed_globals(v, source, target);
   IRV_VEC_FREE(pairs);
-  if (v->entries.count || v->totals->findings) return true;
+  if (v->entries.count || v->totals->findings || v->totals->changed_globals) return true;
   if (options->function)
     irv_buffer_printf(error, "%s has no function %s to judge", options->source_path,
                       options->function);

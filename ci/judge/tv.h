@@ -16,7 +16,8 @@ typedef struct irv_tv_options {
 
 typedef struct irv_tv_totals {
   size_t verdicts[IRV_NUM_VERDICTS];
-  size_t findings; // of other kinds than `wrong`
+  size_t findings;        // of other kinds than `wrong`
+  size_t changed_globals; // that other modules can see
   bool interrupted;
 } irv_tv_totals;
 

@@ -3,6 +3,7 @@
 #include "ci/subject/crash_log.h"
 #include "generator/generate.h"
 #include "ir/core/clone.h"
+#include "ir/core/named_md.h"
 
 // Below this many cases, halving is cheaper than asking opt where it was.
 enum { FEWEST_WORTH_A_TRACE = 8 };
@@ -44,8 +45,17 @@ void irv_batch_of_whole(irv_batch *batch, irv_module *module) {
   batch->count = 1;
 }
 
+// Named metadata goes into every piece with all that it names, and so would tie cases together.
+static void drop_lists_of_cases(irv_module *module) {
+  for (irv_named_md *list = module->first_named_md, *next; list; list = next) {
+    next = list->next;
+    if (!irv_symbol_starts_with(list->name, "llvm.")) irv_named_md_erase(list);
+  }
+}
+
 void irv_batch_of_generated(irv_batch *batch, irv_module *module, uint64_t first, size_t count) {
   *batch = (irv_batch){.module = module, .count = count};
+  drop_lists_of_cases(module);
   for (size_t i = 0; i < count; i++) IRV_PUSH(batch->starts, 0);
   size_t *next = batch->starts.items, total = 0;
   IRV_FOR_EACH_GLOBAL (global, module) {

@@ -28,7 +28,8 @@ void irv_batch_of_functions(irv_batch *batch, irv_module *module);
 // Makes all of a module one case, which is never split.
 void irv_batch_of_whole(irv_batch *batch, irv_module *module);
 
-// Divides a generated module of `count` cases, from number `first` on.
+// Divides a generated module of `count` cases, from number `first` on. Their own named metadata is
+// dropped.
 void irv_batch_of_generated(irv_batch *batch, irv_module *module, uint64_t first, size_t count);
 
 // Divides `module` as `count` cases of `model`, from `first` on, divide their namesakes.

@@ -5,8 +5,9 @@ static irv_exit status_of(const irv_tv_totals *totals) {
   if (totals->findings || totals->verdicts[IRV_VERDICT_WRONG]) return IRV_EXIT_FINDING;
   for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++)
     if (i != IRV_VERDICT_PROVED && totals->verdicts[i]) return IRV_EXIT_UNDECIDED;
-  return totals->interrupted || !totals->verdicts[IRV_VERDICT_PROVED] ? IRV_EXIT_UNDECIDED
-                                                                      : IRV_EXIT_OK;
+  return totals->interrupted || totals->changed_globals || !totals->verdicts[IRV_VERDICT_PROVED]
+             ? IRV_EXIT_UNDECIDED
+             : IRV_EXIT_OK;
 }
 
 static irv_exit run(const irv_args *args) {
