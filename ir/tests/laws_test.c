@@ -73,7 +73,9 @@ static unsigned prove_laws(irv_context *context, irv_oracle *oracle, spelling op
 IRV_CONTEXT_TEST(binary_operators_have_exactly_the_laws_in_the_table) {
   irv_oracle *oracle = irv_oracle_create();
   unsigned proved = 0;
-  for (irv_opcode code = IRV_OP_ADD; code <= IRV_OP_XOR; code++) {
+  for (size_t code = 0; code < IRV_NUM_OPCODES; code++) {
+    if (irv_opcodes[code].form != IRV_FORM_BINARY || irv_opcodes[code].result != IRV_DOMAIN_INT)
+      continue;
     char *before = irv_format("%s i8", irv_opcodes[code].name);
     proved += prove_laws(context, oracle, (spelling){before, ",", ""}, "i8", true);
     free(before);
