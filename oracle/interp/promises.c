@@ -43,6 +43,7 @@ void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promise
   irv_frame *frame = machine->frame;
   if (pointer->state & IRV_POISON) return;
   irv_object *parent = irv_object_at(machine, pointer->block);
+  frame->watched = true;
   if (!parent) return;
   irv_object *view = irv_new_object(machine, IRV_OBJECT_VIEW);
   view->base = parent->base;
@@ -52,7 +53,6 @@ void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promise
   view->base->holders += promises.noalias;
   pointer->block = view->id;
   IRV_PUSH(machine->locals, view);
-  frame->watched = true;
   frame->tracks_writes |= promises.allowed == IRV_ACCESS_WRITE;
 }
 

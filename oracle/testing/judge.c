@@ -186,6 +186,8 @@ static irv_judgement judge_run(irv_tester *tester) {
   else if (s.unclear || doubted || (!ruled_out && only_floats_differ) ||
            (!ruled_out && (s.inexact || target->run.inexact)) || breaks_alias_facts(tester))
     judgement = IRV_JUDGED_UNCLEAR;
+  // An endless loop may be one that metadata makes undefined.
+  tester->certain &= target->run.end != IRV_END_NEVER;
   tester->certain &= s.best == IRV_MATCH_EXACT && !target->run.open && !target->run.boundless &&
                      !target->run.inexact && !target->run.unclear;
   if (judgement == IRV_JUDGED_WRONG || judgement == IRV_JUDGED_SUSPECT) {

@@ -90,6 +90,34 @@ static bool adds_attribute(const irv_tester *tester, irv_attr_kind kind) {
          !irv_function_has_attr(tester->source.function, kind);
 }
 
+// Says whether `b` has each attribute of `a` that a run does not check, such as signext.
+static bool keeps_unchecked(const irv_attr_set *a, const irv_attr_set *b) {
+  for (size_t i = 0; a != b && a && i < a->count; i++) {
+    const irv_attr_kind kind = a->items[i].kind;
+    if (kind == IRV_ATTR_NOUNDEF || kind == IRV_ATTR_RANGE || kind == IRV_ATTR_NOFPCLASS) continue;
+    const irv_attr *other = irv_attr_find(b, kind);
+    if (kind != IRV_ATTR_RETURNED && (!other || !irv_attr_equal(&a->items[i], other))) return false;
+  }
+  return true;
+}
+
+// Says whether a caller finds and calls the two functions in the same way.
+static bool same_interface(const irv_function *source, const irv_function *target) {
+  const irv_global_properties *a = &source->global.props, *b = &target->global.props;
+  if (a->calling_convention != b->calling_convention || a->linkage != b->linkage ||
+      a->visibility != b->visibility ||
+      source->global.module->layout != target->global.module->layout)
+    return false;
+  for (size_t i = 0; i <= source->num_arguments; i++) {
+    const irv_attr_set *ours =
+        i ? irv_attrs_of_parameter(a->attrs, i - 1) : irv_attrs_of_result(a->attrs);
+    const irv_attr_set *theirs =
+        i ? irv_attrs_of_parameter(b->attrs, i - 1) : irv_attrs_of_result(b->attrs);
+    if (!keeps_unchecked(ours, theirs) || !keeps_unchecked(theirs, ours)) return false;
+  }
+  return true;
+}
+
 // The values of one scalar argument: its numbers, then poison, then undef.
 static uint64_t values_of(const irv_tester *tester, const irv_type *scalar) {
   return (UINT64_C(1) << scalar->bits) + 1 + !tester->options.no_undef;
@@ -100,6 +128,7 @@ static uint32_t count_inputs(const irv_tester *tester) {
   const irv_program *ours = &tester->source.program, *theirs = &tester->target.program;
   const unsigned features = ours->features | theirs->features;
   if (features & IRV_HAS_STATE || ours->globals.count || theirs->globals.count ||
+      !same_interface(tester->source.function, tester->target.function) ||
       adds_attribute(tester, IRV_ATTR_SPECULATABLE) ||
       adds_attribute(tester, IRV_ATTR_NOCREATEUNDEFORPOISON))
     return 0;

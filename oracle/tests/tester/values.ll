@@ -312,3 +312,24 @@ define half @src.wrong.rounds_to_nearest() strictfp {
 define half @tgt.wrong.rounds_to_nearest() strictfp {
   ret half 0xH3555
 }
+
+define signext i4 @src.agrees.other_extension(i4 %x) {
+  ret i4 %x
+}
+define zeroext i4 @tgt.agrees.other_extension(i4 %x) {
+  ret i4 %x
+}
+
+define void @src.agrees.both_endless() {
+  br label %l
+l:
+  br label %l
+}
+define void @tgt.agrees.both_endless() {
+  br label %l
+l:
+  br label %l, !llvm.loop !0
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
