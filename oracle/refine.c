@@ -3,6 +3,7 @@
 #include "ir/core/call.h"
 #include "ir/support/alloc.h"
 #include "oracle/identity.h"
+#include "oracle/interface.h"
 #include "oracle/lanes/lanes.h"
 #include "oracle/symbolic.h"
 
@@ -95,7 +96,8 @@ static bool test_in_lanes(climb *c, effort how) {
   if (!irv_lanes_run(c->oracle->lanes, c->source, c->target, &options, &result)) return false;
   c->agreed += result.agreed;
   c->undefined += result.undefined;
-  c->exhaustive = result.exhaustive && !result.suspects;
+  c->exhaustive =
+      result.exhaustive && !result.suspects && !irv_interface_change(c->source, c->target);
   if (!result.suspects || !load(c, how.inputs)) return true;
   const irv_judgement judgement = irv_lanes_confirm(c->oracle->lanes, c->oracle->tester);
   c->wrong = judgement == IRV_JUDGED_WRONG;
@@ -111,7 +113,8 @@ static void test_in_full(climb *c, effort how) {
   c->wrong = result.verdict == IRV_TEST_WRONG;
   c->suspect = result.suspects;
   c->runnable = result.verdict != IRV_TEST_UNSUPPORTED;
-  if (result.verdict == IRV_TEST_PROVED) c->exhaustive = c->exhaustive_with_undef = true;
+  if (result.verdict == IRV_TEST_PROVED && !irv_interface_change(c->source, c->target))
+    c->exhaustive = c->exhaustive_with_undef = true;
 }
 
 // The vector path never tries undef, so that is left to the solver, or else to the interpreter.

@@ -10,6 +10,8 @@ static const unsigned unrolls[] = {2, 8, 33};
 // The shares of the time limit for work that can only better a verdict that is already in hand.
 #define DEEPER_SHARE 0.125
 #define UNDEF_SHARE 0.25
+// And the share of a question's time that is kept for a second try.
+#define SECOND_SHARE 0.25
 
 typedef enum finding { HOLDS, REFUTED, DISPUTED, OPEN } finding;
 
@@ -29,6 +31,20 @@ static irv_solver_answer ask(prover *p, irv_question *question, irv_question_for
   irv_query query = irv_question_ask(question, form);
   query.seconds = IRV_MIN(deadline, p->deadline) - clock_of(p);
   return query.seconds > 0 ? irv_solver_check(p->task->solver, &query, model) : IRV_OUT_OF_TIME;
+}
+
+static irv_solver_answer solve(prover *p, irv_question *question, bool wants_model, double deadline,
+                               irv_model **model) {
+  if (irv_question_is_plain(question)) return ask(p, question, IRV_ASK_GUESS, deadline, model);
+  // Where addresses make the question hard, it may still be easy to find a plain counterexample.
+  const bool has_second_try = wants_model && question->problem->objects.count;
+  const double kept = has_second_try ? SECOND_SHARE * (deadline - clock_of(p)) : 0;
+  const irv_solver_answer guessed = ask(p, question, IRV_ASK_GUESS, deadline - kept, NULL);
+  if (guessed == IRV_UNSAT || (guessed != IRV_SAT && !has_second_try)) return guessed;
+  const irv_question_form form = guessed == IRV_SAT ? IRV_ASK_COMFORTABLE : IRV_ASK_SMALL;
+  const irv_solver_answer plain = wants_model ? ask(p, question, form, deadline, model) : IRV_UNSAT;
+  if (plain != IRV_UNSAT) return plain;
+  return guessed == IRV_SAT ? ask(p, question, IRV_ASK_FULLY, deadline, model) : guessed;
 }
 
 // Has the interpreter judge a model. It is irvet's own fault only if an exact one is denied.
@@ -58,15 +74,7 @@ static finding decide(prover *p, irv_problem *problem, irv_term goal, bool refut
   if (irv_question_is_trivial(&question)) {
     result = HOLDS;
   } else if (p->task->solver) {
-    irv_solver_answer answer = ask(p, &question, IRV_ASK_GUESS, deadline, &model);
-    for (irv_question_form form = refutes ? IRV_ASK_COMFORTABLE : IRV_ASK_FULLY;
-         answer == IRV_SAT && !irv_question_is_plain(&question); form = IRV_ASK_FULLY) {
-      irv_model_free(model);
-      model = NULL;
-      answer = ask(p, &question, form, deadline, &model);
-      if (form == IRV_ASK_FULLY || answer != IRV_UNSAT) break;
-      answer = IRV_SAT;
-    }
+    const irv_solver_answer answer = solve(p, &question, refutes, deadline, &model);
     p->why_open = answer == IRV_OUT_OF_TIME     ? "the solver ran out of time"
                   : answer == IRV_OUT_OF_MEMORY ? "the solver ran out of memory"
                                                 : "the solver gave up";
@@ -112,11 +120,21 @@ static outcome prove_within(prover *p, unsigned unroll, double deadline) {
   if (o.finding == HOLDS) {
     // With choices, the same ones must both match the target and keep within the bound.
     const bool chooses = problem->sides[IRV_SOURCE_SIDE].choices.count;
-    o.complete =
-        !may_hold(problem->leaves_bound) ||
-        never(p, problem,
-              chooses ? either(problem->leaves_bound, problem->differs) : problem->leaves_bound);
-    o.empty = (!o.complete || !p->task->known_defined) && never(p, problem, problem->in_bound);
+    const irv_term longer =
+        chooses ? either(problem->leaves_bound, problem->differs) : problem->leaves_bound;
+    // A run past the bound is no counterexample, but the interpreter may find that it is one.
+    prover aside = *p;
+    problem->approximate = true;
+    const finding past = may_hold(problem->leaves_bound)
+                             ? decide(&aside, problem, longer, true, share(p, DEEPER_SHARE))
+                             : HOLDS;
+    o.complete = past == HOLDS;
+    if (past == REFUTED) {
+      o.finding = REFUTED;
+      p->by = aside.by;
+    }
+    o.empty = o.finding == HOLDS && (!o.complete || !p->task->known_defined) &&
+              never(p, problem, problem->in_bound);
   }
   irv_problem_free(problem);
   return o;

@@ -1,5 +1,6 @@
 // Loads, stores and block moves, with their checks.
 #include "ir/core/call.h"
+#include "ir/core/constant_query.h"
 #include "oracle/encode/problem.h"
 
 // A block move of at most this many bytes becomes a plain store.
@@ -33,6 +34,13 @@ irv_term irv_enc_is_accessible(irv_side *side, irv_sym pointer, irv_term size, i
               irv_enc_is_alive(side, side->now.history, place.object));
 }
 
+static bool is_volatile(const irv_inst *inst) {
+  const irv_intrinsic intrinsic = inst ? irv_inst_intrinsic(inst) : IRV_NOT_INTRINSIC;
+  if (intrinsic >= IRV_INTRINSIC_MEMCPY && intrinsic <= IRV_INTRINSIC_MEMSET_INLINE)
+    return irv_const_is_one(irv_inst_operand(inst, 3));
+  return inst && inst->op.flags & IRV_FLAG_VOLATILE;
+}
+
 irv_place irv_enc_access(irv_side *side, irv_sym pointer, irv_term size, uint64_t align,
                          irv_access access) {
   const irv_term reached = side->now.reached, happens = is_nonzero(size);
@@ -40,12 +48,18 @@ irv_place irv_enc_access(irv_side *side, irv_sym pointer, irv_term size, uint64_
   pointer = irv_enc_well_defined_scalar(side, pointer);
   irv_place place = irv_enc_place(side, pointer);
   place.align = align;
+  irv_enc_guard_va_list(side, place.object);
   irv_term alive = irv_enc_is_alive(side, side->now.history, place.object);
   // Reading a dead object on the stack merely gives poison.
   if (access == IRV_ACCESS_READ) alive = either(alive, irv_enc_is_on_stack(side, place.object));
-  const irv_term allowed = both(both(fits(side, pointer, place, size, access), alive),
-                                irv_enc_is_aligned(side, pointer, align));
-  irv_enc_undefined_if(side, irv_bv_not(allowed));
+  const irv_term is_memory = both(fits(side, pointer, place, size, access), alive);
+  irv_enc_undefined_if(side, irv_bv_not(irv_enc_is_aligned(side, pointer, align)));
+  // A volatile access may go where no object is.
+  irv_term *plain = &side->problem->volatile_is_memory;
+  if (is_volatile(side->site.inst))
+    *plain = both(*plain, irv_bv_implies(side->now.reached, is_memory));
+  else
+    irv_enc_undefined_if(side, irv_bv_not(is_memory));
   irv_enc_note_access(side, (irv_sym_access){side->now.reached, place, size, access});
   side->now.reached = reached;
   return place;
@@ -92,21 +106,25 @@ irv_syms irv_enc_load(irv_side *side, irv_sym pointer, const irv_type *type, uin
   if (!size) return irv_enc_blank(side, type);
   const irv_place place =
       irv_enc_access(side, pointer, irv_enc_fixed_size(side, size), align, IRV_ACCESS_READ);
+  if (irv_layout_bits(side->problem->layout, type) % 8) side->loads_odd_width = true;
   note_pointers(side, type, place);
   return irv_enc_renew(side, irv_enc_from_bytes(side, type, read_bytes(side, place, size)), false);
 }
 
 static void write_bytes(irv_side *side, irv_term condition, irv_place place,
                         const irv_sym_byte *bytes, uint32_t size, irv_syms value) {
+  irv_term marks = bytes->marks;
   for (uint32_t i = 0; i < size; i++) {
     if (i && bytes[i].object == bytes[i - 1].object && bytes[i].marks == bytes[i - 1].marks)
       continue;
     irv_enc_note_held(side, place.object, bytes[i].object);
+    marks = either(marks, bytes[i].marks);
     side->stored_marks |= (uint32_t)~bytes[i].marks->zeros;
     irv_enc_note_capture(side, both(condition, irv_enc_is_outer(place.object)), bytes[i].marks,
                          IRV_CAPTURE_ALL, false);
   }
-  IRV_PUSH(side->stores, (irv_sym_store){both(side->now.reached, condition), place, size, value});
+  IRV_PUSH(side->stores,
+           (irv_sym_store){both(side->now.reached, condition), place, size, value, marks});
   irv_enc_record(side, (irv_history){IRV_HISTORY_STORE, .count = size, .condition = condition,
                                      .place = place, .bytes = bytes});
 }
@@ -137,8 +155,8 @@ void irv_enc_move_bytes(irv_side *side, irv_term condition, irv_place to, irv_pl
     return;
   }
   irv_enc_note_copy(side, to.object, from.object);
-  irv_enc_note_capture(side, both(condition, irv_enc_is_outer(to.object)),
-                       number_like(to.marks, side->stored_marks), IRV_CAPTURE_ALL, false);
+  irv_enc_note_capture(side, condition, number_like(to.marks, side->stored_marks), IRV_CAPTURE_ALL,
+                       false);
   side->writes_widely = true;
   irv_enc_record(side, (irv_history){IRV_HISTORY_COPY, .condition = condition, .place = to,
                                      .from = from, .size = size});

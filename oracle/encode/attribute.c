@@ -171,15 +171,3 @@ void irv_enc_assume_bundles(irv_side *side, const irv_step *step) {
     operands += bundles->items[i].num_operands;
   }
 }
-
-bool irv_enc_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
-  static const irv_attr_kind kinds[] = {
-      IRV_ATTR_ZEROEXT,    IRV_ATTR_SIGNEXT,    IRV_ATTR_INREG,       IRV_ATTR_BYVAL,
-      IRV_ATTR_BYREF,      IRV_ATTR_SRET,       IRV_ATTR_NEST,        IRV_ATTR_SWIFTSELF,
-      IRV_ATTR_SWIFTASYNC, IRV_ATTR_SWIFTERROR, IRV_ATTR_ELEMENTTYPE, IRV_ATTR_ALIGNSTACK};
-  for (size_t i = 0; a != b && i < IRV_COUNT_OF(kinds); i++) {
-    const irv_attr *x = irv_attr_find(a, kinds[i]), *y = irv_attr_find(b, kinds[i]);
-    if (x && y ? !irv_attr_equal(x, y) : x != y) return false;
-  }
-  return true;
-}

@@ -151,11 +151,32 @@ static irv_term calls_are_idle(const irv_side *side) {
   return irv_bv_not(any);
 }
 
+// Says whether a pointer from outside has no object, or lies in or near it.
+static irv_term is_near_its_object(irv_side *side, irv_sym pointer) {
+  if (!pointer.object) return side->yes;
+  const irv_term offset =
+      irv_bv_sub(irv_bv_resize(pointer.bits, side->problem->address_bits, false),
+                 irv_enc_low(side, pointer.object));
+  return either(irv_bv_is_zero(pointer.object),
+                is_below(plus(offset, COMFORTABLE_SIZE), 3 * COMFORTABLE_SIZE));
+}
+
+static irv_term given_pointers_are_near(irv_problem *problem) {
+  irv_term all = problem->sides->yes;
+  for (size_t i = 0; i < problem->inputs.count; i++)
+    all = both(all, is_near_its_object(problem->sides, problem->inputs.items[i].value));
+  for (irv_side *side = problem->sides; side < problem->sides + 2; side++)
+    for (size_t i = 0; i < side->calls.count; i++)
+      if (side->calls.items[i]->result.count == 1)
+        all = both(all, is_near_its_object(side, *side->calls.items[i]->result.at));
+  return all;
+}
+
 irv_term irv_axioms_of_comfort(irv_problem *problem) {
   irv_side *side = problem->sides;
   irv_term all =
       but_not(both(calls_are_idle(side), calls_are_idle(side + 1)), problem->memory_is_short);
-  all = both(all, problem->volatile_is_memory);
+  all = both(all, both(problem->volatile_is_memory, given_pointers_are_near(problem)));
   if (problem->address_bits < 32) return both(all, irv_axioms_of_layout(problem));
   extent_list list = all_extents(problem);
   for (size_t i = 0; i < list.count; i++) {

@@ -60,8 +60,14 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
   case IRV_INTRINSIC_SIDEEFFECT:
   case IRV_INTRINSIC_FAKE_USE:
   case IRV_INTRINSIC_PSEUDOPROBE:
-  case IRV_INTRINSIC_PREFETCH:
-  case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL: return true;
+  case IRV_INTRINSIC_PREFETCH: return true;
+  case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL: side->scope_declarations++; return true;
+  case IRV_INTRINSIC_LAUNDER_INVARIANT_GROUP:
+  case IRV_INTRINSIC_STRIP_INVARIANT_GROUP: side->launders = true; return false;
+  case IRV_INTRINSIC_RETURNADDRESS:
+  case IRV_INTRINSIC_FRAMEADDRESS:
+    if (side->stack.count > 1) irv_enc_refuse(side, "a callee that looks at its own frame");
+    return false;
   default: break;
   }
   if (intrinsic <= IRV_INTRINSIC_FPTRUNC_ROUND) {
@@ -105,8 +111,7 @@ static irv_syms follow(irv_side *side, const irv_step *step, const irv_function 
   if (active && irv_function_has_attr(callee, IRV_ATTR_NORECURSE))
     irv_enc_undefined_if(side, side->yes);
   if (step->op->bundles) irv_enc_refuse(side, "an operand bundle on a call that is followed");
-  if (irv_attachments(step->user))
-    irv_enc_note_claims(side, (irv_sym_access){side->now.reached, {side->no, side->no}, side->no});
+  irv_enc_note_plain_claims(side);
   if (active >= MAX_RECURSION || side->stack.count >= MAX_CALL_DEPTH || side->steps > CALL_STEPS) {
     irv_enc_cut_off_if(side, side->yes);
     return irv_enc_blank(side, step->type);
@@ -121,14 +126,20 @@ static bool try_model(irv_side *side, const irv_step *step, const irv_function *
   irv_step marked = *step;
   marked.operands = irv_pool_copy(&side->problem->pool, step->operands,
                                   step->user->num_operands * sizeof *step->operands);
-  const bool touches = irv_call_effects(side->site.inst) != IRV_EFFECTS_NONE || !callee->intrinsic;
-  if (touches)
-    irv_enc_make_promises(side, step->op->attrs, step->op->attrs, marked.operands, count);
+  // What a call says of a known callee as a whole, such as allocsize, is taken to be true.
+  const irv_attr_list whole = {irv_attrs_of_function(step->op->attrs)};
+  const size_t first_local = side->locals.count, first_claim = side->claims.count;
+  irv_enc_make_promises(side, step->op->attrs, &whole, marked.operands, count);
   const irv_attr_list *declared = callee->intrinsic ? NULL : callee->global.props.attrs;
   irv_enc_make_promises(side, declared, declared, marked.operands, count);
   const bool known = callee->intrinsic ? model_intrinsic(side, &marked, callee, result)
                                        : irv_enc_library_call(side, &marked, callee, result);
-  if (known) irv_enc_check_exit(side, first_promise, result);
+  if (known && !side->problem->refusal) {
+    irv_enc_check_exit(side, first_promise, result);
+    irv_enc_check_result(side, step->op->attrs, NULL, marked.operands, *result, first_local);
+    irv_enc_check_result(side, declared, NULL, marked.operands, *result, first_local);
+    if (side->claims.count == first_claim) irv_enc_note_plain_claims(side);
+  }
   *result = irv_enc_end_promises(side, first_promise, known ? *result : (irv_syms){0});
   return known;
 }
@@ -146,6 +157,7 @@ static irv_syms with_fast_math(irv_side *side, const irv_step *step, irv_syms re
     }
   }
   side->problem->inexact = true;
+  if (result.count) irv_enc_note_licence(side, flags, result.at->bits);
   result = irv_enc_copy(side, result);
   for (irv_sym *x = result.at; x < result.at + result.count; x++) {
     *x = irv_enc_fast_math(side, flags, *x);
@@ -194,6 +206,8 @@ irv_syms irv_enc_call(irv_side *side, const irv_step *step) {
     side->problem->inexact = true;
     irv_enc_undefined_if(side, side->yes);
   }
+  if (step->op->tail == IRV_TAIL_MUST && step->op->type->variadic)
+    irv_enc_refuse(side, "a musttail call that forwards variable arguments");
   check_callees(side, step);
   const bool is_tail = step->op->tail == IRV_TAIL_MAY || step->op->tail == IRV_TAIL_MUST;
   if (is_tail) irv_enc_promise_tail(side);

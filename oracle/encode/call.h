@@ -74,6 +74,9 @@ irv_syms irv_enc_lanewise_intrinsic(irv_side *side, irv_intrinsic intrinsic, con
 // Encodes llvm.va_start, va_copy or va_end, or returns false if the list is not the function's own.
 bool irv_enc_va_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step);
 
+// Refuses the present access if it may treat a started va_list as plain memory.
+void irv_enc_guard_va_list(irv_side *side, irv_term object);
+
 // Returns the result of a va_arg.
 irv_syms irv_enc_va_arg(irv_side *side, const irv_step *step);
 
@@ -81,6 +84,13 @@ irv_syms irv_enc_va_arg(irv_side *side, const irv_step *step);
 // returns what the environment answers, a value of `type`.
 irv_syms irv_enc_event(irv_side *side, const irv_syms *shown, uint32_t count, const irv_type *type,
                        bool may_halt);
+
+// The two halves of that, for an event that also shows memory.
+irv_sym_call *irv_enc_start_event(irv_side *side, const irv_syms *shown, uint32_t count);
+irv_syms irv_enc_end_event(irv_side *side, irv_sym_call *call, const irv_type *type, bool may_halt);
+
+// Has an argument show the `size` bytes that are at `place` now.
+void irv_enc_show_bytes(irv_side *side, irv_sym_argument *argument, irv_place place, uint64_t size);
 
 // Returns the record of the present instruction, with room for its arguments and no deeds.
 irv_sym_call *irv_enc_new_call(irv_side *side, uint32_t num_arguments);

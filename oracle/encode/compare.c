@@ -36,7 +36,7 @@ static irv_term reaches_as_far(const judge *j, irv_sym source, irv_sym target, i
   j->problem->inexact = true;
   const irv_term offset = irv_bv_resize(target.bits, j->problem->address_bits, false);
   return either(enough, both(is_wild, irv_enc_in_bounds(j->target, target.object, offset,
-                                                        number_like(offset, 0))));
+                                                        number_like(offset, 1))));
 }
 
 static irv_term scalar_refines(const judge *j, irv_sym source, irv_sym target) {
@@ -154,8 +154,14 @@ static irv_term outer_memory_refines(const judge *j, const memories *m) {
 
 static irv_term local_refines(const judge *j, const memories *m, const irv_local *local) {
   const irv_term seen = is_seen(j, m, local->object);
-  if (!may_hold(seen)) return j->source->yes;
   const irv_local *partner = local->partner;
+  irv_term needed = irv_enc_is_alive(j->source, m->source, local->object);
+  if (m->reader)
+    needed = both(needed,
+                  irv_enc_call_touches(j->source, m->reader, local->object, IRV_ACCESS_READ_WRITE));
+  const irv_term lives =
+      irv_bv_implies(needed, irv_enc_is_alive(j->target, m->target, partner->object));
+  if (!may_hold(seen)) return lives;
   irv_place source = {local->object, number_like(local->size, 0), .align = local->align};
   irv_place target = {partner->object, source.offset, .align = partner->align};
   irv_term same = NULL;
@@ -166,7 +172,7 @@ static irv_term local_refines(const judge *j, const memories *m, const irv_local
     source.align = target.align = 1;
     same = refines_at_witness(*j, m, source, target);
   }
-  return irv_bv_implies(seen, both(same, irv_enc_is_alive(j->target, m->target, partner->object)));
+  return both(lives, irv_bv_implies(seen, same));
 }
 
 // A public local without a partner needs no look: some pointer to it has no match.
@@ -246,44 +252,6 @@ static irv_term ending_refines(const judge *j) {
   return all;
 }
 
-// Says whether the target claims something of an access that the source did not.
-static irv_term claims_too_much(const judge *j) {
-  irv_term any = j->source->no;
-  for (size_t t = 0; t < j->target->claims.count; t++) {
-    const irv_claim *made = &j->target->claims.items[t];
-    irv_term covered = j->source->no;
-    for (size_t s = 0; s < j->source->claims.count && !irv_term_is_true(covered); s++) {
-      const irv_claim *old = &j->source->claims.items[s];
-      const irv_place a = old->of.place, b = made->of.place;
-      if (old->kind != made->kind || a.object->width != b.object->width ||
-          a.offset->width != b.offset->width ||
-          (made->of.access & ~old->of.access & IRV_ACCESS_WRITE) ||
-          !irv_same_node(&j->problem->nodes, old->node, made->node))
-        continue;
-      irv_term same = irv_bv_eq(a.object, b.object);
-      if (a.object->width == IRV_OBJECT_BITS)
-        same = either(same, same_object(j, a.object, b.object));
-      same =
-          both(same, both(irv_bv_eq(a.offset, b.offset), irv_bv_ule(made->of.size, old->of.size)));
-      covered = either(covered, both(old->of.reached, same));
-    }
-    any = either(any, but_not(made->of.reached, covered));
-  }
-  return any;
-}
-
-// The flags that allow other results are proved as if they were absent, so none may be added.
-static void check_licences(const judge *j) {
-  for (unsigned set = 1; set < 16; set++) {
-    bool covered = !(j->target->licences >> set & 1);
-    for (unsigned wider = set; wider < 16; wider++)
-      covered = covered || ((wider & set) == set && j->source->licences >> wider & 1);
-    if (!covered) irv_enc_refuse(j->target, "an added reassoc, arcp, contract or afn flag");
-  }
-  if (j->target->uses_fpmath && !j->source->uses_fpmath)
-    irv_enc_refuse(j->target, "an added !fpmath");
-}
-
 static void hint_stores(const judge *j) {
   if (!j->source->choices.count || j->source->stores.count * j->target->stores.count > 10000)
     return;
@@ -343,12 +311,13 @@ static irv_term look_twice(const judge *j, irv_term matches) {
 void irv_enc_compare(irv_problem *problem) {
   const judge j = {problem, &problem->sides[IRV_SOURCE_SIDE], &problem->sides[IRV_TARGET_SIDE]};
   problem->comparing = true;
-  check_licences(&j);
+
   hint_stores(&j);
   irv_term matches = ending_refines(&j);
   matches = both(matches, events_refine(&j));
   matches = look_twice(&j, both(matches, partners_fit(&j)));
-  const irv_term target_undefined = either(j.target->undefined, claims_too_much(&j));
+  const irv_term target_undefined =
+      either(j.target->undefined, irv_enc_claims_too_much(j.source, j.target));
   const irv_term defined = irv_bv_not(j.source->undefined);
   const irv_term cut_off = either(j.source->cut_off, j.target->cut_off);
   problem->differs = both(but_not(defined, j.source->cut_off),

@@ -1,7 +1,7 @@
 #include "oracle/encode/control.h"
 
 #include "ir/analysis/loops.h"
-#include "ir/core/attachment.h"
+
 #include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 
@@ -163,8 +163,9 @@ static irv_syms evaluate(irv_side *side, const irv_step *step) {
   case IRV_OP_CLEANUPPAD:
     irv_enc_refuse(side, "%s", irv_opcodes[step->op->code].name);
     return (irv_syms){0};
-  case IRV_OP_INTTOPTR: return irv_enc_apply_metadata(side, irv_enc_operation(side, step));
-  default: return irv_enc_operation(side, step);
+  default:
+    irv_enc_note_plain_claims(side);
+    return irv_enc_apply_metadata(side, irv_enc_operation(side, step));
   }
 }
 
@@ -183,8 +184,7 @@ static void run_inst(frame *f, const irv_inst *inst) {
   for (uint32_t i = 0; i < inst->value.num_operands; i++)
     step.operands[i] = use_operand(f, inst, i, inst->block);
   if (!irv_enc_accepts(side, step.type)) return;
-  if (irv_attachment_get(&inst->value, IRV_KIND_FPMATH))
-    side->uses_fpmath = side->problem->inexact = true;
+
   if (irv_inst_is_terminator(inst) && inst->op.code != IRV_OP_INVOKE) {
     run_terminator(f, inst, step.operands);
     return;

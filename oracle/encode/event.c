@@ -2,7 +2,7 @@
 #include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 
-enum { MAX_CALLS = 1500 };
+enum { MAX_CALLS = 1500, MAX_SHOWN_BYTES = 1024 };
 
 irv_sym_call *irv_enc_new_call(irv_side *side, uint32_t num_arguments) {
   irv_sym_call *call = IRV_ENC_NEW(side, irv_sym_call, 1);
@@ -82,26 +82,49 @@ void irv_enc_leave_call(irv_side *side, const irv_sym_call *call) {
   side->now.reached = but_not(side->now.reached, call->unwinds);
 }
 
-irv_syms irv_enc_event(irv_side *side, const irv_syms *shown, uint32_t count, const irv_type *type,
-                       bool may_halt) {
+void irv_enc_show_bytes(irv_side *side, irv_sym_argument *argument, irv_place place,
+                        uint64_t size) {
+  if (size > MAX_SHOWN_BYTES) {
+    irv_enc_too_large(side, "bytes passed by value");
+    return;
+  }
+  irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
+  for (uint64_t i = 0; i < size; i++) {
+    bytes[i] = irv_enc_read(side, side->now.history, place, i);
+    irv_enc_note_capture(side, side->yes, bytes[i].marks, IRV_CAPTURE_ALL, false);
+  }
+  irv_enc_spread_escapes(side, place.object);
+  argument->copy = bytes;
+  argument->copy_size = size;
+}
+
+irv_sym_call *irv_enc_start_event(irv_side *side, const irv_syms *shown, uint32_t count) {
   irv_sym_call *call = irv_enc_new_call(side, count);
   for (uint32_t i = 0; i < count; i++) {
     call->arguments[i].value = shown[i];
-    for (const irv_sym *x = shown[i].at; x < shown[i].at + shown[i].count; x++)
-      if (x->object) irv_enc_publish(side, x->object, false);
+    for (const irv_sym *x = shown[i].at; x < shown[i].at + shown[i].count; x++) {
+      if (!x->object) continue;
+      const bool is_thrown = side->site.inst->op.code == IRV_OP_RESUME;
+      irv_enc_publish(side, x->object, is_thrown);
+      if (is_thrown) irv_enc_note_capture(side, side->yes, x->marks, IRV_CAPTURE_ALL, false);
+    }
   }
   irv_enc_make_event(side, call);
+  return call;
+}
+
+irv_syms irv_enc_end_event(irv_side *side, irv_sym_call *call, const irv_type *type,
+                           bool may_halt) {
   irv_enc_note_escaped(side, call);
-  // A volatile load may give back whatever was stored.
-  if (type && side->site.inst->op.code == IRV_OP_LOAD) {
-    irv_enc_spread_escapes(side, shown->at->object);
-    irv_enc_note_escaped(side, call);
-    side->lost_marks |= side->stored_marks;
-  }
   if (type) irv_enc_answer(side, call, type);
   if (may_halt) call->halts = irv_enc_deed(side, call, IRV_DEED_HALTS, 0);
   irv_enc_leave_call(side, call);
   return call->result;
+}
+
+irv_syms irv_enc_event(irv_side *side, const irv_syms *shown, uint32_t count, const irv_type *type,
+                       bool may_halt) {
+  return irv_enc_end_event(side, irv_enc_start_event(side, shown, count), type, may_halt);
 }
 
 // Says whether unknown code can reach an object without being handed it.
@@ -115,6 +138,9 @@ static irv_term is_in_reach(irv_side *side, const irv_sym_call *call, irv_term o
 
 irv_term irv_enc_call_touches(irv_side *side, const irv_sym_call *call, irv_term object,
                               irv_access access) {
+  if (access == IRV_ACCESS_READ_WRITE)
+    return either(irv_enc_call_touches(side, call, object, IRV_ACCESS_READ),
+                  irv_enc_call_touches(side, call, object, IRV_ACCESS_WRITE));
   const bool writes = access == IRV_ACCESS_WRITE;
   const irv_term *places = writes ? call->writes : call->reads;
   irv_term touches = both(places[IRV_MEMORY_OTHER], is_in_reach(side, call, object));
@@ -157,7 +183,7 @@ irv_sym_byte irv_enc_call_byte(irv_side *side, const irv_sym_call *call, irv_ter
 
 static bool same_argument_shape(const irv_sym_argument *a, const irv_sym_argument *b) {
   if (a->value.count != b->value.count || a->metadata != b->metadata ||
-      a->copy_size != b->copy_size || !irv_enc_same_abi(a->abi, b->abi))
+      a->copy_size != b->copy_size || !irv_same_abi(a->abi, b->abi))
     return false;
   for (uint32_t i = 0; i < a->value.count; i++)
     if (a->value.at[i].type != b->value.at[i].type) return false;
@@ -171,8 +197,9 @@ bool irv_enc_same_call_shape(const irv_sym_call *a, const irv_sym_call *b) {
   for (uint32_t i = 0; i < a->num_arguments; i++)
     if (!same_argument_shape(&a->arguments[i], &b->arguments[i])) return false;
   if (irv_inst_is_call(first) && irv_inst_is_call(second))
-    return x->type == y->type && x->bundles == y->bundles &&
-           x->calling_convention == y->calling_convention &&
+    return x->type == y->type &&
+           irv_same_abi(irv_attrs_of_result(x->attrs), irv_attrs_of_result(y->attrs)) &&
+           x->bundles == y->bundles && x->calling_convention == y->calling_convention &&
            (a->callee.type || irv_call_callee(first) == irv_call_callee(second) ||
             (irv_inst_intrinsic(first) && irv_inst_intrinsic(first) == irv_inst_intrinsic(second)));
   return x->code == y->code && first->value.type == second->value.type &&

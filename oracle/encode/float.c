@@ -3,8 +3,6 @@
 
 #include "oracle/encode/problem.h"
 
-enum { LICENCES = IRV_FLAG_REASSOC | IRV_FLAG_ARCP | IRV_FLAG_CONTRACT | IRV_FLAG_AFN };
-
 static bool has_format(const irv_type *type) { return type->kind <= IRV_TYPE_DOUBLE; }
 
 static irv_fp_format format_of(const irv_type *type) {
@@ -150,12 +148,7 @@ static irv_term operand_poison(irv_side *side, irv_flags flags, const irv_sym *o
 // Returns the result of arithmetic that came to `number`: with its flags applied, and a NaN chosen.
 static irv_sym finish(irv_side *side, irv_flags flags, const irv_type *type, irv_term number,
                       const irv_sym *operands) {
-  if (flags & LICENCES) {
-    side->problem->approximate = true;
-    // The last three are neighbouring bits.
-    side->licences |=
-        1U << ((flags & LICENCES) / IRV_FLAG_ARCP * 2 + (flags & IRV_FLAG_REASSOC ? 1 : 0));
-  }
+  irv_enc_note_licence(side, flags, number);
   irv_sym result = irv_enc_scalar(side, type, number, operand_poison(side, flags, operands));
   if (result.number) number = result.bits = result.number = flushed(side, result, false);
   if (result.number && !(flags & IRV_FLAG_NNAN) && may_hold(is_nan(result)))
@@ -315,6 +308,11 @@ bool irv_enc_float_intrinsic(irv_side *side, irv_intrinsic intrinsic, irv_flags 
   } else if (accept_arithmetic(side, results->type, operands)) {
     irv_sym in[4] = {operands[0], operands[1], operands[2]};
     flush_inputs(side, in);
+    // The sign of a zero operand can reach a result that is not zero.
+    if (intrinsic == IRV_INTRINSIC_POW || intrinsic == IRV_INTRINSIC_POWI ||
+        intrinsic == IRV_INTRINSIC_ATAN2)
+      for (irv_sym *operand = in; operand->number; operand++)
+        *operand = either_zero(side, flags, *operand);
     const irv_term number = arithmetic(side, intrinsic, results->type, in);
     *results = finish(side, flags, results->type, number, operands);
     if (intrinsic == IRV_INTRINSIC_CANONICALIZE) {

@@ -29,17 +29,17 @@ static irv_syms copy_for_callee(irv_side *side, irv_sym pointer, const irv_attr_
   return irv_enc_single(side, copy);
 }
 
-static void check_returned(irv_side *side, irv_syms argument, irv_syms result) {
-  argument = irv_enc_renew(side, argument, true);
+static void check_returned(irv_side *side, irv_syms argument, irv_syms result, bool is_new) {
+  // Two uses of undef may differ, which breaks nothing that was promised before.
+  if (!is_new && (irv_enc_has_undef(side, result) || irv_enc_has_undef(side, argument))) return;
   for (uint32_t i = 0; argument.count == result.count && i < result.count; i++) {
     const irv_sym a = argument.at[i], b = result.at[i];
     if (a.bits->width != b.bits->width || !a.object != !b.object) continue;
-    const irv_term differs = a.object
-                                 ? irv_bv_ne(irv_enc_address(side, a), irv_enc_address(side, b))
-                                 : irv_bv_ne(a.bits, b.bits);
-    // Two uses of undef may differ, which breaks nothing.
-    if (!irv_enc_has_undef(side, result))
-      irv_enc_undefined_if(side, but_not(differs, either(a.poison, b.poison)));
+    irv_term differs = a.object ? irv_bv_ne(irv_enc_address(side, a), irv_enc_address(side, b))
+                                : irv_bv_ne(a.bits, b.bits);
+    if (is_new && a.object) differs = either(differs, irv_bv_ne(a.object, b.object));
+    irv_enc_undefined_if(
+        side, but_not(is_new ? either(differs, a.poison) : but_not(differs, a.poison), b.poison));
   }
 }
 
@@ -51,6 +51,21 @@ static void check_fresh(irv_side *side, irv_sym result, size_t first_local) {
       fresh = either(fresh, irv_bv_eq(result.object, side->locals.items[i]->object));
   side->problem->inexact = true;
   irv_enc_undefined_if(side, irv_bv_not(fresh));
+}
+
+void irv_enc_check_result(irv_side *side, const irv_attr_list *attrs,
+                          const irv_attr_list *inherited, const irv_syms *arguments,
+                          irv_syms result, size_t first_local) {
+  for (uint32_t i = 0; attrs && i < attrs->num_parameters; i++) {
+    const irv_promise promise = {attrs->parameters[i], irv_attrs_of_parameter(inherited, i)};
+    if (!irv_attr_has(promise.attrs, IRV_ATTR_RETURNED)) continue;
+    side->problem->inexact = true;
+    check_returned(side, arguments[i], result,
+                   irv_enc_is_new_promise(side, &promise, IRV_ATTR_RETURNED));
+  }
+  const irv_promise promise = {irv_attrs_of_result(attrs), irv_attrs_of_result(inherited)};
+  if (irv_enc_is_new_promise(side, &promise, IRV_ATTR_NOALIAS))
+    check_fresh(side, *result.at, first_local);
 }
 
 // Leaves a frame at the present moment, returning `result`, or unwinding if that is NULL.
@@ -70,13 +85,17 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
   const size_t first_promise = side->promises.count, caller_locals = side->frame_locals;
   side->frame_locals = side->locals.count;
   if (irv_function_has_attr(function, IRV_ATTR_NAKED)) irv_enc_refuse(side, "naked");
+  if (irv_function_has_attr(function, IRV_ATTR_PRESPLITCOROUTINE))
+    irv_enc_refuse(side, "coroutines");
   if (irv_operand(irv_function_value(function), IRV_FUNCTION_PROLOGUE))
     irv_enc_refuse(side, "prologue data");
   for (uint32_t i = 0; i < function->num_arguments; i++) {
     const irv_attr_set *own = irv_attrs_of_parameter(attrs, i);
     arguments[i] = irv_enc_apply_attrs(side, arguments[i], own, irv_attrs_of_parameter(site, i));
-    if (irv_attr_has(own, IRV_ATTR_BYVAL))
-      arguments[i] = copy_for_callee(side, *arguments[i].at, own);
+    const bool by_value = irv_attr_has(own, IRV_ATTR_BYVAL);
+    if (!by_value && irv_attr_has(irv_attrs_of_parameter(site, i), IRV_ATTR_BYVAL))
+      irv_enc_refuse(side, "byval on a call but not on its callee");
+    if (by_value) arguments[i] = copy_for_callee(side, *arguments[i].at, own);
   }
   irv_enc_make_promises(side, site, NULL, arguments, function->num_arguments);
   irv_enc_make_promises(side, attrs, inherited, arguments, function->num_arguments);
@@ -91,16 +110,10 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
     side->raised = side->now;
     side->now = returned;
     leave(side, first_promise, &result);
-    for (uint32_t i = 0; i < function->num_arguments; i++)
-      if (irv_attr_has(irv_attrs_of_parameter(attrs, i), IRV_ATTR_RETURNED) ||
-          irv_attr_has(irv_attrs_of_parameter(site, i), IRV_ATTR_RETURNED))
-        check_returned(side, arguments[i], result);
-    const irv_promise of_result = {irv_attrs_of_result(attrs), irv_attrs_of_result(inherited)};
-    const irv_promise of_site = {irv_attrs_of_result(site), of_result.inherited};
-    if (irv_enc_is_new_promise(side, &of_result, IRV_ATTR_NOALIAS) ||
-        irv_enc_is_new_promise(side, &of_site, IRV_ATTR_NOALIAS))
-      check_fresh(side, *result.at, side->frame_locals);
-    result = irv_enc_apply_attrs(side, result, of_result.attrs, irv_attrs_of_result(site));
+    irv_enc_check_result(side, attrs, inherited, arguments, result, side->frame_locals);
+    irv_enc_check_result(side, site, inherited, arguments, result, side->frame_locals);
+    result =
+        irv_enc_apply_attrs(side, result, irv_attrs_of_result(attrs), irv_attrs_of_result(site));
   }
   side->running = caller;
   side->frame_locals = caller_locals;

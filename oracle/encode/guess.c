@@ -129,7 +129,9 @@ static const irv_local *same_site(const irv_side *target, const irv_local *local
 const irv_local *irv_guess_address(const irv_problem *problem, const irv_local *local) {
   const irv_local *other =
       local->partner ? local->partner : same_site(&problem->sides[IRV_TARGET_SIDE], local);
-  return other && other->align >= local->align ? other : NULL;
+  return other && other->align >= local->align && (local->has_markers || !other->has_markers)
+             ? other
+             : NULL;
 }
 
 static irv_term guess_address(const guesser *g, irv_term variable) {

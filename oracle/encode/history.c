@@ -127,9 +127,11 @@ static irv_term read_store(irv_side *side, const irv_history *store, irv_place p
 
 static irv_term read_call(irv_side *side, const irv_sym_call *call, irv_place place, uint64_t index,
                           irv_sym_byte *byte) {
-  const irv_term hit = irv_enc_call_touches(side, call, place.object, IRV_ACCESS_WRITE);
+  irv_term hit = irv_enc_call_touches(side, call, place.object, IRV_ACCESS_WRITE);
   if (!may_hold(hit)) return hit;
   const irv_term offset = plus(place.offset, index);
+  const irv_term at[] = {call->outcome, irv_enc_public_object(side, place.object), offset};
+  hit = both(hit, irv_enc_unknown(side, IRV_UNKNOWN_WRITTEN, 0, 1, at, IRV_COUNT_OF(at)));
   *byte = irv_enc_call_byte(side, call, place.object, offset);
   IRV_PUSH(side->clobbers, (irv_sym_clobber){call, hit, place.object, offset, *byte});
   return hit;
@@ -161,6 +163,7 @@ static irv_term read_change(irv_side *side, const irv_history *history, irv_plac
   hit = both(hit, irv_bv_ult(plus(distance, index), history->size));
   if (history->kind == IRV_HISTORY_FILL) {
     *byte = history->bytes[0];
+    byte->bits = irv_enc_renew_term(side, byte->bits, false);
   } else if (may_hold(hit)) {
     const irv_place from = {history->from.object, irv_bv_add(history->from.offset, distance),
                             .align = 1};
@@ -274,8 +277,10 @@ static irv_term digest_of(digester *d, const irv_history *history) {
   } else if (history->kind == IRV_HISTORY_CALL) {
     after = mix(side, history->kind, (irv_term[]){before, history->call->outcome}, 2);
   } else {
+    const bool is_life = history->kind == IRV_HISTORY_BIRTH || history->kind == IRV_HISTORY_DEATH;
     matters =
-        both(matters, irv_enc_call_touches(side, d->call, history->place.object, IRV_ACCESS_READ));
+        both(matters, irv_enc_call_touches(side, d->call, history->place.object,
+                                           is_life ? IRV_ACCESS_READ_WRITE : IRV_ACCESS_READ));
     if (may_hold(matters)) after = digest_change(side, history, before);
   }
   after = irv_bv_ite(matters, after, before);

@@ -35,6 +35,7 @@ static irv_local *allocate(const library_call *c, irv_term size, irv_term *fails
       either(*fails, irv_bv_sign(size)),
       both(side->problem->memory_is_short, irv_enc_choose(side, IRV_CHOICE_OTHER, origin, 1)));
   side->problem->inexact = true;
+  irv_enc_check_hidden_effects(side, IRV_MEMORY_INACCESSIBLE);
   irv_local *local = irv_enc_new_local(side, size, IRV_MAX(size->width / 8, 1), true);
   irv_enc_birth(side, irv_bv_not(*fails), local);
   return local;
@@ -69,6 +70,7 @@ static irv_place freeable(const library_call *c, irv_term *is_real) {
                                  irv_enc_is_alive(side, side->now.history, place.object));
   *is_real = irv_bv_ite(irv_enc_is_outer(pointer.object), is_nonzero(pointer.bits), side->yes);
   irv_enc_undefined_if(side, but_not(*is_real, may_free));
+  irv_enc_check_hidden_effects(side, IRV_MEMORY_INACCESSIBLE);
   irv_enc_check_free(side, *is_real, place);
   side->problem->inexact = true;
   return place;
@@ -260,35 +262,36 @@ static irv_sym call_on_integer(const library_call *c) {
   return number_result(c, bits, poison);
 }
 
-// A signature has a letter for the result and each parameter: void, pointer or integer.
+// A signature has a letter for the result and each parameter: void, pointer, integer, size_t (z),
+// or the type of the result (r).
 static const struct {
   const char *name;
   const char *signature;
   irv_sym (*model)(const library_call *);
   int variant;
 } functions[] = {
-    {"malloc", "pi", call_malloc},
-    {"calloc", "pii", call_calloc},
-    {"realloc", "ppi", call_realloc},
+    {"malloc", "pz", call_malloc},
+    {"calloc", "pzz", call_calloc},
+    {"realloc", "ppz", call_realloc},
     {"free", "vp", call_free},
-    {"memcpy", "pppi", call_memmove, MEMCPY},
-    {"memmove", "pppi", call_memmove, MEMMOVE},
-    {"mempcpy", "pppi", call_memmove, MEMPCPY},
-    {"memset", "ppii", call_memset},
-    {"strlen", "ip", call_strlen},
-    {"strnlen", "ipi", call_strlen},
+    {"memcpy", "pppz", call_memmove, MEMCPY},
+    {"memmove", "pppz", call_memmove, MEMMOVE},
+    {"mempcpy", "pppz", call_memmove, MEMPCPY},
+    {"memset", "ppiz", call_memset},
+    {"strlen", "zp", call_strlen},
+    {"strnlen", "zpz", call_strlen},
     {"strcpy", "ppp", call_strcpy, GIVES_START},
-    {"strncpy", "pppi", call_strcpy, GIVES_START},
+    {"strncpy", "pppz", call_strcpy, GIVES_START},
     {"stpcpy", "ppp", call_strcpy, GIVES_END},
-    {"stpncpy", "pppi", call_strcpy, GIVES_END},
+    {"stpncpy", "pppz", call_strcpy, GIVES_END},
     {"strcat", "ppp", call_strcpy, APPENDS},
-    {"strncat", "pppi", call_strcpy, APPENDS},
-    {"memrchr", "ppii", call_search, LAST},
-    {"memcmp", "ippi", call_compare, OF_BYTES},
-    {"bcmp", "ippi", call_compare, FOR_EQUALITY},
+    {"strncat", "pppz", call_strcpy, APPENDS},
+    {"memrchr", "ppiz", call_search, LAST},
+    {"memcmp", "ippz", call_compare, OF_BYTES},
+    {"bcmp", "ippz", call_compare, FOR_EQUALITY},
     {"strcmp", "ipp", call_compare, OF_STRINGS},
-    {"strncmp", "ippi", call_compare, OF_STRINGS},
-    {"memchr", "ppii", call_search, FIRST},
+    {"strncmp", "ippz", call_compare, OF_STRINGS},
+    {"memchr", "ppiz", call_search, FIRST},
     {"strchr", "ppi", call_search, FIRST},
     {"strrchr", "ppi", call_search, LAST},
     {"ffs", "ii", call_on_integer, FFS},
@@ -297,23 +300,30 @@ static const struct {
     {"fls", "ii", call_on_integer, FLS},
     {"flsl", "ii", call_on_integer, FLS},
     {"flsll", "ii", call_on_integer, FLS},
-    {"abs", "ii", call_on_integer, ABS},
-    {"labs", "ii", call_on_integer, ABS},
-    {"llabs", "ii", call_on_integer, ABS},
-    {"isdigit", "ii", call_on_integer, ISDIGIT},
-    {"isascii", "ii", call_on_integer, ISASCII},
-    {"toascii", "ii", call_on_integer, TOASCII},
+    {"abs", "ir", call_on_integer, ABS},
+    {"labs", "ir", call_on_integer, ABS},
+    {"llabs", "ir", call_on_integer, ABS},
+    {"isdigit", "ir", call_on_integer, ISDIGIT},
+    {"isascii", "ir", call_on_integer, ISASCII},
+    {"toascii", "ir", call_on_integer, TOASCII},
 };
 
-static bool has_signature(const irv_type *type, const char *signature) {
-  if (type->variadic || strlen(signature) != type->num_members + 1) return false;
-  for (uint32_t i = 0; i <= type->num_members; i++) {
-    const irv_type *part = i ? type->members[i - 1] : type->element;
-    const bool fits = signature[i] == 'i'   ? irv_type_is_int(part) && part->bits >= 16
-                      : signature[i] == 'p' ? irv_type_is_pointer(part) && !part->address_space
-                                            : irv_type_is_void(part);
-    if (!fits) return false;
+static bool fits_letter(const irv_side *side, const irv_type *function, const irv_type *type,
+                        char letter) {
+  switch (letter) {
+  case 'i': return irv_type_is_int(type) && type->bits >= 16;
+  case 'z': return irv_type_is_int(type) && type->bits == side->problem->address_bits;
+  case 'p': return irv_type_is_pointer(type) && !type->address_space;
+  case 'r': return type == function->element;
+  default: return irv_type_is_void(type);
   }
+}
+
+static bool has_signature(const irv_side *side, const irv_type *type, const char *signature) {
+  if (type->variadic || strlen(signature) != type->num_members + 1) return false;
+  for (uint32_t i = 0; i <= type->num_members; i++)
+    if (!fits_letter(side, type, i ? type->members[i - 1] : type->element, signature[i]))
+      return false;
   return true;
 }
 
@@ -358,6 +368,10 @@ static bool is_builtin(const irv_side *side, const irv_function *callee) {
   if (irv_global_is_local(&callee->global) || call->op.bundles ||
       irv_attr_find_string(caller, "no-builtins") || irv_call_has_attr(call, IRV_ATTR_STRICTFP))
     return false;
+  char *key = irv_format("no-builtin-%s", callee->global.value.name->data);
+  const bool is_off = irv_attr_find_string(caller, key);
+  free(key);
+  if (is_off) return false;
   return !irv_call_has_attr(call, IRV_ATTR_NOBUILTIN) || irv_call_has_attr(call, IRV_ATTR_BUILTIN);
 }
 
@@ -381,7 +395,7 @@ bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_functi
         side, intrinsic, &(irv_step){&op, step->type, step->user, step->operands}, &known);
     return known;
   }
-  if (irv_symbol_is(name, "fwrite") && has_signature(step->op->type, "ipiip") &&
+  if (irv_symbol_is(name, "fwrite") && has_signature(side, step->op->type, "ipiip") &&
       (is_plain_zero(step->operands[1]) || is_plain_zero(step->operands[2]))) {
     *result = irv_enc_blank(side, step->type);
     result->at->poison = side->no;
@@ -389,7 +403,7 @@ bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_functi
   }
   for (size_t i = 0; i < IRV_COUNT_OF(functions); i++) {
     if (!irv_symbol_is(name, functions[i].name) ||
-        !has_signature(step->op->type, functions[i].signature))
+        !has_signature(side, step->op->type, functions[i].signature))
       continue;
     library_call call = {side, step, .variant = functions[i].variant};
     for (uint32_t k = 0; k < step->op->type->num_members; k++) call.in[k] = step->operands[k].at[0];

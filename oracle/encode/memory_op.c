@@ -26,8 +26,9 @@ static irv_syms allocate(irv_side *side, const irv_step *step) {
   const irv_term size = irv_bv_mul(count, each);
   irv_enc_undefined_if(side, either(irv_bv_mul_overflows(count, each, false), irv_bv_sign(size)));
   if (!irv_term_is_const(size)) side->problem->inexact = true;
-  const irv_local *local = irv_enc_new_local(side, size, irv_align_bytes(op->align), false);
-  if (!starts_dead(step->user, 4)) irv_enc_birth(side, side->yes, local);
+  irv_local *local = irv_enc_new_local(side, size, irv_align_bytes(op->align), false);
+  local->has_markers = starts_dead(step->user, 4);
+  if (!local->has_markers) irv_enc_birth(side, side->yes, local);
   return irv_enc_single(side, irv_enc_local_pointer(side, local, step->type));
 }
 
@@ -35,60 +36,49 @@ static bool is_observed(const irv_operation *op) {
   return op->ordering || op->flags & IRV_FLAG_VOLATILE;
 }
 
-// Makes a volatile or atomic access an event, which shows the pointer and what is written.
-static irv_syms observe(irv_side *side, const irv_step *step, irv_syms pointer, irv_syms written,
-                        const irv_type *answer) {
-  const irv_operation *op = step->op;
-  const bool is_volatile = op->flags & IRV_FLAG_VOLATILE;
-  if (is_volatile || op->ordering > IRV_ORDER_MONOTONIC)
-    irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
-  if (is_volatile)
-    irv_enc_note_capture(side, side->yes, pointer.at->marks, IRV_CAPTURE_ADDRESS, false);
-  return irv_enc_event(side, (irv_syms[]){pointer, written}, 2, answer,
-                       is_volatile && op->code == IRV_OP_STORE);
+static void check_volatile(irv_side *side, irv_sym pointer) {
+  irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
+  irv_enc_check_hidden_effects(side, IRV_MEMORY_INACCESSIBLE);
+  irv_enc_note_capture(side, side->yes, pointer.marks, IRV_CAPTURE_ADDRESS, false);
 }
 
-// A volatile access may go where no object is, so it is checked only for what it says itself.
-static irv_place volatile_place(irv_side *side, const irv_step *step, irv_syms *pointer,
-                                irv_access access) {
-  *pointer = irv_enc_well_defined(side, *pointer);
-  const uint64_t align = irv_align_bytes(step->op->align);
-  irv_enc_undefined_if(side, irv_bv_not(irv_enc_is_aligned(side, *pointer->at, align)));
-  irv_place place = irv_enc_place(side, *pointer->at);
-  place.align = align;
-  const irv_type *type = access == IRV_ACCESS_READ ? step->type : irv_operand(step->user, 0)->type;
-  const irv_term size =
-      irv_enc_fixed_size(side, irv_layout_store_size(side->problem->layout, type));
-  side->problem->volatile_is_memory = both(
-      side->problem->volatile_is_memory,
-      irv_bv_implies(side->now.reached, irv_enc_is_accessible(side, *pointer->at, size, access)));
-  irv_enc_check_access(side, side->yes, place, access);
-  return place;
+// Makes a volatile or atomic access an event, which shows the pointer and what is written.
+static irv_sym_call *start_observing(irv_side *side, const irv_step *step, irv_syms pointer,
+                                     irv_syms written) {
+  if (step->op->flags & IRV_FLAG_VOLATILE) check_volatile(side, *pointer.at);
+  if (step->op->ordering > IRV_ORDER_MONOTONIC)
+    irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
+  if (step->op->code == IRV_OP_FENCE) irv_enc_check_hidden_effects(side, IRV_MEMORY_OTHER);
+  return irv_enc_start_event(side, (irv_syms[]){pointer, written}, 2);
+}
+
+static void observe(irv_side *side, const irv_step *step, irv_syms pointer, irv_syms written) {
+  irv_enc_end_event(side, start_observing(side, step, pointer, written), NULL,
+                    step->op->flags & IRV_FLAG_VOLATILE && step->op->code == IRV_OP_STORE);
 }
 
 static irv_syms load(irv_side *side, const irv_step *step) {
-  irv_syms pointer = step->operands[0];
-  const irv_syms nothing = {0};
+  const irv_syms pointer = step->operands[0], nothing = {0};
   if (step->op->flags & IRV_FLAG_VOLATILE) {
-    volatile_place(side, step, &pointer, IRV_ACCESS_READ);
-    return irv_enc_apply_metadata(side, observe(side, step, pointer, nothing, step->type));
+    // It may give anything, so what it finds in memory must be shown.
+    const uint64_t size = irv_layout_store_size(side->problem->layout, step->type);
+    const irv_place place = irv_enc_access(side, *pointer.at, irv_enc_fixed_size(side, size),
+                                           irv_align_bytes(step->op->align), IRV_ACCESS_READ);
+    irv_sym_call *event = start_observing(side, step, pointer, nothing);
+    irv_enc_show_bytes(side, event->arguments, place, size);
+    return irv_enc_apply_metadata(side, irv_enc_end_event(side, event, step->type, false));
   }
   const irv_syms value =
       irv_enc_load(side, *pointer.at, step->type, irv_align_bytes(step->op->align));
-  if (is_observed(step->op)) observe(side, step, pointer, nothing, NULL);
+  if (is_observed(step->op)) observe(side, step, pointer, nothing);
   return irv_enc_apply_metadata(side, value);
 }
 
 static void store(irv_side *side, const irv_step *step) {
-  irv_syms pointer = step->operands[1];
-  const irv_syms value = step->operands[0];
-  const irv_type *type = irv_operand(step->user, 0)->type;
-  if (step->op->flags & IRV_FLAG_VOLATILE)
-    irv_enc_write(side, side->yes, volatile_place(side, step, &pointer, IRV_ACCESS_WRITE), type,
-                  value);
-  else
-    irv_enc_store(side, *pointer.at, type, value, irv_align_bytes(step->op->align));
-  if (is_observed(step->op)) observe(side, step, pointer, value, NULL);
+  const irv_syms value = step->operands[0], pointer = step->operands[1];
+  irv_enc_store(side, *pointer.at, irv_operand(step->user, 0)->type, value,
+                irv_align_bytes(step->op->align));
+  if (is_observed(step->op)) observe(side, step, pointer, value);
 }
 
 static irv_sym wrapping_update(irv_side *side, irv_rmw rmw, irv_sym old, irv_sym operand) {
@@ -146,6 +136,9 @@ static irv_sym exchanges(irv_side *side, const irv_step *step, irv_sym old) {
   irv_term equal = old.object
                        ? irv_bv_eq(irv_enc_address(side, old), irv_enc_address(side, expected))
                        : irv_bv_eq(old.bits, expected.bits);
+  if (old.object)
+    irv_enc_note_capture(side, side->yes, either(old.marks, expected.marks), IRV_CAPTURE_ADDRESS,
+                         false);
   if (step->op->flags & IRV_FLAG_WEAK)
     equal = both(equal, irv_enc_choose(side, IRV_CHOICE_OTHER, equal, 1));
   return (irv_sym){step->type->members[1], irv_enc_renew_term(side, equal, true),
@@ -168,7 +161,7 @@ static irv_syms read_modify_write(irv_side *side, const irv_step *step) {
       written.at[i] = update(side, step->op->rmw, result.at[i], step->operands[1].at[i]);
   }
   irv_enc_store(side, *pointer.at, type, written, align);
-  observe(side, step, pointer, written, NULL);
+  observe(side, step, pointer, written);
   return result;
 }
 
@@ -177,7 +170,7 @@ irv_syms irv_enc_memory_op(irv_side *side, const irv_step *step) {
   case IRV_OP_ALLOCA: return allocate(side, step);
   case IRV_OP_LOAD: return load(side, step);
   case IRV_OP_STORE: store(side, step); break;
-  case IRV_OP_FENCE: observe(side, step, (irv_syms){0}, (irv_syms){0}, NULL); break;
+  case IRV_OP_FENCE: observe(side, step, (irv_syms){0}, (irv_syms){0}); break;
   default: return read_modify_write(side, step);
   }
   return (irv_syms){0};
@@ -255,9 +248,41 @@ static irv_syms masked_access(irv_side *side, irv_intrinsic intrinsic, const irv
   return stores ? (irv_syms){0} : data;
 }
 
+// Makes a volatile memcpy or memset an event, which read its source as it was `before`.
+static void observe_move(irv_side *side, const irv_syms *in, const irv_history *before) {
+  check_volatile(side, *in[0].at);
+  irv_sym_call *event = irv_enc_start_event(side, in, 3);
+  if (in[1].at->object) {
+    event->history = before;
+    event->arguments[1].object = irv_enc_place(side, *in[1].at).object;
+    event->arguments[1].reads = side->yes;
+  }
+  irv_enc_end_event(side, event, NULL, false);
+}
+
+// A saved stack pointer is an empty local: restoring it ends the lives of all that came later.
+static irv_syms save_stack(irv_side *side, const irv_type *type) {
+  side->problem->approximate = true;
+  const irv_local *marker = irv_enc_new_local(side, irv_enc_fixed_size(side, 0), 1, false);
+  return irv_enc_single(side, irv_enc_local_pointer(side, marker, type));
+}
+
+static void restore_stack(irv_side *side, irv_sym saved) {
+  const irv_local *marker = irv_enc_local_at(side, saved.object);
+  if (!marker || !marker->site.inst ||
+      irv_inst_intrinsic(marker->site.inst) != IRV_INTRINSIC_STACKSAVE) {
+    irv_enc_refuse(side, "llvm.stackrestore of a pointer that is not plainly a saved one");
+    return;
+  }
+  for (size_t i = side->locals.count; side->locals.items[--i] != marker;)
+    if (!side->locals.items[i]->on_heap)
+      irv_enc_death(side, side->yes, side->locals.items[i]->object);
+}
+
 bool irv_enc_memory_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,
                               irv_syms *result) {
   const irv_syms *in = step->operands;
+  const irv_history *before = side->now.history;
   *result = (irv_syms){0};
   switch (intrinsic) {
   case IRV_INTRINSIC_MEMCPY:
@@ -271,6 +296,8 @@ bool irv_enc_memory_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv
   case IRV_INTRINSIC_LIFETIME_END:
     mark_lifetime(side, step, intrinsic == IRV_INTRINSIC_LIFETIME_START);
     return true;
+  case IRV_INTRINSIC_STACKSAVE: *result = save_stack(side, step->type); return true;
+  case IRV_INTRINSIC_STACKRESTORE: restore_stack(side, *in[0].at); return true;
   case IRV_INTRINSIC_PTRMASK: *result = mask_pointers(side, step); return true;
   default:
     if (intrinsic < IRV_INTRINSIC_MASKED_LOAD || intrinsic > IRV_INTRINSIC_MASKED_COMPRESSSTORE)
@@ -278,9 +305,6 @@ bool irv_enc_memory_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv
     *result = masked_access(side, intrinsic, step);
     return true;
   }
-  if (may_hold(in[3].at->bits)) {
-    irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
-    irv_enc_event(side, in, 3, NULL, false);
-  }
+  if (may_hold(in[3].at->bits)) observe_move(side, in, before);
   return true;
 }

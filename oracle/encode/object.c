@@ -32,17 +32,36 @@ static uint64_t size_of(const irv_layout *layout, const irv_global *global) {
   return global->value_type->sized ? irv_layout_alloc_size(layout, global->value_type) : 0;
 }
 
+static bool same_resolver(const irv_global *source, const irv_global *target) {
+  const irv_function *a = irv_as_function(irv_global_target(source)),
+                     *b = irv_as_function(irv_global_target(target));
+  return a && b && irv_same_function(a, b);
+}
+
 // Says whether two globals of one name can be one object.
 static bool are_alike(const irv_layout *layout, const irv_global *source,
                       const irv_global *target) {
+  const irv_global_properties *a = &source->props, *b = &target->props;
+  if (source == target) return true;
   if (source->value.kind != target->value.kind || source->value.type != target->value.type)
     return false;
-  if (source->value.kind != IRV_VALUE_VARIABLE) return true;
-  if (size_of(layout, source) != size_of(layout, target) ||
-      align_of(layout, source) > align_of(layout, target))
+  const bool is_dropped =
+      a->linkage == IRV_LINKAGE_AVAILABLE_EXTERNALLY && irv_global_is_declaration(target);
+  if (!is_dropped && (a->linkage != b->linkage ||
+                      irv_global_is_declaration(source) != irv_global_is_declaration(target)))
     return false;
-  const irv_value *initial = irv_global_target(target);
-  return !initial || irv_same_constant(irv_global_target(source), initial);
+  // Equal constants may be merged once their addresses are said not to matter.
+  if (b->unnamed_addr == IRV_ADDRESS_UNNAMED && a->unnamed_addr != b->unnamed_addr &&
+      (a->is_constant || !irv_global_is_local(source)))
+    return false;
+  if (source->value.kind == IRV_VALUE_IFUNC) return same_resolver(source, target);
+  if (source->value.kind != IRV_VALUE_VARIABLE) return true;
+  const uint64_t before = align_of(layout, source), after = align_of(layout, target);
+  if (size_of(layout, source) != size_of(layout, target) || a->is_constant != b->is_constant ||
+      !a->thread_local_mode != !b->thread_local_mode ||
+      (is_final(target) ? before > after : before < after))
+    return false;
+  return is_dropped || irv_same_constant(irv_global_target(source), irv_global_target(target));
 }
 
 static const irv_sym_global *add_global(irv_side *side, const irv_global *global) {
@@ -52,8 +71,9 @@ static const irv_sym_global *add_global(irv_side *side, const irv_global *global
   entry->of[side->is_target] = global;
   entry->of[!side->is_target] = other == global->module ? global : irv_global_twin(global, other);
   if (entry->of[0] && entry->of[1] && !are_alike(problem->layout, entry->of[0], entry->of[1])) {
-    if (!irv_global_is_local(global) || !global->props.is_constant)
-      irv_enc_refuse(side, "a changed global variable");
+    if (!irv_global_is_local(global) || !entry->of[0]->props.is_constant ||
+        !entry->of[1]->props.is_constant)
+      irv_enc_refuse(side, "a changed global");
     entry->of[!side->is_target] = NULL;
   }
   const irv_global *first = entry->of[0] ? entry->of[0] : global;

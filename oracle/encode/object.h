@@ -35,6 +35,8 @@ typedef struct irv_local {
   uint64_t align;
   bool on_heap;
   bool zeroed;
+  bool is_va_list;
+  bool has_markers;          // of its lifetime, so that it may share its address
   bool escaped;              // on some path so far
   irv_term public_object;    // or NULL
   struct irv_local *partner; // of the other side

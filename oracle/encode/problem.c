@@ -206,14 +206,8 @@ static void start_side(irv_problem *problem, const irv_function *function, bool 
 static void check_interface(irv_problem *problem) {
   irv_side *side = &problem->sides[IRV_SOURCE_SIDE];
   const irv_function *source = side->function, *target = problem->sides[IRV_TARGET_SIDE].function;
-  const irv_attr_list *a = source->global.props.attrs, *b = target->global.props.attrs;
-  bool same = source->global.props.calling_convention == target->global.props.calling_convention &&
-              irv_enc_same_abi(irv_attrs_of_result(a), irv_attrs_of_result(b));
-  for (uint32_t i = 0; i < source->num_arguments; i++)
-    same = same && irv_enc_same_abi(irv_attrs_of_parameter(a, i), irv_attrs_of_parameter(b, i));
-  if (!same) irv_enc_refuse(side, "a changed calling convention");
-  if (target->global.module->layout != problem->layout)
-    irv_enc_refuse(side, "a changed data layout");
+  const char *change = irv_interface_change(source, target);
+  if (change) irv_enc_refuse(side, "%s", change);
   if (problem->address_bits > 64) irv_enc_refuse(side, "pointers wider than 64 bits");
   irv_enc_accepts(side, irv_function_type(source)->element);
 }
@@ -249,6 +243,7 @@ static void free_side(irv_side *side) {
   IRV_VEC_FREE(side->stores);
   IRV_VEC_FREE(side->accesses);
   IRV_VEC_FREE(side->claims);
+  IRV_VEC_FREE(side->licences);
   IRV_VEC_FREE(side->calls);
   IRV_VEC_FREE(side->clobbers);
   IRV_VEC_FREE(side->trace);

@@ -8,6 +8,7 @@
 #include "oracle/encode/choice.h"
 #include "oracle/encode/promise.h"
 #include "oracle/identity.h"
+#include "oracle/interface.h"
 #include "oracle/interp/cell.h"
 #include "oracle/llvm_rules.h"
 #include "oracle/term/walk.h"
@@ -41,6 +42,7 @@ typedef struct irv_sym_store {
   irv_place place;
   uint32_t size;
   irv_syms value; // empty if it was no store of a value
+  irv_term marks; // of all that was stored
 } irv_sym_store;
 
 typedef struct irv_sym_birth {
@@ -104,8 +106,10 @@ struct irv_side {
   irv_table reads;    // a cache
   bool writes_widely; // not only at `stores`
   bool frees;         // an object of the environment's
-  uint32_t licences;  // a bit for each set of reassoc, arcp, contract and afn that it uses
-  bool uses_fpmath;
+  IRV_VEC(irv_licence) licences;
+  size_t scope_declarations;
+  bool launders;
+  bool loads_odd_width;
   bool reads_write_only;
 };
 
@@ -127,6 +131,7 @@ typedef enum irv_unknown {
   IRV_UNKNOWN_RESULT_POISON,
   IRV_UNKNOWN_RESULT_UNDEF,
   IRV_UNKNOWN_RESULT_OBJECT,
+  IRV_UNKNOWN_WRITTEN,
   IRV_UNKNOWN_FREED,
   IRV_UNKNOWN_VARIADIC, // of a place in the list
   IRV_UNKNOWN_OUTCOME,

@@ -1,4 +1,3 @@
-#include "ir/core/attachment.h"
 #include "oracle/encode/problem.h"
 
 enum { MAX_ACCESSES = 600 };
@@ -31,8 +30,9 @@ bool irv_enc_is_new_promise(const irv_side *side, const irv_promise *promise, ir
 }
 
 static const irv_attr_kind argument_promises[] = {
-    IRV_ATTR_READNONE, IRV_ATTR_READONLY, IRV_ATTR_WRITEONLY,      IRV_ATTR_NOALIAS,
-    IRV_ATTR_CAPTURES, IRV_ATTR_NOFREE,   IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND};
+    IRV_ATTR_READNONE,       IRV_ATTR_READONLY,       IRV_ATTR_WRITEONLY,
+    IRV_ATTR_NOALIAS,        IRV_ATTR_CAPTURES,       IRV_ATTR_NOFREE,
+    IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND, IRV_ATTR_INITIALIZES};
 
 static irv_promise blank_promise(const irv_side *side) {
   return (irv_promise){.first_local = side->locals.count, .first_access = side->accesses.count};
@@ -56,7 +56,7 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
     irv_promise one = blank_promise(side);
     one.attrs = irv_attrs_of_parameter(attrs, i);
     one.inherited = irv_attrs_of_parameter(inherited, i);
-    if (irv_attr_has(one.attrs, IRV_ATTR_INITIALIZES)) side->problem->inexact = true;
+
     if (irv_enc_is_new_promise(side, &one, IRV_ATTR_INITIALIZES))
       irv_enc_unmodelled(side, "initializes");
     for (size_t k = 0; !one.mark && k < IRV_COUNT_OF(argument_promises); k++)
@@ -128,7 +128,8 @@ static irv_term breaks_argument(irv_side *side, const irv_promise *promise, irv_
     irv_access allowed;
   } rules[] = {{IRV_ATTR_READNONE, IRV_ACCESS_NONE},
                {IRV_ATTR_READONLY, IRV_ACCESS_READ},
-               {IRV_ATTR_WRITEONLY, IRV_ACCESS_WRITE}};
+               {IRV_ATTR_WRITEONLY, IRV_ACCESS_WRITE},
+               {IRV_ATTR_INITIALIZES, IRV_ACCESS_WRITE}};
   const irv_term based = has_mark(place.marks, promise->mark);
   for (size_t i = 0; i < IRV_COUNT_OF(rules); i++) {
     if (!irv_attr_has(promise->attrs, rules[i].kind)) continue;
@@ -168,26 +169,6 @@ static void check_noalias(irv_side *side, const irv_promise *promise, irv_sym_ac
     const irv_term overlap =
         either(irv_bv_ult(distance, then.size), irv_bv_ult(irv_bv_neg(distance), now.size));
     irv_enc_undefined_if(side, both(both(then.reached, clash), overlap));
-  }
-}
-
-void irv_enc_note_claims(irv_side *side, irv_sym_access access) {
-  const irv_inst *inst = side->site.inst;
-  for (const irv_attachment *a = inst ? inst->attachments : NULL; a; a = a->next) {
-    switch (a->kind) {
-    case IRV_KIND_RANGE:
-    case IRV_KIND_NONNULL:
-    case IRV_KIND_ALIGN:
-    case IRV_KIND_NOUNDEF:
-    case IRV_KIND_DEREFERENCEABLE:
-    case IRV_KIND_DEREFERENCEABLE_OR_NULL:
-    case IRV_KIND_CALLEES:
-    case IRV_KIND_FPMATH: continue;
-    default:
-      if (irv_md_kind_role(a->kind) != IRV_ROLE_FACT) continue;
-    }
-    side->problem->approximate = true;
-    IRV_PUSH(side->claims, (irv_claim){a->kind, irv_attachment_node(a), access});
   }
 }
 
@@ -231,6 +212,14 @@ void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term conditio
   }
 }
 
+void irv_enc_check_hidden_effects(irv_side *side, irv_memory_place place) {
+  FOR_EACH_PROMISE(promise, side, 0) {
+    if (irv_enc_is_new_promise(side, promise, IRV_ATTR_MEMORY) &&
+        irv_effects_at(irv_attr_effects(promise->attrs), place) != IRV_ACCESS_READ_WRITE)
+      irv_enc_undefined_if(side, side->yes);
+  }
+}
+
 void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place) {
   irv_enc_check_access(side, condition, place, IRV_ACCESS_WRITE);
   FOR_EACH_PROMISE(promise, side, 0) {
@@ -266,8 +255,9 @@ static void check_call_effects(irv_side *side, const irv_promise *promise,
 }
 
 void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
-  static const irv_attr_kind doubted[] = {IRV_ATTR_NOALIAS, IRV_ATTR_NOFREE, IRV_ATTR_READNONE,
-                                          IRV_ATTR_READONLY, IRV_ATTR_WRITEONLY};
+  static const irv_attr_kind doubted[] = {
+      IRV_ATTR_NOALIAS,   IRV_ATTR_NOFREE,         IRV_ATTR_READNONE,      IRV_ATTR_READONLY,
+      IRV_ATTR_WRITEONLY, IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND};
   FOR_EACH_PROMISE(promise, side, 0) {
     check_call_effects(side, promise, call);
     if (promise->of_function) continue;
@@ -276,7 +266,8 @@ void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
       if (!irv_enc_is_new_promise(side, promise, doubted[i])) continue;
       if (doubted[i] == IRV_ATTR_NOFREE)
         irv_enc_undefined_if(side, call->frees);
-      else if (doubted[i] == IRV_ATTR_NOALIAS || side->lost_marks & promise->mark)
+      else if (doubted[i] == IRV_ATTR_NOALIAS || doubted[i] == IRV_ATTR_DEAD_ON_RETURN ||
+               doubted[i] == IRV_ATTR_DEAD_ON_UNWIND || side->lost_marks & promise->mark)
         irv_enc_undefined_if(side, side->yes);
     }
   }
@@ -307,6 +298,15 @@ static void check_captures(irv_side *side, const irv_promise *promise, const irv
     return;
   for (size_t i = 0; i < side->stores.count; i++) {
     const irv_sym_store store = side->stores.items[i];
+    if (irv_enc_is_new_promise(side, promise, IRV_ATTR_CAPTURES)) {
+      // Others may have read it from the heap or a local that they know, whatever is there now.
+      const irv_term is_public =
+          either(irv_enc_is_on_heap(side, store.place.object),
+                 irv_bv_ule(irv_enc_object(side, IRV_OBJECT_PUBLIC),
+                            irv_enc_public_object(side, store.place.object)));
+      irv_enc_undefined_if(
+          side, both(both(store.reached, is_public), has_mark(store.marks, promise->mark)));
+    }
     const irv_term outlives = both(store.reached, is_older(promise, store.place.object));
     if (!may_hold(outlives)) continue;
     const irv_sym_byte byte = irv_enc_read(side, side->now.history, store.place, 0);

@@ -39,6 +39,18 @@ typedef struct irv_claim {
   irv_sym_access of;
 } irv_claim;
 
+// The flags that let a floating-point operation give other results: reassoc, arcp, contract, afn.
+typedef struct irv_licence {
+  irv_flags flags;
+  irv_term result;
+} irv_licence;
+
+// Notes which of those flags an operation has, if any.
+void irv_enc_note_licence(irv_side *side, irv_flags flags, irv_term result);
+
+// Returns when the target claims something that the source did not, or gives up on the problem.
+irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target);
+
 // Returns a value after the attributes of a parameter or result have applied. Two sets may speak of
 // one value, as a call's and its callee's do.
 irv_syms irv_enc_apply_attrs(irv_side *side, irv_syms value, const irv_attr_set *first,
@@ -49,9 +61,6 @@ irv_syms irv_enc_apply_metadata(irv_side *side, irv_syms value);
 
 // Encodes the operand bundles of an llvm.assume.
 void irv_enc_assume_bundles(irv_side *side, const irv_step *step);
-
-// Says whether two sets pass a value in the same way: zeroext, byval, sret and so on.
-bool irv_enc_same_abi(const irv_attr_set *a, const irv_attr_set *b);
 
 // Puts the promises of `attrs` in force, and marks the arguments.
 void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
@@ -82,6 +91,9 @@ void irv_enc_note_access(irv_side *side, irv_sym_access access);
 // Notes the present instruction's unmodelled metadata as claims about `access`.
 void irv_enc_note_claims(irv_side *side, irv_sym_access access);
 
+// As irv_enc_note_claims(), for an instruction that is no access.
+void irv_enc_note_plain_claims(irv_side *side);
+
 // Notes that `components` of a pointer, a set of irv_capture, get out where `condition` holds.
 // With `certain`, they outlive every running function.
 void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term marks, unsigned components,
@@ -89,6 +101,16 @@ void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term marks, un
 
 // Makes `condition` undefined behaviour if a running function has the attribute `kind`.
 void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term condition);
+
+// Checks a read and write of `place` that is no access, as by malloc or a fence, against the
+// promises that only the target makes.
+void irv_enc_check_hidden_effects(irv_side *side, irv_memory_place place);
+
+// Checks what `attrs` say of a call's result: `returned`, and `noalias`, which needs one of the
+// locals from `first_local` on.
+void irv_enc_check_result(irv_side *side, const irv_attr_list *attrs,
+                          const irv_attr_list *inherited, const irv_syms *arguments,
+                          irv_syms result, size_t first_local);
 
 // Checks the freeing of `place`, where `condition` holds, against the promises in force.
 void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place);

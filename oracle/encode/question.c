@@ -2,6 +2,8 @@
 
 #include "oracle/encode/axioms.h"
 
+enum { SMALL_BITS = 6 };
+
 void irv_question_start(irv_question *question, irv_problem *problem, irv_term goal) {
   *question = (irv_question){problem, goal};
   irv_guesses_start(&question->guesses, problem, goal);
@@ -46,16 +48,10 @@ static irv_map terms_of(const irv_term *roots, size_t count) {
   return set;
 }
 
-// Says whether the set holds the address of a local, or the guess for one.
 static bool has_address(const irv_question *question, const irv_map *set) {
-  for (const irv_side *side = question->problem->sides; side < question->problem->sides + 2;
-       side++) {
-    for (size_t i = 0; i < side->locals.count; i++) {
-      const irv_term choice = side->locals.items[i]->address_choice;
-      const irv_term guess = irv_term_map_get(&question->guesses.maps[0], choice);
-      if (irv_map_find(set, choice) || (guess && irv_map_find(set, guess))) return true;
-    }
-  }
+  for (const irv_side *side = question->problem->sides; side < question->problem->sides + 2; side++)
+    for (size_t i = 0; i < side->locals.count; i++)
+      if (irv_map_find(set, side->locals.items[i]->address_choice)) return true;
   return false;
 }
 
@@ -71,14 +67,9 @@ static irv_term placed_goal(irv_question *question) {
 
 static irv_term at_best_guess(irv_question *question) {
   irv_problem *problem = question->problem;
-  irv_term formula = instance(question, question->goal, question->best);
+  const irv_term formula = instance(question, question->goal, question->best);
   if (irv_question_is_plain(question)) return formula;
   irv_map used = terms_of(&formula, 1);
-  if (has_address(question, &used)) {
-    formula = instance(question, placed_goal(question), question->best);
-    irv_map_free(&used);
-    used = terms_of(&formula, 1);
-  }
   const irv_term axioms =
       irv_axioms_of_objects(problem, &used, &question->guesses.maps[question->best]);
   irv_map_free(&used);
@@ -115,6 +106,17 @@ static void note_given_objects(irv_problem *problem) {
         irv_enc_low(side, side->calls.items[i]->result.at->object);
 }
 
+static irv_term arguments_are_small(const irv_problem *problem) {
+  irv_term all = problem->sides->yes;
+  for (size_t i = 0; i < problem->inputs.count; i++) {
+    const irv_sym x = problem->inputs.items[i].value;
+    if (irv_type_is_int(x.type) && x.bits->width > SMALL_BITS)
+      all = both(all, irv_bv_eq(x.bits, irv_bv_sext(irv_bv_var(problem->graph, SMALL_BITS),
+                                                    x.bits->width)));
+  }
+  return all;
+}
+
 irv_query irv_question_ask(irv_question *question, irv_question_form form) {
   if (form == IRV_ASK_GUESS) return (irv_query){at_best_guess(question)};
   irv_problem *problem = question->problem;
@@ -125,6 +127,7 @@ irv_query irv_question_ask(irv_question *question, irv_question_form form) {
   formula = both(formula,
                  (form == IRV_ASK_FULLY ? irv_axioms_of_layout : irv_axioms_of_comfort)(problem));
   formula = both(formula, irv_axioms_of_objects(problem, NULL, NULL));
+  if (form == IRV_ASK_SMALL) formula = both(formula, arguments_are_small(problem));
   irv_map dependent = {0};
   make_witness_depend(question, &dependent);
   if (dependent.count) formula = irv_term_substitute(formula, &dependent);

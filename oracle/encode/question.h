@@ -7,6 +7,7 @@
 typedef enum irv_question_form {
   IRV_ASK_GUESS,       // at the best guess, with few axioms: unsatisfiable is final
   IRV_ASK_COMFORTABLE, // in a plain world: satisfiable is final
+  IRV_ASK_SMALL,       // likewise, with small integer arguments
   IRV_ASK_FULLY,
 } irv_question_form;
 

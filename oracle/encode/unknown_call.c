@@ -9,8 +9,6 @@
 #include "oracle/encode/problem.h"
 #include "oracle/interp/linkage.h"
 
-enum { MAX_COPY_BYTES = 1024 };
-
 typedef struct caller {
   irv_side *side;
   const irv_inst *inst;
@@ -82,17 +80,9 @@ static uint64_t allowed_captures(const caller *c, int index) {
 static void pass_copy(const caller *c, irv_sym_argument *argument, const irv_type *type) {
   irv_side *side = c->side;
   const uint64_t size = irv_layout_alloc_size(side->problem->layout, type);
-  if (size > MAX_COPY_BYTES) {
-    irv_enc_too_large(side, "bytes passed by value");
-    return;
-  }
-  const irv_place from =
-      irv_enc_access_by_value(side, *argument->value.at, irv_enc_fixed_size(side, size));
-  irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
-  for (uint64_t i = 0; i < size; i++) bytes[i] = irv_enc_read(side, side->now.history, from, i);
-  irv_enc_spread_escapes(side, from.object);
-  argument->copy = bytes;
-  argument->copy_size = size;
+  irv_enc_show_bytes(
+      side, argument,
+      irv_enc_access_by_value(side, *argument->value.at, irv_enc_fixed_size(side, size)), size);
   argument->value.count = 0;
 }
 
@@ -104,7 +94,7 @@ static void pass(const caller *c, uint32_t index, irv_syms value) {
   const irv_attr_set *declared = irv_attrs_of_parameter(c->claims[1], index);
   argument->value = value;
   argument->abi = irv_attrs_of_parameter(c->claims[0], index);
-  if (irv_enc_same_abi(argument->abi, NULL)) argument->abi = declared;
+  if (irv_same_abi(argument->abi, NULL)) argument->abi = declared;
   if (operand->kind == IRV_VALUE_METADATA) argument->metadata = operand;
   const irv_attr *byval = irv_attr_find(argument->abi, IRV_ATTR_BYVAL);
   if (byval) pass_copy(c, argument, byval->type);
@@ -132,16 +122,23 @@ static void pass(const caller *c, uint32_t index, irv_syms value) {
 }
 
 // Returns a scalar as one term for an unknown function. Poison may be taken for anything.
-static irv_term as_operand(irv_side *side, irv_sym x, irv_term origin) {
+static irv_term as_operand(irv_side *side, irv_sym x, irv_term varies, irv_term origin) {
   irv_term bits = x.bits;
   if (x.object)
     bits = irv_bv_concat(irv_enc_public_object(side, x.object), irv_enc_address(side, x));
+  bits = irv_bv_concat(varies, bits);
   const irv_term packed = irv_bv_ite(x.poison, irv_bv_signed_min(side->graph, bits->width + 1),
                                      irv_bv_zext(bits, bits->width + 1));
   if (side->is_target) irv_enc_offer(side, IRV_CHOICE_ARGUMENT, origin, packed);
   if (side->is_target || !may_hold(x.poison)) return packed;
   return irv_bv_ite(x.poison, irv_enc_choose(side, IRV_CHOICE_ARGUMENT, origin, packed->width),
                     packed);
+}
+
+static uint64_t with_extension(uint64_t hash, const irv_attr_set *attrs) {
+  hash = irv_hash_mix(hash, irv_attr_has(attrs, IRV_ATTR_ZEROEXT));
+  hash = irv_hash_mix(hash, irv_attr_has(attrs, IRV_ATTR_SIGNEXT));
+  return irv_hash_mix(hash, irv_attr_has(attrs, IRV_ATTR_INREG));
 }
 
 static irv_term function_outcome(const caller *c) {
@@ -151,24 +148,28 @@ static irv_term function_outcome(const caller *c) {
   uint64_t variant =
       irv_hash_pointer(irv_hash_pointer(op->calling_convention, op->type), op->bundles);
   const irv_term name = call->callee.type ? call->callee.bits : side->no;
+  variant = with_extension(variant, irv_attrs_of_result(op->attrs));
   if (!call->callee.type) variant = irv_hash_pointer(variant, irv_call_callee(c->inst));
   side->problem->approximate = true;
   irv_term_list operands = {0};
   IRV_PUSH(operands, name);
-  bool reads = may_hold(either(call->reads[IRV_MEMORY_OTHER], call->reads[IRV_MEMORY_ERRNO]));
+  bool touches =
+      irv_effects_at(c->allowed, IRV_MEMORY_OTHER) || irv_effects_at(c->allowed, IRV_MEMORY_ERRNO);
   for (uint32_t i = 0; i < call->num_arguments; i++) {
     const irv_sym_argument *argument = &call->arguments[i];
     const irv_syms value = irv_enc_renew(side, argument->value, true);
-    variant = irv_hash_pointer(variant, argument->metadata);
-    reads = reads || may_hold(argument->reads);
+    const irv_syms again = irv_enc_renew(side, argument->value, true);
+    variant = with_extension(irv_hash_pointer(variant, argument->metadata), argument->abi);
+    touches = touches || may_hold(either(argument->reads, argument->writes));
     for (uint32_t lane = 0; lane < value.count; lane++) {
       const irv_term origin = irv_bv_concat(name, irv_bv_uint(side->graph, 16, operands.count));
-      const irv_term operand = as_operand(side, value.at[lane], origin);
+      const irv_term operand = as_operand(
+          side, value.at[lane], irv_bv_ne(value.at[lane].bits, again.at[lane].bits), origin);
       IRV_PUSH(operands, operand);
     }
   }
   const irv_term digest =
-      reads ? irv_enc_digest(side, call) : irv_bv_uint(side->graph, IRV_OUTCOME_BITS, 0);
+      touches ? irv_enc_digest(side, call) : irv_bv_uint(side->graph, IRV_OUTCOME_BITS, 0);
   const bool reads_hidden = c->allowed & IRV_EFFECTS_READ &
                             ~IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, 3) &
                             ~IRV_EFFECTS_AT(IRV_MEMORY_OTHER, 3);
@@ -210,7 +211,8 @@ static void doubt_claims(const caller *c, int place) {
                                         IRV_ATTR_ALLOCALIGN,     IRV_ATTR_ALLOCPTR,
                                         IRV_ATTR_NOALIAS,        IRV_ATTR_INITIALIZES,
                                         IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND,
-                                        IRV_ATTR_CAPTURES,       IRV_ATTR_NOFREE};
+                                        IRV_ATTR_CAPTURES,       IRV_ATTR_NOFREE,
+                                        IRV_ATTR_SPECULATABLE};
   for (size_t i = 0; i < 2 * IRV_COUNT_OF(kinds); i++) {
     const irv_attr *claim = attr_at(c->claims[i % 2], place, kinds[i / 2]);
     const irv_attr *fact = attr_at(c->facts, place, kinds[i / 2]);
@@ -247,7 +249,9 @@ static void do_deeds(const caller *c) {
     call->frees = does_unless(c, IRV_ATTR_NOFREE, IRV_DEED_FREES);
   irv_enc_break_promise(side, IRV_ATTR_NOFREE, call->frees);
   static const irv_attr_kind inherited[] = {IRV_ATTR_NOSYNC, IRV_ATTR_NORECURSE};
-  for (size_t i = 0; i < IRV_COUNT_OF(inherited) && !c->is_intrinsic; i++)
+  for (size_t i = 0; i < IRV_COUNT_OF(inherited) &&
+                     (!c->is_intrinsic || holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT));
+       i++)
     irv_enc_break_promise(side, inherited[i],
                           does_unless(c, inherited[i], IRV_DEED_BREAKS + inherited[i]));
   if (!call->is_event && !is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE))
@@ -369,8 +373,10 @@ irv_syms irv_enc_unknown_call(irv_side *side, const irv_step *step, const irv_fu
   irv_enc_spread_escapes(side, NULL);
   irv_enc_note_escaped(side, call);
   if (c.allowed & IRV_EFFECTS_READ) side->lost_marks |= side->stored_marks;
-  for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++)
+  for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++) {
     call->reads[at] = irv_bv_bool(side->graph, irv_effects_at(c.allowed, at) & IRV_ACCESS_READ);
+    call->writes[at] = irv_bv_bool(side->graph, irv_effects_at(c.allowed, at) & IRV_ACCESS_WRITE);
+  }
   if (is_event(&c))
     irv_enc_make_event(side, call);
   else

@@ -1,5 +1,6 @@
 // Variable arguments. A va_list on the function's own stack holds a pointer into an object that
 // stands for them, and its offset counts those that were taken.
+#include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 
 static bool is_own_list(irv_side *side, irv_sym list) {
@@ -33,6 +34,7 @@ bool irv_enc_va_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_ste
     cursor = load_cursor(side, step->operands[1].at[0]);
   }
   side->problem->approximate = true;
+  irv_enc_local_at(side, list.object)->is_va_list = true;
   store_cursor(side, list, cursor);
   return true;
 }
@@ -57,4 +59,14 @@ irv_syms irv_enc_va_arg(irv_side *side, const irv_step *step) {
       x->object = irv_bv_zext(irv_bv_extract(all, width, IRV_OUTER_OBJECT_BITS), IRV_OBJECT_BITS);
   }
   return result;
+}
+
+void irv_enc_guard_va_list(irv_side *side, irv_term object) {
+  if (!side->variadic || side->site.inst->op.code == IRV_OP_VA_ARG) return;
+  const irv_intrinsic intrinsic = irv_inst_intrinsic(side->site.inst);
+  if (intrinsic >= IRV_INTRINSIC_VA_START && intrinsic <= IRV_INTRINSIC_VA_COPY) return;
+  for (size_t i = 0; i < side->locals.count; i++)
+    if (side->locals.items[i]->is_va_list &&
+        may_hold(irv_bv_eq(object, side->locals.items[i]->object)))
+      irv_enc_refuse(side, "a va_list that is accessed as memory");
 }

@@ -235,6 +235,9 @@ static void put_calls(builder *b, irv_side *side) {
     const irv_cell to = pointer_cell(b, side, clobber->object,
                                      frees ? irv_enc_low(side, clobber->object) : clobber->offset);
     const irv_byte byte = frees ? (irv_byte){0} : byte_of(b, clobber->byte);
+    if (frees)
+      answer->touches |=
+          IRV_EFFECTS_AT(IRV_MEMORY_OTHER, may_hold(clobber->call->writes[IRV_MEMORY_OTHER]) << 1);
     if (to.block) irv_world_add_write(b->world, answer, to, &byte, !frees);
   }
 }

@@ -8,6 +8,7 @@ typedef enum answer {
   RIGHT,      // proved
   BOUNDED,    // right as far as loops are unrolled
   WRONG,      // with a counterexample
+  NOT_RIGHT,  // wrong, though the interpreter need not be able to show it
   UNPROVABLE, // neither proved nor wrong: it rests on something that is not modelled
 } answer;
 
@@ -26,6 +27,7 @@ static const char declarations[] =
     "willreturn\n"
     "declare i32 @peek() memory(read) nounwind willreturn\ndeclare ptr @malloc(i64)\ndeclare void "
     "@free(ptr)\n"
+    "declare void @fill(ptr) memory(argmem: write) nounwind willreturn\n"
     "declare i64 @strlen(ptr)\ndeclare ptr @strcpy(ptr, ptr)\n"
     "define i32 @twice(i32 %x) { %r = shl i32 %x, 1 ret i32 %r }\n"
     "!0 = !{!\"root\"}\n!1 = !{!\"int\", !0}\n!2 = !{!1, !1, i64 0}\n";
@@ -64,8 +66,9 @@ static void check(void **state, const pair *pairs, size_t count) {
                        : result.verdict == IRV_VERDICT_BOUNDED ? BOUNDED
                        : result.verdict == IRV_VERDICT_WRONG   ? WRONG
                                                                : UNPROVABLE;
-    if (got != p->expected || result.internal ||
-        (got == WRONG) != (result.counterexample != NULL)) {
+    const bool fits =
+        p->expected == NOT_RIGHT ? got == WRONG || got == UNPROVABLE : got == p->expected;
+    if (!fits || result.internal || (got == WRONG) != (result.counterexample != NULL)) {
       print_error("%s\n%s\n=> %s\n%s: %s\n\n", p->signature, p->source, p->target,
                   irv_verdict_name(result.verdict), result.reason ? result.reason : "");
       failures++;
@@ -148,6 +151,9 @@ static void judges_memory(void **state) {
       {WRONG, BINARY,
        "%c = freeze i1 poison %p = select i1 %c, ptr @g, ptr @h store i32 0, ptr %p ret i32 0",
        "ret i32 0"},
+      {NOT_RIGHT, BINARY,
+       "%a = alloca i32 store i32 %x, ptr %a %r = load volatile i32, ptr %a ret i32 0",
+       "%a = alloca i32 %r = load volatile i32, ptr %a ret i32 0"},
       {WRONG, POINTERS, "%r = load volatile i32, ptr %p ret i32 0", "ret i32 0"},
       {UNPROVABLE, POINTERS, "store atomic i32 0, ptr %p release, align 4 ret i32 0",
        "store atomic i32 0, ptr %p monotonic, align 4 ret i32 0"},
@@ -185,6 +191,11 @@ static void judges_calls(void **state) {
       {WRONG, BINARY,
        "%p = call ptr @malloc(i64 4) store i32 1, ptr %p %r = load i32, ptr %p ret i32 %r",
        "ret i32 2"},
+      {NOT_RIGHT, POINTERS, "call void @fill(ptr %p) call void @free(ptr %p) ret i32 0",
+       "call void @free(ptr %p) call void @fill(ptr %p) ret i32 0"},
+      {NOT_RIGHT, BINARY, "%r = call i32 @llvm.smax(i32 %x, i32 %y) ret i32 %r",
+       "%r = call i32 @llvm.smax(i32 returned %x, i32 %y) ret i32 %r"},
+      {UNPROVABLE, "i8 @(i8 %x)", "ret i8 %x", "ret i8 %x", "fastcc i8 @(i8 %x)"},
       {RIGHT, "i64 @()", "%r = call i64 @strlen(ptr @text) ret i64 %r", "ret i64 3"},
       {RIGHT, "ptr @(ptr %p)", "%r = call ptr @strcpy(ptr %p, ptr @text) ret ptr %r",
        "store i32 6513249, ptr %p, align 1 ret ptr %p"},
@@ -203,6 +214,8 @@ static void judges_loops(void **state) {
       {BOUNDED, BINARY, COUNT_TO("%x"), "%r = call i32 @llvm.umax(i32 %x, i32 1) ret i32 %r"},
       {RIGHT, "i32 @(i32 range(i32 1, 3) %x)", COUNT_TO("%x"), "ret i32 %x"},
       {WRONG, BINARY, COUNT_TO("%x"), "ret i32 1"},
+      {WRONG, "void @(i32 noundef %x)", "ret void",
+       "%c = icmp eq i32 %x, 7654321 br i1 %c, label %l, label %e l: br label %l e: ret void"},
       {RIGHT, "i32 @(i1 noundef %c)",
        "e: br i1 %c, label %a, label %b a: %i = phi i32 [0, %e], [%n, %b] br label %b "
        "b: %j = phi i32 [1, %e], [%i, %a] %n = add i32 %j, 1 %t = icmp ult i32 %n, 2 br i1 %t, "

@@ -1,0 +1,90 @@
+#include "oracle/interface.h"
+
+#include "ir/core/attachment.h"
+#include "ir/core/call.h"
+#include "ir/core/module.h"
+#include "oracle/identity.h"
+
+bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
+  static const irv_attr_kind kinds[] = {
+      IRV_ATTR_ZEROEXT,    IRV_ATTR_SIGNEXT,    IRV_ATTR_INREG,       IRV_ATTR_BYVAL,
+      IRV_ATTR_BYREF,      IRV_ATTR_SRET,       IRV_ATTR_NEST,        IRV_ATTR_SWIFTSELF,
+      IRV_ATTR_SWIFTASYNC, IRV_ATTR_SWIFTERROR, IRV_ATTR_ELEMENTTYPE, IRV_ATTR_ALIGNSTACK};
+  for (size_t i = 0; a != b && i < IRV_COUNT_OF(kinds); i++) {
+    const irv_attr *x = irv_attr_find(a, kinds[i]), *y = irv_attr_find(b, kinds[i]);
+    if (x && y ? !irv_attr_equal(x, y) : x != y) return false;
+  }
+  return true;
+}
+
+static bool same_convention(const irv_function *source, const irv_function *target) {
+  const irv_attr_list *a = source->global.props.attrs, *b = target->global.props.attrs;
+  bool same = source->global.props.calling_convention == target->global.props.calling_convention &&
+              irv_same_abi(irv_attrs_of_result(a), irv_attrs_of_result(b));
+  for (uint32_t i = 0; same && a != b && i < source->num_arguments; i++)
+    same = irv_same_abi(irv_attrs_of_parameter(a, i), irv_attrs_of_parameter(b, i));
+  return same;
+}
+
+static bool relaxes_math(const irv_function *source, const irv_function *target) {
+  static const char *const keys[] = {"no-nans-fp-math", "no-infs-fp-math",
+                                     "no-signed-zeros-fp-math", "unsafe-fp-math",
+                                     "approx-func-fp-math"};
+  const irv_attr_set *a = irv_attrs_of_function(source->global.props.attrs);
+  const irv_attr_set *b = irv_attrs_of_function(target->global.props.attrs);
+  for (size_t i = 0; a != b && i < IRV_COUNT_OF(keys); i++) {
+    const irv_attr *x = irv_attr_find_string(a, keys[i]), *y = irv_attr_find_string(b, keys[i]);
+    if (y && irv_symbol_is(y->text, "true") && !(x && x->text == y->text)) return true;
+  }
+  return false;
+}
+
+static bool has_loop_property(const irv_function *function, const char *name) {
+  IRV_FOR_EACH_BLOCK (block, function) {
+    const irv_md_node *loop = irv_attachment_get(&block->last->value, IRV_KIND_LOOP);
+    for (uint32_t i = 1; loop && i < loop->num_operands; i++) {
+      const irv_md_node *property = irv_as_node_of(irv_node_operand(loop, i), IRV_NODE_TUPLE);
+      if (property && property->num_operands &&
+          irv_symbol_is(irv_md_text(irv_node_operand(property, 0)), name))
+        return true;
+    }
+  }
+  return false;
+}
+
+// A loop that was inlined brings its properties along, so a source that calls a body may have any.
+static bool gains_loop_property(const irv_function *source, const irv_function *target,
+                                const char *name) {
+  if (!has_loop_property(target, name) || has_loop_property(source, name)) return false;
+  IRV_FOR_EACH_BLOCK (block, source) {
+    IRV_FOR_EACH_INST (inst, block) {
+      const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+      if (callee && callee->first) return false;
+    }
+  }
+  return true;
+}
+
+const char *irv_interface_change(const irv_function *source, const irv_function *target) {
+  const irv_module *before = source->global.module, *after = target->global.module;
+  if (before->layout != after->layout) return "a changed data layout";
+  if (!same_convention(source, target)) return "a changed calling convention";
+  if (before != after && source->global.props.linkage != target->global.props.linkage)
+    return "a changed linkage";
+  const irv_value *a = irv_operand(irv_function_value(source), IRV_FUNCTION_PERSONALITY);
+  const irv_value *b = irv_operand(irv_function_value(target), IRV_FUNCTION_PERSONALITY);
+  if (a && b && !irv_same_constant(a, b)) return "a changed personality";
+  if (!irv_same_constant(irv_operand(irv_function_value(source), IRV_FUNCTION_PROLOGUE),
+                         irv_operand(irv_function_value(target), IRV_FUNCTION_PROLOGUE)))
+    return "changed prologue data";
+  if (irv_function_has_attr(target, IRV_ATTR_ALLOCKIND) &&
+      !irv_function_has_attr(source, IRV_ATTR_ALLOCKIND))
+    return "an added allockind";
+  if (relaxes_math(source, target)) return "an added fast-math attribute";
+  if (gains_loop_property(source, target, "llvm.loop.parallel_accesses"))
+    return "an added llvm.loop.parallel_accesses";
+  if (!irv_function_has_attr(source, IRV_ATTR_MUSTPROGRESS) &&
+      gains_loop_property(source, target, "llvm.loop.mustprogress"))
+    return "an added llvm.loop.mustprogress";
+  return NULL;
+}
