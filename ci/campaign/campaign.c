@@ -146,7 +146,7 @@ static void extend_timeline(json_t *summary, double seconds, size_t findings) {
   if (count > 2) {
     const double last = json_number_value(json_array_get(json_array_get(points, count - 1), 0));
     const double before = json_number_value(json_array_get(json_array_get(points, count - 2), 0));
-    if (last - before < seconds / MOST_POINTS) json_array_remove(points, count - 1);
+    if (last - before < seconds / (double)MOST_POINTS) json_array_remove(points, count - 1);
   }
   if (count > 2 * MOST_POINTS)
     for (size_t i = 1; i + 1 < json_array_size(points); i++) json_array_remove(points, i);

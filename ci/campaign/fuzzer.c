@@ -9,6 +9,7 @@
 #include "ir/core/clone.h"
 #include "ir/support/hash.h"
 #include "ir/support/worker.h"
+#include "oracle/identity.h"
 
 #include <stdatomic.h>
 
@@ -33,6 +34,8 @@ struct irv_fuzzer {
   double own_seconds, children_seconds; // when they were last read
   double solver_credit;                 // in seconds
 
+  bool has_fired; // the subject has been seen to change a function
+
   // The present task.
   irv_hand *hand;
   const json_t *task;
@@ -40,6 +43,7 @@ struct irv_fuzzer {
   double until, last_message;
   size_t first, done, current;
   uint64_t changes_since_query;
+  const irv_module *sent, *read_back; // see is_the_subject_s_doing()
   irv_map seen_in_task;
   irv_map corpus; // the set of names to keep
 };
@@ -175,10 +179,30 @@ static bool judge(irv_exam *exam, const irv_pair *pair, irv_refine_result *resul
   return true;
 }
 
+// opt's reader itself folds constant expressions and drops some flags. Until the subject has been
+// seen to do more than that, a change is checked against what an empty pipeline gives.
+static bool is_the_subject_s_doing(irv_exam *exam, const irv_pair *pair) {
+  irv_fuzzer *f = exam->data;
+  if (f->has_fired || exam->subject->kind != IRV_SUBJECT_OPT || exam->baseline || !pair->target)
+    return true;
+  if (f->sent != pair->source->global.module) {
+    irv_subject reader = *exam->subject;
+    reader.passes = "verify";
+    irv_outcome outcome =
+        irv_subject_run(&reader, pair->source->global.module, NULL, reader.timeout);
+    f->sent = pair->source->global.module;
+    f->read_back = outcome.target;
+    irv_outcome_free(&outcome);
+  }
+  const irv_function *as_read =
+      f->read_back ? irv_pair_in(pair->source, f->read_back).target : NULL;
+  return f->has_fired = !as_read || !irv_same_function(as_read, pair->target);
+}
+
 static void tell(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
                  bool changed) {
-  (void)pair;
   irv_fuzzer *f = exam->data;
+  changed = changed && is_the_subject_s_doing(exam, pair);
   irv_tally_verdict(&f->tally, result, changed);
   if (!f->is_generated || f->current == IRV_BETWEEN_CASES) return;
   const irv_profile profile =
@@ -267,6 +291,7 @@ void irv_fuzzer_work(irv_fuzzer *f, irv_hand *hand, const json_t *task) {
   f->until = irv_json_get_number(task, "until");
   f->done = f->changes_since_query = 0;
   f->current = IRV_BETWEEN_CASES;
+  f->sent = NULL;
   irv_map_clear(&f->seen_in_task);
   irv_map_clear(&f->corpus);
   spend_on(f, IRV_COST_GENERATE, IRV_COST_GENERATE);

@@ -95,6 +95,8 @@ bool irv_merge_run(irv_store *store, const char *folder, irv_buffer *error) {
   if (!summary) return never_began;
   if (json_is_false(json_object_get(summary, "finished")))
     name_unfinished(store, folder, "did not finish");
+  if (irv_json_get_bool(summary, "interrupted"))
+    name_unfinished(store, folder, "was stopped early");
   irv_json_count(store->summary, "runs_merged", 1);
   add_summary(store->summary, summary);
   json_decref(summary);

@@ -13,6 +13,14 @@ int irv_test_enter_folder(void **state) {
   setenv("SOURCE", IRVET_SOURCE_DIR, 1);
   setenv("BUILD", IRVET_BUILD_DIR, 1);
   free(path);
+  // A sanitizer exits with 1 by default, which would pass for a finding.
+  static const char *const sanitizers[] = {"ASAN_OPTIONS", "UBSAN_OPTIONS"};
+  for (size_t i = 0; i < IRV_COUNT_OF(sanitizers); i++) {
+    const char *before = getenv(sanitizers[i]);
+    char *options = irv_format("%s:exitcode=66", before ? before : "");
+    setenv(sanitizers[i], options, 1);
+    free(options);
+  }
   return folder ? chdir(folder) : -1;
 }
 

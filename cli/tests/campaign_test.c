@@ -47,6 +47,8 @@ IRV_TEST(the_gate_rejects_accepts_and_abstains) {
   irv_expect(0, "wrong-example",
              "test ! -e executed && test -z \"$(ls gated/findings)\" && ls gated/earlier");
   irv_expect(3, "gate: undecided", "irvet gate --passes dce buried.ll --time 0 -o gated");
+  irv_test_write("folded.ll", "define i8 @f() { ret i8 add (i8 1, i8 2) }");
+  irv_expect(3, "0 changed", "irvet gate --opt opt-22 --passes dce folded.ll --time 0 -o gated");
   irv_expect(3, "0 changed",
              "irvet gate " EXAMPLE "example --baseline opt-22 buried.ll --time 0 -o gated");
   irv_expect(1, "unstable",
@@ -122,6 +124,7 @@ IRV_TEST(an_interrupted_or_killed_run_keeps_its_findings) {
       0, "",
       START("killed") AWAIT_FINDING(
           "killed") "workers=$(cat /proc/$!/task/$!/children); kill -KILL $!; " AWAIT_THEIR_END);
+  irv_expect(1, "stopped was stopped early", "irvet merge stopped --no-reduce -o rescued");
   irv_expect(1, "killed did not finish", "irvet merge killed --no-reduce -o rescued");
   irv_expect(1, "carrying on", "irvet fuzz " UNSIGNED_SHIFTS " --time 0.1 --no-reduce -o killed");
 }

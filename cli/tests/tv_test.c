@@ -54,7 +54,7 @@ IRV_TEST(tv_has_three_forms) {
        "head -4 three.ll > two.ll; irvet tv three.ll two.ll"},
       {0, "3 proved", "irvet tv three.ll --passes default"},
       {3, "@g: not judged",
-       "(echo '@g = global i8 7'; cat three.ll) | irvet tv - --command 'sed s/7/8/'"},
+       "(echo '@g = global i8 7'; cat three.ll) | irvet tv - --command 'sed /^@g/s/7/8/'"},
       {1, "3 proved",
        "printf '%s\\n' '%r = xor %x, 3' '=>' '%r = or %x, 3' > wrong.opt; irvet tv three.ll "
        "--passes peephole --rules wrong.opt"},
