@@ -31,7 +31,6 @@ static bool finish(irv_checker *c) {
   IRV_VEC_FREE(c->values);
   IRV_VEC_FREE(c->firm_nodes);
   IRV_VEC_FREE(c->debug_nodes);
-
   IRV_VEC_FREE(c->parameters);
   IRV_VEC_FREE(c->tallies);
   return !c->num_errors && !c->num_debug_faults;

@@ -19,8 +19,7 @@ typedef enum irv_mark {
   IRV_MARK_TBAA_TAG = 1 << 2,
   IRV_MARK_SCOPE_LIST = 1 << 3,
   IRV_MARK_ATTACHED = 1 << 4, // a subprogram that a function has
-
-  IRV_MARK_OPEN = 1 << 5, // on the path of a search for cycles
+  IRV_MARK_OPEN = 1 << 5,     // on the path of a search for cycles
   IRV_MARK_CLOSED = 1 << 6,
   IRV_MARK_FUNCTION_ATTRS = 1 << 7,
 } irv_mark;
@@ -77,7 +76,6 @@ typedef struct irv_checker {
   IRV_VEC(const irv_value *) values; // a worklist, empty between rules
   irv_pending_nodes firm_nodes;
   irv_pending_nodes debug_nodes;
-
   IRV_VEC(const irv_md_node *) parameters; // the variable of each, in this function
   IRV_VEC(irv_phi_tally) tallies;
 } irv_checker;

@@ -146,7 +146,6 @@ static bool convergent_call(irv_checker *c, const irv_inst *call, bool *follows)
   if (!is_convergence_token(&call->value)) {
     const bool convergent = irv_call_has_attr(call, IRV_ATTR_CONVERGENT);
     *follows |= convergent;
-
     IRV_REQUIRE(!convergent || has_token, CONVERGENCE,
                 "the function controls convergence, but this call has no token");
     return true;

@@ -171,7 +171,6 @@ void irv_episodes_explore(irv_journal *journal, const irv_stress_options *option
     trace->count = 0;
     trace->start[0] = '\0';
     episode e = {journal, irv_stress_suite_at(trace->suite)};
-
     if (begin(&e, options->llvm)) random_steps(&e, &rng, options->steps - journal->counts.steps);
     end(&e);
   }

@@ -34,7 +34,6 @@ static void add_essence(irv_buffer *out, const char *text) {
     const char *comment = *text == ';'           ? text
                           : strchr(" !@", *text) ? NULL
                                                  : memmem(text, whole, "; preds", 7);
-
     size_t size = comment ? (size_t)(comment - text) : whole;
     while (size && text[size - 1] == ' ') size--;
     irv_buffer_add(out, text, size);
@@ -134,7 +133,6 @@ static bool same_text(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
   const uint64_t hazards = w->model.rebuilt + events[IRV_EVENT_NAMED_VALUE_DIES];
   const bool may_differ = hazards != m->hazards;
   m->hazards = hazards;
-
   if (same_in_our_spelling(w, ours, theirs)) return true;
   irv_mirror fresh = *m;
   if (!load_or_fail(w, &fresh, irv_buffer_text(ours))) return false;
@@ -283,7 +281,6 @@ void irv_mirror_compare(irv_world *w) {
   irv_buffer theirs = {0};
   irv_diagnostic diagnostic;
   if (irv_print_module(&ours, w->module, w->session->llvm->release, &diagnostic)) {
-
     print(w->mirror, &theirs);
     if (same_text(w, &ours, &theirs)) {
       bind_all(w);
