@@ -33,18 +33,46 @@ static irv_solver_answer ask(prover *p, irv_question *question, irv_question_for
   return query.seconds > 0 ? irv_solver_check(p->task->solver, &query, model) : IRV_OUT_OF_TIME;
 }
 
+static bool uses_memory(const irv_problem *problem) {
+  for (size_t i = 0; i < problem->inputs.count; i++)
+    if (problem->inputs.items[i].value.object) return true;
+  for (size_t i = 0; i < problem->globals.count; i++) {
+    const irv_sym_global *global = problem->globals.items[i];
+    if (!irv_as_function(&global->of[!global->of[0]]->value)) return true;
+  }
+  return problem->sides[IRV_TARGET_SIDE].locals.count;
+}
+
+// Looks for a model, the plainest first, up to the `last` form.
+static irv_solver_answer search(prover *p, irv_question *question, irv_question_form form,
+                                irv_question_form last, double deadline, irv_model **model) {
+  irv_solver_answer answer = IRV_UNSAT;
+  for (; answer == IRV_UNSAT && form <= last; form++)
+    answer = ask(p, question, form, deadline, model);
+  return answer;
+}
+
 static irv_solver_answer solve(prover *p, irv_question *question, bool wants_model, double deadline,
                                irv_model **model) {
-  if (irv_question_is_plain(question)) return ask(p, question, IRV_ASK_GUESS, deadline, model);
+  const bool has_objects = irv_question_has_objects(question);
+  if (!has_objects && !question->guesses.variables.count)
+    return ask(p, question, IRV_ASK_GUESS, deadline, model);
   // Where addresses make the question hard, it may still be easy to find a plain counterexample.
   const bool has_second_try = wants_model && question->problem->objects.count;
   const double kept = has_second_try ? SECOND_SHARE * (deadline - clock_of(p)) : 0;
   const irv_solver_answer guessed = ask(p, question, IRV_ASK_GUESS, deadline - kept, NULL);
-  if (guessed == IRV_UNSAT || (guessed != IRV_SAT && !has_second_try)) return guessed;
-  const irv_question_form form = guessed == IRV_SAT ? IRV_ASK_COMFORTABLE : IRV_ASK_SMALL;
-  const irv_solver_answer plain = wants_model ? ask(p, question, form, deadline, model) : IRV_UNSAT;
-  if (plain != IRV_UNSAT) return plain;
-  return guessed == IRV_SAT ? ask(p, question, IRV_ASK_FULLY, deadline, model) : guessed;
+  if (guessed == IRV_SAT) {
+    // Without memory, only the source's choices are left to explain the model.
+    const irv_question_form first = has_second_try ? IRV_ASK_SMALL
+                                    : wants_model && uses_memory(question->problem)
+                                        ? IRV_ASK_COMFORTABLE
+                                        : IRV_ASK_FULLY;
+    return search(p, question, first, IRV_ASK_FULLY, deadline, model);
+  }
+  if (guessed == IRV_UNSAT || !has_second_try) return guessed;
+  return search(p, question, IRV_ASK_SMALL, IRV_ASK_COMFORTABLE, deadline, model) == IRV_SAT
+             ? IRV_SAT
+             : guessed;
 }
 
 // Has the interpreter judge a model. It is irvet's own fault only if an exact one is denied.

@@ -44,7 +44,7 @@ struct irv_sym_call {
   irv_term outcome;
   bool is_event;
   const irv_history *history; // just before it
-  irv_sym callee;             // without a type unless it is a call through a pointer or a name
+  irv_sym callee;             // without a type unless it has an address
   irv_sym_argument *arguments;
   uint32_t num_arguments;
   const bool *escaped; // by local, at the time
@@ -121,6 +121,9 @@ irv_term irv_enc_call_frees(irv_side *side, const irv_sym_call *call, irv_term o
 // Returns what the call leaves at an offset in an object that it writes.
 irv_sym_byte irv_enc_call_byte(irv_side *side, const irv_sym_call *call, irv_term object,
                                irv_term offset);
+
+// Returns what tells one intrinsic or piece of assembly from another, in either module.
+const void *irv_enc_callee_name(const irv_inst *call);
 
 // Says whether two calls are the same but for their values: one signature, ordering and so on.
 bool irv_enc_same_call_shape(const irv_sym_call *a, const irv_sym_call *b);

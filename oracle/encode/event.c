@@ -181,6 +181,11 @@ irv_sym_byte irv_enc_call_byte(irv_side *side, const irv_sym_call *call, irv_ter
                                irv_enc_unknown(side, IRV_UNKNOWN_BYTE_UNDEF, 0, 1, at, 3));
 }
 
+const void *irv_enc_callee_name(const irv_inst *call) {
+  const irv_value *callee = irv_call_callee(call);
+  return callee->name ? (const void *)callee->name : callee;
+}
+
 static bool same_argument_shape(const irv_sym_argument *a, const irv_sym_argument *b) {
   if (a->value.count != b->value.count || a->metadata != b->metadata ||
       a->copy_size != b->copy_size || !irv_same_abi(a->abi, b->abi))
@@ -200,8 +205,7 @@ bool irv_enc_same_call_shape(const irv_sym_call *a, const irv_sym_call *b) {
     return x->type == y->type &&
            irv_same_abi(irv_attrs_of_result(x->attrs), irv_attrs_of_result(y->attrs)) &&
            x->bundles == y->bundles && x->calling_convention == y->calling_convention &&
-           (a->callee.type || irv_call_callee(first) == irv_call_callee(second) ||
-            (irv_inst_intrinsic(first) && irv_inst_intrinsic(first) == irv_inst_intrinsic(second)));
+           (a->callee.type || irv_enc_callee_name(first) == irv_enc_callee_name(second));
   return x->code == y->code && first->value.type == second->value.type &&
          x->ordering == y->ordering && x->failure_ordering == y->failure_ordering &&
          x->scope == y->scope && x->flags == y->flags;

@@ -1,4 +1,5 @@
 // Objects: making them, and their bounds and other properties.
+#include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 #include "oracle/interp/linkage.h"
 
@@ -104,6 +105,10 @@ static const irv_sym_global *add_global(irv_side *side, const irv_global *global
 
 irv_sym irv_enc_global(irv_side *side, const irv_global *global) {
   const irv_type *type = global->value.type;
+  const irv_inst *user = side->site.inst;
+  // A call knows an intrinsic by its name alone.
+  if (user && irv_inst_intrinsic(user) && irv_call_callee(user) == &global->value)
+    return irv_enc_blank(side, type).at[0];
   if (global->value.kind == IRV_VALUE_ALIAS && !irv_global_is_interposable(global))
     return irv_enc_constant(side, irv_global_target(global)).at[0];
   if (global->value.kind == IRV_VALUE_ALIAS) irv_enc_refuse(side, "an interposable alias");

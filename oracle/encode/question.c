@@ -31,12 +31,13 @@ bool irv_question_is_trivial(irv_question *question) {
   return !may_hold(instance(question, question->goal, question->best));
 }
 
-bool irv_question_is_plain(const irv_question *question) {
+bool irv_question_has_objects(const irv_question *question) {
   const irv_problem *problem = question->problem;
   for (size_t i = 0; i < problem->inputs.count; i++)
-    if (problem->inputs.items[i].value.object) return false;
-  return !question->guesses.variables.count && !problem->objects.count && !problem->globals.count &&
-         irv_term_is_true(problem->lemmas) && !problem->sides[IRV_TARGET_SIDE].locals.count;
+    if (problem->inputs.items[i].value.object) return true;
+  return problem->globals.count || problem->objects.count ||
+         problem->sides[IRV_SOURCE_SIDE].locals.count ||
+         problem->sides[IRV_TARGET_SIDE].locals.count || !irv_term_is_true(problem->lemmas);
 }
 
 static irv_map terms_of(const irv_term *roots, size_t count) {
@@ -68,7 +69,7 @@ static irv_term placed_goal(irv_question *question) {
 static irv_term at_best_guess(irv_question *question) {
   irv_problem *problem = question->problem;
   const irv_term formula = instance(question, question->goal, question->best);
-  if (irv_question_is_plain(question)) return formula;
+  if (!irv_question_has_objects(question)) return formula;
   irv_map used = terms_of(&formula, 1);
   const irv_term axioms =
       irv_axioms_of_objects(problem, &used, &question->guesses.maps[question->best]);

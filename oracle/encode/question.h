@@ -6,8 +6,8 @@
 
 typedef enum irv_question_form {
   IRV_ASK_GUESS,       // at the best guess, with few axioms: unsatisfiable is final
-  IRV_ASK_COMFORTABLE, // in a plain world: satisfiable is final
-  IRV_ASK_SMALL,       // likewise, with small integer arguments
+  IRV_ASK_SMALL,       // in a plain world, with small integer arguments: satisfiable is final
+  IRV_ASK_COMFORTABLE, // likewise, with any
   IRV_ASK_FULLY,
 } irv_question_form;
 
@@ -25,8 +25,8 @@ void irv_question_start(irv_question *question, irv_problem *problem, irv_term g
 // Says whether some guess rewrites the goal to false.
 bool irv_question_is_trivial(irv_question *question);
 
-// Says whether the goal has nothing to do with choices or objects, so that any form is final.
-bool irv_question_is_plain(const irv_question *question);
+// Says whether the problem has objects. If not, it needs no axioms, and every world is comfortable.
+bool irv_question_has_objects(const irv_question *question);
 
 // Returns the query, without its time limit. It holds until the next one.
 irv_query irv_question_ask(irv_question *question, irv_question_form form);

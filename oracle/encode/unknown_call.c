@@ -149,7 +149,7 @@ static irv_term function_outcome(const caller *c) {
       irv_hash_pointer(irv_hash_pointer(op->calling_convention, op->type), op->bundles);
   const irv_term name = call->callee.type ? call->callee.bits : side->no;
   variant = with_extension(variant, irv_attrs_of_result(op->attrs));
-  if (!call->callee.type) variant = irv_hash_pointer(variant, irv_call_callee(c->inst));
+  if (!call->callee.type) variant = irv_hash_pointer(variant, irv_enc_callee_name(c->inst));
   side->problem->approximate = true;
   irv_term_list operands = {0};
   IRV_PUSH(operands, name);
@@ -362,7 +362,7 @@ irv_syms irv_enc_unknown_call(irv_side *side, const irv_step *step, const irv_fu
   const uint32_t count =
       irv_call_num_arguments(c.inst) + (step->op->bundles ? step->op->bundles->num_operands : 0);
   irv_sym_call *call = c.call = irv_enc_new_call(side, count);
-  if (!irv_as_inline_asm(irv_call_callee(c.inst))) {
+  if (!irv_as_inline_asm(irv_call_callee(c.inst)) && !c.is_intrinsic) {
     call->callee = irv_enc_well_defined(side, step->operands[step->user->num_operands - 1]).at[0];
     if (!irv_enc_null_is_valid(side, call->callee.type))
       irv_enc_undefined_if(side, irv_enc_is_null(side, call->callee));
