@@ -70,7 +70,7 @@ static void loosen_gep(irv_machine *machine, const irv_op *op, const irv_cell *c
     const irv_cell *in = lane_of(op, cells, i, lane);
     const uint64_t stride = i ? op->terms[i].stride : 1;
     if (!in->state) continue;
-    matters |= stride || in->state & IRV_MAYBE_POISON;
+    matters |= stride || op->operation->flags || in->state & IRV_MAYBE_POISON;
     state |= in->state & (IRV_UNDEF | IRV_MAYBE_POISON);
     if (in->state != IRV_UNDEF || !((in->loose & -in->loose) * stride & irv_low_mask(bits)))
       continue;

@@ -355,3 +355,12 @@ define void @tgt.agrees.either_local() {
   call void @event(ptr %p)
   ret void
 }
+
+define ptr @src.agrees.undef_index_of_no_stride() {
+  %r = getelementptr inbounds [0 x i8], ptr null, i64 undef
+  ret ptr %r
+}
+define ptr @tgt.agrees.undef_index_of_no_stride() {
+  %r = getelementptr inbounds [0 x i8], ptr null, i64 undef
+  ret ptr %r
+}
