@@ -53,6 +53,8 @@ static irv_term does(const caller *c, bool possible, bool allowed, uint32_t deed
   return allowed ? done : c->side->no;
 }
 
+static uint32_t breaking(irv_attr_kind kind) { return IRV_DEED_BREAKS + (uint32_t)kind; }
+
 static irv_term does_unless(const caller *c, irv_attr_kind kind, uint32_t deed) {
   return does(c, !is_fact(c, OF_FUNCTION, kind), !is_claimed(c, OF_FUNCTION, kind), deed, 0);
 }
@@ -222,7 +224,7 @@ static void doubt_claims(const caller *c, int place) {
     uint64_t detail = irv_hash_mix((uint64_t)place, claim->number);
     for (uint32_t k = 0; k < claim->num_bounds; k++)
       detail = irv_hash_mix(detail, irv_const_low_bits(claim->bounds[k]));
-    does(c, true, false, IRV_DEED_BREAKS + claim->kind, detail);
+    does(c, true, false, breaking(claim->kind), detail);
   }
 }
 
@@ -252,8 +254,7 @@ static void do_deeds(const caller *c) {
   for (size_t i = 0; i < IRV_COUNT_OF(inherited) &&
                      (!c->is_intrinsic || holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT));
        i++)
-    irv_enc_break_promise(side, inherited[i],
-                          does_unless(c, inherited[i], IRV_DEED_BREAKS + inherited[i]));
+    irv_enc_break_promise(side, inherited[i], does_unless(c, inherited[i], breaking(inherited[i])));
   if (!call->is_event && !is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE))
     does(c, true, false, IRV_DEED_IS_UNDEFINED, 0);
 }
@@ -315,7 +316,7 @@ static irv_syms result_of(const caller *c, const irv_step *step) {
     const bool known = is_fact(c, (int)i, IRV_ATTR_RETURNED) ||
                        (!i && c->callee && returns_first_argument(c->callee));
     if (!known && !is_claimed(c, (int)i, IRV_ATTR_RETURNED)) continue;
-    does(c, !known, false, IRV_DEED_BREAKS + IRV_ATTR_RETURNED, i);
+    does(c, !known, false, breaking(IRV_ATTR_RETURNED), i);
     result = irv_enc_renew(c->side, step->operands[i], false);
     if (known && c->side->is_target && result.count == 1 && !result.at->object &&
         !irv_enc_has_undef(c->side, result))
