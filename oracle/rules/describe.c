@@ -30,8 +30,9 @@ static void describe_extent(const irv_rule *rule, const irv_proof *proof, irv_bu
     return;
   }
   irv_rule_typings widths = {0};
-  for (uint8_t width = 1; width <= IRV_RULE_MAX_WIDTH; width++)
-    if (irv_rule_widths(rule) >> (width - 1) & 1) IRV_PUSH(widths, (irv_rule_typing){{width}});
+  for (unsigned width = 1; width <= IRV_RULE_MAX_WIDTH; width++)
+    if (irv_rule_widths(rule) >> (width - 1) & 1)
+      IRV_PUSH(widths, (irv_rule_typing){{(uint8_t)width}});
   irv_buffer_printf(out, "all %zu combinations of ", proof->proved.count);
   describe_runs(&widths, out);
   IRV_VEC_FREE(widths);

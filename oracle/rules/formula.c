@@ -12,7 +12,7 @@ typedef struct encoder {
   const irv_rule *rule;
   irv_rule_typing typing;
   irv_rule_formula *formula;
-  bool undef;
+  irv_rule_undef undef;
   unsigned steps;
   bool varies[IRV_RULE_MAX_NODES]; // each use may see another value
 
@@ -44,8 +44,12 @@ static irv_sym use_input(encoder *e, irv_rule_ref ref) {
   if (again && e->undef) IRV_PUSH(input->values, irv_bv_var(e->formula->graph, width_of(e, ref)));
   irv_term bits =
       e->role == ANALYSIS ? input->values.items[e->picks[ref]] : IRV_LAST(input->values);
-  for (size_t i = 0; e->role == SOURCE && i + 1 < input->values.count; i++)
+  for (size_t i = 0;
+       e->role == SOURCE && e->undef == IRV_UNDEF_PARTLY && i + 1 < input->values.count; i++)
     bits = irv_bv_ite(choice(e, 1), input->values.items[i], bits);
+  if (e->undef == IRV_UNDEF_WHOLLY && e->role != ANALYSIS)
+    bits = irv_bv_ite(input->is_undef, e->role == SOURCE ? choice(e, bits->width) : bits,
+                      input->values.items[0]);
   irv_sym value = scalar(e, bits, false);
   value.poison = input->poison;
   return value;
@@ -110,7 +114,7 @@ static irv_sym encode_side(encoder *e, role side) {
   begin_side(e, side);
   const irv_sym result = use(e, side == SOURCE ? e->rule->source : e->rule->target);
   const irv_rule_part part = side == SOURCE ? IRV_RULE_SOURCE : IRV_RULE_TARGET;
-  for (irv_rule_ref i = (irv_rule_ref)e->rule->count; i--;) {
+  for (irv_rule_ref i = e->rule->count; i--;) {
     const irv_rule_node *node = &e->rule->nodes[i];
     if (node->part == part && node->kind == IRV_RULE_INST && !e->last[i].type) use(e, i);
   }
@@ -226,7 +230,7 @@ static irv_term analysis_facts(encoder *e, const irv_term *claims) {
 }
 
 irv_rule_formula *irv_rule_encode(irv_context *context, const irv_rule *rule,
-                                  irv_rule_typing typing, bool undef) {
+                                  irv_rule_typing typing, irv_rule_undef undef) {
   irv_rule_formula *f = IRV_NEW(irv_rule_formula);
   f->graph = irv_terms_new();
   encoder e = {context, rule, typing, f, undef};
@@ -236,6 +240,7 @@ irv_rule_formula *irv_rule_encode(irv_context *context, const irv_rule *rule,
     if (irv_rule_is_constant(node)) f->constants[i] = constant(&e, i, claims);
     if (node->kind == IRV_RULE_INPUT) {
       f->inputs[i].poison = irv_bv_var(f->graph, 1);
+      f->inputs[i].is_undef = irv_bv_var(f->graph, 1);
       IRV_PUSH(f->inputs[i].values, irv_bv_var(f->graph, width_of(&e, i)));
     }
     e.varies[i] = node->kind == IRV_RULE_UNDEF || (node->kind == IRV_RULE_INPUT && undef);

@@ -7,6 +7,7 @@
 // What the rule is given for one of its registers.
 typedef struct irv_rule_input {
   irv_term poison;
+  irv_term is_undef; // wholly
   // Each use sees one of these. There are several only for an input that may be undef and that the
   // target uses more than once: what else it might be cannot help the target.
   irv_term_list values;
@@ -24,8 +25,15 @@ typedef struct irv_rule_formula {
   irv_rule_input inputs[IRV_RULE_MAX_NODES];
 } irv_rule_formula;
 
-// Returns the formula. With `undef`, inputs may be undef, wholly or in part.
+// What an input may be, besides one value or poison.
+typedef enum irv_rule_undef {
+  IRV_UNDEF_NEVER,
+  IRV_UNDEF_WHOLLY, // any value at each use
+  IRV_UNDEF_PARTLY, // any of some set of values, as `select undef, 1, 2` is
+} irv_rule_undef;
+
+// Returns the formula.
 irv_rule_formula *irv_rule_encode(irv_context *context, const irv_rule *rule,
-                                  irv_rule_typing typing, bool undef);
+                                  irv_rule_typing typing, irv_rule_undef undef);
 
 void irv_rule_formula_free(irv_rule_formula *formula);

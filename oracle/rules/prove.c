@@ -20,6 +20,7 @@ typedef struct attempt {
   double deadline;
   double slice; // the most that one query may take
   irv_proof proof;
+  bool partly_undef; // such an input refutes the rule
 } attempt;
 
 irv_prover *irv_prover_create(void) {
@@ -113,28 +114,40 @@ static void report(attempt *a, const irv_rule *rule, irv_rule_typing typing,
   irv_refine_result_free(&run);
 }
 
-// Looks for a counterexample at one typing. If the target uses each input once, the source can
-// match whatever an undef input gives it, so undef needs no query of its own.
-static irv_solver_answer refute(attempt *a, const irv_rule *rule, irv_rule_typing typing,
-                                bool reports) {
-  irv_solver_answer answer = IRV_UNSAT;
-  for (bool undef = false, more = true; more; undef = true) {
-    irv_rule_formula *f = irv_rule_encode(a->prover->context, rule, typing, undef);
-    irv_model *model = NULL;
-    answer = ask(a, f, f->refuted, &model);
-    if (answer == IRV_SAT && reports) report(a, rule, typing, f, &model);
-    more = answer == IRV_UNSAT && !undef && f->reuses_input && !a->options->no_undef;
-    irv_model_free(model);
-    irv_rule_formula_free(f);
-  }
+static irv_solver_answer refute_with(attempt *a, const irv_rule *rule, irv_rule_typing typing,
+                                     irv_rule_undef undef, bool reports, bool *reuses_input) {
+  irv_rule_formula *f = irv_rule_encode(a->prover->context, rule, typing, undef);
+  irv_model *model = NULL;
+  const irv_solver_answer answer = ask(a, f, f->refuted, &model);
+  if (answer == IRV_SAT && reports) report(a, rule, typing, f, &model);
+  *reuses_input = f->reuses_input;
+  irv_model_free(model);
+  irv_rule_formula_free(f);
   return answer;
+}
+
+// Says whether the rule is proved at one typing. If the target uses each input once, the source can
+// match whatever an undef input gives it, so undef needs no query of its own.
+static bool holds_at(attempt *a, const irv_rule *rule, irv_rule_typing typing, bool reports) {
+  bool reuses = false;
+  if (refute_with(a, rule, typing, IRV_UNDEF_NEVER, reports, &reuses) != IRV_UNSAT) return false;
+  if (!reuses || a->options->no_undef) return true;
+  const irv_solver_answer answer = refute_with(a, rule, typing, IRV_UNDEF_PARTLY, false, &reuses);
+  if (answer != IRV_SAT || !reports) return answer == IRV_UNSAT;
+  // No argument of a function is partly undef for `tv`, so such a rule is not called wrong here.
+  if (refute_with(a, rule, typing, IRV_UNDEF_WHOLLY, false, &reuses) == IRV_SAT)
+    refute_with(a, rule, typing, IRV_UNDEF_PARTLY, true, &reuses);
+  else
+    a->partly_undef = true;
+  return false;
 }
 
 static void check_vacuity(attempt *a, const irv_rule *rule) {
   irv_proof *proof = &a->proof;
   proof->vacuous = proof->never_applies = true;
   for (size_t i = 0; i < proof->proved.count && proof->vacuous; i++) {
-    irv_rule_formula *f = irv_rule_encode(a->prover->context, rule, proof->proved.items[i], false);
+    irv_rule_formula *f =
+        irv_rule_encode(a->prover->context, rule, proof->proved.items[i], IRV_UNDEF_NEVER);
     proof->vacuous = ask(a, f, f->defined, NULL) == IRV_UNSAT;
     proof->never_applies &= proof->vacuous && ask(a, f, f->precondition, NULL) == IRV_UNSAT;
     irv_rule_formula_free(f);
@@ -153,7 +166,7 @@ static void infer_flags(attempt *a, const irv_rule *rule) {
       nodes[i].flags |= flag;
       bool holds = true;
       for (size_t k = 0; k < a->proof.proved.count && holds; k++)
-        holds = refute(a, &stronger, a->proof.proved.items[k], false) == IRV_UNSAT;
+        holds = holds_at(a, &stronger, a->proof.proved.items[k], false);
       if (holds)
         IRV_PUSH(a->proof.spare_flags, (irv_spare_flag){i, (irv_flag)flag});
       else
@@ -161,12 +174,14 @@ static void infer_flags(attempt *a, const irv_rule *rule) {
     }
 }
 
-static void name_the_rest(const irv_rule *rule, irv_proof *proof) {
+static void name_the_rest(const irv_rule *rule, irv_proof *proof, bool partly_undef) {
   irv_buffer reason = {0};
-  irv_buffer_puts(&reason, rule->variables ? "no answer at " : "no answer");
+  if (partly_undef) irv_buffer_puts(&reason, "it fails for an input that is only partly undef; ");
+  irv_buffer_printf(&reason, "no %s%s", partly_undef ? "proof" : "answer",
+                    rule->variables ? " at " : "");
   irv_typings_describe(rule, &proof->unproved, &reason);
   proof->reason = irv_buffer_take(&reason);
-  proof->verdict = proof->proved.count ? IRV_VERDICT_BOUNDED : IRV_VERDICT_UNKNOWN;
+  proof->verdict = proof->proved.count || partly_undef ? IRV_VERDICT_BOUNDED : IRV_VERDICT_UNKNOWN;
 }
 
 irv_proof irv_prove(irv_prover *prover, const irv_rule *rule, const irv_prove_options *options) {
@@ -182,7 +197,7 @@ irv_proof irv_prove(irv_prover *prover, const irv_rule *rule, const irv_prove_op
   irv_proof *proof = &a.proof;
   for (size_t i = 0; i < typings.count; i++) {
     const bool settled = proof->counterexample && !options->go_on;
-    if (!settled && refute(&a, rule, typings.items[i], !proof->counterexample) == IRV_UNSAT)
+    if (!settled && holds_at(&a, rule, typings.items[i], !proof->counterexample))
       IRV_PUSH(proof->proved, typings.items[i]);
     else
       IRV_PUSH(proof->unproved, typings.items[i]);
@@ -190,7 +205,7 @@ irv_proof irv_prove(irv_prover *prover, const irv_rule *rule, const irv_prove_op
   IRV_VEC_FREE(typings);
   if (proof->counterexample) return *proof;
   if (proof->unproved.count)
-    name_the_rest(rule, proof);
+    name_the_rest(rule, proof, a.partly_undef);
   else
     check_vacuity(&a, rule);
   if (options->infer_flags && proof->verdict == IRV_VERDICT_PROVED && !proof->vacuous)

@@ -1,5 +1,6 @@
 #include "oracle/smt/enumerate.h"
 
+#include "ir/support/process.h"
 #include "oracle/lanes/program.h"
 #include "oracle/smt/cases.h"
 
@@ -7,7 +8,10 @@
 static const double VECTOR_STEP = 0.25e-9;
 static const double SCALAR_STEP = 2.5e-9;
 
-enum { MAX_BITS = 40, MAX_TERMS = 2000 };
+// How many times the allowance a search may take, once it has begun.
+static const double PATIENCE = 1.5;
+
+enum { MAX_BITS = 40, MAX_TERMS = 2000, LANES_BETWEEN_CHECKS = 64 * IRV_LANE_COUNT };
 
 // The variables are the fields of one counter.
 typedef struct compiler {
@@ -131,13 +135,20 @@ static double cost(const compiler *c) {
   return lane * (double)(UINT64_C(1) << c->bits);
 }
 
-// Returns whether some value of the counter makes row `goal` true, and stores the first.
-static bool search(const compiler *c, irv_row goal, uint64_t *found) {
+// Looks for a value of the counter that makes row `goal` true. The estimate of the cost may be far
+// off on this processor, so it gives up as soon as its pace shows that.
+static irv_solver_answer search(const compiler *c, irv_row goal, double seconds, uint64_t *found) {
   irv_lane_rows rows = {0};
   irv_lane_rows_prepare(&rows, &c->program);
   irv_lane_kernel *kernel = irv_lane_fastest_kernel();
+  const double start = irv_cpu_seconds();
+  const double total = (double)(UINT64_C(1) << c->bits);
   uint64_t any = 0;
-  for (uint64_t first = 0; !any && !(first >> c->bits); first += IRV_LANE_COUNT) {
+  uint64_t first = 0;
+  for (; !any && !(first >> c->bits); first += IRV_LANE_COUNT) {
+    if (first && first % LANES_BETWEEN_CHECKS == 0 &&
+        (irv_cpu_seconds() - start) * total > PATIENCE * seconds * (double)first)
+      break;
     for (size_t lane = 0; lane < IRV_LANE_COUNT; lane++)
       rows.at[c->counter].lanes[lane] = first + lane;
     kernel(c->program.steps.items, c->program.steps.count, rows.at);
@@ -146,7 +157,8 @@ static bool search(const compiler *c, irv_row goal, uint64_t *found) {
       if (rows.at[goal].lanes[lane]) *found = first + lane;
   }
   free(rows.storage);
-  return any;
+  if (any) return IRV_SAT;
+  return first >> c->bits ? IRV_UNSAT : IRV_GAVE_UP;
 }
 
 irv_solver_answer irv_enumerate(irv_term formula, double seconds, irv_model **model) {
@@ -164,7 +176,7 @@ irv_solver_answer irv_enumerate(irv_term formula, double seconds, irv_model **mo
       row = compile(&c, terms.items[i]);
       irv_map_at(&c.rows, terms.items[i])->number = row;
     }
-    if (cost(&c) <= seconds) answer = search(&c, row, &found) ? IRV_SAT : IRV_UNSAT;
+    if (cost(&c) <= seconds) answer = search(&c, row, seconds, &found);
     irv_lane_program_free(&c.program);
     irv_map_free(&c.rows);
   }

@@ -90,7 +90,7 @@ static void prepare(search *s, const irv_query *query) {
   }
   for (size_t k = 0; k < s->universals.count; k++) {
     const irv_term variable = s->universals.items[k];
-    for (size_t i = all.count, found = 0; variable->width > 1 && i-- && found < MAX_PROPOSALS;) {
+    for (size_t i = all.count, found = 0; variable->width > 1 && found < MAX_PROPOSALS && i--;) {
       const irv_term t = all.items[i];
       if (t->width != variable->width || depends(s, t)) continue;
       if (t->op != IRV_TERM_VAR && t->op != IRV_TERM_APPLY) continue;
@@ -123,11 +123,12 @@ static void generalise(const search *s, irv_model *candidate, irv_term bound, ir
       if (irv_term_is_const(value)) continue;
       const irv_term before = constants[k];
       constants[k] = irv_model_eval(candidate, value);
-      if (constants[k] == before ||
-          (trials && trials-- && irv_term_is_false(instance(s, bound, constants))))
+      const bool needs_trial = constants[k] != before;
+      if (!needs_trial || (trials && irv_term_is_false(instance(s, bound, constants))))
         values[k] = value;
       else
         constants[k] = before;
+      if (needs_trial && trials) trials--;
     }
   }
   free((void *)constants);

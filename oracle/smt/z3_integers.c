@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MAX_LISTED_WRAPS = 8 };
+static const double MAX_LISTED_WRAPS = 8;
 
 typedef struct piece {
   uint32_t low;

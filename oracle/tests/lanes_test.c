@@ -97,8 +97,9 @@ IRV_TEST(proofs_and_suspects_of_mutants_stand) {
   IRV_FOR_EACH_FUNCTION (source, generate(context, 0)) {
     irv_function *target = irv_module_find_function(mutants, source->global.value.name->data);
     irv_lanes_result result;
+    seed++;
     if (!source->first ||
-        !irv_mutate(target, &(irv_mutate_options){seed++, .count = 1, .keep_signature = true}) ||
+        !irv_mutate(target, &(irv_mutate_options){seed, .count = 1, .keep_signature = true}) ||
         !irv_lanes_run(lanes, source, target, &(irv_lanes_options){.seed = seed}, &result))
       continue;
     assert_true(irv_tester_load(tester, source, target, &(irv_test_options){.no_undef = true}));

@@ -86,7 +86,8 @@ IRV_TEST(verdicts_are_explained) {
       {"%r = add %x, 0\n=>\n%r = %x", "proved at i1..i64"},
       {"%r = add %x, %x\n=>\n%r = shl %x, 1", "wrong", "at i1"},
       {"%r = mul %x, 2\n=>\n%r = add %x, %x", "wrong", "undef: each use may differ"},
-      {"%r = and %x, %x\n=>\n%a = or %x, %x\n%r = and %a, %x", "wrong", "undef"},
+      {"Widths: 2..4\n%r = and %x, %x\n=>\n%a = or %x, %x\n%r = and %a, %x", "bounded",
+       "partly undef"},
       {"%r = select %c, %x, false\n=>\n%r = and %c, %x", "wrong", "%x = i1 poison"},
       {"%r = select %c, %x, false\n=>\n%f = freeze %x\n%r = and %c, %f", "proved"},
       {"Widths: 8\n%r = freeze %x\n=>\n%r = %x", "wrong"},
@@ -229,7 +230,7 @@ static void compare_constants(irv_context *context, const irv_rule *rule, irv_ru
   const irv_rule_graph graph = irv_ir_graph_of(&ir);
   irv_rule_match match = {rule, &graph, typing};
   instantiate(module, &match, &ir, rng);
-  irv_rule_formula *f = irv_rule_encode(context, rule, typing, false);
+  irv_rule_formula *f = irv_rule_encode(context, rule, typing, IRV_UNDEF_NEVER);
   irv_model *model = irv_model_new(f->graph);
   for (size_t i = 0; i < rule->count; i++) {
     if (!irv_rule_is_constant(&rule->nodes[i])) continue;

@@ -89,7 +89,7 @@ irv_rule_ref irv_reader_add(irv_rule_reader *r, const char *place, irv_rule_node
     irv_reader_fail(r, place, "a rule may have at most %d operations and operands",
                     IRV_RULE_MAX_NODES);
   if (r->failed) return 0;
-  const irv_rule_ref ref = (irv_rule_ref)r->rule.count++;
+  const irv_rule_ref ref = r->rule.count++;
   node.part = r->part;
   r->nodes[ref] = node;
   r->places[ref] = place;

@@ -98,7 +98,7 @@ typedef struct irv_rule {
   const char *unsupported; // a construct beyond integers; the rule then has no nodes
   const char *unrunnable;  // why it can be proved but not matched, or NULL
   irv_rule_node *nodes;
-  uint32_t count;
+  irv_rule_ref count;
   irv_rule_ref source; // the two roots
   irv_rule_ref target;
   irv_rule_ref precondition; // the literal true if there is none
