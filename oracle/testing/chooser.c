@@ -15,11 +15,17 @@ static uint32_t below(irv_chooser *chooser, size_t bound) {
   return irv_rng_below(&chooser->world->rng, bound);
 }
 
+static uint64_t choose_count(irv_chooser *chooser) {
+  const uint32_t kind = below(chooser, 20);
+  if (kind < 2) return -(uint64_t)below(chooser, 8);
+  return below(chooser, kind < 12 ? 6 : kind < 16 ? 18 : 70);
+}
+
 static uint64_t choose_word(irv_chooser *chooser, uint32_t bits) {
   irv_rng *rng = &chooser->world->rng;
   uint64_t number;
   if (roll(chooser, chooser->style.small))
-    number = below(chooser, roll(chooser, 75) ? 6 : 70) & irv_low_mask(bits);
+    number = choose_count(chooser) & irv_low_mask(bits);
   else if (roll(chooser, 15))
     number = irv_choose_relative(&chooser->hints, rng, bits, chooser->last_integer);
   else
@@ -78,6 +84,7 @@ static irv_cell choose_block(irv_chooser *chooser, const irv_facts *facts, irv_b
   const unsigned shrink = program->address_bits >= 32 ? 0 : program->address_bits >= 16 ? 5 : 10;
   uint64_t before = kind == IRV_BLOCK_OUTSIDE ? (uint64_t)ROOM_BEFORE >> shrink : 0;
   uint64_t size = IRV_MAX(needed, (uint64_t)ROOM_AFTER >> shrink), align = shrink ? 16 : 256;
+  if (roll(chooser, chooser->style.at_start)) before = 0;
   if (roll(chooser, chooser->style.tight)) {
     before = 0;
     if (needed && roll(chooser, 80))
@@ -193,6 +200,7 @@ static irv_style choose_style(irv_chooser *chooser, uint32_t input) {
     chooser->world->rounding = (irv_rounding)(input % IRV_ROUND_DYNAMIC);
   if (input < PLAIN_INPUTS) return style;
   style.aliasing = roll(chooser, 45) ? 70 : 0;
+  style.at_start = roll(chooser, 35) ? 80 : 0;
   style.tight = roll(chooser, 30) ? 60 : 0;
   style.odd = roll(chooser, 20) ? 30 : 0;
   style.poison = roll(chooser, 20) ? 35 : 0;

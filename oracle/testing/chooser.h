@@ -11,6 +11,7 @@ typedef struct irv_style {
   unsigned small;    // numbers that would do as an index or a count
   unsigned aliasing; // pointers into a block that another points into
   unsigned tight;    // blocks with nothing to spare in size or alignment
+  unsigned at_start; // pointers with nothing before them
   unsigned odd;      // null, wild and read-only pointers, and values that break attributes
   unsigned busy;     // callees that do all they may
 } irv_style;
