@@ -33,9 +33,12 @@ bool irv_csmith_source(uint64_t seed, uint64_t number, irv_buffer *source, irv_b
   irv_rng rng = irv_rng_for(seed, number);
   char own_seed[16];
   snprintf(own_seed, sizeof own_seed, "%" PRIu32, (uint32_t)irv_rng_next(&rng));
-  // Few functions keep a program quick to make, to compile and to reduce.
-  const char *argv[] = {"/usr/bin/env", "-C",        folder,        "csmith", "--seed", own_seed,
-                        "--no-argc",    "--concise", "--max-funcs", "4",      NULL};
+  // Few functions keep a program quick to make, to compile and to reduce. With packed structs,
+  // Csmith makes misaligned pointers.
+  const char *argv[] = {"/usr/bin/env", "-C",        folder,
+                        "csmith",       "--seed",    own_seed,
+                        "--no-argc",    "--concise", "--no-packed-struct",
+                        "--max-funcs",  "4",         NULL};
   irv_process_result result = irv_process_run(argv, NULL, 0, &limits);
   irv_remove_tree(folder);
   free(folder);

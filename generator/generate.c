@@ -121,6 +121,7 @@ static void write_case(irv_module *module, const irv_gen_options *options, uint6
   irv_function *first = (irv_function *)(before ? before->next : module->functions.first);
   if (profile != IRV_PROFILE_INT) add_target_features(g, options->target, first);
   if (profile == IRV_PROFILE_IPO) insist_on_tail_call(g, function);
+  if (irv_gen_maybe(g, IRV_GEN_TANGLES, 12)) irv_gen_add_orphan(g, function);
   if (profile == IRV_PROFILE_META) irv_gen_add_metadata(g, first);
 }
 

@@ -269,3 +269,26 @@ void irv_gen_guard(irv_gen *g, unsigned fuel) {
   g->body.scope.count = scope;
   irv_gen_enter(g, targets[1]);
 }
+
+void irv_gen_add_orphan(irv_gen *g, irv_function *function) {
+  irv_block *target = NULL;
+  irv_value *used = NULL;
+  uint32_t blocks = 0, values = 0;
+  IRV_FOR_EACH_BLOCK (block, function) {
+    const bool open =
+        block->previous && irv_block_first_non_phi(block)->op.code != IRV_OP_LANDINGPAD;
+    if (open && !irv_gen_below(g, ++blocks)) target = block;
+    IRV_FOR_EACH_INST (inst, block)
+      if (irv_type_is_int_like(inst->value.type) && !irv_inst_is_terminator(inst) &&
+          !irv_gen_below(g, ++values))
+        used = &inst->value;
+  }
+  if (!target || !used) return;
+  irv_block *orphan = irv_block_append(function, NULL);
+  irv_value *value = irv_build_binary(irv_at_end(orphan),
+                                      irv_gen_binary_opcode(g, used->type, true), 0, used, used);
+  irv_set_operand(value, irv_gen_below(g, 2), value);
+  irv_build_br(irv_at_end(orphan), target);
+  for (irv_inst *phi = target->first; phi->op.code == IRV_OP_PHI; phi = phi->next)
+    irv_phi_add(phi, phi->value.type == value->type ? value : &phi->value, orphan);
+}

@@ -14,3 +14,7 @@ irv_gen_action irv_gen_guard;
 
 // Ends the present block with a return.
 void irv_gen_return(irv_gen *g, unsigned fuel);
+
+// Adds to a finished function a block that nothing leads to, but that leads into it. There a value
+// may be used without being dominated, even by itself.
+void irv_gen_add_orphan(irv_gen *g, irv_function *function);

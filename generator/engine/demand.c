@@ -142,6 +142,8 @@ static irv_value *make(irv_gen *g, const irv_type *type, unsigned fuel) {
 }
 
 static irv_value *existing(irv_gen *g, const irv_type *type) {
+  if (!irv_type_is_pointer(type) && irv_gen_percent(g, g->constant_percent))
+    return irv_gen_constant(g, type);
   irv_gen_slot slots[IRV_GEN_MAX_VISIBLE];
   const size_t count = irv_gen_visible(g, type, slots);
   size_t arguments = 0;

@@ -34,8 +34,34 @@ typedef struct loop {
 static void vary_bound(irv_gen *g, loop *l) {
   const irv_gen_count *count = &l->count;
   const bool one_more = count->predicate == IRV_ICMP_NE && count->tests_next;
-  l->bound = irv_gen_index(g, count->type, (uint32_t)count->bound + !one_more, 0);
+  if (count->bound > 7 && count->type->bits > 4 && irv_gen_percent(g, 25)) {
+    irv_value *narrow = irv_gen_definite(g, irv_type_int(g->context, 3), 0);
+    l->bound = irv_gen_keep(g, irv_build_cast(g->body.at, IRV_OP_ZEXT, 0, narrow, count->type));
+  } else {
+    l->bound = irv_gen_index(g, count->type, (uint32_t)count->bound + !one_more, 0);
+  }
   if (one_more) l->bound = irv_gen_emit_binary(g, IRV_OP_ADD, l->bound, l->counter.step);
+}
+
+// Counts up or down by one between any two numbers, of a type so narrow that this is soon done.
+static void count_between_inputs(irv_gen *g, loop *l) {
+  static const irv_predicate predicates[] = {IRV_ICMP_SLT, IRV_ICMP_ULT, IRV_ICMP_SGT, IRV_ICMP_UGT,
+                                             IRV_ICMP_NE};
+  const irv_type *type = g->int_types[0];
+  if (type->bits < 3 || type->bits > 8) type = irv_type_int(g->context, 5);
+  const irv_predicate predicate = IRV_GEN_PICK(g, predicates);
+  const bool down = predicate == IRV_ICMP_SGT || predicate == IRV_ICMP_UGT;
+  l->count =
+      (irv_gen_count){type, .step_code = IRV_OP_ADD, .predicate = predicate,
+                      .tests_first = l->count.tests_first, .tests_next = l->count.tests_next};
+  // These make some inputs undefined, as in C.
+  l->count.flags = irv_predicate_is_signed(predicate) ? IRV_FLAG_NSW
+                   : predicate == IRV_ICMP_ULT        ? IRV_FLAG_NUW
+                                                      : 0;
+  l->counter.start =
+      irv_gen_percent(g, 40) && !down ? irv_const_null(type) : irv_gen_definite(g, type, 0);
+  l->counter.step = irv_const_int(type, down ? -1 : 1);
+  l->bound = irv_gen_definite(g, type, irv_gen_percent(g, 30));
 }
 
 static void count_in_floats(irv_gen *g, loop *l) {
@@ -63,7 +89,9 @@ static void prepare(irv_gen *g, loop *l, const irv_type *type) {
   l->counter.start = irv_const_uint(counted, l->count.start);
   l->counter.step = irv_const_uint(counted, l->count.step);
   l->bound = irv_gen_remember(g, irv_const_uint(counted, l->count.bound));
-  if (irv_gen_count_is_plain(&l->count) && !again) {
+  if (!depth && !again && irv_gen_percent(g, irv_gen_has(g, IRV_GEN_MEMORY) ? 6 : 25)) {
+    count_between_inputs(g, l);
+  } else if (irv_gen_count_is_plain(&l->count) && !again) {
     if (irv_gen_maybe(g, IRV_GEN_FLOATS, 25))
       count_in_floats(g, l);
     else if (irv_gen_percent(g, 45))

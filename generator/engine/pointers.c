@@ -194,12 +194,28 @@ static irv_gen_slot indexed(irv_gen *g, irv_gen_slot base, const irv_type *type,
                                              align_after(base.align, stride), base.read_only});
 }
 
+// Returns a phi of two values, after a branch with an empty arm.
+static irv_value *by_branch(irv_gen *g, irv_value *condition, irv_value *a, irv_value *b) {
+  irv_block *from = g->body.at.block, *arm = irv_block_create(g->context),
+            *join = irv_block_create(g->context);
+  irv_gen_keep(g, irv_build_cond_br(g->body.at, condition, arm, join));
+  irv_gen_enter(g, arm);
+  irv_gen_keep(g, irv_build_br(g->body.at, join));
+  irv_gen_enter(g, join);
+  irv_inst *phi = irv_as_inst(irv_build_phi(g->body.at, a->type));
+  irv_phi_add(phi, a, arm);
+  irv_phi_add(phi, b, from);
+  return &phi->value;
+}
+
 static irv_gen_slot either(irv_gen *g, irv_gen_slot a, irv_gen_slot b, unsigned fuel) {
-  irv_value *condition = irv_gen_value(g, g->bool_type, IRV_MIN(fuel, 1));
-  return irv_gen_keep_slot(g,
-                           (irv_gen_slot){irv_build_select(g->body.at, condition, a.value, b.value),
-                                          IRV_MIN(a.extent, b.extent), IRV_MIN(a.before, b.before),
-                                          IRV_MIN(a.align, b.align), a.read_only || b.read_only});
+  irv_value *condition = irv_gen_definite(g, g->bool_type, IRV_MIN(fuel, 1));
+  irv_value *chosen = irv_gen_maybe(g, IRV_GEN_BRANCHES, 60)
+                          ? by_branch(g, condition, a.value, b.value)
+                          : irv_build_select(g->body.at, condition, a.value, b.value);
+  return irv_gen_keep_slot(g, (irv_gen_slot){chosen, IRV_MIN(a.extent, b.extent),
+                                             IRV_MIN(a.before, b.before), IRV_MIN(a.align, b.align),
+                                             a.read_only || b.read_only});
 }
 
 irv_gen_slot irv_gen_address(irv_gen *g, const irv_type *type, bool writable, unsigned fuel) {
@@ -220,7 +236,7 @@ irv_gen_slot irv_gen_address(irv_gen *g, const irv_type *type, bool writable, un
   const irv_gen_slot base = object(g, type, roomy, writable);
   const uint32_t size = irv_gen_size_of(g, type), room = base.before + base.extent - size;
   const unsigned roll = irv_gen_below(g, 100);
-  if (roll < 8 && fuel && irv_gen_has(g, IRV_GEN_SELECTS))
+  if (roll < 10 && fuel && irv_gen_has(g, IRV_GEN_SELECTS))
     return either(g, base, object(g, type, roomy, writable), fuel);
   if (roll < 20 && fuel && base.extent >= size + stride_of(g, type))
     return indexed(g, base, type, fuel - 1);

@@ -16,6 +16,7 @@ void irv_gen_start(irv_gen *g, irv_module *module, unsigned llvm, irv_rng rng,
   static const uint8_t flag_percents[] = {15, 30, 30, 55};
   if (irv_gen_has(g, IRV_GEN_FLAGS)) g->flag_percent = IRV_GEN_PICK(g, flag_percents);
   if (irv_gen_maybe(g, IRV_GEN_FLAGS, 35)) g->usual_flags = (irv_flags)irv_rng_next(&g->rng);
+  if (irv_gen_percent(g, 4)) g->constant_percent = 75;
   if (irv_gen_percent(g, 60)) g->muted = irv_rng_next(&g->rng);
   irv_gen_draw_types(g);
 }

@@ -75,7 +75,9 @@ typedef struct irv_gen {
   unsigned flag_percent;
   irv_flags usual_flags; // on nearly all that can carry them, as in one compiler's output
   unsigned effect_percent;
-  size_t made; // instructions so far
+  unsigned
+      constant_percent; // how often a constant stands where an input would, for folders to fold
+  size_t made;          // instructions so far
   // The few types that the case keeps to, so that its values can meet.
   const irv_type *bool_type;
   const irv_type *pointer_type;

@@ -64,7 +64,7 @@ IRV_TEST(each_opt_verifies_what_is_written_for_it) {
 IRV_TEST(a_seed_gives_the_same_bytes_everywhere) {
   char *text =
       generated_text(&(irv_gen_options){.seed = 7, .count = 3000, .llvm = 22, .undef = true});
-  assert_int_equal(irv_hash_bytes(text, strlen(text)), 0x9a510f398e54a75bU);
+  assert_int_equal(irv_hash_bytes(text, strlen(text)), 0x377131011ae80d23U);
   free(text);
 }
 
@@ -128,7 +128,7 @@ static census take_census(const irv_gen_options *options) {
 }
 
 IRV_TEST(profile_int_covers_the_integer_language_and_nothing_else) {
-  const census seen = take_census(&(irv_gen_options){.count = 20000, .profile = IRV_PROFILE_INT});
+  const census seen = take_census(&(irv_gen_options){.count = 60000, .profile = IRV_PROFILE_INT});
   for (unsigned code = 0; code < IRV_NUM_OPCODES; code++) {
     const irv_opcode_info *info = &irv_opcodes[code];
     const bool integer =
