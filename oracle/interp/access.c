@@ -45,6 +45,8 @@ irv_place irv_access_memory(irv_machine *machine, const irv_cell *pointer, uint6
                             uint64_t align, irv_access how) {
   if (!irv_require_fixed(machine, pointer, "an access through a poison or undef pointer"))
     return (irv_place){0};
+  if (pointer->state & IRV_UNDEF && !machine->setting.is_target)
+    irv_doubt(machine, "an access through a pointer that may be undef");
   irv_object *object = irv_provenance(machine, pointer, size);
   const char *why = obstacle(machine, object, pointer, size, align, how);
   if (why) {

@@ -90,5 +90,7 @@ void irv_check_deeds(irv_machine *machine, const irv_call_record *call) {
     irv_undefined(machine, "the callee accesses memory that an attribute or `tail` rules out");
   if (answer->captures & ~licence->captures)
     irv_undefined(machine, "the callee captures a pointer that an attribute says it does not");
+  if (call->speculatable && answer->end != IRV_CALL_RETURNS)
+    irv_doubt(machine, "a speculatable callee does not return");
   if (answer->frees && !licence->may_free) irv_undefined(machine, "a nofree call frees memory");
 }
