@@ -12,6 +12,7 @@ static const unsigned unrolls[] = {2, 8, 33};
 #define UNDEF_SHARE 0.25
 // And the share of a question's time that is kept for a second try.
 #define SECOND_SHARE 0.25
+#define LEAST_ENCODING_SECONDS 0.05
 
 typedef enum finding { HOLDS, REFUTED, DISPUTED, OPEN } finding;
 
@@ -115,9 +116,12 @@ static finding decide(prover *p, irv_problem *problem, irv_term goal, bool refut
   return result;
 }
 
-static irv_problem *encode(const prover *p, unsigned unroll, bool undef) {
+static irv_problem *encode(const prover *p, unsigned unroll, bool undef, double deadline) {
   const irv_symbolic_task *task = p->task;
-  const irv_encode_options options = {task->options->llvm, unroll, undef, task->arguments};
+  const double seconds =
+      IRV_MAX(IRV_MIN(deadline, p->deadline) - clock_of(p), LEAST_ENCODING_SECONDS);
+  const irv_encode_options options = {task->options->llvm, unroll, undef,
+                                      irv_cpu_seconds() + seconds, task->arguments};
   return irv_problem_create(task->source, task->target, &options);
 }
 
@@ -139,7 +143,7 @@ typedef struct outcome {
 } outcome;
 
 static outcome prove_within(prover *p, unsigned unroll, double deadline) {
-  irv_problem *problem = encode(p, unroll, false);
+  irv_problem *problem = encode(p, unroll, false, deadline);
   outcome o = {OPEN, unroll, .too_large = problem->too_large};
   if (problem->refusal)
     o.refusal = irv_strdup(problem->refusal);
@@ -177,7 +181,7 @@ static outcome prove_without_undef(prover *p) {
     if (!best.empty && p->deadline - clock_of(p) < (1 - DEEPER_SHARE / 8) * p->task->seconds) break;
     const irv_rung by = p->by;
     const outcome deeper =
-        prove_within(p, unrolls[i], best.empty ? p->deadline : share(p, DEEPER_SHARE));
+        prove_within(p, unrolls[i], share(p, best.empty ? UNDEF_SHARE : DEEPER_SHARE));
     free(deeper.refusal);
     if (deeper.finding == OPEN) {
       p->by = by;
@@ -189,10 +193,10 @@ static outcome prove_without_undef(prover *p) {
 }
 
 static finding prove_with_undef(prover *p, const outcome *without) {
-  irv_problem *problem = encode(p, without->unroll, true);
+  const double deadline = share(p, UNDEF_SHARE);
+  irv_problem *problem = encode(p, without->unroll, true, deadline);
   finding result = OPEN;
   if (!problem->refusal) {
-    const double deadline = share(p, UNDEF_SHARE);
     result = decide(p, problem, irv_goal_with_undef(problem, problem->differs), true, deadline);
     if (result == HOLDS && without->complete && may_hold(problem->leaves_bound) &&
         !never(p, problem,

@@ -79,11 +79,12 @@ irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
   bool *spent = IRV_ENC_NEW(source, bool, source->claims.count);
   irv_term any = source->no;
   for (const irv_claim *made = target->claims.items;
-       made < target->claims.items + target->claims.count; made++) {
+       made < target->claims.items + target->claims.count && !target->problem->refusal; made++) {
     if (made->kind == IRV_KIND_INVARIANT_GROUP && source->launders)
       irv_enc_refuse(target, "!invariant.group across a launder");
     irv_term covered = source->no;
     for (size_t i = 0; i < source->claims.count && !irv_term_is_true(covered); i++) {
+      irv_enc_tick(target);
       if (spent[i]) continue;
       covered = either(covered, covers(source, target, &source->claims.items[i], made));
       spent[i] = is_single(made) && may_hold(covered);

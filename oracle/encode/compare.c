@@ -223,6 +223,7 @@ static irv_term events_refine(const judge *j) {
       const irv_sym_call *target = j->target->calls.items[t];
       const irv_term same_turn = irv_bv_eq(source->outcome, target->outcome);
       if (!may_hold(same_turn)) continue;
+      irv_enc_tick(j->target);
       const irv_term together = both(same_turn, both(source->reached, target->reached));
       if (may_hold(together))
         all = both(all, irv_bv_implies(together, event_refines(j, source, target)));

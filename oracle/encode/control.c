@@ -8,6 +8,7 @@
 // Past the first of each pair, loops are no longer unrolled; past the second, the run is given up.
 enum { LOOP_STEPS = 20000, MAX_STEPS = 200000, LOOP_TERMS = 200000, MAX_TERMS = 1500000 };
 enum { LOOP_WRITES = 1200, LOOP_OBJECTS = IRV_MAX_OBJECTS / 2, LOOP_CALLS = 300 };
+enum { FREE_ITERATIONS = 64 };
 
 typedef struct slot {
   irv_syms latest; // in this iteration of its loop
@@ -213,6 +214,7 @@ static void run_block(frame *f, const irv_block *block) {
   const uint32_t visit = (uint32_t)side->trace.count;
   IRV_PUSH(side->trace, (irv_visit){block, side->now.reached});
   IRV_FOR_EACH_INST (inst, block) {
+    irv_enc_tick(side);
     if (++side->steps > MAX_STEPS || irv_terms_count(side->graph) > MAX_TERMS)
       irv_enc_too_large(side, "instructions");
     if (side->problem->refusal || !may_hold(side->now.reached)) return;
@@ -232,17 +234,28 @@ static bool has_room(const irv_side *side, const irv_moment *next) {
 
 static void run_blocks(frame *f, uint32_t first, uint32_t end, uint32_t within);
 
-// An iteration that cannot leave the loop is free: only the others count against the bound.
+static bool has_exit(const frame *f, uint32_t index) {
+  for (uint32_t at = f->loops->loops[index].first; at < f->loops->loops[index].end; at++) {
+    const irv_inst *last = f->loops->order[at]->last;
+    for (uint32_t i = 0; i < irv_inst_num_successors(last); i++)
+      if (!irv_loop_holds(f->loops, index, irv_inst_successor(last, i))) return true;
+  }
+  return false;
+}
+
+// An iteration that plainly stays in the loop is cheap, and counts far less against the bound.
 static void run_loop(frame *f, uint32_t index) {
   irv_side *side = f->side;
   const irv_loop *loop = &f->loops->loops[index];
   irv_moment *again = &f->arrivals[f->loops->order[loop->first]->value.index];
-  unsigned counted = 0;
+  const uint64_t unroll = side->problem->options.unroll;
+  const uint64_t most = has_exit(f, index) ? FREE_ITERATIONS * IRV_MAX(unroll, 2) : unroll;
+  uint64_t counted = 0, all = 0;
   do {
     const size_t exits = f->exits[index];
     run_blocks(f, loop->first, loop->end, index);
     counted += f->exits[index] != exits;
-  } while (may_hold(again->reached) && counted <= side->problem->options.unroll &&
+  } while (may_hold(again->reached) && counted <= unroll && ++all <= most &&
            has_room(side, again) && !side->problem->refusal);
   side->cut_off = either(side->cut_off, again->reached);
   again->reached = side->no;

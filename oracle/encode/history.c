@@ -67,6 +67,7 @@ static const cached *look_up(const irv_side *side, const cached *key) {
 }
 
 static void remember(irv_side *side, const cached *entry) {
+  irv_enc_tick(side);
   if (side->reads.count > MAX_READS) irv_enc_too_large(side, "reads of memory");
   irv_table_add(&side->reads, irv_hash_bytes(entry, KEY_SIZE),
                 irv_pool_copy(&side->problem->pool, entry, sizeof *entry));

@@ -3,6 +3,9 @@
 #include "ir/analysis/loops.h"
 #include "ir/core/call.h"
 #include "ir/support/hash.h"
+#include "ir/support/process.h"
+
+enum { TICKS_PER_LOOK = 512 };
 
 void irv_enc_refuse(irv_side *side, const char *format, ...) {
   if (side->problem->refusal) return;
@@ -17,6 +20,13 @@ void irv_enc_refuse(irv_side *side, const char *format, ...) {
 void irv_enc_too_large(irv_side *side, const char *what) {
   if (!side->problem->refusal) side->problem->too_large = true;
   irv_enc_refuse(side, "too many %s for the solver", what);
+}
+
+void irv_enc_tick(irv_side *side) {
+  irv_problem *problem = side->problem;
+  if (++problem->ticks % TICKS_PER_LOOK == 0 && problem->options.deadline > 0 &&
+      irv_cpu_seconds() > problem->options.deadline)
+    irv_enc_too_large(side, "steps within the time limit");
 }
 
 void irv_enc_unmodelled(irv_side *side, const char *name) {

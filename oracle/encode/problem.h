@@ -149,6 +149,7 @@ typedef struct irv_encode_options {
   unsigned llvm;
   unsigned unroll;
   bool undef_inputs;         // arguments, memory and what callees give may be undef
+  double deadline;           // for irv_cpu_seconds(); 0 is none
   const irv_cell *arguments; // if given, the values of all arguments but pointers
 } irv_encode_options;
 
@@ -198,6 +199,7 @@ struct irv_problem {
   irv_term vscale;             // or NULL
   bool null_may_be_valid;
   uint32_t num_public;
+  uint32_t ticks;
 
   irv_table unknowns;
   irv_map global_of; // by irv_global
@@ -238,6 +240,9 @@ void irv_enc_compare(irv_problem *problem);
 // right types, until it next looks at `refusal`.
 void irv_enc_refuse(irv_side *side, const char *format, ...) IRV_PRINTF(2, 3);
 void irv_enc_too_large(irv_side *side, const char *what);
+
+// Counts one unit of work, and gives up on the problem once its deadline has passed.
+void irv_enc_tick(irv_side *side);
 
 // Notes a promise that is not modelled. The source does without it; the target cannot.
 void irv_enc_unmodelled(irv_side *side, const char *name);
