@@ -80,7 +80,7 @@ static void shrink(attempt *a, const irv_rule *rule, const irv_rule_formula *f, 
   irv_term refuted = f->refuted;
   size_t queries = 0;
   const double slice = a->slice;
-  a->slice = IRV_MIN(slice, 0.05);
+  a->slice = IRV_MIN(slice, a->options->timeout / 100);
   for (size_t i = 0; i < rule->count; i++)
     if (f->inputs[i].poison) try_zero(a, f, f->inputs[i].poison, &refuted, model, &queries);
   for (size_t i = 0; i < rule->count; i++) {
