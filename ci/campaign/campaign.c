@@ -23,7 +23,7 @@ typedef struct campaign {
   irv_schedule schedule;
   irv_backlog backlog;
   bool on_terminal;
-  double started, last_save, last_line;
+  double started, last_save, last_line, last_fuzzing;
   double earlier_seconds; // of the runs that this one carries on from
   uint64_t earlier_functions;
   size_t lookalikes_while_fuzzing;
@@ -33,8 +33,7 @@ typedef struct campaign {
 // Past this, what is left stays unreduced until the run is resumed or merged.
 static bool is_out_of_time(const campaign *c) {
   const double grace = IRV_MAX(c->options->seconds / 4, least_grace_seconds);
-  return c->schedule.until > 0 && irv_wall_seconds() >= c->schedule.until + grace &&
-         irv_schedule_is_over(&c->schedule);
+  return c->options->seconds > 0 && irv_wall_seconds() >= c->last_fuzzing + grace;
 }
 
 static irv_urgency urgency(const campaign *c) {
@@ -182,6 +181,7 @@ static void show_progress(campaign *c, double now) {
 static bool tick(void *data) {
   campaign *c = data;
   const double now = irv_wall_seconds();
+  if (!irv_schedule_is_over(&c->schedule)) c->last_fuzzing = now;
   if (c->on_terminal || now - c->last_line >= seconds_between_log_lines) show_progress(c, now);
   if (!c->error->size && now - c->last_save >= seconds_between_saves) {
     update_summary(c);
@@ -216,6 +216,7 @@ bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv
                 .started = now,
                 .last_save = now,
                 .last_line = now,
+                .last_fuzzing = now,
                 .earlier_seconds = irv_json_get_number(store->summary, "seconds"),
                 .earlier_functions = irv_json_get_count(store->summary, "functions")};
   irv_schedule_init(&c.schedule, options, store);

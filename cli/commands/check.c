@@ -1,14 +1,16 @@
 #include "checker/dag/invariants.h"
-#include "cli/input.h"
+#include "ci/judge/load.h"
+#include "cli/command.h"
 
 #include <stdio.h>
 
 static irv_exit check_file(const irv_args *args, const char *path) {
   irv_context *context = irv_context_create();
-  irv_input input = {0};
   const unsigned llvm = (unsigned)irv_arg_number(args, "--llvm", 0);
-  irv_exit status = irv_input_load(&input, context, path, llvm, IRV_CHECK_ALL);
-  irv_input_report(&input, path);
+  irv_reading input = irv_read_module(context, path, llvm, IRV_CHECK_ALL);
+  irv_exit status = input.module ? IRV_EXIT_OK : IRV_EXIT_FINDING;
+  if (input.diagnostic.status == IRV_TEXT_UNREADABLE) status = IRV_EXIT_USAGE;
+  irv_reading_report(&input);
   irv_buffer error = {0};
   if (input.module && irv_arg_given(args, "--dag") &&
       !irv_check_module_dags(input.module, &error)) {
@@ -16,7 +18,7 @@ static irv_exit check_file(const irv_args *args, const char *path) {
     status = IRV_EXIT_FINDING;
   }
   irv_buffer_free(&error);
-  irv_input_free(&input);
+  irv_reading_free(&input);
   irv_context_destroy(context);
   return status;
 }

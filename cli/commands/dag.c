@@ -1,5 +1,6 @@
 #include "checker/dag/invariants.h"
-#include "cli/input.h"
+#include "ci/judge/load.h"
+#include "cli/command.h"
 #include "ir/dag/graphviz.h"
 #include "ir/dag/phases.h"
 #include "ir/support/file.h"
@@ -83,7 +84,7 @@ static irv_exit run(const irv_args *args) {
     return irv_cli_fail("--phase takes build, combine, legalise, combine-legal or select, not '%s'",
                         phase);
   irv_context *context = irv_context_create();
-  irv_module *module = irv_cli_load(context, args->operands.items[0], 0);
+  irv_module *module = irv_load_file(context, args->operands.items[0], 0, NULL);
   const irv_exit status = module ? draw_and_write(args, &d, module) : IRV_EXIT_USAGE;
   irv_buffer_free(&d.text);
   irv_context_destroy(context);

@@ -1,5 +1,6 @@
 #include "checker/dag/invariants.h"
-#include "cli/input.h"
+#include "ci/judge/load.h"
+#include "cli/command.h"
 #include "ir/core/debug_info.h"
 #include "ir/passes/pipeline.h"
 #include "ir/support/file.h"
@@ -50,7 +51,7 @@ static irv_exit transform(const irv_args *args, const irv_pipeline *pipeline, ir
   return status;
 }
 
-static irv_exit write_module(const irv_args *args, const irv_input *input) {
+static irv_exit write_module(const irv_args *args, const irv_reading *input) {
   irv_buffer text = {0};
   irv_buffer error = {0};
   irv_diagnostic diagnostic;
@@ -70,14 +71,13 @@ static irv_exit write_module(const irv_args *args, const irv_input *input) {
 static irv_exit run_pipeline(const irv_args *args, const irv_pipeline *pipeline) {
   irv_context *context = irv_context_create();
   const char *path = args->operands.items[0];
-  irv_input input = {0};
-  irv_input_load(&input, context, path, 0, IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO);
-  irv_input_report(&input, path);
+  irv_reading input = irv_read_module(context, path, 0, IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO);
+  irv_reading_report(&input);
   // Passes must not be blamed for debug info that was invalid before them.
   if (input.module && input.failures.count && pipeline->count) irv_di_strip(input.module);
   irv_exit status = input.module ? transform(args, pipeline, input.module) : IRV_EXIT_USAGE;
   if (status == IRV_EXIT_OK) status = write_module(args, &input);
-  irv_input_free(&input);
+  irv_reading_free(&input);
   irv_context_destroy(context);
   return status;
 }

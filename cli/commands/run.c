@@ -1,6 +1,8 @@
 #include "oracle/interp/run.h"
 
-#include "cli/input.h"
+#include "ci/judge/load.h"
+#include "cli/command.h"
+#include "ir/text/parse.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -103,7 +105,7 @@ static irv_exit run_module(const irv_args *args, irv_module *module, unsigned ll
 static irv_exit run(const irv_args *args) {
   irv_context *context = irv_context_create();
   const unsigned llvm = (unsigned)irv_arg_number(args, "--llvm", 0);
-  irv_module *module = irv_cli_load(context, args->operands.items[0], llvm);
+  irv_module *module = irv_load_file(context, args->operands.items[0], llvm, NULL);
   const irv_exit status = module ? run_module(args, module, llvm) : IRV_EXIT_USAGE;
   irv_context_destroy(context);
   return status;
