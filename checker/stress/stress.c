@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+enum { SHORT_ENOUGH = 8 };
 static const double shrinking_seconds = 120;
 
 // One child's job.
@@ -172,6 +173,29 @@ static bool bypass_any(shrinker *s) {
   return false;
 }
 
+// A dearer search, for a trace that is still long: any older object that it names may stand in.
+static bool bypass_widely(shrinker *s) {
+  const irv_trace *trace = s->best;
+  const irv_stress_action *actions = irv_stress_suite_at(trace->suite)->actions;
+  IRV_VEC(uint32_t) named = {0};
+  for (size_t i = 0; trace->count > SHORT_ENOUGH && i < trace->count; i++) {
+    const irv_step *step = &trace->steps[i];
+    for (size_t k = 0; actions[step->action].arguments[k]; k++) {
+      size_t known = 0;
+      while (known < named.count && named.items[known] != step->arguments[k]) known++;
+      if (known == named.count && actions[step->action].arguments[k] != 'n')
+        IRV_PUSH(named, step->arguments[k]);
+    }
+  }
+  bool shorter = false;
+  for (size_t i = 0; !shorter && i < trace->count; i++)
+    for (size_t k = 0; !shorter && k < named.count; k++)
+      shorter = named.items[k] / IRV_STRESS_IDS_PER_STEP < trace->steps[i].label &&
+                bypass(s, i, named.items[k]);
+  IRV_VEC_FREE(named);
+  return shorter;
+}
+
 static void shrink(irv_stress_result *result, const job *explored) {
   shrinker s = {*explored, IRV_NEW(irv_trace), IRV_NEW(irv_trace), result};
   *s.best = *s.candidate = explored->journal->trace;
@@ -182,7 +206,9 @@ static void shrink(irv_stress_result *result, const job *explored) {
   const bool shrinks = !explored->options->no_shrink;
   if (((shrinks && try_dependencies(&s)) || still_fails(&s, all)) && shrinks) {
     for (size_t size = s.best->count / 2; size > 1; size /= 2) drop_runs(&s, size);
-    while (drop_runs(&s, 1) || bypass_any(&s) || (s.best->count > 2 && drop_runs(&s, 2))) continue;
+    while (drop_runs(&s, 1) || bypass_any(&s) || (s.best->count > 2 && drop_runs(&s, 2)) ||
+           bypass_widely(&s))
+      continue;
   }
   free(s.best);
   free(s.candidate);
