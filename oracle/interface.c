@@ -3,7 +3,12 @@
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "ir/core/module.h"
+#include "ir/support/vec.h"
 #include "oracle/identity.h"
+
+#include <string.h>
+
+#define PROGRESS "llvm.loop.mustprogress"
 
 bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
   static const irv_attr_kind kinds[] = {
@@ -17,10 +22,9 @@ bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
   return true;
 }
 
-static bool same_convention(const irv_function *source, const irv_function *target) {
+static bool passes_values_alike(const irv_function *source, const irv_function *target) {
   const irv_attr_list *a = source->global.props.attrs, *b = target->global.props.attrs;
-  bool same = source->global.props.calling_convention == target->global.props.calling_convention &&
-              irv_same_abi(irv_attrs_of_result(a), irv_attrs_of_result(b));
+  bool same = irv_same_abi(irv_attrs_of_result(a), irv_attrs_of_result(b));
   for (uint32_t i = 0; same && a != b && i < source->num_arguments; i++)
     same = irv_same_abi(irv_attrs_of_parameter(a, i), irv_attrs_of_parameter(b, i));
   return same;
@@ -52,25 +56,32 @@ static bool has_loop_property(const irv_function *function, const char *name) {
   return false;
 }
 
-// A loop that was inlined brings its properties along, so a source that calls a body may have any.
+// A loop that was inlined brings its properties along, so the source's callees count too.
 static bool gains_loop_property(const irv_function *source, const irv_function *target,
                                 const char *name) {
-  if (!has_loop_property(target, name) || has_loop_property(source, name)) return false;
-  IRV_FOR_EACH_BLOCK (block, source) {
-    IRV_FOR_EACH_INST (inst, block) {
-      const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
-      if (callee && callee->first) return false;
+  if (!has_loop_property(target, name)) return false;
+  IRV_VEC(const irv_function *) work = {0};
+  irv_map seen = {0};
+  IRV_PUSH(work, source);
+  bool found = false;
+  while (work.count && !found) {
+    const irv_function *function = IRV_POP(work);
+    found = has_loop_property(function, name) ||
+            (!strcmp(name, PROGRESS) && irv_function_has_attr(function, IRV_ATTR_MUSTPROGRESS));
+    IRV_FOR_EACH_BLOCK (block, function) {
+      IRV_FOR_EACH_INST (inst, block) {
+        const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+        if (callee && callee->first && irv_map_add(&seen, callee)) IRV_PUSH(work, callee);
+      }
     }
   }
-  return true;
+  IRV_VEC_FREE(work);
+  irv_map_free(&seen);
+  return !found;
 }
 
-const char *irv_interface_change(const irv_function *source, const irv_function *target) {
-  const irv_module *before = source->global.module, *after = target->global.module;
-  if (before->layout != after->layout) return "a changed data layout";
-  if (!same_convention(source, target)) return "a changed calling convention";
-  if (before != after && source->global.props.linkage != target->global.props.linkage)
-    return "a changed linkage";
+const char *irv_callee_change(const irv_function *source, const irv_function *target) {
+  if (!passes_values_alike(source, target)) return "a changed way of passing a value";
   const irv_value *a = irv_operand(irv_function_value(source), IRV_FUNCTION_PERSONALITY);
   const irv_value *b = irv_operand(irv_function_value(target), IRV_FUNCTION_PERSONALITY);
   if (a && b && !irv_same_constant(a, b)) return "a changed personality";
@@ -83,8 +94,15 @@ const char *irv_interface_change(const irv_function *source, const irv_function 
   if (relaxes_math(source, target)) return "an added fast-math attribute";
   if (gains_loop_property(source, target, "llvm.loop.parallel_accesses"))
     return "an added llvm.loop.parallel_accesses";
-  if (!irv_function_has_attr(source, IRV_ATTR_MUSTPROGRESS) &&
-      gains_loop_property(source, target, "llvm.loop.mustprogress"))
-    return "an added llvm.loop.mustprogress";
+  if (gains_loop_property(source, target, PROGRESS)) return "an added llvm.loop.mustprogress";
   return NULL;
+}
+
+const char *irv_interface_change(const irv_function *source, const irv_function *target) {
+  const irv_global *a = &source->global, *b = &target->global;
+  if (a->module->layout != b->module->layout) return "a changed data layout";
+  if (a->props.calling_convention != b->props.calling_convention)
+    return "a changed calling convention";
+  if (a->module != b->module && a->props.linkage != b->props.linkage) return "a changed linkage";
+  return irv_callee_change(source, target);
 }

@@ -9,3 +9,6 @@ bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b);
 // Names such a change between two functions of one signature, or returns NULL. With one, agreement
 // on every input is no proof.
 const char *irv_interface_change(const irv_function *source, const irv_function *target);
+
+// Likewise for a callee whose calls change with it, so that its linkage and convention may.
+const char *irv_callee_change(const irv_function *source, const irv_function *target);

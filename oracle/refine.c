@@ -1,6 +1,7 @@
 #include "oracle/refine.h"
 
 #include "ir/core/call.h"
+#include "ir/core/constant_query.h"
 #include "ir/support/alloc.h"
 #include "oracle/identity.h"
 #include "oracle/interface.h"
@@ -69,14 +70,36 @@ void irv_oracle_destroy(irv_oracle *oracle) {
   free(oracle);
 }
 
-bool irv_refine_stands_alone(const irv_function *function) {
-  if (!irv_global_is_local(&function->global)) return true;
-  IRV_FOR_EACH_USE (use, irv_function_value(function)) {
+// Says whether a call only reasons about its operands.
+static bool is_hint(const irv_inst *call) {
+  const irv_intrinsic intrinsic = irv_inst_intrinsic(call);
+  return intrinsic == IRV_INTRINSIC_ASSUME || intrinsic == IRV_INTRINSIC_OBJECTSIZE ||
+         intrinsic == IRV_INTRINSIC_IS_CONSTANT || intrinsic == IRV_INTRINSIC_INVARIANT_START ||
+         intrinsic == IRV_INTRINSIC_INVARIANT_END || intrinsic == IRV_INTRINSIC_VAR_ANNOTATION ||
+         intrinsic == IRV_INTRINSIC_PTR_ANNOTATION;
+}
+
+static bool has_address_taken(const irv_value *pointer, bool is_cast) {
+  IRV_FOR_EACH_USE (use, pointer) {
     const irv_inst *user = irv_as_inst(use->user);
-    if (!user || !irv_inst_is_call(user) || irv_use_index(use) + 1 != user->value.num_operands)
+    const irv_operation *op = irv_operation_of(use->user);
+    if (op && (op->code == IRV_OP_BITCAST || op->code == IRV_OP_ADDRSPACECAST) && !is_cast) {
+      if (has_address_taken(use->user, true)) return true;
+    } else if (user) {
+      const bool calls_it =
+          !is_cast && irv_inst_is_call(user) && irv_use_index(use) + 1 == user->value.num_operands;
+      if (!calls_it && !is_hint(user)) return true;
+    } else if (irv_is_global(use->user) ||
+               (use->user->kind != IRV_VALUE_BLOCK_ADDRESS && irv_const_is_used(use->user))) {
       return true;
+    }
   }
   return false;
+}
+
+bool irv_refine_stands_alone(const irv_function *function) {
+  return !irv_global_is_local(&function->global) ||
+         has_address_taken(irv_function_value(function), false);
 }
 
 static bool load(climb *c, uint32_t inputs) {

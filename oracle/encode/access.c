@@ -54,12 +54,11 @@ irv_place irv_enc_access(irv_side *side, irv_sym pointer, irv_term size, uint64_
   if (access == IRV_ACCESS_READ) alive = either(alive, irv_enc_is_on_stack(side, place.object));
   const irv_term is_memory = both(fits(side, pointer, place, size, access), alive);
   irv_enc_undefined_if(side, irv_bv_not(irv_enc_is_aligned(side, pointer, align)));
-  // A volatile access may go where no object is.
+  // A volatile access may go where the environment has no object.
   irv_term *plain = &side->problem->volatile_is_memory;
-  if (is_volatile(side->site.inst))
-    *plain = both(*plain, irv_bv_implies(side->now.reached, is_memory));
-  else
-    irv_enc_undefined_if(side, irv_bv_not(is_memory));
+  const irv_term excused = is_volatile(side->site.inst) ? irv_enc_is_outer(place.object) : side->no;
+  if (may_hold(excused)) *plain = both(*plain, irv_bv_implies(side->now.reached, is_memory));
+  irv_enc_undefined_if(side, irv_bv_not(either(is_memory, excused)));
   irv_enc_note_access(side, (irv_sym_access){side->now.reached, place, size, access});
   side->now.reached = reached;
   return place;
@@ -106,7 +105,7 @@ irv_syms irv_enc_load(irv_side *side, irv_sym pointer, const irv_type *type, uin
   if (!size) return irv_enc_blank(side, type);
   const irv_place place =
       irv_enc_access(side, pointer, irv_enc_fixed_size(side, size), align, IRV_ACCESS_READ);
-  if (irv_layout_bits(side->problem->layout, type) % 8) side->loads_odd_width = true;
+  if (irv_layout_bits(side->problem->layout, type) % 8) side->odd_loads++;
   note_pointers(side, type, place);
   return irv_enc_renew(side, irv_enc_from_bytes(side, type, read_bytes(side, place, size)), false);
 }

@@ -126,12 +126,11 @@ static bool try_model(irv_side *side, const irv_step *step, const irv_function *
   irv_step marked = *step;
   marked.operands = irv_pool_copy(&side->problem->pool, step->operands,
                                   step->user->num_operands * sizeof *step->operands);
-  // What a call says of a known callee as a whole, such as allocsize, is taken to be true.
-  const irv_attr_list whole = {irv_attrs_of_function(step->op->attrs)};
+  const irv_attr_list *known_attrs = callee->intrinsic ? NULL : irv_enc_known_attrs(side, callee);
   const size_t first_local = side->locals.count, first_claim = side->claims.count;
-  irv_enc_make_promises(side, step->op->attrs, &whole, marked.operands, count);
+  irv_enc_make_promises(side, step->op->attrs, known_attrs, marked.operands, count);
   const irv_attr_list *declared = callee->intrinsic ? NULL : callee->global.props.attrs;
-  irv_enc_make_promises(side, declared, declared, marked.operands, count);
+  irv_enc_make_promises(side, declared, known_attrs, marked.operands, count);
   const bool known = callee->intrinsic ? model_intrinsic(side, &marked, callee, result)
                                        : irv_enc_library_call(side, &marked, callee, result);
   if (known && !side->problem->refusal) {
@@ -175,8 +174,7 @@ static irv_syms call_declared(irv_side *side, const irv_step *step, const irv_fu
         irv_enc_apply_attrs(side, step->operands[i], irv_attrs_of_parameter(site, i),
                             irv_attrs_of_parameter(declared, i));
   irv_syms result = {0};
-  const bool may_be_known =
-      callee && (callee->intrinsic || irv_is_library_name(callee->global.value.name));
+  const bool may_be_known = callee && (callee->intrinsic || irv_enc_is_library_call(side, callee));
   if (!may_be_known || !try_model(side, step, callee, &result))
     result = with_fast_math(side, step, irv_enc_unknown_call(side, step, callee));
   if (side->problem->refusal) return result;

@@ -144,6 +144,8 @@ irv_syms irv_enc_well_defined(irv_side *side, irv_syms value) {
   for (uint32_t i = 0; i < value.count; i++) {
     irv_enc_undefined_if(side, first.at[i].poison);
     irv_enc_undefined_if(side, irv_bv_ne(first.at[i].bits, second.at[i].bits));
+    if (first.at[i].object)
+      irv_enc_undefined_if(side, irv_bv_ne(first.at[i].object, second.at[i].object));
     first.at[i].poison = side->no;
   }
   return first;

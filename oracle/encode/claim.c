@@ -49,7 +49,7 @@ static bool is_licensed(const irv_side *source, irv_licence wanted) {
 // own.
 static bool is_single(const irv_claim *claim) {
   return claim->kind == IRV_KIND_INVARIANT_GROUP || claim->kind == IRV_KIND_CAPTURES ||
-         (!claim->of.access && claim->kind != IRV_KIND_FPMATH);
+         !claim->of.access;
 }
 
 static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
@@ -74,7 +74,7 @@ irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
   if (target->claims.count && target->scope_declarations &&
       target->scope_declarations < source->scope_declarations)
     irv_enc_refuse(target, "a moved llvm.experimental.noalias.scope.decl");
-  if (target->loads_odd_width && !source->loads_odd_width)
+  if (target->odd_loads > source->odd_loads)
     irv_enc_refuse(target, "an added load of part of a byte");
   bool *spent = IRV_ENC_NEW(source, bool, source->claims.count);
   irv_term any = source->no;

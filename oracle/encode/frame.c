@@ -3,15 +3,13 @@
 #include "oracle/encode/problem.h"
 #include "oracle/interp/linkage.h"
 
-// Returns the attributes that the source has for a function that the target runs.
-static const irv_attr_list *inherited_attrs(const irv_side *side, const irv_function *function) {
+const irv_function *irv_enc_in_source(const irv_side *side, const irv_function *function) {
   const irv_function *source = side->problem->sides[IRV_SOURCE_SIDE].function;
-  const irv_global *twin = &source->global;
-  if (function != side->function)
-    twin = function->global.module == twin->module
-               ? &function->global
-               : irv_global_twin(&function->global, twin->module);
-  return twin && twin->value_type == function->global.value_type ? twin->props.attrs : NULL;
+  if (function == side->function) return source;
+  if (function->global.module == source->global.module) return function;
+  const irv_global *twin = irv_global_twin(&function->global, source->global.module);
+  return twin && twin->value_type == function->global.value_type ? irv_as_function(&twin->value)
+                                                                 : NULL;
 }
 
 static irv_syms copy_for_callee(irv_side *side, irv_sym pointer, const irv_attr_set *attrs) {
@@ -80,7 +78,11 @@ static void leave(irv_side *side, size_t first_promise, const irv_syms *result) 
 irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arguments,
                      const irv_attr_list *site) {
   const irv_attr_list *attrs = function->global.props.attrs;
-  const irv_attr_list *inherited = inherited_attrs(side, function);
+  const irv_function *twin = irv_enc_in_source(side, function);
+  const irv_attr_list *inherited = twin ? twin->global.props.attrs : NULL;
+  const char *change =
+      twin && twin != function && twin->first ? irv_callee_change(twin, function) : NULL;
+  if (change) irv_enc_refuse(side, "%s", change);
   const irv_function *caller = side->running;
   const size_t first_promise = side->promises.count, caller_locals = side->frame_locals;
   side->frame_locals = side->locals.count;

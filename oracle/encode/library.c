@@ -1,6 +1,7 @@
 // The C library functions whose meaning is modelled.
 #include "oracle/encode/library.h"
 #include "ir/core/call.h"
+#include "ir/core/constant_query.h"
 
 // Returns a new object on the heap, and stores when there is none instead. While memory is
 // plentiful neither side may fail, so that a source cannot excuse a target by failing.
@@ -220,14 +221,57 @@ static bool is_builtin(const irv_side *side, const irv_function *callee) {
   return !irv_call_has_attr(call, IRV_ATTR_NOBUILTIN) || irv_call_has_attr(call, IRV_ATTR_BUILTIN);
 }
 
-static bool is_plain_zero(irv_syms value) {
-  return irv_term_is_zero(value.at->bits) && !may_hold(value.at->poison);
+const irv_attr_list *irv_enc_known_attrs(const irv_side *side, const irv_function *callee) {
+  static const struct {
+    const char *name;
+    uint64_t kind, size; // as in irv_attr
+  } allocators[] = {{"malloc", IRV_ALLOC_ALLOC | IRV_ALLOC_UNINITIALIZED, UINT32_MAX},
+                    {"calloc", IRV_ALLOC_ALLOC | IRV_ALLOC_ZEROED, 1},
+                    {"realloc", IRV_ALLOC_REALLOC, UINT64_C(1) << 32 | UINT32_MAX},
+                    {"free", IRV_ALLOC_FREE}};
+  const irv_function *twin = irv_enc_in_source(side, callee);
+  const irv_attr_list *attrs = twin ? twin->global.props.attrs : NULL;
+  irv_context *context = callee->global.module->context;
+  const irv_attr_set *whole =
+      irv_attr_set_add(context, irv_attrs_of_function(attrs), (irv_attr){IRV_ATTR_NOCALLBACK});
+  for (size_t i = 0; i < IRV_COUNT_OF(allocators); i++) {
+    if (!irv_symbol_is(callee->global.value.name, allocators[i].name)) continue;
+    whole = irv_attr_set_add(context, whole,
+                             (irv_attr){IRV_ATTR_ALLOCKIND, .number = allocators[i].kind});
+    if (allocators[i].size)
+      whole = irv_attr_set_add(context, whole,
+                               (irv_attr){IRV_ATTR_ALLOCSIZE, .number = allocators[i].size});
+  }
+  return irv_attr_list_with(context, attrs, IRV_ON_FUNCTION, 0, whole);
+}
+
+static bool writes_nothing(const irv_side *side, const irv_function *callee) {
+  const irv_inst *call = side->site.inst;
+  return irv_symbol_is(callee->global.value.name, "fwrite") &&
+         has_signature(side, call->op.type, "ipiip") &&
+         (irv_const_is_null(irv_inst_operand(call, 1)) ||
+          irv_const_is_null(irv_inst_operand(call, 2)));
+}
+
+// Returns the place of a callee in `functions`, or their number.
+static size_t find_model(const irv_side *side, const irv_function *callee) {
+  size_t i = 0;
+  while (i < IRV_COUNT_OF(functions) &&
+         !(irv_symbol_is(callee->global.value.name, functions[i].name) &&
+           has_signature(side, irv_function_type(callee), functions[i].signature)))
+    i++;
+  return i;
+}
+
+bool irv_enc_is_library_call(const irv_side *side, const irv_function *callee) {
+  return (find_model(side, callee) < IRV_COUNT_OF(functions) || writes_nothing(side, callee) ||
+          math_intrinsic(side->site.inst, callee->global.value.name)) &&
+         is_builtin(side, callee);
 }
 
 bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_function *callee,
                           irv_syms *result) {
   const irv_symbol *name = callee->global.value.name;
-  if (!is_builtin(side, callee)) return false;
   const irv_intrinsic intrinsic = math_intrinsic(side->site.inst, name);
   if (intrinsic) {
     bool known = false;
@@ -240,21 +284,15 @@ bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_functi
         side, intrinsic, &(irv_step){&op, step->type, step->user, step->operands}, &known);
     return known;
   }
-  if (irv_symbol_is(name, "fwrite") && has_signature(side, step->op->type, "ipiip") &&
-      (is_plain_zero(step->operands[1]) || is_plain_zero(step->operands[2]))) {
-    *result = irv_enc_blank(side, step->type);
+  *result = irv_enc_blank(side, step->type);
+  if (writes_nothing(side, callee)) {
     result->at->poison = side->no;
     return true;
   }
-  for (size_t i = 0; i < IRV_COUNT_OF(functions); i++) {
-    if (!irv_symbol_is(name, functions[i].name) ||
-        !has_signature(side, step->op->type, functions[i].signature))
-      continue;
-    library_call call = {side, step, .variant = functions[i].variant};
-    for (uint32_t k = 0; k < step->op->type->num_members; k++) call.in[k] = step->operands[k].at[0];
-    const irv_sym value = functions[i].model(&call);
-    *result = value.type ? irv_enc_single(side, value) : (irv_syms){0};
-    return true;
-  }
-  return false;
+  const size_t model = find_model(side, callee);
+  library_call call = {side, step, .variant = functions[model].variant};
+  for (uint32_t i = 0; i < step->op->type->num_members; i++) call.in[i] = step->operands[i].at[0];
+  const irv_sym value = functions[model].model(&call);
+  if (result->count) *result->at = value;
+  return true;
 }

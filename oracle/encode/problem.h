@@ -109,7 +109,7 @@ struct irv_side {
   IRV_VEC(irv_licence) licences;
   size_t scope_declarations;
   bool launders;
-  bool loads_odd_width;
+  size_t odd_loads; // of a type that does not fill its bytes
   bool reads_write_only;
 };
 

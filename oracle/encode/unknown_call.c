@@ -245,8 +245,10 @@ static void do_deeds(const caller *c) {
   }
   doubt_claims(c, OF_FUNCTION);
   doubt_claims(c, OF_RESULT);
-  call->halts = does_unless(c, IRV_ATTR_WILLRETURN, IRV_DEED_HALTS);
-  call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_DEED_UNWINDS);
+  if (!is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE)) {
+    call->halts = does_unless(c, IRV_ATTR_WILLRETURN, IRV_DEED_HALTS);
+    call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_DEED_UNWINDS);
+  }
   if (c->allowed & IRV_EFFECTS_WRITE && !c->is_intrinsic)
     call->frees = does_unless(c, IRV_ATTR_NOFREE, IRV_DEED_FREES);
   irv_enc_break_promise(side, IRV_ATTR_NOFREE, call->frees);
