@@ -105,21 +105,13 @@ irv_term irv_propagate(irv_term formula) {
   return formula;
 }
 
-static size_t size_of(irv_term t) {
-  irv_term_list all = {0};
-  irv_term_collect(&t, 1, &all);
-  const size_t size = all.count;
-  IRV_VEC_FREE(all);
-  return size;
-}
-
 static void split_disjunction(const irv_term_list *parts, irv_term_list *conditions) {
   irv_term best = NULL;
   size_t best_size = 0;
   for (size_t i = parts->count, tried = 0; i-- && tried < MAX_DISJUNCTS;) {
     const irv_term part = parts->items[i];
     if (part->op != IRV_TERM_NOT || part->args[0]->op != IRV_TERM_AND) continue;
-    const size_t size = size_of(part);
+    const size_t size = irv_term_size(part);
     tried++;
     if (size <= best_size) continue;
     best = part;

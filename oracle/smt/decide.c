@@ -16,7 +16,7 @@ static const double QUICK = 0.004;
 static const double PATIENT = 1;
 static const double CASES_SHARE = 0.7;
 
-enum { MAX_SPLIT_DEPTH = 6, NARROW = 8, SMALL = 200 };
+enum { MAX_SPLIT_DEPTH = 6, NARROW = 8, SMALL = 200, LARGE = 1000 };
 
 typedef struct task {
   irv_solver *solver;
@@ -46,14 +46,18 @@ static void choose_theories(task *t) {
   IRV_VEC_FREE(all);
 }
 
-// Asks Z3 about ever closer abstractions.
-static irv_solver_answer refine(const task *t, irv_theory theory, double deadline) {
+// Asks Z3 about ever closer abstractions. If `briefly`, each gets only a first try.
+static irv_solver_answer refine(const task *t, irv_theory theory, double deadline, bool briefly) {
   irv_abstraction abstraction;
   irv_abstraction_init(&abstraction, t->formula, theory == IRV_AS_INTEGERS);
   irv_solver_answer answer = IRV_GAVE_UP;
   for (bool again = true; again;) {
     irv_model *candidate = irv_model_new(t->formula->graph);
-    answer = irv_backend_check(t->solver, abstraction.formula, theory, deadline, candidate);
+    const size_t size = irv_term_size(abstraction.formula);
+    const double soon =
+        irv_solver_clock(t->solver) + FIRST_TRY + PER_TERM * (double)IRV_MIN(size, LARGE);
+    answer = irv_backend_check(t->solver, abstraction.formula, theory,
+                               briefly ? IRV_MIN(soon, deadline) : deadline, candidate);
     if (answer == IRV_SAT) irv_abstraction_complete(&abstraction, candidate);
     if (answer == IRV_SAT && irv_term_is_true(irv_model_eval(candidate, t->formula))) {
       *t->model = candidate;
@@ -68,14 +72,13 @@ static irv_solver_answer refine(const task *t, irv_theory theory, double deadlin
   return answer;
 }
 
-// Gives each theory in turn its share of the time, but at most `limit`. One that fails for a reason
-// other than time is dropped.
-static irv_solver_answer try_theories(task *t, double deadline, double limit) {
+// Gives each theory in turn its share of the time. One that fails for another reason is dropped.
+static irv_solver_answer try_theories(task *t, double deadline, bool briefly) {
   irv_solver_answer failure = IRV_OUT_OF_TIME;
   for (size_t i = 0; i < t->num_theories;) {
     const double now = irv_solver_clock(t->solver);
     const double share = (deadline - now) / (double)(t->num_theories - i);
-    const irv_solver_answer answer = refine(t, t->theories[i], now + IRV_MIN(share, limit));
+    const irv_solver_answer answer = refine(t, t->theories[i], now + share, briefly);
     if (answer == IRV_SAT || answer == IRV_UNSAT) return answer;
     if (answer == IRV_OUT_OF_TIME)
       i++;
@@ -89,7 +92,8 @@ static irv_solver_answer try_theories(task *t, double deadline, double limit) {
 // Where a formula stands among the splits.
 typedef struct level {
   unsigned depth;
-  bool by_values; // the last split was, and any further one of that kind comes before Z3
+  bool by_values;    // the last split was, and any further one of that kind comes before Z3
+  size_t size_above; // of the formula that was split
 } level;
 
 static irv_solver_answer decide(irv_solver *solver, irv_term formula, double deadline, level at,
@@ -107,7 +111,7 @@ static bool try_cases(const task *t, irv_split last, double deadline, level at,
   while (at.depth < MAX_SPLIT_DEPTH && how <= last &&
          !irv_split_cases(t->formula, how, &conditions))
     how++;
-  const level below = {at.depth + 1, how == IRV_SPLIT_VALUES};
+  const level below = {at.depth + 1, how == IRV_SPLIT_VALUES, t->size};
   const bool splits = conditions.count;
   if (splits) *answer = IRV_UNSAT;
   for (size_t i = 0; i < conditions.count && *answer == IRV_UNSAT; i++)
@@ -140,10 +144,14 @@ static irv_solver_answer persist(task *t, double deadline, level at) {
   if (answer != IRV_GAVE_UP) return answer;
   const double now = irv_solver_clock(t->solver);
   const double until = at.depth ? deadline : now + CASES_SHARE * (deadline - now);
-  if (try_cases(t, IRV_SPLIT_CONDITION, until, at, &answer) && (at.depth || answer <= IRV_SAT))
+  // If the last split took little away, so would the next.
+  const bool is_promising =
+      !at.depth || at.by_values || t->size < at.size_above - at.size_above / 10;
+  if (is_promising && try_cases(t, IRV_SPLIT_CONDITION, until, at, &answer) &&
+      (at.depth || answer <= IRV_SAT))
     return answer;
   answer = enumerate(t, deadline, deadline);
-  return answer == IRV_GAVE_UP ? try_theories(t, deadline, deadline) : answer;
+  return answer == IRV_GAVE_UP ? try_theories(t, deadline, false) : answer;
 }
 
 static irv_solver_answer decide(irv_solver *solver, irv_term formula, double deadline, level at,
@@ -157,7 +165,7 @@ static irv_solver_answer decide(irv_solver *solver, irv_term formula, double dea
   choose_theories(&t);
   if (t.size <= SMALL && irv_solver_clock(solver) < deadline && falls_by_values(t.formula))
     return IRV_UNSAT;
-  answer = try_theories(&t, deadline, FIRST_TRY + PER_TERM * (double)t.size);
+  answer = try_theories(&t, deadline, true);
   const bool goes_on = answer == IRV_OUT_OF_TIME && irv_solver_clock(solver) < deadline;
   return goes_on ? persist(&t, deadline, at) : answer;
 }

@@ -44,6 +44,14 @@ void irv_term_collect(const irv_term *roots, size_t count, irv_term_list *out) {
   irv_map_free(&seen);
 }
 
+size_t irv_term_size(irv_term root) {
+  irv_term_list all = {0};
+  irv_term_collect(&root, 1, &all);
+  const size_t size = all.count;
+  IRV_VEC_FREE(all);
+  return size;
+}
+
 void irv_term_collect_vars(irv_term root, irv_term_list *out) {
   irv_map seen = {0};
   irv_term_rewrite(root, &seen, append_var, out);

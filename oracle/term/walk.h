@@ -10,6 +10,9 @@ typedef IRV_VEC(irv_term) irv_term_list;
 // Appends each term that the roots reach, once, operands before their users.
 void irv_term_collect(const irv_term *roots, size_t count, irv_term_list *out);
 
+// Returns how many terms `root` reaches.
+size_t irv_term_size(irv_term root);
+
 // Appends each variable that `root` reaches, once.
 void irv_term_collect_vars(irv_term root, irv_term_list *out);
 
