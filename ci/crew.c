@@ -143,7 +143,7 @@ static irv_crew_end coordinate(const irv_crew *crew, irv_hand *hands, struct pol
     for (unsigned i = 0; i < crew->size; i++)
       if (waits[i].revents) listen_to(&hands[i]);
     if (waits[crew->size].revents) return IRV_CREW_INTERRUPTED;
-    if (irv_wall_seconds() - last_tick < TICK_MILLISECONDS * 1e-3) continue;
+    if (irv_wall_seconds() - last_tick < (double)TICK_MILLISECONDS / 1000) continue;
     last_tick = irv_wall_seconds();
     for (unsigned i = 0; i < crew->size; i++)
       if (hands[i].task) watch(&hands[i]);

@@ -48,7 +48,7 @@ static irv_option completed(const irv_option *listed) {
     if (listed->max) option.max = listed->max;
     return option;
   }
-  assert(!"the option is not in the shared table");
+  assert(false && "the option is not in the shared table");
   return *listed;
 }
 

@@ -12,7 +12,6 @@ typedef struct irv_refine_options {
   unsigned rungs;  // a set of irv_rung: those that may be climbed
   unsigned unroll; // iterations of each loop that the solver sees; 0 lets the oracle choose
   double timeout;  // CPU seconds for one function's solver queries together
-  uint64_t rlimit; // Z3's deterministic resource limit for one query; 0 for none
   bool undef;      // arguments may be undef. Without it, a proof that leaves them out is `proved`.
   bool thorough;   // test many more inputs, as when one function matters more than throughput
   // The subject looks at one function at a time, so that private functions and variables can be

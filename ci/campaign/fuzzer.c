@@ -18,7 +18,6 @@ enum {
   LARGEST_NEW_SHAPE = 8,   // a larger one is several rewrites, whose mixture is nearly always new
   CORPUS_PER_TASK = 192,   // functions kept for mutation
   CHANGES_PER_QUERY = 256, // with a count, this stands in for the solver's share of time
-  QUERY_RLIMIT = 100000,   // and this for its time limit
 };
 
 static const double query_seconds = 0.05, seconds_between_messages = 0.25;
@@ -218,10 +217,8 @@ static irv_refine_options refine_options(const irv_fuzzer *f) {
   options.undef = f->options->undef;
   options.thorough = f->options->csmith && irv_task_is(f->task, "generate"); // for its fuel
   options.seed = f->options->seed;
-  if (f->options->count)
-    options.rlimit = QUERY_RLIMIT;
-  else
-    options.timeout = query_seconds;
+  // A counted run must repeat, so it keeps the long default limit, which few queries come near.
+  if (!f->options->count) options.timeout = query_seconds;
   return options;
 }
 

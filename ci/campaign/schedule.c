@@ -119,7 +119,7 @@ static uint64_t next_size(const irv_schedule *s, const irv_sample *seed) {
   // What the subject has run and nobody had time to judge is wasted.
   const double affordable = s->cases_a_second * (s->until - irv_wall_seconds());
   if (s->cases_a_second > 0 && affordable < (double)size)
-    size = (uint64_t)IRV_MAX(affordable, FIRST_BATCH);
+    size = (uint64_t)IRV_MAX(affordable, (double)FIRST_BATCH);
   return IRV_MIN(IRV_MIN(size, s->batch_size), s->end - s->next);
 }
 
@@ -250,7 +250,7 @@ static void resize_batches(irv_schedule *s, const json_t *task) {
   if (s->options->count || !irv_task_is(task, "generate") || count < s->batch_size) return;
   s->cases_a_second = (double)count / (irv_wall_seconds() - irv_json_get_number(task, "started"));
   const double fitting = (double)count * seconds_a_batch / IRV_MAX(seconds, 1e-3);
-  s->batch_size = (uint64_t)IRV_MAX(IRV_MIN(fitting, LARGEST_BATCH),
+  s->batch_size = (uint64_t)IRV_MAX(IRV_MIN(fitting, (double)LARGEST_BATCH),
                                     (double)IRV_MAX(count / 2, SMALLEST_BATCH));
 }
 

@@ -247,8 +247,8 @@ static void conclude(const comparison *c, const trial *t, irv_refine_result *res
   uint64_t agreed = 0;
   for (size_t i = t->first_request;
        i < t->first_request + t->num_requests && c->list.items[i].has_answer; i++) {
-    char *answer = c->answers.data + c->list.items[i].offset;
-    trim(t->survey.result, (uint64_t *)(void *)answer + t->survey.argument_words);
+    void *answer = c->answers.data + c->list.items[i].offset;
+    trim(t->survey.result, (uint64_t *)answer + t->survey.argument_words);
     const irv_judgement judgement = judge(c, t, c->requests.data + c->list.items[i].offset, answer);
     agreed += judgement == IRV_JUDGED_AGREES;
     if (judgement != IRV_JUDGED_WRONG) continue;

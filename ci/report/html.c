@@ -120,8 +120,8 @@ static void add_plot(irv_buffer *out, const char *title, const json_t *points, s
       title, title, PLOT_WIDTH, PLOT_HEIGHT + 28, PLOT_HEIGHT, PLOT_WIDTH, top, PLOT_WIDTH,
       PLOT_HEIGHT + 12, end);
   for (size_t i = 0; i < count; i++)
-    irv_buffer_printf(out, "%.1f,%.1f ", PLOT_WIDTH * coordinate(points, i, 0) / end,
-                      PLOT_HEIGHT * (1 - value_at(points, i, column, as_rate) / top));
+    irv_buffer_printf(out, "%.1f,%.1f ", (double)PLOT_WIDTH * coordinate(points, i, 0) / end,
+                      (double)PLOT_HEIGHT * (1 - value_at(points, i, column, as_rate) / top));
   irv_buffer_puts(out, "\"/></svg></figure>\n");
 }
 

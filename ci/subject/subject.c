@@ -9,7 +9,9 @@
 #include "ir/text/print.h"
 #include "oracle/rules/load.h"
 
-enum { DEFAULT_TIMEOUT = 10, PROBE_SECONDS = 60, MEMORY_LIMIT_MIB = 2048 };
+enum { MEMORY_LIMIT_MIB = 2048 };
+
+static const double default_seconds = 10, probe_seconds = 60;
 
 irv_limits irv_subject_limits(double seconds) {
   // The wall clock only catches a child that sleeps, so a busy machine must not reach it.
@@ -147,7 +149,7 @@ static bool refuse(const irv_subject *subject, irv_process_result *result, irv_b
 
 static bool read_version(irv_subject *subject, irv_buffer *error) {
   static const char marker[] = "LLVM version ";
-  const irv_limits limits = irv_subject_limits(PROBE_SECONDS);
+  const irv_limits limits = irv_subject_limits(probe_seconds);
   irv_process_result result =
       irv_process_run((const char *[]){subject->program, "--version", NULL}, NULL, 0, &limits);
   if (!irv_process_succeeded(&result)) return refuse(subject, &result, error);
@@ -169,7 +171,7 @@ static bool probe(const irv_subject *subject, irv_buffer *error) {
   irv_buffer text = {0};
   irv_buffer_puts(&text, "@probe = global i8 0\n");
   irv_process_result result = irv_subject_exec(
-      subject, &text, NULL, subject->kind == IRV_SUBJECT_OPT ? PROBE_SECONDS : subject->timeout);
+      subject, &text, NULL, subject->kind == IRV_SUBJECT_OPT ? probe_seconds : subject->timeout);
   irv_buffer_free(&text);
   // Before 17, opt goes on without a plugin that it cannot load.
   if (!irv_process_succeeded(&result) || strstr(result.err.data, "Failed to load passes"))
@@ -224,11 +226,11 @@ static bool probe_llc(irv_subject *subject, irv_buffer *error) {
       &text, subject->target ? irv_harness_of(module, subject->target, subject->llvm) : module,
       subject->llvm, NULL);
   irv_context_destroy(context);
-  irv_process_result result = irv_subject_exec(subject, &text, NULL, PROBE_SECONDS);
+  irv_process_result result = irv_subject_exec(subject, &text, NULL, probe_seconds);
   irv_buffer_free(&text);
   if (!irv_process_succeeded(&result)) return refuse(subject, &result, error);
   if (subject->target && irv_native_link(subject->target, &result.out, error)) {
-    const irv_limits limits = irv_subject_limits(PROBE_SECONDS);
+    const irv_limits limits = irv_subject_limits(probe_seconds);
     irv_process_result ran = irv_native_run(subject->target, &result.out, NULL, 0, &limits);
     if (!irv_process_succeeded(&ran)) {
       irv_buffer_printf(error,
@@ -294,7 +296,7 @@ irv_subject *irv_subject_open(const json_t *spec, irv_buffer *error) {
   const double timeout = irv_json_get_number(spec, "timeout");
   const unsigned llvm = (unsigned)irv_json_get_count(spec, "llvm");
   subject->passes = irv_json_get_text(spec, "passes");
-  subject->timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT;
+  subject->timeout = timeout > 0 ? timeout : default_seconds;
   subject->llvm = llvm ? llvm : IRV_LLVM_NEWEST;
   if (check(subject, error)) return subject;
   irv_subject_close(subject);

@@ -208,6 +208,7 @@ static irv_process_result finish(child *c) {
 
 // fork() would copy the caller's page tables, and then make it fault on every page that it writes.
 static __attribute__((noinline)) void spawn(child *c, const char *const *argv) {
+  // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn() cannot set limits or a death signal
   const pid_t pid = vfork();
   if (pid == 0) {
     enter(c);
