@@ -8,7 +8,7 @@
 // A function to judge, or whose row is already known.
 typedef struct entry {
   irv_pair pair;
-  json_t *row; // NULL until it is known; null if there is nothing to say
+  json_t *row; // NULL until it is known; null if its callers answer for it
 } entry;
 
 typedef struct validation {
@@ -60,8 +60,13 @@ static void print_verdict(const json_t *row) {
   fflush(stdout);
 }
 
-static void print_row(validation *v, json_t *row) {
-  if (!json_is_object(row)) return;
+static void print_row(validation *v, const entry *e) {
+  json_t *row = e->row;
+  if (!json_is_object(row)) {
+    if (!v->options->json)
+      printf("@%s: private, so judged only through its callers\n", irv_pair_name(&e->pair));
+    return;
+  }
   for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++)
     v->totals->verdicts[i] +=
         !strcmp(irv_json_get_text(row, "verdict"), irv_verdict_name((irv_verdict)i));
@@ -76,7 +81,7 @@ static void print_row(validation *v, json_t *row) {
 
 static void print_ready(validation *v) {
   for (; v->printed < v->entries.count && v->entries.items[v->printed].row; v->printed++)
-    print_row(v, v->entries.items[v->printed].row);
+    print_row(v, &v->entries.items[v->printed]);
 }
 
 static entry *entry_of(const validation *v, const json_t *task) {

@@ -66,6 +66,12 @@ IRV_TEST(tv_has_three_forms) {
   expect_all(cases, IRV_COUNT_OF(cases));
 }
 
+IRV_TEST(tv_says_why_a_private_function_has_no_verdict) {
+  irv_test_write("before.ll", "define internal i8 @f() { ret i8 1 }\n");
+  irv_test_write("after.ll", "define internal i8 @f() { ret i8 2 }\n");
+  irv_expect(3, "@f: private, so judged only through its callers", "irvet tv before.ll after.ll");
+}
+
 IRV_TEST(bad_input_is_no_finding) {
   static const expectation cases[] = {
       {2, "bad.ll:1:22: error",
@@ -131,6 +137,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_command_line_is_checked),
       cmocka_unit_test(tv_has_three_forms),
+      cmocka_unit_test(tv_says_why_a_private_function_has_no_verdict),
       cmocka_unit_test(bad_input_is_no_finding),
       cmocka_unit_test(one_bad_function_leaves_the_others_judged),
       cmocka_unit_test(llc_s_code_is_run),

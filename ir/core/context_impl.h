@@ -47,7 +47,11 @@ struct irv_context {
   const irv_type *int_types[IRV_CACHED_INT_TYPES];
   const irv_type *pointer_type; // of address space 0
   irv_module *modules;          // newest first
-  size_t num_attachments;       // how many are alive, so that a leaked one can be noticed
+  // The newest attachment and its owner, or NULL. A search for a later kind starts there, so that
+  // adding many in order does not cost their number squared.
+  irv_attachment *newest_attachment;
+  const irv_value *newest_owner;
+  size_t num_attachments; // how many are alive, so that a leaked one can be noticed
 };
 
 // Each computes, from the object's present contents, the hash that it must be filed under.

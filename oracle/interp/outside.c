@@ -99,7 +99,7 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
       irv_has_constructors(setting->source))
     irv_doubt(machine, "constructors may have changed an internal variable");
   if (block) remember_import(machine, object, id);
-  if (block && object->shared && block->address % object->align)
+  if (block && is_variable && object->shared && block->address % object->align)
     irv_doubt(machine, "a global that is less aligned than LLVM makes it");
   if (block && (object->shared || block->address % object->align == 0))
     object->address = block->address;
