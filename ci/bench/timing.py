@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 IRVET = os.environ.get("IRVET", str(ROOT / "build/irvet"))
+TICKS = os.sysconf("SC_CLK_TCK")
 
 
 class Ran(NamedTuple):
@@ -20,6 +21,17 @@ class Ran(NamedTuple):
 def child_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def tree_seconds(pid: int) -> float:
+    """The CPU time of a running process and its descendants, dead or alive."""
+    try:
+        fields = pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        children = pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except OSError:
+        return 0
+    own = sum(map(int, fields[11:15])) / TICKS
+    return own + sum(tree_seconds(int(child)) for child in children)
 
 
 def run(
