@@ -305,6 +305,7 @@ FAULT(ipo_constant_argument) {
 
 FAULT(ipo_infer_read_only) {
   Function &F = *I.getFunction();
+  if (!F.hasExactDefinition()) return nullptr;
   for (Argument &Parameter : F.args()) {
     if (!isa<ReturnInst>(I) || !Parameter.getType()->isPointerTy() || Parameter.onlyReadsMemory())
       continue;
