@@ -18,6 +18,10 @@ bool irv_act_attach(void *state, const uint32_t *arguments) {
   const irv_value_kind owner = w->arg[0]->shape.kind;
   const irv_md_kind kind = w->kinds[arguments[2] % IRV_WORLD_KINDS];
   if (owner == IRV_VALUE_ALIAS || owner == IRV_VALUE_IFUNC) return false;
+  // LLVM's parser drops the fast-math flags of a phi that has an attachment.
+  if (w->mirror && owner == IRV_VALUE_INST && w->arg[0]->shape.detail == IRV_OP_PHI &&
+      w->arg[0]->shape.flags)
+    return false;
   if (owner == IRV_VALUE_INST || w->mirror || arguments[2] / IRV_WORLD_KINDS % 4)
     return attach(w, kind, w->arg[1]);
   irv_entity_append(w->arg[0], IRV_EDGE_ATTACHMENT + kind, w->arg[1]);
