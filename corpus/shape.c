@@ -3,7 +3,6 @@
 #include "ir/core/call.h"
 #include "ir/core/inst_query.h"
 #include "ir/support/hash.h"
-#include "ir/support/map.h"
 
 typedef uint64_t key_function(const irv_inst *inst);
 
@@ -12,12 +11,9 @@ static uint64_t operation_key(const irv_inst *inst) {
   return (uint64_t)inst->op.code << 56 | (uint64_t)irv_inst_intrinsic(inst) << 40;
 }
 
-static uint64_t flagged_key(const irv_inst *inst) {
-  return operation_key(inst) | (uint64_t)inst->op.flags << 16;
-}
-
 static uint64_t detailed_key(const irv_inst *inst) {
-  uint64_t key = flagged_key(inst) | (uint64_t)inst->op.predicate << 8;
+  uint64_t key =
+      operation_key(inst) | (uint64_t)inst->op.flags << 16 | (uint64_t)inst->op.predicate << 8;
   for (uint32_t i = 0; i < inst->value.num_operands && i < 3; i++)
     key |= (uint64_t)irv_is_uniqued(irv_inst_operand(inst, i)) << i;
   return key | (uint64_t)irv_type_is_vector(inst->value.type) << 3;
@@ -80,71 +76,33 @@ void irv_shape_free(irv_shape *shape) {
   IRV_VEC_FREE(shape->added);
 }
 
-static void add_items(irv_buffer *out, const irv_shape_items *items, size_t most_alike,
-                      bool with_flags) {
+void irv_shape_add_name(irv_buffer *out, const irv_inst *inst, irv_flags flags) {
+  const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
+  irv_buffer_puts(out, intrinsic > IRV_UNKNOWN_INTRINSIC ? irv_intrinsics[intrinsic].name
+                                                         : irv_inst_name(inst));
+  for (unsigned bit = 0; bit < IRV_NUM_FLAGS; bit++)
+    if (flags >> bit & 1) irv_buffer_printf(out, " %s", irv_flag_name((irv_flag)(1 << bit)));
+}
+
+static void add_items(irv_buffer *out, const irv_shape_items *items) {
   for (size_t i = 0; i < items->count; i++) {
-    const irv_shape_item *item = &items->items[i];
-    if (i >= most_alike && item->key == items->items[i - most_alike].key) continue;
-    const irv_intrinsic intrinsic = irv_inst_intrinsic(item->inst);
-    irv_buffer_printf(out, "%s%s", i ? ", " : "",
-                      intrinsic > IRV_UNKNOWN_INTRINSIC ? irv_intrinsics[intrinsic].name
-                                                        : irv_inst_name(item->inst));
-    for (unsigned bit = 0; with_flags && bit < IRV_NUM_FLAGS; bit++)
-      if (item->inst->op.flags >> bit & 1)
-        irv_buffer_printf(out, " %s", irv_flag_name((irv_flag)(1 << bit)));
+    if (i && items->items[i].key == items->items[i - 1].key) continue;
+    if (i) irv_buffer_puts(out, ", ");
+    irv_shape_add_name(out, items->items[i].inst, 0);
   }
   if (!items->count) irv_buffer_puts(out, "nothing");
 }
 
-// Leaves out what only carries a rewritten value on to where it can be seen.
-static void collect_essence(irv_shape_items *items, const irv_function *source,
-                            const irv_function *target) {
-  irv_shape rewrite = {0};
-  compare(&rewrite, source, target, flagged_key);
-  collect(items, source, flagged_key);
-  irv_map kept = {0};
-  IRV_VEC(const irv_inst *) work = {0};
-  for (size_t i = 0; i < items->count; i++) {
-    bool is_rewritten = !rewrite.removed.count;
-    for (size_t j = 0; j < rewrite.removed.count; j++)
-      is_rewritten |=
-          operation_key(rewrite.removed.items[j].inst) == operation_key(items->items[i].inst);
-    if (is_rewritten) IRV_PUSH(work, items->items[i].inst);
-  }
-  while (work.count) {
-    const irv_inst *inst = IRV_POP(work);
-    if (!irv_map_add(&kept, inst)) continue;
-    for (uint32_t i = 0; i < inst->value.num_operands; i++)
-      if (irv_as_inst(irv_inst_operand(inst, i)))
-        IRV_PUSH(work, irv_as_inst(irv_inst_operand(inst, i)));
-  }
-  size_t count = 0;
-  // What touches memory or chooses a path bears on the rest without being its operand.
-  for (size_t i = 0; i < items->count; i++) {
-    const irv_inst *inst = items->items[i].inst;
-    if (irv_map_find(&kept, inst) || irv_type_is_void(inst->value.type) ||
-        irv_inst_has_side_effects(inst))
-      items->items[count++] = items->items[i];
-  }
-  items->count = count;
-  IRV_VEC_FREE(work);
-  irv_map_free(&kept);
-  irv_shape_free(&rewrite);
-}
-
-char *irv_shape_signature(const irv_function *source, const irv_function *target, bool reduced) {
+char *irv_shape_signature(const irv_function *source, const irv_function *target) {
   irv_shape shape = {0};
   irv_buffer out = {0};
-  if (!reduced) irv_buffer_puts(&out, "unreduced: ");
+  irv_buffer_puts(&out, "unreduced: ");
   compare(&shape, source, target, operation_key);
-  if (reduced)
-    collect_essence(&shape.removed, source, target);
-  else if (!shape.removed.count)
-    collect(&shape.removed, source, operation_key);
-  add_items(&out, &shape.removed, reduced ? 2 : 1, reduced);
+  if (!shape.removed.count) collect(&shape.removed, source, operation_key);
+  add_items(&out, &shape.removed);
   if (shape.added.count) {
     irv_buffer_puts(&out, " -> ");
-    add_items(&out, &shape.added, 1, false);
+    add_items(&out, &shape.added);
   }
   irv_shape_free(&shape);
   return irv_buffer_take(&out);

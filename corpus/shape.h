@@ -1,8 +1,9 @@
 // The shape of a rewrite: which operations a pass removed and added, whatever their widths,
-// constants and names. It is a campaign's coverage signal, and groups its findings.
+// constants and names. It is a campaign's coverage signal, and groups its unreduced findings.
 #pragma once
 
 #include "ir/core/function.h"
+#include "ir/support/buffer.h"
 #include "ir/support/vec.h"
 
 // What a shape keeps of one instruction. Equal keys have equal fields.
@@ -26,10 +27,12 @@ void irv_shape_of(irv_shape *shape, const irv_function *source, const irv_functi
 // Releases the storage.
 void irv_shape_free(irv_shape *shape);
 
-// Returns, on the heap, a coarser text by which to group findings: "add nsw, shl -> mul". Of a
-// `reduced` source it names what was rewritten and all that feeds that, with their flags. `target`
-// may be NULL.
-char *irv_shape_signature(const irv_function *source, const irv_function *target, bool reduced);
+// Returns, on the heap, a coarser text by which to group findings until they are reduced:
+// "unreduced: add, shl -> mul". `target` may be NULL.
+char *irv_shape_signature(const irv_function *source, const irv_function *target);
+
+// Appends the name of an instruction's opcode or intrinsic, and `flags`.
+void irv_shape_add_name(irv_buffer *out, const irv_inst *inst, irv_flags flags);
 
 // A digest of a function's operations, and of which feeds which, as hexadecimal text.
 typedef struct irv_footprint {

@@ -32,7 +32,7 @@ irv_finding *irv_finding_of_verdict(const irv_subject *subject, const irv_pair *
                                     const irv_refine_options *options,
                                     const irv_refine_result *result, const irv_module *source,
                                     const irv_module *target) {
-  char *signature = irv_shape_signature(pair->source, pair->target, false);
+  char *signature = irv_shape_signature(pair->source, pair->target);
   irv_finding *finding = irv_finding_against(
       subject,
       result->internal ? IRV_FINDING_INTERNAL

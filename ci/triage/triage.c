@@ -4,6 +4,7 @@
 #include "ci/triage/blame.h"
 #include "ci/triage/write_up.h"
 #include "corpus/shape.h"
+#include "corpus/signature.h"
 
 enum { RELEASES_LOOKED_AHEAD = 4 };
 
@@ -60,9 +61,8 @@ static void sign(irv_finding *finding, const irv_module *module, unsigned llvm) 
   irv_buffer ignored = {0};
   const char *text = finding->kind == IRV_FINDING_WRONG ? finding->files[IRV_FILE_TARGET] : NULL;
   const irv_module *target = text ? irv_load_text(module->context, text, "", llvm, &ignored) : NULL;
-  irv_finding_set(
-      &finding->signature,
-      irv_shape_signature(source, target ? irv_pair_in(source, target).target : NULL, true));
+  irv_finding_set(&finding->signature,
+                  irv_signature_of(source, target ? irv_pair_in(source, target).target : NULL));
   irv_json_set_text(finding->details, "footprint", irv_footprint_of(source).digits);
   irv_buffer_free(&ignored);
 }

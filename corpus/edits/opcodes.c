@@ -39,6 +39,13 @@ static irv_function *change_opcode(irv_function *function, const irv_edit *edit)
   return function;
 }
 
+// Both flags make poison of some values, and a fault in keeping one is mostly so with the other.
+static irv_function *ninf_to_nnan(irv_function *function, const irv_edit *edit) {
+  irv_flags *flags = &irv_inst_at(function, edit->at)->op.flags;
+  *flags = (*flags & ~(irv_flags)IRV_FLAG_NINF) | IRV_FLAG_NNAN;
+  return function;
+}
+
 static bool may_become(const irv_inst *inst, irv_opcode to) {
   const irv_opcode from = inst->op.code;
   const irv_opcode_info *old = &irv_opcodes[from], *info = &irv_opcodes[to];
@@ -60,6 +67,8 @@ void irv_list_opcode_edits(const irv_function *function, irv_edits *edits) {
       alike += insts.items[i]->op.code == insts.items[at]->op.code;
       earlier = i < at ? alike : earlier;
     }
+    if (insts.items[at]->op.flags & IRV_FLAG_NINF)
+      IRV_PUSH(*edits, (irv_edit){ninf_to_nnan, NULL, at});
     for (size_t i = 0; i < IRV_COUNT_OF(plainest); i++) {
       if (!may_become(insts.items[at], plainest[i])) continue;
       IRV_PUSH(*edits, (irv_edit){change_opcode, NULL, at, false, plainest[i]});

@@ -58,7 +58,8 @@ static uint64_t inst_weight(const irv_inst *inst) {
   uint64_t weight = INSTRUCTION + DETAIL * details +
                     EDGE * (uint64_t)irv_inst_num_successors(inst) + type_weight(inst->value.type);
   // Of each family, the table of opcodes has the plainest first.
-  weight += 2 * NUMBER * (uint64_t)inst->op.code + (inst->op.flags == IRV_FLAG_NUW);
+  weight += 2 * NUMBER * (uint64_t)inst->op.code + (inst->op.flags == IRV_FLAG_NUW) +
+            !!(inst->op.flags & IRV_FLAG_NINF);
   for (uint32_t i = 0; i < inst->value.num_operands; i++) {
     const irv_value *operand = irv_inst_operand(inst, i);
     weight += type_weight(operand->type) +

@@ -34,6 +34,9 @@ IRV_TEST(each_kind_of_clutter_goes) {
        "define i32 @d(i32 %a, i32 %b) { %s = add i32 %b, 77\n %q = udiv exact i32 %a, %s\n ret i32 "
        "%q }",
        "define i32 @f(i32 %x, i32 %y) { %v1 = udiv i32 %x, %y\n ret i32 %v1 }"},
+      {{"fmul n", "%y"},
+       "define half @m(half %x, half %y) { %p = fmul ninf half %x, %y\n ret half %p }",
+       "define half @f(half %x, half %y) { %v1 = fmul nnan half %x, %y\n ret half %v1 }"},
       {{"switch", "i8 7"},
        "define void @s(i8 %x) { e: switch i8 %x, label %a [ i8 1, label %b\n i8 7, label %a ]\n"
        "a: br label %b\n b: ret void }",
@@ -112,8 +115,8 @@ IRV_TEST(a_shape_ignores_widths_constants_and_names) {
   assert_int_equal(one.hash, other.hash);
   irv_shape_of(&other, a2, a);
   assert_int_not_equal(one.hash, other.hash);
-  char *signature = irv_shape_signature(a, a2, true);
-  assert_string_equal(signature, "mul nsw -> shl");
+  char *signature = irv_shape_signature(a, a2);
+  assert_string_equal(signature, "unreduced: mul -> shl");
   assert_true(irv_footprint_covers(irv_footprint_of(b).digits, irv_footprint_of(a).digits));
   assert_false(irv_footprint_covers(irv_footprint_of(b2).digits, irv_footprint_of(a).digits));
   free(signature);
