@@ -7,7 +7,7 @@ typedef struct irv_llvm_rules {
   bool undef_mask_gives_undef; // an undef lane of a shuffle mask gives undef, not poison
   bool bad_metadata_is_ub;     // a broken !range, !nonnull or !align is UB, not poison
   bool any_nan;                // arithmetic may give any NaN, not only those of today's list
-  bool minnum_ignores_snan;    // minnum and maxnum treat a signalling NaN as a quiet one
+  bool lax_minnum; // minnum and maxnum take a signalling NaN for a quiet one, and order no zeros
 } irv_llvm_rules;
 
 // Returns the rules of release `llvm`. 0, or a release newer than irvet knows, gives the newest.
@@ -17,6 +17,6 @@ static inline irv_llvm_rules irv_llvm_rules_of(unsigned llvm) {
       .undef_mask_gives_undef = release <= 16,
       .bad_metadata_is_ub = release <= 16,
       .any_nan = release <= 17,
-      .minnum_ignores_snan = release <= 20,
+      .lax_minnum = release <= 20,
   };
 }

@@ -232,11 +232,10 @@ static irv_term extremum(irv_side *side, irv_intrinsic intrinsic, irv_sym a, irv
   irv_term result = irv_bv_ite(is_nan(a), y, irv_bv_ite(is_nan(b), x, ordered));
   if (!is_old) return result;
   const irv_term origin = irv_bv_xor(x, y);
-  const unsigned llvm = side->problem->options.llvm;
-  if (llvm && llvm < 21)
-    result =
-        irv_bv_ite(both(irv_fp_eq(format, x, y), irv_enc_choose(side, IRV_CHOICE_SIGN, origin, 1)),
-                   (least ? irv_bv_and : irv_bv_or)(x, y), result);
+  if (side->problem->rules.lax_minnum)
+    return irv_bv_ite(
+        both(irv_fp_eq(format, x, y), irv_enc_choose(side, IRV_CHOICE_SIGN, origin, 1)),
+        (least ? irv_bv_and : irv_bv_or)(x, y), result);
   // A signalling NaN gives a NaN, unless it is taken for a quiet one.
   const irv_term signals = either(is_signalling(a), is_signalling(b));
   if (!may_hold(signals)) return result;

@@ -69,7 +69,7 @@ irv_scalar_op irv_plan_scalar(const irv_program *program, uint16_t code, const i
   return (irv_scalar_op){.code = code,
                          .arity = arity,
                          .any_nan = program->rules.any_nan,
-                         .ignores_snan = program->rules.minnum_ignores_snan,
+                         .lax_minnum = program->rules.lax_minnum,
                          .in_bits = type->bits,
                          .out_bits = type->bits,
                          .in = {type, type, type},

@@ -102,17 +102,16 @@ static double fused(const evaluation *e) {
 static void extremum(const evaluation *e, bool greatest) {
   const uint16_t code = e->op->code;
   const bool strict = code == IRV_CALLING(MINIMUM) || code == IRV_CALLING(MAXIMUM);
-  const bool lax = code == IRV_CALLING(MINNUM) || code == IRV_CALLING(MAXNUM);
+  const bool is_old = code == IRV_CALLING(MINNUM) || code == IRV_CALLING(MAXNUM);
   const double a = e->x[0], b = e->x[1];
   if (isnan(a) || isnan(b)) {
     allow_number(e, strict ? NAN : isnan(a) ? b : a);
-    if (lax && !e->op->ignores_snan && !(e->bits[isnan(a) ? 0 : 1] & e->to->quiet)) allow_nans(e);
+    if (is_old && !e->op->lax_minnum && !(e->bits[isnan(a) ? 0 : 1] & e->to->quiet)) allow_nans(e);
     return;
   }
   const bool first_is_less = a < b || (a == b && signbit(a));
   allow_number(e, first_is_less == greatest ? b : a);
-  // Releases differ on whether minnum orders the zeros, and no pass relies on it.
-  if (lax && a == b) allow_number(e, first_is_less == greatest ? a : b);
+  if (is_old && e->op->lax_minnum && a == b) allow_number(e, first_is_less == greatest ? a : b);
 }
 
 static void sign_operation(const evaluation *e) {

@@ -29,7 +29,7 @@ typedef struct irv_scalar_op {
   uint8_t arity;
   uint8_t part;       // which member of a struct result
   bool any_nan;       // as in irv_llvm_rules
-  bool ignores_snan;  // as minnum_ignores_snan there
+  bool lax_minnum;    // likewise
   bool odd_denormals; // the function does not promise IEEE denormals
   irv_flags flags;
   uint32_t in_bits; // of the first operand

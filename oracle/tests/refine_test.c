@@ -232,6 +232,23 @@ static void judges_loops(void **state) {
   check(state, pairs, IRV_COUNT_OF(pairs));
 }
 
+static void judges_minnum_by_the_rules_of_the_release(void **state) {
+  static const pair since_21[] = {
+      {WRONG, "float @(float %x)",
+       "%c = fcmp ogt float %x, 1.0 %r = select i1 %c, float %x, float 1.0 ret float %r",
+       "%r = call float @llvm.maxnum(float %x, float 1.0) ret float %r"},
+      {WRONG, "float @(float nofpclass(nan) %x, float nofpclass(nan) %y)",
+       "%r = call float @llvm.minnum(float %x, float %y) ret float %r",
+       "%c = fcmp olt float %x, %y %r = select i1 %c, float %x, float %y ret float %r"},
+  };
+  check(state, since_21, IRV_COUNT_OF(since_21));
+  irv_refine_options options = irv_refine_defaults();
+  options.llvm = 20;
+  options.undef = false;
+  for (size_t i = 0; i < IRV_COUNT_OF(since_21); i++)
+    assert_int_equal(judge(*state, &since_21[i], options).verdict, IRV_VERDICT_PROVED);
+}
+
 static void names_the_rung(void **state) {
   static const struct {
     irv_rung by;
@@ -310,6 +327,7 @@ int main(void) {
       cmocka_unit_test(judges_memory),
       cmocka_unit_test(judges_calls),
       cmocka_unit_test(judges_loops),
+      cmocka_unit_test(judges_minnum_by_the_rules_of_the_release),
       cmocka_unit_test(names_the_rung),
       cmocka_unit_test(flags_a_source_that_is_never_defined),
       cmocka_unit_test(settles_suspects_without_the_solver_rung),
