@@ -116,8 +116,11 @@ irv_syms irv_enc_apply_metadata(irv_side *side, irv_syms value) {
   for (irv_sym *x = value.at; x < value.at + value.count; x++) {
     irv_term broken = breaks_facts(side, &f, *x);
     if (ranges) broken = irv_bv_implies(in_ranges(side, ranges, x->bits), broken);
-    if (side->problem->rules.bad_metadata_is_ub)
+    if (side->problem->rules.bad_metadata_is_ub) {
       irv_enc_undefined_if(side, but_not(broken, x->poison));
+      // The interpreter gives a target today's milder rule, so it may rightly deny a model.
+      if (side->is_target && may_hold(broken)) side->problem->inexact = true;
+    }
     x->poison = either(x->poison, broken);
   }
   return insist(side, &f, value);

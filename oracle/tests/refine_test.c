@@ -249,6 +249,19 @@ static void judges_minnum_by_the_rules_of_the_release(void **state) {
     assert_int_equal(judge(*state, &since_21[i], options).verdict, IRV_VERDICT_PROVED);
 }
 
+static void an_old_rule_on_metadata_gives_no_internal_fault(void **state) {
+  static const pair unused = {
+      RIGHT, BINARY, "ret i32 0",
+      "%r = call i32 @llvm.ctpop(i32 %x), !range !{i32 1, i32 33} ret i32 0"};
+  check(state, &unused, 1);
+  irv_refine_options options = irv_refine_defaults();
+  options.llvm = 16;
+  irv_refine_result result = judge(*state, &unused, options);
+  assert_false(result.internal);
+  assert_int_equal(result.verdict, IRV_VERDICT_TESTED);
+  irv_refine_result_free(&result);
+}
+
 static void names_the_rung(void **state) {
   static const struct {
     irv_rung by;
@@ -328,6 +341,7 @@ int main(void) {
       cmocka_unit_test(judges_calls),
       cmocka_unit_test(judges_loops),
       cmocka_unit_test(judges_minnum_by_the_rules_of_the_release),
+      cmocka_unit_test(an_old_rule_on_metadata_gives_no_internal_fault),
       cmocka_unit_test(names_the_rung),
       cmocka_unit_test(flags_a_source_that_is_never_defined),
       cmocka_unit_test(settles_suspects_without_the_solver_rung),
