@@ -93,16 +93,48 @@ static void add_items(irv_buffer *out, const irv_shape_items *items) {
   if (!items->count) irv_buffer_puts(out, "nothing");
 }
 
+static bool is_access(const irv_inst *inst) {
+  return irv_inst_may_read(inst) || irv_inst_may_write(inst);
+}
+
+static void list_accesses(irv_shape_items *items, const irv_function *function) {
+  items->count = 0;
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block) {
+      if (is_access(inst)) IRV_PUSH(*items, (irv_shape_item){operation_key(inst), inst});
+    }
+  }
+}
+
+// Many rewrites remove just a load or a store. The access before it hints at which one this is.
+static void add_place(irv_buffer *out, irv_shape *scratch, const irv_function *source,
+                      const irv_function *target) {
+  irv_shape_items *old = &scratch->removed, *now = &scratch->added;
+  list_accesses(old, source);
+  list_accesses(now, target);
+  size_t same = 0;
+  while (same < IRV_MIN(old->count, now->count) && old->items[same].key == now->items[same].key)
+    same++;
+  if (!same) return;
+  irv_buffer_puts(out, ", after ");
+  irv_shape_add_name(out, old->items[same - 1].inst, 0);
+}
+
 char *irv_shape_signature(const irv_function *source, const irv_function *target) {
   irv_shape shape = {0};
   irv_buffer out = {0};
   irv_buffer_puts(&out, "unreduced: ");
   compare(&shape, source, target, operation_key);
+  bool removes_access = false;
+  for (size_t i = 0; i < shape.removed.count; i++)
+    removes_access |= is_access(shape.removed.items[i].inst);
   if (!shape.removed.count) collect(&shape.removed, source, operation_key);
   add_items(&out, &shape.removed);
   if (shape.added.count) {
     irv_buffer_puts(&out, " -> ");
     add_items(&out, &shape.added);
+  } else if (removes_access && target) {
+    add_place(&out, &shape, source, target);
   }
   irv_shape_free(&shape);
   return irv_buffer_take(&out);

@@ -125,11 +125,24 @@ IRV_TEST(a_shape_ignores_widths_constants_and_names) {
   irv_context_destroy(context);
 }
 
+IRV_TEST(removed_accesses_differ_by_what_they_follow) {
+  irv_context *context = irv_context_create();
+  const irv_module *module = irv_test_parse(
+      context, "define i8 @a(ptr %p) { store i8 1, ptr %p\n %v = load i8, ptr %p\n ret i8 %v }\n"
+               "define i8 @b(ptr %p) { store i8 1, ptr %p\n ret i8 1 }\n");
+  char *signature =
+      irv_shape_signature(irv_test_function(module, "a"), irv_test_function(module, "b"));
+  assert_string_equal(signature, "unreduced: load, after store");
+  free(signature);
+  irv_context_destroy(context);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_kind_of_clutter_goes),
       cmocka_unit_test(every_candidate_is_valid_and_gains_no_undef),
       cmocka_unit_test(a_shape_ignores_widths_constants_and_names),
+      cmocka_unit_test(removed_accesses_differ_by_what_they_follow),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
