@@ -141,6 +141,10 @@ bool irv_trace_read(irv_trace *trace, const char *text, irv_buffer *error) {
   size_t number = 0;
   for (; !fault && (*text || !number); text = next_line(text)) {
     cursor line = {text, text + strcspn(text, "\r\n")};
+    if (line.end[0] == '\r' && line.end[1] && line.end[1] != '\n') {
+      irv_buffer_printf(error, "line %zu of the trace ends in a lone carriage return", number + 1);
+      return false;
+    }
     if (number++ && accept_word(&line, "start")) {
       text = next_line(text);
       if (strlen(text) >= sizeof trace->start)

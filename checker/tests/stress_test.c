@@ -72,6 +72,7 @@ IRV_TEST(a_bad_trace_is_refused_with_its_cause) {
   static const char *const cases[][2] = {
       {"", "no trace"},
       {"irvet-trace 2\n", "newer irvet"},
+      {"irvet-trace 1\r1: fly\r", "lone carriage return"},
       {"irvet-trace 1\nsuite other\n", "line 2 of the trace: this suite is unknown"},
       {"irvet-trace 1\n1: fly\n", "action is unknown"},
       {"irvet-trace 1\n1: erase-inst 7\n", "malformed"},

@@ -2,7 +2,9 @@
 
 #include "checker/stress/stress.h"
 #include "ci/judge/load.h"
+#include "ci/subject/outcome.h"
 #include "ci/triage/fault.h"
+#include "oracle/identity.h"
 
 // The child's exit statuses start here, clear of those of a crash under a sanitizer.
 enum { FIRST_STATUS = 70, LONGEST_REPLAY = 600 };
@@ -41,6 +43,41 @@ static irv_replay_status replay_text(const irv_fault *fault, const char *text, c
   return status;
 }
 
+static const irv_function *definition_in(const irv_module *module, const char *name) {
+  const irv_function *function = module ? irv_module_find_function(module, name) : NULL;
+  return function && function->first ? function : NULL;
+}
+
+// A counterexample that was once confirmed need not be met again. So while the subject's output is
+// what it was, only a proof shows that the fault is gone.
+static bool gives_the_wrong_target(const irv_fault *fault, const irv_finding *finding) {
+  if (finding->kind != IRV_FINDING_WRONG || !finding->function || !finding->files[IRV_FILE_TARGET])
+    return false;
+  irv_context *context = irv_context_create();
+  irv_buffer ignored = {0};
+  const irv_subject *subject = &fault->subject;
+  irv_module *source =
+      irv_load_text(context, finding->files[IRV_FILE_SOURCE], "src.ll", subject->llvm, &ignored);
+  const irv_module *stored =
+      irv_load_text(context, finding->files[IRV_FILE_TARGET], "tgt.ll", subject->llvm, &ignored);
+  irv_outcome outcome = irv_subject_run(subject, source, NULL, subject->timeout);
+  const irv_function *before = definition_in(source, finding->function);
+  const irv_function *then = definition_in(stored, finding->function);
+  const irv_function *now = definition_in(outcome.target, finding->function);
+  bool still = before && then && now && irv_same_function(then, now);
+  if (still) {
+    irv_refine_options options = fault->refine;
+    options.llvm = subject->llvm;
+    irv_refine_result result = irv_refine(fault->oracle, before, now, &options);
+    still = result.verdict != IRV_VERDICT_PROVED;
+    irv_refine_result_free(&result);
+  }
+  irv_outcome_free(&outcome);
+  irv_buffer_free(&ignored);
+  irv_context_destroy(context);
+  return still;
+}
+
 static irv_replay_status replay_case(const replay *r, irv_buffer *message) {
   const irv_finding *finding = r->finding;
   json_t *spec = spec_for(r);
@@ -53,6 +90,10 @@ static irv_replay_status replay_case(const replay *r, irv_buffer *message) {
   fault.refine.rungs = IRV_RUNGS_ALL;
   irv_replay_status status =
       replay_text(&fault, finding->files[IRV_FILE_SOURCE], "src.ll", message);
+  if (status == IRV_REPLAY_FIXED && gives_the_wrong_target(&fault, finding)) {
+    status = IRV_REPLAY_FAILS;
+    irv_buffer_puts(message, "wrong: the output is still that of tgt.ll");
+  }
   // A fix must also mend the case as it was met, under the pipeline that it was met with.
   const char *original = finding->files[IRV_FILE_ORIGINAL],
              *passes = irv_json_get_text(finding->details, "original_passes");

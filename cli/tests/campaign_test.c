@@ -24,6 +24,13 @@ IRV_TEST(a_campaign_finds_reduces_and_replays_the_example_s_fault) {
   irv_expect(0, "fails (known)", "irvet replay found --known found");
   irv_expect(0, "0 still failing", "irvet replay found --passes 'example<fixed>'");
   irv_expect(2, "not run", "irvet replay found --opt opt-99");
+  // An added reassoc is never proved and never refuted, like a fault that is not met again.
+  irv_expect(
+      1, "still that of tgt.ll",
+      "cp -r found/findings/wrong-example-* elusive && cd elusive && rm original.ll && "
+      "echo 'define float @f(float %%x) { %%r = fadd float %%x, %%x ret float %%r }' >src.ll "
+      "&& sed 's/fadd/& reassoc/' src.ll >tgt.ll && "
+      "irvet replay . --command \"sed 's/fadd/& reassoc/'\"");
   // The lit test fails until the pass is fixed.
   irv_expect(1, "gate: rejected",
              "cp found/findings/wrong-example-*/test.ll . && sed -n 's/; RUN: //; s/--opt "
