@@ -8,6 +8,7 @@ typedef struct irv_llvm_rules {
   bool bad_metadata_is_ub;     // a broken !range, !nonnull or !align is UB, not poison
   bool any_nan;                // arithmetic may give any NaN, not only those of today's list
   bool lax_minnum; // minnum and maxnum take a signalling NaN for a quiet one, and order no zeros
+  bool select_flags_cover_arms; // nnan and ninf on a select may speak of the arm not taken too
 } irv_llvm_rules;
 
 // Returns the rules of release `llvm`. 0, or a release newer than irvet knows, gives the newest.
@@ -16,6 +17,7 @@ static inline irv_llvm_rules irv_llvm_rules_of(unsigned llvm) {
   return (irv_llvm_rules){
       .undef_mask_gives_undef = release <= 16,
       .bad_metadata_is_ub = release <= 16,
+      .select_flags_cover_arms = release <= 19,
       .any_nan = release <= 17,
       .lax_minnum = release <= 20,
   };

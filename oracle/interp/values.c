@@ -1,6 +1,7 @@
 // The instructions that move values about without computing.
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/choice.h"
+#include "oracle/interp/float_format.h"
 #include "oracle/interp/handlers.h"
 
 void irv_do_identity(irv_machine *machine, const irv_op *op, irv_cell *cells) {
@@ -60,6 +61,21 @@ void irv_select_scalar(irv_machine *machine, const irv_type *scalar, const irv_c
   }
 }
 
+// The older LangRefs can be read either way, so a source that one reading makes poison shows
+// nothing.
+static void doubt_ruled_out_arms(irv_machine *machine, const irv_op *op, const irv_cell *cells) {
+  if (!machine->program->rules.select_flags_cover_arms || machine->setting.is_target) return;
+  const irv_flags flags = op->operation->flags;
+  const unsigned ruled_out = (flags & IRV_FLAG_NNAN ? IRV_FP_SNAN | IRV_FP_QNAN : 0U) |
+                             (flags & IRV_FLAG_NINF ? IRV_FP_NEG_INF | IRV_FP_POS_INF : 0U);
+  for (uint32_t lane = 0; ruled_out && lane < op->num_cells; lane++) {
+    const irv_float_format *format = irv_float_format_of(irv_scalar_at(op->value->type, 0));
+    for (size_t arm = 1; format && arm <= 2; arm++)
+      if (irv_float_class(format, cells[op->in[arm] + lane].bits) & ruled_out)
+        irv_doubt(machine, "a select's fast-math flags may cover the arm that it does not take");
+  }
+}
+
 void irv_do_select(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   const bool by_lane = irv_type_is_vector(irv_op_type(op, 0));
   irv_cell condition = cells[op->in[0]];
@@ -76,7 +92,9 @@ void irv_do_select(irv_machine *machine, const irv_op *op, irv_cell *cells) {
       at += irv_scalar_cells(scalar);
     }
   }
-  if (op->operation->flags) irv_apply_fast_math(machine, op, out);
+  if (!op->operation->flags) return;
+  doubt_ruled_out_arms(machine, op, cells);
+  irv_apply_fast_math(machine, op, out);
 }
 
 void irv_do_freeze(irv_machine *machine, const irv_op *op, irv_cell *cells) {

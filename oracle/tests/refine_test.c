@@ -262,6 +262,21 @@ static void an_old_rule_on_metadata_gives_no_internal_fault(void **state) {
   irv_refine_result_free(&result);
 }
 
+static void an_old_select_may_rule_out_the_arm_not_taken(void **state) {
+  static const pair to_minnum = {
+      WRONG, "float @(float %x, float %y)",
+      "%c = fcmp ole float %y, %x %r = select nnan nsz i1 %c, float %y, float %x ret float %r",
+      "%r = call nnan nsz float @llvm.minnum(float %y, float %x) ret float %r"};
+  check(state, &to_minnum, 1);
+  irv_refine_options options = irv_refine_defaults();
+  options.llvm = 19;
+  options.undef = false;
+  irv_refine_result result = judge(*state, &to_minnum, options);
+  assert_false(result.internal);
+  assert_int_equal(result.verdict, IRV_VERDICT_TESTED);
+  irv_refine_result_free(&result);
+}
+
 static void names_the_rung(void **state) {
   static const struct {
     irv_rung by;
@@ -342,6 +357,7 @@ int main(void) {
       cmocka_unit_test(judges_loops),
       cmocka_unit_test(judges_minnum_by_the_rules_of_the_release),
       cmocka_unit_test(an_old_rule_on_metadata_gives_no_internal_fault),
+      cmocka_unit_test(an_old_select_may_rule_out_the_arm_not_taken),
       cmocka_unit_test(names_the_rung),
       cmocka_unit_test(flags_a_source_that_is_never_defined),
       cmocka_unit_test(settles_suspects_without_the_solver_rung),
