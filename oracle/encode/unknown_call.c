@@ -220,6 +220,7 @@ static void doubt_claims(const caller *c, int place) {
     const irv_attr *fact = attr_at(c->facts, place, kinds[i / 2]);
     if (!claim || (fact && irv_attr_equal(claim, fact))) continue;
     if (claim->kind == IRV_ATTR_NOFREE && place == OF_FUNCTION) continue;
+    if (claim->kind == IRV_ATTR_MUSTPROGRESS && is_fact(c, place, IRV_ATTR_WILLRETURN)) continue;
     if (claim->kind == IRV_ATTR_CAPTURES && claim->number >> 4 == (claim->number & 15)) continue;
     uint64_t detail = irv_hash_mix((uint64_t)place, claim->number);
     for (uint32_t k = 0; k < claim->num_bounds; k++)

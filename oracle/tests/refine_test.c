@@ -277,6 +277,23 @@ static void an_old_select_may_rule_out_the_arm_not_taken(void **state) {
   irv_refine_result_free(&result);
 }
 
+// The encoder lets a callee break what it does not model, so a model need not be a real run. That
+// the two sides then differ in their choices for undef must not pass for a counterexample.
+static void an_inexact_model_does_not_settle_a_suspect(void **state) {
+  static const pair doubtful = {
+      UNPROVABLE, "i8 @(i8 %x)",
+      "call void @use(i32 0) %r = call i8 @llvm.cttz(i8 %x, i1 false) ret i8 %r",
+      "call void @use(i32 0) nocallback %r = call range(i8 0, 9) i8 @llvm.cttz(i8 %x, i1 false) "
+      "ret i8 %r",
+      "range(i8 0, 9) i8 @(i8 %x)"};
+  irv_refine_result result = judge(*state, &doubtful, irv_refine_defaults());
+  assert_int_equal(result.verdict, IRV_VERDICT_TESTED);
+  irv_refine_result_free(&result);
+  static const pair implied = {RIGHT, BINARY, "%r = call i32 @pure(i32 %x) ret i32 %r",
+                               "%r = call i32 @pure(i32 %x) mustprogress ret i32 %r"};
+  check(state, &implied, 1);
+}
+
 static void names_the_rung(void **state) {
   static const struct {
     irv_rung by;
@@ -358,6 +375,7 @@ int main(void) {
       cmocka_unit_test(judges_minnum_by_the_rules_of_the_release),
       cmocka_unit_test(an_old_rule_on_metadata_gives_no_internal_fault),
       cmocka_unit_test(an_old_select_may_rule_out_the_arm_not_taken),
+      cmocka_unit_test(an_inexact_model_does_not_settle_a_suspect),
       cmocka_unit_test(names_the_rung),
       cmocka_unit_test(flags_a_source_that_is_never_defined),
       cmocka_unit_test(settles_suspects_without_the_solver_rung),
