@@ -294,6 +294,16 @@ static void an_inexact_model_does_not_settle_a_suspect(void **state) {
   check(state, &implied, 1);
 }
 
+static void a_callee_frees_only_what_it_can_write(void **state) {
+#define CALL(callee) "call void " callee " memory(argmem: readwrite) ret i32 0"
+  static const pair pairs[] = {
+      {RIGHT, BINARY, CALL("@use(i32 %x)"), CALL("@use(i32 %x)"), BINARY " nofree"},
+      {WRONG, POINTERS, CALL("@take(ptr %p)"), CALL("@take(ptr %p)"), POINTERS " nofree"},
+  };
+#undef CALL
+  check(state, pairs, IRV_COUNT_OF(pairs));
+}
+
 static void names_the_rung(void **state) {
   static const struct {
     irv_rung by;
@@ -376,6 +386,7 @@ int main(void) {
       cmocka_unit_test(an_old_rule_on_metadata_gives_no_internal_fault),
       cmocka_unit_test(an_old_select_may_rule_out_the_arm_not_taken),
       cmocka_unit_test(an_inexact_model_does_not_settle_a_suspect),
+      cmocka_unit_test(a_callee_frees_only_what_it_can_write),
       cmocka_unit_test(names_the_rung),
       cmocka_unit_test(flags_a_source_that_is_never_defined),
       cmocka_unit_test(settles_suspects_without_the_solver_rung),
