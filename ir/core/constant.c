@@ -127,9 +127,6 @@ irv_value *irv_const_from_bytes(const irv_type *type, const void *bytes) {
   return irv_const_null(type);
 }
 
-static bool is_number(const irv_value *value) {
-  return value->kind == IRV_VALUE_INT || value->kind == IRV_VALUE_FLOAT;
-}
 static bool is_undef(const irv_value *value) { return value->kind == IRV_VALUE_UNDEF; }
 static bool is_poison(const irv_value *value) { return value->kind == IRV_VALUE_POISON; }
 
@@ -163,7 +160,7 @@ irv_value *irv_const_simpler_form(const irv_const_key *key) {
   if (all_operands(key, is_poison)) return irv_const_poison(type);
   if (all_operands(key, is_undef)) return irv_const_undef(type);
   if (type->kind == IRV_TYPE_ARRAY && irv_const_data_holds(type->element) &&
-      all_operands(key, is_number))
+      all_operands(key, irv_const_is_number))
     return pack(key);
   return NULL;
 }

@@ -6,10 +6,6 @@
 
 typedef bool value_test(const irv_value *value);
 
-static bool is_number(const irv_value *value) {
-  return value->kind == IRV_VALUE_INT || value->kind == IRV_VALUE_FLOAT;
-}
-
 // Counts the set bits of a number.
 static uint64_t ones_in(const irv_value *number) {
   uint64_t ones = 0;
@@ -19,22 +15,22 @@ static uint64_t ones_in(const irv_value *number) {
 }
 
 static bool is_only_bit(const irv_value *value, uint32_t bit) {
-  return is_number(value) && (irv_const_words(value)[bit / 64] >> bit % 64 & 1) &&
+  return irv_const_is_number(value) && (irv_const_words(value)[bit / 64] >> bit % 64 & 1) &&
          ones_in(value) == 1;
 }
 
 static bool scalar_is_one(const irv_value *value) { return is_only_bit(value, 0); }
 
 static bool scalar_is_all_ones(const irv_value *value) {
-  return is_number(value) && ones_in(value) == value->type->bits;
+  return irv_const_is_number(value) && ones_in(value) == value->type->bits;
 }
 
 static bool scalar_is_min_signed(const irv_value *value) {
-  return is_number(value) && is_only_bit(value, value->type->bits - 1);
+  return irv_const_is_number(value) && is_only_bit(value, value->type->bits - 1);
 }
 
 static bool scalar_is_not_min_signed(const irv_value *value) {
-  return is_number(value) && !scalar_is_min_signed(value);
+  return irv_const_is_number(value) && !scalar_is_min_signed(value);
 }
 
 static bool scalar_is_negative_zero(const irv_value *value) {
@@ -58,7 +54,7 @@ static bool every_lane(const irv_value *value, value_test *test) {
 
 bool irv_const_is_null(const irv_value *value) {
   return value->kind == IRV_VALUE_NULL ||
-         (is_number(value) && !irv_const_low_bits(value) && !ones_in(value));
+         (irv_const_is_number(value) && !irv_const_low_bits(value) && !ones_in(value));
 }
 
 bool irv_const_is_zero(const irv_value *value) { return every_lane(value, scalar_is_zero); }

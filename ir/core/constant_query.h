@@ -4,6 +4,11 @@
 
 #include "ir/core/constant.h"
 
+// Is it one integer or floating-point number? A vector is not.
+static inline bool irv_const_is_number(const irv_value *value) {
+  return value->kind == IRV_VALUE_INT || value->kind == IRV_VALUE_FLOAT;
+}
+
 // Is it what irv_const_null() gives? -0.0 is not.
 bool irv_const_is_null(const irv_value *value);
 

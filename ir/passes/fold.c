@@ -9,10 +9,6 @@ enum { MAX_OPERANDS = 3, MAX_ELEMENTS = 1024 };
 
 static bool is_poison(const irv_value *value) { return value->kind == IRV_VALUE_POISON; }
 
-static bool is_number(const irv_value *value) {
-  return value->kind == IRV_VALUE_INT || value->kind == IRV_VALUE_FLOAT;
-}
-
 static bool works_by_lanes(const irv_fold_request *request) {
   if (request->intrinsic)
     return request->intrinsic == IRV_INTRINSIC_FABS ||
@@ -30,16 +26,18 @@ static irv_value *fold_scalar(const irv_fold_request *request) {
   if (code == IRV_OP_FREEZE) {
     if (is_poison(operands[0]) || operands[0]->kind == IRV_VALUE_UNDEF)
       return request->type->kind == IRV_TYPE_TARGET ? NULL : irv_const_null(request->type);
-    return is_number(operands[0]) || operands[0]->kind == IRV_VALUE_NULL ? operands[0] : NULL;
+    return irv_const_is_number(operands[0]) || operands[0]->kind == IRV_VALUE_NULL ? operands[0]
+                                                                                   : NULL;
   }
   if (code == IRV_OP_SELECT) {
     if (is_poison(operands[0])) return irv_const_poison(request->type);
-    return is_number(operands[0]) ? operands[irv_const_is_null(operands[0]) ? 2 : 1] : NULL;
+    return irv_const_is_number(operands[0]) ? operands[irv_const_is_null(operands[0]) ? 2 : 1]
+                                            : NULL;
   }
   bool has_poison = false;
   bool has_float = irv_type_is_float(request->type);
   for (size_t i = 0; i < request->count; i++) {
-    if (!is_number(operands[i]) && !is_poison(operands[i])) return NULL;
+    if (!irv_const_is_number(operands[i]) && !is_poison(operands[i])) return NULL;
     has_poison |= is_poison(operands[i]);
     has_float |= irv_type_is_float(operands[i]->type);
   }
@@ -95,7 +93,7 @@ static irv_value *inserted_element(const irv_fold_request *request, size_t index
 static irv_value *fold_lane_access(const irv_fold_request *request) {
   const irv_value *vector = request->operands[0];
   const irv_value *place = request->operands[request->count - 1];
-  if (vector->type->scalable || (!is_number(place) && !is_poison(place))) return NULL;
+  if (vector->type->scalable || (!irv_const_is_number(place) && !is_poison(place))) return NULL;
   uint64_t index;
   if (!irv_const_to_uint(place, &index) || index >= vector->type->count)
     return irv_const_poison(request->type);
