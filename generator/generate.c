@@ -8,8 +8,6 @@
 #include "ir/core/call.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <stdio.h>
 
 // A larger function is a row of parts of about this many instructions.
 enum { LARGEST_PART = 24 };
@@ -70,7 +68,7 @@ static irv_function *write_main(irv_gen *g, uint32_t size) {
     irv_gen_return(g, size);
   }
   char name[24];
-  snprintf(name, sizeof name, "f%" PRIu64, g->number);
+  irv_gen_spell(name, "f", g->number);
   irv_gen_seal(g, irv_intern_text(g->context, name));
   return irv_gen_close(g);
 }

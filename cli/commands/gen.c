@@ -32,19 +32,24 @@ static irv_exit unknown_profile(const char *name) {
 }
 
 // Each part has a context of its own, which stays in the cache and then gives its memory back.
-static void print_cases(irv_buffer *text, const irv_gen_options *wanted) {
+// With `streams`, its text then goes to standard output; a file must be written whole.
+static bool print_cases(irv_buffer *text, const irv_gen_options *wanted, bool streams,
+                        irv_buffer *error) {
   const uint32_t per_part = 1 + PART_INSTRUCTIONS / (wanted->size ? wanted->size : USUAL_SIZE);
   irv_print_progress progress = {0};
   irv_gen_options part = *wanted;
-  for (uint32_t left = wanted->count; left; left -= part.count, part.first += part.count) {
+  for (uint32_t left = wanted->count; left && !error->size;
+       left -= part.count, part.first += part.count) {
     part.count = IRV_MIN(left, per_part);
     irv_context *context = irv_context_create();
     const bool printed =
         irv_print_module_part(text, irv_generate(context, &part), part.llvm, &progress, NULL);
     assert(printed && "the generator writes only what the release reads");
     irv_context_destroy(context);
+    if (streams && irv_file_write("-", text->data, text->size, error)) text->size = 0;
   }
   irv_print_progress_free(&progress);
+  return !error->size;
 }
 
 static bool print_program(irv_buffer *text, const irv_gen_options *wanted, irv_buffer *error) {
@@ -79,9 +84,10 @@ static irv_exit run(const irv_args *args) {
   wanted.seed = irv_arg_seed(args);
 
   irv_buffer text = {0}, error = {0};
-  if (!csmith) print_cases(&text, &wanted);
-  const bool written = (!csmith || print_program(&text, &wanted, &error)) &&
-                       irv_file_write(irv_arg_text(args, "-o", "-"), text.data, text.size, &error);
+  const char *path = irv_arg_text(args, "-o", "-");
+  const bool printed = csmith ? print_program(&text, &wanted, &error)
+                              : print_cases(&text, &wanted, strcmp(path, "-") == 0, &error);
+  const bool written = printed && irv_file_write(path, text.data, text.size, &error);
   irv_buffer_free(&text);
   return written ? IRV_EXIT_OK : irv_cli_fail_with(&error);
 }

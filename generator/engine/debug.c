@@ -6,8 +6,6 @@
 #include "ir/core/named_md.h"
 #include "ir/core/record.h"
 
-#include <stdio.h>
-
 // The source position that instructions are being given.
 typedef struct cursor {
   irv_gen *g;
@@ -49,11 +47,21 @@ static irv_md_node *list_pointer_type(irv_gen *g, uint64_t bits) {
   return pointer;
 }
 
-static irv_md_node *source_type(irv_gen *g, const irv_type *type) {
+static irv_md_node *describe_type(irv_gen *g, const irv_type *type) {
   const uint64_t bits = 8 * irv_layout_alloc_size(g->module->layout, type);
   if (irv_type_is_pointer(type)) return list_pointer_type(g, bits);
   if (irv_type_is_float(type)) return irv_di_basic_type(g->context, "real", bits, IRV_DW_ATE_float);
   return irv_di_basic_type(g->context, "word", bits, IRV_DW_ATE_unsigned);
+}
+
+// The variables of a case share their types, as a program's do.
+static irv_md_node *source_type(irv_gen *g, const irv_type *type) {
+  for (uint32_t i = 0; i < g->num_source_types; i++)
+    if (g->source_types[i].type == type) return g->source_types[i].node;
+  irv_md_node *node = describe_type(g, type);
+  if (g->num_source_types < IRV_GEN_MAX_SOURCE_TYPES)
+    g->source_types[g->num_source_types++] = (irv_gen_source_type){type, node};
+  return node;
 }
 
 void irv_gen_describe_global(irv_gen *g, irv_global *variable) {
@@ -100,7 +108,7 @@ static void add_variable(cursor *c, irv_inst *before, irv_value *value, uint16_t
   const irv_inst *inst = irv_as_inst(value);
   const bool in_memory = inst && inst->op.code == IRV_OP_ALLOCA;
   char name[16];
-  snprintf(name, sizeof name, "v%u", c->num_variables++);
+  irv_gen_spell(name, "v", c->num_variables++);
   irv_md_node *type = source_type(g, in_memory ? inst->op.type : value->type);
   irv_md *operand = irv_md_handle_get(value);
   static const uint64_t sum[] = {IRV_DW_OP_LLVM_arg,   0, IRV_DW_OP_LLVM_arg, 1, IRV_DW_OP_plus,

@@ -141,7 +141,8 @@ static void decorate_function(graph *m, irv_function *function, bool debug_info)
 void irv_gen_add_metadata(irv_gen *g, irv_function *first) {
   static const char *const kinds[NUM_KINDS] = {"note", "origin", "my.kind-2"};
   graph m = {g};
-  for (size_t i = 0; i < NUM_KINDS; i++) irv_md_kind_register(g->context, kinds[i], &m.kinds[i]);
+  for (size_t i = 0; i < NUM_KINDS; i++)
+    m.kinds[i] = irv_md_kind_intern(g->context, irv_intern_text(g->context, kinds[i]));
   for (irv_function *f = first; f; f = (irv_function *)f->global.next)
     if (f->first && !irv_global_is_local(&f->global)) add_named(&m, irv_function_value(f));
   for (uint32_t i = 0; i < g->num_globals; i++) add_named(&m, g->globals[i].value);

@@ -3,9 +3,6 @@
 #include "generator/engine/calls.h"
 #include "generator/engine/types.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 void irv_gen_start(irv_gen *g, irv_module *module, unsigned llvm, irv_rng rng,
                    irv_gen_features features) {
   *g = (irv_gen){.context = module->context,
@@ -59,10 +56,20 @@ irv_gen_slot irv_gen_add_argument(irv_gen *g, const irv_type *type) {
   return body->arguments[body->num_arguments++] = slot;
 }
 
+char *irv_gen_spell(char *at, const char *stem, uint64_t number) {
+  while (*stem) *at++ = *stem++;
+  char *end = at + 1;
+  for (uint64_t rest = number; rest >= 10; rest /= 10) end++;
+  for (char *digit = end; digit != at; number /= 10) *--digit = (char)('0' + number % 10);
+  *end = '\0';
+  return end;
+}
+
 const irv_symbol *irv_gen_own_name(irv_gen *g, const char *stem) {
-  char name[64];
-  snprintf(name, sizeof name, "f%" PRIu64 ".%s%u", g->number, stem, g->num_names++);
-  return irv_intern_text(g->context, name);
+  char name[64], *end = irv_gen_spell(name, "f", g->number);
+  *end++ = '.';
+  end = irv_gen_spell(end, stem, g->num_names++);
+  return irv_intern(g->context, name, (size_t)(end - name));
 }
 
 void irv_gen_enter(irv_gen *g, irv_block *block) {

@@ -14,6 +14,7 @@ enum {
   IRV_GEN_MAX_GLOBALS = 4,
   IRV_GEN_MAX_HELPERS = 4,
   IRV_GEN_MAX_LANES = 16,
+  IRV_GEN_MAX_SOURCE_TYPES = 8,
   IRV_GEN_RECENT = 6,
   IRV_GEN_WINDOW = 24, // how many of the latest values are candidates for reuse
   IRV_GEN_MAX_VISIBLE = IRV_GEN_MAX_ARGUMENTS + IRV_GEN_MAX_GLOBALS + IRV_GEN_WINDOW,
@@ -61,6 +62,12 @@ typedef struct irv_gen_count {
   uint32_t extent;         // the counter stays below this in the body; 0 if it is large
 } irv_gen_count;
 
+// A type of the IR, and what debug info calls it.
+typedef struct irv_gen_source_type {
+  const irv_type *type;
+  irv_md_node *node;
+} irv_gen_source_type;
+
 typedef struct irv_gen {
   irv_context *context;
   irv_module *module;
@@ -91,6 +98,8 @@ typedef struct irv_gen {
   irv_function *helpers[IRV_GEN_MAX_HELPERS];
   uint32_t num_helpers;
   uint32_t num_names; // given to the case's own globals
+  irv_gen_source_type source_types[IRV_GEN_MAX_SOURCE_TYPES];
+  uint32_t num_source_types;
   irv_gen_count last_count;
   irv_gen_body body;
 } irv_gen;
@@ -141,6 +150,9 @@ size_t irv_gen_visible(const irv_gen *g, const irv_type *type,
 
 // Adds an argument. The slot's value is NULL if the function can take no more.
 irv_gen_slot irv_gen_add_argument(irv_gen *g, const irv_type *type);
+
+// Writes `stem`, a number and a NUL, several times faster than snprintf(). Returns the NUL's place.
+char *irv_gen_spell(char *at, const char *stem, uint64_t number);
 
 // Returns a new name for one of the case's own globals.
 const irv_symbol *irv_gen_own_name(irv_gen *g, const char *stem);

@@ -64,7 +64,7 @@ IRV_TEST(each_opt_verifies_what_is_written_for_it) {
 IRV_TEST(a_seed_gives_the_same_bytes_everywhere) {
   char *text =
       generated_text(&(irv_gen_options){.seed = 7, .count = 3000, .llvm = 22, .undef = true});
-  assert_int_equal(irv_hash_bytes(text, strlen(text)), 0x377131011ae80d23U);
+  assert_int_equal(irv_hash_bytes(text, strlen(text)), 0xcd1c7083a4736df2U);
   free(text);
 }
 

@@ -86,12 +86,12 @@ irv_md_node *irv_di_lexical_block(irv_md_node *scope, uint32_t line, uint16_t co
 
 irv_md_node *irv_di_location(irv_md_node *scope, uint32_t line, uint16_t column,
                              irv_md_node *inlined_at) {
-  irv_di_draft draft = irv_di_draft_of_kind(IRV_NODE_LOCATION);
-  irv_di_put_operand(&draft, IRV_DI_SCOPE, irv_node_md(scope));
-  irv_di_put_number(&draft, IRV_DI_LINE, line);
-  irv_di_put_number(&draft, IRV_DI_COLUMN, column);
-  irv_di_put_operand(&draft, IRV_DI_INLINED_AT, irv_node_md(inlined_at));
-  return irv_di_get(scope->context, &draft, IRV_UNIQUED);
+  // Locations outnumber all other nodes, so they go without a draft. The order is the schema's.
+  irv_md *const operands[] = {irv_node_md(scope), irv_node_md(inlined_at)};
+  const uint64_t numbers[] = {line, column, false, 0, 0};
+  const irv_node_spec spec = {IRV_NODE_LOCATION, operands, IRV_COUNT_OF(operands), numbers,
+                              IRV_COUNT_OF(numbers)};
+  return irv_node_get(scope->context, &spec, IRV_UNIQUED);
 }
 
 irv_md_node *irv_di_basic_type(irv_context *context, const char *name, uint64_t bits,

@@ -17,8 +17,9 @@ static size_t node_size(size_t num_operands, size_t num_numbers) {
 }
 
 static uint32_t hash_numbers(irv_node_kind kind, const uint64_t *numbers, size_t count) {
+  // A sum, so that the shares can be worked out side by side.
   uint64_t hash = irv_hash_mix(kind, count);
-  for (size_t i = 0; i < count; i++) hash = irv_hash_mix(hash, numbers[i]);
+  for (size_t i = 0; i < count; i++) hash += irv_hash_mix(i + 1, numbers[i]);
   return (uint32_t)hash;
 }
 

@@ -22,6 +22,7 @@ struct irv_md {
   irv_md_use *uses;
   irv_md_class class_;
   bool has_wrapper; // irv_md_as_value() has made a value of it
+  uint32_t index;   // a node: its place in the list of the writer that last met it
 };
 
 typedef struct irv_md_string {

@@ -2,6 +2,7 @@
 
 #include "ir/support/vec.h"
 
+#include <endian.h>
 #include <stdio.h>
 
 void irv_buffer_reserve(irv_buffer *buffer, size_t extra) {
@@ -10,14 +11,27 @@ void irv_buffer_reserve(irv_buffer *buffer, size_t extra) {
     buffer->data = irv_vec_grow(buffer->data, &buffer->capacity, IRV_MAX(needed, 64), 1);
 }
 
+// Returns the eight decimal digits of a number, a byte for each, the first in the lowest. All the
+// digits are worked out at once, since a loop's length would be hard to predict.
+static uint64_t eight_digits(uint64_t number) {
+  const uint64_t fours = number / 10000 | number % 10000 << 32;
+  const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007fU;
+  const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000fU;
+  return tens | (twos - 10 * tens) << 8;
+}
+
 void irv_buffer_put_uint(irv_buffer *buffer, uint64_t number) {
-  char digits[20];
-  size_t start = sizeof digits;
-  do {
-    digits[--start] = (char)('0' + number % 10);
-    number /= 10;
-  } while (number);
-  irv_buffer_add(buffer, digits + start, sizeof digits - start);
+  enum { GROUP = 100000000 };
+  const bool leads = number < GROUP;
+  if (!leads) {
+    irv_buffer_put_uint(buffer, number / GROUP);
+    number %= GROUP;
+  }
+  const uint64_t digits = eight_digits(number);
+  const unsigned zeros = leads ? (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8 : 0;
+  const uint64_t text = htole64((digits | 0x3030303030303030U) >> 8 * zeros);
+  irv_buffer_add_padded(buffer, &text, sizeof text - zeros, sizeof text);
 }
 
 void irv_buffer_vprintf(irv_buffer *buffer, const char *format, va_list arguments) {

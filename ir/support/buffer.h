@@ -15,11 +15,19 @@ typedef struct irv_buffer {
 // Makes room for `extra` more bytes and a terminator.
 void irv_buffer_reserve(irv_buffer *buffer, size_t extra);
 
+// Appends the first `size` of `padded_size` bytes. It copies them all, which needs no call or
+// branch if `padded_size` is a small constant.
+static inline void irv_buffer_add_padded(irv_buffer *buffer, const void *bytes, size_t size,
+                                         size_t padded_size) {
+  if (buffer->capacity - buffer->size <= padded_size) irv_buffer_reserve(buffer, padded_size);
+  char *end = buffer->data + buffer->size;
+  buffer->size += size;
+  if (padded_size) memcpy(end, bytes, padded_size);
+}
+
 // Appends `size` bytes.
 static inline void irv_buffer_add(irv_buffer *buffer, const void *bytes, size_t size) {
-  if (buffer->capacity - buffer->size <= size) irv_buffer_reserve(buffer, size);
-  if (size) memcpy(buffer->data + buffer->size, bytes, size);
-  buffer->size += size;
+  irv_buffer_add_padded(buffer, bytes, size, size);
 }
 
 // Appends one character.

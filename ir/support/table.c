@@ -2,6 +2,9 @@
 
 #include "ir/support/alloc.h"
 
+// A small table grows in longer strides: moving its items costs more than its empty slots do.
+enum { FIRST_CAPACITY = 16, SMALL_CAPACITY = 16 << 10 };
+
 static void place(irv_table *table, uint32_t hash, void *item) {
   const uint32_t mask = table->capacity - 1;
   uint32_t slot = hash & mask;
@@ -12,7 +15,7 @@ static void place(irv_table *table, uint32_t hash, void *item) {
 
 static void grow(irv_table *table) {
   const irv_table old = *table;
-  table->capacity = old.capacity ? old.capacity * 2 : 16;
+  table->capacity = IRV_MAX(old.capacity * (old.capacity < SMALL_CAPACITY ? 4 : 2), FIRST_CAPACITY);
   table->items = irv_alloc(table->capacity, sizeof(void *) + sizeof(uint32_t));
   table->hashes = (uint32_t *)(table->items + table->capacity);
   for (uint32_t slot = 0; slot < old.capacity; slot++)

@@ -5,6 +5,8 @@
 #include "ir/support/table.h"
 #include "ir/tests/testing.h"
 
+#include <inttypes.h>
+
 enum { KEYS = 300 };
 
 static bool is_same(const void *item, const void *key) { return item == key; }
@@ -27,6 +29,24 @@ IRV_TEST(a_table_agrees_with_an_array_when_hashes_collide) {
   for (size_t key = 0; key < KEYS; key++) count += present[key];
   assert_int_equal(table.count, count);
   irv_table_free(&table);
+}
+
+static void assert_decimal(uint64_t number) {
+  irv_buffer found = {0}, expected = {0};
+  irv_buffer_put_uint(&found, number);
+  irv_buffer_printf(&expected, "%" PRIu64, number);
+  assert_string_equal(irv_buffer_text(&found), irv_buffer_text(&expected));
+  irv_buffer_free(&found);
+  irv_buffer_free(&expected);
+}
+
+IRV_TEST(numbers_are_written_as_printf_writes_them) {
+  // Every group of four digits, in every place.
+  for (uint64_t scale = 1; scale < UINT64_MAX / 10000; scale *= 10)
+    for (uint64_t group = 0; group <= 10000; group++) {
+      assert_decimal(group * scale);
+      assert_decimal(group * scale - 1);
+    }
 }
 
 IRV_TEST(a_map_keeps_its_entries_as_it_grows) {
@@ -80,6 +100,7 @@ IRV_TEST(random_numbers_are_fixed_by_the_seed) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_table_agrees_with_an_array_when_hashes_collide),
+      cmocka_unit_test(numbers_are_written_as_printf_writes_them),
       cmocka_unit_test(a_map_keeps_its_entries_as_it_grows),
       cmocka_unit_test(pool_objects_are_zeroed_and_never_overlap),
       cmocka_unit_test(a_buffer_grows_for_long_text),

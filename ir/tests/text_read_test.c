@@ -39,6 +39,8 @@ static const reading readings[] = {
      "[ptr blockaddress(@f, %1), ptr @f]"},
     {"define ptr @e() { ret ptr blockaddress(@f, %b) }\n" BODY("br label %b\nb:"),
      "ret ptr blockaddress(@f, %b)"},
+    {"%T = type opaque\n@g = global %T undef", "global %T undef"},
+    {"%T = type opaque\n@g = global %T zeroinitializer", "global %T zeroinitializer", 19},
     // Instructions
     {BODY("%5 = add i32 %x, 1\nadd i32 %5, %5"), "%1 = add i32 %x, 1\n  %2 = add i32 %1, %1"},
     {BODY("%größe = /* twice */ shl i32 %x, 1"), "%\"gr\\C3\\B6\\C3\\9Fe\" = shl"},

@@ -14,6 +14,7 @@
 
 #define SAMPLE(name) IRVET_SOURCE_DIR "/ir/tests/samples/" name ".ll"
 #define BODY(text) "define void @f(ptr %p, i32 %x) {\n" text "\nret void\n}\n"
+#define OPAQUE(value) "%T = type opaque\n@g = global %T " value
 
 static char *read_sample(const char *path) {
   irv_buffer text = {0};
@@ -91,6 +92,18 @@ IRV_TEST(comes_back_unchanged_from_each_older_opt) {
   free(text);
 }
 
+IRV_TEST(numbers_metadata_afresh_each_time) {
+  irv_context *context = irv_context_create();
+  const irv_module *first = irv_test_parse(context, "!n = !{!0, !1}\n!0 = !{i8 0}\n!1 = !{i8 1}");
+  const irv_module *second =
+      irv_test_parse(context, "!n = !{!1, !0, !1}\n!0 = !{i8 0}\n!1 = !{i8 1}");
+  for (unsigned round = 0; round < 2; round++) {
+    irv_assert_module_has(first, "!n = !{!0, !1}\n\n!0 = !{i8 0}\n!1 = !{i8 1}\n");
+    irv_assert_module_has(second, "!n = !{!0, !1, !0}\n\n!0 = !{i8 1}\n!1 = !{i8 0}\n");
+  }
+  irv_context_destroy(context);
+}
+
 IRV_TEST(writes_the_labels_of_callbr_for_llvm_14) {
   char *sent = reprinted(
       BODY("callbr void asm \"\", \"r,!i\"(i32 %x) to label %a [label %b]\na:\nret void\nb:"), 14);
@@ -119,6 +132,10 @@ IRV_TEST(refuses_by_name_what_a_release_cannot_read) {
       {"declare void @g() memory(errnomem: write)", 22, 19, "'errnomem'"},
       {"declare target(\"a\") @g()", 16, 15, "target type"},
       {"@g = global i64 mul (i64 ptrtoint (ptr @g to i64), i64 3)", 19, 22, "'mul' as a constant"},
+      {OPAQUE("undef"), 19, 22, "an opaque struct"},
+      {OPAQUE("poison"), 16, 22, "an opaque struct"},
+      {OPAQUE("zeroinitializer"), 15, 22, "an opaque struct"},
+      {OPAQUE("{}"), 14, 22, "an opaque struct"},
       {"!n = !{!0}\n!0 = !DIBasicType(dataSize: 8)", 22, 19, "'dataSize'"},
   };
   for (size_t i = 0; i < IRV_COUNT_OF(rows); i++) {
@@ -284,6 +301,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(prints_the_samples_as_they_stand_and_keeps_what_opt_makes_of_them),
       cmocka_unit_test(comes_back_unchanged_from_each_older_opt),
+      cmocka_unit_test(numbers_metadata_afresh_each_time),
       cmocka_unit_test(writes_the_labels_of_callbr_for_llvm_14),
       cmocka_unit_test(refuses_by_name_what_a_release_cannot_read),
       cmocka_unit_test(refuses_a_local_value_in_a_node),

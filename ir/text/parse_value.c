@@ -42,7 +42,7 @@ static irv_value *read_aggregate(irv_ll_parser *p, const irv_type *type) {
   if (!take(p, '{'))
     return irv_type_is_vector(type) && !type->scalable ? read_elements(p, at, type, '>')
                                                        : misfit(p, at, "a list of lanes", type);
-  if (type->kind != IRV_TYPE_STRUCT || type->opaque || type->packed != angled)
+  if (type->kind != IRV_TYPE_STRUCT || type->packed != angled)
     return misfit(p, at, angled ? "a packed struct" : "a struct", type);
   irv_value *value = read_elements(p, at, type, '}');
   if (angled) expect(p, '>');
@@ -99,7 +99,8 @@ static irv_value *read_ptrauth(irv_ll_parser *p) {
   return irv_const_wrapper(IRV_VALUE_PTRAUTH, operands[0]->type, operands, count);
 }
 
-static bool has_constants(const irv_type *type) {
+static bool has_constants(const irv_ll_parser *p, const irv_type *type) {
+  if (type->opaque) return p->options.llvm <= IRV_LL_OPAQUE_CONSTANTS_UNTIL;
   return type->kind > IRV_TYPE_METADATA && type->kind != IRV_TYPE_FUNCTION;
 }
 
@@ -113,13 +114,11 @@ static irv_value *read_keyword_constant(irv_ll_parser *p, const irv_type *type) 
   if (take_word(p, "none"))
     return type->kind == IRV_TYPE_TOKEN ? irv_const_null(type) : misfit(p, at, "none", type);
   if (take_word(p, "poison"))
-    return has_constants(type) ? irv_const_poison(type) : misfit(p, at, "poison", type);
+    return has_constants(p, type) ? irv_const_poison(type) : misfit(p, at, "poison", type);
   if (take_word(p, "undef"))
-    return has_constants(type) && !type->opaque ? irv_const_undef(type)
-                                                : misfit(p, at, "undef", type);
+    return has_constants(p, type) ? irv_const_undef(type) : misfit(p, at, "undef", type);
   if (take_word(p, "zeroinitializer"))
-    return has_constants(type) && !type->opaque ? irv_const_null(type)
-                                                : misfit(p, at, "zeroinitializer", type);
+    return has_constants(p, type) ? irv_const_null(type) : misfit(p, at, "zeroinitializer", type);
   if (take_word(p, "splat")) return read_splat(p, at, type);
   if (take_word(p, "c")) return read_bytes(p, at, type);
   if (take_word(p, "blockaddress")) return irv_ll_read_block_address(p, type);

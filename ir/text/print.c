@@ -98,10 +98,10 @@ bool irv_print_module_part(irv_buffer *out, const irv_module *module, unsigned l
   irv_ll_printer w = {.out = out,
                       .module = module,
                       .llvm = llvm && llvm < IRV_LLVM_NEWEST ? llvm : IRV_LLVM_NEWEST,
-                      .keep_old_expressions = !llvm,
+                      .keep_old_constants = !llvm,
                       .diagnostic = diagnostic,
                       .progress = progress,
-                      .nodes.first = progress ? progress->nodes : 0,
+                      .first_node = progress ? progress->nodes : 0,
                       .groups.first = progress ? progress->groups : 0};
   const size_t start = out->size;
   if (!progress || !progress->declared) write_preamble(&w);
@@ -110,7 +110,7 @@ bool irv_print_module_part(irv_buffer *out, const irv_module *module, unsigned l
   write_entities(&w, start);
   insert_structs(&w, start, position);
   if (progress) {
-    progress->nodes += (uint32_t)w.nodes.items.count;
+    progress->nodes += (uint32_t)w.nodes.count;
     progress->groups += (uint32_t)w.groups.items.count;
     progress->record_kinds |= w.record_kinds;
   }

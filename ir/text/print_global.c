@@ -51,7 +51,7 @@ static void write_variable(irv_ll_printer *w, const irv_global *global) {
   }
   write_comdat(w, ", comdat", global);
   irv_ll_write_alignment(w, props->align);
-  irv_ll_write_attachments(w, &global->value, ", ");
+  irv_ll_write_attachments(w, &global->value, true);
   irv_ll_write_function_attrs(w, irv_attrs_of_function(props->attrs));
 }
 
@@ -70,7 +70,7 @@ static void write_alias(irv_ll_printer *w, const irv_global *global) {
   write_setting(w, ", partition ", global->props.partition);
   if (global->attachments && (w->llvm < 22 || global->value.kind == IRV_VALUE_ALIAS))
     irv_ll_refuse(w, "an attachment on an alias or ifunc");
-  irv_ll_write_attachments(w, &global->value, ", ");
+  irv_ll_write_attachments(w, &global->value, true);
 }
 
 void irv_ll_write_global(irv_ll_printer *w, const irv_global *global) {
@@ -174,11 +174,11 @@ void irv_ll_write_function(irv_ll_printer *w, const irv_function *function) {
   const irv_value *value = irv_function_value(function);
   w->function = function;
   put(w, function->first ? "define" : "declare");
-  if (!function->first) irv_ll_write_attachments(w, value, " ");
+  if (!function->first) irv_ll_write_attachments(w, value, false);
   put_char(w, ' ');
   write_header(w, function);
   if (function->first) {
-    irv_ll_write_attachments(w, value, " ");
+    irv_ll_write_attachments(w, value, false);
     put(w, " {\n");
     IRV_FOR_EACH_BLOCK (block, function) write_block(w, block);
     put_char(w, '}');

@@ -187,5 +187,5 @@ void irv_ll_write_inst(irv_ll_printer *w, const irv_inst *inst) {
   } else {
     write_other(w, inst);
   }
-  if (inst->attachments) irv_ll_write_attachments(w, &inst->value, ", ");
+  if (inst->attachments) irv_ll_write_attachments(w, &inst->value, true);
 }

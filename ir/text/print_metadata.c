@@ -5,6 +5,22 @@
 #include "ir/core/named_md.h"
 #include "ir/text/printer.h"
 
+// Fixed text, padded so that writing it takes neither strlen() nor a call of memcpy().
+typedef struct label {
+  char text[47];
+  uint8_t size;
+} label;
+
+#define LABEL(text) {text, sizeof(text) - 1},
+#define FIELD_LABEL(name, spelling) LABEL(spelling ": ")
+#define KIND_LABEL(name, spelling) LABEL("!" spelling)
+static const label field_labels[] = {IRV_DI_FIELD_TABLE(FIELD_LABEL)};
+static const label kind_labels[] = {IRV_NODE_KIND_TABLE(KIND_LABEL)};
+
+static void put_label(irv_ll_printer *w, const label *item) {
+  irv_buffer_add_padded(w->out, item, item->size, sizeof *item);
+}
+
 // Says whether every release knows a constant's name. Any other is written as a number for all
 // but the newest.
 static bool is_old_constant(irv_dwarf_group group, uint64_t number) {
@@ -80,29 +96,32 @@ static void write_list(irv_ll_printer *w, const irv_md_node *node, size_t first)
   }
 }
 
+static void start_field(irv_ll_printer *w, const irv_di_rule *rule, size_t index) {
+  if (rule->since) require(w, rule->since, "the debug-info field", irv_di_field_name(rule->field));
+  put_comma(w, index);
+  put_label(w, &field_labels[rule->field]);
+}
+
 static void write_fields(irv_ll_printer *w, const irv_md_node *node) {
-  const irv_di_schema *schema = &irv_di_schemas[node->kind];
+  const irv_di_schema schema = irv_di_schemas[node->kind];
+  const uint64_t *number = irv_node_numbers(node), *numbers_end = number + node->num_numbers;
   size_t operands = 0;
   size_t written = 0;
-  for (size_t i = 0; i < schema->count; i++) {
-    const irv_di_rule *rule = &schema->rules[i];
-    const bool is_operand = irv_di_is_operand(rule);
-    const size_t slot = is_operand ? operands++ : i - operands;
-    const irv_md *md =
-        is_operand && slot < node->num_operands ? irv_node_operand(node, slot) : NULL;
-    const uint64_t number =
-        !is_operand && slot < node->num_numbers ? irv_node_numbers(node)[slot] : rule->fallback;
-    if (!md && number == rule->fallback && !(rule->traits & (IRV_DI_REQUIRED | IRV_DI_ALWAYS)))
-      continue;
-    const char *name = irv_di_field_name(rule->field);
-    require(w, rule->since, "the debug-info field", name);
-    put_comma(w, written++);
-    put(w, name);
-    put(w, ": ");
-    if (is_operand)
+  for (size_t i = 0; i < schema.count; i++) {
+    const irv_di_rule *rule = &schema.rules[i];
+    const bool always = rule->traits & (IRV_DI_REQUIRED | IRV_DI_ALWAYS);
+    if (irv_di_is_operand(rule)) {
+      const irv_md *md = operands < node->num_operands ? node->operands[operands].md : NULL;
+      operands++;
+      if (!md && !always) continue;
+      start_field(w, rule, written++);
       write_operand_field(w, rule, md);
-    else
-      write_number_field(w, rule, number);
+    } else {
+      const uint64_t value = number < numbers_end ? *number++ : rule->fallback;
+      if (value == rule->fallback && !always) continue;
+      start_field(w, rule, written++);
+      write_number_field(w, rule, value);
+    }
   }
   if (node->kind != IRV_NODE_GENERIC || node->num_operands <= operands) return;
   put(w, ", operands: {");
@@ -129,11 +148,10 @@ static void write_elements(irv_ll_printer *w, const irv_md_node *expression) {
 }
 
 static void write_contents(irv_ll_printer *w, const irv_md_node *node) {
-  const char *name = irv_node_kind_name(node->kind);
   const bool is_tuple = node->kind == IRV_NODE_TUPLE;
-  require(w, irv_di_schemas[node->kind].since, "the node", name);
-  put_char(w, '!');
-  put(w, name);
+  const unsigned since = irv_di_schemas[node->kind].since;
+  if (since) require(w, since, "the node", irv_node_kind_name(node->kind));
+  put_label(w, &kind_labels[node->kind]);
   put_char(w, is_tuple ? '{' : '(');
   if (is_tuple || node->kind == IRV_NODE_ARG_LIST)
     write_list(w, node, 0);
@@ -145,9 +163,11 @@ static void write_contents(irv_ll_printer *w, const irv_md_node *node) {
 }
 
 void irv_ll_write_node(irv_ll_printer *w, const irv_md_node *node) {
-  if (node->storage == IRV_TEMPORARY) irv_ll_refuse(w, "a temporary metadata node");
-  if (node->storage != IRV_UNIQUED)
-    put(w, node->storage == IRV_DISTINCT ? "distinct " : "<temporary> ");
+  if (node->storage == IRV_TEMPORARY) {
+    irv_ll_refuse(w, "a temporary metadata node");
+    put(w, "<temporary> ");
+  }
+  if (node->storage == IRV_DISTINCT) put(w, "distinct ");
   write_contents(w, node);
 }
 
@@ -155,6 +175,17 @@ static bool holds_only_handles(const irv_md_node *node) {
   for (size_t i = 0; i < node->num_operands; i++)
     if (!irv_md_value(irv_node_operand(node, i))) return false;
   return true;
+}
+
+// Returns a node's number, first giving it the next one if need be. An index that an earlier writer
+// left behind does not lead back to the node, so none needs clearing.
+static uint32_t node_number(irv_ll_printer *w, const irv_md_node *node) {
+  irv_md *md = irv_node_md(node);
+  if (md->index >= w->nodes.count || w->nodes.items[md->index] != node) {
+    md->index = (uint32_t)w->nodes.count;
+    IRV_PUSH(w->nodes, node);
+  }
+  return w->first_node + md->index;
 }
 
 void irv_ll_write_md(irv_ll_printer *w, const irv_md *md, bool allow_local) {
@@ -175,13 +206,17 @@ void irv_ll_write_md(irv_ll_printer *w, const irv_md *md, bool allow_local) {
     if (node->kind == IRV_NODE_ARG_LIST)
       irv_ll_refuse(w, "a !DIArgList outside a debug record, or of anything but values");
     put_char(w, '!');
-    put_uint(w, irv_ll_number(&w->nodes, node));
+    put_uint(w, node_number(w, node));
   }
 }
 
 static void write_md_name(irv_ll_printer *w, const irv_symbol *name) {
   put_char(w, '!');
-  for (size_t i = 0; i < name->size; i++) {
+  size_t plain = 0;
+  if (!irv_ll_char_is(*name->data, IRV_LL_DIGIT))
+    while (irv_ll_char_is(name->data[plain], IRV_LL_NAME)) plain++;
+  irv_buffer_add(w->out, name->data, plain);
+  for (size_t i = plain; i < name->size; i++) {
     const char c = name->data[i];
     if (irv_ll_char_is(c, IRV_LL_NAME) && (i || !irv_ll_char_is(c, IRV_LL_DIGIT)))
       put_char(w, c);
@@ -190,10 +225,14 @@ static void write_md_name(irv_ll_printer *w, const irv_symbol *name) {
   }
 }
 
-void irv_ll_write_attachments(irv_ll_printer *w, const irv_value *owner, const char *separator) {
+void irv_ll_write_attachments(irv_ll_printer *w, const irv_value *owner, bool after_comma) {
   for (const irv_attachment *item = irv_attachments(owner); item; item = item->next) {
-    put(w, separator);
-    write_md_name(w, irv_md_kind_name(irv_value_context(owner), item->kind));
+    if (after_comma) put_char(w, ',');
+    put_char(w, ' ');
+    if (item->kind == IRV_KIND_DBG)
+      put(w, "!dbg");
+    else
+      write_md_name(w, irv_md_kind_name(irv_value_context(owner), item->kind));
     put_char(w, ' ');
     irv_ll_write_md(w, item->use.md, false);
   }
@@ -276,11 +315,12 @@ void irv_ll_write_all_metadata(irv_ll_printer *w) {
     }
     put(w, "}\n");
   }
-  for (size_t i = 0; i < w->nodes.items.count; i++) {
-    put(w, i ? "!" : "\n!");
-    put_uint(w, w->nodes.first + i);
+  if (w->nodes.count) put_char(w, '\n');
+  for (size_t i = 0; i < w->nodes.count; i++) {
+    put_char(w, '!');
+    put_uint(w, w->first_node + i);
     put(w, " = ");
-    irv_ll_write_node(w, w->nodes.items.items[i]);
+    irv_ll_write_node(w, w->nodes.items[i]);
     put_char(w, '\n');
   }
 }

@@ -179,7 +179,7 @@ static size_t marked_index(irv_ll_printer *w, const irv_value *gep, const irv_op
 static void write_expression(irv_ll_printer *w, const irv_value *value) {
   const irv_operation *op = irv_operation_of(value);
   const unsigned until = irv_ll_expression_until(op->code);
-  if (!until || (w->llvm > until && !w->keep_old_expressions))
+  if (!until || (w->llvm > until && !w->keep_old_constants))
     irv_ll_refuse(w, "'%s' as a constant expression", irv_opcodes[op->code].name);
   irv_ll_write_operation(w, op);
   const bool is_gep = op->code == IRV_OP_GEP;
@@ -256,6 +256,8 @@ void irv_ll_write_value(irv_ll_printer *w, const irv_value *value) {
     return;
   }
   const irv_type *type = value->type;
+  if (type->opaque && w->llvm > IRV_LL_OPAQUE_CONSTANTS_UNTIL && !w->keep_old_constants)
+    irv_ll_refuse(w, "a constant of an opaque struct type");
   switch (value->kind) {
   case IRV_VALUE_INT:
     if (type->bits == 1)

@@ -19,11 +19,12 @@ void irv_ll_refuse(irv_ll_printer *w, const char *format, ...) {
 }
 
 void irv_ll_printer_free(irv_ll_printer *w) {
-  irv_ll_numbering *numberings[] = {&w->nodes, &w->groups, &w->structs};
+  irv_ll_numbering *numberings[] = {&w->groups, &w->structs};
   for (size_t i = 0; i < IRV_COUNT_OF(numberings); i++) {
     irv_map_free(&numberings[i]->numbers);
     IRV_VEC_FREE(numberings[i]->items);
   }
+  IRV_VEC_FREE(w->nodes);
   IRV_VEC_FREE(w->value_numbers);
   IRV_VEC_FREE(w->block_numbers);
   irv_map_free(&w->global_numbers);

@@ -19,7 +19,7 @@ typedef struct irv_ll_printer {
   irv_buffer *out;
   const irv_module *module; // NULL while writing for a message
   unsigned llvm;            // the release to write for
-  bool keep_old_expressions;
+  bool keep_old_constants;
   irv_diagnostic *diagnostic;
   irv_print_progress *progress; // NULL unless this is a part
   bool refused;
@@ -29,7 +29,8 @@ typedef struct irv_ll_printer {
   IRV_VEC(uint32_t) block_numbers;
   const irv_module *globals_numbered;
   irv_map global_numbers;
-  irv_ll_numbering nodes;
+  IRV_VEC(const irv_md_node *) nodes; // those mentioned so far, numbered from `first_node`
+  uint32_t first_node;
   irv_ll_numbering groups;
   irv_ll_numbering structs;
   irv_map struct_names; // from each type to the symbol that it is written as
@@ -42,10 +43,13 @@ static inline void put(irv_ll_printer *w, const char *text) { irv_buffer_puts(w-
 static inline void put_char(irv_ll_printer *w, char c) { irv_buffer_putc(w->out, c); }
 
 static inline void put_uint(irv_ll_printer *w, uint64_t number) {
-  if (number < 10)
-    put_char(w, (char)('0' + number));
-  else
+  if (number >= 100) {
     irv_buffer_put_uint(w->out, number);
+    return;
+  }
+  const unsigned tens = (unsigned)number / 10, ones = (unsigned)number % 10;
+  const char digits[] = {(char)('0' + (tens ? tens : ones)), (char)('0' + ones)};
+  irv_buffer_add_padded(w->out, digits, 1U + (tens != 0), sizeof digits);
 }
 
 static inline void put_int(irv_ll_printer *w, int64_t number) {
@@ -145,8 +149,8 @@ void irv_ll_write_md(irv_ll_printer *w, const irv_md *md, bool allow_local);
 // Writes a node's contents.
 void irv_ll_write_node(irv_ll_printer *w, const irv_md_node *node);
 
-// Writes each attachment of an instruction or global, after `separator`.
-void irv_ll_write_attachments(irv_ll_printer *w, const irv_value *owner, const char *separator);
+// Writes each attachment of an instruction or global, after a space and perhaps a comma.
+void irv_ll_write_attachments(irv_ll_printer *w, const irv_value *owner, bool after_comma);
 
 // Writes a list of debug records, a line for each.
 void irv_ll_write_records(irv_ll_printer *w, const irv_record *first);
