@@ -18,6 +18,9 @@ typedef struct irv_refine_options {
   // judged as if anyone might use them. It is implied for two functions of one module.
   bool local_view;
   uint64_t seed; // of the inputs that testing chooses
+  // If set, the result depends on no clock: `timeout` limits the solver's counted work (see
+  // irv_query), and the work done is added here.
+  double *work;
 } irv_refine_options;
 
 // Returns what `tv` starts from: the newest release, every rung, undef arguments, 10 seconds.

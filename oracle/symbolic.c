@@ -18,18 +18,21 @@ typedef enum finding { HOLDS, REFUTED, DISPUTED, OPEN } finding;
 
 typedef struct prover {
   const irv_symbolic_task *task;
+  double *work; // the clock, if work is counted
   double deadline;
   irv_rung by;
   const char *why_open;
 } prover;
 
 static double clock_of(const prover *p) {
+  if (p->work) return *p->work;
   return irv_cpu_seconds() + (p->task->solver ? irv_solver_totals(p->task->solver).seconds : 0);
 }
 
 static irv_solver_answer ask(prover *p, irv_question *question, irv_question_form form,
                              double deadline, irv_model **model) {
   irv_query query = irv_question_ask(question, form);
+  query.work = p->work;
   query.seconds = IRV_MIN(deadline, p->deadline) - clock_of(p);
   return query.seconds > 0 ? irv_solver_check(p->task->solver, &query, model) : IRV_OUT_OF_TIME;
 }
@@ -122,9 +125,12 @@ static irv_problem *encode(const prover *p, unsigned unroll, bool undef, double 
   const irv_symbolic_task *task = p->task;
   const double seconds =
       IRV_MAX(IRV_MIN(deadline, p->deadline) - clock_of(p), LEAST_ENCODING_SECONDS);
-  const irv_encode_options options = {task->options->llvm, unroll, undef,
-                                      irv_cpu_seconds() + seconds, task->arguments};
-  return irv_problem_create(task->source, task->target, &options);
+  const irv_encode_options options = {
+      task->options->llvm, unroll,         undef, p->work ? seconds : irv_cpu_seconds() + seconds,
+      task->arguments,     p->work != NULL};
+  irv_problem *problem = irv_problem_create(task->source, task->target, &options);
+  if (p->work) *p->work += irv_terms_work(problem->graph);
+  return problem;
 }
 
 static double share(const prover *p, double part) { return clock_of(p) + part * p->task->seconds; }
@@ -215,8 +221,8 @@ static char *name_limits(const outcome *o, bool without_undef) {
                     without_undef ? "; no undef arguments or memory" : "");
 }
 
-irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task) {
-  prover p = {task, .by = task->proved_without_undef ? IRV_RUNG_TESTING : IRV_RUNG_REWRITING};
+static irv_refine_result judge(const irv_symbolic_task *task, double *work) {
+  prover p = {task, work, .by = task->proved_without_undef ? IRV_RUNG_TESTING : IRV_RUNG_REWRITING};
   p.deadline = clock_of(&p) + task->seconds;
   outcome o = {HOLDS, IRV_MAX(task->options->unroll, unrolls[1]), .complete = true};
   if (!task->proved_without_undef) o = prove_without_undef(&p);
@@ -249,5 +255,12 @@ irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task) {
     result = (irv_refine_result){IRV_VERDICT_UNKNOWN, .reason = irv_strdup(p.why_open)};
     break;
   }
+  return result;
+}
+
+irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task) {
+  double work = 0; // from zero, so that not even rounding depends on earlier pairs
+  const irv_refine_result result = judge(task, task->options->work ? &work : NULL);
+  if (task->options->work) *task->options->work += work;
   return result;
 }

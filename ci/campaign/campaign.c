@@ -1,14 +1,13 @@
 // The coordinator: hands out tasks, keeps the folder up to date, and shows progress.
 #include "ci/campaign/campaign.h"
 
-#include "ci/campaign/backlog.h"
-#include "ci/campaign/schedule.h"
+#include "ci/campaign/turns.h"
 #include "ci/report/report.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MOST_REASONS = 200, MOST_POINTS = 240, LOOKALIKES_AT_END = 8 };
+enum { MOST_REASONS = 200, MOST_POINTS = 240 };
 
 // The shares of the CPU time that triage may have while there is still code to fuzz.
 static const double share_for_novel = 0.6, share_for_lookalikes = 0.15;
@@ -22,6 +21,8 @@ typedef struct campaign {
   irv_fuzzer *fuzzer;
   irv_schedule schedule;
   irv_backlog backlog;
+  irv_turns turns; // of a counted run
+  bool in_turns;   // until its time is up
   bool on_terminal;
   double started, last_save, last_line, last_fuzzing;
   double earlier_seconds; // of the runs that this one carries on from
@@ -41,24 +42,14 @@ static irv_urgency urgency(const campaign *c) {
   if (irv_schedule_is_over(&c->schedule)) {
     if (options->seconds <= 0) return IRV_TRIAGE_ALL;
     if (is_out_of_time(c)) return IRV_TRIAGE_NOTHING;
-    return c->backlog.lookalikes_taken < c->lookalikes_while_fuzzing + LOOKALIKES_AT_END
+    return c->backlog.lookalikes_taken < c->lookalikes_while_fuzzing + IRV_LOOKALIKES_AT_END
                ? IRV_TRIAGE_ALL
                : IRV_TRIAGE_NOVEL;
   }
-  if (options->count || c->backlog.running.count >= (options->jobs + 1) / 2)
-    return IRV_TRIAGE_NOTHING;
+  if (c->backlog.running.count >= (options->jobs + 1) / 2) return IRV_TRIAGE_NOTHING;
   if (c->triage_seconds <= share_for_lookalikes * c->seconds) return IRV_TRIAGE_ALL;
   return c->triage_seconds <= share_for_novel * c->seconds + 1 ? IRV_TRIAGE_NOVEL
                                                                : IRV_TRIAGE_NOTHING;
-}
-
-static json_t *next(void *data) {
-  campaign *c = data;
-  if (c->error->size) return NULL;
-  if (!irv_schedule_is_over(&c->schedule))
-    c->lookalikes_while_fuzzing = c->backlog.lookalikes_taken;
-  json_t *task = irv_backlog_next(&c->backlog, urgency(c));
-  return task ? task : irv_schedule_next(&c->schedule);
 }
 
 static void work(void *data, irv_hand *hand, const json_t *task) {
@@ -106,34 +97,36 @@ static void add_finding(campaign *c, irv_finding *finding) {
     irv_backlog_add(&c->backlog, finding, c->error);
 }
 
-static void hear(void *data, json_t *task, const json_t *message) {
+// In a counted run, a worker cannot know which of its shapes the batches just before have met.
+static bool has_new_shapes(campaign *c, const json_t *message) {
+  if (!c->options->count) return true;
+  irv_novelty *novelty = &c->turns.novelty;
+  const size_t shapes = irv_novelty_add(novelty, json_object_get(message, "shapes"), c->error);
+  irv_novelty_add(novelty, json_object_get(message, "asked"), c->error);
+  if (shapes) irv_json_count(c->store->summary, "shapes", shapes);
+  return shapes;
+}
+
+// Records what a message tells. Besides a worker's members it may have "lost": what befell a
+// triage.
+static void take(void *data, const json_t *task, const json_t *message) {
   campaign *c = data;
-  if (message) add_counters(c, json_object_get(message, "counters"));
+  add_counters(c, json_object_get(message, "counters"));
   const json_t *findings = json_object_get(message, "findings");
   for (size_t i = 0; i < json_array_size(findings); i++)
     add_finding(c, irv_finding_from_json(json_array_get(findings, i)));
-  const char *unusable = irv_json_get_text(message, "unusable");
-  if (unusable) {
+  const char *unusable = irv_json_get_text(message, "unusable"),
+             *corpus = irv_json_get_text(message, "corpus");
+  // A counted run plans ahead, and so may try a file many times before it learns.
+  if (unusable && (irv_schedule_drop_file(&c->schedule, task, unusable) || !c->options->count)) {
     clear_line(c);
     fprintf(stderr, "irvet: skipped %.*s\n", (int)strcspn(unusable, "\n"), unusable);
   }
-  if (c->error->size) return;
-  if (irv_task_is(task, "triage"))
-    irv_backlog_finish(&c->backlog, task, json_object_get(message, "triaged"), NULL, c->error);
-  else
-    irv_schedule_hear(&c->schedule, task, message, c->error);
-}
-
-static void lose(void *data, json_t *task, const irv_mishap *mishap) {
-  campaign *c = data;
-  if (irv_task_is(task, "triage")) {
-    irv_backlog_finish(&c->backlog, task, NULL, mishap->how, c->error);
-  } else if (!irv_schedule_lose(&c->schedule, task, mishap)) {
-    irv_finding *finding =
-        irv_finding_create(IRV_FINDING_INTERNAL, "irvet", mishap->how, mishap->how);
-    json_object_set(finding->details, "origin", task);
-    add_finding(c, finding);
-  }
+  if (has_new_shapes(c, message) && corpus && !c->error->size)
+    irv_schedule_keep(&c->schedule, task, corpus, c->error);
+  if (irv_task_is(task, "triage") && !c->error->size)
+    irv_backlog_finish(&c->backlog, task, json_object_get(message, "triaged"),
+                       irv_json_get_text(message, "lost"), c->error);
 }
 
 // The timeline keeps to MOST_POINTS by sampling ever more seldom.
@@ -160,6 +153,76 @@ static void update_summary(campaign *c) {
   json_object_set_new(c->store->summary, "seconds", json_real(seconds));
   extend_timeline(c->store->summary, seconds, c->store->findings.count);
   irv_schedule_save(&c->schedule);
+  if (c->options->count) irv_turns_save(&c->turns);
+}
+
+static void save_summary(campaign *c) {
+  if (c->error->size) return;
+  update_summary(c);
+  irv_store_save_summary(c->store, c->error);
+}
+
+// With both a count and a time, the run repeats only if the count comes first.
+static void leave_turns_if_late(campaign *c) {
+  if (!c->in_turns || irv_schedule_has_time(&c->schedule)) return;
+  irv_turns_abandon(&c->turns, take, c);
+  c->in_turns = false;
+}
+
+static json_t *next(void *data) {
+  campaign *c = data;
+  if (c->error->size) return NULL;
+  json_t *task = c->in_turns ? irv_turns_next(&c->turns) : NULL;
+  if (!task) leave_turns_if_late(c);
+  if (task || c->in_turns) return task;
+  if (!irv_schedule_is_over(&c->schedule))
+    c->lookalikes_while_fuzzing = c->backlog.lookalikes_taken;
+  task = irv_backlog_next(&c->backlog, urgency(c));
+  return task ? task : irv_schedule_next(&c->schedule);
+}
+
+static void receive(campaign *c, const json_t *task, const json_t *message) {
+  if (c->in_turns)
+    irv_turns_hold(&c->turns, task, message);
+  else
+    take(c, task, message);
+}
+
+// The summary follows each turn at once, so that a run that is killed seldom takes one twice.
+static void end_turn_of(campaign *c, const json_t *task) {
+  if (!c->in_turns) return;
+  irv_turns_hold(&c->turns, task, NULL);
+  if (irv_turns_advance(&c->turns, take, c)) save_summary(c);
+}
+
+static void hear(void *data, json_t *task, const json_t *message) {
+  campaign *c = data;
+  if (message) receive(c, task, message);
+  if (!irv_task_is(task, "triage")) irv_schedule_hear(&c->schedule, task, message);
+  if (!message) end_turn_of(c, task);
+}
+
+// Returns a message with the finding for a task whose case could not even be saved.
+static json_t *message_of_loss(const json_t *task, const char *how) {
+  irv_finding *finding = irv_finding_create(IRV_FINDING_INTERNAL, "irvet", how, how);
+  json_t *origin = json_deep_copy(task);
+  irv_task_forget_try(origin);
+  json_object_set_new(finding->details, "origin", origin);
+  json_t *message = json_pack("{s[o]}", "findings", irv_finding_to_json(finding, true));
+  irv_finding_destroy(finding);
+  return message;
+}
+
+static void lose(void *data, json_t *task, const irv_mishap *mishap) {
+  campaign *c = data;
+  json_t *message = NULL;
+  if (irv_task_is(task, "triage"))
+    message = json_pack("{so}", "lost", irv_json_text(mishap->how));
+  else if (!irv_schedule_lose(&c->schedule, task, mishap))
+    message = message_of_loss(task, mishap->how);
+  if (message) receive(c, task, message);
+  json_decref(message);
+  if (mishap->how) end_turn_of(c, task);
 }
 
 static void show_progress(campaign *c, double now) {
@@ -181,12 +244,10 @@ static void show_progress(campaign *c, double now) {
 static bool tick(void *data) {
   campaign *c = data;
   const double now = irv_wall_seconds();
-  if (!irv_schedule_is_over(&c->schedule)) c->last_fuzzing = now;
+  if (c->in_turns || !irv_schedule_is_over(&c->schedule)) c->last_fuzzing = now;
+  leave_turns_if_late(c);
   if (c->on_terminal || now - c->last_line >= seconds_between_log_lines) show_progress(c, now);
-  if (!c->error->size && now - c->last_save >= seconds_between_saves) {
-    update_summary(c);
-    irv_store_save_summary(c->store, c->error);
-  }
+  if (now - c->last_save >= seconds_between_saves) save_summary(c);
   return !c->error->size && !is_out_of_time(c);
 }
 
@@ -210,7 +271,6 @@ bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv
   campaign c = {options,
                 store,
                 error,
-                irv_fuzzer_create(options),
                 .backlog = {store, options->reduce},
                 .on_terminal = isatty(STDERR_FILENO),
                 .started = now,
@@ -220,8 +280,10 @@ bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv
                 .earlier_seconds = irv_json_get_number(store->summary, "seconds"),
                 .earlier_functions = irv_json_get_count(store->summary, "functions")};
   irv_schedule_init(&c.schedule, options, store);
+  c.in_turns = options->count && irv_turns_init(&c.turns, &c.schedule, &c.backlog, error);
+  c.fuzzer = irv_fuzzer_create(options, options->count ? &c.turns.novelty : NULL);
   describe_run(options, store->summary);
-  if (irv_store_save_summary(store, error)) {
+  if (!error->size && irv_store_save_summary(store, error)) {
     const irv_crew crew = {
         options->jobs, irv_crew_patience(options->refine.timeout), &c, work, rest, next, hear, lose,
         tick};
@@ -231,9 +293,12 @@ bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv
     json_object_set_new(store->summary, "finished", json_boolean(!error->size));
   }
   clear_line(&c);
-  if (error->size) c.backlog.reduce = false;
+  const bool is_cut_short = c.in_turns && json_array_size(c.turns.open);
+  if (is_cut_short && !error->size) irv_turns_store_early(&c.turns, error);
+  if (is_cut_short || error->size) c.backlog.reduce = false;
   irv_backlog_close(&c.backlog, error);
   update_summary(&c);
+  if (options->count) irv_turns_free(&c.turns);
   irv_schedule_free(&c.schedule);
   irv_fuzzer_destroy(c.fuzzer);
   return !error->size && irv_report_save(store, error);

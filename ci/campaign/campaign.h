@@ -21,6 +21,9 @@ void irv_samples_add(irv_samples *samples, const char *path, const char *passes)
 // Releases the list and leaves it empty.
 void irv_samples_free(irv_samples *samples);
 
+// How many likely repeats of known findings are still triaged once fuzzing is over.
+enum { IRV_LOOKALIKES_AT_END = 8 };
+
 // As `seconds`: until it is interrupted, or `count` is reached.
 #define IRV_NO_TIME_LIMIT 1e9
 
@@ -30,7 +33,7 @@ typedef struct irv_campaign_options {
   irv_samples files;           // examined as they are, up the whole ladder, before the clock starts
   irv_samples seeds;           // mutated
   double seconds;              // of fuzzing
-  uint64_t count;              // cases to fuzz, or 0. With a count, nothing depends on a clock.
+  uint64_t count;              // cases to fuzz, or 0. A counted run repeats: see turns.h.
   uint64_t seed;
   unsigned shard; // of `shards`, from 0
   unsigned shards;

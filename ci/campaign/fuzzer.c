@@ -14,17 +14,20 @@
 #include <stdatomic.h>
 
 enum {
-  SEEN_BYTES = 1 << 23,    // a bit for each hash of a shape: flat memory, however long the run
-  LARGEST_NEW_SHAPE = 8,   // a larger one is several rewrites, whose mixture is nearly always new
-  CORPUS_PER_TASK = 192,   // functions kept for mutation
-  CHANGES_PER_QUERY = 256, // with a count, this stands in for the solver's share of time
+  SEEN_BYTES = 1 << 23,  // a bit for each hash of a shape: flat memory, however long the run
+  LARGEST_NEW_SHAPE = 8, // a larger one is several rewrites, whose mixture is nearly always new
+  CORPUS_PER_TASK = 192, // functions kept for mutation
 };
 
 static const double query_seconds = 0.05, seconds_between_messages = 0.25;
+// What a function usually costs without the solver. In a counted run it stands in for the clock.
+static const double seconds_a_function = 400e-6;
 
 struct irv_fuzzer {
   const irv_campaign_options *options;
-  atomic_uchar *seen; // shared by all workers
+  // The shapes seen, which all workers share.
+  atomic_uchar *seen;
+  const irv_novelty *novelty; // in its place, in a counted run
   irv_oracle *oracle;
   irv_shape shape;
   irv_tally tally;
@@ -41,15 +44,18 @@ struct irv_fuzzer {
   bool is_file, is_generated;
   double until, last_message;
   size_t first, done, current;
-  uint64_t changes_since_query;
   const irv_module *sent, *read_back; // see is_the_subject_s_doing()
+  irv_map corpus;                     // the set of names to keep
+  // The same, in a counted run.
+  uint64_t functions;
+  double work; // the oracle's
   irv_map seen_in_task;
-  irv_map corpus; // the set of names to keep
+  json_t *shapes, *asked; // for the last message
 };
 
-irv_fuzzer *irv_fuzzer_create(const irv_campaign_options *options) {
+irv_fuzzer *irv_fuzzer_create(const irv_campaign_options *options, const irv_novelty *novelty) {
   irv_fuzzer *f = IRV_NEW(irv_fuzzer);
-  *f = (irv_fuzzer){options, irv_shared_alloc(SEEN_BYTES)};
+  *f = (irv_fuzzer){options, irv_shared_alloc(SEEN_BYTES), novelty};
   return f;
 }
 
@@ -119,26 +125,33 @@ static bool at(irv_exam *exam, size_t done, size_t next) {
         (uint32_t)irv_hash_mix(f->options->seed, irv_json_get_count(f->task, "first") + next);
   irv_hand_mark(f->hand, between ? IRV_NO_MARK : next - f->first);
   const double now = irv_wall_seconds();
-  if (exam->findings.count || now - f->last_message > seconds_between_messages)
+  // What is done again after a crash starts at the last message, so no clock may set that either.
+  if (exam->findings.count || (!f->novelty && now - f->last_message > seconds_between_messages))
     report(f, exam, json_object());
   return now < f->until;
 }
 
-static bool was_seen(const irv_fuzzer *f, uint64_t hash, bool remember) {
-  atomic_uchar *byte = &f->seen[hash / 8 % SEEN_BYTES];
-  const unsigned char bit = (unsigned char)(1 << hash % 8);
-  return (remember ? atomic_fetch_or(byte, bit) : *byte) & bit;
+// Says whether a hash is new, and remembers it: in a counted run, by adding its slot to `list`.
+static bool is_new(irv_fuzzer *f, uint64_t hash, json_t *list) {
+  if (!f->novelty) {
+    const unsigned char bit = (unsigned char)(1 << hash % 8);
+    return !(atomic_fetch_or(&f->seen[hash / 8 % SEEN_BYTES], bit) & bit);
+  }
+  const uint32_t slot = irv_novelty_slot(hash);
+  if (irv_novelty_had(f->novelty, slot, (uint32_t)irv_json_get_count(f->task, "moment")) ||
+      !irv_map_add(&f->seen_in_task, (void *)((uintptr_t)slot + 1)))
+    return false;
+  json_array_append_new(list, json_integer(slot));
+  return true;
 }
 
 // A shape that is met while the solver has no credit stays new to it.
 static bool deserves_solver(irv_fuzzer *f) {
-  if (f->options->solver_share <= 0) return false;
-  if (!f->options->count)
-    return f->solver_credit > 0 && !was_seen(f, irv_hash_mix(f->shape.hash, 1), true);
-  const bool is_new = irv_map_add(&f->seen_in_task, (void *)(uintptr_t)(f->shape.hash | 1));
-  if (!is_new || f->changes_since_query < CHANGES_PER_QUERY) return false;
-  f->changes_since_query = 0;
-  return true;
+  const double share = f->options->solver_share;
+  const double credit =
+      f->novelty ? share * (seconds_a_function * (double)f->functions + f->work) - f->work
+                 : f->solver_credit;
+  return share > 0 && credit > 0 && is_new(f, irv_hash_mix(f->shape.hash, 1), f->asked);
 }
 
 static void ask_solver(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
@@ -158,15 +171,15 @@ static void ask_solver(irv_exam *exam, const irv_pair *pair, irv_refine_result *
 
 static bool judge(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
   irv_fuzzer *f = exam->data;
+  f->functions++;
   if (!irv_pair_judge(f->oracle, pair, &exam->refine, result)) return false;
   if (result->by == IRV_RUNG_IDENTITY || !pair->target) return true;
   irv_shape_of(&f->shape, pair->source, pair->target);
   irv_tally_shape(&f->tally, &f->shape);
-  f->changes_since_query++;
   if (result->vacuous || result->verdict == IRV_VERDICT_UNSUPPORTED) return true;
   const bool is_small = f->shape.removed.count + f->shape.added.count <= LARGEST_NEW_SHAPE;
-  if (is_small && !was_seen(f, f->shape.hash, true)) {
-    f->tally.shapes++;
+  if (is_small && is_new(f, f->shape.hash, f->shapes)) {
+    f->tally.shapes += !f->novelty;
     // Mutants of a case that already fails would only find its fault again.
     if (f->corpus.count < CORPUS_PER_TASK && result->verdict != IRV_VERDICT_WRONG)
       irv_map_add(&f->corpus, pair->source->global.value.name);
@@ -210,15 +223,15 @@ static void tell(irv_exam *exam, const irv_pair *pair, const irv_refine_result *
   f->tally.profile_changed[profile] += changed;
 }
 
-static irv_refine_options refine_options(const irv_fuzzer *f) {
+static irv_refine_options refine_options(irv_fuzzer *f) {
   irv_refine_options options = f->options->refine;
   if (f->is_file) return options;
   options.rungs = IRV_RUNGS_CHEAP;
   options.undef = f->options->undef;
   options.thorough = f->options->csmith && irv_task_is(f->task, "generate"); // for its fuel
   options.seed = f->options->seed;
-  // A counted run must repeat, so it keeps the long default limit, which few queries come near.
-  if (!f->options->count) options.timeout = query_seconds;
+  options.timeout = query_seconds;
+  options.work = f->novelty ? &f->work : NULL;
   return options;
 }
 
@@ -271,8 +284,9 @@ static void beat(void *hand) { irv_hand_mark(hand, IRV_NO_MARK); }
 static void triage(irv_fuzzer *f, json_t *last_message) {
   spend_on(f, IRV_COST_TRIAGE, IRV_COST_TRIAGE);
   irv_finding *raw = irv_finding_from_json(json_object_get(f->task, "finding"));
-  const irv_triage_options options = {f->options->subject, f->oracle,
-                                      json_object_get(f->task, "have"), beat, f->hand};
+  const irv_triage_options options = {
+      f->options->subject, f->oracle, json_object_get(f->task, "have"), beat, f->hand,
+      f->novelty != NULL};
   irv_finding *better = irv_triage(raw, &options);
   json_object_set_new(last_message, "triaged", irv_finding_to_json(better, true));
   irv_finding_destroy(better);
@@ -286,7 +300,9 @@ void irv_fuzzer_work(irv_fuzzer *f, irv_hand *hand, const json_t *task) {
   f->is_file = irv_task_is(task, "file");
   f->is_generated = irv_task_is(task, "generate") && !f->options->csmith;
   f->until = irv_json_get_number(task, "until");
-  f->done = f->changes_since_query = 0;
+  f->done = f->functions = 0;
+  f->work = 0;
+  if (f->novelty) f->has_fired = irv_json_get_bool(task, "fired");
   f->current = IRV_BETWEEN_CASES;
   f->sent = NULL;
   irv_map_clear(&f->seen_in_task);
@@ -306,7 +322,9 @@ void irv_fuzzer_work(irv_fuzzer *f, irv_hand *hand, const json_t *task) {
                    .judge = judge,
                    .tell = tell,
                    .counters = json_object()};
-  json_t *last_message = json_object();
+  json_t *last_message = f->novelty ? json_pack("{s[] s[]}", "shapes", "asked") : json_object();
+  f->shapes = json_object_get(last_message, "shapes");
+  f->asked = json_object_get(last_message, "asked");
   if (irv_task_is(task, "triage"))
     triage(f, last_message);
   else

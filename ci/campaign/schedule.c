@@ -8,6 +8,7 @@ enum {
   SMALLEST_BATCH = 32,
   LARGEST_BATCH = 8192,
   COUNTED_BATCH = 4096,
+  COUNTED_GROWTH = 8, // with feedback, a counted batch is this part of the cases before it
   MUTANTS_A_BATCH = 2048,
   CORPUS_FILES = 256,
   SEEDS_PERCENT = 50,
@@ -36,21 +37,40 @@ static json_t *identity(const irv_campaign_options *options) {
                    (json_int_t)(options->shards > 1 ? options->count : 0));
 }
 
-static void resume(irv_schedule *s) {
+const json_t *irv_schedule_resumed(const irv_schedule *s) {
   const json_t *earlier = json_object_get(s->store->summary, "resume");
   json_t *now = identity(s->options);
-  if (json_equal(now, json_object_get(earlier, "of"))) {
-    s->next = irv_json_get_count(earlier, "next");
-    const json_t *tasks = json_object_get(earlier, "tasks");
-    for (size_t i = 0; i < json_array_size(tasks); i++) {
-      json_t *task = json_array_get(tasks, i);
-      const char *job = irv_json_get_text(task, "job");
-      if (job &&
-          (!strcmp(job, "generate") || (!strcmp(job, "mutate") && irv_json_get_text(task, "path"))))
-        json_array_append(s->queue, task);
-    }
-  }
+  const bool is_same = json_equal(now, json_object_get(earlier, "of"));
   json_decref(now);
+  return is_same ? earlier : NULL;
+}
+
+// The rest keep their order, which so does not depend on when each was dropped.
+static void forget(irv_samples *samples, const char *path) {
+  size_t kept = 0;
+  for (size_t i = 0; i < samples->count; i++) {
+    if (strcmp(samples->items[i].path, path) != 0) {
+      samples->items[kept++] = samples->items[i];
+      continue;
+    }
+    free(samples->items[i].path);
+    free(samples->items[i].passes);
+  }
+  samples->count = kept;
+}
+
+static void resume(irv_schedule *s) {
+  const json_t *earlier = irv_schedule_resumed(s), *tasks = json_object_get(earlier, "tasks");
+  if (earlier) s->next = irv_json_get_count(earlier, "next");
+  if (s->options->count) {
+    json_t *unusable = earlier ? json_object_get(s->store->summary, "unusable") : NULL;
+    for (void *at = json_object_iter(unusable); at; at = json_object_iter_next(unusable, at))
+      forget(&s->seeds, json_object_iter_key(at));
+    return;
+  }
+  for (size_t i = 0; i < json_array_size(tasks); i++)
+    if (irv_task_is_batch(json_array_get(tasks, i)))
+      json_array_append(s->queue, json_array_get(tasks, i));
   char *folder = irv_format("%s/corpus", s->store->path);
   irv_paths files = {0};
   if (s->options->feedback && s->options->subject->passes) irv_folder_list(folder, &files, NULL);
@@ -113,8 +133,27 @@ static const irv_sample *pick(irv_schedule *s, const irv_samples *samples) {
   return samples->count ? &samples->items[irv_rng_below(&s->rng, samples->count)] : NULL;
 }
 
-static uint64_t next_size(const irv_schedule *s, const irv_sample *seed) {
+static char *corpus_name(uint64_t write) {
+  return irv_format("corpus/%03u.ll", (unsigned)(write % CORPUS_FILES));
+}
+
+// Returns the path of a module in the corpus that no batch before the next can overwrite, or NULL.
+static char *pick_recent(irv_schedule *s) {
+  const uint64_t writes = irv_json_get_count(s->store->summary, "corpus_writes");
+  if (!writes || !s->options->feedback) return NULL;
+  const uint64_t age =
+      irv_rng_below(&s->rng, IRV_MIN(writes, CORPUS_FILES - IRV_MOST_BATCHES_AHEAD));
+  char *name = corpus_name(writes - 1 - age), *path = irv_format("%s/%s", s->store->path, name);
+  free(name);
+  return path;
+}
+
+static uint64_t next_size(irv_schedule *s, const irv_sample *seed) {
   if (s->options->csmith && !seed) return 1;
+  if (s->options->count && s->options->feedback) {
+    const uint64_t before = s->next - slice(s->options, s->options->shard);
+    s->batch_size = IRV_MIN(IRV_MAX(before / COUNTED_GROWTH, FIRST_BATCH), COUNTED_BATCH);
+  }
   uint64_t size = IRV_MIN(s->batch_size, seed ? MUTANTS_A_BATCH : LARGEST_BATCH);
   // What the subject has run and nobody had time to judge is wasted.
   const double affordable = s->cases_a_second * (s->until - irv_wall_seconds());
@@ -123,32 +162,40 @@ static uint64_t next_size(const irv_schedule *s, const irv_sample *seed) {
   return IRV_MIN(IRV_MIN(size, s->batch_size), s->end - s->next);
 }
 
-static json_t *new_batch(irv_schedule *s) {
+bool irv_schedule_has_cases(const irv_schedule *s) { return s->next < s->end; }
+
+json_t *irv_schedule_new_batch(irv_schedule *s) {
   const irv_campaign_options *options = s->options;
   s->rng = irv_rng_for(~options->seed, s->next);
   const irv_sample *seed = NULL;
   if (irv_rng_percent(&s->rng, SEEDS_PERCENT)) seed = pick(s, &s->seeds);
-  if (!seed && irv_rng_percent(&s->rng, CORPUS_PERCENT)) seed = pick(s, &s->corpus);
+  irv_sample recent = {0};
+  if (!seed && irv_rng_percent(&s->rng, CORPUS_PERCENT)) {
+    if (options->count) recent.path = pick_recent(s);
+    seed = options->count ? (recent.path ? &recent : NULL) : pick(s, &s->corpus);
+  }
   const uint64_t count = next_size(s, seed);
   json_t *task = new_task(seed ? "mutate" : "generate", s->next, count,
                           seed ? seed : pick(s, &options->files));
   if (!seed) irv_json_set_count(task, "target", irv_gen_target_for(options->seed, s->next));
-  json_t *leaning = seed || options->count || options->profile || options->csmith
-                        ? NULL
-                        : weights(s->store->summary);
+  json_t *leaning =
+      seed || (options->count && !options->feedback) || options->profile || options->csmith
+          ? NULL
+          : weights(s->store->summary);
   if (leaning) json_object_set_new(task, "weights", leaning);
   json_object_set_new(task, "twice",
                       json_boolean(options->twice && irv_rng_percent(&s->rng, TWICE_PERCENT)));
   s->next += count;
+  free(recent.path);
   return task;
 }
 
-static bool has_time(const irv_schedule *s) {
+bool irv_schedule_has_time(const irv_schedule *s) {
   return s->options->seconds > 0 && (s->until == 0 || irv_wall_seconds() < s->until);
 }
 
 static bool is_due(const irv_schedule *s, const json_t *task) {
-  return has_time(s) || irv_task_is(task, "file") || json_object_get(task, "crash");
+  return irv_schedule_has_time(s) || irv_task_is(task, "file") || json_object_get(task, "crash");
 }
 
 static size_t first_due(const irv_schedule *s) {
@@ -157,16 +204,37 @@ static size_t first_due(const irv_schedule *s) {
   return i;
 }
 
+static bool holds_turn(const json_t *tasks, uint64_t turn) {
+  for (size_t i = 0; i < json_array_size(tasks); i++)
+    if (irv_json_get_count(json_array_get(tasks, i), "turn") == turn) return true;
+  return false;
+}
+
+bool irv_schedule_has_turn(const irv_schedule *s, uint64_t turn) {
+  return holds_turn(s->queue, turn) || holds_turn(s->running, turn);
+}
+
+// An earlier turn goes first, since all later ones wait for it.
+void irv_schedule_add(irv_schedule *s, json_t *task) {
+  if (!task) return;
+  size_t place = json_array_size(s->queue);
+  while (place && irv_json_get_count(json_array_get(s->queue, place - 1), "turn") >
+                      irv_json_get_count(task, "turn"))
+    place--;
+  json_array_insert_new(s->queue, place, task);
+}
+
 bool irv_schedule_is_over(const irv_schedule *s) {
   return !json_array_size(s->running) && first_due(s) == json_array_size(s->queue) &&
-         !(has_time(s) && s->next < s->end);
+         !(irv_schedule_has_time(s) && s->next < s->end);
 }
 
 json_t *irv_schedule_next(irv_schedule *s) {
   const size_t due = first_due(s);
   json_t *task = json_incref(json_array_get(s->queue, due));
   if (task) json_array_remove(s->queue, due);
-  if (!task && has_time(s) && s->next < s->end) task = new_batch(s);
+  if (!task && !s->options->count && irv_schedule_has_time(s) && s->next < s->end)
+    task = irv_schedule_new_batch(s);
   if (!task) return NULL;
   const double now = irv_wall_seconds();
   const bool is_file = irv_task_is(task, "file");
@@ -183,8 +251,7 @@ static json_t *part_of(const json_t *task, uint64_t from, uint64_t to) {
   json_t *part = json_deep_copy(task);
   irv_json_set_count(part, "first", irv_json_get_count(task, "first") + from);
   irv_json_set_count(part, "count", to - from);
-  static const char *const of_this_try[] = {"done", "until", "started", "cpu_seconds"};
-  for (size_t i = 0; i < IRV_COUNT_OF(of_this_try); i++) json_object_del(part, of_this_try[i]);
+  irv_task_forget_try(part);
   return part;
 }
 
@@ -201,20 +268,12 @@ static void end_task(irv_schedule *s, const json_t *task) {
     if (json_array_get(s->running, i) == task) json_array_remove(s->running, i);
 }
 
-static void forget(irv_samples *samples, const char *path) {
-  for (size_t i = samples->count; i-- > 0;) {
-    if (strcmp(samples->items[i].path, path) != 0) continue;
-    free(samples->items[i].path);
-    free(samples->items[i].passes);
-    samples->items[i] = IRV_POP(*samples);
-  }
-}
-
-static void note_unusable(irv_schedule *s, json_t *task, const char *why) {
+bool irv_schedule_drop_file(irv_schedule *s, const json_t *task, const char *why) {
   const char *path =
       json_object_get(task, "path") ? irv_json_get_text(task, "path") : IRV_CSMITH_PROFILE;
   json_t *named = irv_json_child(s->store->summary, "unusable");
-  if (!json_object_get(named, path)) {
+  const bool is_news = !json_object_get(named, path);
+  if (is_news) {
     char *line = irv_format("%.*s", (int)strcspn(why, "\n"), why);
     irv_json_count(s->store->summary, "unusable_files", 1);
     if (json_object_size(named) < MOST_UNUSABLE_NAMED) irv_json_set_text(named, path, line);
@@ -222,18 +281,19 @@ static void note_unusable(irv_schedule *s, json_t *task, const char *why) {
   }
   forget(&s->seeds, path);
   forget(&s->corpus, path);
-  // Its numbers go to fresh cases, so that a count is still reached.
+  return is_news;
+}
+
+// The numbers of a task whose file is unusable go to fresh cases, so that a count is still reached.
+static void generate_instead(const irv_schedule *s, json_t *task) {
   if (s->options->csmith) json_object_set(task, "done", json_object_get(task, "count"));
   if (irv_task_is(task, "file")) return;
   irv_json_set_text(task, "job", "generate");
   json_object_del(task, "path");
 }
 
-static bool add_to_corpus(irv_schedule *s, const json_t *task, const char *text,
-                          irv_buffer *error) {
-  char *name =
-      irv_format("corpus/%03u.ll",
-                 (unsigned)(irv_json_get_count(s->store->summary, "corpus_writes") % CORPUS_FILES));
+bool irv_schedule_keep(irv_schedule *s, const json_t *task, const char *text, irv_buffer *error) {
+  char *name = corpus_name(irv_json_get_count(s->store->summary, "corpus_writes"));
   char *path = irv_format("%s/%s", s->store->path, name);
   irv_json_count(s->store->summary, "corpus_writes", 1);
   const bool ok = irv_store_write(s->store, name, &(irv_buffer){(char *)text, strlen(text)}, error);
@@ -254,12 +314,12 @@ static void resize_batches(irv_schedule *s, const json_t *task) {
                                     (double)IRV_MAX(count / 2, SMALLEST_BATCH));
 }
 
-bool irv_schedule_hear(irv_schedule *s, json_t *task, const json_t *message, irv_buffer *error) {
+void irv_schedule_hear(irv_schedule *s, json_t *task, const json_t *message) {
   if (!message) {
     resize_batches(s, task);
-    enqueue(s->queue, irv_task_is(task, "file") ? NULL : rest_of(task));
+    irv_schedule_add(s, irv_task_is(task, "file") ? NULL : rest_of(task));
     end_task(s, task);
-    return true;
+    return;
   }
   json_object_set(task, "done", json_object_get(message, "done"));
   const double seconds =
@@ -268,25 +328,22 @@ bool irv_schedule_hear(irv_schedule *s, json_t *task, const json_t *message, irv
                       json_real(irv_json_get_number(task, "cpu_seconds") + seconds));
   if (json_object_get(message, "count"))
     json_object_set(task, "count", json_object_get(message, "count"));
-  const char *unusable = irv_json_get_text(message, "unusable"),
-             *corpus = irv_json_get_text(message, "corpus");
-  if (unusable) note_unusable(s, task, unusable);
-  return !corpus || add_to_corpus(s, task, corpus, error);
+  if (json_object_get(message, "unusable")) generate_instead(s, task);
 }
 
 bool irv_schedule_lose(irv_schedule *s, json_t *task, const irv_mishap *mishap) {
   end_task(s, task);
   const uint64_t done = irv_json_get_count(task, "done"), count = irv_json_get_count(task, "count");
   if (!mishap->how) {
-    enqueue(s->queue, rest_of(task));
+    irv_schedule_add(s, rest_of(task));
     return true;
   }
   if (json_object_get(task, "crash") || done >= count) return false;
   const bool is_placed = mishap->mark >= done && mishap->mark < count;
   // Each part of a file reads and runs all of it again, so halving would find nothing.
   if (!is_placed && count - done > 1 && !irv_task_is(task, "file")) {
-    enqueue(s->queue, part_of(task, done, (done + count) / 2));
-    enqueue(s->queue, part_of(task, (done + count) / 2, count));
+    irv_schedule_add(s, part_of(task, done, (done + count) / 2));
+    irv_schedule_add(s, part_of(task, (done + count) / 2, count));
     return true;
   }
   const uint64_t from = is_placed ? mishap->mark : done, to = is_placed ? from + 1 : count;
@@ -295,9 +352,9 @@ bool irv_schedule_lose(irv_schedule *s, json_t *task, const irv_mishap *mishap) 
   if (mishap->crashed || irv_json_get_bool(task, "retried"))
     irv_json_set_text(culprit, "crash", mishap->how);
   json_object_set_new(culprit, "retried", json_true());
-  enqueue(s->queue, culprit);
-  enqueue(s->queue, part_of(task, done, from));
-  enqueue(s->queue, part_of(task, to, count));
+  irv_schedule_add(s, culprit);
+  irv_schedule_add(s, part_of(task, done, from));
+  irv_schedule_add(s, part_of(task, to, count));
   return true;
 }
 

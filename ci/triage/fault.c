@@ -4,6 +4,8 @@
 #include "ir/core/clone.h"
 
 static const double hurried_seconds = 0.4, solver_seconds_a_candidate = 0.5;
+// The work of running and testing the subject, where that is counted.
+static const double work_a_run = 0.03, work_an_instruction = 5e-5;
 
 bool irv_is_grouped_by_shape(irv_finding_kind kind) {
   return kind == IRV_FINDING_WRONG || kind == IRV_FINDING_HANG || kind == IRV_FINDING_CODEGEN ||
@@ -89,6 +91,11 @@ static irv_finding *find_in(const irv_fault *fault, const irv_batch *batch, irv_
                    .tell = note_refusal};
   irv_examine(&exam, batch, (irv_piece){0, batch->count, batch->module});
   sift(&exam);
+  if (fault->refine.work)
+    *fault->refine.work +=
+        s.found && kind == IRV_FINDING_HANG
+            ? fault->subject.timeout
+            : work_a_run + work_an_instruction * (double)irv_count_instructions(batch->module);
   if (s.found && fault->witness)
     irv_witness_read(fault->witness, batch->module, s.found->counterexample);
   return s.found;

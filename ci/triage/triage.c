@@ -14,14 +14,17 @@ static const double longest_reduction = 30, longest_hang_elsewhere = 2;
 typedef struct triage {
   const irv_triage_options *options;
   double deadline; // 0 for none
+  double work;
 } triage;
 
-static double cpu_seconds(void) { return irv_cpu_seconds() + irv_children_cpu_seconds(); }
+static double clock_of(const triage *t) {
+  return t->options->counts_work ? t->work : irv_cpu_seconds() + irv_children_cpu_seconds();
+}
 
 static bool pulse(void *data) {
   const triage *t = data;
   if (t->options->beat) t->options->beat(t->options->data);
-  return t->deadline == 0 || cpu_seconds() < t->deadline;
+  return t->deadline == 0 || clock_of(t) < t->deadline;
 }
 
 // Returns an object that says of each other opt-N or llc-N on PATH whether it has the fault too.
@@ -97,7 +100,7 @@ static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding
     if (fault.kind == IRV_FINDING_CRASH && (alone = irv_fault_find(&any, module)))
       fault.signature = alone->signature;
   }
-  t->deadline = cpu_seconds() + longest_reduction;
+  t->deadline = clock_of(t) + longest_reduction;
   irv_module *reduced = irv_fault_reduce(&fault, module, raw->function, NULL);
   t->deadline = 0;
   irv_finding *finding = irv_fault_confirm(&fault, reduced);
@@ -127,6 +130,7 @@ irv_finding *irv_triage(const irv_finding *raw, const irv_triage_options *option
   irv_fault fault = irv_fault_of(raw, &subject, options->oracle);
   fault.pulse = pulse;
   fault.data = &t;
+  if (options->counts_work) fault.refine.work = &t.work;
   irv_context *context = irv_context_create();
   irv_buffer ignored = {0};
   const char *text = raw->files[IRV_FILE_SOURCE];

@@ -10,6 +10,7 @@ typedef struct irv_triage_options {
   const json_t *have;       // an object whose keys are the IDs that need no write-up; may be NULL
   void (*beat)(void *data); // is called between steps; may be NULL
   void *data;
+  bool counts_work; // in place of CPU time, so that the result repeats
 } irv_triage_options;
 
 // Returns a new finding for the same fault, whose "triage" says what was done. If the fault cannot

@@ -41,8 +41,7 @@ static bool read_options(const irv_args *args, irv_campaign_options *options, ir
   options->solver_share =
       (double)irv_arg_number(args, "--solver-share", DEFAULT_SOLVER_PERCENT) / 100;
   options->survival_one_in = SURVIVAL_ONE_IN;
-  // What feedback keeps depends on which worker met a shape first.
-  options->feedback = !options->count && !irv_arg_given(args, "--no-feedback");
+  options->feedback = !irv_arg_given(args, "--no-feedback");
   return read_shard(irv_arg_text(args, "--shard", "0/1"), options, error) &&
          read_seeds(irv_arg_list(args, "--seeds"), &options->seeds, error);
 }

@@ -136,6 +136,56 @@ IRV_TEST(an_interrupted_or_killed_run_keeps_its_findings) {
   irv_expect(1, "carrying on", "irvet fuzz " UNSIGNED_SHIFTS " --time 0.1 --no-reduce -o killed");
 }
 
+// A subject with a fault in two rare rewrites, and a harmless change to most functions. While there
+// is a file `stall`, it sleeps on the batch that has case 2100.
+static const char counted_subject[] =
+    "text=$(cat)\n"
+    "case $text in *@f2100\\(*) if [ -e ../stall ]; then touch ../stalled; sleep 600; fi;; esac\n"
+    "printf '%s\\n' \"$text\" | sed -E 's/= (add|sub|mul|shl)( nuw| nsw)+/= \\1/; "
+    "s/= ashr exact i16/= lshr exact i16/; s/= srem i64/= urem i64/'\n";
+
+// Each run has a folder of its own, so that the paths in their findings are the same.
+#define COUNTED(folder) \
+  "mkdir -p " folder " && cd " folder " && exec irvet fuzz --command 'sh ../subject' " \
+  "--profile int --size 4 --count 7000 --seed 1 -o out "
+
+static void expect_the_same_run(const char *other) {
+  irv_expect(0, "",
+             "diff -r -x 'summary.*' -x report.html -x junit.xml one/out %s/out && "
+             "for run in one %s; do tr -d ' \\n' < $run/out/summary.json | sed -E "
+             "'s/\"(cpu_)?seconds\":([{][^}]*[}]|[^,}]*),?//g; s/\"timeline\":[][0-9.,e-]*//' | "
+             "tr ',' '\\n' | tr -d '{}' | sort > $run/counts; done; diff one/counts %s/counts",
+             other, other, other);
+}
+
+IRV_TEST(a_counted_run_repeats_whatever_its_workers_and_stops) {
+  irv_test_write("subject", counted_subject);
+  irv_expect(1, "7000 functions", COUNTED("one") "-j 1");
+  irv_expect(0, "",
+             "grep -q '\"solver_calls\": [1-9]' one/out/summary.json && "
+             "grep -q @mutant one/out/corpus/* && grep -q '\"reduced\": true' "
+             "one/out/findings/*/finding.json");
+  irv_expect(1, "7000 functions", COUNTED("three") "-j 3");
+  expect_the_same_run("three");
+  // Later batches end, and their findings wait, behind the one that stalls.
+  irv_expect(
+      1, "wrong in",
+      "touch stall; (" COUNTED(
+          "resumed") "-j 2) & until [ -e stalled ] && ls "
+                     "resumed/out/corpus/003.ll; do sleep 0.05; done 2> /dev/null; sleep 0.5; "
+                     "kill -INT $!; wait $!");
+  irv_expect(0, "",
+             "rm stalled; (" COUNTED("resumed") "-j 2) & until [ -e stalled ]; do sleep 0.05; "
+                                                "done; kill -KILL $!; rm stall");
+  irv_expect(1, "7000 functions", "flock resumed/out/.irvet-lock true; " COUNTED("resumed") "-j 2");
+  expect_the_same_run("resumed");
+}
+
+IRV_TEST(a_counted_run_that_is_out_of_time_keeps_what_it_has) {
+  irv_expect(1, "wrong in",
+             "irvet fuzz " UNSIGNED_SHIFTS " --count 100000000 --time 2 --no-reduce -o late");
+}
+
 IRV_TEST(a_crash_in_irvet_costs_one_case) {
   // The subject plays the fault: it ends its own parent, the worker, when it is sent one function.
   irv_expect(1, "99 functions",
@@ -174,6 +224,8 @@ int main(void) {
       cmocka_unit_test(shards_add_up_to_the_whole),
       cmocka_unit_test(a_folder_is_used_only_if_it_is_free_and_ours),
       cmocka_unit_test(an_interrupted_or_killed_run_keeps_its_findings),
+      cmocka_unit_test(a_counted_run_repeats_whatever_its_workers_and_stops),
+      cmocka_unit_test(a_counted_run_that_is_out_of_time_keeps_what_it_has),
       cmocka_unit_test(a_crash_in_irvet_costs_one_case),
       cmocka_unit_test(a_full_disk_ends_the_run_and_breaks_no_finding),
       cmocka_unit_test(names_stay_text_in_every_report),

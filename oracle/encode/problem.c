@@ -25,7 +25,8 @@ void irv_enc_too_large(irv_side *side, const char *what) {
 void irv_enc_tick(irv_side *side) {
   irv_problem *problem = side->problem;
   if (++problem->ticks % TICKS_PER_LOOK == 0 && problem->options.deadline > 0 &&
-      irv_cpu_seconds() > problem->options.deadline)
+      (problem->options.counts_work ? irv_terms_work(problem->graph) : irv_cpu_seconds()) >
+          problem->options.deadline)
     irv_enc_too_large(side, "steps within the time limit");
 }
 

@@ -151,6 +151,7 @@ typedef struct irv_encode_options {
   bool undef_inputs;         // arguments, memory and what callees give may be undef
   double deadline;           // for irv_cpu_seconds(); 0 is none
   const irv_cell *arguments; // if given, the values of all arguments but pointers
+  bool counts_work;          // the deadline is for irv_terms_work() instead
 } irv_encode_options;
 
 // A pointer that, where `valid` holds, came from `root` by steps inside their object.

@@ -5,7 +5,14 @@
 #include <poll.h>
 #include <signal.h>
 
-enum { DEFAULT_MEMORY_MB = 2048, POLL_MS = 100 };
+enum { DEFAULT_MEMORY_MB = 2048, POLL_MS = 100, LEAST_STEPS = 4096, MOST_GRAINS = 16 };
+
+// The work of sending Z3 a node, and of one of its steps in each theory.
+static const double NODE_WORK = 2e-6;
+static const double STEP_WORK[] = {[IRV_AS_BITS] = 0.2e-6, [IRV_AS_INTEGERS] = 0.35e-6};
+
+// Some of Z3's loops count no steps, so a counted call still ends after this much CPU time.
+static double backstop(double work) { return 0.5 + 10 * work; }
 
 irv_solver *irv_solver_new(size_t memory_mb) {
   irv_solver *solver = IRV_NEW(irv_solver);
@@ -23,6 +30,7 @@ void irv_solver_free(irv_solver *solver) {
 irv_solver_stats irv_solver_totals(const irv_solver *solver) { return solver->stats; }
 
 double irv_solver_clock(const irv_solver *solver) {
+  if (solver->counted) return solver->work + irv_terms_work(solver->counted);
   return irv_cpu_seconds() + solver->stats.seconds;
 }
 
@@ -37,11 +45,11 @@ const char *irv_solver_answer_name(irv_solver_answer answer) {
 
 static uint32_t words_of(irv_term t) { return (t->width + 63) / 64; }
 
-static void write_request(irv_buffer *out, const irv_term_list *nodes, irv_theory theory,
-                          double seconds) {
+static void write_request(irv_buffer *out, const irv_term_list *nodes, irv_wire_request head) {
   irv_map numbers = {0};
   out->size = 0;
-  irv_buffer_add(out, &(irv_wire_request){seconds, theory, nodes->count}, sizeof(irv_wire_request));
+  head.nodes = nodes->count;
+  irv_buffer_add(out, &head, sizeof head);
   for (size_t i = 0; i < nodes->count; i++) {
     const irv_term t = nodes->items[i];
     irv_map_at(&numbers, t)->number = i;
@@ -56,9 +64,10 @@ static void write_request(irv_buffer *out, const irv_term_list *nodes, irv_theor
 }
 
 static irv_solver_answer read_reply(irv_solver *solver, const irv_term_list *nodes,
-                                    irv_model *model) {
+                                    irv_model *model, uint64_t *steps) {
   const irv_wire_reply *reply = (const void *)solver->message.data;
   solver->stats.seconds += reply->seconds;
+  *steps = reply->steps;
   const uint64_t *words = (const void *)(reply + 1);
   for (size_t i = 0; reply->answer == IRV_SAT && i < nodes->count; i++) {
     const irv_term t = nodes->items[i];
@@ -98,6 +107,21 @@ static bool start_child(irv_solver *solver) {
   return true;
 }
 
+static irv_wire_request request_for(const irv_solver *solver, irv_theory theory, double seconds) {
+  if (!solver->counted) return (irv_wire_request){seconds, .theory = theory};
+  const double steps = IRV_MIN(1 + seconds / STEP_WORK[theory], (double)INT32_MAX);
+  // What a context has seen decides how it numbers terms, and so how it searches.
+  return (irv_wire_request){backstop(seconds), (uint64_t)steps, theory, !solver->owns_context};
+}
+
+// In Z3 5, a few steps come and go with the addresses that malloc() gives. Rounding up hides that,
+// and pays for the call itself.
+static uint64_t rounded(uint64_t steps) {
+  uint64_t grain = LEAST_STEPS;
+  while (grain * MOST_GRAINS < steps) grain *= 2;
+  return (steps / grain + 1) * grain;
+}
+
 irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, irv_theory theory,
                                     double deadline, irv_model *model) {
   if (irv_term_is_const(formula)) return irv_term_is_true(formula) ? IRV_SAT : IRV_UNSAT;
@@ -106,20 +130,27 @@ irv_solver_answer irv_backend_check(irv_solver *solver, irv_term formula, irv_th
   if (!solver->child.pid && !start_child(solver)) return IRV_GAVE_UP;
   irv_term_list nodes = {0};
   irv_term_collect(&formula, 1, &nodes);
-  write_request(&solver->message, &nodes, theory, seconds);
+  const irv_wire_request request = request_for(solver, theory, seconds);
+  write_request(&solver->message, &nodes, request);
+  uint64_t steps = 0;
   solver->stats.solved_by_z3++;
   irv_solver_answer answer = IRV_GAVE_UP;
   irv_solver_answer cause = IRV_GAVE_UP;
   const bool sent =
       irv_channel_send(solver->child.channel, solver->message.data, solver->message.size);
-  const bool in_limits = !sent || await_child(solver, seconds, &cause);
+  const bool in_limits = !sent || await_child(solver, request.seconds, &cause);
   if (sent && in_limits && irv_channel_receive(solver->child.channel, &solver->message)) {
-    answer = read_reply(solver, &nodes, model);
+    answer = read_reply(solver, &nodes, model, &steps);
     if (answer == IRV_OUT_OF_MEMORY) end_child(solver, answer);
   } else {
     answer = end_child(solver, in_limits ? IRV_GAVE_UP : cause);
-    if (answer == IRV_OUT_OF_TIME) solver->stats.seconds += seconds;
+    if (answer == IRV_OUT_OF_TIME) solver->stats.seconds += request.seconds;
   }
+  // A call that is cut short costs the same, and leaves the same behind, whichever limit ended it.
+  const bool is_cut_short = answer == IRV_OUT_OF_TIME || answer == IRV_OUT_OF_MEMORY;
+  solver->owns_context = !is_cut_short;
+  solver->work += NODE_WORK * (double)nodes.count +
+                  STEP_WORK[theory] * (double)(is_cut_short ? request.steps : rounded(steps));
   IRV_VEC_FREE(nodes);
   return answer;
 }

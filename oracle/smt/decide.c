@@ -135,7 +135,8 @@ static bool falls_by_values(irv_term formula) {
 
 static irv_solver_answer enumerate(const task *t, double deadline, double limit) {
   const double left = deadline - irv_solver_clock(t->solver);
-  return irv_enumerate(t->formula, IRV_MIN(left, limit), t->model);
+  return irv_enumerate(t->formula, IRV_MIN(left, limit),
+                       t->solver->counted ? &t->solver->work : NULL, t->model);
 }
 
 // For a formula that the first try did not settle. Only the whole one is worth a second, long try.
@@ -158,7 +159,7 @@ static irv_solver_answer decide(irv_solver *solver, irv_term formula, double dea
                                 irv_model **model) {
   task t = {solver, irv_propagate(formula), model};
   if (irv_term_is_false(t.formula)) return IRV_UNSAT;
-  if (irv_term_is_true(t.formula)) return irv_enumerate(t.formula, 1, model);
+  if (irv_term_is_true(t.formula)) return irv_enumerate(t.formula, 1, NULL, model);
   irv_solver_answer answer = enumerate(&t, deadline, at.by_values ? QUICK / 10 : QUICK);
   if (answer != IRV_GAVE_UP) return answer;
   if (at.by_values && try_cases(&t, IRV_SPLIT_VALUES, deadline, at, &answer)) return answer;

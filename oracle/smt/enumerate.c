@@ -136,8 +136,9 @@ static double cost(const compiler *c) {
 }
 
 // Looks for a value of the counter that makes row `goal` true. The estimate of the cost may be far
-// off on this processor, so it gives up as soon as its pace shows that.
-static irv_solver_answer search(const compiler *c, irv_row goal, double seconds, uint64_t *found) {
+// off on this processor, so it gives up as soon as its pace shows that, unless it counts `work`.
+static irv_solver_answer search(const compiler *c, irv_row goal, double seconds, double *work,
+                                uint64_t *found) {
   irv_lane_rows rows = {0};
   irv_lane_rows_prepare(&rows, &c->program);
   irv_lane_kernel *kernel = irv_lane_fastest_kernel();
@@ -146,7 +147,7 @@ static irv_solver_answer search(const compiler *c, irv_row goal, double seconds,
   uint64_t any = 0;
   uint64_t first = 0;
   for (; !any && !(first >> c->bits); first += IRV_LANE_COUNT) {
-    if (first && first % LANES_BETWEEN_CHECKS == 0 &&
+    if (!work && first && first % LANES_BETWEEN_CHECKS == 0 &&
         (irv_cpu_seconds() - start) * total > PATIENCE * seconds * (double)first)
       break;
     for (size_t lane = 0; lane < IRV_LANE_COUNT; lane++)
@@ -157,11 +158,12 @@ static irv_solver_answer search(const compiler *c, irv_row goal, double seconds,
       if (rows.at[goal].lanes[lane]) *found = first + lane;
   }
   free(rows.storage);
+  if (work) *work += cost(c) * (double)first / total;
   if (any) return IRV_SAT;
   return first >> c->bits ? IRV_UNSAT : IRV_GAVE_UP;
 }
 
-irv_solver_answer irv_enumerate(irv_term formula, double seconds, irv_model **model) {
+irv_solver_answer irv_enumerate(irv_term formula, double seconds, double *work, irv_model **model) {
   irv_term_list terms = {0};
   irv_term_collect(&formula, 1, &terms);
   irv_solver_answer answer = IRV_GAVE_UP;
@@ -176,7 +178,7 @@ irv_solver_answer irv_enumerate(irv_term formula, double seconds, irv_model **mo
       row = compile(&c, terms.items[i]);
       irv_map_at(&c.rows, terms.items[i])->number = row;
     }
-    if (cost(&c) <= seconds) answer = search(&c, row, seconds, &found);
+    if (cost(&c) <= seconds) answer = search(&c, row, seconds, work, &found);
     irv_lane_program_free(&c.program);
     irv_map_free(&c.rows);
   }

@@ -5,5 +5,6 @@
 #include "oracle/smt/solver.h"
 
 // Returns IRV_GAVE_UP at once if that would take more than about `seconds`, or if the formula has
-// functions, floating point or terms past 64 bits. With IRV_SAT, stores a model in `*model`.
-irv_solver_answer irv_enumerate(irv_term formula, double seconds, irv_model **model);
+// functions, floating point or terms past 64 bits. With IRV_SAT, stores a model in `*model`. If
+// `work` is set, no clock is read, and the work done is added to it.
+irv_solver_answer irv_enumerate(irv_term formula, double seconds, double *work, irv_model **model);

@@ -183,7 +183,10 @@ static irv_solver_answer search_model(irv_solver *solver, const search *s, irv_t
 
 irv_solver_answer irv_solver_check(irv_solver *solver, const irv_query *query, irv_model **model) {
   assert(query->formula->width == 1);
-  const double deadline = irv_solver_clock(solver) + query->seconds;
+  solver->counted = query->work ? query->formula->graph : NULL;
+  solver->work = 0;
+  solver->owns_context = false;
+  const double start = irv_solver_clock(solver), deadline = start + query->seconds;
   solver->stats.queries++;
   search s = {.formula = query->formula};
   const irv_term instances = query->forall_count ? first_instances(query) : query->formula;
@@ -199,5 +202,7 @@ irv_solver_answer irv_solver_check(irv_solver *solver, const irv_query *query, i
   IRV_VEC_FREE(s.universals);
   IRV_VEC_FREE(s.proposals);
   irv_map_free(&s.dependent);
+  if (query->work) *query->work += irv_solver_clock(solver) - start;
+  solver->counted = NULL;
   return answer;
 }

@@ -18,6 +18,10 @@ typedef struct irv_query {
   const irv_term *guesses;
   size_t guess_count;
   double seconds; // of CPU time
+  // If set, `seconds` limits counted work instead, and the work done is added here. A second of
+  // work is as many steps, of Z3's and of irvet's own, as usually take that long. The answer and
+  // the model then depend neither on the machine nor on earlier queries.
+  double *work;
 } irv_query;
 
 typedef enum irv_solver_answer {

@@ -16,6 +16,7 @@ typedef struct irv_z3_node {
 typedef struct irv_z3 {
   Z3_context z3;
   Z3_tactic tactic;
+  uint64_t steps; // that the context has counted
   timer_t timer;
   IRV_VEC(irv_z3_node) nodes;
   IRV_VEC(Z3_ast) held;

@@ -1,10 +1,13 @@
 // The child's side: it answers each request within its limits.
 #include "oracle/smt/z3.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/time.h>
 #include <unistd.h>
+
+enum { LARGEST_REUSED_BYTES = 32 << 20 };
 
 // After an error Z3's objects cannot be trusted. The parent starts another child.
 static void on_error(Z3_context context, Z3_error_code code) {
@@ -55,28 +58,6 @@ static void limit_time(const irv_z3 *s, double seconds) {
   setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, hard}, NULL);
 }
 
-static irv_solver_answer solve(irv_z3 *s, const irv_wire_request *request, irv_buffer *reply) {
-  const double deadline = irv_cpu_seconds() + request->seconds;
-  limit_time(s, IRV_MIN(request->seconds, 1e8) + 1e-6);
-  const bool as_bits = request->theory == IRV_AS_BITS;
-  Z3_solver solver =
-      as_bits ? Z3_mk_solver_from_tactic(s->z3, s->tactic) : Z3_mk_simple_solver(s->z3);
-  Z3_solver_inc_ref(s->z3, solver);
-  read_nodes(s, request);
-  (as_bits ? irv_z3_assert_bits : irv_z3_assert_integers)(s, solver);
-  const Z3_lbool result = Z3_solver_check(s->z3, solver);
-  limit_time(s, 0);
-  irv_solver_answer answer = result == Z3_L_TRUE ? IRV_SAT : IRV_UNSAT;
-  if (result == Z3_L_TRUE) write_model(s, solver, reply);
-  if (result == Z3_L_UNDEF) {
-    answer = irv_cpu_seconds() + 0.01 > deadline ? IRV_OUT_OF_TIME : IRV_GAVE_UP;
-    if (strstr(Z3_solver_get_reason_unknown(s->z3, solver), "mem")) answer = IRV_OUT_OF_MEMORY;
-  }
-  Z3_solver_dec_ref(s->z3, solver);
-  while (s->held.count) Z3_dec_ref(s->z3, IRV_POP(s->held));
-  return answer;
-}
-
 static Z3_tactic make_tactic(Z3_context z3) {
   static const char *const steps[] = {"simplify", "bit-blast", "sat"};
   Z3_tactic all = NULL;
@@ -89,16 +70,71 @@ static Z3_tactic make_tactic(Z3_context z3) {
   return all;
 }
 
+static void renew_context(irv_z3 *s) {
+  if (s->z3) Z3_del_context(s->z3);
+  Z3_config config = Z3_mk_config();
+  s->z3 = Z3_mk_context_rc(config);
+  Z3_del_config(config);
+  if (!s->z3) _exit(IRV_EXIT_OUT_OF_MEMORY);
+  Z3_set_error_handler(s->z3, on_error);
+  s->tactic = make_tactic(s->z3);
+  s->steps = 0;
+}
+
+static void limit_steps(const irv_z3 *s, uint64_t steps) {
+  char digits[16];
+  snprintf(digits, sizeof digits, "%u", (unsigned)steps);
+  Z3_update_param_value(s->z3, "rlimit", digits);
+}
+
+// Returns the steps that the context has counted since the last call.
+static uint64_t take_steps(irv_z3 *s, Z3_solver solver) {
+  const uint64_t before = s->steps;
+  Z3_stats stats = Z3_solver_get_statistics(s->z3, solver);
+  Z3_stats_inc_ref(s->z3, stats);
+  for (unsigned i = 0; i < Z3_stats_size(s->z3, stats); i++)
+    if (!strcmp(Z3_stats_get_key(s->z3, stats, i), "rlimit count"))
+      s->steps = Z3_stats_is_uint(s->z3, stats, i)
+                     ? Z3_stats_get_uint_value(s->z3, stats, i)
+                     : (uint64_t)Z3_stats_get_double_value(s->z3, stats, i);
+  Z3_stats_dec_ref(s->z3, stats);
+  return (uint32_t)(s->steps - before); // older releases report only the low half
+}
+
+static irv_solver_answer solve(irv_z3 *s, const irv_wire_request *request, irv_buffer *reply,
+                               uint64_t *steps) {
+  limit_steps(s, request->steps);
+  const double deadline = irv_cpu_seconds() + request->seconds;
+  limit_time(s, IRV_MIN(request->seconds, 1e8) + 1e-6);
+  const bool as_bits = request->theory == IRV_AS_BITS;
+  Z3_solver solver =
+      as_bits ? Z3_mk_solver_from_tactic(s->z3, s->tactic) : Z3_mk_simple_solver(s->z3);
+  Z3_solver_inc_ref(s->z3, solver);
+  read_nodes(s, request);
+  (as_bits ? irv_z3_assert_bits : irv_z3_assert_integers)(s, solver);
+  const Z3_lbool result = Z3_solver_check(s->z3, solver);
+  limit_time(s, 0);
+  if (request->steps) *steps = take_steps(s, solver);
+  irv_solver_answer answer = result == Z3_L_TRUE ? IRV_SAT : IRV_UNSAT;
+  if (result == Z3_L_TRUE) write_model(s, solver, reply);
+  if (result == Z3_L_UNDEF) {
+    const bool is_spent = request->steps && *steps >= request->steps;
+    answer = is_spent || irv_cpu_seconds() + 0.01 > deadline ? IRV_OUT_OF_TIME : IRV_GAVE_UP;
+    if (strstr(Z3_solver_get_reason_unknown(s->z3, solver), "mem")) answer = IRV_OUT_OF_MEMORY;
+  }
+  Z3_solver_dec_ref(s->z3, solver);
+  while (s->held.count) Z3_dec_ref(s->z3, IRV_POP(s->held));
+  return answer;
+}
+
 void irv_z3_serve(void *solver, int channel) {
   char megabytes[24];
   snprintf(megabytes, sizeof megabytes, "%zu", ((const irv_solver *)solver)->memory_mb);
   Z3_global_param_set("memory_max_size", megabytes);
-  Z3_config config = Z3_mk_config();
-  irv_z3 s = {.z3 = Z3_mk_context_rc(config)};
-  Z3_del_config(config);
-  if (!s.z3) _exit(IRV_EXIT_OUT_OF_MEMORY);
-  Z3_set_error_handler(s.z3, on_error);
-  s.tactic = make_tactic(s.z3);
+  // Z3 makes and frees tables of megabytes. Fresh pages for them would cost more than most queries.
+  mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES);
+  mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED_BYTES);
+  irv_z3 s = {0};
   signal(SIGINT, SIG_IGN);
   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT};
   if (timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &s.timer)) _exit(EXIT_FAILURE);
@@ -109,7 +145,9 @@ void irv_z3_serve(void *solver, int channel) {
     irv_wire_reply head = {0};
     reply.size = 0;
     irv_buffer_add(&reply, &head, sizeof head);
-    head.answer = solve(&s, (const void *)request.data, &reply);
+    const irv_wire_request *asked = (const void *)request.data;
+    if (!s.z3 || asked->afresh) renew_context(&s);
+    head.answer = solve(&s, asked, &reply, &head.steps);
     head.seconds = irv_cpu_seconds() - reported;
     reported += head.seconds;
     memcpy(reply.data, &head, sizeof head);

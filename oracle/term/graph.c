@@ -33,6 +33,11 @@ void irv_terms_free(irv_terms *graph) {
 
 uint32_t irv_terms_count(const irv_terms *graph) { return graph->count; }
 
+double irv_terms_work(const irv_terms *graph) {
+  const double seconds_a_step = 150e-9;
+  return seconds_a_step * (double)graph->steps;
+}
+
 static bool has_shape(const void *item, const void *key) {
   const irv_term t = item;
   const shape *s = key;
@@ -59,6 +64,7 @@ static irv_term constant(irv_terms *graph, uint32_t width, const uint64_t *words
                                .ones = words[0],
                                .zeros = ~words[0] & irv_term_mask(width)};
   const shape s = {&head, words, words_for(width) * sizeof *words};
+  graph->steps++;
   uint64_t hash = width;
   for (size_t i = 0; i < words_for(width); i++) hash = irv_hash_mix(hash, words[i]);
   const irv_term found = irv_table_find(&graph->nodes, hash, has_shape, &s);
@@ -155,6 +161,7 @@ int64_t irv_term_log2(irv_term t) {
 
 static irv_term operation(struct irv_term_node *head, const irv_term *args) {
   const shape s = {head, (const void *)args, head->count * sizeof(irv_term)};
+  head->graph->steps++;
   uint64_t hash = irv_hash_mix((uint64_t)head->width << 8 | head->op, head->param);
   for (size_t i = 0; i < head->count; i++) {
     assert(args[i]->graph == head->graph);

@@ -12,6 +12,7 @@ struct irv_terms {
   irv_table extracts; // remembered results of irv_bv_extract()
   irv_map equations;  // by the difference of their sides
   irv_term booleans[2];
+  uint64_t steps; // terms looked up or walked over
   uint32_t count;
   uint32_t variables;
   uint32_t functions;

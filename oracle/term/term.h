@@ -75,6 +75,9 @@ void irv_terms_free(irv_terms *graph);
 // Returns the number of terms, which is above every id.
 uint32_t irv_terms_count(const irv_terms *graph);
 
+// Returns the work done on the graph so far, in the seconds that so many steps usually take.
+double irv_terms_work(const irv_terms *graph);
+
 // Constants. Values are taken modulo 2^width; irv_bv_int() extends the sign.
 irv_term irv_bv_bool(irv_terms *graph, bool value);
 irv_term irv_bv_uint(irv_terms *graph, uint32_t width, uint64_t value);

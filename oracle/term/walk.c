@@ -19,6 +19,7 @@ irv_term irv_term_rewrite(irv_term root, irv_map *map, irv_term_rewriter *rewrit
       continue;
     }
     stack.count--;
+    t->graph->steps++;
     args.count = 0;
     for (size_t i = 0; i < t->count; i++) IRV_PUSH(args, irv_term_map_get(map, t->args[i]));
     irv_term_map_put(map, t, rewrite(context, t, args.items));

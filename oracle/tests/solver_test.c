@@ -251,6 +251,64 @@ IRV_TEST(the_next_query_is_answered_after_a_limit_or_a_crash) {
   irv_terms_free(g);
 }
 
+typedef struct counted_answer {
+  irv_solver_answer answer;
+  uint64_t a;
+  double work;
+} counted_answer;
+
+// Asks for two numbers of `width` bits that solve an equation, as many pairs do.
+static counted_answer ask_counted(irv_solver *solver, uint32_t width, double limit) {
+  irv_terms *g = irv_terms_new();
+  const irv_term a = irv_bv_var(g, width);
+  const irv_term b = irv_bv_var(g, width);
+  const irv_term mixed = irv_bv_xor(irv_bv_mul(a, irv_bv_xor(a, b)), irv_bv_mul(b, b));
+  counted_answer result = {0};
+  const irv_query query = {irv_bv_eq(mixed, irv_term_like(a, 1234567)), .seconds = limit,
+                           .work = &result.work};
+  irv_model *model = NULL;
+  result.answer = irv_solver_check(solver, &query, &model);
+  if (model) result.a = irv_term_uint(irv_model_eval(model, a));
+  irv_model_free(model);
+  irv_terms_free(g);
+  return result;
+}
+
+IRV_TEST(a_counted_answer_does_not_depend_on_earlier_queries) {
+  irv_solver *used = irv_solver_new(0);
+  unsigned answered = 0, cut_short = 0;
+  for (int round = 0; round < 6; round++) {
+    const double limit = 0.002 * (1 << 2 * round);
+    irv_solver *fresh = irv_solver_new(0);
+    const counted_answer expected = ask_counted(fresh, 32, limit);
+    assert_true(irv_solver_totals(fresh).solved_by_z3 > 0);
+    irv_solver_free(fresh);
+    ask_counted(used, 24, 0.02);
+    const counted_answer got = ask_counted(used, 32, limit);
+    assert_int_equal(got.answer, expected.answer);
+    assert_int_equal(got.a, expected.a);
+    assert_true(got.work == expected.work);
+    answered += got.answer == IRV_SAT;
+    cut_short += got.answer == IRV_OUT_OF_TIME;
+  }
+  assert_true(answered && cut_short);
+  irv_solver_free(used);
+}
+
+IRV_TEST(a_counted_limit_ends_a_hard_query_and_does_not_outlive_it) {
+  irv_terms *g = irv_terms_new();
+  irv_solver *solver = irv_solver_new(0);
+  double work = 0;
+  const irv_query query = {factoring(g, 180), .seconds = 0.02, .work = &work};
+  assert_int_equal(irv_solver_check(solver, &query, NULL), IRV_OUT_OF_TIME);
+  assert_true(work >= query.seconds && work < 2 * query.seconds);
+  const irv_term x = irv_bv_var(g, 64);
+  const irv_term square = irv_bv_eq(irv_bv_mul(x, x), irv_term_like(x, 1522756));
+  assert_int_equal(ask_z3(solver, square, IRV_AS_BITS, 60), IRV_SAT);
+  irv_solver_free(solver);
+  irv_terms_free(g);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(answers_agree_with_enumeration),
@@ -259,6 +317,8 @@ int main(void) {
       cmocka_unit_test(functions_are_consistent),
       cmocka_unit_test(a_universal_variable_is_solved_for),
       cmocka_unit_test(the_next_query_is_answered_after_a_limit_or_a_crash),
+      cmocka_unit_test(a_counted_answer_does_not_depend_on_earlier_queries),
+      cmocka_unit_test(a_counted_limit_ends_a_hard_query_and_does_not_outlive_it),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
