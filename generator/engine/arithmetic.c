@@ -120,6 +120,8 @@ irv_value *irv_gen_binary(irv_gen *g, const irv_type *type, unsigned fuel) {
 irv_predicate irv_gen_predicate(irv_gen *g, const irv_type *type) {
   if (irv_type_is_float_like(type)) {
     if (irv_gen_percent(g, 2)) return irv_gen_percent(g, 50) ? IRV_FCMP_FALSE : IRV_FCMP_TRUE;
+    // Programs write these far more than the rest, so passes look for them first.
+    if (irv_gen_percent(g, 25)) return irv_gen_percent(g, 50) ? IRV_FCMP_OLT : IRV_FCMP_OGT;
     return (irv_predicate)(IRV_FCMP_OEQ + irv_gen_below(g, IRV_FCMP_TRUE - IRV_FCMP_OEQ));
   }
   const size_t count = irv_gen_percent(g, 15) ? 2 : IRV_ICMP_SLE - IRV_ICMP_EQ + 1;
@@ -159,7 +161,21 @@ irv_value *irv_gen_negation(irv_gen *g, const irv_type *type, unsigned fuel) {
                              irv_gen_spread(g, type, irv_const_all_ones(scalar)));
 }
 
+// Writes a select whose arms are what its condition compares, or nearly.
+static irv_value *select_of_compared(irv_gen *g, const irv_type *type, unsigned fuel) {
+  const unsigned other_fuel = right_fuel(g, &fuel);
+  irv_value *arms[2] = {irv_gen_value(g, type, fuel)};
+  arms[1] = irv_gen_partner(g, arms[0], other_fuel, 35);
+  irv_value *test = irv_gen_emit_compare(g, irv_gen_predicate(g, type), arms[0], arms[1]);
+  if (irv_gen_percent(g, 25)) arms[1] = irv_gen_partner(g, arms[1], 0, 60);
+  const bool swap = irv_gen_percent(g, 50);
+  return irv_gen_emit_select(g, test, arms[swap], arms[!swap]);
+}
+
 irv_value *irv_gen_select(irv_gen *g, const irv_type *type, unsigned fuel) {
+  const bool is_number = irv_type_is_float_like(type) || irv_type_is_int_like(type);
+  if (is_number && irv_gen_width(type) > 1 && irv_gen_percent(g, 25))
+    return select_of_compared(g, type, fuel ? fuel - 1 : 0);
   const bool by_lane = irv_type_is_vector(type) && irv_gen_percent(g, 75);
   const irv_type *test_type = by_lane ? irv_type_with_scalar(type, g->bool_type) : g->bool_type;
   unsigned test_fuel = irv_gen_share(g, &fuel);

@@ -246,6 +246,24 @@ void irv_gen_branch_effects(irv_gen *g, unsigned fuel) {
   if (g->body.branch_depth < MAX_DEPTH) write_region(g, NULL, fuel);
 }
 
+void irv_gen_fork(irv_gen *g, irv_value *condition, bool both_arms, irv_block *from[2]) {
+  irv_block *join = irv_block_create(g->context);
+  from[0] = irv_block_create(g->context);
+  from[1] = both_arms ? irv_block_create(g->context) : g->body.at.block;
+  irv_gen_keep(g, irv_build_cond_br(g->body.at, condition, from[0], both_arms ? from[1] : join));
+  for (unsigned i = 0; i <= both_arms; i++) {
+    irv_gen_enter(g, from[i]);
+    irv_gen_keep(g, irv_build_br(g->body.at, join));
+  }
+  irv_gen_enter(g, join);
+}
+
+irv_value *irv_gen_phi_of(irv_gen *g, irv_value *const values[2], irv_block *const from[2]) {
+  irv_inst *phi = irv_as_inst(irv_build_phi(g->body.at, values[0]->type));
+  for (size_t i = 0; i < 2; i++) irv_phi_add(phi, values[i], from[i]);
+  return &phi->value;
+}
+
 void irv_gen_return(irv_gen *g, unsigned fuel) {
   irv_value *value = irv_gen_sequence(g, g->body.result, fuel);
   irv_gen_keep(g, irv_build_ret(g->body.at, value));

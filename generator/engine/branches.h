@@ -12,6 +12,13 @@ irv_gen_action irv_gen_branch_effects;
 // Writes a test that leaves the function early, or says that it cannot fail.
 irv_gen_action irv_gen_guard;
 
+// Writes a branch with two empty arms or, unless `both_arms`, one, and goes on where they meet.
+// Stores the two blocks that lead there.
+void irv_gen_fork(irv_gen *g, irv_value *condition, bool both_arms, irv_block *from[2]);
+
+// Writes a phi after irv_gen_fork(). It is not yet in scope.
+irv_value *irv_gen_phi_of(irv_gen *g, irv_value *const values[2], irv_block *const from[2]);
+
 // Ends the present block with a return.
 void irv_gen_return(irv_gen *g, unsigned fuel);
 

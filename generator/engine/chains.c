@@ -64,20 +64,44 @@ irv_value *irv_gen_chain(irv_gen *g, const irv_type *type, unsigned fuel) {
   return value;
 }
 
-irv_value *irv_gen_parallel(irv_gen *g, const irv_type *type, unsigned fuel) {
-  const bool compares = irv_gen_width(type) == 1 && irv_gen_percent(g, 50);
-  const irv_type *side =
-      compares ? irv_type_with_scalar(type, irv_type_scalar(irv_gen_number_type(g))) : type;
-  irv_value *left = irv_gen_value(g, side, 1 + irv_gen_below(g, fuel / 2));
-  irv_value *right = irv_gen_counterpart_of(g, left);
-  if (!right) return compares ? irv_gen_compare(g, type, 0) : left;
-  if (compares) return irv_gen_emit_compare(g, irv_gen_predicate(g, side), left, right);
-  if (irv_gen_maybe(g, IRV_GEN_SELECTS, 25))
-    return irv_gen_emit_select(g, irv_gen_value(g, g->bool_type, 0), left, right);
-  step joint = draw_step(g, type);
-  if (g->careful) joint = (step){irv_gen_binary_opcode(g, type, true)};
+irv_value *irv_gen_combine(irv_gen *g, irv_value *left, irv_value *right) {
+  step joint =
+      g->careful ? (step){irv_gen_binary_opcode(g, left->type, true)} : draw_step(g, left->type);
   joint.operand = right;
   return take_step(g, &joint, left);
+}
+
+// Returns a number that an instruction is made of, directly or not, and that is itself computed.
+static irv_value *ingredient(irv_gen *g, const irv_value *value) {
+  const irv_inst *inst = irv_as_inst(value);
+  if (!inst || inst->op.code == IRV_OP_PHI) return NULL;
+  const uint32_t start = irv_gen_below(g, value->num_operands);
+  for (uint32_t i = 0; i < value->num_operands; i++) {
+    irv_value *operand = irv_operand(value, (start + i) % value->num_operands);
+    const irv_type *type = operand->type;
+    if (!irv_as_inst(operand) || !irv_gen_handles(type) || irv_type_is_pointer(type)) continue;
+    irv_value *deeper = irv_gen_percent(g, 30) ? ingredient(g, operand) : NULL;
+    return deeper ? deeper : operand;
+  }
+  return NULL;
+}
+
+irv_value *irv_gen_second_use(irv_gen *g, const irv_type *type, unsigned fuel) {
+  irv_value *value = irv_gen_value(g, type, fuel), *inner = ingredient(g, value);
+  if (!inner) return value;
+  if (inner->type == type) {
+    // A select shows the inner value even on the inputs where the outer one is poison.
+    if (irv_gen_percent(g, 30)) return irv_gen_combine(g, value, inner);
+    return irv_gen_emit_select(g, irv_gen_value(g, g->bool_type, 0), value, inner);
+  }
+  if (irv_type_is_vector(inner->type) &&
+      (!irv_type_is_vector(type) || type->count != inner->type->count))
+    return value;
+  if (irv_gen_width(inner->type) > 1) {
+    irv_value *bound = irv_gen_constant(g, inner->type);
+    inner = irv_gen_emit_compare(g, irv_gen_predicate(g, inner->type), inner, bound);
+  }
+  return irv_gen_emit_select(g, inner, value, irv_gen_operand(g, type, 0, 50));
 }
 
 irv_value *irv_gen_rivals(irv_gen *g, const irv_type *type, unsigned fuel) {

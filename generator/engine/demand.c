@@ -1,5 +1,6 @@
 #include "generator/engine/demand.h"
 
+#include "generator/engine/alike.h"
 #include "generator/engine/arc.h"
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/branches.h"
@@ -13,6 +14,7 @@
 #include "generator/engine/loops.h"
 #include "generator/engine/memory.h"
 #include "generator/engine/pointers.h"
+#include "generator/engine/tables.h"
 #include "generator/engine/twins.h"
 #include "generator/engine/types.h"
 #include "generator/engine/vectors.h"
@@ -50,18 +52,27 @@ static const struct {
   {irv_gen_cast,            F(CASTS),                       1, { 4, 22, 16,   4, 20, 16,   0,  0}},
   {irv_gen_bitcast,         F(CASTS),                       1, { 0,  3,  3,   2,  8,  4,   0,  0}},
   {irv_gen_freeze,          F(FREEZES),                     1, { 8, 12,  8,   8, 10,  8,   2,  1}},
-  {irv_gen_intrinsic,       F(INTRINSICS),                  1, { 6, 24, 32,   5, 22, 28,   0,  0}},
+  {irv_gen_intrinsic,       F(INTRINSICS),                  1, {12, 24, 32,   8, 22, 28,   0,  0}},
   {irv_gen_idiom,           F(IDIOMS),                      2, {36, 36, 28,  26, 26, 22,   0,  0}},
   {irv_gen_twin,            F(TWINS),                       1, { 8,  6,  6,   6,  6,  6,   0,  0}},
   {irv_gen_chain,           0,                              2, { 0, 45, 22,   0, 28, 16,   0,  0}},
   {irv_gen_parallel,        F(TWINS),                       3, {22, 26, 20,  16, 34, 26,   0,  0}},
+  {irv_gen_alike,           0,                              3, {10, 14, 12,   0,  0,  0,   0,  0}},
+  {irv_gen_alike,           F(VECTORS),                     2, { 3,  3,  3,   9, 12, 10,   0,  0}},
+  {irv_gen_alike,           F(BRANCHES),                    3, { 3,  5,  4,   0,  0,  0,   0,  0}},
+  {irv_gen_of_phis,         F(BRANCHES),                    3, { 2,  3,  2,   0,  1,  1,   0,  0}},
+  {irv_gen_second_use,      0,                              3, { 6, 10,  8,   6, 10,  8,   0,  0}},
+  {irv_gen_test_table,      F(SELECTS),                     3, { 5,  2,  0,   0,  0,  0,   0,  0}},
+  {irv_gen_switch_table,    F(BRANCHES),                    3, { 2,  5,  2,   0,  0,  0,   0,  0}},
   {irv_gen_rivals,          F(TWINS) | F(FLAGS),            3, { 6, 14, 12,   4, 16, 12,   0,  0}},
   {irv_gen_through_bits,    F(VECTORS) | F(CASTS),          2, { 0,  6,  0,   0,  2,  0,   0,  0}},
   {irv_gen_extract_element, F(VECTORS),                     1, { 6, 16, 16,   0,  0,  0,   0,  0}},
   {irv_gen_reduction,       F(VECTORS),                     1, { 5,  6,  4,   0,  0,  0,   0,  0}},
   {irv_gen_across_lanes,    F(VECTORS),                     3, { 6,  5,  4,   0,  0,  0,   0,  0}},
   {irv_gen_insert_element,  F(VECTORS),                     1, { 0,  0,  0,   1,  4,  4,   0,  0}},
-  {irv_gen_shuffle,         F(VECTORS),                     1, { 0,  0,  0,   3,  9,  9,   0,  0}},
+  {irv_gen_shuffle,         F(VECTORS),                     1, { 0,  0,  0,   2,  5,  5,   0,  0}},
+  {irv_gen_permutation,     F(VECTORS),                     1, { 0,  0,  0,   2,  4,  4,   0,  0}},
+  {irv_gen_splat,           F(VECTORS),                     2, { 0,  0,  0,   1,  2,  2,   0,  0}},
   {irv_gen_lane_by_lane,    F(VECTORS),                     3, { 0,  0,  0,   1,  2,  2,   0,  0}},
   {irv_gen_extract_value,   F(AGGREGATES),                  2, { 0, 10, 10,   0,  3,  3,   0,  0}},
   {irv_gen_insert_value,    0,                              1, { 0,  0,  0,   0,  0,  0,   0, 20}},

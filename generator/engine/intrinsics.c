@@ -151,7 +151,10 @@ static const irv_type *overload_type(irv_gen *g, irv_intrinsic intrinsic, char l
 
 irv_value *irv_gen_intrinsic(irv_gen *g, const irv_type *type, unsigned fuel) {
   const bool tests = irv_gen_width(type) == 1 && irv_gen_percent(g, 85);
+  const bool classifies = tests && g->focus & IRV_GEN_FLOATS &&
+                          irv_gen_intrinsic_fits(g, IRV_INTRINSIC_IS_FPCLASS, type);
   const irv_intrinsic intrinsic = irv_type_is_float_like(type) ? DRAW(g, float_choices, type)
+                                  : classifies                 ? IRV_INTRINSIC_IS_FPCLASS
                                   : tests                      ? DRAW(g, bool_choices, type)
                                                                : DRAW(g, int_choices, type);
   if (intrinsic == IRV_NOT_INTRINSIC) return NULL;

@@ -137,11 +137,14 @@ static irv_value *lane_mask(irv_gen *g, const irv_type *type, unsigned fuel) {
 irv_value *irv_gen_masked_load(irv_gen *g, const irv_type *type, unsigned fuel) {
   if (!fills_bytes(type) || !irv_gen_intrinsic_fits(g, IRV_INTRINSIC_MASKED_LOAD, type))
     return NULL;
-  irv_value *arguments[3] = {irv_gen_address(g, type, false, 0).value};
+  const bool gathers = irv_gen_percent(g, 30);
+  irv_value *arguments[3] = {gathers ? irv_gen_lane_addresses(g, type, false)
+                                     : irv_gen_address(g, type, false, 0).value};
   arguments[1] = lane_mask(g, type, irv_gen_share(g, &fuel));
   arguments[2] = irv_gen_operand(g, type, fuel, 50);
-  const irv_type *overloads[] = {type, g->pointer_type};
-  return irv_gen_emit_intrinsic(g, IRV_INTRINSIC_MASKED_LOAD, overloads, arguments);
+  const irv_type *overloads[] = {type, arguments[0]->type};
+  return irv_gen_emit_intrinsic(
+      g, gathers ? IRV_INTRINSIC_MASKED_GATHER : IRV_INTRINSIC_MASKED_LOAD, overloads, arguments);
 }
 
 void irv_gen_masked_store(irv_gen *g, unsigned fuel) {
@@ -151,10 +154,13 @@ void irv_gen_masked_store(irv_gen *g, unsigned fuel) {
     return;
   }
   irv_value *arguments[3] = {irv_gen_operand(g, type, irv_gen_share(g, &fuel), 30)};
-  arguments[1] = irv_gen_address(g, type, true, 0).value;
+  const bool scatters = irv_gen_percent(g, 30);
+  arguments[1] =
+      scatters ? irv_gen_lane_addresses(g, type, true) : irv_gen_address(g, type, true, 0).value;
   arguments[2] = lane_mask(g, type, fuel);
-  const irv_type *overloads[] = {type, g->pointer_type};
-  irv_gen_emit_intrinsic(g, IRV_INTRINSIC_MASKED_STORE, overloads, arguments);
+  const irv_type *overloads[] = {type, arguments[1]->type};
+  irv_gen_emit_intrinsic(g, scatters ? IRV_INTRINSIC_MASKED_SCATTER : IRV_INTRINSIC_MASKED_STORE,
+                         overloads, arguments);
 }
 
 static void describe_argument(irv_gen *g, irv_inst *call, size_t index, irv_gen_slot at,

@@ -1,6 +1,7 @@
 #include "generator/engine/pointers.h"
 
 #include "generator/engine/arithmetic.h"
+#include "generator/engine/branches.h"
 #include "generator/engine/constants.h"
 #include "generator/engine/globals.h"
 #include "generator/engine/intrinsics.h"
@@ -196,16 +197,9 @@ static irv_gen_slot indexed(irv_gen *g, irv_gen_slot base, const irv_type *type,
 
 // Returns a phi of two values, after a branch with an empty arm.
 static irv_value *by_branch(irv_gen *g, irv_value *condition, irv_value *a, irv_value *b) {
-  irv_block *from = g->body.at.block, *arm = irv_block_create(g->context),
-            *join = irv_block_create(g->context);
-  irv_gen_keep(g, irv_build_cond_br(g->body.at, condition, arm, join));
-  irv_gen_enter(g, arm);
-  irv_gen_keep(g, irv_build_br(g->body.at, join));
-  irv_gen_enter(g, join);
-  irv_inst *phi = irv_as_inst(irv_build_phi(g->body.at, a->type));
-  irv_phi_add(phi, a, arm);
-  irv_phi_add(phi, b, from);
-  return &phi->value;
+  irv_block *from[2];
+  irv_gen_fork(g, condition, false, from);
+  return irv_gen_phi_of(g, (irv_value *[]){a, b}, from);
 }
 
 static irv_gen_slot either(irv_gen *g, irv_gen_slot a, irv_gen_slot b, unsigned fuel) {
@@ -216,6 +210,16 @@ static irv_gen_slot either(irv_gen *g, irv_gen_slot a, irv_gen_slot b, unsigned 
   return irv_gen_keep_slot(g, (irv_gen_slot){chosen, IRV_MIN(a.extent, b.extent),
                                              IRV_MIN(a.before, b.before), IRV_MIN(a.align, b.align),
                                              a.read_only || b.read_only});
+}
+
+// Returns another place for a `type` in the object of `base`, or the same one.
+static irv_gen_slot nearby(irv_gen *g, irv_gen_slot base, const irv_type *type) {
+  const uint32_t room = base.before + base.extent - irv_gen_size_of(g, type);
+  // Mostly a whole number of elements on; else an access that overlaps others in part.
+  const uint32_t unit = irv_gen_percent(g, 75) ? stride_of(g, type) : 1U << irv_gen_below(g, 2);
+  const uint32_t place = unit * irv_gen_below(g, IRV_MIN(room / unit, 3) + 1);
+  if (place == base.before) return base;
+  return irv_gen_offset(g, base, type, (int32_t)place - (int32_t)base.before);
 }
 
 irv_gen_slot irv_gen_address(irv_gen *g, const irv_type *type, bool writable, unsigned fuel) {
@@ -234,18 +238,36 @@ irv_gen_slot irv_gen_address(irv_gen *g, const irv_type *type, bool writable, un
   const irv_type *roomy =
       irv_gen_percent(g, 55) ? irv_type_array(type, 2 + irv_gen_below(g, 3)) : type;
   const irv_gen_slot base = object(g, type, roomy, writable);
-  const uint32_t size = irv_gen_size_of(g, type), room = base.before + base.extent - size;
   const unsigned roll = irv_gen_below(g, 100);
-  if (roll < 10 && fuel && irv_gen_has(g, IRV_GEN_SELECTS))
-    return either(g, base, object(g, type, roomy, writable), fuel);
-  if (roll < 20 && fuel && base.extent >= size + stride_of(g, type))
+  if (roll < 10 && fuel && irv_gen_has(g, IRV_GEN_SELECTS)) {
+    if (roll < 6) return either(g, base, object(g, type, roomy, writable), fuel);
+    const irv_gen_slot first = nearby(g, base, type);
+    return either(g, first, nearby(g, base, type), fuel);
+  }
+  if (roll < 20 && fuel && base.extent >= irv_gen_size_of(g, type) + stride_of(g, type))
     return indexed(g, base, type, fuel - 1);
-  if (roll >= 50 || !room) return base;
-  // Mostly a whole number of elements on; else an access that overlaps others in part.
-  const uint32_t unit = irv_gen_percent(g, 75) ? stride_of(g, type) : 1U << irv_gen_below(g, 2);
-  const uint32_t place = unit * irv_gen_below(g, IRV_MIN(room / unit, 3) + 1);
-  if (place == base.before) return base;
-  return irv_gen_offset(g, base, type, (int32_t)place - (int32_t)base.before);
+  return roll < 50 ? nearby(g, base, type) : base;
+}
+
+irv_value *irv_gen_lane_addresses(irv_gen *g, const irv_type *vector, bool writable) {
+  const irv_type *row = irv_type_array(vector->element, vector->count);
+  const irv_type *index_type = irv_gen_index_type(g);
+  const irv_type *indices = irv_type_with_scalar(vector, index_type);
+  irv_value *operands[] = {irv_gen_address(g, row, writable, 0).value, NULL};
+  // The lanes are in order, all at one place, anywhere, or known only when it runs.
+  const unsigned shape = irv_gen_below(g, 4);
+  const uint32_t place = irv_gen_below(g, vector->count);
+  irv_value *lanes[IRV_GEN_MAX_LANES];
+  for (uint32_t i = 0; i < vector->count; i++)
+    lanes[i] = irv_const_uint(index_type, shape == 0   ? i
+                                          : shape == 1 ? place
+                                                       : irv_gen_below(g, vector->count));
+  operands[1] = irv_const_aggregate(indices, lanes);
+  if (shape == 3)
+    operands[1] = irv_gen_emit_binary(g, IRV_OP_AND, irv_gen_definite(g, indices, 0), operands[1]);
+  const irv_operation op = {IRV_OP_GEP, .type = vector->element, .flags = gep_flags(g, true)};
+  g->made++;
+  return irv_build(g->body.at, &op, operands, 2);
 }
 
 // Returns a pointer with its low bits cleared, or one that is made of its address.
@@ -261,31 +283,67 @@ static irv_value *through_integer(irv_gen *g, irv_value *pointer) {
   return irv_gen_emit_cast(g, IRV_OP_INTTOPTR, address, types[0]);
 }
 
-irv_value *irv_gen_pointer(irv_gen *g, const irv_type *type, unsigned fuel) {
-  const irv_type *element = irv_gen_stored_type(g);
-  if (irv_gen_percent(g, 35)) return irv_gen_address(g, element, false, fuel).value;
-  irv_value *operands[] = {irv_gen_value(g, type, irv_gen_share(g, &fuel)), NULL};
-  if (irv_gen_maybe(g, IRV_GEN_ADDRESSES, 30)) return through_integer(g, operands[0]);
-  const irv_type *index_type = irv_gen_percent(g, 65) ? irv_gen_index_type(g) : irv_gen_int_type(g);
-  operands[1] = !fuel && irv_gen_percent(g, 50)
-                    ? irv_const_int(index_type, (int64_t)irv_gen_below(g, 7) - 2)
-                    : irv_gen_value(g, index_type, fuel);
+// Writes a step of any length over elements, which need not stay within the object.
+static irv_value *any_step(irv_gen *g, irv_value *base, const irv_type *element,
+                           const irv_type *index_type, unsigned fuel) {
+  irv_value *operands[] = {base, !fuel && irv_gen_percent(g, 50)
+                                     ? irv_const_int(index_type, (int64_t)irv_gen_below(g, 7) - 2)
+                                     : irv_gen_value(g, index_type, fuel)};
   return irv_gen_keep(g, emit_gep(g, element, operands, 2, true));
 }
 
+static const irv_type *any_index_type(irv_gen *g) {
+  return irv_gen_percent(g, 65) ? irv_gen_index_type(g) : irv_gen_int_type(g);
+}
+
+// Stores two pointers that are each up to two steps from one base, mostly over one type.
+static void related_pointers(irv_gen *g, unsigned fuel, irv_value *pair[2]) {
+  const irv_type *element = irv_gen_stored_type(g), *index_type = any_index_type(g);
+  irv_value *base = irv_gen_value(g, g->pointer_type, 0);
+  for (unsigned i = 0; i < 2; i++) {
+    static const uint8_t lengths[2][4] = {{1, 1, 1, 2}, {0, 1, 1, 1}};
+    pair[i] = i && irv_gen_percent(g, 15) ? pair[0] : base;
+    for (unsigned steps = IRV_GEN_PICK(g, lengths[i]); steps; steps--) {
+      if (irv_gen_percent(g, 20)) element = irv_gen_stored_type(g);
+      pair[i] = any_step(g, pair[i], element, index_type, irv_gen_share(g, &fuel) / 2);
+    }
+  }
+}
+
+irv_value *irv_gen_pointer(irv_gen *g, const irv_type *type, unsigned fuel) {
+  const irv_type *element = irv_gen_stored_type(g);
+  if (irv_gen_percent(g, 35)) return irv_gen_address(g, element, false, fuel).value;
+  if (fuel && irv_gen_percent(g, 25)) {
+    irv_value *pair[2];
+    related_pointers(g, fuel, pair);
+    if (irv_gen_percent(g, 40)) return pair[0];
+    return either(g, (irv_gen_slot){pair[0]}, (irv_gen_slot){pair[1]}, 0).value;
+  }
+  irv_value *base = irv_gen_value(g, type, irv_gen_share(g, &fuel));
+  if (irv_gen_maybe(g, IRV_GEN_ADDRESSES, 30)) return through_integer(g, base);
+  return any_step(g, base, element, any_index_type(g), fuel);
+}
+
 irv_value *irv_gen_of_addresses(irv_gen *g, const irv_type *type, unsigned fuel) {
-  irv_value *first = irv_gen_value(g, g->pointer_type, irv_gen_share(g, &fuel));
-  if (irv_type_is_bool(type)) {
-    irv_value *second = irv_gen_partner(g, first, fuel, 35);
+  const bool tests = irv_type_is_bool(type);
+  irv_value *pair[2];
+  if (irv_gen_has(g, IRV_GEN_MEMORY) && irv_gen_percent(g, 50)) {
+    related_pointers(g, fuel, pair);
+  } else {
+    pair[0] = irv_gen_value(g, g->pointer_type, irv_gen_share(g, &fuel));
+    if (!tests && irv_gen_percent(g, 50)) {
+      irv_value *number = irv_gen_emit_cast(g, IRV_OP_PTRTOINT, pair[0], type);
+      return irv_gen_emit_by(g, IRV_OP_AND, 0, number, (2U << irv_gen_below(g, 4)) - 1);
+    }
+    pair[1] = irv_gen_partner(g, pair[0], fuel, tests ? 35 : 0);
+  }
+  if (tests) {
     const irv_predicate predicate = irv_gen_percent(g, 50)   ? irv_gen_predicate(g, type)
                                     : irv_gen_percent(g, 50) ? IRV_ICMP_EQ
                                                              : IRV_ICMP_NE;
-    return irv_gen_emit_compare(g, predicate, first, second);
+    return irv_gen_emit_compare(g, predicate, pair[0], pair[1]);
   }
-  irv_value *number = irv_gen_emit_cast(g, IRV_OP_PTRTOINT, first, type);
-  if (irv_gen_percent(g, 40))
-    return irv_gen_emit_by(g, IRV_OP_AND, 0, number, (2U << irv_gen_below(g, 4)) - 1);
-  irv_value *second = irv_gen_partner(g, first, fuel, 0);
+  irv_value *number = irv_gen_emit_cast(g, IRV_OP_PTRTOINT, pair[0], type);
   return irv_gen_emit_binary(g, IRV_OP_SUB, number,
-                             irv_gen_emit_cast(g, IRV_OP_PTRTOINT, second, type));
+                             irv_gen_emit_cast(g, IRV_OP_PTRTOINT, pair[1], type));
 }

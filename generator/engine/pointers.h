@@ -13,6 +13,10 @@ irv_gen_maker irv_gen_of_addresses;
 // Returns a pointer at which a `type` can be loaded and, if `writable`, stored.
 irv_gen_slot irv_gen_address(irv_gen *g, const irv_type *type, bool writable, unsigned fuel);
 
+// Returns a vector of pointers, which is not in scope, at each of which a lane of `vector` can be
+// loaded and, if `writable`, stored.
+irv_value *irv_gen_lane_addresses(irv_gen *g, const irv_type *vector, bool writable);
+
 // Writes the address `offset` bytes on from `base`, in one of several spellings, and returns it.
 irv_gen_slot irv_gen_offset(irv_gen *g, irv_gen_slot base, const irv_type *element, int32_t offset);
 

@@ -2,6 +2,7 @@
 
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/constants.h"
+#include "generator/engine/intrinsics.h"
 #include "generator/engine/pointers.h"
 #include "generator/engine/twins.h"
 #include "generator/engine/types.h"
@@ -67,18 +68,45 @@ static irv_value *shuffle_mask(irv_gen *g, uint32_t count, uint32_t lanes, uint3
   return irv_const_aggregate(type, mask);
 }
 
-irv_value *irv_gen_shuffle(irv_gen *g, const irv_type *type, unsigned fuel) {
+const irv_type *irv_gen_shuffled_type(irv_gen *g, const irv_type *type) {
   const uint32_t lanes = irv_gen_lanes(type);
   const uint32_t lengths[] = {
       lanes, lanes, lanes, lanes, g->lanes[0], g->lanes[1], IRV_MIN(2 * lanes, 8), (lanes + 1) / 2};
-  const irv_type *from = irv_type_vector(type->element, IRV_GEN_PICK(g, lengths), false);
-  const uint32_t sources = 1 + irv_gen_percent(g, 55);
-  const unsigned other_fuel = sources == 2 ? irv_gen_below(g, fuel / 2 + 1) : 0;
-  irv_value *first = irv_gen_value(g, from, fuel - other_fuel);
-  irv_value *second =
-      sources == 2 ? irv_gen_partner(g, first, other_fuel, 25) : irv_const_poison(from);
-  return emit(g, IRV_OP_SHUFFLEVECTOR, first, second,
-              shuffle_mask(g, irv_gen_lanes(type), irv_gen_lanes(from), sources));
+  return irv_type_vector(type->element, IRV_GEN_PICK(g, lengths), false);
+}
+
+irv_value *irv_gen_emit_shuffle(irv_gen *g, const irv_type *type, irv_value *first,
+                                irv_value *second) {
+  irv_value *mask =
+      shuffle_mask(g, irv_gen_lanes(type), irv_gen_lanes(first->type), second ? 2 : 1);
+  return emit(g, IRV_OP_SHUFFLEVECTOR, first, second ? second : irv_const_poison(first->type),
+              mask);
+}
+
+irv_value *irv_gen_permutation(irv_gen *g, const irv_type *type, unsigned fuel) {
+  return irv_gen_emit_shuffle(g, type, irv_gen_value(g, irv_gen_shuffled_type(g, type), fuel),
+                              NULL);
+}
+
+irv_value *irv_gen_shuffle(irv_gen *g, const irv_type *type, unsigned fuel) {
+  const unsigned other_fuel = irv_gen_below(g, fuel / 2 + 1);
+  irv_value *first = irv_gen_value(g, irv_gen_shuffled_type(g, type), fuel - other_fuel);
+  return irv_gen_emit_shuffle(g, type, first, irv_gen_partner(g, first, other_fuel, 25));
+}
+
+irv_value *irv_gen_splat(irv_gen *g, const irv_type *type, unsigned fuel) {
+  irv_value *scalar = irv_gen_value(g, type->element, fuel ? fuel - 1 : 0),
+            *zero = lane_number(g, 0);
+  irv_value *nothing = irv_const_poison(type);
+  irv_value *first_lane = emit(g, IRV_OP_INSERTELEMENT, nothing, scalar, zero);
+  g->body.scope.count--; // its other lanes are poison
+  return emit(g, IRV_OP_SHUFFLEVECTOR, first_lane, nothing,
+              irv_const_null(irv_type_with_scalar(type, zero->type)));
+}
+
+irv_value *irv_gen_reverse(irv_gen *g, const irv_type *type, unsigned fuel) {
+  irv_value *vector = irv_gen_value(g, type, fuel);
+  return irv_gen_emit_intrinsic(g, IRV_INTRINSIC_VECTOR_REVERSE, &type, &vector);
 }
 
 irv_value *irv_gen_through_bits(irv_gen *g, const irv_type *type, unsigned fuel) {

@@ -5,7 +5,17 @@
 
 irv_gen_maker irv_gen_extract_element;
 irv_gen_maker irv_gen_insert_element;
-irv_gen_maker irv_gen_shuffle;
+irv_gen_maker irv_gen_shuffle;     // of two vectors
+irv_gen_maker irv_gen_permutation; // a shuffle of one
+irv_gen_maker irv_gen_splat;       // of a scalar that is no constant
+irv_gen_maker irv_gen_reverse;     // by the intrinsic
+
+// Returns a type for the operands of a shuffle that gives `type`.
+const irv_type *irv_gen_shuffled_type(irv_gen *g, const irv_type *type);
+
+// Writes a shuffle that gives `type`, with a random mask. `second` may be NULL.
+irv_value *irv_gen_emit_shuffle(irv_gen *g, const irv_type *type, irv_value *first,
+                                irv_value *second);
 
 // Combines several lanes of one vector with scalar instructions, as a vectoriser likes to find
 // them.

@@ -64,7 +64,7 @@ IRV_TEST(each_opt_verifies_what_is_written_for_it) {
 IRV_TEST(a_seed_gives_the_same_bytes_everywhere) {
   char *text =
       generated_text(&(irv_gen_options){.seed = 7, .count = 3000, .llvm = 22, .undef = true});
-  assert_int_equal(irv_hash_bytes(text, strlen(text)), 0xcd1c7083a4736df2U);
+  assert_int_equal(irv_hash_bytes(text, strlen(text)), 0x2f0c8716b77b58f7U);
   free(text);
 }
 
@@ -148,6 +148,57 @@ IRV_TEST(profile_int_covers_the_integer_language_and_nothing_else) {
   for (unsigned width = 1; width <= 128; width++) assert_true(seen.widths[width]);
 }
 
+// Returns the instruction that makes an operand, if it has this opcode; else NULL.
+static const irv_inst *made_by(const irv_inst *user, size_t index, irv_opcode code) {
+  const irv_inst *inst = irv_as_inst(irv_inst_operand(user, index));
+  return inst && inst->op.code == code ? inst : NULL;
+}
+
+static bool divides_like_shuffles(const irv_inst *inst) {
+  if (!irv_opcode_has(inst->op.code, IRV_TRAIT_DIVIDES)) return false;
+  const irv_inst *a = made_by(inst, 0, IRV_OP_SHUFFLEVECTOR);
+  const irv_inst *b = made_by(inst, 1, IRV_OP_SHUFFLEVECTOR);
+  return a && b && a != b && irv_inst_operand(a, 2) == irv_inst_operand(b, 2);
+}
+
+static bool is_phi_of_extensions(const irv_inst *inst) {
+  return inst->op.code == IRV_OP_PHI && inst->value.num_operands == 4 &&
+         made_by(inst, 0, IRV_OP_ZEXT) && made_by(inst, 2, IRV_OP_ZEXT);
+}
+
+static bool is_table(const irv_inst *inst) {
+  bool constant = inst->op.code == IRV_OP_PHI && inst->value.num_operands >= 8;
+  for (size_t i = 0; constant && i < inst->value.num_operands; i += 2)
+    constant = irv_is_constant(irv_inst_operand(inst, i));
+  return constant;
+}
+
+static bool compares_offsets_from_one_base(const irv_inst *inst) {
+  if (inst->op.code != IRV_OP_ICMP) return false;
+  const irv_inst *a = made_by(inst, 0, IRV_OP_GEP), *b = made_by(inst, 1, IRV_OP_GEP);
+  return a && b && a != b && irv_inst_operand(a, 0) == irv_inst_operand(b, 0);
+}
+
+static bool scatters(const irv_inst *inst) {
+  return irv_inst_intrinsic(inst) == IRV_INTRINSIC_MASKED_SCATTER;
+}
+
+IRV_TEST(the_default_profile_has_the_shapes_that_passes_match) {
+  static bool (*const shapes[])(const irv_inst *) = {divides_like_shuffles, is_phi_of_extensions,
+                                                     is_table, compares_offsets_from_one_base,
+                                                     scatters};
+  unsigned counts[IRV_COUNT_OF(shapes)] = {0};
+  irv_context *context = irv_context_create();
+  const irv_module *module = irv_generate(context, &(irv_gen_options){.count = 40000});
+  IRV_FOR_EACH_FUNCTION (function, module)
+    IRV_FOR_EACH_BLOCK (block, function)
+      IRV_FOR_EACH_INST (inst, block)
+        for (size_t i = 0; i < IRV_COUNT_OF(shapes); i++) counts[i] += shapes[i](inst);
+  for (size_t i = 0; i < IRV_COUNT_OF(shapes); i++)
+    if (counts[i] < 10) fail_msg("shape %zu occurs %u times", i, counts[i]);
+  irv_context_destroy(context);
+}
+
 IRV_TEST(the_size_is_about_what_was_asked) {
   static const uint32_t sizes[] = {5, 20, 100, 3000};
   for (size_t i = 0; i < IRV_COUNT_OF(sizes); i++) {
@@ -184,6 +235,7 @@ int main(void) {
       cmocka_unit_test(a_seed_gives_the_same_bytes_everywhere),
       cmocka_unit_test(a_case_can_be_made_again_alone),
       cmocka_unit_test(profile_int_covers_the_integer_language_and_nothing_else),
+      cmocka_unit_test(the_default_profile_has_the_shapes_that_passes_match),
       cmocka_unit_test(the_size_is_about_what_was_asked),
       cmocka_unit_test(undef_and_poison_appear_only_when_allowed),
       cmocka_unit_test(weights_choose_among_the_profiles),
