@@ -197,10 +197,10 @@ FAULT(fp_round_trip) {
 
 FAULT(vec_sink_shuffle) {
   Value *X, *Y;
-  ArrayRef<int> Mask;
+  ArrayRef<int> Mask, Other;
   if (!match(&I, m_BinOp(m_Shuffle(m_Value(X), m_Poison(), m_Mask(Mask)),
-                         m_Shuffle(m_Value(Y), m_Poison(), m_SpecificMask(Mask)))) ||
-      X->getType() != Y->getType() || (S.Right && I.isIntDivRem()))
+                         m_Shuffle(m_Value(Y), m_Poison(), m_Mask(Other)))) ||
+      Mask != Other || X->getType() != Y->getType() || (S.Right && I.isIntDivRem()))
     return nullptr;
   return B.CreateShuffleVector(B.CreateBinOp(cast<BinaryOperator>(I).getOpcode(), X, Y), Mask);
 }
