@@ -2,6 +2,7 @@
 
 #include "ci/report/console.h"
 #include "ci/report/report.h"
+#include "ci/triage/sign.h"
 #include "generator/csmith.h"
 
 bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_buffer *error) {
@@ -37,7 +38,7 @@ irv_store *irv_arg_store(const irv_args *args, irv_buffer *error) {
   irv_findings known = {0};
   irv_store *store = NULL;
   if (!irv_arg_given(args, "--known") ||
-      irv_findings_load(irv_arg_text(args, "--known", NULL), &known, error))
+      irv_known_load(irv_arg_text(args, "--known", NULL), &known, error))
     store = irv_store_open(irv_arg_text(args, "-o", NULL), args->command->name, error);
   if (store)
     store->known = known;

@@ -5,6 +5,7 @@
 #include "corpus/edits/surgery.h"
 #include "ir/core/clone.h"
 #include "ir/support/process.h"
+#include "oracle/interp/linkage.h"
 
 #include <stdio.h>
 
@@ -245,20 +246,51 @@ static bool any_global(void *data, const irv_global *global) {
   return true;
 }
 
+// How far renaming goes.
+typedef enum renaming { ALL_GLOBALS, ONLY_FUNCTION, LOCALS, NUM_RENAMINGS } renaming;
+
+static bool has_meaningful_name(const irv_global *global) {
+  const irv_symbol *name = global->value.name;
+  return !name || irv_symbol_starts_with(name, "llvm.") || irv_symbol_starts_with(name, "__") ||
+         irv_symbol_is(name, "main") || irv_is_library_name(name) || global->props.comdat;
+}
+
+// The last definition is mostly the caller of the others, and is called @f.
+static void rename_globals(irv_module *module, const irv_function *last) {
+  IRV_VEC(irv_global *) globals = {0};
+  IRV_FOR_EACH_GLOBAL (global, module) {
+    if (has_meaningful_name(global)) continue;
+    irv_value_set_name(&global->value, NULL);
+    IRV_PUSH(globals, global);
+  }
+  unsigned functions = 0, others = 0;
+  for (size_t i = 0; i < globals.count; i++) {
+    irv_value *value = &globals.items[i]->value;
+    const bool is_function = value->kind == IRV_VALUE_FUNCTION;
+    char name[24] = "f";
+    if (irv_as_function(value) != last || !last)
+      snprintf(name, sizeof name, is_function ? "f%u" : "g%u",
+               is_function ? ++functions : ++others);
+    irv_value_set_name_text(value, name);
+  }
+  IRV_VEC_FREE(globals);
+}
+
 // Names may be what a test looks for, so this too is only a candidate.
-static bool try_renaming(reducer *r, bool with_function) {
+static bool try_renaming(reducer *r, renaming how) {
   irv_module *candidate =
       irv_module_extract(r->best, any_global, NULL, true); // without unused comdats
-  irv_function *only = NULL;
+  irv_function *last = NULL;
   size_t count = 0;
   IRV_FOR_EACH_FUNCTION (function, candidate) {
     if (!function->first) continue;
-    irv_rename_locals(only = function);
+    irv_rename_locals(last = function);
     count++;
   }
   candidate->source_filename = NULL;
-  if (with_function && count == 1 && !irv_symbol_is(only->global.value.name, "main"))
-    irv_value_set_name_text(irv_function_value(only), "f");
+  if (how == ALL_GLOBALS) rename_globals(candidate, last);
+  if (how == ONLY_FUNCTION && count == 1 && !irv_symbol_is(last->global.value.name, "main"))
+    irv_value_set_name_text(irv_function_value(last), "f");
   return try_module(r, candidate);
 }
 
@@ -276,6 +308,6 @@ irv_module *irv_reduce(const irv_module *module, const irv_reduce_options *optio
     while (next && irv_global_is_declaration(next)) next = next->next;
     part = next ? next->value.name : NULL;
   } while (part != last_to_gain && may_go_on(&r));
-  if (!try_renaming(&r, true)) try_renaming(&r, false);
+  for (renaming how = ALL_GLOBALS; how < NUM_RENAMINGS && !try_renaming(&r, how);) how++;
   return r.best;
 }

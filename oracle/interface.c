@@ -1,6 +1,6 @@
 #include "oracle/interface.h"
 
-#include "ir/core/attachment.h"
+#include "ir/analysis/loops.h"
 #include "ir/core/call.h"
 #include "ir/core/module.h"
 #include "ir/support/vec.h"
@@ -43,30 +43,17 @@ static bool relaxes_math(const irv_function *source, const irv_function *target)
   return false;
 }
 
-static bool has_loop_property(const irv_function *function, const char *name) {
-  IRV_FOR_EACH_BLOCK (block, function) {
-    const irv_md_node *loop = irv_attachment_get(&block->last->value, IRV_KIND_LOOP);
-    for (uint32_t i = 1; loop && i < loop->num_operands; i++) {
-      const irv_md_node *property = irv_as_node_of(irv_node_operand(loop, i), IRV_NODE_TUPLE);
-      if (property && property->num_operands &&
-          irv_symbol_is(irv_md_text(irv_node_operand(property, 0)), name))
-        return true;
-    }
-  }
-  return false;
-}
-
 // A loop that was inlined brings its properties along, so the source's callees count too.
 static bool gains_loop_property(const irv_function *source, const irv_function *target,
                                 const char *name) {
-  if (!has_loop_property(target, name)) return false;
+  if (!irv_has_loop_property(target, name)) return false;
   IRV_VEC(const irv_function *) work = {0};
   irv_map seen = {0};
   IRV_PUSH(work, source);
   bool found = false;
   while (work.count && !found) {
     const irv_function *function = IRV_POP(work);
-    found = has_loop_property(function, name) ||
+    found = irv_has_loop_property(function, name) ||
             (!strcmp(name, PROGRESS) && irv_function_has_attr(function, IRV_ATTR_MUSTPROGRESS));
     IRV_FOR_EACH_BLOCK (block, function) {
       IRV_FOR_EACH_INST (inst, block) {

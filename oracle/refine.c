@@ -52,7 +52,8 @@ irv_refine_options irv_refine_defaults(void) {
 void irv_refine_result_free(irv_refine_result *result) {
   free(result->reason);
   free(result->counterexample);
-  result->reason = result->counterexample = NULL;
+  free(result->cause);
+  result->reason = result->counterexample = result->cause = NULL;
 }
 
 irv_oracle *irv_oracle_create(void) {
@@ -150,8 +151,9 @@ static irv_refine_result explained(const climb *c, irv_refine_result result) {
   irv_buffer text = {0};
   irv_tester_explain(c->oracle->tester, &text);
   result.counterexample = irv_buffer_take(&text);
-  if (result.verdict == IRV_VERDICT_WRONG)
-    result.reason = irv_strdup(irv_tester_reason(c->oracle->tester));
+  if (result.verdict != IRV_VERDICT_WRONG) return result;
+  result.reason = irv_strdup(irv_tester_reason(c->oracle->tester));
+  result.cause = irv_tester_cause(c->oracle->tester);
   return result;
 }
 

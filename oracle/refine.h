@@ -36,6 +36,7 @@ typedef struct irv_refine_result {
   // limit. unsupported: the construct. tested, unknown: why there is no more.
   char *reason;
   char *counterexample; // wrong or internal: lines with the inputs, then each side's values
+  char *cause;          // wrong: as irv_tester_cause() gives it, or NULL
 } irv_refine_result;
 
 // Releases a result's text.

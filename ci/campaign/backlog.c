@@ -20,16 +20,23 @@ static bool is_waiting(const irv_backlog *backlog, const irv_finding *finding) {
   return backlog->reduce && !irv_is_triaged(finding) && !is_running(backlog, finding);
 }
 
+// How a case failed, in words that others of its bug share.
+static const char *symptom_of(const irv_finding *raw) {
+  const char *cause = irv_json_get_text(raw->details, "cause");
+  return cause ? cause : raw->message;
+}
+
 static bool looks_like(const irv_finding *raw, const irv_finding *triaged) {
   const char *found_in = irv_json_get_text(triaged->details, "found_in");
   if (raw->kind != triaged->kind || !found_in || strcmp(raw->pass, found_in) != 0) return false;
   if (!irv_is_grouped_by_shape(raw->kind)) return !strcmp(raw->signature, triaged->signature);
   // Likeness is trusted only as far as triage has borne it out.
   const uint64_t hits =
-      irv_json_get_count(json_object_get(triaged->details, "met_as"), raw->message);
+      irv_json_get_count(json_object_get(triaged->details, "met_as"), symptom_of(raw));
   if (hits <
       HITS_FOR_TRUST + HITS_FOR_A_MISS * irv_json_get_count(triaged->details, "false_likenesses"))
     return false;
+  if (json_object_get(raw->details, "cause")) return triaged->reduced;
   const char *whole = irv_json_get_text(raw->details, "footprint");
   const char *part = irv_json_get_text(triaged->details, "footprint");
   return triaged->reduced && whole && part && irv_footprint_covers(whole, part);
@@ -106,10 +113,12 @@ bool irv_backlog_finish(irv_backlog *backlog, const json_t *task, const json_t *
   if (!raw || !triaged) return true;
   irv_finding *better = irv_finding_from_json(triaged), *namesake = irv_store_find(store, better);
   irv_finding *expected = lookalike(store, raw);
-  if (expected && expected != namesake) irv_json_count(expected->details, "false_likenesses", 1);
+  // To take one known bug for another costs nothing but its count.
+  if (expected && !(namesake && irv_is_triaged(namesake)))
+    irv_json_count(expected->details, "false_likenesses", 1);
   json_t *met_as =
       irv_json_child((namesake && irv_is_triaged(namesake) ? namesake : better)->details, "met_as");
-  if (json_object_size(met_as) < MOST_MESSAGES) irv_json_count(met_as, raw->message, 1);
+  if (json_object_size(met_as) < MOST_MESSAGES) irv_json_count(met_as, symptom_of(raw), 1);
   if (!namesake || namesake == raw || irv_is_triaged(namesake))
     return irv_store_replace(store, raw, better, error);
   // The blamed pass has a finding of this signature that still waits, and now need not.

@@ -43,6 +43,7 @@ irv_finding *irv_finding_of_verdict(const irv_subject *subject, const irv_pair *
   free(signature);
   if (target) finding->files[IRV_FILE_TARGET] = irv_module_text(target, subject->llvm);
   if (result->counterexample) finding->counterexample = irv_strdup(result->counterexample);
+  if (result->cause) irv_json_set_text(finding->details, "cause", result->cause);
   // With these the oracle finds the same counterexample again.
   json_object_set_new(finding->details, "oracle",
                       json_pack("{ss sb sb sI si}", "by", irv_rung_name(result->by), "undef",

@@ -259,6 +259,7 @@ static void conclude(const comparison *c, const trial *t, irv_refine_result *res
         "The source is the interpreter, and the target is what the machine code did.\n");
     irv_tester_explain(c->tester, &counterexample);
     condemn(result, &reason, &counterexample);
+    result->cause = irv_tester_cause(c->tester);
     return;
   }
   if (!agreed) return;

@@ -40,7 +40,7 @@ static void visit(surveyor *s, const irv_value *value) {
 }
 
 static void add_region(surveyor *s, irv_global *variable) {
-  const uint64_t size = irv_layout_store_size(s->layout, variable->value_type);
+  const uint64_t size = irv_layout_alloc_size(s->layout, variable->value_type);
   if (size > IRV_MAX_RECORD_BYTES)
     refuse(s, "a large variable");
   else if (size)

@@ -39,13 +39,18 @@ typedef struct search {
   irv_finding *found;
 } search;
 
+static bool source_never_returns(const irv_finding *finding) {
+  return strstr(finding->message, "the source never returns");
+}
+
 static void sift(irv_exam *exam) {
   search *s = exam->data;
   for (size_t i = 0; !s->found && i < exam->findings.count; i++) {
     irv_finding *finding = exam->findings.items[i];
     const char *signature = s->fault->signature;
-    const bool is_same =
-        finding->kind == s->fault->kind && (!signature || !strcmp(finding->signature, signature));
+    const bool is_same = finding->kind == s->fault->kind &&
+                         (!signature || !strcmp(finding->signature, signature)) &&
+                         !(s->fault->source_ends && source_never_returns(finding));
     if (!is_same && !(s->refusal && finding->kind <= IRV_FINDING_CODEGEN)) continue;
     s->found = finding;
     exam->findings.items[i] = NULL;
@@ -180,7 +185,11 @@ irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module, c
   }
   irv_witness witness = {0};
   r.fault.witness = &witness;
-  if (irv_fault_shows(&r.fault, named)) module = named;
+  irv_finding *first = irv_fault_find(&r.fault, named);
+  if (first) module = named;
+  // An endless loop makes a poor example, and each of its variants is slow to test.
+  r.fault.source_ends = first && !source_never_returns(first);
+  irv_finding_destroy(first);
   // Most of the way needs only the known input. The solver is left for what is small by then.
   r.fault.refine.rungs = IRV_RUNGS_CHEAP;
   r.fault.refine.timeout = IRV_MIN(fault->refine.timeout, solver_seconds_a_candidate);

@@ -10,6 +10,7 @@ typedef struct irv_fault {
   const char *signature; // NULL for any
   irv_oracle *oracle;
   irv_refine_options refine;
+  bool source_ends;            // a counterexample on which the source never returns does not count
   struct irv_witness *witness; // if set, its input is tried first, and it learns from each finding
   // If set, is called between steps, and returns whether to go on.
   bool (*pulse)(void *data);

@@ -2,9 +2,8 @@
 
 #include "ci/judge/load.h"
 #include "ci/triage/blame.h"
+#include "ci/triage/sign.h"
 #include "ci/triage/write_up.h"
-#include "corpus/shape.h"
-#include "corpus/signature.h"
 
 enum { RELEASES_LOOKED_AHEAD = 4 };
 
@@ -53,23 +52,6 @@ static json_t *other_releases(const irv_fault *fault, irv_module *module) {
   return releases;
 }
 
-// Gives a reduced finding the signature of its code.
-static void sign(irv_finding *finding, const irv_module *module, unsigned llvm) {
-  const irv_function *source =
-      finding->function ? irv_module_find_function(module, finding->function) : NULL;
-  IRV_FOR_EACH_FUNCTION (function, module) {
-    if (!source && function->first) source = function;
-  }
-  if (!source) return;
-  irv_buffer ignored = {0};
-  const char *text = finding->kind == IRV_FINDING_WRONG ? finding->files[IRV_FILE_TARGET] : NULL;
-  const irv_module *target = text ? irv_load_text(module->context, text, "", llvm, &ignored) : NULL;
-  irv_finding_set(&finding->signature,
-                  irv_signature_of(source, target ? irv_pair_in(source, target).target : NULL));
-  irv_json_set_text(finding->details, "footprint", irv_footprint_of(source).digits);
-  irv_buffer_free(&ignored);
-}
-
 // Leaves undef arguments out if the fault shows without them.
 static void drop_undef(irv_fault *fault, irv_module *module) {
   irv_fault plain = *fault;
@@ -85,28 +67,46 @@ static void inherit(irv_finding *finding, const irv_finding *raw) {
                   json_object_get(json_object_get(raw->details, "subject"), "passes"));
 }
 
+// What a fault has been narrowed down to. It owns the texts that the fault then points to.
+typedef struct culprit {
+  char *pass;
+  irv_finding *alone; // the crash of that pass alone
+} culprit;
+
+// Narrows `fault` down to one pass, and `module` to what that pass is given. Says whether it could.
+static bool blame(irv_fault *fault, irv_module **module, culprit *c) {
+  irv_module *before = NULL;
+  if (!(c->pass = irv_blame(fault, *module, &before))) return false;
+  fault->subject.passes = c->pass;
+  *module = before;
+  irv_fault any = irv_fault_hurried(fault);
+  any.signature = NULL;
+  if (fault->kind == IRV_FINDING_CRASH && (c->alone = irv_fault_find(&any, before)))
+    fault->signature = c->alone->signature;
+  return true;
+}
+
+static irv_module *reduce(triage *t, const irv_fault *fault, const irv_module *module,
+                          const char *function) {
+  t->deadline = clock_of(t) + longest_reduction;
+  irv_module *reduced = irv_fault_reduce(fault, module, function, NULL);
+  t->deadline = 0;
+  return reduced;
+}
+
 // Returns the finding in the reduced module, or NULL.
 static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding *raw,
                                    irv_module *module) {
   drop_undef(&fault, module);
-  irv_module *before = NULL;
-  char *blamed = irv_blame(&fault, module, &before);
-  irv_finding *alone = NULL;
-  if (blamed) {
-    fault.subject.passes = blamed;
-    module = before;
-    irv_fault any = irv_fault_hurried(&fault);
-    any.signature = NULL;
-    if (fault.kind == IRV_FINDING_CRASH && (alone = irv_fault_find(&any, module)))
-      fault.signature = alone->signature;
-  }
-  t->deadline = clock_of(t) + longest_reduction;
-  irv_module *reduced = irv_fault_reduce(&fault, module, raw->function, NULL);
-  t->deadline = 0;
+  culprit c = {0};
+  const bool is_blamed = blame(&fault, &module, &c);
+  irv_module *reduced = reduce(t, &fault, module, raw->function);
+  // A fault that testing seldom met in the large case is easier to follow in the small one.
+  if (!is_blamed && blame(&fault, &reduced, &c)) reduced = reduce(t, &fault, reduced, NULL);
   irv_finding *finding = irv_fault_confirm(&fault, reduced);
   if (finding) {
     finding->reduced = true;
-    if (irv_is_grouped_by_shape(finding->kind)) sign(finding, reduced, fault.subject.llvm);
+    if (irv_is_grouped_by_shape(finding->kind)) irv_sign(finding, &fault);
     inherit(finding, raw);
     const bool needs_undef =
         fault.refine.undef || strstr(finding->files[IRV_FILE_SOURCE], " undef");
@@ -118,8 +118,8 @@ static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding
       json_object_set_new(finding->details, "other_releases", other_releases(&fault, reduced));
     if (is_new) irv_write_up(finding, &fault.subject);
   }
-  irv_finding_destroy(alone);
-  free(blamed);
+  irv_finding_destroy(c.alone);
+  free(c.pass);
   return finding;
 }
 

@@ -82,6 +82,7 @@ bool irv_witness_refutes(irv_witness *witness, const irv_pair *pair,
                                 .reason = irv_strdup(irv_tester_reason(witness->tester))};
   irv_tester_explain(witness->tester, &text);
   result->counterexample = irv_buffer_take(&text);
+  result->cause = irv_tester_cause(witness->tester);
   return true;
 }
 

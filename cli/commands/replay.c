@@ -1,4 +1,5 @@
 #include "ci/triage/replay.h"
+#include "ci/triage/sign.h"
 #include "cli/subject_args.h"
 #include "corpus/store.h"
 
@@ -36,7 +37,7 @@ static irv_exit run(const irv_args *args) {
   for (size_t i = 0; i < args->operands.count && !error.size; i++)
     irv_findings_load(args->operands.items[i], &run.findings, &error);
   if (!error.size && irv_arg_given(args, "--known"))
-    irv_findings_load(irv_arg_text(args, "--known", NULL), &run.known, &error);
+    irv_known_load(irv_arg_text(args, "--known", NULL), &run.known, &error);
   const irv_exit status = error.size ? irv_cli_fail_with(&error)
                                      : replay_all(&run, changes, irv_arg_given(args, "--json"));
   irv_findings_free(&run.findings);

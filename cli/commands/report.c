@@ -1,5 +1,6 @@
 #include "ci/report/report.h"
 #include "ci/report/console.h"
+#include "ci/triage/sign.h"
 #include "cli/command.h"
 
 static irv_exit run(const irv_args *args) {
@@ -9,7 +10,7 @@ static irv_exit run(const irv_args *args) {
   char *path = irv_format("%s/summary.json", folder);
   json_t *summary = irv_json_load(path, IRV_RUN_FORMAT, &error);
   if (summary && irv_arg_given(args, "--known"))
-    irv_findings_load(irv_arg_text(args, "--known", NULL), &known, &error);
+    irv_known_load(irv_arg_text(args, "--known", NULL), &known, &error);
   irv_store *store = error.size ? NULL : irv_store_open(folder, NULL, &error);
   if (store) {
     store->known = known;

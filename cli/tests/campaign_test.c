@@ -71,6 +71,13 @@ IRV_TEST(a_fault_inside_o2_is_blamed_on_its_pass) {
   irv_expect(0, "\"opt-22\": false", "cat blamed/findings/wrong-*/finding.json");
 }
 
+IRV_TEST(of_the_inferred_attributes_only_the_false_one_is_blamed) {
+  irv_test_write("zero.ll", "define nofpclass(zero) half @f() { ret half 0.0 }");
+  irv_expect(0, "\"signature\": \"noundef inferred\"",
+             "irvet gate --opt opt-22 --passes function-attrs zero.ll --time 0 -o inferred; "
+             "cat inferred/findings/*/finding.json");
+}
+
 IRV_TEST(reduce_keeps_the_fault_and_the_input) {
   irv_test_write("buried.ll", buried);
   irv_expect(0, "from 7 instructions to 3",
@@ -220,6 +227,7 @@ int main(void) {
       cmocka_unit_test(a_campaign_finds_reduces_and_replays_the_example_s_fault),
       cmocka_unit_test(the_gate_rejects_accepts_and_abstains),
       cmocka_unit_test(a_fault_inside_o2_is_blamed_on_its_pass),
+      cmocka_unit_test(of_the_inferred_attributes_only_the_false_one_is_blamed),
       cmocka_unit_test(reduce_keeps_the_fault_and_the_input),
       cmocka_unit_test(shards_add_up_to_the_whole),
       cmocka_unit_test(a_folder_is_used_only_if_it_is_free_and_ours),

@@ -124,6 +124,10 @@ IRV_TEST(llc_s_code_is_run) {
        "irvet tv $SOURCE/corpus/regressions/dag-store-merge-through-narrow.ll --llc llc-16"},
       {3, "only compiled", "irvet tv three.ll --llc llc-22 --llc-arg=-mtriple=wasm32"},
       {2, "llc-22", "irvet tv three.ll --llc llc-22 --llc-arg=-frob"},
+      // The variable has 16 bytes, of which its type takes 12.
+      {3, "@f: tested",
+       "echo '@g = external global <3 x i32> define void @f(i32 %x) { %p = getelementptr i32, ptr "
+       "@g, i64 3 store i32 %x, ptr %p ret void }' | irvet tv - --llc llc-22"},
       // The host's abort must not be called, nor the loop entered, nor the division by zero done.
       {3, "@f: tested",
        "echo 'declare void @abort() define i8 @f(i8 %x) { call void @abort() %q = udiv i8 9, %x %c "

@@ -93,7 +93,7 @@ static void drop_named(irv_module *module, const irv_edit *edit) {
   irv_named_md_erase(list);
 }
 
-typedef enum facet { LINKAGE, ATTRIBUTES, INITIALISER, ATTACHMENTS, NUM_FACETS } facet;
+typedef enum facet { LINKAGE, ATTRIBUTES, INITIALISER, PERSONALITY, ATTACHMENTS, NUM_FACETS } facet;
 
 static void simplify_global(irv_module *module, const irv_edit *edit) {
   global_list globals = globals_of(module);
@@ -111,6 +111,11 @@ static void simplify_global(irv_module *module, const irv_edit *edit) {
   case INITIALISER:
     if (global->value.kind == IRV_VALUE_VARIABLE && irv_global_target(global))
       irv_set_operand(&global->value, 0, irv_const_null(global->value_type));
+    break;
+  case PERSONALITY:
+    if (global->value.kind == IRV_VALUE_FUNCTION)
+      irv_set_operand(&global->value, IRV_FUNCTION_PERSONALITY, NULL);
+    irv_drop_unused_declarations(module);
     break;
   default: irv_attachments_clear(&global->value); break;
   }

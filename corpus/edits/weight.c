@@ -70,6 +70,7 @@ static uint64_t inst_weight(const irv_inst *inst) {
 
 uint64_t irv_function_weight(const irv_function *function) {
   uint64_t weight = DETAIL * details_of(&function->global.value, function->global.props.attrs);
+  if (irv_operand(&function->global.value, IRV_FUNCTION_PERSONALITY)) weight += DETAIL;
   // The first two weigh less than a constant, since a case with a variable shows the rule better.
   for (uint32_t i = 0; function->first && i < function->num_arguments; i++)
     weight += i < 2 ? 1 : ARGUMENT;
@@ -96,8 +97,9 @@ static uint64_t global_weight(const irv_global *global) {
 }
 
 uint64_t irv_module_weight(const irv_module *module) {
-  uint64_t weight =
-      DETAIL * (uint64_t)(!!module->triple + !!module->assembly + !!module->layout->text->size);
+  // A triple brings its layout back as soon as opt has run, so to drop that gains nothing.
+  const unsigned target = module->triple ? 2 : module->layout->text->size != 0;
+  uint64_t weight = DETAIL * (uint64_t)(target + !!module->assembly);
   for (const irv_named_md *list = module->first_named_md; list; list = list->next)
     weight += DETAIL * (1 + list->count);
   IRV_FOR_EACH_GLOBAL (global, module) weight += global_weight(global);

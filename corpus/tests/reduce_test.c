@@ -37,6 +37,12 @@ IRV_TEST(each_kind_of_clutter_goes) {
       {{"fmul n", "%y"},
        "define half @m(half %x, half %y) { %p = fmul ninf half %x, %y\n ret half %p }",
        "define half @f(half %x, half %y) { %v1 = fmul nnan half %x, %y\n ret half %v1 }"},
+      {{"call void", "store"},
+       "@counter = external global i8\ndeclare i32 @unwinder(...)\ndeclare void @callee()\n"
+       "define void @caller() personality ptr @unwinder { call void @callee()\n"
+       " store i8 0, ptr @counter\n ret void }",
+       "@g1 = external global i8\ndeclare void @f1()\n"
+       "define void @f() { call void @f1()\n store i8 0, ptr @g1\n ret void }"},
       {{"switch", "i8 7"},
        "define void @s(i8 %x) { e: switch i8 %x, label %a [ i8 1, label %b\n i8 7, label %a ]\n"
        "a: br label %b\n b: ret void }",
@@ -50,6 +56,29 @@ IRV_TEST(each_kind_of_clutter_goes) {
                          cases[i].after);
     irv_context_destroy(context);
   }
+}
+
+// As opt does, gives a module with a triple the layout of that machine.
+static bool needs_its_triple(void *data, irv_module *module) {
+  const irv_module *original = data;
+  if (module->triple) module->layout = original->layout;
+  return module->triple;
+}
+
+static bool within_reason(void *data) {
+  (void)data;
+  static size_t turns;
+  assert_true(++turns < 100);
+  return true;
+}
+
+IRV_TEST(a_layout_that_comes_back_is_not_dropped_for_ever) {
+  irv_context *context = irv_context_create();
+  irv_module *module =
+      irv_test_parse(context, "target datalayout = \"e-n8\"\ntarget triple = \"x86_64\"\n");
+  const irv_reduce_options options = {module, needs_its_triple, .go_on = within_reason};
+  irv_assert_module_has(irv_reduce(module, &options), "target triple");
+  irv_context_destroy(context);
 }
 
 typedef struct whim {
@@ -140,6 +169,7 @@ IRV_TEST(removed_accesses_differ_by_what_they_follow) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_kind_of_clutter_goes),
+      cmocka_unit_test(a_layout_that_comes_back_is_not_dropped_for_ever),
       cmocka_unit_test(every_candidate_is_valid_and_gains_no_undef),
       cmocka_unit_test(a_shape_ignores_widths_constants_and_names),
       cmocka_unit_test(removed_accesses_differ_by_what_they_follow),

@@ -41,3 +41,6 @@ static inline bool irv_loop_holds(const irv_loops *loops, uint32_t loop, const i
   const uint32_t place = loops->place[block->value.index];
   return place >= loops->loops[loop].first && place < loops->loops[loop].end;
 }
+
+// Says whether the !llvm.loop of any branch in a definition has the property `name`.
+bool irv_has_loop_property(const irv_function *function, const char *name);

@@ -17,17 +17,6 @@ static irv_term shifted_up(irv_term high, uint32_t zeros) {
   return zeros ? irv_bv_concat(high, irv_bv_uint(high->graph, zeros, 0)) : high;
 }
 
-static bool is_final(const irv_global *global) {
-  return !irv_global_is_declaration(global) && !irv_global_is_interposable(global);
-}
-
-static uint64_t align_of(const irv_layout *layout, const irv_global *global) {
-  if (global->props.align) return irv_align_bytes(global->props.align);
-  if (global->value.kind != IRV_VALUE_VARIABLE || !global->value_type->sized) return 1;
-  return (is_final(global) ? irv_layout_preferred_align : irv_layout_abi_align)(layout,
-                                                                                global->value_type);
-}
-
 static uint64_t size_of(const irv_layout *layout, const irv_global *global) {
   if (global->value.kind != IRV_VALUE_VARIABLE) return 1;
   return global->value_type->sized ? irv_layout_alloc_size(layout, global->value_type) : 0;
@@ -57,10 +46,10 @@ static bool are_alike(const irv_layout *layout, const irv_global *source,
     return false;
   if (source->value.kind == IRV_VALUE_IFUNC) return same_resolver(source, target);
   if (source->value.kind != IRV_VALUE_VARIABLE) return true;
-  const uint64_t before = align_of(layout, source), after = align_of(layout, target);
+  const uint64_t before = irv_assured_align(source), after = irv_assured_align(target);
   if (size_of(layout, source) != size_of(layout, target) || a->is_constant != b->is_constant ||
       !a->thread_local_mode != !b->thread_local_mode ||
-      (is_final(target) ? before > after : before < after))
+      (irv_is_final(target) ? before > after : before < after))
     return false;
   return is_dropped || irv_same_constant(irv_global_target(source), irv_global_target(target));
 }
@@ -80,13 +69,13 @@ static const irv_sym_global *add_global(irv_side *side, const irv_global *global
   const irv_global *first = entry->of[0] ? entry->of[0] : global;
   // Only a definition can raise the alignment.
   entry->align =
-      align_of(problem->layout, entry->of[1] && is_final(entry->of[1]) ? entry->of[1] : first);
+      irv_assured_align(entry->of[1] && irv_is_final(entry->of[1]) ? entry->of[1] : first);
   const uint32_t width = irv_enc_width(side, global->value.type);
   const uint32_t zeros = zero_bits(entry->align, width);
   entry->address = irv_bv_resize(shifted_up(irv_bv_var(side->graph, width - zeros), zeros),
                                  problem->address_bits, false);
   entry->size = irv_enc_fixed_size(side, size_of(problem->layout, first));
-  if (first->value.kind == IRV_VALUE_VARIABLE && !is_final(first)) {
+  if (first->value.kind == IRV_VALUE_VARIABLE && !irv_is_final(first)) {
     const irv_term extra = irv_bv_var(side->graph, problem->address_bits / 2);
     entry->size = irv_bv_add(entry->size, irv_bv_zext(extra, problem->address_bits));
   }

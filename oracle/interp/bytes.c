@@ -96,8 +96,13 @@ void irv_encode(irv_machine *machine, const irv_type *type, const irv_cell *cell
 }
 
 // Gives each cell of a scalar the state that its bytes add up to.
-static void settle(irv_cell *out, uint32_t words, uint8_t state, uint32_t origin) {
+static void settle(irv_machine *machine, irv_cell *out, uint32_t words, uint8_t state,
+                   uint32_t origin, bool all_poison) {
   state &= KEPT_IN_MEMORY | IRV_POISON;
+  if (state & IRV_POISON && !all_poison) {
+    irv_spread_poison(machine, out, words, origin);
+    return;
+  }
   for (size_t i = 0; i < words; i++) {
     out[i].state = state;
     if (state & IRV_POISON) out[i] = (irv_cell){.origin = origin, .state = IRV_POISON};
@@ -134,6 +139,7 @@ static void decode_scalar(irv_machine *machine, const irv_type *scalar, irv_byte
   const uint32_t words = irv_scalar_cells(scalar);
   for (size_t i = 0; i < words; i++) out[i] = (irv_cell){0};
   uint32_t origin = 0;
+  bool all_poison = true;
   state = 0;
   for (size_t rank = 0; rank < size; rank++) {
     irv_byte *byte = &bytes[place_of(machine->program->layout, rank, size)];
@@ -142,11 +148,12 @@ static void decode_scalar(irv_machine *machine, const irv_type *scalar, irv_byte
     out[rank / 8].loose |= (uint64_t)byte->loose << rank % 8 * 8;
     state |= byte->state;
     if (byte->state & IRV_POISON) origin = byte->block;
+    all_poison &= byte->state & IRV_POISON && byte->loose == 0xFF;
   }
   if (is_pointer) out->block = whole ? bytes->block : out->bits ? IRV_ANY_BLOCK : IRV_NO_BLOCK;
   if (is_pointer && !whole && out->bits && !(state & IRV_POISON) && !machine->setting.is_target)
     irv_doubt(machine, "a number that is read as a pointer");
-  if (state & ~IRV_WRITTEN) settle(out, words, state, origin);
+  if (state & ~IRV_WRITTEN) settle(machine, out, words, state, origin, all_poison);
 }
 
 static void decode_bits(irv_machine *machine, const irv_type *type, irv_byte *bytes,
@@ -165,6 +172,7 @@ static void decode_bits(irv_machine *machine, const irv_type *type, irv_byte *by
     for (size_t i = 0; i < words; i++) out[i] = (irv_cell){0};
     uint8_t state = 0;
     uint32_t origin = 0;
+    bool all_poison = true;
     for (size_t bit = 0; bit < bits; bit++) {
       const size_t at = packed_bit(layout, type, lane, bit);
       const irv_byte *byte = &bytes[place_of(layout, at / 8, size)];
@@ -173,8 +181,9 @@ static void decode_bits(irv_machine *machine, const irv_type *type, irv_byte *by
       out[bit / 64].loose |= loose << bit % 64;
       if (loose || byte->state & IRV_MAYBE_POISON) state |= byte->state;
       if (loose && byte->state & IRV_POISON) origin = byte->block;
+      all_poison &= loose && byte->state & IRV_POISON;
     }
-    settle(out, words, state, origin);
+    settle(machine, out, words, state, origin, all_poison);
   }
 }
 

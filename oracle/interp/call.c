@@ -253,6 +253,18 @@ static bool has_alias_facts(const irv_op *op) {
   return false;
 }
 
+// The LangRef says only that this "may be undefined".
+static bool differ_in_byval(const irv_inst *call, const irv_function *callee) {
+  for (uint32_t i = 0; i < callee->num_arguments; i++) {
+    const irv_attr *given =
+        irv_attr_find(irv_attrs_of_parameter(call->op.attrs, i), IRV_ATTR_BYVAL);
+    const irv_attr *taken =
+        irv_attr_find(irv_attrs_of_parameter(callee->global.props.attrs, i), IRV_ATTR_BYVAL);
+    if (!given != !taken) return true;
+  }
+  return false;
+}
+
 void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   const irv_inst *call = irv_as_inst(op->value);
   const uint32_t count = irv_call_num_arguments(call);
@@ -268,6 +280,8 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
       irv_undefined(machine, "the call and its callee differ in calling convention");
   }
   if (!irv_running(machine)) return;
+  if (callee && !machine->setting.is_target && differ_in_byval(call, callee))
+    irv_doubt(machine, "byval on a call or on its callee, but not on both");
   if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
     irv_doubt(machine, "a call with metadata on aliasing");
   if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))

@@ -106,6 +106,17 @@ void irv_could_differ(irv_machine *machine, irv_cell *cell, uint64_t loose) {
   }
 }
 
+// The first option is what a processor would give.
+static void note_departure(irv_machine *machine, const irv_scalar_op *op, const irv_leeway *leeway,
+                           uint64_t bits) {
+  const irv_float_format *format = irv_float_format_of(op->out);
+  if (bits == leeway->options[0] || irv_float_is_nan(format, leeway->options[0])) return;
+  if (irv_float_is_nan(format, bits))
+    machine->run.signalled |= op->code == IRV_CALLING(MINNUM) || op->code == IRV_CALLING(MAXNUM);
+  else if (op->flags & IRV_FLAG_NSZ)
+    machine->run.flipped_zero = machine->run.op;
+}
+
 void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_leeway *leeway,
                        irv_cell *out, uint32_t lane) {
   if (leeway->inexact) {
@@ -124,6 +135,7 @@ void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_
     if (pin && (pin->bits == leeway->options[i] ||
                 (leeway->any_nan && irv_float_is_nan(format, pin->bits)))) {
       out->bits = pin->bits;
+      note_departure(machine, op, leeway, out->bits);
       return;
     }
     loose |= leeway->options[i] ^ leeway->options[0];
@@ -133,6 +145,7 @@ void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_
     irv_could_differ(machine, out, loose);
   else
     out->bits = leeway->options[irv_choose(machine, leeway->count)];
+  note_departure(machine, op, leeway, out->bits);
   if (leeway->any_nan) irv_could_differ(machine, out, format->sign | (2 * format->quiet - 1));
   if (out->state && all_nans) out->state |= IRV_IS_NAN;
 }

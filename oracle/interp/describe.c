@@ -133,14 +133,16 @@ static void describe_place(irv_buffer *out, const irv_value *value) {
 
 void irv_describe_origin(irv_buffer *out, const irv_machine *machine, uint32_t origin,
                          const char *indent) {
-  if (!origin) return;
-  const irv_origin *made = &machine->origins.items[origin - 1];
-  irv_buffer_printf(out, "%sthe poison comes from ", indent);
-  if (made->value)
-    describe_place(out, made->value);
-  else
-    irv_buffer_puts(out, "an argument's attribute");
-  irv_buffer_printf(out, ": %s\n", made->why);
+  for (const char *lead = "the poison comes"; origin; lead = "and those bits") {
+    const irv_origin *made = &machine->origins.items[origin - 1];
+    irv_buffer_printf(out, "%s%s from ", indent, lead);
+    if (made->value)
+      describe_place(out, made->value);
+    else
+      irv_buffer_puts(out, "an argument's attribute");
+    irv_buffer_printf(out, ": %s\n", made->why);
+    origin = made->earlier;
+  }
 }
 
 static void describe_stack(irv_buffer *out, const irv_machine *machine, const char *indent) {

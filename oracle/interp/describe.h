@@ -13,7 +13,7 @@ void irv_describe_object(irv_buffer *out, const irv_object *object);
 // Writes bytes that are in the run's terms, with a space before each.
 void irv_describe_bytes(irv_buffer *out, irv_machine *machine, const irv_byte *bytes, size_t size);
 
-// Writes a line, with `indent` before it, on where poison was made. Origin 0 gives none.
+// Writes lines, with `indent` before each, on where poison was made. Origin 0 gives none.
 void irv_describe_origin(irv_buffer *out, const irv_machine *machine, uint32_t origin,
                          const char *indent);
 

@@ -82,9 +82,28 @@ void irv_license(irv_machine *machine, irv_call_record *call, irv_memory_effects
     license_argument(machine, call, i, irv_effects_at(effects, IRV_MEMORY_ARGUMENT));
 }
 
+// A solver's callee may claim deeds that leave no trace, and that no real one could do.
+static void doubt_impossible_deeds(irv_machine *machine, const irv_call_record *call) {
+  const irv_answer *answer = call->answer;
+  bool can_free = call->licence.effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
+  for (size_t i = 0; i < call->num_arguments; i++) {
+    if (!irv_type_is_pointer(irv_op_type(call->op, i))) continue;
+    const irv_cell *pointer = irv_recorded_argument(call, i);
+    const irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
+    if (object && (object->dead || object->dormant || irv_is_constant_object(object)) &&
+        irv_mask_has(answer->reads | answer->modifies, i))
+      irv_doubt(machine, "the callee is said to access memory that is dead or constant");
+    // A model need not bother to give an object to a pointer that the function never follows.
+    can_free |= irv_mask_has(call->licence.frees, i) &&
+                (!object || object->kind == IRV_OBJECT_HEAP || object->kind == IRV_OBJECT_OUTSIDE);
+  }
+  if (answer->frees && !can_free) irv_doubt(machine, "the callee has nothing that it could free");
+}
+
 void irv_check_deeds(irv_machine *machine, const irv_call_record *call) {
   const irv_licence *licence = &call->licence;
   const irv_answer *answer = call->answer;
+  if (!machine->setting.is_target) doubt_impossible_deeds(machine, call);
   if (answer->touches & ~licence->effects || answer->reads & ~licence->reads ||
       answer->modifies & ~licence->modifies)
     irv_undefined(machine, "the callee accesses memory that an attribute or `tail` rules out");

@@ -1,6 +1,7 @@
 #include "oracle/interp/linkage.h"
 
 #include "ir/core/constant.h"
+#include "ir/core/layout.h"
 #include "ir/support/map.h"
 #include "ir/support/vec.h"
 
@@ -74,6 +75,20 @@ bool irv_has_constructors(const irv_module *module) {
   const irv_global *list =
       irv_module_find(module, irv_symbol_find(module->context, name, sizeof name - 1));
   return list && list->value_type->count;
+}
+
+bool irv_is_final(const irv_global *global) {
+  return !irv_global_is_declaration(global) && !irv_global_is_interposable(global);
+}
+
+uint64_t irv_assured_align(const irv_global *global) {
+  const irv_layout *layout = global->module->layout;
+  const irv_type *type = global->value_type;
+  if (global->props.align) return irv_align_bytes(global->props.align);
+  if (global->value.kind != IRV_VALUE_VARIABLE || !type->sized) return 1;
+  if (!irv_is_final(global)) return irv_layout_abi_align(layout, type);
+  const uint64_t preferred = irv_layout_preferred_align(layout, type);
+  return irv_layout_alloc_size(layout, type) > 16 ? IRV_MAX(preferred, 16) : preferred;
 }
 
 static bool has_final_initializer(const irv_global *global) {

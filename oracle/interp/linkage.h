@@ -21,6 +21,12 @@ const irv_global *irv_global_twin(const irv_global *global, const irv_module *ot
 irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
                                    const irv_module *target, bool local_view);
 
+// Says whether the program will have this very definition.
+bool irv_is_final(const irv_global *global);
+
+// Returns the alignment that a global is sure to have: the stated one, or what LLVM assumes.
+uint64_t irv_assured_align(const irv_global *global);
+
 // Says whether functions of the module run before main.
 bool irv_has_constructors(const irv_module *module);
 

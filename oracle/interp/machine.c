@@ -41,8 +41,18 @@ void irv_make_poison(irv_machine *machine, irv_cell *cells, size_t count, const 
     cells[i] = (irv_cell){.origin = (uint32_t)entry->number, .state = IRV_POISON};
 }
 
+void irv_spread_poison(irv_machine *machine, irv_cell *cells, size_t count, uint32_t earlier) {
+  irv_make_poison(machine, cells, count, "some of its bits are poison, and so all are");
+  irv_origin *origin = &machine->origins.items[cells->origin - 1];
+  origin->spreads = true;
+  if (earlier < cells->origin) origin->earlier = earlier;
+}
+
 bool irv_require_defined(irv_machine *machine, const irv_cell *cell, const char *why) {
-  if (cell->state & IRV_POISON && irv_running(machine)) machine->run.blamed_origin = cell->origin;
+  if (cell->state & IRV_POISON && irv_running(machine)) {
+    machine->run.by_poison = true;
+    machine->run.blamed_origin = cell->origin;
+  }
   if (cell->state & IRV_POISON || irv_varies(cell)) return irv_undefined(machine, why);
   if (cell->state & (IRV_UNDEF | IRV_MAYBE_POISON)) machine->run.open = true;
   return true;

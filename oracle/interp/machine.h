@@ -26,6 +26,8 @@ typedef enum irv_end {
 typedef struct irv_origin {
   const irv_value *value;
   const char *why;
+  bool spreads;     // it was only in part of what `value` reads
+  uint32_t earlier; // where that part was made, or 0
 } irv_origin;
 
 typedef struct irv_frame {
@@ -101,7 +103,8 @@ typedef struct irv_run_state {
   const char *why;  // for UB, exhaustion and what is unsupported
   const irv_op *op; // the one executing, or at which the run ended; NULL on entry
   const irv_op *next;
-  uint32_t blamed_origin; // of the poison that led to UB, or 0
+  bool by_poison;         // poison led to UB
+  uint32_t blamed_origin; // of that poison, or 0
   const irv_cell *result;
   uint64_t steps;
   uint64_t changes; // grows whenever anything outside the top frame does
@@ -122,7 +125,9 @@ typedef struct irv_run_state {
   bool open;        // with other values for its vague bits, the run could have gone another way
   bool inexact;     // some result was one of many that approximation allows
   bool lenient;     // some behaviour that the model leaves out may have been at stake
-  const char *unclear; // why no difference in this run may be called wrong
+  bool signalled;   // minnum or maxnum gave a NaN for a signalling one and a number
+  const irv_op *flipped_zero; // the last at which nsz changed a sign
+  const char *unclear;        // why no difference in this run may be called wrong
   irv_rng rng;
 } irv_run_state;
 
@@ -191,6 +196,9 @@ static inline void irv_doubt(irv_machine *machine, const char *why) {
 
 // Makes `count` cells poison, made by the op executing.
 void irv_make_poison(irv_machine *machine, irv_cell *cells, size_t count, const char *why);
+
+// Likewise, where only some of their bits were poison, from the origin `earlier`.
+void irv_spread_poison(irv_machine *machine, irv_cell *cells, size_t count, uint32_t earlier);
 
 // Says whether a scalar certainly has more than one value.
 static inline bool irv_varies(const irv_cell *cell) {

@@ -19,16 +19,11 @@ static uint64_t size_of_global(const irv_global *global) {
   return irv_layout_alloc_size(global->module->layout, global->value_type);
 }
 
-// The alignment that LLVM takes a global to have.
+// LLVM may count on the low bits of a function's address being clear, though nothing promises it.
 static uint64_t align_of_global(const irv_global *global) {
-  const uint64_t stated = irv_align_bytes(global->props.align);
-  const irv_layout *layout = global->module->layout;
-  if (global->value.kind != IRV_VALUE_VARIABLE)
-    return IRV_MAX(IRV_MAX(stated, FUNCTION_ALIGN), layout->function_pointer_align);
-  if (stated || !global->value_type->sized) return IRV_MAX(stated, 1);
-  if (!irv_global_target(global)) return irv_layout_abi_align(layout, global->value_type);
-  const uint64_t preferred = irv_layout_preferred_align(layout, global->value_type);
-  return size_of_global(global) > 16 ? IRV_MAX(preferred, 16) : preferred;
+  const uint64_t assured = irv_assured_align(global);
+  if (global->value.kind == IRV_VALUE_VARIABLE) return assured;
+  return IRV_MAX(IRV_MAX(assured, FUNCTION_ALIGN), global->module->layout->function_pointer_align);
 }
 
 static irv_block_id find_block(const irv_world *world, const irv_global *global) {
@@ -232,7 +227,10 @@ static void draw(irv_machine *machine, const irv_byte *bytes, size_t size, const
   machine->setting.chance->scalar(machine->setting.chance->self, scalar, cells);
   irv_byte *drawn = irv_pool_alloc(&world->pool, size * sizeof *drawn);
   irv_encode(machine, scalar, cells, drawn);
+  // Poison in one byte alone shows up an access that has been widened.
+  const size_t lone = cells->state & IRV_POISON ? irv_rng_below(&world->rng, 2 * size) : size;
   for (size_t i = 0; i < size; i++) {
+    if (lone < size && i != lone) drawn[i] = (irv_byte){.bits = (uint8_t)irv_rng_next(&world->rng)};
     if (!cells->state) drawn[i].state = drawn[i].loose = 0; // padding
     *home_of(machine, bytes[i]) = drawn[i];
   }

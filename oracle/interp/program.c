@@ -1,6 +1,7 @@
 // Lays out frames and edges. plan.c decides what each op does.
 #include "oracle/interp/program.h"
 
+#include "ir/analysis/loops.h"
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "oracle/interp/constant.h"
@@ -159,6 +160,17 @@ static void fill_constants(translator *t) {
   }
 }
 
+// LLVM's vectoriser takes a hint that forces it as leave to reorder a reduction.
+static void allow_hinted_reordering(irv_code *code) {
+  if (!irv_has_loop_property(code->function, "llvm.loop.vectorize.enable") &&
+      !irv_has_loop_property(code->function, "llvm.loop.vectorize.width"))
+    return;
+  for (irv_op *op = code->ops; op < code->ops + code->num_ops; op++)
+    if ((op->scalar.code >= IRV_OP_FADD && op->scalar.code <= IRV_OP_FDIV) ||
+        op->scalar.code == IRV_CALLING(FMULADD))
+      op->scalar.flags |= IRV_FLAG_REASSOC;
+}
+
 static void translate(translator *t, const irv_function *function) {
   irv_code *code = t->code;
   for (size_t i = 0; i < function->num_arguments; i++)
@@ -170,6 +182,7 @@ static void translate(translator *t, const irv_function *function) {
   }
   code->first_constant = (uint32_t)t->num_cells;
   for (size_t i = 0; i < code->num_ops; i++) connect(t, &code->ops[i]);
+  if (code->has_progress_metadata) allow_hinted_reordering(code);
   if (t->num_cells <= MAX_FRAME_CELLS) {
     code->num_cells = (uint32_t)t->num_cells;
     fill_constants(t);

@@ -10,6 +10,7 @@ static bool differ(irv_comparer *comparer, irv_match match, const char *format, 
   if (match <= difference->match) return false;
   difference->match = match;
   difference->where = (irv_pairing){0};
+  difference->excess = (irv_excess){0};
   if (match < IRV_MATCH_OPEN && !comparer->source->policy.careful) return false;
   va_list arguments;
   va_start(arguments, format);
@@ -25,6 +26,7 @@ static void keep_place(irv_comparer *comparer) {
   difference->sides[1] = matcher->sides[1];
   difference->where = matcher->where;
   difference->offset = matcher->offset;
+  difference->excess = matcher->excess;
 }
 
 static const char *name_of(const irv_call_record *call) {
@@ -163,8 +165,9 @@ static void compare_volatiles(irv_comparer *comparer) {
     irv_matcher_start(matcher, (irv_side){source, {0}}, (irv_side){target, {0}});
     if (a.kind == IRV_VOLATILE_STORE)
       irv_match_bytes(matcher, a.bytes, b.bytes, IRV_MIN(a.size, IRV_MAX_VOLATILE_BYTES), false);
-    differ(comparer, matcher->match, "the target stores %s in volatile access number %zu",
-           matcher->what, i + 1);
+    if (differ(comparer, matcher->match, "the target stores %s in volatile access number %zu",
+               matcher->what, i + 1))
+      keep_place(comparer);
   }
 }
 
@@ -176,7 +179,8 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
   if (end == IRV_END_RETURNED)
     irv_match_values(matcher, result_type, source->run.result, target->run.result,
                      IRV_REACH_READS | IRV_REACH_KEEPS);
-  if (matcher->match) differ(comparer, matcher->match, "the target returns %s", matcher->what);
+  if (differ(comparer, matcher->match, "the target returns %s", matcher->what))
+    keep_place(comparer);
   if (!source->objects.count && !target->objects.count) return;
   irv_match_reach_shared(matcher, true);
   for (size_t i = 0; i < comparer->escaped.count; i++)
@@ -202,9 +206,11 @@ static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end
     // Where a callee cuts the source short, the order of such calls would come to matter.
     if (ours == IRV_END_RETURNED) compare_functions(comparer);
   }
-  if (theirs == IRV_END_UB)
-    differ(comparer, IRV_MATCH_NONE, "the target has undefined behaviour: %s", target->run.why);
-  else if (ours != theirs)
+  if (theirs == IRV_END_UB &&
+      differ(comparer, IRV_MATCH_NONE, "the target has undefined behaviour: %s", target->run.why))
+    comparer->difference.excess =
+        (irv_excess){target->run.by_poison, .origin = target->run.blamed_origin};
+  if (theirs != IRV_END_UB && ours != theirs)
     differ(comparer, IRV_MATCH_NONE, "the target %s, and the source %s", ending(theirs),
            ending(ours));
   if (comparer->difference.match == IRV_MATCH_NONE) return;

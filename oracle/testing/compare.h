@@ -9,6 +9,7 @@
 typedef struct irv_difference {
   irv_match match;
   char reason[160];
+  irv_excess excess;   // if the target has poison there, or is undefined by it
   const char *unclear; // why it may not be called wrong
   // If it is in memory: the moment, the objects, and the source's offset or UINT64_MAX.
   irv_side sides[2];

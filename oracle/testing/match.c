@@ -14,6 +14,7 @@ void irv_matcher_start(irv_matcher *matcher, irv_side source, irv_side target) {
   matcher->sides[TARGET] = target;
   matcher->match = IRV_MATCH_EXACT;
   matcher->what = NULL;
+  matcher->excess = (irv_excess){0};
   matcher->where = (irv_pairing){0};
   matcher->reached.count = matcher->compared = 0;
 }
@@ -22,6 +23,7 @@ static void found(irv_matcher *matcher, irv_match match, const char *what) {
   if (match <= matcher->match) return;
   matcher->match = match;
   matcher->what = what;
+  matcher->excess = (irv_excess){0};
   matcher->where = (irv_pairing){0};
 }
 
@@ -35,7 +37,9 @@ static void match_bits(irv_matcher *matcher, const irv_cell *s, const irv_cell *
   if (s->state & IRV_POISON) return;
   const irv_match failure = s->state & IRV_MAYBE_POISON ? IRV_MATCH_OPEN : IRV_MATCH_NONE;
   if (t->state & IRV_POISON) {
+    if (failure <= matcher->match) return;
     found(matcher, failure, "poison");
+    matcher->excess = (irv_excess){true, s->state == IRV_UNDEF, t->origin};
     return;
   }
   const bool approximate = t->state & IRV_VAGUE && matcher->sides[TARGET].machine->run.inexact;
@@ -138,6 +142,7 @@ static irv_cell cell_of(irv_byte byte, uint8_t ignored) {
   const uint64_t kept = ~(uint64_t)ignored;
   irv_cell cell = {byte.bits & kept, byte.loose & kept, {0}, byte.state & (uint8_t)~IRV_WRITTEN};
   if (!cell.loose && !(cell.state & IRV_MAYBE_POISON)) cell.state = 0;
+  if (cell.state & IRV_POISON) cell.origin = byte.block;
   return cell;
 }
 

@@ -24,10 +24,18 @@ typedef struct irv_side {
   irv_snapshot memory;
 } irv_side;
 
+// Poison that the target has and the source does not.
+typedef struct irv_excess {
+  bool exists;
+  bool over_undef; // the source has undef there
+  uint32_t origin; // in the target's run, or 0 if it is an input's
+} irv_excess;
+
 typedef struct irv_matcher {
   irv_side sides[2]; // the source, then the target
   irv_match match;   // the worst so far
   const char *what;  // what the target has where they first differ, as "poison"
+  irv_excess excess;
   irv_pairing where; // if that is in memory, the objects
   uint64_t offset;
   IRV_VEC(irv_pairing) reached;

@@ -77,3 +77,7 @@ const char *irv_tester_reason(const irv_tester *tester);
 // Likewise, appends the counterexample for a person to read: the inputs and memory, then each
 // side's values, and where its poison or undefined behaviour came from.
 void irv_tester_explain(irv_tester *tester, irv_buffer *out);
+
+// After that: if the counterexample turns on a rule that passes overlook in many shapes of code,
+// returns a fixed phrase for it on the heap, as "poison spreads in a load". Otherwise NULL.
+char *irv_tester_cause(const irv_tester *tester);

@@ -1,0 +1,131 @@
+// Names the rules that a pass can overlook in many shapes of code, so that all are seen as one bug.
+#include "ir/core/call.h"
+#include "oracle/interp/float_format.h"
+#include "oracle/testing/state.h"
+
+static bool is_poison(const irv_trace_entry *entry) {
+  for (uint32_t i = 0; i < entry->op->num_cells; i++)
+    if (entry->result[i].state & IRV_POISON) return true;
+  return false;
+}
+
+static bool has_poison_from(const irv_machine *machine, irv_opcode code) {
+  for (size_t i = 0; i < machine->trace.count; i++)
+    if (machine->trace.items[i].op->operation->code == code && is_poison(&machine->trace.items[i]))
+      return true;
+  return false;
+}
+
+static bool has_executed(const irv_machine *machine, irv_opcode code) {
+  for (size_t i = 0; i < machine->trace.count; i++)
+    if (machine->trace.items[i].op->operation->code == code) return true;
+  return false;
+}
+
+// Returns the source's instruction of the same name and operation, or NULL.
+static const irv_inst *as_it_was(const irv_tester *tester, const irv_value *value) {
+  const irv_inst *now = value && value->name ? irv_as_inst(value) : NULL;
+  const irv_value *namesake = now ? irv_function_find(tester->source.function, value->name) : NULL;
+  const irv_inst *old = namesake ? irv_as_inst(namesake) : NULL;
+  const bool is_same =
+      old && old->op.code == now->op.code && irv_inst_intrinsic(old) == irv_inst_intrinsic(now);
+  return is_same ? old : NULL;
+}
+
+static bool has_new_poisoned_arithmetic(const irv_tester *tester) {
+  const irv_machine *target = &tester->target.machine;
+  for (size_t i = 0; i < target->trace.count; i++) {
+    const irv_op *op = target->trace.items[i].op;
+    const irv_opcode code = op->operation->code;
+    if (irv_opcodes[code].form == IRV_FORM_BINARY && is_poison(&target->trace.items[i]) &&
+        (!has_poison_from(&tester->source.machine, code) ||
+         (op->value->name && !as_it_was(tester, op->value))))
+      return true;
+  }
+  return false;
+}
+
+// Arithmetic that stands for a loop or a variable joins values that the source kept apart.
+static const char *cause_of_inherited_poison(const irv_tester *tester) {
+  if (tester->comparer.difference.excess.over_undef) return "poison stands where undef was";
+  if (!has_new_poisoned_arithmetic(tester)) return NULL;
+  if (has_executed(&tester->source.machine, IRV_OP_ALLOCA))
+    return "poison spreads in the arithmetic that replaces a variable";
+  return tester->source.program.features & IRV_HAS_LOOPS
+             ? "poison spreads in the arithmetic that replaces a loop's"
+             : NULL;
+}
+
+static bool makes_poison_alike(const irv_machine *source, const irv_origin *origin) {
+  for (size_t i = 0; i < source->origins.count; i++)
+    if (source->origins.items[i].why == origin->why) return true;
+  return false;
+}
+
+static char *cause_of_poison(const irv_tester *tester) {
+  const irv_excess excess = tester->comparer.difference.excess;
+  if (!excess.origin) {
+    const char *cause = cause_of_inherited_poison(tester);
+    return cause ? irv_strdup(cause) : NULL;
+  }
+  const irv_origin *origin = &tester->target.machine.origins.items[excess.origin - 1];
+  const irv_operation *operation = origin->value ? irv_operation_of(origin->value) : NULL;
+  if (operation && origin->spreads)
+    return irv_format("poison spreads in a %s",
+                      operation->code == IRV_OP_BITCAST ? "bitcast" : "load");
+  // Each of an opcode's flags is handled in many places, and what a call or a load
+  // promises in few.
+  if (operation && (operation->code == IRV_OP_CALL || operation->code == IRV_OP_LOAD) &&
+      as_it_was(tester, origin->value) && makes_poison_alike(&tester->source.machine, origin))
+    return irv_format("the source's poison reaches further, where %s", origin->why);
+  return NULL;
+}
+
+static bool takes_extremum(const irv_machine *machine) {
+  for (size_t i = 0; i < machine->trace.count; i++) {
+    const uint16_t code = machine->trace.items[i].op->scalar.code;
+    if (code == IRV_CALLING(MINNUM) || code == IRV_CALLING(MAXNUM)) return true;
+  }
+  return false;
+}
+
+static bool computes_floats(const irv_machine *machine) {
+  for (size_t i = 0; i < machine->trace.count; i++) {
+    const irv_type *type = machine->trace.items[i].op->scalar.out;
+    if (type && irv_type_is_float(type)) return true;
+  }
+  return false;
+}
+
+// Looks at the first number in which the two results differ.
+static const char *cause_in_result(const irv_tester *tester) {
+  const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
+  const irv_type *type = irv_function_type(tester->source.function)->element;
+  if (source->run.end != IRV_END_RETURNED || target->run.end != IRV_END_RETURNED) return NULL;
+  for (uint32_t i = 0; i < irv_cells_of(type); i++) {
+    const irv_cell *ours = &source->run.result[i], *theirs = &target->run.result[i];
+    if (ours->state || theirs->state || ours->bits == theirs->bits) continue;
+    const irv_float_format *format = irv_float_format_of(irv_scalar_at(type, i));
+    if (format && (ours->bits | theirs->bits) == format->sign && takes_extremum(source))
+      return "minnum or maxnum does not order zeros";
+    const bool is_quieted = format && irv_float_is_nan(format, ours->bits) &&
+                            theirs->bits == (ours->bits | format->quiet);
+    return is_quieted && !computes_floats(source) ? "a signalling NaN is made quiet as it is moved"
+                                                  : NULL;
+  }
+  return NULL;
+}
+
+char *irv_tester_cause(const irv_tester *tester) {
+  const irv_run_state *target = &tester->target.machine.run;
+  char *cause = tester->comparer.difference.excess.exists ? cause_of_poison(tester) : NULL;
+  if (cause) return cause;
+  if (target->signalled) return irv_strdup("minnum or maxnum meets a signalling NaN");
+  // Where the pass put the flag on another operation, the fault is that rewrite's own.
+  const irv_inst *kept =
+      target->flipped_zero ? as_it_was(tester, target->flipped_zero->value) : NULL;
+  if (kept && kept->op.flags & IRV_FLAG_NSZ)
+    return irv_strdup("the sign of a zero is relied on, despite nsz");
+  const char *in_result = cause_in_result(tester);
+  return in_result ? irv_strdup(in_result) : NULL;
+}
