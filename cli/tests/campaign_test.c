@@ -143,11 +143,12 @@ IRV_TEST(an_interrupted_or_killed_run_keeps_its_findings) {
   irv_expect(1, "carrying on", "irvet fuzz " UNSIGNED_SHIFTS " --time 0.1 --no-reduce -o killed");
 }
 
-// A subject with a fault in two rare rewrites, and a harmless change to most functions. While there
-// is a file `stall`, it sleeps on the batch that has case 2100.
+// A subject with a fault in two rare rewrites, and a harmless change to most functions. It sleeps
+// on the batch with the function that the file `stall` names, and tells when it has come to the
+// eighth.
 static const char counted_subject[] =
     "text=$(cat)\n"
-    "case $text in *@f2100\\(*) if [ -e ../stall ]; then touch ../stalled; sleep 600; fi;; esac\n"
+    "case $text in *@$(cat ../stall)\\(*) sleep 600;; *@f3600\\(*) touch eighth;; esac\n"
     "printf '%s\\n' \"$text\" | sed -E 's/= (add|sub|mul|shl)( nuw| nsw)+/= \\1/; "
     "s/= ashr exact i16/= lshr exact i16/; s/= srem i64/= urem i64/'\n";
 
@@ -167,6 +168,7 @@ static void expect_the_same_run(const char *other) {
 
 IRV_TEST(a_counted_run_repeats_whatever_its_workers_and_stops) {
   irv_test_write("subject", counted_subject);
+  irv_test_write("stall", "none");
   irv_expect(1, "7000 functions", COUNTED("one") "-j 1");
   irv_expect(0, "",
              "grep -q '\"solver_calls\": [1-9]' one/out/summary.json && "
@@ -175,22 +177,23 @@ IRV_TEST(a_counted_run_repeats_whatever_its_workers_and_stops) {
   irv_expect(1, "7000 functions", COUNTED("three") "-j 3");
   expect_the_same_run("three");
   // Later batches end, and their findings wait, behind the one that stalls.
-  irv_expect(
-      1, "wrong in",
-      "touch stall; (" COUNTED(
-          "resumed") "-j 2) & until [ -e stalled ] && ls "
-                     "resumed/out/corpus/003.ll; do sleep 0.05; done 2> /dev/null; sleep 0.5; "
-                     "kill -INT $!; wait $!");
+  irv_test_write("stall", "f37");
+  irv_expect(1, "wrong in",
+             "(" COUNTED("resumed") "-j 2) & until [ -e resumed/eighth ]; do sleep 0.05; done; "
+                                    "kill -INT $!; wait $!");
+  irv_test_write("stall", "f2100");
   irv_expect(0, "",
-             "rm stalled; (" COUNTED("resumed") "-j 2) & until [ -e stalled ]; do sleep 0.05; "
-                                                "done; kill -KILL $!; rm stall");
+             "(" COUNTED("resumed") "-j 2) & until grep -q '\"batches\": 4' "
+                                    "resumed/out/summary.json; do sleep 0.05; done; kill -KILL $!");
+  irv_test_write("stall", "none");
   irv_expect(1, "7000 functions", "flock resumed/out/.irvet-lock true; " COUNTED("resumed") "-j 2");
   expect_the_same_run("resumed");
 }
 
-IRV_TEST(a_counted_run_that_is_out_of_time_keeps_what_it_has) {
-  irv_expect(1, "wrong in",
-             "irvet fuzz " UNSIGNED_SHIFTS " --count 100000000 --time 2 --no-reduce -o late");
+IRV_TEST(a_counted_run_that_is_out_of_time_loses_no_case) {
+  irv_expect(1, "6000 functions",
+             "for limit in '--time 0.2' ''; do irvet fuzz " UNSIGNED_SHIFTS
+             " --count 6000 --seed 1 --no-reduce $limit -o late; done");
 }
 
 IRV_TEST(a_crash_in_irvet_costs_one_case) {
@@ -233,7 +236,7 @@ int main(void) {
       cmocka_unit_test(a_folder_is_used_only_if_it_is_free_and_ours),
       cmocka_unit_test(an_interrupted_or_killed_run_keeps_its_findings),
       cmocka_unit_test(a_counted_run_repeats_whatever_its_workers_and_stops),
-      cmocka_unit_test(a_counted_run_that_is_out_of_time_keeps_what_it_has),
+      cmocka_unit_test(a_counted_run_that_is_out_of_time_loses_no_case),
       cmocka_unit_test(a_crash_in_irvet_costs_one_case),
       cmocka_unit_test(a_full_disk_ends_the_run_and_breaks_no_finding),
       cmocka_unit_test(names_stay_text_in_every_report),
