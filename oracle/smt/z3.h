@@ -4,6 +4,7 @@
 #include "ir/support/vec.h"
 #include "oracle/smt/backend.h"
 
+#include <pthread.h>
 #include <time.h>
 #include <z3.h>
 
@@ -18,6 +19,10 @@ typedef struct irv_z3 {
   Z3_tactic tactic;
   uint64_t steps; // that the context has counted
   timer_t timer;
+  // What the watching thread reads.
+  pthread_mutex_t lock;
+  Z3_solver searching; // NULL between checks
+  double deadline;     // for irv_cpu_seconds()
   IRV_VEC(irv_z3_node) nodes;
   IRV_VEC(Z3_ast) held;
 } irv_z3;

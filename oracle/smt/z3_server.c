@@ -47,8 +47,34 @@ static void write_model(irv_z3 *s, Z3_solver solver, irv_buffer *reply) {
   Z3_model_dec_ref(s->z3, model);
 }
 
-// Z3's own timeout counts wall-clock time. But it also stops at a SIGINT, which a CPU timer can
-// send. Should that go unheeded, SIGPROF ends the process a little later. 0 cancels both.
+static sigset_t alarm_alone(void) {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, SIGALRM);
+  return set;
+}
+
+// Interrupting Z3 takes locks that its search may hold, so a signal handler must not do it.
+static void *watch(void *state) {
+  irv_z3 *s = state;
+  const sigset_t alarm = alarm_alone();
+  for (int number; sigwait(&alarm, &number) == 0;) {
+    pthread_mutex_lock(&s->lock);
+    if (s->searching && irv_cpu_seconds() >= s->deadline) Z3_solver_interrupt(s->z3, s->searching);
+    pthread_mutex_unlock(&s->lock);
+  }
+  return NULL;
+}
+
+static void set_searching(irv_z3 *s, Z3_solver solver, double deadline) {
+  pthread_mutex_lock(&s->lock);
+  s->searching = solver;
+  s->deadline = deadline;
+  pthread_mutex_unlock(&s->lock);
+}
+
+// Z3's own timeout counts wall-clock time, so a CPU timer wakes watch() instead. Should that go
+// unheeded, SIGPROF ends the process a little later. 0 cancels both.
 static void limit_time(const irv_z3 *s, double seconds) {
   enum { REPEAT_NS = 20 * 1000 * 1000 };
   const struct timespec soft = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
@@ -112,7 +138,9 @@ static irv_solver_answer solve(irv_z3 *s, const irv_wire_request *request, irv_b
   Z3_solver_inc_ref(s->z3, solver);
   read_nodes(s, request);
   (as_bits ? irv_z3_assert_bits : irv_z3_assert_integers)(s, solver);
+  set_searching(s, solver, deadline);
   const Z3_lbool result = Z3_solver_check(s->z3, solver);
+  set_searching(s, NULL, 0);
   limit_time(s, 0);
   if (request->steps) *steps = take_steps(s, solver);
   irv_solver_answer answer = result == Z3_L_TRUE ? IRV_SAT : IRV_UNSAT;
@@ -134,9 +162,12 @@ void irv_z3_serve(void *solver, int channel) {
   // Z3 makes and frees tables of megabytes. Fresh pages for them would cost more than most queries.
   mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES);
   mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED_BYTES);
-  irv_z3 s = {0};
-  signal(SIGINT, SIG_IGN);
-  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT};
+  irv_z3 s = {.lock = PTHREAD_MUTEX_INITIALIZER};
+  const sigset_t alarm = alarm_alone();
+  pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+  pthread_t watcher;
+  if (pthread_create(&watcher, NULL, watch, &s)) _exit(EXIT_FAILURE);
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGALRM};
   if (timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &s.timer)) _exit(EXIT_FAILURE);
 
   irv_buffer request = {0};
