@@ -24,6 +24,10 @@ add_compile_options(
   -Wwrite-strings -Wundef -Wvla -Wformat=2 -Wno-missing-field-initializers
   # The interpreter's floating point must round once for each operation.
   -ffp-contract=off)
+# gcc clears a struct with `rep stos`, which takes longer to start than memset() does to finish.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 if(IRVET_WERROR)
   add_compile_options(-Werror)
 endif()

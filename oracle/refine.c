@@ -18,6 +18,9 @@ typedef struct effort {
 
 static const effort quick = {0}, first = {48, 1024, 1 << 17}, last = {2000, 1 << 16, 1 << 22};
 
+// Of the planted faults' cases that 256 inputs expose, the first 64 expose 98%.
+enum { HASTY_RUNS = 64 };
+
 // The solver's seconds for a suspect, when it is otherwise not to be asked.
 #define SUSPECT_SECONDS 0.25
 
@@ -108,6 +111,7 @@ static bool load(climb *c, uint32_t inputs) {
                                     .no_undef = !c->options->undef,
                                     .local_view = c->local_view,
                                     .inputs = inputs,
+                                    .enough = c->options->hasty ? HASTY_RUNS : 0,
                                     .seed = c->options->seed + c->agreed};
   c->loaded = true;
   return c->runnable = irv_tester_load(c->oracle->tester, c->source, c->target, &options);

@@ -14,6 +14,7 @@ typedef struct irv_refine_options {
   double timeout;  // CPU seconds for one function's solver queries together
   bool undef;      // arguments may be undef. Without it, a proof that leaves them out is `proved`.
   bool thorough;   // test many more inputs, as when one function matters more than throughput
+  bool hasty;      // test fewer, as when another changed function costs less than the last inputs
   // The subject looks at one function at a time, so that private functions and variables can be
   // judged as if anyone might use them. It is implied for two functions of one module.
   bool local_view;

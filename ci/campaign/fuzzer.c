@@ -14,6 +14,10 @@
 #include <stdatomic.h>
 
 enum {
+  // Where a subject changes more than one function in so many, testing is most of the cost, and new
+  // functions find more than further inputs do.
+  MOSTLY_CHANGED_ONE_IN = 4,
+  FEW_CHANGES = 8,
   SEEN_BYTES = 1 << 23,  // a bit for each hash of a shape: flat memory, however long the run
   LARGEST_NEW_SHAPE = 8, // a larger one is several rewrites, whose mixture is nearly always new
   CORPUS_PER_TASK = 192, // functions kept for mutation
@@ -47,7 +51,7 @@ struct irv_fuzzer {
   const irv_module *sent, *read_back; // see is_the_subject_s_doing()
   irv_map corpus;                     // the set of names to keep
   // The same, in a counted run.
-  uint64_t functions;
+  uint64_t functions, changed;
   double work; // the oracle's
   irv_map seen_in_task;
   json_t *shapes, *asked; // for the last message
@@ -172,8 +176,11 @@ static void ask_solver(irv_exam *exam, const irv_pair *pair, irv_refine_result *
 static bool judge(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
   irv_fuzzer *f = exam->data;
   f->functions++;
+  exam->refine.hasty = !f->is_file && !exam->refine.thorough && f->changed >= FEW_CHANGES &&
+                       f->changed * MOSTLY_CHANGED_ONE_IN > f->functions;
   if (!irv_pair_judge(f->oracle, pair, &exam->refine, result)) return false;
   if (result->by == IRV_RUNG_IDENTITY || !pair->target) return true;
+  f->changed++;
   irv_shape_of(&f->shape, pair->source, pair->target);
   irv_tally_shape(&f->tally, &f->shape);
   if (result->vacuous || result->verdict == IRV_VERDICT_UNSUPPORTED) return true;
@@ -300,7 +307,7 @@ void irv_fuzzer_work(irv_fuzzer *f, irv_hand *hand, const json_t *task) {
   f->is_file = irv_task_is(task, "file");
   f->is_generated = irv_task_is(task, "generate") && !f->options->csmith;
   f->until = irv_json_get_number(task, "until");
-  f->done = f->functions = 0;
+  f->done = f->functions = f->changed = 0;
   f->work = 0;
   if (f->novelty) f->has_fired = irv_json_get_bool(task, "fired");
   f->current = IRV_BETWEEN_CASES;

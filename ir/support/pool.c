@@ -66,12 +66,28 @@ void irv_pool_release(irv_pool *pool, void *object, size_t size) {
     void **list = &pool->released[class_of(size)];
     memcpy(object, list, sizeof(void *));
     *list = object;
+    pool->has_released = true;
     return;
   }
   chunk *own = (chunk *)object - 1;
   *own->previous = own->next;
   if (own->next) own->next->previous = own->previous;
   free(own);
+}
+
+void irv_pool_clear(irv_pool *pool) {
+  char *const start = pool->next ? pool->next + pool->room - pool->chunk_size : NULL;
+  chunk *const kept = start ? (chunk *)(void *)start - 1 : NULL;
+  for (chunk *each = pool->chunks, *next; each; each = next) {
+    next = each->next;
+    if (each != kept) free(each);
+  }
+  if (kept) *kept = (chunk){NULL, &pool->chunks};
+  pool->chunks = kept;
+  pool->next = start;
+  pool->room = pool->chunk_size;
+  if (pool->has_released) memset(pool->released, 0, sizeof pool->released);
+  pool->has_released = false;
 }
 
 void irv_pool_free(irv_pool *pool) {

@@ -11,6 +11,7 @@ typedef struct irv_pool {
   char *next; // the unused part of the newest shared chunk
   size_t room;
   size_t chunk_size;
+  bool has_released;
   void *released[IRV_POOL_CLASSES]; // a free list for each size
 } irv_pool;
 
@@ -22,6 +23,9 @@ void *irv_pool_copy(irv_pool *pool, const void *bytes, size_t size);
 
 // Gives one object back. `size` is what was asked for.
 void irv_pool_release(irv_pool *pool, void *object, size_t size);
+
+// Releases every object, but keeps some room for the next ones.
+void irv_pool_clear(irv_pool *pool);
 
 // Releases every object and leaves the pool empty.
 void irv_pool_free(irv_pool *pool);

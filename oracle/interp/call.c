@@ -253,16 +253,18 @@ static bool has_alias_facts(const irv_op *op) {
   return false;
 }
 
-// The LangRef says only that this "may be undefined".
-static bool differ_in_byval(const irv_inst *call, const irv_function *callee) {
+// A call takes byval from its callee. Of the reverse, the LangRef says only "may be undefined".
+static void doubt_byval(irv_machine *machine, const irv_op *op, const irv_function *callee) {
   for (uint32_t i = 0; i < callee->num_arguments; i++) {
-    const irv_attr *given =
-        irv_attr_find(irv_attrs_of_parameter(call->op.attrs, i), IRV_ATTR_BYVAL);
-    const irv_attr *taken =
-        irv_attr_find(irv_attrs_of_parameter(callee->global.props.attrs, i), IRV_ATTR_BYVAL);
-    if (!given != !taken) return true;
+    const irv_attr_set *given = irv_attrs_of_parameter(op->operation->attrs, i),
+                       *taken = irv_attrs_of_parameter(callee->global.props.attrs, i);
+    const bool copies = irv_attr_has(taken, IRV_ATTR_BYVAL);
+    if (!copies && irv_attr_has(given, IRV_ATTR_BYVAL) && !machine->setting.is_target)
+      irv_doubt(machine, "byval on a call but not on its callee");
+    if (copies &&
+        (irv_attr_has(given, IRV_ATTR_RETURNED) || irv_attr_has(taken, IRV_ATTR_RETURNED)))
+      irv_doubt(machine, "whether `returned` means a byval argument or its copy");
   }
-  return false;
 }
 
 void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
@@ -280,8 +282,7 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
       irv_undefined(machine, "the call and its callee differ in calling convention");
   }
   if (!irv_running(machine)) return;
-  if (callee && !machine->setting.is_target && differ_in_byval(call, callee))
-    irv_doubt(machine, "byval on a call or on its callee, but not on both");
+  if (callee && !callee->intrinsic) doubt_byval(machine, op, callee);
   if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
     irv_doubt(machine, "a call with metadata on aliasing");
   if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))

@@ -2,7 +2,7 @@
 
 #include "ir/core/constant.h"
 
-uint32_t irv_cells_of(const irv_type *type) {
+uint32_t irv_count_cells(const irv_type *type) {
   uint64_t cells = 0;
   switch (type->kind) {
   case IRV_TYPE_POINTER: return 1;

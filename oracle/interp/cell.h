@@ -47,7 +47,13 @@ typedef struct irv_byte {
 enum { IRV_MAX_CELLS = 1 << 16 };
 
 // Returns how many cells hold a value of `type`, or more than IRV_MAX_CELLS if it is too large.
-uint32_t irv_cells_of(const irv_type *type);
+uint32_t irv_count_cells(const irv_type *type);
+
+// The same, and quick for a scalar of one word.
+static inline uint32_t irv_cells_of(const irv_type *type) {
+  const bool is_word = (irv_type_is_int(type) || irv_type_is_float(type)) && type->bits <= 64;
+  return is_word || irv_type_is_pointer(type) ? 1 : irv_count_cells(type);
+}
 
 // Returns the type of the scalar that cell `index` of a value belongs to.
 const irv_type *irv_scalar_at(const irv_type *type, uint32_t index);

@@ -44,6 +44,7 @@ static void add_fact(const irv_layout *layout, irv_facts *facts, const irv_attr 
 
 irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const irv_attr_set *b) {
   static const irv_facts none = {.lasting = true, .promises = {IRV_ACCESS_READ_WRITE, 0xFF}};
+  if (!a && !b) return none;
   irv_facts facts = none;
   for (size_t i = 0; a && i < a->count; i++) add_fact(layout, &facts, &a->items[i]);
   for (size_t i = 0; b && i < b->count; i++) add_fact(layout, &facts, &b->items[i]);

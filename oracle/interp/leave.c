@@ -29,8 +29,6 @@ static void check_returned(irv_machine *machine, const irv_frame *frame, irv_cel
     const bool returned =
         irv_attr_has(irv_attrs_of_parameter(irv_attrs_of_callee(function), i), IRV_ATTR_RETURNED) ||
         irv_attr_has(irv_attrs_of_parameter(irv_attrs_of_call(frame->call), i), IRV_ATTR_RETURNED);
-    if (returned && irv_argument_facts(machine, frame->call, function, i).byval)
-      irv_doubt(machine, "whether `returned` means a byval argument or its copy");
     for (size_t at = 0; returned && at < count; at++) {
       const bool comparable =
           type == irv_function_type(function)->element && !(argument[at].state | result[at].state);

@@ -73,7 +73,7 @@ static void reset(irv_machine *machine, const irv_policy *policy) {
   if (machine->global_objects.count) irv_map_clear(&machine->global_objects);
   if (machine->origin_numbers.count) irv_map_clear(&machine->origin_numbers);
   if (machine->visits.count) irv_map_clear(&machine->visits);
-  if (machine->pool.chunks) irv_pool_free(&machine->pool);
+  if (machine->pool.chunks) irv_pool_clear(&machine->pool);
 }
 
 static void trace(irv_machine *machine, const irv_op *op, const irv_cell *cells, size_t depth) {

@@ -193,10 +193,12 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
   if (object->open) {
     const uint32_t sheet = irv_world_sheet_at(machine->world, object->block, offset);
     const irv_byte first = irv_unread_byte(sheet, offset);
-    for (size_t i = 0; i < size; i++) {
-      out[i] = first;
-      out[i].bits = (uint8_t)(first.bits + i);
-    }
+    // A page lies within one sheet, so its numbers do not wrap, and whole bytes can be counted up.
+    const irv_byte one = {.bits = 1};
+    uint64_t word, step;
+    memcpy(&word, &first, sizeof word);
+    memcpy(&step, &one, sizeof step);
+    for (size_t i = 0; i < size; i++, word += step) memcpy(&out[i], &word, sizeof word);
     machine->run.steps += machine->world->sheets.count / 16;
     return;
   }

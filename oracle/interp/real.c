@@ -262,7 +262,10 @@ static void with_each_zero(evaluation *e) {
   unsigned zeros = 0;
   for (size_t i = 0; i < e->op->arity; i++)
     if (e->op->flags & IRV_FLAG_NSZ && e->from[i] && e->x[i] == 0) zeros |= 1U << i;
-  for (unsigned flips = 0; flips <= zeros; flips++) {
+  void (*const evaluate)(const evaluation *) =
+      only_moves_bits(e->op->code) ? sign_operation : to_real;
+  evaluate(e);
+  for (unsigned flips = 1; flips <= zeros; flips++) {
     if (flips & ~zeros) continue;
     evaluation flipped = *e;
     for (size_t i = 0; i < e->op->arity; i++) {
@@ -270,7 +273,7 @@ static void with_each_zero(evaluation *e) {
       flipped.x[i] = -e->x[i];
       flipped.bits[i] ^= e->from[i]->sign;
     }
-    (only_moves_bits(e->op->code) ? sign_operation : to_real)(&flipped);
+    evaluate(&flipped);
   }
 }
 

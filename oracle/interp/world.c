@@ -80,7 +80,7 @@ void irv_world_add_write(irv_world *world, irv_answer *answer, irv_cell to, cons
 }
 
 void irv_world_clear(irv_world *world) {
-  irv_pool_free(&world->pool);
+  irv_pool_clear(&world->pool);
   world->arguments = NULL;
   world->blocks.count = world->answers.count = world->pins.count = world->sheets.count = 0;
   world->memory_short = false;
@@ -90,6 +90,7 @@ void irv_world_clear(irv_world *world) {
 
 void irv_world_free(irv_world *world) {
   irv_world_clear(world);
+  irv_pool_free(&world->pool);
   IRV_VEC_FREE(world->blocks);
   IRV_VEC_FREE(world->answers);
   IRV_VEC_FREE(world->pins);

@@ -228,6 +228,13 @@ void irv_side_bytes(const irv_side *side, const irv_object *object, uint64_t off
   }
 }
 
+// Says whether two bytes are one number, or one byte of the world that nobody has looked at.
+static bool is_plainly_same(irv_byte s, irv_byte t) {
+  const uint8_t states = (s.state | t.state) & (uint8_t)~IRV_WRITTEN;
+  if (s.bits != t.bits || s.piece || t.piece) return false;
+  return !states || (s.state & t.state & IRV_UNREAD && s.block == t.block);
+}
+
 // Compares one of the source's pages. A pointer may run on into the next.
 static void match_page(irv_matcher *matcher, irv_pairing pairing, uint64_t index, bool follow) {
   const irv_object *ours = pairing.objects[SOURCE], *theirs = pairing.objects[TARGET];
@@ -244,7 +251,7 @@ static void match_page(irv_matcher *matcher, irv_pairing pairing, uint64_t index
   for (size_t i = 0; i < size && from + i < page_end && matcher->match != IRV_MATCH_NONE;) {
     const irv_match before = matcher->match;
     const size_t at = i;
-    if (same && !((s[i].state | t[i].state) & IRV_WRITTEN))
+    if ((same && !((s[i].state | t[i].state) & IRV_WRITTEN)) || is_plainly_same(s[i], t[i]))
       i++;
     else
       i += match_front(matcher, s + i, t + i, size - i, follow);

@@ -235,6 +235,7 @@ irv_test_result irv_tester_run(irv_tester *tester) {
     certain &= tester->certain;
     count(tester, &result, judgement, input, fuel);
     if (!all && only && was_only_input(tester)) break;
+    if (!all && options->enough && result.agreed == options->enough) break;
   }
   result.vacuous = result.undefined && !result.agreed && !result.unclear && !result.suspects;
   const char *met = tester->source.program.unsupported ? tester->source.program.unsupported

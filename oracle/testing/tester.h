@@ -13,6 +13,7 @@ typedef struct irv_test_options {
   bool no_undef;   // leave out undef arguments, and undef that is stored over poison
   bool local_view; // as in irv_global_role_of()
   uint32_t inputs; // how many to try
+  uint32_t enough; // stop once this many have agreed, unless all inputs can be tried
   uint64_t fuel;   // the instructions that one run may execute
   uint64_t seed;
 } irv_test_options;
