@@ -82,6 +82,6 @@ void irv_survival_compare_modules(const irv_module *before, const irv_module *af
     if (!lost || reported) continue;
     irv_survival_add_loss(report, IRV_LOSS_METADATA, irv_strdup("named metadata is lost"),
                           irv_format("the named metadata !%s is gone", list->name->data));
-    reported = true;
+    reported = IRV_LAST(report->losses).is_certain = true;
   }
 }

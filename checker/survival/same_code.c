@@ -52,6 +52,7 @@ bool irv_find_changed_code(const irv_trace *trace, const irv_function *plain,
   irv_survival_add_loss(
       report, IRV_LOSS_METADATA, irv_strdup("debug info changes the code"),
       irv_format("debug info changes the code: `%s` with it, `%s` without", a, b));
+  IRV_LAST(report->losses).is_certain = true;
   free(a);
   free(b);
   return true;

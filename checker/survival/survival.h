@@ -20,6 +20,7 @@ typedef struct irv_loss {
   irv_loss_kind kind;
   char *signature; // for grouping: it holds no name, width or constant
   char *message;   // one line, which quotes the instructions
+  bool is_certain; // no series of passes can come to it by steps that are each allowed
 } irv_loss;
 
 // What became of one kind of metadata. "Merged" is a location of line 0, a variable that is now

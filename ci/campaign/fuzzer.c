@@ -4,6 +4,7 @@
 
 #include "ci/campaign/tally.h"
 #include "ci/judge/examine.h"
+#include "ci/triage/excuse.h"
 #include "ci/triage/triage.h"
 #include "ci/triage/write_up.h"
 #include "ir/core/clone.h"
@@ -96,6 +97,7 @@ static json_t *origin_of(const irv_fuzzer *f) {
 
 // Sends what has been counted and found since the last message, with the members of `message`.
 static void report(irv_fuzzer *f, irv_exam *exam, json_t *message) {
+  irv_excuse_joint_losses(exam);
   spend_on(f, f->own_cost, f->children_cost);
   irv_tally_drain(&f->tally, exam->counters);
   json_t *findings = json_array();

@@ -49,6 +49,7 @@ static void add_finding(inspection *in, const irv_loss *loss, size_t index,
       irv_finding_against(exam->subject, kind_of(loss), loss->signature, loss->message,
                           part ? part : in->batch->module, function);
   irv_module_destroy(part);
+  if (!loss->is_certain) json_object_set_new(finding->details, "needs_one_pass", json_true());
   finding->files[IRV_FILE_ANNOTATED] = text_of_case(in, before, index);
   finding->files[IRV_FILE_TARGET] = text_of_case(in, after, index);
   irv_buffer command = {0};

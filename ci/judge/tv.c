@@ -4,6 +4,7 @@
 #include "ci/judge/examine.h"
 #include "ci/judge/load.h"
 #include "ci/report/console.h"
+#include "ci/triage/excuse.h"
 
 // A function to judge, or whose row is already known.
 typedef struct entry {
@@ -168,6 +169,7 @@ static void run_subject(validation *v, irv_module *source) {
       v->options->subject, .refine = v->options->refine, .survival_cases = SIZE_MAX, .data = v,
       .judge = defer,      .tell = note_verdict};
   irv_examine_module(&exam, source);
+  irv_excuse_joint_losses(&exam);
   for (size_t i = 0; i < exam.findings.count; i++) {
     const irv_finding *finding = exam.findings.items[i];
     // Wrong machine code has its verdict already.

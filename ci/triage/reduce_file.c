@@ -2,6 +2,7 @@
 
 #include "ci/judge/load.h"
 #include "ci/report/console.h"
+#include "ci/triage/excuse.h"
 #include "ci/triage/fault.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
@@ -111,6 +112,7 @@ static irv_finding *see_how_it_fails(job *j, irv_oracle *oracle, irv_module *mod
     exam.refine.thorough = round == 1;
     exam.refine.undef &= round == 1;
     irv_examine_module(&exam, module);
+    irv_excuse_joint_losses(&exam);
     for (size_t i = 0; !found && i < exam.findings.count; i++)
       if (is_wanted(j, exam.findings.items[i]->function))
         found = irv_finding_copy(exam.findings.items[i]);

@@ -2,6 +2,7 @@
 
 #include "ci/judge/load.h"
 #include "ci/triage/blame.h"
+#include "ci/triage/folding.h"
 #include "ci/triage/sign.h"
 #include "ci/triage/write_up.h"
 
@@ -103,7 +104,8 @@ static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding
   irv_module *reduced = reduce(t, &fault, module, raw->function);
   // A fault that testing seldom met in the large case is easier to follow in the small one.
   if (!is_blamed && blame(&fault, &reduced, &c)) reduced = reduce(t, &fault, reduced, NULL);
-  irv_finding *finding = irv_fault_confirm(&fault, reduced);
+  irv_finding *finding = irv_fault_in_folding(&fault, &reduced);
+  if (!finding) finding = irv_fault_confirm(&fault, reduced);
   if (finding) {
     finding->reduced = true;
     if (irv_is_grouped_by_shape(finding->kind)) irv_sign(finding, &fault);

@@ -78,6 +78,18 @@ IRV_TEST(of_the_inferred_attributes_only_the_false_one_is_blamed) {
              "cat inferred/findings/*/finding.json");
 }
 
+IRV_TEST(the_symptoms_of_one_wrong_fold_are_one_finding) {
+  irv_test_write("select.ll", "define <5 x i6> @f(<5 x i1> %c, <5 x i6> %x) {\n"
+                              "  %k = bitcast <2 x i15> splat (i15 1) to <5 x i6>\n"
+                              "  %r = select <5 x i1> %c, <5 x i6> %x, <5 x i6> %k\n"
+                              "  ret <5 x i6> %r }");
+  irv_test_write("add.ll", "define <5 x i6> @f(<5 x i6> %x) {\n"
+                           "  %k = bitcast <2 x i15> splat (i15 1) to <5 x i6>\n"
+                           "  %r = add <5 x i6> %x, %k\n  ret <5 x i6> %r }");
+  irv_expect(1, "\n1 finding;",
+             "irvet gate --opt opt-22 --passes sccp select.ll add.ll --time 0 -o folds");
+}
+
 IRV_TEST(reduce_keeps_the_fault_and_the_input) {
   irv_test_write("buried.ll", buried);
   irv_expect(0, "from 7 instructions to 3",
@@ -231,6 +243,7 @@ int main(void) {
       cmocka_unit_test(the_gate_rejects_accepts_and_abstains),
       cmocka_unit_test(a_fault_inside_o2_is_blamed_on_its_pass),
       cmocka_unit_test(of_the_inferred_attributes_only_the_false_one_is_blamed),
+      cmocka_unit_test(the_symptoms_of_one_wrong_fold_are_one_finding),
       cmocka_unit_test(reduce_keeps_the_fault_and_the_input),
       cmocka_unit_test(shards_add_up_to_the_whole),
       cmocka_unit_test(a_folder_is_used_only_if_it_is_free_and_ours),

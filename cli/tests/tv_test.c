@@ -117,6 +117,19 @@ IRV_TEST(one_bad_function_leaves_the_others_judged) {
   }
 }
 
+IRV_TEST(a_loss_that_takes_several_passes_is_no_finding) {
+  // The recursion becomes a loop, the fcmp is hoisted from it, and the blocks are joined again.
+  irv_test_write("hoisted.ll",
+                 "define float @f(float %x) {\n"
+                 "entry: %c = fcmp olt float %x, 0.0\n br i1 %c, label %again, label %out\n"
+                 "out: ret float %x\n"
+                 "again: %r = call float @f(float %x)\n ret float %r }\n");
+  irv_expect(1, "", "irvet tv hoisted.ll --opt opt-22 --passes 'default<O2>' | grep debug-loc");
+  irv_expect(1, "debug-loc",
+             "irvet tv $SOURCE/corpus/regressions/dbg-sccp-signed-to-unsigned.ll --opt opt-16 "
+             "--passes 'function(sroa,sccp,adce)'");
+}
+
 IRV_TEST(llc_s_code_is_run) {
   static const expectation cases[] = {
       {3, "3 tested", "irvet tv three.ll --llc llc-22"},
@@ -144,6 +157,7 @@ int main(void) {
       cmocka_unit_test(tv_says_why_a_private_function_has_no_verdict),
       cmocka_unit_test(bad_input_is_no_finding),
       cmocka_unit_test(one_bad_function_leaves_the_others_judged),
+      cmocka_unit_test(a_loss_that_takes_several_passes_is_no_finding),
       cmocka_unit_test(llc_s_code_is_run),
   };
   return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);

@@ -351,6 +351,7 @@ static caller describe(irv_side *side, const irv_function *callee) {
       inst->op.bundles ? IRV_EFFECTS_ANY : irv_attr_effects(irv_attrs_of_function(c.facts));
   if (callee && callee->intrinsic > IRV_UNKNOWN_INTRINSIC && !inst->op.bundles)
     c.possible &= irv_intrinsics[callee->intrinsic].effects;
+  if (is_fact(&c, OF_FUNCTION, IRV_ATTR_SPECULATABLE)) c.possible &= IRV_EFFECTS_READ;
   c.allowed &= c.possible;
   return c;
 }

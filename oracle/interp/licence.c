@@ -104,6 +104,9 @@ void irv_check_deeds(irv_machine *machine, const irv_call_record *call) {
   const irv_licence *licence = &call->licence;
   const irv_answer *answer = call->answer;
   if (!machine->setting.is_target) doubt_impossible_deeds(machine, call);
+  if (call->speculatable &&
+      (answer->modifies || answer->writes || answer->touches & IRV_EFFECTS_WRITE))
+    irv_doubt(machine, "a speculatable callee is said to write");
   if (answer->touches & ~licence->effects || answer->reads & ~licence->reads ||
       answer->modifies & ~licence->modifies)
     irv_undefined(machine, "the callee accesses memory that an attribute or `tail` rules out");

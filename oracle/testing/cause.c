@@ -47,9 +47,12 @@ static bool has_new_poisoned_arithmetic(const irv_tester *tester) {
 
 // Arithmetic that stands for a loop or a variable joins values that the source kept apart.
 static const char *cause_of_inherited_poison(const irv_tester *tester) {
-  if (tester->comparer.difference.excess.over_undef) return "poison stands where undef was";
+  const irv_machine *source = &tester->source.machine;
+  if (tester->comparer.difference.excess.over_undef &&
+      (has_executed(source, IRV_OP_STORE) || has_executed(source, IRV_OP_ALLOCA)))
+    return "poison stays where undef was stored";
   if (!has_new_poisoned_arithmetic(tester)) return NULL;
-  if (has_executed(&tester->source.machine, IRV_OP_ALLOCA))
+  if (has_executed(source, IRV_OP_ALLOCA))
     return "poison spreads in the arithmetic that replaces a variable";
   return tester->source.program.features & IRV_HAS_LOOPS
              ? "poison spreads in the arithmetic that replaces a loop's"
@@ -76,7 +79,8 @@ static char *cause_of_poison(const irv_tester *tester) {
   // Each of an opcode's flags is handled in many places, and what a call or a load
   // promises in few.
   if (operation && (operation->code == IRV_OP_CALL || operation->code == IRV_OP_LOAD) &&
-      as_it_was(tester, origin->value) && makes_poison_alike(&tester->source.machine, origin))
+      tester->target.machine.run.end != IRV_END_UB && as_it_was(tester, origin->value) &&
+      makes_poison_alike(&tester->source.machine, origin))
     return irv_format("the source's poison reaches further, where %s", origin->why);
   return NULL;
 }

@@ -25,7 +25,8 @@ static const struct {
      "%t = add i8 %s, %x %j = add i8 %i, 1 %c = icmp eq i8 %i, %n br i1 %c, label %o, label %l "
      "o: ret i8 %s",
      "%m = mul i8 %x, %n ret i8 %m", "poison spreads in the arithmetic that replaces a loop's"},
-    {"i8 @(i8 %x)", "ret i8 undef", "ret i8 %x", "poison stands where undef was"},
+    {"i8 @(ptr %p)", "store i8 undef, ptr %p %v = load i8, ptr %p ret i8 %v",
+     "%v = load i8, ptr %p ret i8 %v", "poison stays where undef was stored"},
     {"i8 @(i8 %x, i1 %c)",
      TWO_CALLS
      "%b = call i8 @llvm.abs.i8(i8 %x, i1 false) %r = select i1 %c, i8 %a, i8 %b ret i8 %r",
@@ -46,6 +47,7 @@ static const struct {
     {"half @()", "ret half 0xH7C01", "ret half 0xH7E01",
      "a signalling NaN is made quiet as it is moved"},
     // These are faults of one rewrite each.
+    {"i8 @(i8 %x)", "ret i8 undef", "ret i8 %x", NULL},
     {"i1 @(i1 %a, i1 %b)", "%r = select i1 %a, i1 %b, i1 false ret i1 %r",
      "%r = and i1 %a, %b ret i1 %r", NULL},
     {"i8 @(i8 %x)", "%r = add i8 %x, 1 ret i8 %r", "%r = add nsw i8 %x, 1 ret i8 %r", NULL},
