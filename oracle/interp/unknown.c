@@ -96,21 +96,45 @@ static bool is_here(const irv_machine *machine, irv_site site) {
          site.visit == machine->run.visit;
 }
 
-static irv_answer *find_answer(irv_machine *machine, irv_call_record *call) {
-  uint64_t keys[3];
-  make_keys(machine, call, keys);
-  const irv_type *type = call->op->value->type;
+enum { NUM_KEYS = 3, AT_THIS_SITE = NUM_KEYS + 1 };
+
+static int likeness(const irv_machine *machine, const irv_answer *answer, const irv_type *type,
+                    const uint64_t keys[NUM_KEYS]) {
+  if (is_here(machine, answer->sites[0]) || is_here(machine, answer->sites[1])) return AT_THIS_SITE;
+  int score = 0;
+  while (answer->type == type && score < NUM_KEYS && answer->keys[score] == keys[score]) score++;
+  return score;
+}
+
+static const void *index_key(const irv_type *type, const uint64_t keys[NUM_KEYS]) {
+  return (const void *)(uintptr_t)(irv_hash_pointer(keys[NUM_KEYS - 1], type) | 1);
+}
+
+// A source takes only the answer to the very same call. A target takes the likeliest.
+static irv_answer *likeliest_answer(const irv_machine *machine, const irv_type *type,
+                                    const uint64_t keys[NUM_KEYS]) {
+  const irv_world *world = machine->world;
+  // Only a careful run can be in a world whose answers name their sites.
+  if (!machine->policy.careful) {
+    irv_answer *same = irv_map_get(&world->answers_by_key, index_key(type, keys));
+    if (same || !machine->setting.is_target) return same;
+  }
   irv_answer *best = NULL;
-  int best_score = machine->setting.is_target ? 0 : 2;
-  for (size_t i = 0; i < machine->world->answers.count; i++) {
-    irv_answer *answer = machine->world->answers.items[i];
-    int score = 0;
-    while (answer->type == type && score < 3 && answer->keys[score] == keys[score]) score++;
-    if (is_here(machine, answer->sites[0]) || is_here(machine, answer->sites[1])) score = 4;
+  int best_score = machine->setting.is_target ? 0 : NUM_KEYS - 1;
+  for (size_t i = 0; i < world->answers.count; i++) {
+    const int score = likeness(machine, world->answers.items[i], type, keys);
     if (score <= best_score) continue;
-    best = answer;
+    best = world->answers.items[i];
     best_score = score;
   }
+  return best;
+}
+
+static irv_answer *find_answer(irv_machine *machine, irv_call_record *call) {
+  uint64_t keys[NUM_KEYS];
+  make_keys(machine, call, keys);
+  const irv_type *type = call->op->value->type;
+  irv_answer *best = likeliest_answer(machine, type, keys);
   machine->run.steps += machine->world->answers.count / 4;
   const irv_chance *chance = machine->setting.chance;
   if (!best) {
@@ -119,7 +143,8 @@ static irv_answer *find_answer(irv_machine *machine, irv_call_record *call) {
   }
   if (!best->type) {
     best->type = type;
-    for (size_t i = 0; i < 3; i++) best->keys[i] = keys[i];
+    for (size_t i = 0; i < NUM_KEYS; i++) best->keys[i] = keys[i];
+    irv_map_put(&machine->world->answers_by_key, index_key(type, keys), best);
   }
   if (!best->result) {
     best->result = irv_world_cells(machine->world, call->op->num_cells);

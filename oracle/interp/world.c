@@ -81,6 +81,7 @@ void irv_world_add_write(irv_world *world, irv_answer *answer, irv_cell to, cons
 
 void irv_world_clear(irv_world *world) {
   irv_pool_clear(&world->pool);
+  if (world->answers_by_key.count) irv_map_clear(&world->answers_by_key);
   world->arguments = NULL;
   world->blocks.count = world->answers.count = world->pins.count = world->sheets.count = 0;
   world->memory_short = false;
@@ -93,6 +94,7 @@ void irv_world_free(irv_world *world) {
   irv_pool_free(&world->pool);
   IRV_VEC_FREE(world->blocks);
   IRV_VEC_FREE(world->answers);
+  irv_map_free(&world->answers_by_key);
   IRV_VEC_FREE(world->pins);
   IRV_VEC_FREE(world->sheets);
 }

@@ -14,6 +14,7 @@
 #pragma once
 
 #include "ir/core/function.h"
+#include "ir/support/map.h"
 #include "ir/support/pool.h"
 #include "ir/support/rng.h"
 #include "ir/support/vec.h"
@@ -105,6 +106,7 @@ typedef struct irv_world {
   irv_cell *arguments;             // all of them, one after another
   IRV_VEC(irv_world_block) blocks; // block `id` is items[id - 1]
   IRV_VEC(irv_answer *) answers;
+  irv_map answers_by_key; // the interpreter's index
   IRV_VEC(irv_pin) pins;
   IRV_VEC(irv_sheet) sheets;
   irv_block_id
