@@ -86,10 +86,13 @@ static irv_function *function_named(const irv_module *module, const irv_symbol *
   return function && function->first ? function : NULL;
 }
 
-static bool try_alone(reducer *r, const irv_symbol *name, const irv_edit *edit) {
+// Edits the function `name`, and `twin` too unless that is NULL; or with no `name`, the module.
+static bool try_edit(reducer *r, const irv_symbol *name, const irv_symbol *twin,
+                     const irv_edit *edit) {
   irv_module *candidate = irv_module_clone(r->best);
   if (name) {
     edit->on_function(function_named(candidate, name), edit);
+    if (twin) edit->on_function(function_named(candidate, twin), edit);
     irv_drop_unused_declarations(candidate);
   } else {
     edit->on_module(candidate, edit);
@@ -97,6 +100,47 @@ static bool try_alone(reducer *r, const irv_symbol *name, const irv_edit *edit) 
   if (irv_module_weight(candidate) < irv_module_weight(r->best)) return try_module(r, candidate);
   irv_module_destroy(candidate);
   return false;
+}
+
+static void list_function_edits(const irv_function *function, irv_edits *edits) {
+  irv_list_code_edits(function, edits);
+  irv_list_type_edits(function, edits);
+  irv_list_detail_edits(function, edits);
+  irv_list_opcode_edits(function, edits);
+}
+
+static bool is_listed_for(const irv_function *function, const irv_edit *edit) {
+  irv_edits edits = {0};
+  list_function_edits(function, &edits);
+  bool found = false;
+  for (const irv_edit *its = edits.items; !found && its < edits.items + edits.count; its++)
+    found = its->on_function == edit->on_function && its->at == edit->at &&
+            its->count == edit->count && its->choice == edit->choice &&
+            its->constant == edit->constant;
+  IRV_VEC_FREE(edits);
+  return found;
+}
+
+// Returns the name of another definition that is so like `function` as to take the same edit, or
+// NULL.
+static const irv_symbol *twin_of(const irv_function *function, const irv_edit *edit) {
+  irv_function_number(function);
+  IRV_FOR_EACH_FUNCTION (other, function->global.module) {
+    if (other == function || !other->first ||
+        irv_function_type(other) != irv_function_type(function))
+      continue;
+    irv_function_number(other);
+    if (other->num_values == function->num_values && other->num_blocks == function->num_blocks)
+      return is_listed_for(other, edit) ? other->global.value.name : NULL;
+  }
+  return NULL;
+}
+
+// A pass that merges functions needs the two to stay alike.
+static bool try_alone(reducer *r, const irv_symbol *name, const irv_edit *edit) {
+  if (try_edit(r, name, NULL, edit)) return true;
+  const irv_symbol *twin = name ? twin_of(function_named(r->best, name), edit) : NULL;
+  return twin && try_edit(r, name, twin, edit);
 }
 
 typedef struct variant {

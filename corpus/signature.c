@@ -251,15 +251,61 @@ static void add_operations(irv_buffer *out, const irv_function *function) {
   IRV_VEC_FREE(insts);
 }
 
+// Returns the definition to which a function only passes its arguments on, or NULL.
+static const irv_function *forwarded_to(const irv_function *function) {
+  const irv_inst *call = function->first->first;
+  if (call->op.code != IRV_OP_CALL || call->next->op.code != IRV_OP_RET) return NULL;
+  const irv_function *callee = irv_call_function(call);
+  return callee && callee->first && irv_function_type(callee) == irv_function_type(function)
+             ? callee
+             : NULL;
+}
+
+static bool calls(const irv_function *function, const irv_function *callee) {
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block) {
+      const irv_function *called = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+      if (called && called->global.value.name == callee->global.value.name) return true;
+    }
+  }
+  return false;
+}
+
+static void add_shape_words(irv_buffer *out, const char *lead, const irv_shape_items *items) {
+  words all = {0};
+  for (size_t i = 0; i < items->count; i++)
+    say(&all, items->items[i].inst, items->items[i].inst->op.flags, "");
+  add_words(out, lead, &all);
+}
+
+// What two merged functions do has no bearing on the fault, which lies in how they differ.
+static void add_merger(irv_buffer *out, const irv_function *source, const irv_function *twin) {
+  irv_shape shape = {0};
+  irv_shape_of(&shape, source, twin);
+  irv_buffer_puts(out, "merged with another function");
+  add_shape_words(out, ", which lacks ", &shape.removed);
+  add_shape_words(out, ", which has ", &shape.added);
+  irv_shape_free(&shape);
+}
+
+static void add_change(irv_buffer *out, const char *lead, const irv_function *source,
+                       const irv_function *target) {
+  const irv_function *twin = forwarded_to(source) ? NULL : forwarded_to(target);
+  if (twin && !calls(source, twin))
+    add_merger(out, source, twin);
+  else
+    add_rewrite(out, lead, source, target);
+}
+
 char *irv_signature_of(const irv_function *source, const irv_function *target) {
   irv_buffer out = {0};
-  if (target) add_rewrite(&out, "", source, target);
+  if (target) add_change(&out, "", source, target);
   IRV_FOR_EACH_FUNCTION (other, source->global.module) {
     if (!target || out.size || other == source || !other->first || !other->global.value.name)
       continue;
     const irv_global *found = irv_module_find(target->global.module, other->global.value.name);
     const irv_function *now = found ? irv_as_function(&found->value) : NULL;
-    if (now && now->first) add_rewrite(&out, "in a callee: ", other, now);
+    if (now && now->first) add_change(&out, "in a callee: ", other, now);
   }
   if (!out.size) add_operations(&out, source);
   return irv_buffer_take(&out);

@@ -31,7 +31,7 @@ static irv_module *alone(const irv_inst *inst) {
 
 static irv_finding *try_alone(irv_fault *fault, irv_module **module, const irv_inst *inst) {
   irv_fault any = *fault;
-  any.kind = IRV_FINDING_WRONG;
+  if (any.kind == IRV_FINDING_INVALID) any.kind = IRV_FINDING_WRONG;
   any.signature = NULL;
   any.refine.rungs = IRV_RUNGS_CHEAP;
   irv_module *small = alone(inst);
@@ -47,7 +47,8 @@ static irv_finding *try_alone(irv_fault *fault, irv_module **module, const irv_i
 }
 
 irv_finding *irv_fault_in_folding(irv_fault *fault, irv_module **module) {
-  const bool is_symptom = fault->kind == IRV_FINDING_WRONG || fault->kind == IRV_FINDING_INVALID;
+  const bool is_symptom = fault->kind == IRV_FINDING_WRONG || fault->kind == IRV_FINDING_INVALID ||
+                          fault->kind == IRV_FINDING_CODEGEN;
   if (!is_symptom) return NULL;
   IRV_FOR_EACH_FUNCTION (function, *module) {
     IRV_FOR_EACH_BLOCK (block, function) {

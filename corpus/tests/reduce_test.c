@@ -58,6 +58,29 @@ IRV_TEST(each_kind_of_clutter_goes) {
   }
 }
 
+static bool has_equal_twins(void *data, irv_module *module) {
+  (void)data;
+  const irv_function *a = irv_module_find_function(module, "a"),
+                     *b = irv_module_find_function(module, "b");
+  if (!a || !b || !a->first || !b->first) return false;
+  irv_shape shape = {0};
+  irv_shape_of(&shape, a, b);
+  const bool are_equal = !shape.removed.count && !shape.added.count;
+  irv_shape_free(&shape);
+  return are_equal && has_parts((const char *[]){"udiv", NULL}, module);
+}
+
+IRV_TEST(twins_that_must_stay_alike_shrink_together) {
+#define BODY \
+  "(i8 %x, i8 %y) { %s = xor i8 %x, %y\n %q = udiv i8 %s, %y\n %m = mul i8 %q, %q\n ret i8 %m }\n"
+  irv_context *context = irv_context_create();
+  const irv_module *twins = irv_test_parse(context, "define i8 @a" BODY "define i8 @b" BODY);
+  assert_int_equal(
+      irv_count_instructions(irv_reduce(twins, &(irv_reduce_options){.shows = has_equal_twins})),
+      4);
+  irv_context_destroy(context);
+}
+
 // As opt does, gives a module with a triple the layout of that machine.
 static bool needs_its_triple(void *data, irv_module *module) {
   const irv_module *original = data;
@@ -169,6 +192,7 @@ IRV_TEST(removed_accesses_differ_by_what_they_follow) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_kind_of_clutter_goes),
+      cmocka_unit_test(twins_that_must_stay_alike_shrink_together),
       cmocka_unit_test(a_layout_that_comes_back_is_not_dropped_for_ever),
       cmocka_unit_test(every_candidate_is_valid_and_gains_no_undef),
       cmocka_unit_test(a_shape_ignores_widths_constants_and_names),

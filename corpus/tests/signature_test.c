@@ -44,6 +44,11 @@ IRV_TEST(a_signature_names_the_rewrite_and_not_what_carries_it) {
        "in a callee: argument replaced"},
       {PLAIN("%v = add i8 %x, %y"),
        "define noundef i8 @f(i8 %x, i8 %y) { %v = add i8 %x, %y\n ret i8 %v }", "noundef inferred"},
+      {"define i8 @g(i8 %x, i8 %y) { %s = shl nsw i8 %x, 1\n %v = xor i8 %s, %y\n ret i8 %v "
+       "}" PLAIN("%s = shl i8 %x, 1\n %v = xor i8 %s, %y"),
+       "define i8 @g(i8 %x, i8 %y) { %s = shl nsw i8 %x, 1\n %v = xor i8 %s, %y\n ret i8 %v "
+       "}" PLAIN("%v = call i8 @g(i8 %x, i8 %y)"),
+       "merged with another function, which lacks shl, which has shl nsw"},
       {PLAIN("%dead = mul i8 %x, %x\n %s = shl nuw i8 %x, 1\n %v = add i8 %s, %y"), NULL,
        "add, shl nuw"},
   };

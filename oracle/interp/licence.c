@@ -25,7 +25,9 @@ static void license_argument(irv_machine *machine, irv_call_record *call, size_t
   const irv_facts facts = irv_argument_facts(machine, call->op, call->callee, index);
   const irv_cell *pointer = irv_recorded_argument(call, index);
   if (facts.byval) {
-    licence->reads |= bit;
+    // What the call itself promises is about the original, and the callee sees only the copy.
+    const irv_access own = irv_argument_facts(machine, NULL, call->callee, index).promises.allowed;
+    if (own & IRV_ACCESS_READ) licence->reads |= bit;
     return;
   }
   if (irv_type_is_pointer(irv_op_type(call->op, index))) {

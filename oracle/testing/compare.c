@@ -128,15 +128,19 @@ static void compare_functions(irv_comparer *comparer) {
     const irv_call_record *b = target->calls.items[j];
     if (b->is_event || b->speculatable) continue;
     irv_match best = IRV_MATCH_NONE;
+    irv_excess excess = {0};
     // The call in the same place is the likeliest.
     for (size_t i = 0; i < source->calls.count && best > IRV_MATCH_LIKELY; i++) {
       const irv_call_record *a = source->calls.items[(i + j) % source->calls.count];
       if (!may_be_same_call(a, b)) continue;
       const irv_match match = match_calls(comparer, source, a, target, b);
       best = IRV_MIN(best, match);
+      if (!excess.exists) excess = comparer->matcher.excess;
     }
-    differ(comparer, best, "the target calls @%s with arguments or memory that the source does not",
-           name_of(b));
+    if (differ(comparer, best,
+               "the target calls @%s with arguments or memory that the source does not",
+               name_of(b)))
+      comparer->difference.excess = excess;
   }
 }
 
