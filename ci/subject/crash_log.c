@@ -54,8 +54,16 @@ const char *irv_log_cause(const char *log) {
   return NULL;
 }
 
+// The flags and operands of a node that cannot be selected differ from one case to the next.
+static const char *end_of_general(const char *message) {
+  const char *node = strstr(message, "Cannot select: ") ? strstr(message, " = ") : NULL;
+  if (!node) return message + strlen(message);
+  node += strlen(" = ");
+  return node + strcspn(node, " <");
+}
+
 static void add_general(irv_buffer *out, const char *message) {
-  for (const char *at = message; *at;) {
+  for (const char *at = message, *end = end_of_general(message); at < end;) {
     const size_t word = strcspn(at, " ");
     const char *folder = *at == '/' ? memrchr(at, '/', word) : NULL;
     if (folder) {
@@ -79,7 +87,9 @@ static const char *frame_name(const char *line) {
       "llvm::sys::",   "report_fatal_error",   "libc.so",    "libpthread.so", "llvm_unreachable",
       "SignalHandler", "CrashRecoveryContext", "reportFatal"};
   const char *address = in_line(line, " 0x");
-  if (!address || !isdigit((unsigned char)line[strspn(line, " #")])) return NULL;
+  const char *number = line + strspn(line, " #");
+  const size_t digits = strspn(number, "0123456789");
+  if (!address || !digits || number[digits] != ' ') return NULL;
   for (size_t i = 0; i < IRV_COUNT_OF(plumbing); i++)
     if (in_line(line, plumbing[i])) return NULL;
   const char *name = address + 1 + strcspn(address + 1, " \n");

@@ -8,11 +8,14 @@
 // Up to this many passes, running them one by one is cheaper than bisecting.
 enum { FEW_PASSES = 6, LIKELY_NAMES = 4, LONGEST_NAME = 63 };
 
+bool irv_changes_downstream(irv_finding_kind kind) {
+  return kind == IRV_FINDING_CRASH || kind == IRV_FINDING_INVALID;
+}
+
 static bool shows_alone(const irv_fault *fault, const char *pass, irv_module *module) {
   irv_fault alone = *fault;
   alone.subject.passes = pass;
-  // A crash in a later pass, or in the verifier, has other frames.
-  if (fault->kind == IRV_FINDING_CRASH) alone.signature = NULL;
+  if (irv_changes_downstream(fault->kind)) alone.signature = NULL;
   return irv_fault_shows(&alone, module);
 }
 
@@ -75,7 +78,7 @@ static irv_fault limited(const irv_fault *fault, long limit) {
     json_object_set_new(cut.subject.spec, "arguments", json_array());
   json_array_append_new(json_object_get(cut.subject.spec, "arguments"),
                         json_sprintf("-opt-bisect-limit=%ld", limit));
-  if (fault->kind == IRV_FINDING_CRASH) cut.signature = NULL;
+  if (irv_changes_downstream(fault->kind)) cut.signature = NULL;
   return cut;
 }
 

@@ -71,7 +71,8 @@ static void inherit(irv_finding *finding, const irv_finding *raw) {
 // What a fault has been narrowed down to. It owns the texts that the fault then points to.
 typedef struct culprit {
   char *pass;
-  irv_finding *alone; // the crash of that pass alone
+  irv_finding *alone; // of that pass alone
+  irv_finding *fold;  // of one constant operation alone
 } culprit;
 
 // Narrows `fault` down to one pass, and `module` to what that pass is given. Says whether it could.
@@ -82,7 +83,7 @@ static bool blame(irv_fault *fault, irv_module **module, culprit *c) {
   *module = before;
   irv_fault any = irv_fault_hurried(fault);
   any.signature = NULL;
-  if (fault->kind == IRV_FINDING_CRASH && (c->alone = irv_fault_find(&any, before)))
+  if (irv_changes_downstream(fault->kind) && (c->alone = irv_fault_find(&any, before)))
     fault->signature = c->alone->signature;
   return true;
 }
@@ -102,10 +103,10 @@ static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding
   culprit c = {0};
   const bool is_blamed = blame(&fault, &module, &c);
   irv_module *reduced = reduce(t, &fault, module, raw->function);
+  c.fold = irv_fault_in_folding(&fault, &reduced);
   // A fault that testing seldom met in the large case is easier to follow in the small one.
   if (!is_blamed && blame(&fault, &reduced, &c)) reduced = reduce(t, &fault, reduced, NULL);
-  irv_finding *finding = irv_fault_in_folding(&fault, &reduced);
-  if (!finding) finding = irv_fault_confirm(&fault, reduced);
+  irv_finding *finding = irv_fault_confirm(&fault, reduced);
   if (finding) {
     finding->reduced = true;
     if (irv_is_grouped_by_shape(finding->kind)) irv_sign(finding, &fault);
@@ -121,6 +122,7 @@ static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding
     if (is_new) irv_write_up(finding, &fault.subject);
   }
   irv_finding_destroy(c.alone);
+  irv_finding_destroy(c.fold);
   free(c.pass);
   return finding;
 }
