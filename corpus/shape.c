@@ -62,6 +62,35 @@ static void compare(irv_shape *shape, const irv_function *source, const irv_func
   cancel(&shape->removed, &shape->added);
 }
 
+static const irv_inst *following(const irv_inst *inst) {
+  return inst->next || !inst->block->next ? inst->next : inst->block->next->first;
+}
+
+// Code that is only moved is known by the first place where the two functions part.
+static uint64_t hash_of_motion(const irv_function *source, const irv_function *target) {
+  for (const irv_inst *a = source->first->first, *b = target->first->first; a && b;
+       a = following(a), b = following(b))
+    if (operation_key(a) != operation_key(b)) return irv_hash_mix(detailed_key(a), detailed_key(b));
+  return 0;
+}
+
+static uint64_t hash_of_gains(uint64_t hash, const irv_attr_set *old, const irv_attr_set *now) {
+  for (uint32_t i = 0; old != now && now && i < now->count; i++)
+    if (!irv_attr_has(old, now->items[i].kind)) hash = irv_hash_mix(hash, now->items[i].kind);
+  return hash;
+}
+
+// For a rewrite that removes and adds nothing: what it moves, and which attributes it infers.
+static uint64_t hash_of_the_rest(const irv_function *source, const irv_function *target) {
+  const irv_attr_list *old = source->global.props.attrs, *now = target->global.props.attrs;
+  uint64_t hash = hash_of_motion(source, target);
+  hash = hash_of_gains(hash, irv_attrs_of_function(old), irv_attrs_of_function(now));
+  hash = hash_of_gains(hash, irv_attrs_of_result(old), irv_attrs_of_result(now));
+  for (uint32_t i = 0; i < target->num_arguments; i++)
+    hash = hash_of_gains(hash, irv_attrs_of_parameter(old, i), irv_attrs_of_parameter(now, i));
+  return hash;
+}
+
 void irv_shape_of(irv_shape *shape, const irv_function *source, const irv_function *target) {
   compare(shape, source, target, detailed_key);
   shape->hash = irv_hash_mix(1, shape->removed.count);
@@ -69,6 +98,8 @@ void irv_shape_of(irv_shape *shape, const irv_function *source, const irv_functi
     shape->hash = irv_hash_mix(shape->hash, shape->removed.items[i].key);
   for (size_t i = 0; i < shape->added.count; i++)
     shape->hash = irv_hash_mix(shape->hash, shape->added.items[i].key);
+  if (!shape->removed.count && !shape->added.count)
+    shape->hash = irv_hash_mix(shape->hash, hash_of_the_rest(source, target));
 }
 
 void irv_shape_free(irv_shape *shape) {

@@ -21,7 +21,8 @@ typedef struct irv_shape {
   uint64_t hash;
 } irv_shape;
 
-// Makes `shape` that of the rewrite from `source` to `target`. Dead instructions do not count.
+// Makes `shape` that of the rewrite from `source` to `target`. Dead instructions do not count. If
+// it removes and adds nothing, its hash tells what was moved or inferred.
 void irv_shape_of(irv_shape *shape, const irv_function *source, const irv_function *target);
 
 // Releases the storage.

@@ -19,7 +19,7 @@ typedef struct effort {
 static const effort quick = {0}, first = {48, 1024, 1 << 17}, last = {2000, 1 << 16, 1 << 22};
 
 // Of the planted faults' cases that 256 inputs expose, the first 64 expose 98%.
-enum { HASTY_RUNS = 64 };
+enum { HASTY_RUNS = 64, HASTY_FUEL = 250000 };
 
 // The solver's seconds for a suspect, when it is otherwise not to be asked.
 #define SUSPECT_SECONDS 0.25
@@ -112,6 +112,7 @@ static bool load(climb *c, uint32_t inputs) {
                                     .local_view = c->local_view,
                                     .inputs = inputs,
                                     .enough = c->options->hasty ? HASTY_RUNS : 0,
+                                    .fuel = c->options->hasty ? HASTY_FUEL : 0,
                                     .seed = c->options->seed + c->agreed};
   c->loaded = true;
   return c->runnable = irv_tester_load(c->oracle->tester, c->source, c->target, &options);

@@ -39,7 +39,9 @@ static void find_replaced(const irv_trace *trace, const irv_block *block,
     const irv_origin *origin = predecessor(trace, inst);
     if (!origin) origin = irv_trace_by_location(trace, inst);
     const irv_origin **own = &replaced[inst->value.index];
-    if (origin && !irv_trace_by_mark(trace, inst)) *own = origin;
+    // What goes into a branch's new condition may have been hoisted from its successor.
+    if (origin && !irv_trace_by_mark(trace, inst) && !irv_inst_num_successors(origin->inst))
+      *own = origin;
     for (uint32_t i = 0; *own && i < inst->value.num_operands; i++) {
       const irv_inst *operand = irv_as_inst(irv_inst_operand(inst, i));
       if (operand && operand->block == block) replaced[operand->value.index] = *own;

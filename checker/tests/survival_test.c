@@ -204,6 +204,20 @@ IRV_TEST(a_real_loss_is_seen_until_the_release_that_mends_it) {
   irv_context_destroy(context);
 }
 
+IRV_TEST(a_condition_that_joins_an_earlier_branch_needs_no_location) {
+  irv_context *context = irv_context_create();
+  const irv_module *module = irv_test_parse(
+      context, "declare void @use()\n"
+               "define i8 @f(i8 %x, i1 %c) {\nentry: br i1 %c, label %test, label %out\n"
+               "test: switch i8 %x, label %work [ i8 0, label %out ]\n"
+               "work: call void @use()\n br label %out\nout: ret i8 %x\n}");
+  irv_survival_report report = report_on_opt(module, 22, "simplifycfg");
+  assert_int_equal(irv_survival_row_of(&report, "location")->dropped, 1);
+  assert_int_equal(report.losses.count, 0);
+  irv_survival_report_free(&report);
+  irv_context_destroy(context);
+}
+
 IRV_TEST(passes_that_hoist_sink_merge_and_clone_raise_no_alarm) {
   irv_context *context = irv_context_create();
   irv_gen_options options = {.seed = 1, .count = 600};
@@ -225,6 +239,7 @@ int main(void) {
       cmocka_unit_test(each_loss_is_reported_and_nothing_allowed_is),
       cmocka_unit_test(the_table_counts_what_was_kept_and_dropped),
       cmocka_unit_test(a_real_loss_is_seen_until_the_release_that_mends_it),
+      cmocka_unit_test(a_condition_that_joins_an_earlier_branch_needs_no_location),
       cmocka_unit_test(passes_that_hoist_sink_merge_and_clone_raise_no_alarm),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -177,6 +177,26 @@ IRV_TEST(a_shape_ignores_widths_constants_and_names) {
   irv_context_destroy(context);
 }
 
+IRV_TEST(what_is_only_moved_or_inferred_has_a_shape_too) {
+#define MOVED(first, second) "(i8 %x) { " first "\n" second "\n %r = xor i8 %a, %m\n ret i8 %r }"
+#define ADD "%a = add i8 %x, 1"
+#define MUL "%m = mul i8 %x, 3"
+  static const char *const targets[] = {"define i8 @f" MOVED(ADD, MUL),
+                                        "define i8 @f" MOVED(MUL, ADD),
+                                        "define noundef i8 @f" MOVED(ADD, MUL)};
+  irv_context *context = irv_context_create();
+  const irv_function *source = irv_test_function(irv_test_parse(context, targets[0]), "f");
+  irv_shape shape = {0};
+  uint64_t hashes[IRV_COUNT_OF(targets)];
+  for (size_t i = 0; i < IRV_COUNT_OF(targets); i++) {
+    irv_shape_of(&shape, source, irv_test_function(irv_test_parse(context, targets[i]), "f"));
+    hashes[i] = shape.hash;
+    for (size_t j = 0; j < i; j++) assert_int_not_equal(hashes[i], hashes[j]);
+  }
+  irv_shape_free(&shape);
+  irv_context_destroy(context);
+}
+
 IRV_TEST(removed_accesses_differ_by_what_they_follow) {
   irv_context *context = irv_context_create();
   const irv_module *module = irv_test_parse(
@@ -196,6 +216,7 @@ int main(void) {
       cmocka_unit_test(a_layout_that_comes_back_is_not_dropped_for_ever),
       cmocka_unit_test(every_candidate_is_valid_and_gains_no_undef),
       cmocka_unit_test(a_shape_ignores_widths_constants_and_names),
+      cmocka_unit_test(what_is_only_moved_or_inferred_has_a_shape_too),
       cmocka_unit_test(removed_accesses_differ_by_what_they_follow),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,10 @@ static bool read_number(irv_machine *machine, const irv_op *op, const irv_cell *
 static bool fails(irv_machine *machine) {
   if (!machine->world->memory_short) return false;
   const irv_cell *pin = irv_pinned(machine, IRV_PIN_RESULT);
-  return pin ? !pin->bits && !pin->block : irv_choose(machine, 2);
+  const bool has_failed = pin ? !pin->bits && !pin->block : irv_choose(machine, 2);
+  if (has_failed && machine->program->features & IRV_HAS_VALID_NULL)
+    irv_doubt(machine, "an allocation fails where null may be used");
+  return has_failed;
 }
 
 // Sets the call's result. Returns the new object, or NULL if the allocation fails.

@@ -48,14 +48,15 @@ static bool has_new_poisoned_arithmetic(const irv_tester *tester) {
 // Arithmetic that stands for a loop or a variable joins values that the source kept apart.
 static const char *cause_of_inherited_poison(const irv_tester *tester) {
   const irv_machine *source = &tester->source.machine;
-  if (tester->comparer.difference.excess.over_undef &&
-      (has_executed(source, IRV_OP_STORE) || has_executed(source, IRV_OP_ALLOCA)))
-    return "poison stays where undef was stored";
-  if (!has_new_poisoned_arithmetic(tester)) return NULL;
-  if (has_executed(source, IRV_OP_ALLOCA))
-    return "poison spreads in the arithmetic that replaces a variable";
-  return tester->source.program.features & IRV_HAS_LOOPS
-             ? "poison spreads in the arithmetic that replaces a loop's"
+  const bool has_variable = has_executed(source, IRV_OP_ALLOCA);
+  if (has_new_poisoned_arithmetic(tester)) {
+    if (has_variable) return "poison spreads in the arithmetic that replaces a variable";
+    if (tester->source.program.features & IRV_HAS_LOOPS)
+      return "poison spreads in the arithmetic that replaces a loop's";
+  }
+  const bool has_stored = has_variable || has_executed(source, IRV_OP_STORE);
+  return has_stored && tester->comparer.difference.excess.over_undef
+             ? "poison stays where undef was stored"
              : NULL;
 }
 
@@ -112,6 +113,10 @@ static const char *cause_in_result(const irv_tester *tester) {
     const irv_float_format *format = irv_float_format_of(irv_scalar_at(type, i));
     if (format && (ours->bits | theirs->bits) == format->sign && takes_extremum(source))
       return "minnum or maxnum does not order zeros";
+    if (format && irv_float_is_nan(format, ours->bits) && irv_float_is_nan(format, theirs->bits) &&
+        has_executed(source, IRV_OP_SHUFFLEVECTOR) && has_executed(target, IRV_OP_SHUFFLEVECTOR) &&
+        computes_floats(source))
+      return "lanes that were copies of one NaN each choose their own bits";
     const bool is_quieted = format && irv_float_is_nan(format, ours->bits) &&
                             theirs->bits == (ours->bits | format->quiet);
     return is_quieted && !computes_floats(source) ? "a signalling NaN is made quiet as it is moved"

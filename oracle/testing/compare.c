@@ -90,6 +90,7 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
   irv_machine *source = comparer->source, *target = comparer->target;
   for (size_t i = 0, j = 0; comparer->difference.match != IRV_MATCH_NONE;) {
     const irv_call_record *a = next_event(source, &i), *b = next_event(target, &j);
+    if (a && !b) doubt_order(comparer);
     if (!b && (!a || target_is_cut_short)) return;
     if (!a || !b || !same_callee(a, b)) {
       if (a && b)

@@ -214,7 +214,8 @@ static void count(irv_tester *tester, irv_test_result *result, irv_judgement jud
 irv_test_result irv_tester_run(irv_tester *tester) {
   const irv_test_options *options = &tester->options;
   const uint32_t all = count_inputs(tester), inputs = all ? all : options->inputs;
-  const uint64_t budget = (uint64_t)inputs * STEPS_PER_INPUT;
+  const uint64_t budget =
+      (uint64_t)(all || !options->enough ? inputs : options->enough) * STEPS_PER_INPUT;
   irv_test_result result = {0};
   tester->exhaustive = all;
   tester->replaying = tester->has_suspect = false;

@@ -46,6 +46,12 @@ static const struct {
      "minnum or maxnum does not order zeros"},
     {"half @()", "ret half 0xH7C01", "ret half 0xH7E01",
      "a signalling NaN is made quiet as it is moved"},
+    {"<2 x half> @(<2 x half> %x)",
+     "%a = fadd <2 x half> %x, %x %s = shufflevector <2 x half> %a, <2 x half> %a, <2 x i32> "
+     "zeroinitializer ret <2 x half> %s",
+     "%s = shufflevector <2 x half> %x, <2 x half> %x, <2 x i32> zeroinitializer %a = fadd <2 x "
+     "half> %s, %s ret <2 x half> %a",
+     "lanes that were copies of one NaN each choose their own bits"},
     // These are faults of one rewrite each.
     {"i8 @(i8 %x)", "ret i8 undef", "ret i8 %x", NULL},
     {"i1 @(i1 %a, i1 %b)", "%r = select i1 %a, i1 %b, i1 false ret i1 %r",
