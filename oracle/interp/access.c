@@ -1,8 +1,11 @@
 #include "oracle/interp/access.h"
 
+#include "ir/core/call.h"
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/bytes.h"
+#include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
+#include "oracle/interp/handlers.h"
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
 
@@ -41,6 +44,24 @@ static const char *obstacle(irv_machine *machine, irv_object *object, const irv_
   return object->dormant ? "a write outside the object's lifetime" : NULL;
 }
 
+// Says whether the attributes of a call to an intrinsic or library function rule an access out.
+static bool call_forbids(const irv_machine *machine, const irv_op *call, const irv_cell *pointer,
+                         irv_access how) {
+  const irv_inst *inst = irv_as_inst(call->value);
+  const irv_function *callee = irv_call_function(inst);
+  if (!inst->op.attrs && callee->intrinsic) return false;
+  if (how & ~irv_effects_at(irv_call_effects(inst), IRV_MEMORY_ARGUMENT)) return true;
+  bool is_forbidden = false;
+  for (uint32_t i = 0; i < irv_call_num_arguments(inst); i++) {
+    if (!irv_type_is_pointer(irv_op_type(call, i)) ||
+        machine->frame->cells[call->in[i]].block != pointer->block)
+      continue;
+    is_forbidden = how & ~irv_argument_facts(machine, call, callee, i).promises.allowed;
+    if (!is_forbidden) break;
+  }
+  return is_forbidden;
+}
+
 irv_place irv_access_memory(irv_machine *machine, const irv_cell *pointer, uint64_t size,
                             uint64_t align, irv_access how) {
   if (!irv_require_fixed(machine, pointer, "an access through a poison or undef pointer"))
@@ -56,8 +77,12 @@ irv_place irv_access_memory(irv_machine *machine, const irv_cell *pointer, uint6
   irv_place place = {object, pointer->bits - object->address, NULL};
   if (object->dormant) place.poison = "it reads outside the object's lifetime";
   const irv_op *op = machine->run.op;
-  if (op && op->from && op->callee && irv_is_tail_call(op) && irv_is_on_stack(machine, object))
+  const bool is_known_call = op && op->from && op->callee;
+  if (is_known_call && irv_is_tail_call(op) && irv_is_on_stack(machine, object))
     irv_undefined(machine, "a tail call accesses its caller's stack");
+  if (is_known_call && size && !machine->setting.is_target &&
+      call_forbids(machine, op, pointer, how))
+    irv_doubt(machine, "a call accesses memory against its own attributes");
   if (machine->run.watchers || pointer->block != object->id)
     irv_keep_promises(machine, pointer, size, how, &place);
   if (machine->program->features & IRV_HAS_ALIAS_FACTS) irv_log_access(machine, &place, size, how);
