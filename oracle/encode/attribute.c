@@ -87,6 +87,22 @@ irv_syms irv_enc_apply_attrs(irv_side *side, irv_syms value, const irv_attr_set 
   return insist(side, &f, value);
 }
 
+void irv_enc_store_back(irv_side *side, irv_syms argument, const irv_attr_set *first,
+                        const irv_attr_set *second) {
+  if (!irv_attr_has(first, IRV_ATTR_WRITABLE) && !irv_attr_has(second, IRV_ATTR_WRITABLE)) return;
+  facts f = {0};
+  gather(side, first, &f);
+  gather(side, second, &f);
+  const uint64_t size = IRV_MAX(f.dereferenceable, f.or_null);
+  if (!size || argument.count != 1) return;
+  const irv_term reached = f.dereferenceable
+                               ? side->now.reached
+                               : but_not(side->now.reached, irv_enc_is_null(side, *argument.at));
+  side->writes_widely = true;
+  irv_enc_keep_access(side, (irv_sym_access){reached, irv_enc_place(side, *argument.at),
+                                             irv_enc_fixed_size(side, size), IRV_ACCESS_WRITE});
+}
+
 static uint64_t number_in(const irv_inst *inst, irv_md_kind kind) {
   const irv_md_node *node = irv_attachment_get(&inst->value, kind);
   uint64_t number = 0;

@@ -107,9 +107,16 @@ static void check_callees(irv_side *side, const irv_step *step) {
 
 static irv_syms follow(irv_side *side, const irv_step *step, const irv_function *callee) {
   unsigned active = 0;
-  for (size_t i = 0; i < side->stack.count; i++) active += side->stack.items[i] == callee;
-  if (active && irv_function_has_attr(callee, IRV_ATTR_NORECURSE))
+  for (size_t i = 0; i < side->stack.count; i++) {
+    const irv_function *running = side->stack.items[i];
+    active += running == callee;
+    // Older releases let a norecurse function lie on another's cycle, so a source may.
+    if (!active || !irv_function_has_attr(running, IRV_ATTR_NORECURSE) ||
+        (running != callee && !side->is_target))
+      continue;
+    side->problem->inexact |= running != callee;
     irv_enc_undefined_if(side, side->yes);
+  }
   if (step->op->bundles) irv_enc_refuse(side, "an operand bundle on a call that is followed");
   irv_enc_note_plain_claims(side);
   if (active >= MAX_RECURSION || side->stack.count >= MAX_CALL_DEPTH || side->steps > CALL_STEPS) {

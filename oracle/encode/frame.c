@@ -102,6 +102,9 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
   irv_enc_make_promises(side, site, NULL, arguments, function->num_arguments);
   irv_enc_make_promises(side, attrs, inherited, arguments, function->num_arguments);
   side->running = function;
+  for (uint32_t i = 0; i < function->num_arguments; i++)
+    irv_enc_store_back(side, arguments[i], irv_attrs_of_parameter(attrs, i),
+                       irv_attrs_of_parameter(site, i));
   IRV_PUSH(side->stack, function);
   irv_syms result = irv_enc_run_body(side, function, arguments);
   side->stack.count--;

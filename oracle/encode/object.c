@@ -1,4 +1,5 @@
 // Objects: making them, and their bounds and other properties.
+#include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 #include "oracle/interp/linkage.h"
@@ -101,6 +102,8 @@ irv_sym irv_enc_global(irv_side *side, const irv_global *global) {
   if (global->value.kind == IRV_VALUE_ALIAS && !irv_global_is_interposable(global))
     return irv_enc_constant(side, irv_global_target(global)).at[0];
   if (global->value.kind == IRV_VALUE_ALIAS) irv_enc_refuse(side, "an interposable alias");
+  if (irv_attachment_get(&global->value, IRV_KIND_ABSOLUTE_SYMBOL))
+    irv_enc_refuse(side, "!absolute_symbol");
   if (global->value_type->has_scalable) irv_enc_refuse(side, "scalable vectors");
   const irv_sym_global *entry = irv_map_get(&side->problem->global_of, global);
   if (!entry) entry = add_global(side, global);

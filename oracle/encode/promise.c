@@ -168,13 +168,17 @@ static void check_noalias(irv_side *side, const irv_promise *promise, irv_sym_ac
     const irv_term distance = irv_bv_sub(now.place.offset, then.place.offset);
     const irv_term overlap =
         either(irv_bv_ult(distance, then.size), irv_bv_ult(irv_bv_neg(distance), now.size));
-    irv_enc_undefined_if(side, both(both(then.reached, clash), overlap));
+    irv_enc_undefined_if(side, both(both(both(then.reached, now.reached), clash), overlap));
   }
 }
 
 void irv_enc_note_access(irv_side *side, irv_sym_access access) {
   irv_enc_check_access(side, side->yes, access.place, access.access);
   irv_enc_note_claims(side, access);
+  irv_enc_keep_access(side, access);
+}
+
+void irv_enc_keep_access(irv_side *side, irv_sym_access access) {
   bool needed = false;
   FOR_EACH_PROMISE(promise, side, 0) {
     if (promise->of_function) continue;

@@ -88,6 +88,13 @@ void irv_enc_check_access(irv_side *side, irv_term condition, irv_place place, i
 // As irv_enc_check_access(), for one of the present instruction's own, of known size.
 void irv_enc_note_access(irv_side *side, irv_sym_access access);
 
+// The part of that which concerns noalias, dead_on_return and dead_on_unwind.
+void irv_enc_keep_access(irv_side *side, irv_sym_access access);
+
+// Notes the write on entry that `writable`, in either set of attributes, implies of an argument.
+void irv_enc_store_back(irv_side *side, irv_syms argument, const irv_attr_set *first,
+                        const irv_attr_set *second);
+
 // Notes the present instruction's unmodelled metadata as claims about `access`.
 void irv_enc_note_claims(irv_side *side, irv_sym_access access);
 

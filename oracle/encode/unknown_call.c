@@ -240,10 +240,14 @@ static void do_deeds(const caller *c) {
     call->writes[at] =
         does(c, possible & IRV_ACCESS_WRITE, allowed & IRV_ACCESS_WRITE, IRV_DEED_WRITES, at);
   }
-  bool has_pointer = false;
+  irv_term is_given_heap = side->no;
   for (uint32_t i = 0; i < call->num_arguments; i++) {
-    if (call->arguments[i].object) do_argument_deeds(c, i);
-    has_pointer |= call->arguments[i].object != NULL;
+    const irv_term object = call->arguments[i].object;
+    if (object) {
+      do_argument_deeds(c, i);
+      is_given_heap =
+          either(is_given_heap, both(is_nonzero(object), irv_enc_is_on_heap(side, object)));
+    }
     doubt_claims(c, (int)i);
   }
   doubt_claims(c, OF_FUNCTION);
@@ -252,11 +256,13 @@ static void do_deeds(const caller *c) {
     call->halts = does_unless(c, IRV_ATTR_WILLRETURN, IRV_DEED_HALTS);
     call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_DEED_UNWINDS);
   }
-  // To free memory a callee must be able to write it, and without a pointer it has no argmem.
-  const irv_memory_effects absent =
-      has_pointer ? IRV_EFFECTS_NONE : IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_READ_WRITE);
-  if (c->allowed & IRV_EFFECTS_WRITE & ~absent && !c->is_intrinsic)
-    call->frees = does_unless(c, IRV_ATTR_NOFREE, IRV_DEED_FREES);
+  // To free memory a callee must be able to write it, if only through an argument.
+  const irv_memory_effects writes = c->is_intrinsic ? 0 : c->allowed & IRV_EFFECTS_WRITE;
+  const irv_term can_free = writes == IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_WRITE)
+                                ? is_given_heap
+                                : irv_bv_bool(side->graph, writes);
+  if (may_hold(can_free))
+    call->frees = both(can_free, does_unless(c, IRV_ATTR_NOFREE, IRV_DEED_FREES));
   irv_enc_break_promise(side, IRV_ATTR_NOFREE, call->frees);
   static const irv_attr_kind inherited[] = {IRV_ATTR_NOSYNC, IRV_ATTR_NORECURSE};
   for (size_t i = 0; i < IRV_COUNT_OF(inherited) &&

@@ -2,6 +2,7 @@
 
 #include "ir/core/call.h"
 #include "oracle/interp/alias_facts.h"
+#include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
@@ -51,15 +52,17 @@ static bool call_forbids(const irv_machine *machine, const irv_op *call, const i
   const irv_function *callee = irv_call_function(inst);
   if (!inst->op.attrs && callee->intrinsic) return false;
   if (how & ~irv_effects_at(irv_call_effects(inst), IRV_MEMORY_ARGUMENT)) return true;
-  bool is_forbidden = false;
+  // The pointer is an argument's very cell, or else comes from any that is into the same object.
+  bool some_forbid = false, some_allow = false;
   for (uint32_t i = 0; i < irv_call_num_arguments(inst); i++) {
-    if (!irv_type_is_pointer(irv_op_type(call, i)) ||
-        machine->frame->cells[call->in[i]].block != pointer->block)
-      continue;
-    is_forbidden = how & ~irv_argument_facts(machine, call, callee, i).promises.allowed;
-    if (!is_forbidden) break;
+    const irv_cell *argument = machine->frame->cells + call->in[i];
+    if (!irv_type_is_pointer(irv_op_type(call, i)) || argument->block != pointer->block) continue;
+    const bool forbids = how & ~irv_argument_facts(machine, call, callee, i).promises.allowed;
+    if (argument == pointer) return forbids;
+    some_forbid |= forbids;
+    some_allow |= !forbids;
   }
-  return is_forbidden;
+  return some_forbid && !some_allow;
 }
 
 irv_place irv_access_memory(irv_machine *machine, const irv_cell *pointer, uint64_t size,
@@ -80,8 +83,7 @@ irv_place irv_access_memory(irv_machine *machine, const irv_cell *pointer, uint6
   const bool is_known_call = op && op->from && op->callee;
   if (is_known_call && irv_is_tail_call(op) && irv_is_on_stack(machine, object))
     irv_undefined(machine, "a tail call accesses its caller's stack");
-  if (is_known_call && size && !machine->setting.is_target &&
-      call_forbids(machine, op, pointer, how))
+  if (is_known_call && size && irv_is_audited(machine) && call_forbids(machine, op, pointer, how))
     irv_doubt(machine, "a call accesses memory against its own attributes");
   if (machine->run.watchers || pointer->block != object->id)
     irv_keep_promises(machine, pointer, size, how, &place);
@@ -163,7 +165,7 @@ void irv_free_memory(irv_machine *machine, const irv_cell *pointer) {
   if (!irv_access_memory(machine, pointer, 0, 1, IRV_ACCESS_WRITE).object) return;
   // LLVM takes a dereferenceable argument to stay so for the whole call.
   if (object->must_stay && !machine->setting.is_target)
-    irv_doubt(machine, "a dereferenceable object is freed");
+    irv_doubt(machine, "an object that was to stay is freed");
   object->leaked = true;
   irv_retire(machine, object);
   machine->run.changes++;

@@ -3,6 +3,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "oracle/interp/alias_facts.h"
+#include "oracle/interp/audit.h"
 #include "oracle/interp/constant.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/outside.h"
@@ -30,6 +31,21 @@ bool irv_either_has(const irv_op *call, const irv_function *callee, irv_attr_kin
   if (call && callee && callee->intrinsic) return irv_call_has_attr(irv_as_inst(call->value), kind);
   return irv_attr_has(irv_attrs_of_function(irv_attrs_of_call(call)), kind) ||
          irv_attr_has(irv_attrs_of_function(irv_attrs_of_callee(callee)), kind);
+}
+
+uint64_t irv_promised_size(const irv_machine *machine, const irv_op *call,
+                           const irv_function *callee) {
+  const irv_attr *attr =
+      irv_attr_find(irv_attrs_of_function(irv_attrs_of_call(call)), IRV_ATTR_ALLOCSIZE);
+  if (!attr)
+    attr = irv_attr_find(irv_attrs_of_function(irv_attrs_of_callee(callee)), IRV_ATTR_ALLOCSIZE);
+  if (!attr) return 0;
+  const irv_cell *cells = machine->frame->cells;
+  uint64_t size = cells[call->in[attr->number >> 32]].bits;
+  const uint32_t count = (uint32_t)attr->number;
+  if (count != UINT32_MAX && __builtin_mul_overflow(size, cells[call->in[count]].bits, &size))
+    return UINT64_MAX;
+  return size;
 }
 
 irv_object *irv_copy_byval(irv_machine *machine, irv_cell *pointer, const irv_facts *facts) {
@@ -94,12 +110,6 @@ static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_
   return frame;
 }
 
-static bool promises_anything(const irv_promises *promises) {
-  return promises->allowed != IRV_ACCESS_READ_WRITE || promises->captures != 0xFF ||
-         promises->noalias || promises->nofree || promises->dead_on_return ||
-         promises->dead_on_unwind || promises->initializes;
-}
-
 // A pointer to no object has no view to follow it by, so its uses are looked at instead.
 static bool may_be_given_away(const irv_value *pointer, unsigned depth) {
   IRV_FOR_EACH_USE (use, pointer) {
@@ -142,7 +152,7 @@ static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
           may_be_given_away(irv_function_argument(function, i), 0))
         irv_doubt(machine, "a pointer to no object may be captured against a promise");
       for (size_t lane = 0; views && lane < count; lane++)
-        if (by_place || promises_anything(&facts.promises))
+        if (by_place || irv_promises_anything(&facts.promises))
           irv_make_view(machine, cells + lane, facts.promises);
     }
     cells += count;
@@ -208,6 +218,7 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
   machine->run.op = call;
   machine->run.next = call + 1;
   irv_cell *result = cells + call->out;
+  if (irv_is_audited(machine)) irv_audit_result(machine, call, callee);
   if (irv_either_has(call, callee, IRV_ATTR_NORETURN))
     irv_undefined(machine, "a noreturn call returns");
   if (call->callee != irv_do_lanes && call->callee != irv_do_constrained &&
@@ -282,23 +293,26 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
       irv_undefined(machine, "the call and its callee differ in calling convention");
   }
   if (!irv_running(machine)) return;
+  if (irv_is_audited(machine)) irv_audit_call(machine, op, callee);
   if (callee && !callee->intrinsic) doubt_byval(machine, op, callee);
   if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
     irv_doubt(machine, "a call with metadata on aliasing");
   if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))
     irv_doubt(machine, "!callees");
   // The function under test is running, so the linker has not replaced it.
-  if (callee && (irv_is_followed(callee) || callee == machine->frames.items[0]->code->function)) {
-    call_body(machine, op, callee, cells);
-    return;
-  }
-  for (size_t i = 0; i < count && (call->op.attrs || irv_attrs_of_callee(callee)); i++) {
+  const bool has_body =
+      callee && (irv_is_followed(callee) || callee == machine->frames.items[0]->code->function);
+  // A frame applies the attributes of the parameters that it has.
+  for (size_t i = has_body ? callee->num_arguments : 0;
+       i < count && (call->op.attrs || irv_attrs_of_callee(callee)); i++) {
     irv_facts facts = irv_argument_facts(machine, op, callee, i);
     facts.lasting = false;
     irv_apply_facts(machine, &facts, irv_op_type(op, i), cells + op->in[i]);
   }
   if (!irv_running(machine)) return;
-  if (op->callee) {
+  if (has_body) {
+    call_body(machine, op, callee, cells);
+  } else if (op->callee) {
     op->callee(machine, op, cells);
     irv_finish_call(machine, op, callee, cells);
   } else {

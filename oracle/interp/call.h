@@ -27,6 +27,10 @@ irv_facts irv_result_facts(const irv_machine *machine, const irv_op *call,
 // Says whether the call, which may be NULL, or the callee has a function attribute.
 bool irv_either_has(const irv_op *call, const irv_function *callee, irv_attr_kind kind);
 
+// Returns how many bytes allocsize says that the result of the newest frame's call has, or 0.
+uint64_t irv_promised_size(const irv_machine *machine, const irv_op *call,
+                           const irv_function *callee);
+
 // Replaces a byval pointer with one to a new copy. Returns the copy, or NULL if the run has ended.
 irv_object *irv_copy_byval(irv_machine *machine, irv_cell *pointer, const irv_facts *facts);
 

@@ -48,6 +48,9 @@ irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const ir
   irv_facts facts = none;
   for (size_t i = 0; a && i < a->count; i++) add_fact(layout, &facts, &a->items[i]);
   for (size_t i = 0; b && i < b->count; i++) add_fact(layout, &facts, &b->items[i]);
+  if (irv_attr_has(a, IRV_ATTR_WRITABLE) || irv_attr_has(b, IRV_ATTR_WRITABLE))
+    facts.promises.stored_back =
+        IRV_MAX(IRV_MAX(facts.dereferenceable, facts.dereferenceable_or_null), facts.pointee);
   const irv_attr *sret = irv_attr_has(a, IRV_ATTR_SRET) ? irv_attr_find(a, IRV_ATTR_SRET) : NULL;
   if (sret && !facts.align && sret->type->sized)
     facts.align = irv_layout_abi_align(layout, sret->type);
@@ -172,6 +175,12 @@ static void require_noundef(irv_machine *machine, const irv_type *type, const ir
       irv_require_defined(machine, &cells[i], "a noundef value is poison or undef");
 }
 
+static bool is_null_valid_throughout(const irv_program *program) {
+  for (size_t i = 0; i < program->codes.count; i++)
+    if (!program->codes.items[i]->null_is_valid) return false;
+  return true;
+}
+
 static void require_dereferenceable(irv_machine *machine, const irv_cell *pointer, uint64_t size,
                                     bool or_null, const irv_facts *facts) {
   // The LangRef does not say what dereferenceable_or_null makes of poison.
@@ -211,6 +220,9 @@ void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_typ
   // Passes replace such an argument with poison where it is unused.
   if (facts->pointee && !machine->setting.is_target)
     require_dereferenceable(machine, cells, facts->pointee, false, facts);
+  if ((facts->dereferenceable || facts->pointee) && !cells->bits && !type->address_space &&
+      !machine->setting.is_target && !is_null_valid_throughout(machine->program))
+    irv_doubt(machine, "null is used where it is not valid");
   if (facts->dereferenceable)
     require_dereferenceable(machine, cells, facts->dereferenceable, false, facts);
   if (facts->dereferenceable_or_null)
@@ -237,7 +249,11 @@ void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_cell *result
     case IRV_KIND_NOUNDEF: facts.noundef = true; break;
     case IRV_KIND_DEREFERENCEABLE: facts.dereferenceable = c.number; break;
     case IRV_KIND_DEREFERENCEABLE_OR_NULL: facts.dereferenceable_or_null = c.number; break;
-
+    case IRV_KIND_NOFREE: {
+      irv_object *object = result->state ? NULL : irv_provenance(machine, result, 0);
+      if (object) object->must_stay = true;
+      break;
+    }
     case IRV_KIND_NOALIAS_ADDRSPACE: irv_doubt(machine, "metadata that is not modelled"); break;
     default: break;
     }

@@ -21,7 +21,7 @@ irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const ir
 void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_type *type,
                      irv_cell *cells);
 
-// Likewise for the metadata of a load or call.
+// Likewise for the metadata of a load, call or inttoptr.
 void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_cell *result);
 
 // Says whether the `size` bytes at a pointer may be loaded.

@@ -27,7 +27,7 @@ static void license_argument(irv_machine *machine, irv_call_record *call, size_t
   if (facts.byval) {
     // What the call itself promises is about the original, and the callee sees only the copy.
     const irv_access own = irv_argument_facts(machine, NULL, call->callee, index).promises.allowed;
-    if (own & IRV_ACCESS_READ) licence->reads |= bit;
+    if (own & allowed & IRV_ACCESS_READ) licence->reads |= bit;
     return;
   }
   if (irv_type_is_pointer(irv_op_type(call->op, index))) {

@@ -1,6 +1,7 @@
 // Starting, stepping and stopping.
 #include "oracle/interp/machine.h"
 
+#include "oracle/interp/audit.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
 
@@ -89,6 +90,7 @@ static void careful_step(irv_machine *machine, const irv_op *op) {
   const irv_frame *frame = machine->frame;
   const size_t depth = machine->depth, choices = machine->choices.count + run->whims;
   run->visit = (uint32_t)irv_map_at(&machine->visits, op->value)->number++;
+  irv_audit_op(machine, op);
   op->handler(machine, op, frame->cells);
   if (!irv_running(machine)) return;
   if (machine->depth == depth) {
@@ -121,6 +123,7 @@ static const irv_op *run_simple_ops(const irv_op *op, irv_cell *cells) {
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy) {
   reset(machine, policy);
   irv_run_state *run = &machine->run;
+  if (irv_is_audited(machine)) irv_audit_globals(machine);
   irv_enter_from_outside(machine, function);
   while (irv_running(machine)) {
     const irv_op *op =

@@ -73,7 +73,7 @@ typedef struct irv_policy {
   size_t script_size;
   uint64_t whim; // past the script, 0 takes the first option, and any other seed a random one
   bool vague;    // a choice of value is not made, but gives a vague value
-  bool careful;  // counts visits, follows pins and keeps a trace
+  bool careful;  // counts visits, follows pins, keeps a trace and audits promises
   bool leaves_pins;
   const uint64_t *suggestions; // values for a whim to favour
   size_t num_suggestions;

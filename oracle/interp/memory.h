@@ -33,6 +33,7 @@ typedef struct irv_promises {
   uint8_t captures; // as in the attribute
   bool noalias, nofree, dead_on_return, dead_on_unwind;
   const irv_attr *initializes;
+  uint64_t stored_back; // how many bytes `writable` says are loaded and stored on entry
 } irv_promises;
 
 struct irv_object {
@@ -47,7 +48,7 @@ struct irv_object {
   bool dormant;     // on the stack, outside its lifetime markers
   bool leaked;      // a pointer to it may outlive its frame
   bool exposed;     // its address has become an integer
-  bool must_stay;   // an argument promised that it is dereferenceable
+  bool must_stay;   // it was promised to be dereferenceable, or not to be freed
   bool overlaid;    // written through another pointer while a noalias one held it
   uint32_t holders; // the live noalias views of it
   uint32_t depth;   // of the frame that a stack object or view belongs to

@@ -116,6 +116,13 @@ static const char *plan_constrained(irv_program *program, const irv_function *fu
   return unsupported;
 }
 
+// Says whether a call of an intrinsic promises what only an audit of a source looks at.
+static bool is_taken_on_trust(const irv_attr_list *attrs) {
+  for (size_t i = 0; attrs && i < attrs->num_parameters; i++)
+    if (irv_attr_has(attrs->parameters[i], IRV_ATTR_RETURNED)) return true;
+  return irv_attr_has(irv_attrs_of_function(attrs), IRV_ATTR_NOCREATEUNDEFORPOISON);
+}
+
 static const char *plan_intrinsic(irv_program *program, const irv_function *function, irv_op *op,
                                   const irv_function *callee) {
   const irv_intrinsic intrinsic = callee->intrinsic;
@@ -125,6 +132,7 @@ static const char *plan_intrinsic(irv_program *program, const irv_function *func
   if (intrinsic == IRV_UNKNOWN_INTRINSIC)
     return plan_constrained(program, function, op, callee->global.value.name);
   if (!irv_intrinsic_match(intrinsic, call->op.type, overloads)) return name;
+  if (is_taken_on_trust(call->op.attrs)) program->features |= IRV_HAS_STATE;
   op->callee = intrinsic_handlers[intrinsic];
   if (op->callee) {
     if (intrinsic == IRV_INTRINSIC_INVARIANT_START) program->features |= IRV_HAS_ALIAS_FACTS;

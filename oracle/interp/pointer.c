@@ -1,6 +1,7 @@
 // Arithmetic on pointers, and their conversion to and from integers.
 #include "oracle/interp/access.h"
 #include "oracle/interp/choice.h"
+#include "oracle/interp/facts.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/promises.h"
 
@@ -173,6 +174,7 @@ void irv_do_inttoptr(irv_machine *machine, const irv_op *op, irv_cell *cells) {
     resize(lane_of(op, cells, 0, lane), rule_of(machine, op->value->type)->pointer_bits, out, 1);
     if (!(out->state & IRV_POISON)) out->block = out->bits || out->state ? IRV_ANY_BLOCK : 0;
   }
+  if (op->has_facts) irv_apply_metadata(machine, op, cells + op->out);
 }
 
 // Functions and constants whose address means nothing may share one.

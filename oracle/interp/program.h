@@ -43,7 +43,7 @@ typedef struct irv_gep_term {
 
 struct irv_op {
   irv_step step;
-  bool has_facts;          // a load or call with metadata that constrains its result
+  bool has_facts;          // a load, call or inttoptr with metadata that constrains its result
   bool starts_dormant;     // an alloca that has a lifetime marker
   bool names_library;      // a direct call of what has a library function's name
   uint32_t out, num_cells; // the result

@@ -2,6 +2,7 @@
 
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
+#include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
 
 enum { MAX_MARKS = 1 << 22 };
@@ -39,6 +40,13 @@ static uint64_t add_marks(irv_machine *machine, irv_frame *frame, const irv_obje
   return before;
 }
 
+bool irv_is_behind_tail_call(const irv_machine *machine, const irv_op *call,
+                             const irv_object *object) {
+  if (object->kind != IRV_OBJECT_STACK || object->depth > machine->depth) return false;
+  return object->depth == machine->depth ? irv_is_tail_call(call)
+                                         : machine->frames.items[object->depth]->tail;
+}
+
 void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promises) {
   irv_frame *frame = machine->frame;
   if (pointer->state & IRV_POISON) return;
@@ -49,6 +57,9 @@ void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promise
   view->base = parent->base;
   view->parent = parent;
   view->promises = promises;
+  // No pass is known to add `writable`, so a target is not held to it.
+  if (machine->setting.is_target || !irv_object_holds(view->base, pointer, promises.stored_back))
+    view->promises.stored_back = 0;
   view->address = pointer->bits;
   view->base->holders += promises.noalias;
   pointer->block = view->id;
@@ -120,8 +131,11 @@ static void check_view(const check *c, irv_frame *frame, irv_object *view, bool 
     if (initializes(view, address + i) && !(marks_at(frame, view, address + i) & WRITTEN_THROUGH))
       c->place->poison = "it reads what `initializes` says is written first";
   uint64_t done = c->writes ? WRITTEN_THROUGH : c->machine->setting.is_target ? 0 : READ_THROUGH;
-  const uint64_t before =
+  uint64_t before =
       add_marks(c->machine, frame, view, address, c->size, through ? done : done << 2);
+  if (promises->stored_back && c->size &&
+      (address - view->address < promises->stored_back || view->address - address < c->size))
+    before |= WRITTEN_THROUGH;
   const uint64_t conflicts = c->writes ? READ_THROUGH | WRITTEN_THROUGH : WRITTEN_THROUGH;
   if (promises->noalias && before & (through ? conflicts << 2 : conflicts))
     break_promise(c, "an access that noalias rules out");
@@ -257,6 +271,9 @@ static void spoil_bytes(irv_machine *machine, const irv_object *view, bool unwin
   irv_object *object = view->base;
   if (object->dead || object->read_only) return;
   const bool dies = promises->dead_on_return || (unwinds && promises->dead_on_unwind);
+  if (dies)
+    irv_fill_bytes(machine, object, view->address - object->address, promises->stored_back,
+                   IRV_POISON_BYTE);
   for (uint64_t at = view->written_from; dies && at < view->written_to; at++) {
     if (marks_at(machine->frame, view, at) & WRITTEN_THROUGH)
       irv_write_bytes(machine, object, at - object->address, 1, &IRV_POISON_BYTE);
@@ -274,12 +291,25 @@ static void spoil_bytes(irv_machine *machine, const irv_object *view, bool unwin
   }
 }
 
+// The undef that stands in for a missing write is one that LLVM may drop, or count as a write.
+static void doubt_unwritten(irv_machine *machine, const irv_object *view) {
+  const irv_attr *ranges = view->promises.initializes;
+  for (size_t i = 0; i < ranges->num_bounds; i += 2) {
+    const uint64_t to = view->address + irv_const_low_bits(ranges->bounds[i + 1]);
+    uint64_t at = view->address + irv_const_low_bits(ranges->bounds[i]);
+    while (at != to && marks_at(machine->frame, view, at) & WRITTEN_THROUGH) at++;
+    if (at != to) irv_doubt(machine, "what `initializes` names is not all written");
+  }
+}
+
 void irv_end_views(irv_machine *machine, irv_cell *result, size_t count, bool unwinds) {
   const irv_frame *frame = machine->frame;
   for (size_t i = 0; i < frame->num_views; i++) {
     irv_object *view = machine->locals.items[frame->first_local + i];
     if (view->kind != IRV_OBJECT_VIEW) continue;
     check_captures(machine, view, result, count);
+    if (view->promises.initializes && !unwinds && irv_is_audited(machine))
+      doubt_unwritten(machine, view);
     spoil_bytes(machine, view, unwinds);
     view->base->holders -= view->promises.noalias;
   }

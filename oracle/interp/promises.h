@@ -15,6 +15,17 @@ static inline bool irv_is_on_stack(const irv_machine *machine, const irv_object 
   return object->kind == IRV_OBJECT_STACK && object->depth == machine->depth;
 }
 
+// Says whether an argument's attributes promise anything.
+static inline bool irv_promises_anything(const irv_promises *promises) {
+  return promises->allowed != IRV_ACCESS_READ_WRITE || promises->captures != 0xFF ||
+         promises->noalias || promises->nofree || promises->dead_on_return ||
+         promises->dead_on_unwind || promises->initializes;
+}
+
+// Says whether an object is on the stack of a function that is in a tail call, such as `call`.
+bool irv_is_behind_tail_call(const irv_machine *machine, const irv_op *call,
+                             const irv_object *object);
+
 // Binds a pointer argument of the newest frame to its promises.
 void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promises);
 

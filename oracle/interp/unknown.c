@@ -11,6 +11,7 @@
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/linkage.h"
 #include "oracle/interp/outside.h"
+#include "oracle/interp/promises.h"
 
 enum { MAX_VOLATILES = 1 << 16 };
 
@@ -19,9 +20,12 @@ enum { MAX_VOLATILES = 1 << 16 };
 #define OTHER_READ IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_READ)
 
 void irv_touch_hidden_state(irv_machine *machine) {
-  for (size_t i = 0; i < machine->depth && !machine->setting.is_target; i++)
-    if (!(machine->frames.items[i]->effects & HIDDEN_WRITE))
-      irv_doubt(machine, "an effect that memory(...) may rule out");
+  if (machine->setting.is_target) return;
+  const irv_op *op = machine->run.op;
+  irv_memory_effects effects =
+      op->library ? irv_call_effects(irv_as_inst(op->value)) : IRV_EFFECTS_ANY;
+  for (size_t i = 0; i < machine->depth; i++) effects &= machine->frames.items[i]->effects;
+  if (!(effects & HIDDEN_WRITE)) irv_doubt(machine, "an effect that memory(...) may rule out");
 }
 
 void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_cell *pointer,
@@ -169,24 +173,36 @@ static void import_answer(irv_machine *machine, const irv_call_record *call, irv
   }
 }
 
+bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_t num_calls) {
+  for (size_t n = 0; n < num_calls; n++) {
+    const irv_call_record *call = machine->calls.items[n];
+    for (size_t i = 0; i < call->num_arguments; i++) {
+      const irv_cell *argument = irv_recorded_argument(call, i);
+      if (irv_mask_has(call->licence.captures, i) &&
+          irv_type_is_pointer(irv_op_type(call->op, i)) && !argument->state &&
+          irv_base_at(machine, argument->block) == object)
+        return true;
+    }
+  }
+  return false;
+}
+
 // Says whether a callee may write to an object other than through its arguments.
 static bool is_within_reach(const irv_machine *machine, const irv_call_record *call,
                             const irv_cell *to) {
   const irv_object *object = irv_base_at(machine, to->block);
   if (!object || !(irv_effects_at(call->licence.effects, IRV_MEMORY_OTHER) & IRV_ACCESS_WRITE))
     return false;
-  if ((object->shared && object->open) || object->leaked) return true;
-  for (size_t n = 0; machine->calls.items[n] != call; n++) {
-    const irv_call_record *earlier = machine->calls.items[n];
-    for (size_t i = 0; i < earlier->num_arguments; i++) {
-      const irv_cell *argument = irv_recorded_argument(earlier, i);
-      if (irv_mask_has(earlier->licence.captures, i) &&
-          irv_type_is_pointer(irv_op_type(earlier->op, i)) && !argument->state &&
-          irv_base_at(machine, argument->block) == object)
-        return true;
-    }
-  }
-  return false;
+  return !irv_is_behind_tail_call(machine, call->op, object) &&
+         ((object->shared && object->open) || object->leaked ||
+          irv_is_captured(machine, object, machine->calls.count - 1));
+}
+
+// Says whether what the callee writes through an argument is poison once the call is over.
+static bool dies_with_call(const irv_machine *machine, const irv_call_record *call, size_t index) {
+  const irv_promises promises = irv_argument_facts(machine, call->op, call->callee, index).promises;
+  return promises.dead_on_return ||
+         (promises.dead_on_unwind && call->answer->end == IRV_CALL_UNWINDS);
 }
 
 static void write_as_told(irv_machine *machine, const irv_call_record *call) {
@@ -195,6 +211,7 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
     irv_cell to = write->to;
     import_answer(machine, call, &to, 1);
     bool is_through_argument = write->to.block >= IRV_ARGUMENT_BLOCK(0);
+    size_t index = write->to.block - IRV_ARGUMENT_BLOCK(0);
     // A block that a solver names may be reached through an argument.
     for (size_t i = 0; !is_through_argument && i < call->num_arguments; i++) {
       const irv_cell *argument = irv_recorded_argument(call, i);
@@ -203,6 +220,7 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
           irv_base_at(machine, argument->block) == irv_object_at(machine, to.block)) {
         to.block = argument->block;
         is_through_argument = true;
+        index = i;
       }
     }
     if (!is_through_argument && !machine->setting.is_target && !is_within_reach(machine, call, &to))
@@ -214,20 +232,52 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
     }
     const irv_place place = irv_access_memory(machine, &to, write->size, 1, IRV_ACCESS_WRITE);
     irv_byte bytes[IRV_SHEET_SIZE];
-    for (size_t i = 0; i < write->size; i++) bytes[i] = irv_unread_byte(write->sheet, i);
+    const bool dies =
+        is_through_argument && !machine->setting.is_target && dies_with_call(machine, call, index);
+    for (size_t i = 0; i < write->size; i++)
+      bytes[i] = dies ? IRV_POISON_BYTE : irv_unread_byte(write->sheet, i);
     if (place.object) irv_write_bytes(machine, place.object, place.offset, write->size, bytes);
   }
+}
+
+// Finds range `index` of an `initializes`. Returns its object if it can be written, or else NULL.
+static irv_object *initialized_range(irv_machine *machine, const irv_cell *pointer,
+                                     const irv_attr *ranges, size_t index, irv_cell *from,
+                                     uint64_t *size) {
+  *from = *pointer;
+  from->bits += irv_const_low_bits(ranges->bounds[2 * index]);
+  *size = pointer->bits + irv_const_low_bits(ranges->bounds[2 * index + 1]) - from->bits;
+  irv_object *object = pointer->state ? NULL : irv_provenance(machine, from, *size);
+  return irv_claim_bytes(object, from, *size) && !object->dead && !object->read_only ? object
+                                                                                     : NULL;
 }
 
 // The callee cannot read what `initializes` says that it writes first.
 static void forget_initialized(irv_machine *machine, const irv_cell *pointer,
                                const irv_attr *ranges) {
-  irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
-  for (size_t i = 0; object && !object->dead && i < ranges->num_bounds; i += 2) {
-    const irv_cell from = {.bits = pointer->bits + irv_const_low_bits(ranges->bounds[i])};
-    const uint64_t size = pointer->bits + irv_const_low_bits(ranges->bounds[i + 1]) - from.bits;
-    if (irv_object_holds(object, &from, size) && !object->read_only)
-      irv_fill_bytes(machine, object, from.bits - object->address, size, IRV_POISON_BYTE);
+  for (size_t i = 0; i < ranges->num_bounds / 2; i++) {
+    irv_cell from;
+    uint64_t size;
+    irv_object *object = initialized_range(machine, pointer, ranges, i, &from, &size);
+    if (object) irv_fill_bytes(machine, object, from.bits - object->address, size, IRV_POISON_BYTE);
+  }
+}
+
+// A callee that returns has written all of that, as far as its callers' promises are concerned.
+static void note_initialized(irv_machine *machine, const irv_call_record *call) {
+  for (size_t index = 0; index < call->num_arguments; index++) {
+    if (!irv_type_is_pointer(irv_op_type(call->op, index))) continue;
+    const irv_facts facts = irv_argument_facts(machine, call->op, call->callee, index);
+    const irv_attr *ranges = facts.byval ? NULL : facts.promises.initializes;
+    for (size_t i = 0; ranges && i < ranges->num_bounds / 2; i++) {
+      irv_cell from;
+      uint64_t size;
+      if (initialized_range(machine, irv_recorded_argument(call, index), ranges, i, &from, &size) &&
+          irv_mask_has(call->licence.modifies, index))
+        irv_access_memory(machine, &from, size, 1, IRV_ACCESS_WRITE);
+      else if (!machine->setting.is_target)
+        irv_doubt(machine, "a callee cannot write what it is said to initialize");
+    }
   }
 }
 
@@ -254,19 +304,13 @@ static void pass_arguments(irv_machine *machine, irv_call_record *call, irv_cell
       irv_pool_copy(&machine->pool, cells + (count ? op->in[0] : 0), count * sizeof *cells);
 }
 
-uint64_t irv_promised_size(const irv_call_record *call) {
-  const irv_attr *attr =
-      irv_attr_find(irv_attrs_of_function(call->op->operation->attrs), IRV_ATTR_ALLOCSIZE);
-  if (!attr && call->callee)
-    attr =
-        irv_attr_find(irv_attrs_of_function(call->callee->global.props.attrs), IRV_ATTR_ALLOCSIZE);
-  if (!attr) return 0;
-  uint64_t size = irv_recorded_argument(call, attr->number >> 32)->bits;
-  const uint32_t count = (uint32_t)attr->number;
-  if (count != UINT32_MAX &&
-      __builtin_mul_overflow(size, irv_recorded_argument(call, count)->bits, &size))
-    return UINT64_MAX;
-  return size;
+// A tail call sees nothing of its caller's stack, whatever has escaped.
+static void hide_stacks(const irv_machine *machine, irv_call_record *call) {
+  for (size_t i = 0; i < machine->locals.count && !machine->setting.is_target; i++) {
+    const irv_object *object = machine->locals.items[i];
+    if (irv_is_behind_tail_call(machine, call->op, object))
+      call->memory.states[object->id - 1].dead = true;
+  }
 }
 
 static void take_result(irv_machine *machine, const irv_call_record *call, irv_cell *result) {
@@ -282,8 +326,8 @@ static void take_result(irv_machine *machine, const irv_call_record *call, irv_c
       irv_doubt(machine, "`returned` on an argument of another type");
   }
   if (!irv_type_is_pointer(op->value->type)) return;
-  irv_apply_facts(machine,
-                  &(irv_facts){.dereferenceable_or_null = irv_promised_size(call), .lasting = true},
+  const uint64_t size = irv_promised_size(machine, op, call->callee);
+  irv_apply_facts(machine, &(irv_facts){.dereferenceable_or_null = size, .lasting = true},
                   op->value->type, result);
   if (result->state) return;
   irv_object *object = irv_base_at(machine, result->block);
@@ -349,6 +393,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   const size_t locals = machine->locals.count;
   pass_arguments(machine, call, cells);
   call->memory = irv_take_snapshot(machine);
+  hide_stacks(machine, call);
   while (machine->locals.count > locals) {
     irv_object *copy = IRV_POP(machine->locals);
     copy->leaked = true;
@@ -363,6 +408,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   write_as_told(machine, call);
   if (!irv_running(machine)) return;
   if (call->answer->end == IRV_CALL_RETURNS) {
+    note_initialized(machine, call);
     take_result(machine, call, cells + op->out);
     irv_finish_call(machine, op, callee, cells);
   } else if (call->answer->end == IRV_CALL_UNWINDS) {

@@ -65,8 +65,8 @@ void irv_check_deeds(irv_machine *machine, const irv_call_record *call);
 void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
                       irv_cell *cells);
 
-// Returns how many bytes allocsize says that a call's result points to, or 0.
-uint64_t irv_promised_size(const irv_call_record *call);
+// Says whether one of the first `num_calls` unknown calls may have kept a pointer to an object.
+bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_t num_calls);
 
 // Records a volatile access that has been made.
 void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_cell *pointer,

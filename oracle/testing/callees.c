@@ -97,7 +97,8 @@ void irv_choose_answer(void *self, irv_machine *machine, const irv_call_record *
   irv_chooser *chooser = self;
   const irv_type *type = call->op->value->type;
   irv_facts facts = irv_result_facts(machine, call->op, call->callee);
-  facts.dereferenceable_or_null = IRV_MAX(facts.dereferenceable_or_null, irv_promised_size(call));
+  facts.dereferenceable_or_null =
+      IRV_MAX(facts.dereferenceable_or_null, irv_promised_size(machine, call->op, call->callee));
   const uint32_t pick = irv_rng_below(&chooser->world->rng, call->num_arguments);
   if (irv_type_is_pointer(type) && !facts.promises.noalias && call->num_arguments &&
       irv_op_type(call->op, pick) == type && irv_mask_has(call->licence.returns, pick) &&

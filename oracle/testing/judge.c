@@ -149,8 +149,8 @@ static bool rule_out(irv_tester *tester, search *s) {
   return false;
 }
 
-static bool breaks_alias_facts(irv_tester *tester) {
-  if (!(tester->source.program.features & IRV_HAS_ALIAS_FACTS)) return false;
+// Only a careful run looks at every promise that the source makes.
+static bool may_break_promise(irv_tester *tester) {
   run(tester, &tester->source, (irv_policy){.careful = true});
   return tester->source.machine.run.unclear || irv_alias_facts_in_doubt(&tester->source.machine);
 }
@@ -184,7 +184,7 @@ static irv_judgement judge_run(irv_tester *tester) {
   if (s.best <= IRV_MATCH_LIKELY)
     judgement = IRV_JUDGED_AGREES;
   else if (s.unclear || doubted || (!ruled_out && only_floats_differ) ||
-           (!ruled_out && (s.inexact || target->run.inexact)) || breaks_alias_facts(tester))
+           (!ruled_out && (s.inexact || target->run.inexact)) || may_break_promise(tester))
     judgement = IRV_JUDGED_UNCLEAR;
   // An endless loop may be one that metadata makes undefined.
   tester->certain &= target->run.end != IRV_END_NEVER;

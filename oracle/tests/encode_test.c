@@ -121,7 +121,7 @@ static size_t float_values(irv_terms *graph, const irv_type *type, irv_term *val
   return IRV_COUNT_OF(bits);
 }
 
-static void compare_operation(operation op, const char *type) {
+static void compare_operation(operation op, const char *type, unsigned llvm) {
   const char *result = op.result ? op.result : "T";
   char *pattern = irv_format("define %s @op(T %%a, T %%b, T %%c, %s %%e) {\n%s\nret %s %%r\n}\n"
                              "define %s @given(T %%a, T %%b, T %%c, %s %%e) { ret %s %%e }",
@@ -132,10 +132,11 @@ static void compare_operation(operation op, const char *type) {
   const irv_function *computed = irv_test_function(module, "op"),
                      *given = irv_test_function(module, "given");
   comparison c = {irv_tester_create(), irv_tester_create(),
-                  irv_problem_create(computed, given, &(irv_encode_options){0}), .text = text};
+                  irv_problem_create(computed, given, &(irv_encode_options){.llvm = llvm}),
+                  .text = text};
   if (c.problem->refusal) fail_msg("%s\n%s", text, c.problem->refusal);
-  assert_true(irv_tester_load(c.allows, computed, given, &(irv_test_options){0}));
-  assert_true(irv_tester_load(c.forces, given, computed, &(irv_test_options){0}));
+  assert_true(irv_tester_load(c.allows, computed, given, &(irv_test_options){.llvm = llvm}));
+  assert_true(irv_tester_load(c.forces, given, computed, &(irv_test_options){.llvm = llvm}));
   c.model = irv_model_new(c.problem->graph);
   irv_term values[MAX_VALUES] = {0};
   const irv_type *scalar = computed->arguments->value.type;
@@ -163,16 +164,21 @@ static const char *const integer_types[] = {"i1",  "i2",  "i3",   "i4", "i8",
 static const char *const float_types[] = {"half", "bfloat", "float", "double", NULL};
 
 // Compares `pattern` on each of `types`, with each of the words of `list`, parted by `|`, for `#`.
-static void compare_each(const char *const *types, const char *pattern, const char *result,
-                         const char *list) {
+static void compare_under(unsigned llvm, const char *const *types, const char *pattern,
+                          const char *result, const char *list) {
   for (const char *word = list; word; word = strchr(word, '|') ? strchr(word, '|') + 1 : NULL) {
     const char *hole = strchr(pattern, '#');
     char *code = irv_format("%.*s%.*s%s", (int)(hole - pattern), pattern, (int)strcspn(word, "|"),
                             word, hole + 1);
     for (const char *const *type = types; *type; type++)
-      compare_operation((operation){code, result}, *type);
+      compare_operation((operation){code, result}, *type, llvm);
     free(code);
   }
+}
+
+static void compare_each(const char *const *types, const char *pattern, const char *result,
+                         const char *list) {
+  compare_under(IRV_LLVM_NEWEST, types, pattern, result, list);
 }
 
 IRV_TEST(agrees_on_integer_instructions) {
@@ -266,6 +272,35 @@ IRV_TEST(agrees_on_floating_point) {
   compare_each(integer_types, "%r = # T %a to float", "float", "sitofp|uitofp");
 }
 
+// The last release of each set of rules in llvm_rules.h.
+static const unsigned older_releases[] = {16, 17, 19, 20};
+
+IRV_TEST(agrees_on_what_older_releases_rule_otherwise) {
+  const char *const *floats = (const char *const[]){"half", "double", NULL};
+  const char *const *integers = (const char *const[]){"i3", "i64", NULL};
+  for (size_t i = 0; i < IRV_COUNT_OF(older_releases); i++) {
+    const unsigned llvm = older_releases[i];
+    compare_under(llvm, floats, "%r = # T %a, %b", NULL, "fadd|fdiv|frem|fmul nnan|fsub nsz");
+    compare_under(llvm, floats, "%r = call T @llvm.#(T %a)", NULL, "fabs|sqrt|floor|canonicalize");
+    compare_under(llvm, floats, "%r = call T @llvm.#(T %a, T %b)", NULL,
+                  "copysign|minnum|maxnum|minimum|maximum|minimumnum|maximumnum");
+    compare_under(llvm, floats + 1, "%r = # T %a to half", "half", "fptrunc");
+    compare_under(llvm, floats,
+                  "%p = alloca T\nstore T %a, ptr %p\n%o = atomicrmw # ptr %p, T %b monotonic\n"
+                  "%r = load T, ptr %p",
+                  NULL, "fadd|fmin|fmax");
+    // Where the flags may cover both arms, the interpreter declines to say.
+    compare_under(llvm, floats, "%t = fcmp olt T %a, 1.0\n%r = select # i1 %t, T %a, T %b", NULL,
+                  irv_llvm_rules_of(llvm).select_flags_cover_arms ? "nsz" : "nnan|ninf|nsz");
+    compare_under(llvm, integers,
+                  PAIR "%w = shufflevector <2 x T> %v, <2 x T> %u, <2 x i32> <i32 #, i32 0>\n"
+                       "%r = extractelement <2 x T> %w, T %c",
+                  NULL, "undef|poison");
+    compare_under(llvm, integers, "%r = call T @llvm.umin(T %a, T %b), #", NULL,
+                  "!range !{T 1, T 3}|!range !{T 3, T 1}");
+  }
+}
+
 static unsigned setting(const char *name, unsigned otherwise) {
   const char *text = getenv(name);
   return text ? (unsigned)strtoul(text, NULL, 10) : otherwise;
@@ -278,9 +313,13 @@ typedef struct tally {
 // Judges a pair by testing alone and by terms alone. The solver's counterexamples go to the
 // interpreter in any case, so this looks for a proof of what testing refutes.
 static void judge_both_ways(irv_oracle *oracle, const irv_function *source,
-                            const irv_function *target, bool undef, tally *seen) {
-  irv_refine_options options = {
-      .rungs = IRV_RUNG_TESTING, .timeout = 0.03, .unroll = 2, .undef = undef, .local_view = true};
+                            const irv_function *target, unsigned llvm, bool undef, tally *seen) {
+  irv_refine_options options = {.llvm = llvm,
+                                .rungs = IRV_RUNG_TESTING,
+                                .timeout = 0.03,
+                                .unroll = 2,
+                                .undef = undef,
+                                .local_view = true};
   irv_refine_result tested = irv_refine(oracle, source, target, &options);
   options.rungs = IRV_RUNGS_SYMBOLIC;
   irv_refine_result solved = irv_refine(oracle, source, target, &options);
@@ -301,16 +340,17 @@ static void judge_both_ways(irv_oracle *oracle, const irv_function *source,
 }
 
 // IRVET_TEST_CASES and IRVET_TEST_SEED make a longer or another run.
-IRV_TEST(agrees_on_mutants_of_every_profile) {
+static void compare_mutants(unsigned llvm, unsigned usual_cases) {
   static const irv_profile profiles[] = {IRV_PROFILE_INT, IRV_PROFILE_FP,  IRV_PROFILE_VEC,
                                          IRV_PROFILE_MEM, IRV_PROFILE_CFG, IRV_PROFILE_LOOP,
                                          IRV_PROFILE_IPO};
-  const unsigned cases = setting("IRVET_TEST_CASES", 8), seed = setting("IRVET_TEST_SEED", 1);
+  const unsigned cases = setting("IRVET_TEST_CASES", usual_cases),
+                 seed = setting("IRVET_TEST_SEED", 1);
   irv_oracle *oracle = irv_oracle_create();
   tally seen = {0};
   for (unsigned n = 0; n < cases * IRV_COUNT_OF(profiles); n++) {
     irv_context *context = irv_context_create();
-    const irv_gen_options generation = {.seed = seed,
+    const irv_gen_options generation = {.seed = seed + IRV_LLVM_NEWEST - llvm,
                                         .first = n,
                                         .count = 1,
                                         .profile = profiles[n % IRV_COUNT_OF(profiles)],
@@ -320,8 +360,8 @@ IRV_TEST(agrees_on_mutants_of_every_profile) {
     char *name = irv_format("f%u", n);
     irv_mutate(irv_test_function(target, name),
                &(irv_mutate_options){.seed = n + seed, .count = 1, .keep_signature = true});
-    judge_both_ways(oracle, irv_test_function(source, name), irv_test_function(target, name), n % 2,
-                    &seen);
+    judge_both_ways(oracle, irv_test_function(source, name), irv_test_function(target, name), llvm,
+                    n % 2, &seen);
     free(name);
     irv_context_destroy(context);
   }
@@ -331,6 +371,12 @@ IRV_TEST(agrees_on_mutants_of_every_profile) {
   assert_true(seen.proved >= cases && seen.wrong >= cases);
 }
 
+IRV_TEST(agrees_on_mutants_of_every_profile) { compare_mutants(IRV_LLVM_NEWEST, 8); }
+
+IRV_TEST(agrees_on_mutants_under_older_rules) {
+  for (size_t i = 0; i < IRV_COUNT_OF(older_releases); i++) compare_mutants(older_releases[i], 3);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(agrees_on_integer_instructions),
@@ -338,7 +384,9 @@ int main(void) {
       cmocka_unit_test(agrees_on_vectors),
       cmocka_unit_test(agrees_on_memory),
       cmocka_unit_test(agrees_on_floating_point),
+      cmocka_unit_test(agrees_on_what_older_releases_rule_otherwise),
       cmocka_unit_test(agrees_on_mutants_of_every_profile),
+      cmocka_unit_test(agrees_on_mutants_under_older_rules),
   };
   if (getenv("IRVET_TEST_CASES")) cmocka_set_test_filter("*mutants*");
   return cmocka_run_group_tests(tests, NULL, NULL);

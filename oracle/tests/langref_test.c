@@ -93,6 +93,6 @@ static void gives_no_false_verdict(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {CASES("values"),  CASES("few_inputs"), CASES("memory"),
                                      CASES("calls"),   CASES("attributes"), CASES("metadata"),
-                                     CASES("globals"), CASES("allowed")};
+                                     CASES("globals"), CASES("allowed"),    CASES("promises")};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

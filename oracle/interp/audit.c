@@ -1,0 +1,150 @@
+// Globals, and ops of every kind. audit_call.c has what concerns calls alone.
+#include "oracle/interp/audit.h"
+
+#include "ir/core/attachment.h"
+#include "ir/core/call.h"
+#include "oracle/interp/call.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/promises.h"
+
+static bool insists(const irv_attr_set *attrs) {
+  return irv_attr_has(attrs, IRV_ATTR_NOUNDEF) || irv_attr_has(attrs, IRV_ATTR_DEREFERENCEABLE) ||
+         irv_attr_has(attrs, IRV_ATTR_DEREFERENCEABLE_OR_NULL) ||
+         irv_attr_has(attrs, IRV_ATTR_BYVAL) || irv_attr_has(attrs, IRV_ATTR_NORETURN);
+}
+
+static bool some_attribute_insists(const irv_attr_list *attrs) {
+  for (size_t i = 0; attrs && i < attrs->num_parameters; i++)
+    if (insists(attrs->parameters[i])) return true;
+  return insists(irv_attrs_of_result(attrs)) || insists(irv_attrs_of_function(attrs));
+}
+
+static bool is_always_harmless(const irv_inst *inst) {
+  const irv_opcode code = inst->op.code;
+  if (code == IRV_OP_CALL)
+    return irv_inst_intrinsic(inst) && irv_call_has_attr(inst, IRV_ATTR_SPECULATABLE) &&
+           !inst->op.attrs && !inst->attachments;
+  if (irv_opcodes[code].form <= IRV_FORM_COMPARE) return !irv_opcode_has(code, IRV_TRAIT_DIVIDES);
+  return code == IRV_OP_RET || code == IRV_OP_SELECT || code == IRV_OP_GEP;
+}
+
+// A false `speculatable` is undefined even where the function is never called.
+static bool may_be_unsafe_to_speculate(const irv_function *function) {
+  IRV_FOR_EACH_BLOCK (block, function)
+    IRV_FOR_EACH_INST (inst, block)
+      if (!is_always_harmless(inst)) return true;
+  return some_attribute_insists(function->global.props.attrs);
+}
+
+void irv_audit_globals(irv_machine *machine) {
+  const irv_program *program = machine->program;
+  for (size_t i = 0; i < program->globals.count; i++) {
+    const irv_value *global = &program->globals.items[i]->value;
+    const irv_function *function = irv_as_function(global);
+    if (irv_attachment_get(global, IRV_KIND_ABSOLUTE_SYMBOL))
+      irv_doubt(machine, "!absolute_symbol");
+    if (function && irv_function_has_attr(function, IRV_ATTR_SPECULATABLE) &&
+        may_be_unsafe_to_speculate(function))
+      irv_doubt(machine, "a speculatable function that may have effects or be undefined");
+  }
+}
+
+static const irv_cell *operand_of(const irv_machine *machine, const irv_op *op, size_t index) {
+  return machine->frame->cells + (op->from ? op->from : op->in)[index];
+}
+
+// Says whether an op needs an object where its operand `index` points.
+static bool follows_pointer(const irv_op *op, size_t index) {
+  switch (op->operation->code) {
+  case IRV_OP_STORE: return index == 1;
+  case IRV_OP_GEP: return op->operation->flags & IRV_FLAG_INBOUNDS;
+  case IRV_OP_LOAD:
+  case IRV_OP_CMPXCHG:
+  case IRV_OP_ATOMICRMW: return index == 0;
+  default: return op->callee;
+  }
+}
+
+// A world has one range of addresses for all address spaces, and null is valid in all or in none.
+static void audit_pointer(irv_machine *machine, const irv_cell *pointer, uint32_t space,
+                          bool is_followed) {
+  if (pointer->state & IRV_POISON) return;
+  const irv_object *object =
+      is_followed ? irv_provenance(machine, pointer, 0) : irv_base_at(machine, pointer->block);
+  if (!object) return;
+  const irv_layout_rule *rule = irv_layout_pointer(machine->program->layout, space);
+  if (object->size > irv_low_mask(rule->index_bits) / 2 ||
+      object->address > irv_low_mask(rule->pointer_bits) - object->size)
+    irv_doubt(machine, "an object that does not fit its pointer's address space");
+  if (is_followed && !machine->setting.is_target && !irv_null_is_valid(machine, space) &&
+      !(object->address && pointer->block))
+    irv_doubt(machine, "null is used where it is not valid");
+}
+
+static void audit_pointers(irv_machine *machine, const irv_op *op) {
+  const size_t count = op->operation->code == IRV_OP_PHI ? 0
+                       : op->from ? irv_call_num_arguments(irv_as_inst(op->value))
+                                  : op->value->num_operands;
+  for (size_t i = 0; i < count; i++) {
+    const irv_type *type = irv_op_type(op, i);
+    for (size_t lane = 0; irv_type_is_pointer_like(type) && lane < irv_lanes_of(type); lane++)
+      audit_pointer(machine, operand_of(machine, op, i) + lane,
+                    irv_type_scalar(type)->address_space, follows_pointer(op, i));
+  }
+}
+
+// Only a caller can make use of the promise, so that of the function under test does not count.
+static bool has_secret_address(const irv_machine *machine, const irv_cell *pointer) {
+  const irv_object *view = pointer->state ? NULL : irv_object_at(machine, pointer->block);
+  for (; view && view->parent && view->depth > 1; view = view->parent)
+    if (!view->dead && (view->promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS)
+      return true;
+  return false;
+}
+
+// Comparing pointers into one object with each other, or any with null, tells nothing that a pass
+// could change.
+static void audit_comparison(irv_machine *machine, const irv_op *op) {
+  for (size_t lane = 0; lane < op->num_cells; lane++) {
+    const irv_cell *a = operand_of(machine, op, 0) + lane, *b = operand_of(machine, op, 1) + lane;
+    if (a->bits && b->bits && a->block != b->block &&
+        (has_secret_address(machine, a) || has_secret_address(machine, b)))
+      irv_doubt(machine, "an address is compared against a promise");
+  }
+}
+
+static bool is_volatile(const irv_machine *machine, const irv_op *op) {
+  if (op->callee != irv_do_memcpy && op->callee != irv_do_memmove && op->callee != irv_do_memset)
+    return op->operation->code >= IRV_OP_LOAD && op->operation->code <= IRV_OP_ATOMICRMW &&
+           op->operation->flags & IRV_FLAG_VOLATILE;
+  return !op->library && irv_type_is_bool(irv_op_type(op, 3)) && operand_of(machine, op, 3)->bits;
+}
+
+static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
+  const irv_operation *operation = op->operation;
+  const bool is_special = is_volatile(machine, op);
+  const bool orders = operation->ordering > IRV_ORDER_MONOTONIC ||
+                      operation->failure_ordering > IRV_ORDER_MONOTONIC;
+  for (size_t i = 0; (is_special || orders) && i < machine->depth; i++) {
+    const irv_frame *frame = machine->frames.items[i];
+    if (irv_either_has(frame->call, frame->code->function, IRV_ATTR_NOSYNC))
+      irv_doubt(machine, "a nosync function may synchronise");
+  }
+  if (!(is_special || operation->ordering) || operation->code == IRV_OP_LOAD ||
+      operation->code == IRV_OP_FENCE)
+    return;
+  const irv_cell *to = operand_of(machine, op, operation->code == IRV_OP_STORE);
+  const irv_object *view = to->state ? NULL : irv_object_at(machine, to->block);
+  for (; view && view->parent; view = view->parent)
+    if (!view->dead && view->promises.initializes)
+      irv_doubt(machine, "a volatile or atomic write under `initializes`");
+}
+
+void irv_audit_op(irv_machine *machine, const irv_op *op) {
+  if (op->unsupported) return;
+  audit_pointers(machine, op);
+  if (!irv_is_audited(machine)) return;
+  audit_synchronisation(machine, op);
+  if (op->handler == irv_do_compare_pointers) audit_comparison(machine, op);
+  if (op->handler == irv_do_ret) irv_audit_return(machine, op);
+}
