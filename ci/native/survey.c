@@ -57,8 +57,32 @@ static void survey_operation(surveyor *s, const irv_operation *op) {
   if (irv_align_bytes(op->align) > IRV_NATIVE_ALIGN) refuse(s, "a large alignment");
 }
 
+static bool has_vector(const irv_type *type) {
+  bool found = irv_type_is_vector(type) || (type->element && has_vector(type->element));
+  for (uint32_t i = 0; !found && i < type->num_members; i++) found = has_vector(type->members[i]);
+  return found;
+}
+
+static const irv_symbol *setting_of(const irv_function *function, const char *key) {
+  const irv_attr *attr =
+      function ? irv_attr_find_string(irv_attrs_of_function(function->global.props.attrs), key)
+               : NULL;
+  return attr ? attr->text : NULL;
+}
+
+// How a vector is passed depends on the processor's features.
+static bool may_pass_otherwise(const irv_inst *call) {
+  static const char *const keys[] = {"target-features", "target-cpu", "min-legal-vector-width"};
+  for (size_t i = 0; i < IRV_COUNT_OF(keys); i++)
+    if (setting_of(call->block->function, keys[i]) != setting_of(irv_call_function(call), keys[i]))
+      return has_vector(call->op.type);
+  return false;
+}
+
 static void survey_call(surveyor *s, const irv_inst *call) {
   const irv_intrinsic intrinsic = irv_inst_intrinsic(call);
+  if (!intrinsic && irv_inst_is_call(call) && may_pass_otherwise(call))
+    refuse(s, "a vector passed between functions with other features");
   if (!intrinsic) return;
   if (intrinsic == IRV_UNKNOWN_INTRINSIC) refuse(s, "an unknown intrinsic");
   const char *name = intrinsic == IRV_UNKNOWN_INTRINSIC ? "" : irv_intrinsics[intrinsic].name;

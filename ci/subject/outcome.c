@@ -106,6 +106,18 @@ static char *first_line(const char *text) {
   return irv_format("%.*s", (int)strcspn(text, "\n"), text);
 }
 
+// llc ends with a fatal error, or worse, on what only another machine has.
+static const char *needs_another_machine(const irv_module *module, const irv_buffer *text) {
+  if (module->triple) return NULL;
+  if (memmem(text->data, text->size, "<vscale x ", strlen("<vscale x ")))
+    return "a scalable vector";
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    if (function->intrinsic == IRV_UNKNOWN_INTRINSIC)
+      return "an intrinsic that irvet does not know";
+  }
+  return NULL;
+}
+
 static void explain_failure(const irv_subject *subject, irv_outcome *outcome) {
   const irv_process_result *process = &outcome->process;
   const char *log = process->err.data, *rejection = irv_log_rejection(log);
@@ -217,7 +229,11 @@ irv_outcome irv_subject_run(const irv_subject *subject, irv_module *source, cons
       irv_process_result_free(&outcome.process);
       outcome.process = start(subject, source, &text, extra, seconds);
     }
-    if (!irv_process_succeeded(&outcome.process))
+    const bool has_failed = !irv_process_succeeded(&outcome.process);
+    const char *foreign = has_failed && harness ? needs_another_machine(source, &text) : NULL;
+    if (foreign)
+      refuse(&outcome, "not compiled, in a module that names no machine", foreign);
+    else if (has_failed)
       explain_failure(subject, &outcome);
     else if (harness)
       link_harness(subject, harness, &outcome);

@@ -141,6 +141,12 @@ IRV_TEST(llc_s_code_is_run) {
       {3, "@f: tested",
        "echo '@g = external global <3 x i32> define void @f(i32 %x) { %p = getelementptr i32, ptr "
        "@g, i64 3 store i32 %x, ptr %p ret void }' | irvet tv - --llc llc-22"},
+      {3, "other features",
+       "echo 'declare <5 x i32> @g() define <5 x i32> @f() \"target-features\"=\"+avx2\" { "
+       "%r = call <5 x i32> @g() ret <5 x i32> %r }' | irvet tv - --llc llc-22"},
+      {3, "names no machine",
+       "echo 'define <vscale x 2 x i1> @f(<vscale x 2 x i1> %x) { ret <vscale x 2 x i1> %x }' | "
+       "irvet tv - --llc llc-22"},
       // The host's abort must not be called, nor the loop entered, nor the division by zero done.
       {3, "@f: tested",
        "echo 'declare void @abort() define i8 @f(i8 %x) { call void @abort() %q = udiv i8 9, %x %c "

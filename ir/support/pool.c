@@ -77,7 +77,7 @@ void irv_pool_release(irv_pool *pool, void *object, size_t size) {
 
 void irv_pool_clear(irv_pool *pool) {
   char *const start = pool->next ? pool->next + pool->room - pool->chunk_size : NULL;
-  chunk *const kept = start ? (chunk *)(void *)start - 1 : NULL;
+  chunk *const kept = start ? (chunk *)start - 1 : NULL;
   for (chunk *each = pool->chunks, *next; each; each = next) {
     next = each->next;
     if (each != kept) free(each);
