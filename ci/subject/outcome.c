@@ -106,9 +106,20 @@ static char *first_line(const char *text) {
   return irv_format("%.*s", (int)strcspn(text, "\n"), text);
 }
 
+static bool has_argument(const irv_subject *subject, const char *part) {
+  const json_t *arguments = json_object_get(subject->spec, "arguments");
+  for (size_t i = 0; i < json_array_size(arguments); i++) {
+    const char *argument = json_string_value(json_array_get(arguments, i));
+    if (argument && strstr(argument, part)) return true;
+  }
+  return false;
+}
+
 // llc ends with a fatal error, or worse, on what only another machine has.
-static const char *needs_another_machine(const irv_module *module, const irv_buffer *text) {
-  if (module->triple) return NULL;
+static const char *needs_another_machine(const irv_subject *subject, const irv_module *module,
+                                         const irv_buffer *text) {
+  if (module->triple || has_argument(subject, "-mtriple") || has_argument(subject, "-march"))
+    return NULL;
   if (memmem(text->data, text->size, "<vscale x ", strlen("<vscale x ")))
     return "a scalable vector";
   IRV_FOR_EACH_FUNCTION (function, module) {
@@ -173,12 +184,7 @@ static void explain_unreadable(const irv_subject *subject, const irv_diagnostic 
 
 // opt has verified its output, as the built-in passes' hook has theirs, unless told not to.
 static bool verifies_itself(const irv_subject *subject) {
-  const json_t *arguments = json_object_get(subject->spec, "arguments");
-  for (size_t i = 0; i < json_array_size(arguments); i++) {
-    const char *argument = json_string_value(json_array_get(arguments, i));
-    if (argument && strstr(argument, "-disable-verify")) return false;
-  }
-  return subject->kind != IRV_SUBJECT_COMMAND;
+  return subject->kind != IRV_SUBJECT_COMMAND && !has_argument(subject, "-disable-verify");
 }
 
 static void read_target(const irv_subject *subject, irv_module *source, irv_outcome *outcome) {
@@ -230,7 +236,8 @@ irv_outcome irv_subject_run(const irv_subject *subject, irv_module *source, cons
       outcome.process = start(subject, source, &text, extra, seconds);
     }
     const bool has_failed = !irv_process_succeeded(&outcome.process);
-    const char *foreign = has_failed && harness ? needs_another_machine(source, &text) : NULL;
+    const char *foreign =
+        has_failed && harness ? needs_another_machine(subject, source, &text) : NULL;
     if (foreign)
       refuse(&outcome, "not compiled, in a module that names no machine", foreign);
     else if (has_failed)
