@@ -246,6 +246,7 @@ static void list_edits(const reducer *r, const irv_symbol *name, irv_edits *edit
     const irv_function *focus =
         r->options->function ? irv_module_find_function(r->best, r->options->function) : NULL;
     irv_list_module_edits(r->best, focus && focus->first ? focus : NULL, edits);
+    irv_list_callee_edits(r->best, edits);
     return;
   }
   const irv_function *function = function_named(r->best, name);

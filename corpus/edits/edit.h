@@ -26,6 +26,8 @@ typedef IRV_VEC(irv_edit) irv_edits;
 // Each appends the edits of one family, the boldest first.
 // Globals, named metadata, debug info and the target. `focus`, which may be NULL, is to stay.
 void irv_list_module_edits(const irv_module *module, const irv_function *focus, irv_edits *edits);
+// The unused parameters, convention and declared attributes of what is only called.
+void irv_list_callee_edits(const irv_module *module, irv_edits *edits);
 // Runs of instructions, ever shorter, and branches.
 void irv_list_code_edits(const irv_function *function, irv_edits *edits);
 // Instructions that become the constants that `value_of` gives.

@@ -48,6 +48,19 @@ irv_function *irv_function_hand_over(irv_function *function, irv_function *succe
   return successor;
 }
 
+void irv_hand_over_argument(irv_value *argument, irv_value *successor) {
+  irv_value_set_name(successor, argument->name);
+  irv_replace_all_uses(argument, successor);
+}
+
+irv_function *irv_hand_over_body(irv_function *function, irv_function *successor) {
+  for (irv_block *block; (block = function->first);) {
+    irv_block_remove(block);
+    irv_block_insert(block, successor, NULL);
+  }
+  return irv_function_hand_over(function, successor);
+}
+
 irv_function *irv_change_signature(irv_function *function, const irv_type *result,
                                    const irv_type *const *extra, size_t count) {
   const irv_type *old_type = irv_function_type(function);
@@ -70,17 +83,11 @@ irv_function *irv_change_signature(irv_function *function, const irv_type *resul
                         same_result ? irv_attrs_of_result(attrs) : NULL, sets.items, sets.count);
   for (uint32_t i = 0, kept = 0; i < function->num_arguments; i++) {
     irv_value *argument = irv_function_argument(function, i);
-    if (!argument->uses) continue;
-    irv_value_set_name(irv_function_argument(successor, kept), argument->name);
-    irv_replace_all_uses(argument, irv_function_argument(successor, kept++));
-  }
-  for (irv_block *block; (block = function->first);) {
-    irv_block_remove(block);
-    irv_block_insert(block, successor, NULL);
+    if (argument->uses) irv_hand_over_argument(argument, irv_function_argument(successor, kept++));
   }
   IRV_VEC_FREE(types);
   IRV_VEC_FREE(sets);
-  return irv_function_hand_over(function, successor);
+  return irv_hand_over_body(function, successor);
 }
 
 static irv_value *simple_constant(const irv_type *type, unsigned choice) {

@@ -24,6 +24,12 @@ irv_function *irv_function_successor(irv_function *function, const irv_type *typ
 // Erases a function, and gives its name to `successor`, which it returns.
 irv_function *irv_function_hand_over(irv_function *function, irv_function *successor);
 
+// Likewise, having first moved its blocks there.
+irv_function *irv_hand_over_body(irv_function *function, irv_function *successor);
+
+// Gives an argument's name and uses to one of the successor's.
+void irv_hand_over_argument(irv_value *argument, irv_value *successor);
+
 // Returns the function with the result type `result`, without its unused arguments, and with
 // `count` new last ones of these types.
 irv_function *irv_change_signature(irv_function *function, const irv_type *result,

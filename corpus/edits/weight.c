@@ -2,6 +2,7 @@
 #include "corpus/edits/edit.h"
 
 #include "ir/core/attachment.h"
+#include "ir/core/call.h"
 #include "ir/core/constant.h"
 #include "ir/core/constant_query.h"
 #include "ir/core/layout.h"
@@ -60,6 +61,7 @@ static uint64_t inst_weight(const irv_inst *inst) {
   // Of each family, the table of opcodes has the plainest first.
   weight += 2 * NUMBER * (uint64_t)inst->op.code + (inst->op.flags == IRV_FLAG_NUW) +
             !!(inst->op.flags & IRV_FLAG_NINF);
+  if (irv_inst_is_call(inst)) weight += irv_call_num_arguments(inst);
   for (uint32_t i = 0; i < inst->value.num_operands; i++) {
     const irv_value *operand = irv_inst_operand(inst, i);
     weight += type_weight(operand->type) +
@@ -85,7 +87,7 @@ static uint64_t global_weight(const irv_global *global) {
   const bool is_plain = !props->linkage && !props->visibility && !props->unnamed_addr &&
                         !props->dso_local && !props->section && !props->comdat &&
                         !props->thread_local_mode;
-  const uint64_t weight = is_plain ? 0 : DETAIL;
+  const uint64_t weight = DETAIL * (uint64_t)(!is_plain + (props->calling_convention != 0));
   const irv_function *function = irv_as_function(&global->value);
   // A declaration that is used weighs nothing, so that an edit of code is weighed by its function.
   if (function)

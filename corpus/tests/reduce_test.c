@@ -17,7 +17,7 @@ static bool has_parts(void *data, irv_module *module) {
 
 IRV_TEST(each_kind_of_clutter_goes) {
   static const struct {
-    const char *parts[3];
+    const char *parts[4];
     const char *before, *after;
   } cases[] = {
       {{"mul nsw"},
@@ -43,6 +43,12 @@ IRV_TEST(each_kind_of_clutter_goes) {
        " store i8 0, ptr @counter\n ret void }",
        "@g1 = external global i8\ndeclare void @f1()\n"
        "define void @f() { call void @f1()\n store i8 0, ptr @g1\n ret void }"},
+      {{"call", "udiv", "nounwind"},
+       "declare fastcc i8 @outer(i8, i64 signext) nofree nounwind\n"
+       "define i8 @caller(i8 %x, i8 %y) { %q = udiv i8 %x, %y\n"
+       " %r = call fastcc i8 @outer(i8 %q, i64 signext 7)\n ret i8 %r }",
+       "declare i8 @f1() nounwind\n"
+       "define i8 @f(i8 %x, i8 %y) { %v1 = udiv i8 %x, %y\n %v2 = call i8 @f1()\n ret i8 %v2 }"},
       {{"switch", "i8 7"},
        "define void @s(i8 %x) { e: switch i8 %x, label %a [ i8 1, label %b\n i8 7, label %a ]\n"
        "a: br label %b\n b: ret void }",

@@ -1,0 +1,9 @@
+; passes: dse
+; kind: wrong
+; why: A volatile store of the value that is already there is dropped.
+
+define i8 @f(ptr %x) {
+  store i32 0, ptr %x, align 8
+  store volatile i8 0, ptr %x, align 8
+  ret i8 0
+}
