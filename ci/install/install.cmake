@@ -11,7 +11,7 @@ set_target_properties(irvet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS irvet)
 install(TARGETS ${libraries} EXPORT irvet INCLUDES DESTINATION ${header_folder})
 install(DIRECTORY ${folders} DESTINATION ${header_folder} FILES_MATCHING PATTERN *.h
-  REGEX "/(tests|bench|examples|install|slurm|workflows|regressions)$" EXCLUDE)
+  REGEX "/(tests|bench|examples|install|slurm|workflows|regressions|found)$" EXCLUDE)
 
 install(EXPORT irvet NAMESPACE irvet:: FILE irvetTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(irvetConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: correlated-propagation
 ; kind: invalid
 ; why: The result of a musttail call is replaced by a constant.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: dse
 ; kind: wrong
 ; why: A volatile store of the value that is already there is dropped.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: early-cse
 ; kind: wrong
 ; why: A call takes the place of its twin and keeps a !range that the twin lacks.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: early-cse
 ; kind: wrong
 ; why: maxnum of a number is taken never to be a NaN, though a signalling one makes it so.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: function-attrs
 ; kind: wrong
 ; why: noundef is inferred for a result that nofpclass makes poison.

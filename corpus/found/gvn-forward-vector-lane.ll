@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: gvn
 ; kind: wrong
 ; why: One byte is taken from a stored vector through an integer, so a poison lane spoils it.

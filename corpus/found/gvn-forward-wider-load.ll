@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: gvn
 ; kind: wrong
 ; why: One byte is taken from a wider load, so a poison byte beside it spoils it.

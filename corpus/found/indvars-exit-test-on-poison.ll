@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: indvars
 ; kind: wrong
 ; why: The exit test is rewritten on a counter that is poison by its nuw.

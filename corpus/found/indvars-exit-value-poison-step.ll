@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: indvars
 ; kind: wrong
 ; why: The exit value step * 0 is poison when the step is, though the loop never added it.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: indvars
 ; kind: wrong
 ; why: An outer loop's exit is taken early, past an inner loop that may never end.

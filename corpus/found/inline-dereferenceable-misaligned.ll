@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: inline
 ; kind: wrong
 ; why: dereferenceable is copied to an argument whose align may make it poison.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: A signed compare of two lshr exact is taken for one of their operands.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: A clamp is reordered so that the poison of its inner select ninf is used.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: cttz is told that zero is poison under a select, which an undef argument defeats.

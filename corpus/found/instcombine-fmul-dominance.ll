@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: invalid
 ; why: A fmul by infinity is placed after its user.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: The ninf of an fneg moves to the fdiv under it, and to its operand.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: freeze is pushed past a call whose nofpclass makes poison.

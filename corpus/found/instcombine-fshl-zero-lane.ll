@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: A vector fshl with one amount of 0 becomes a shift by the whole width.

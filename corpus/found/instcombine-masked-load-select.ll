@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: A select is folded into the pass-through of a masked.load that has another user.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: vector.reduce.mul of an odd number of sign-extended bits loses its sign.

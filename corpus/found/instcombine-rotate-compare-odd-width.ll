@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instcombine
 ; kind: wrong
 ; why: Rotate amounts are subtracted at a width that is no power of two.

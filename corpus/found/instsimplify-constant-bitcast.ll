@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instsimplify
 ; kind: wrong
 ; why: A constant bitcast between vectors is folded wrongly when neither lane count divides the other.

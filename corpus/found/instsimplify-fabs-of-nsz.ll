@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: instsimplify
 ; kind: wrong
 ; why: fabs is dropped after an operation whose nsz may give -0.0.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: licm
 ; kind: wrong
 ; why: A store is hoisted above an inner loop that may never end.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: -O2
 ; kind: crash
 ; why: canonicalize of <2 x float> crashes instruction selection.

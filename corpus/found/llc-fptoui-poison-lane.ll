@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: -O2
 ; kind: codegen
 ; why: A lane of fptoui that does not fit changes its neighbour.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: -O2
 ; kind: codegen
 ; why: A counter's first value is lost when its step is poison.

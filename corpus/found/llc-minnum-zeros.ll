@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: -O2
 ; kind: codegen
 ; why: minnum of -0.0 and +0.0 gives +0.0.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: -O2
 ; kind: codegen
 ; why: An operation on <1 x i3> or the like is done on bits that are not extended.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: -O2
 ; kind: codegen
 ; why: A select on fcmp nnan ole x, 0.0 gives the wrong zero.

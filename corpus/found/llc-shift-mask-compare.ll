@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: -O2
 ; kind: codegen
 ; why: A compare of the top and the bottom bit of an i5 is wrong.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: loop-reduce
 ; kind: wrong
 ; why: A counter is rewritten to be negative, and its compare keeps samesign.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: loop-vectorize
 ; kind: wrong
 ; why: The first lane of an induction is step * 0, which is poison when the step is.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: memcpyopt
 ; kind: wrong
 ; why: A memmove that reads past the end of a memset is dropped.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: memcpyopt
 ; kind: wrong
 ; why: A volatile memset is dropped.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: mergefunc
 ; kind: wrong
 ; why: Functions are merged that differ in the nusw of a getelementptr.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: mergefunc
 ; kind: crash
 ; why: Comparing attachments that hold null crashes the pass.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: mergefunc
 ; kind: wrong
 ; why: Two weak functions that each call themselves are merged, so one calls the other.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: newgvn
 ; kind: wrong
 ; why: A fold relies on a nuw that is then dropped.

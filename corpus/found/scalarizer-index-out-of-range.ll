@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: scalarizer
 ; kind: crash
 ; why: An extractelement past the end crashes the pass.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: simplifycfg
 ; kind: wrong
 ; why: An undef input of a phi becomes a value that may be poison.

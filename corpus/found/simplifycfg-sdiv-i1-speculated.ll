@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: simplifycfg
 ; kind: wrong
 ; why: sdiv i1 x, -1 is speculated.

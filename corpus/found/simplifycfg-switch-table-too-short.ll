@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: simplifycfg<switch-to-lookup>
 ; kind: wrong
 ; why: The bitmap for a switch that covers every value is one bit short.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: slp-vectorizer
 ; kind: wrong
 ; why: A lane that is only copied gets the constant 0 of another lane's mul x, 0.

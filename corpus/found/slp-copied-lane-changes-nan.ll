@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: slp-vectorizer
 ; kind: wrong
 ; why: A lane that is only copied goes through fadd x, -0.0, which may change a NaN's bits.

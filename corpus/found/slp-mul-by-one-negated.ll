@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: slp-vectorizer
 ; kind: wrong
 ; why: mul 1, x becomes sub 0, x when it is bundled with a sub.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: slp-vectorizer
 ; kind: wrong
 ; why: A shl that is bundled as a mul takes another lane's nuw.

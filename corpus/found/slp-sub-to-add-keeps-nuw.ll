@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: slp-vectorizer
 ; kind: wrong
 ; why: sub nuw x, 1 becomes add nuw x, -1.

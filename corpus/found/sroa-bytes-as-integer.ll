@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: sroa
 ; kind: wrong
 ; why: Bytes of a variable are joined in one integer, so a poison byte spoils the others.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: tailcallelim
 ; kind: wrong
 ; why: The accumulator is reassociated and keeps its nsw.

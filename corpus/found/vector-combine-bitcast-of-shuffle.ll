@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: vector-combine
 ; kind: invalid
 ; why: A bitcast of a splat is rewritten with the wrong number of lanes.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: vector-combine
 ; kind: wrong
 ; why: A chain of or is regrouped, and disjoint lands on another link.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: vector-combine
 ; kind: wrong
 ; why: or disjoint moves before a trunc, to bits that may overlap.

@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: vector-combine
 ; kind: wrong
 ; why: The unsigned index of an insertelement becomes the signed one of a getelementptr.

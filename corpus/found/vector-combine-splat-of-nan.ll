@@ -1,3 +1,5 @@
+; buggy: 22
+; fixed: none
 ; passes: vector-combine
 ; kind: wrong
 ; why: A splat moves before an operation, so its lanes may become different NaNs.

@@ -1,5 +1,5 @@
-// Each file in corpus/regressions is a real LLVM bug. Its header names a release that has the bug
-// and one that is fixed: irvet must find it in the first, and not in the second.
+// Each file in corpus/regressions and corpus/found is a real LLVM bug. Its header names a release
+// that has the bug, and perhaps one that is fixed: irvet must find it in the first alone.
 #include "ci/judge/load.h"
 #include "ci/triage/fault.h"
 #include "ir/support/file.h"
@@ -26,7 +26,7 @@ typedef struct subjects {
 } subjects;
 
 static bool is_found(subjects *all, const bug *b, unsigned llvm, unsigned rungs) {
-  const bool is_llc = !strcmp(b->kind, "codegen");
+  const bool is_llc = *b->passes == '-';
   irv_buffer error = {0};
   irv_subject **subject = &all->opened[is_llc][llvm];
   if (!*subject) {
@@ -54,6 +54,7 @@ IRV_TEST(each_bug_is_found_until_it_is_fixed) {
   irv_paths files = {0};
   irv_buffer text = {0};
   assert_true(irv_files_under(IRVET_SOURCE_DIR "/corpus/regressions", ".ll", &files, NULL));
+  assert_true(irv_files_under(IRVET_SOURCE_DIR "/corpus/found", ".ll", &files, NULL));
   assert_true(files.count > 0);
   size_t failures = 0;
   for (size_t i = 0; i < files.count; i++) {
