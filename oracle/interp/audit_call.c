@@ -89,11 +89,20 @@ static void audit_known_call(irv_machine *machine, const irv_op *call, const irv
     irv_doubt(machine, "a length that is no whole number of elements");
 }
 
+static void audit_pointer_argument(irv_machine *machine, const irv_op *call,
+                                   const irv_function *callee, size_t index) {
+  if (irv_argument_facts(machine, call, callee, index).byval &&
+      !(irv_argument_facts(machine, call, NULL, index).promises.allowed & IRV_ACCESS_READ))
+    irv_doubt(machine, "a call copies a byval argument that it is said not to read");
+  if (irv_argument_facts(machine, NULL, callee, index).dereferenceable &&
+      !argument_of(machine, call, index)->bits && !irv_op_type(call, index)->address_space &&
+      !irv_function_has_attr(callee, IRV_ATTR_NULL_POINTER_IS_VALID))
+    irv_doubt(machine, "null is used where it is not valid");
+}
+
 void irv_audit_call(irv_machine *machine, const irv_op *call, const irv_function *callee) {
   for (size_t i = 0; i < num_arguments(call); i++)
-    if (irv_argument_facts(machine, call, callee, i).byval &&
-        !(irv_argument_facts(machine, call, NULL, i).promises.allowed & IRV_ACCESS_READ))
-      irv_doubt(machine, "a call copies a byval argument that it is said not to read");
+    if (irv_type_is_pointer(irv_op_type(call, i))) audit_pointer_argument(machine, call, callee, i);
   if (call->callee)
     audit_known_call(machine, call, callee);
   else if (callee && callee->first)

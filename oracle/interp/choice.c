@@ -128,6 +128,8 @@ void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_
   const irv_float_format *format = irv_float_format_of(op->out);
   const irv_cell *pin = op->part ? NULL : irv_pinned(machine, IRV_PIN_RESULT);
   if (pin) pin += IRV_MIN(lane, machine->run.op->num_cells - 1);
+  // What an attribute has since made poison no longer says which option was taken.
+  if (pin && pin->state & IRV_POISON) pin = NULL;
   machine->run.chose_float = true;
   bool all_nans = true;
   uint64_t loose = 0;

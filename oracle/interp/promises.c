@@ -127,9 +127,13 @@ static void check_view(const check *c, irv_frame *frame, irv_object *view, bool 
   const uint64_t address = c->pointer->bits;
   const bool dies = promises->dead_on_return || promises->dead_on_unwind;
   if (!promises->noalias && !(through && (dies || promises->initializes))) return;
-  for (uint64_t i = 0; through && !c->writes && promises->initializes && i < c->size; i++)
-    if (initializes(view, address + i) && !(marks_at(frame, view, address + i) & WRITTEN_THROUGH))
-      c->place->poison = "it reads what `initializes` says is written first";
+  for (uint64_t i = 0; through && !c->writes && promises->initializes && i < c->size; i++) {
+    if (!initializes(view, address + i) || marks_at(frame, view, address + i) & WRITTEN_THROUGH)
+      continue;
+    c->place->poison = "it reads what `initializes` says is written first";
+    // LLVM drops the storing back of what was read, which may be all that initializes it.
+    if (!c->machine->setting.is_target) irv_doubt(c->machine, c->place->poison);
+  }
   uint64_t done = c->writes ? WRITTEN_THROUGH : c->machine->setting.is_target ? 0 : READ_THROUGH;
   uint64_t before =
       add_marks(c->machine, frame, view, address, c->size, through ? done : done << 2);
@@ -159,7 +163,11 @@ static void check_frame(const check *c, size_t depth) {
     return;
   }
   const irv_object *own = view_in(machine, c->pointer->block, depth);
-  const irv_access allowed = allowed_in(frame, own);
+  irv_access allowed = allowed_in(frame, own);
+  // `readonly` with a write-only memory(...), or the reverse, lets what was written be read.
+  if (!allowed && !c->writes && machine->setting.is_target && own && own->promises.allowed &&
+      irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT))
+    allowed = IRV_ACCESS_WRITE;
   if (c->writes && !(allowed & IRV_ACCESS_WRITE))
     break_promise(c, "a write that the function's or argument's attributes rule out");
   if (!c->writes && !allowed)
