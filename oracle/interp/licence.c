@@ -95,6 +95,10 @@ static void doubt_impossible_deeds(irv_machine *machine, const irv_call_record *
     if (object && (object->dead || object->dormant || irv_is_constant_object(object)) &&
         irv_mask_has(answer->reads | answer->modifies, i))
       irv_doubt(machine, "the callee is said to access memory that is dead or constant");
+    // A pointer to no object has no view, by which the promises about it would be known.
+    if (!object && (pointer->state & IRV_POISON || machine->run.watchers) &&
+        irv_mask_has(answer->reads | answer->modifies | answer->captures, i))
+      irv_doubt(machine, "the callee is said to use a pointer to no object");
     // A model need not bother to give an object to a pointer that the function never follows.
     can_free |= irv_mask_has(call->licence.frees, i) &&
                 (!object || object->kind == IRV_OBJECT_HEAP || object->kind == IRV_OBJECT_OUTSIDE);
