@@ -24,7 +24,8 @@ const char *irv_log_rejection(const char *log) {
   if (strstr(log, "error: input module is broken")) return log;
   // Fatal errors by which LLVM declines what it is not meant to do.
   static const char *const declines[] = {"LICM requires MemorySSA",
-                                         "unsupported expression in static initializer"};
+                                         "unsupported expression in static initializer",
+                                         "failed to perform tail call elimination"};
   for (size_t i = 0; i < IRV_COUNT_OF(declines); i++)
     if (strcasestr(log, declines[i])) return declines[i];
   for (const char *line = log; *line; line = next_line(line)) {

@@ -82,6 +82,8 @@ IRV_TEST(a_crash_is_known_by_its_message_and_top_frames) {
       "f3");
   assert_null(irv_log_rejection(log));
   assert_string_equal(irv_log_rejection("opt: <stdin>:1:2: error: expected type"), "expected type");
+  assert_non_null(irv_log_rejection("LLVM ERROR: failed to perform tail call elimination on a call "
+                                    "site marked musttail"));
 }
 
 IRV_TEST(text_stays_text) {
