@@ -2,8 +2,7 @@
 
 #include "ir/core/constant.h"
 #include "ir/core/layout.h"
-#include "ir/support/map.h"
-#include "ir/support/vec.h"
+#include "oracle/interp/readers.h"
 
 static const irv_global *first_of_kind(const irv_module *module, irv_value_kind kind) {
   switch (kind) {
@@ -26,35 +25,6 @@ const irv_global *irv_global_twin(const irv_global *global, const irv_module *ot
   for (const irv_global *g = first_of_kind(other, global->value.kind); g; g = g->next)
     if (!g->value.name && theirs++ == before) twin = g;
   return ours == theirs ? twin : NULL;
-}
-
-static bool passes_address_on(irv_opcode code) {
-  return code == IRV_OP_GEP || code == IRV_OP_BITCAST || code == IRV_OP_ADDRSPACECAST ||
-         code == IRV_OP_PHI || code == IRV_OP_SELECT;
-}
-
-// Says whether anything is done with a variable's address but storing to it and comparing it.
-static bool may_be_read(const irv_global *global) {
-  IRV_VEC(const irv_value *) work = {0};
-  irv_map seen = {0};
-  IRV_PUSH(work, &global->value);
-  bool read = false;
-  while (work.count && !read) {
-    const irv_value *address = IRV_POP(work);
-    for (const irv_use *use = address->uses; use && !read; use = use->next) {
-      const irv_operation *operation = irv_operation_of(use->user);
-      if (!operation)
-        read = true;
-      else if (!passes_address_on(operation->code))
-        read = operation->code != IRV_OP_ICMP &&
-               (operation->code != IRV_OP_STORE || irv_use_index(use) != 1);
-      else if (irv_map_add(&seen, use->user))
-        IRV_PUSH(work, use->user);
-    }
-  }
-  IRV_VEC_FREE(work);
-  irv_map_free(&seen);
-  return read;
 }
 
 // Compares constants of two modules. Their nesting is bounded by the parser.
@@ -110,7 +80,8 @@ irv_global_role irv_global_role_of(const irv_global *global, const irv_module *s
   if (local_view || source == target)
     return known->props.is_constant ? IRV_GLOBAL_KNOWN : IRV_GLOBAL_OPEN;
   if (!same_constant(irv_global_target(before), irv_global_target(after))) return IRV_GLOBAL_OWN;
-  return known->props.is_constant || after->props.is_constant || may_be_read(after)
+  return known->props.is_constant || after->props.is_constant ||
+                 irv_may_be_read(after, 0, UINT64_MAX)
              ? IRV_GLOBAL_KNOWN
              : IRV_GLOBAL_OWN;
 }

@@ -68,12 +68,14 @@ static bool makes_poison_alike(const irv_machine *source, const irv_origin *orig
 
 static char *cause_of_poison(const irv_tester *tester) {
   const irv_excess excess = tester->comparer.difference.excess;
-  if (!excess.origin) {
+  const irv_origin *origin =
+      excess.origin ? &tester->target.machine.origins.items[excess.origin - 1] : NULL;
+  // One with no value is an argument's attribute.
+  if (!origin || !origin->value) {
     const char *cause = cause_of_inherited_poison(tester);
     return cause ? irv_strdup(cause) : NULL;
   }
-  const irv_origin *origin = &tester->target.machine.origins.items[excess.origin - 1];
-  const irv_operation *operation = origin->value ? irv_operation_of(origin->value) : NULL;
+  const irv_operation *operation = irv_operation_of(origin->value);
   if (operation && origin->spreads)
     return irv_format("poison spreads in a %s",
                       operation->code == IRV_OP_BITCAST ? "bitcast" : "load");
@@ -129,6 +131,8 @@ char *irv_tester_cause(const irv_tester *tester) {
   const irv_run_state *target = &tester->target.machine.run;
   char *cause = tester->comparer.difference.excess.exists ? cause_of_poison(tester) : NULL;
   if (cause) return cause;
+  // Undefined behaviour comes of a promise that the pass added, whichever value breaks it.
+  if (target->end == IRV_END_UB && tester->comparer.difference.excess.exists) return NULL;
   if (target->signalled) return irv_strdup("minnum or maxnum meets a signalling NaN");
   // Where the pass put the flag on another operation, the fault is that rewrite's own.
   const irv_inst *kept =

@@ -1,6 +1,7 @@
 #include "oracle/testing/compare.h"
 
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/readers.h"
 
 #include <stdio.h>
 
@@ -176,6 +177,15 @@ static void compare_volatiles(irv_comparer *comparer) {
   }
 }
 
+// Says whether the two runs differ in a byte that nothing can look at.
+static bool is_out_of_sight(const irv_comparer *comparer) {
+  const irv_object *object = comparer->matcher.where.objects[1];
+  const irv_global *global = object && object->maker ? irv_as_global(object->maker) : NULL;
+  const uint64_t offset = comparer->matcher.offset;
+  return global && irv_global_is_local(global) && !comparer->target->setting.local_view &&
+         !irv_may_be_read(global, offset, offset + 1);
+}
+
 static void compare_final_state(irv_comparer *comparer, const irv_type *result_type, irv_end end) {
   irv_machine *source = comparer->source, *target = comparer->target;
   irv_matcher *matcher = &comparer->matcher;
@@ -193,6 +203,8 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
   irv_match_memory(matcher, true);
   if (!differ(comparer, matcher->match, "the target leaves %s in memory", matcher->what)) return;
   keep_place(comparer);
+  if (is_out_of_sight(comparer))
+    comparer->difference.unclear = "a part of a private variable that the target never reads";
   // Every runtime writes to memory as it throws, so it is moot whether such a callee can.
   if (end == IRV_END_UNWOUND && source->calls.count &&
       !(IRV_LAST(source->calls)->licence.effects & IRV_EFFECTS_WRITE))

@@ -1,0 +1,102 @@
+#include "oracle/interp/readers.h"
+
+#include "ir/core/call.h"
+#include "ir/core/constant.h"
+#include "ir/core/layout.h"
+#include "ir/support/map.h"
+#include "ir/support/vec.h"
+#include "oracle/interp/linkage.h"
+
+// A pointer into the variable.
+typedef struct address {
+  const irv_value *value;
+  bool has_offset;
+  uint64_t offset;
+} address;
+
+static address after_gep(const irv_layout *layout, const irv_value *gep, address base) {
+  address result = {gep, base.has_offset, base.offset};
+  const irv_type *type = irv_operation_of(gep)->type;
+  for (size_t i = 1; i < gep->num_operands; i++) {
+    const irv_type *outer = type;
+    int64_t index;
+    if (!irv_const_to_int(irv_operand(gep, i), &index)) return (address){gep};
+    if (i > 1) type = irv_gep_step(outer, irv_operand(gep, i));
+    result.offset += i > 1 && outer->kind == IRV_TYPE_STRUCT
+                         ? irv_layout_field_offset(layout, outer, (size_t)index)
+                         : (uint64_t)index * irv_layout_alloc_size(layout, type);
+  }
+  return result;
+}
+
+// Returns the parameter that receives `use`, an operand of `call`, or NULL if it is not at hand.
+static const irv_value *parameter_for(const irv_inst *call, const irv_use *use) {
+  const irv_function *callee = irv_call_function(call);
+  const size_t index = irv_use_index(use);
+  const bool is_known = callee && callee->first && irv_is_final(&callee->global) &&
+                        index < callee->num_arguments &&
+                        !irv_call_argument_attr(call, index, IRV_ATTR_BYVAL);
+  return is_known ? &callee->arguments[index].value : NULL;
+}
+
+// Returns the address that the user makes of `base`. Its value is NULL if it makes none.
+static address passed_on(const irv_layout *layout, const irv_use *use, address base) {
+  const irv_operation *operation = irv_operation_of(use->user);
+  if (!operation) return (address){0};
+  switch (operation->code) {
+  case IRV_OP_GEP: return after_gep(layout, use->user, base);
+  case IRV_OP_BITCAST:
+  case IRV_OP_ADDRSPACECAST: return (address){use->user, base.has_offset, base.offset};
+  case IRV_OP_PHI:
+  case IRV_OP_SELECT: return (address){use->user};
+  case IRV_OP_CALL:
+  case IRV_OP_INVOKE: return (address){parameter_for(irv_as_inst(use->user), use)};
+  default: return (address){0};
+  }
+}
+
+static bool only_writes(const irv_use *use) {
+  const irv_inst *inst = irv_as_inst(use->user);
+  if (!inst) return false;
+  if (inst->op.code == IRV_OP_STORE) return irv_use_index(use) == 1;
+  switch (irv_inst_intrinsic(inst)) {
+  case IRV_INTRINSIC_MEMCPY:
+  case IRV_INTRINSIC_MEMCPY_INLINE:
+  case IRV_INTRINSIC_MEMMOVE:
+  case IRV_INTRINSIC_MEMSET:
+  case IRV_INTRINSIC_MEMSET_INLINE: return irv_use_index(use) == 0;
+  case IRV_INTRINSIC_MASKED_STORE:
+  case IRV_INTRINSIC_MASKED_SCATTER: return irv_use_index(use) == 1;
+  default: return false;
+  }
+}
+
+static bool reads(const irv_layout *layout, const irv_use *use, address at, uint64_t from,
+                  uint64_t to) {
+  const irv_operation *operation = irv_operation_of(use->user);
+  if (!operation) return true;
+  if (operation->code == IRV_OP_LOAD && at.has_offset && !use->user->type->has_scalable)
+    return at.offset < to && at.offset + irv_layout_store_size(layout, use->user->type) > from;
+  return operation->code != IRV_OP_ICMP && !only_writes(use);
+}
+
+bool irv_may_be_read(const irv_global *variable, uint64_t from, uint64_t to) {
+  const irv_layout *layout = variable->module->layout;
+  IRV_VEC(address) work = {0};
+  irv_map seen = {0};
+  IRV_PUSH(work, ((address){&variable->value, .has_offset = true}));
+  bool read = false;
+  while (work.count && !read) {
+    const address at = IRV_POP(work);
+    for (const irv_use *use = at.value->uses; use && !read; use = use->next) {
+      const address next = passed_on(layout, use, at);
+      if (!next.value)
+        read = reads(layout, use, at, from, to);
+      else if (irv_map_add(&seen, next.value))
+        IRV_PUSH(work, next);
+    }
+  }
+  IRV_VEC_FREE(work);
+  irv_map_free(&seen);
+  return read;
+}
