@@ -212,6 +212,18 @@ static void call_body(irv_machine *machine, const irv_op *op, const irv_function
   enter(machine, frame);
 }
 
+static bool only_body_says_noundef(const irv_op *call, const irv_function *callee) {
+  return callee && callee->first &&
+         irv_attr_has(irv_attrs_of_result(irv_attrs_of_callee(callee)), IRV_ATTR_NOUNDEF) &&
+         !irv_attr_has(irv_attrs_of_result(irv_attrs_of_call(call)), IRV_ATTR_NOUNDEF);
+}
+
+static bool has_poison(const irv_cell *cells, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (cells[i].state & IRV_POISON) return true;
+  return false;
+}
+
 void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_function *callee,
                      irv_cell *cells) {
   if (!irv_running(machine)) return;
@@ -225,13 +237,18 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
       call->callee != irv_do_reduce)
     irv_apply_fast_math(machine, call, result);
   irv_facts facts = irv_result_facts(machine, call, callee);
-  if (call->has_facts) {
+  const bool is_disputed = machine->setting.is_target && only_body_says_noundef(call, callee) &&
+                           !has_poison(result, call->num_cells);
+  if (call->has_facts || is_disputed) {
     // Poison from the attributes must meet !noundef, and poison from the metadata noundef.
     const bool noundef = facts.noundef;
     facts.noundef = false;
     irv_apply_facts(machine, &facts, call->value->type, result);
     irv_apply_metadata(machine, call, result);
-    facts = (irv_facts){.noundef = noundef};
+    // A definition's noundef may not cover poison that the call makes, so a target is spared.
+    const bool is_spared = is_disputed && has_poison(result, call->num_cells);
+    machine->run.lenient |= is_spared;
+    facts = (irv_facts){.noundef = noundef && !is_spared};
   }
   irv_apply_facts(machine, &facts, call->value->type, result);
   if (call->edges && irv_running(machine)) irv_take_edge(machine, &call->edges[0], cells);

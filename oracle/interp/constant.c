@@ -128,8 +128,10 @@ static void show(const window *w, const irv_value *constant, uint64_t start) {
   const irv_type *type = constant->type;
   const uint64_t size = irv_layout_store_size(layout, type);
   const uint64_t from = IRV_MAX(start, w->offset), to = IRV_MIN(start + size, w->offset + w->size);
-  if (from >= to || constant->kind == IRV_VALUE_NULL) return;
-  if (constant->kind == IRV_VALUE_UNDEF || constant->kind == IRV_VALUE_POISON) {
+  if (from >= to) return;
+  if (constant->kind == IRV_VALUE_NULL) {
+    for (uint64_t at = from; at < to; at++) w->out[at - w->offset] = (irv_byte){0};
+  } else if (constant->kind == IRV_VALUE_UNDEF || constant->kind == IRV_VALUE_POISON) {
     for (uint64_t at = from; at < to; at++)
       w->out[at - w->offset] = constant->kind == IRV_VALUE_UNDEF ? IRV_UNDEF_BYTE : IRV_POISON_BYTE;
   } else if (constant->kind == IRV_VALUE_EXPR || !irv_type_is_aggregate(type)) {
@@ -144,8 +146,8 @@ static void show(const window *w, const irv_value *constant, uint64_t start) {
       const uint64_t place = (at - start) % stride;
       const uint64_t rank = layout->big_endian ? width - 1 - place : place;
       if (place < width)
-        w->out[at - w->offset].bits =
-            irv_const_bytes(constant)[(at - start) / stride * width + rank];
+        w->out[at - w->offset] =
+            (irv_byte){.bits = irv_const_bytes(constant)[(at - start) / stride * width + rank]};
     }
     for (uint64_t i = (from - start) / stride; constant->num_operands && start + i * stride < to;
          i++)

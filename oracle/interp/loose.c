@@ -281,13 +281,14 @@ void irv_evaluate_loose(irv_machine *machine, const irv_scalar_op *op, const irv
   const bool witness_is_possible = s.exact || !machine->run.inexact;
   try_operands(&s, s.witness, witness_is_possible);
   try_samples(&s);
+  const bool divides = op->code >= IRV_OP_UDIV && op->code <= IRV_OP_SREM;
+  machine->run.open |= divides && states & IRV_MAYBE_POISON && s.certain != IRV_YIELD_UB;
   if (s.certain != IRV_YIELD_VALUE) {
     machine->run.open |= s.possible > s.certain;
     irv_yield_failure(machine, op, s.certain, out);
     return;
   }
-  const bool divides = op->code >= IRV_OP_UDIV && op->code <= IRV_OP_SREM;
-  machine->run.open |= s.possible == IRV_YIELD_UB || (divides && states & IRV_MAYBE_POISON);
+  machine->run.open |= s.possible == IRV_YIELD_UB;
   if (yield != IRV_YIELD_VALUE) {
     irv_loosen(out, op->out_bits, 0);
     s.varies = false;

@@ -204,9 +204,9 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
   }
   const irv_global *global =
       object->kind == IRV_OBJECT_GLOBAL ? irv_as_global(object->maker) : NULL;
-  // A global's padding is zero.
-  for (size_t i = 0; i < size; i++)
-    out[i] = object->zeroed || global ? (irv_byte){0} : IRV_UNDEF_BYTE;
+  // A linker makes a global's padding zero, but no pass need keep it so.
+  const bool zeroed = object->zeroed || (global && !machine->setting.source);
+  for (size_t i = 0; i < size; i++) out[i] = zeroed ? (irv_byte){0} : IRV_UNDEF_BYTE;
   if (global && irv_global_target(global))
     irv_constant_bytes(machine, irv_global_target(global), offset, size, out);
   else if (global)
