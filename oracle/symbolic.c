@@ -88,9 +88,10 @@ static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
   const irv_judgement judgement = irv_tester_judge(tester);
   if (judgement == IRV_JUDGED_WRONG) return REFUTED;
   if (problem->approximate) return OPEN;
-  // A suspect leans on the solver to rule out the source's choices. An inexact formula may have
-  // held for some other, impossible reason, and so rules out nothing.
-  if (judgement == IRV_JUDGED_SUSPECT) return problem->inexact ? OPEN : REFUTED;
+  // A suspect leans on the solver to rule out the source's choices. A formula that is inexact, or
+  // whose memory the world may not reproduce, may have held for some other reason.
+  if (judgement == IRV_JUDGED_SUSPECT)
+    return problem->inexact || problem->reads_entry ? OPEN : REFUTED;
   const bool exact = !problem->inexact && !problem->has_undef && !problem->reads_entry &&
                      !problem->objects.count && !problem->globals.count;
   return judgement != IRV_JUDGED_UNCLEAR && exact ? DISPUTED : OPEN;
