@@ -65,7 +65,7 @@ static void encode_bits(irv_machine *machine, const irv_type *type, const irv_ce
   }
   irv_byte *top = &out[place_of(layout, size - 1, size)];
   if (total % 8) top->loose |= (uint8_t)(0xFF << total % 8);
-  if (total % 8 && !top->state) top->state = IRV_UNDEF;
+  if (total % 8 && !(top->state & IRV_POISON)) top->state |= IRV_UNDEF;
 }
 
 static uint64_t member_offset(const irv_layout *layout, const irv_type *type, size_t index) {
