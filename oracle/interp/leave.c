@@ -44,7 +44,8 @@ static void check_returned(irv_machine *machine, const irv_frame *frame, irv_cel
 
 static void check_noalias_result(irv_machine *machine, const irv_frame *frame,
                                  const irv_cell *result) {
-  const irv_object *object = result->state ? NULL : irv_base_at(machine, result->block);
+  if (result->state || !result->bits) return;
+  const irv_object *object = irv_base_at(machine, result->block);
   if (object && object->birth <= frame->birth)
     irv_undefined(machine, "a noalias result points to an older object");
 }
