@@ -113,14 +113,12 @@ bool irv_backlog_finish(irv_backlog *backlog, const json_t *task, const json_t *
   if (!raw || !triaged) return true;
   irv_finding *better = irv_finding_from_json(triaged), *namesake = irv_store_find(store, better);
   irv_finding *expected = lookalike(store, raw);
+  const bool is_known = namesake && irv_is_triaged(namesake);
   // To take one known bug for another costs nothing but its count.
-  if (expected && !(namesake && irv_is_triaged(namesake)))
-    irv_json_count(expected->details, "false_likenesses", 1);
-  json_t *met_as =
-      irv_json_child((namesake && irv_is_triaged(namesake) ? namesake : better)->details, "met_as");
+  if (expected && !is_known) irv_json_count(expected->details, "false_likenesses", 1);
+  json_t *met_as = irv_json_child((is_known ? namesake : better)->details, "met_as");
   if (json_object_size(met_as) < MOST_MESSAGES) irv_json_count(met_as, symptom_of(raw), 1);
-  if (!namesake || namesake == raw || irv_is_triaged(namesake))
-    return irv_store_replace(store, raw, better, error);
+  if (!namesake || namesake == raw || is_known) return irv_store_replace(store, raw, better, error);
   // The blamed pass has a finding of this signature that still waits, and now need not.
   irv_store_count(store, namesake, raw->count);
   const bool ok = irv_store_replace(store, namesake, better, error);

@@ -51,8 +51,8 @@ struct irv_fuzzer {
   size_t first, done, current;
   const irv_module *sent, *read_back; // see is_the_subject_s_doing()
   irv_map corpus;                     // the set of names to keep
-  // The same, in a counted run.
   uint64_t functions, changed;
+  // The same, in a counted run.
   double work; // the oracle's
   irv_map seen_in_task;
   json_t *shapes, *asked; // for the last message

@@ -226,14 +226,14 @@ void irv_schedule_add(irv_schedule *s, json_t *task) {
 
 bool irv_schedule_is_over(const irv_schedule *s) {
   return !json_array_size(s->running) && first_due(s) == json_array_size(s->queue) &&
-         !(irv_schedule_has_time(s) && s->next < s->end);
+         !(irv_schedule_has_time(s) && irv_schedule_has_cases(s));
 }
 
 json_t *irv_schedule_next(irv_schedule *s) {
   const size_t due = first_due(s);
   json_t *task = json_incref(json_array_get(s->queue, due));
   if (task) json_array_remove(s->queue, due);
-  if (!task && !s->options->count && irv_schedule_has_time(s) && s->next < s->end)
+  if (!task && !s->options->count && irv_schedule_has_time(s) && irv_schedule_has_cases(s))
     task = irv_schedule_new_batch(s);
   if (!task) return NULL;
   const double now = irv_wall_seconds();

@@ -9,8 +9,7 @@
 //   "crash"    what befell the worker that last tried it: its case is only to be saved
 //   "finding"  the one to triage, and "have", the IDs that need no write-up
 //   "turn"     in a counted run: the one that it belongs to. When that was planned, "moment" was
-//   the
-//              irv_novelty's, and "fired" says whether the subject had changed a function.
+//              the irv_novelty's, and "fired" says whether the subject had changed a function.
 //
 // The worker's messages may hold "counters" to add to the summary, "findings", "done" (how many
 // cases), "count", "corpus" (a module worth mutating), "unusable" (why the file is) and "triaged".

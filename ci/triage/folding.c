@@ -2,7 +2,7 @@
 
 #include "ir/core/build.h"
 
-enum { MOST_OPERANDS = 3 };
+enum { MOST_OPERANDS = 2 };
 
 static bool is_on_constants(const irv_inst *inst) {
   const irv_form form = irv_opcodes[inst->op.code].form;

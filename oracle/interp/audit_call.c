@@ -110,9 +110,7 @@ void irv_audit_call(irv_machine *machine, const irv_op *call, const irv_function
 }
 
 static bool is_defined(const irv_cell *cells, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (cells[i].state & (IRV_POISON | IRV_MAYBE_POISON | IRV_UNDEF)) return false;
-  return true;
+  return !irv_cells_have(cells, count, IRV_POISON | IRV_MAYBE_POISON | IRV_UNDEF);
 }
 
 // An intrinsic's own attribute is true of it, and leaves its flags free to make poison.

@@ -218,12 +218,6 @@ static bool only_body_says_noundef(const irv_op *call, const irv_function *calle
          !irv_attr_has(irv_attrs_of_result(irv_attrs_of_call(call)), IRV_ATTR_NOUNDEF);
 }
 
-static bool has_state(const irv_cell *cells, size_t count, unsigned states) {
-  for (size_t i = 0; i < count; i++)
-    if (cells[i].state & states) return true;
-  return false;
-}
-
 void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_function *callee,
                      irv_cell *cells) {
   if (!irv_running(machine)) return;
@@ -238,7 +232,7 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
     irv_apply_fast_math(machine, call, result);
   irv_facts facts = irv_result_facts(machine, call, callee);
   const bool is_disputed = machine->setting.is_target && only_body_says_noundef(call, callee) &&
-                           !has_state(result, call->num_cells, IRV_POISON | IRV_UNDEF);
+                           !irv_cells_have(result, call->num_cells, IRV_POISON | IRV_UNDEF);
   if (call->has_facts || is_disputed) {
     // Poison from the attributes must meet !noundef, and poison from the metadata noundef.
     const bool noundef = facts.noundef;
@@ -246,7 +240,7 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
     irv_apply_facts(machine, &facts, call->value->type, result);
     irv_apply_metadata(machine, call, result);
     // A definition's noundef may not cover poison that the call makes, so a target is spared.
-    const bool is_spared = is_disputed && has_state(result, call->num_cells, IRV_POISON);
+    const bool is_spared = is_disputed && irv_cells_have(result, call->num_cells, IRV_POISON);
     machine->run.lenient |= is_spared;
     facts = (irv_facts){.noundef = noundef && !is_spared};
   }

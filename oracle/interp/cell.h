@@ -68,6 +68,13 @@ static inline uint32_t irv_lanes_of(const irv_type *type) {
   return irv_type_is_vector(type) ? (uint32_t)type->count : 1;
 }
 
+// Says whether any of `count` cells has one of `states`, a set of irv_state.
+static inline bool irv_cells_have(const irv_cell *cells, size_t count, unsigned states) {
+  for (size_t i = 0; i < count; i++)
+    if (cells[i].state & states) return true;
+  return false;
+}
+
 // Says whether two cells are the same in every way.
 static inline bool irv_cell_equal(const irv_cell *a, const irv_cell *b) {
   return a->bits == b->bits && a->loose == b->loose && a->block == b->block && a->state == b->state;

@@ -5,7 +5,7 @@
 #include "ir/core/layout.h"
 #include "ir/support/map.h"
 #include "ir/support/vec.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/interp/program.h"
 
 // A pointer into the variable.
 typedef struct address {
@@ -33,8 +33,7 @@ static address after_gep(const irv_layout *layout, const irv_value *gep, address
 static const irv_value *parameter_for(const irv_inst *call, const irv_use *use) {
   const irv_function *callee = irv_call_function(call);
   const size_t index = irv_use_index(use);
-  const bool is_known = callee && callee->first && irv_is_final(&callee->global) &&
-                        index < callee->num_arguments &&
+  const bool is_known = callee && irv_is_followed(callee) && index < callee->num_arguments &&
                         !irv_call_argument_attr(call, index, IRV_ATTR_BYVAL);
   return is_known ? &callee->arguments[index].value : NULL;
 }

@@ -4,9 +4,7 @@
 #include "oracle/testing/state.h"
 
 static bool is_poison(const irv_trace_entry *entry) {
-  for (uint32_t i = 0; i < entry->op->num_cells; i++)
-    if (entry->result[i].state & IRV_POISON) return true;
-  return false;
+  return irv_cells_have(entry->result, entry->op->num_cells, IRV_POISON);
 }
 
 static bool has_poison_from(const irv_machine *machine, irv_opcode code) {
