@@ -85,9 +85,9 @@ function(irvet_tests)
 endfunction()
 
 # Each may use only those before it.
-set(folders ir generator checker oracle corpus ci)
+set(folders ir generator checker oracle corpus driver)
 list(TRANSFORM folders PREPEND irvet_ OUTPUT_VARIABLE libraries)
-foreach(folder IN LISTS folders ITEMS cli)
+foreach(folder IN LISTS folders ITEMS cli ci)
   add_subdirectory(${folder})
 endforeach()
 if(IRVET_TESTS)

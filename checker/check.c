@@ -1,6 +1,6 @@
 // Runs the audits and the rules over a module, a function or a context.
 #include "checker/audit/audit.h"
-#include "checker/rules/rules.h"
+#include "checker/verifier/rules.h"
 
 enum { DEFAULT_LIMIT = 20 };
 

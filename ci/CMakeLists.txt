@@ -1,6 +1,3 @@
-irvet_library(ci irvet_corpus irvet_generator)
-target_compile_definitions(irvet_ci PRIVATE IRV_VERSION="${PROJECT_VERSION}")
-
 # Builds build/NAME.so for opt-22. It gets LLVM's flags and none of irvet's, since opt loads it.
 function(irvet_opt_plugin name source)
   set(plugin ${PROJECT_BINARY_DIR}/${name}.so)

@@ -1,8 +1,8 @@
 #include "cli/campaign_args.h"
 
-#include "ci/report/console.h"
-#include "ci/report/report.h"
-#include "ci/triage/sign.h"
+#include "driver/report/console.h"
+#include "driver/report/report.h"
+#include "driver/triage/sign.h"
 #include "generator/csmith.h"
 
 bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_buffer *error) {

@@ -1,8 +1,8 @@
 // What the commands that fill a run's folder have in common.
 #pragma once
 
-#include "ci/campaign/campaign.h"
 #include "cli/subject_args.h"
+#include "driver/campaign/campaign.h"
 
 // Entries for the list of options of `fuzz` and `gate`.
 // clang-format off

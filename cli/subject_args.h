@@ -1,8 +1,8 @@
 // The options that name a subject, and those that tune the oracle.
 #pragma once
 
-#include "ci/subject/subject.h"
 #include "cli/command.h"
+#include "driver/subject/subject.h"
 #include "oracle/refine.h"
 
 // Entries for a command's list of options.

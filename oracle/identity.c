@@ -19,16 +19,16 @@ typedef struct matcher {
   bool bodies;
 } matcher;
 
-static bool is_twin(const irv_global *source, const irv_global *target) {
+static bool is_counterpart(const irv_global *source, const irv_global *target) {
   if (source == target) return true;
   if (source->module == target->module || source->value.name != target->value.name) return false;
-  return source->value.name || irv_global_twin(source, target->module) == target;
+  return source->value.name || irv_global_counterpart(source, target->module) == target;
 }
 
 static bool same_leaf(const irv_md *source, const irv_md *target) {
   const irv_global *a = irv_as_global(irv_md_value(source));
   const irv_global *b = irv_as_global(irv_md_value(target));
-  return source == target || (a && b && is_twin(a, b));
+  return source == target || (a && b && is_counterpart(a, b));
 }
 
 // Compares one pair of nodes, and queues the pairs of their operands.
@@ -96,7 +96,7 @@ static bool same_operand(matcher *m, const irv_value *a, const irv_value *b) {
     const irv_md_node *x = irv_as_node(irv_value_as_md(a)), *y = irv_as_node(irv_value_as_md(b));
     return x && y && irv_same_node(&m->nodes, x, y);
   }
-  if (irv_is_global(a) ? !is_twin(irv_as_global(a), irv_as_global(b)) : !a->num_operands)
+  if (irv_is_global(a) ? !is_counterpart(irv_as_global(a), irv_as_global(b)) : !a->num_operands)
     return false;
   irv_map_entry *entry = irv_map_at(&m->seen, a);
   if (entry->pointer) return entry->pointer == b;

@@ -163,7 +163,7 @@ static irv_refine_result explained(const climb *c, irv_refine_result result) {
 }
 
 static irv_refine_result reason_symbolically(climb *c, bool with_solver,
-                                             const irv_cell *arguments) {
+                                             const irv_word *arguments) {
   if (with_solver && !c->loaded) load(c, 0);
   const irv_symbolic_task task = {
       c->source,
@@ -181,13 +181,13 @@ static irv_refine_result reason_symbolically(climb *c, bool with_solver,
 
 // Asks the solver whether any choice of the source's explains the input that testing suspects.
 static bool settle_suspect(climb *c, irv_refine_result *result) {
-  const irv_world *world = c->suspect ? irv_tester_suspect(c->oracle->tester) : NULL;
-  if (!world) return false;
+  const irv_input *input = c->suspect ? irv_tester_suspect(c->oracle->tester) : NULL;
+  if (!input) return false;
   size_t count = 0;
   for (uint32_t i = 0; i < c->source->num_arguments; i++)
-    count += irv_cells_of(c->source->arguments[i].value.type);
-  irv_cell *arguments = IRV_NEW_ARRAY(irv_cell, count + 1);
-  if (count) memcpy(arguments, world->arguments, count * sizeof *arguments);
+    count += irv_words_of(c->source->arguments[i].value.type);
+  irv_word *arguments = IRV_NEW_ARRAY(irv_word, count + 1);
+  if (count) memcpy(arguments, input->arguments, count * sizeof *arguments);
   irv_refine_result settled = reason_symbolically(c, true, arguments);
   free(arguments);
   const bool is_news = settled.verdict == IRV_VERDICT_WRONG || settled.internal;

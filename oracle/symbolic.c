@@ -1,8 +1,8 @@
 #include "oracle/symbolic.h"
 
 #include "ir/support/process.h"
+#include "oracle/encode/counterexample.h"
 #include "oracle/encode/question.h"
-#include "oracle/encode/witness.h"
 
 // The bounds that are tried in turn when the user gives none.
 static const unsigned unrolls[] = {2, 8, 33};
@@ -84,17 +84,17 @@ static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
   irv_tester *tester = p->task->tester;
   p->why_open = "the solver's counterexample could not be confirmed";
   if (!tester) return OPEN;
-  irv_witness_fill(irv_tester_new_world(tester), problem, model);
+  irv_witness_fill(irv_tester_new_input(tester), problem, model);
   const irv_judgement judgement = irv_tester_judge(tester);
   if (judgement == IRV_JUDGED_WRONG) return REFUTED;
   if (problem->approximate) return OPEN;
   // A suspect leans on the solver to rule out the source's choices. A formula that is inexact, or
-  // whose memory the world may not reproduce, may have held for some other reason.
+  // whose memory the input may not reproduce, may have held for some other reason.
   if (judgement == IRV_JUDGED_SUSPECT)
     return problem->inexact || problem->reads_entry ? OPEN : REFUTED;
   const bool exact = !problem->inexact && !problem->has_undef && !problem->reads_entry &&
                      !problem->objects.count && !problem->globals.count;
-  return judgement != IRV_JUDGED_UNCLEAR && exact ? DISPUTED : OPEN;
+  return judgement != IRV_JUDGED_INCONCLUSIVE && exact ? DISPUTED : OPEN;
 }
 
 // Shows that no input meets `goal` for all of the source's choices. With `refutes`, one that does

@@ -14,7 +14,7 @@ typedef struct irv_symbolic_task {
   double seconds;
   bool proved_without_undef; // by a lower rung
   bool known_defined;        // the source is, on some input
-  const irv_cell *arguments; // if given, only a counterexample with these is sought
+  const irv_word *arguments; // if given, only a counterexample with these is sought
 } irv_symbolic_task;
 
 // Returns the verdict: `unknown` or `unsupported` if there is none. With `wrong` or `internal`, the

@@ -7,7 +7,7 @@
 // clang-format off
 #define IRV_VERDICT_TABLE(X) \
   X(PROVED, "proved") X(BOUNDED, "bounded") X(TESTED, "tested") X(WRONG, "wrong") \
-  X(UNKNOWN, "unknown") X(UNSUPPORTED, "unsupported")
+  X(UNKNOWN, "unknown") X(UNSUPPORTED, "unsupported") X(SUSPECT, "suspect")
 // clang-format on
 
 typedef enum irv_verdict {
@@ -16,7 +16,7 @@ typedef enum irv_verdict {
 #undef X
 } irv_verdict;
 
-enum { IRV_NUM_VERDICTS = IRV_VERDICT_UNSUPPORTED + 1 };
+enum { IRV_NUM_VERDICTS = IRV_VERDICT_SUSPECT + 1 };
 
 // The rungs, cheapest first. Each is a bit, so that they also make sets.
 typedef enum irv_rung {

@@ -4,7 +4,7 @@
 #include "ir/core/debug_build.h"
 
 // Sets or removes an attachment of the first argument.
-static bool attach(irv_world *w, irv_md_kind kind, irv_entity *node) {
+static bool attach(irv_stress_state *w, irv_md_kind kind, irv_entity *node) {
   w->index = kind;
   w->made = node;
   irv_entity_set(w->arg[0], IRV_EDGE_ATTACHMENT + kind, node);
@@ -14,15 +14,15 @@ static bool attach(irv_world *w, irv_md_kind kind, irv_entity *node) {
 
 // LLVM's text has no attachments on an alias.
 bool irv_act_attach(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_value_kind owner = w->arg[0]->shape.kind;
-  const irv_md_kind kind = w->kinds[arguments[2] % IRV_WORLD_KINDS];
+  const irv_md_kind kind = w->kinds[arguments[2] % IRV_STATE_KINDS];
   if (owner == IRV_VALUE_ALIAS || owner == IRV_VALUE_IFUNC) return false;
   // LLVM's parser drops the fast-math flags of a phi that has an attachment.
   if (w->mirror && owner == IRV_VALUE_INST && w->arg[0]->shape.detail == IRV_OP_PHI &&
       w->arg[0]->shape.flags)
     return false;
-  if (owner == IRV_VALUE_INST || w->mirror || arguments[2] / IRV_WORLD_KINDS % 4)
+  if (owner == IRV_VALUE_INST || w->mirror || arguments[2] / IRV_STATE_KINDS % 4)
     return attach(w, kind, w->arg[1]);
   irv_entity_append(w->arg[0], IRV_EDGE_ATTACHMENT + kind, w->arg[1]);
   irv_attachment_add(w->arg[0]->address, kind, w->arg[1]->address);
@@ -32,7 +32,7 @@ bool irv_act_attach(void *state, const uint32_t *arguments) {
 bool irv_act_attach_fact(void *state, const uint32_t *arguments) {
   static const irv_md_kind of_pointers[] = {IRV_KIND_ALIGN, IRV_KIND_DEREFERENCEABLE,
                                             IRV_KIND_NONNULL, IRV_KIND_NOUNDEF};
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_inst *inst = w->arg[0]->address;
   const irv_type *type = inst->value.type;
   const uint32_t choice = arguments[1];
@@ -57,7 +57,7 @@ bool irv_act_attach_fact(void *state, const uint32_t *arguments) {
 }
 
 bool irv_act_set_location(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_function *function = irv_value_function(w->arg[0]->address);
   irv_md_node *scope = irv_attachment_get(irv_function_value(function), IRV_KIND_DBG);
   if (!scope) return false;
@@ -67,7 +67,7 @@ bool irv_act_set_location(void *state, const uint32_t *arguments) {
 
 // A call's location and a global's description stay, since rules may need them.
 bool irv_act_detach(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_inst *inst = irv_as_inst(w->arg[0]->address);
   const irv_attachment *chosen = irv_attachments(w->arg[0]->address);
   for (uint32_t skips = arguments[1] % 4; skips && chosen && chosen->next; skips--)
@@ -78,7 +78,7 @@ bool irv_act_detach(void *state, const uint32_t *arguments) {
 
 bool irv_act_clear_attachments(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_inst *inst = w->arg[0]->address;
   if (irv_inst_is_call(inst)) return false;
   w->arg[0]->edges.count = inst->value.num_operands;
@@ -91,7 +91,7 @@ bool irv_act_clear_attachments(void *state, const uint32_t *arguments) {
 // Between instructions that are alike, any attachment of one suits the other.
 bool irv_act_copy_attachments(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_entity *to = w->arg[0];
   const irv_entity *from = w->arg[1];
   const bool alike = to->shape.detail == from->shape.detail && to->shape.type == from->shape.type &&
@@ -106,13 +106,13 @@ bool irv_act_copy_attachments(void *state, const uint32_t *arguments) {
 }
 
 bool irv_act_append_named(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
-  irv_world_hold(w, w->arg[0], 2 * arguments[1]);
+  irv_stress_state *w = state;
+  irv_state_hold(w, w->arg[0], 2 * arguments[1]);
   return true;
 }
 
 bool irv_act_remove_named(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   if (!w->arg[0]->edges.count) return false;
   const size_t index = arguments[1] % w->arg[0]->edges.count;
   irv_entity_remove(w->arg[0], index);
@@ -122,8 +122,8 @@ bool irv_act_remove_named(void *state, const uint32_t *arguments) {
 
 bool irv_act_erase_named(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
-  irv_entity *module = irv_world_entity(w, w->module);
+  irv_stress_state *w = state;
+  irv_entity *module = irv_state_entity(w, w->module);
   irv_entity_remove(module, irv_entity_index_of(module, w->arg[0]));
   irv_named_md_erase(w->arg[0]->address);
   return true;

@@ -1,5 +1,5 @@
-// Choosing the objects that a step works on. They are declared in world.h.
-#include "checker/stress/world.h"
+// Choosing the objects that a step works on. They are declared in state.h.
+#include "checker/stress/state.h"
 
 enum { DRAWS = 100 };
 
@@ -52,7 +52,7 @@ static bool is_loose(const irv_inst *inst) {
 }
 
 // The letters of arguments. A value must be a constant, or in the function of the one before it.
-static bool suits(const irv_world *w, const irv_entity *e, char letter,
+static bool suits(const irv_stress_state *w, const irv_entity *e, char letter,
                   const irv_entity *previous) {
   const irv_inst *inst = irv_entity_is_value(e, IRV_VALUE_INST) ? e->address : NULL;
   const bool follows_value = previous && previous->shape.sort == IRV_SORT_VALUE;
@@ -90,7 +90,7 @@ static bool suits(const irv_world *w, const irv_entity *e, char letter,
   }
 }
 
-irv_entity *irv_world_any(const irv_world *w, irv_rng *rng, char letter,
+irv_entity *irv_state_any(const irv_stress_state *w, irv_rng *rng, char letter,
                           const irv_entity *previous) {
   const irv_entities *all = &w->model.all;
   for (int draw = 0; draw < DRAWS; draw++) {
@@ -100,33 +100,33 @@ irv_entity *irv_world_any(const irv_world *w, irv_rng *rng, char letter,
   return NULL;
 }
 
-irv_entity *irv_world_by_id(const irv_world *w, uint32_t id) {
+irv_entity *irv_state_by_id(const irv_stress_state *w, uint32_t id) {
   for (size_t i = 0; id && i < w->model.all.count; i++)
     if (w->model.all.items[i]->id == id) return w->model.all.items[i];
   return NULL;
 }
 
-void irv_world_pick(void *state, irv_rng *rng, char letter, uint32_t *arguments, size_t index) {
-  irv_world *w = state;
+void irv_state_pick(void *state, irv_rng *rng, char letter, uint32_t *arguments, size_t index) {
+  irv_stress_state *w = state;
   // A few operands recur often, so that nodes and constants come out alike.
   static const char operand_letters[] = "gggNNNmm";
   if (letter == 'm' && irv_rng_percent(rng, 90))
     letter = operand_letters[irv_rng_below(rng, sizeof operand_letters - 1)];
   else if (letter == 'm')
     letter = '\0';
-  const irv_entity *previous = index ? irv_world_by_id(w, arguments[index - 1]) : NULL;
-  const irv_entity *entity = letter ? irv_world_any(w, rng, letter, previous) : NULL;
+  const irv_entity *previous = index ? irv_state_by_id(w, arguments[index - 1]) : NULL;
+  const irv_entity *entity = letter ? irv_state_any(w, rng, letter, previous) : NULL;
   arguments[index] = entity ? entity->id : 0;
 }
 
-bool irv_world_prepare(void *state, const irv_stress_action *action, const uint32_t *arguments) {
-  irv_world *w = state;
+bool irv_state_prepare(void *state, const irv_stress_action *action, const uint32_t *arguments) {
+  irv_stress_state *w = state;
   memset(w->arg, 0, sizeof w->arg);
   w->made = w->holder = NULL;
   for (size_t i = 0; action->arguments[i]; i++) {
     const char letter = action->arguments[i];
     if (letter == 'n' || (letter == 'm' && !arguments[i])) continue;
-    const irv_entity *entity = w->arg[i] = irv_world_by_id(w, arguments[i]);
+    const irv_entity *entity = w->arg[i] = irv_state_by_id(w, arguments[i]);
     if (!entity || !suits(w, entity, letter, i ? w->arg[i - 1] : NULL) ||
         (w->mirror && !entity->twin))
       return false;
@@ -134,9 +134,9 @@ bool irv_world_prepare(void *state, const irv_stress_action *action, const uint3
   return true;
 }
 
-void irv_world_describe(void *state, const irv_stress_action *action, const uint32_t *arguments,
+void irv_state_describe(void *state, const irv_stress_action *action, const uint32_t *arguments,
                         irv_buffer *note) {
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   for (size_t i = 0; action->arguments[i]; i++) {
     if (action->arguments[i] == 'n') continue;
     if (note->size) irv_buffer_puts(note, " | ");
@@ -162,9 +162,9 @@ static bool nearly_equal(const irv_entity *a, const irv_entity *b, uint32_t *ind
   return found;
 }
 
-bool irv_world_near_miss(const irv_world *w, irv_rng *rng, irv_near_miss *miss) {
+bool irv_state_near_miss(const irv_stress_state *w, irv_rng *rng, irv_near_miss *miss) {
   const irv_entities *all = &w->model.all;
-  *miss = (irv_near_miss){.ours = irv_world_any(w, rng, 'u', NULL)};
+  *miss = (irv_near_miss){.ours = irv_state_any(w, rng, 'u', NULL)};
   uint32_t index = 0;
   const size_t start = irv_rng_below(rng, all->count);
   for (size_t i = 0; miss->ours && !miss->theirs && i < all->count; i++) {

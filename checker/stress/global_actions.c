@@ -1,7 +1,7 @@
 // Actions on globals, and on the constants built over them.
 #include "checker/stress/actions.h"
 
-bool irv_marks_block_address(const irv_world *w) {
+bool irv_marks_block_address(const irv_stress_state *w) {
   for (size_t i = 0; i < w->model.all.count; i++)
     if (w->model.all.items[i]->marked &&
         irv_entity_is_value(w->model.all.items[i], IRV_VALUE_BLOCK_ADDRESS))
@@ -10,8 +10,8 @@ bool irv_marks_block_address(const irv_world *w) {
 }
 
 bool irv_act_make_constant(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
-  if (!irv_world_has_room(w)) return false;
+  irv_stress_state *w = state;
+  if (!irv_state_has_room(w)) return false;
   irv_value *parts[] = {w->arg[0]->address, w->arg[1]->address};
   const irv_type *const types[] = {parts[0]->type, parts[1]->type};
   const irv_type *i64 = irv_type_int(w->context, 64);
@@ -31,13 +31,13 @@ bool irv_act_make_constant(void *state, const uint32_t *arguments) {
     if (types[1]->depth > 3 || types[1]->has_scalable) return false;
     constant = irv_const_aggregate(irv_type_struct(w->context, types, 2, false), parts);
   }
-  irv_world_hold(w, irv_shadow_import(&w->model, IRV_SORT_VALUE, constant), arguments[3]);
+  irv_state_hold(w, irv_shadow_import(&w->model, IRV_SORT_VALUE, constant), arguments[3]);
   return true;
 }
 
 bool irv_act_set_initialiser(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_global *global = w->arg[0]->address;
   if (global->value.kind != IRV_VALUE_VARIABLE || !irv_global_target(global) ||
       global->value_type != w->arg[1]->shape.type || global->props.linkage == IRV_LINKAGE_COMMON)
@@ -68,7 +68,7 @@ static bool tolerates(const irv_value *user, uint32_t index, const irv_value *re
 // LLVM folds the constants that it rebuilds, so beside it only a global replaces a global.
 bool irv_act_replace_global(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_entity *old = w->arg[0];
   const irv_value *replacement = w->arg[1]->address;
   if (old->rigid || !irv_is_constant(replacement) || (w->mirror && !irv_is_global(replacement)))
@@ -91,20 +91,20 @@ bool irv_act_replace_global(void *state, const uint32_t *arguments) {
 
 void irv_steer_replace_global(void *state, irv_rng *rng, uint32_t *arguments) {
   irv_near_miss miss;
-  if (!irv_world_near_miss(state, rng, &miss) || !miss.ours || !miss.theirs) return;
+  if (!irv_state_near_miss(state, rng, &miss) || !miss.ours || !miss.theirs) return;
   arguments[0] = miss.ours->id;
   arguments[1] = miss.theirs->id;
 }
 
 // Says whether an entity can die now, and leaves what dies with it marked.
-static bool can_die(irv_world *w, irv_entity *entity) {
+static bool can_die(irv_stress_state *w, irv_entity *entity) {
   irv_shadow_mark_dependents(&w->model, entity);
   return !entity->rigid && !irv_shadow_marked_are_used(&w->model) && !irv_marks_block_address(w);
 }
 
 bool irv_act_erase_global(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   // The oldest function stays, so that there are instructions to work on.
   const irv_function *oldest = (const irv_function *)w->module->functions.first;
   while (oldest && !oldest->first) oldest = (const irv_function *)oldest->global.next;
@@ -118,7 +118,7 @@ bool irv_act_erase_global(void *state, const uint32_t *arguments) {
 
 bool irv_act_destroy_constant(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   if (!can_die(w, w->arg[0])) return false;
   irv_shadow_erase_marked(&w->model);
   irv_const_destroy(w->arg[0]->address);
@@ -127,7 +127,7 @@ bool irv_act_destroy_constant(void *state, const uint32_t *arguments) {
 
 bool irv_act_remove_dead_users(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_entities *all = &w->model.all;
   if (w->arg[0]->rigid) return false;
   irv_shadow_mark_dependents(&w->model, w->arg[0]);

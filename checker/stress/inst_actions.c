@@ -3,8 +3,8 @@
 
 #include "ir/analysis/cfg.h"
 
-static irv_entity *block_of(const irv_world *w, const irv_entity *inst) {
-  return irv_world_entity(w, ((const irv_inst *)inst->address)->block);
+static irv_entity *block_of(const irv_stress_state *w, const irv_entity *inst) {
+  return irv_state_entity(w, ((const irv_inst *)inst->address)->block);
 }
 
 // Returns the index in its block of the first record that stands before an instruction.
@@ -14,12 +14,12 @@ static size_t place_of(const irv_entity *block, const irv_entity *inst) {
   return index;
 }
 
-static void model_insert(irv_world *w, irv_entity *inst, const irv_entity *before) {
+static void model_insert(irv_stress_state *w, irv_entity *inst, const irv_entity *before) {
   irv_entity *block = block_of(w, before);
   irv_entity_insert(block, place_of(block, before), IRV_EDGE_PART, inst);
 }
 
-void irv_shadow_erase_inst(irv_world *w, irv_entity *inst) {
+void irv_shadow_erase_inst(irv_stress_state *w, irv_entity *inst) {
   irv_shadow_mark_dependents(&w->model, inst);
   irv_shadow_erase_marked(&w->model);
 }
@@ -30,7 +30,7 @@ static bool available(const irv_cfg *cfg, const irv_value *value, const irv_inst
 }
 
 // Makes an instruction in the library, and tells the model what it must hold.
-static void create(irv_world *w, const irv_operation *op, const irv_type *type,
+static void create(irv_stress_state *w, const irv_operation *op, const irv_type *type,
                    irv_entity *const *operands, size_t count) {
   irv_value *values[2];
   for (size_t i = 0; i < count; i++) values[i] = operands[i]->address;
@@ -42,9 +42,9 @@ static void create(irv_world *w, const irv_operation *op, const irv_type *type,
 
 bool irv_act_create_inst(void *state, const uint32_t *arguments) {
   static const irv_opcode arithmetic[] = {IRV_OP_ADD, IRV_OP_MUL, IRV_OP_XOR, IRV_OP_SHL};
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_inst *before = w->arg[0]->address;
-  if (!irv_world_has_room(w)) return false;
+  if (!irv_state_has_room(w)) return false;
   irv_cfg cfg = irv_cfg_build(before->block->function);
   const bool defined =
       available(&cfg, w->arg[1]->address, before) && available(&cfg, w->arg[2]->address, before);
@@ -61,29 +61,29 @@ bool irv_act_create_inst(void *state, const uint32_t *arguments) {
     if (choice % 3 == 1) type = irv_type_int(w->context, 32);
   }
   create(w, &op, type, &w->arg[1], irv_opcodes[op.code].min_operands);
-  irv_world_name(w, w->made, choice / 12);
+  irv_state_name(w, w->made, choice / 12);
   return true;
 }
 
 bool irv_act_call_with_metadata(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_function *keep = irv_module_find_function(w->module, IRV_KEEP_INTRINSIC);
-  if (!keep || !w->arg[1] || !irv_world_has_room(w)) return false;
-  irv_entity *md = irv_world_as_md(w, w->arg[1]);
+  if (!keep || !w->arg[1] || !irv_state_has_room(w)) return false;
+  irv_entity *md = irv_state_as_md(w, w->arg[1]);
   irv_value *wrapper = irv_md_as_value(w->context, md->address);
   const irv_shape shape = {.type = wrapper->type, .kind = IRV_VALUE_METADATA, .uniqued = true};
   irv_entity *const operands[] = {irv_bound(irv_shadow_get(&w->model, shape, &md, 1), wrapper),
-                                  irv_world_entity(w, keep)};
+                                  irv_state_entity(w, keep)};
   const irv_operation op = {IRV_OP_CALL, .type = irv_function_type(keep)};
   create(w, &op, op.type->element, operands, 2);
   return true;
 }
 
 bool irv_act_clone_inst(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_entity *original = w->arg[0];
-  if (!irv_world_has_room(w)) return false;
+  if (!irv_state_has_room(w)) return false;
   irv_entity *copy = w->made = irv_shadow_add(&w->model, original->shape);
   for (size_t i = 0; i < original->edges.count; i++)
     IRV_PUSH(copy->edges, original->edges.items[i]);
@@ -91,7 +91,7 @@ bool irv_act_clone_inst(void *state, const uint32_t *arguments) {
   irv_inst_insert(irv_bound(copy, irv_inst_clone(original->address))->address,
                   irv_before(original->address));
   copy->shape.name = NULL;
-  if (arguments[1] % 2) irv_world_name(w, copy, arguments[1] / 2);
+  if (arguments[1] % 2) irv_state_name(w, copy, arguments[1] / 2);
   return true;
 }
 
@@ -108,7 +108,7 @@ static bool can_move(const irv_inst *inst, const irv_inst *before) {
 }
 
 bool irv_act_move_inst(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_inst *inst = w->arg[0]->address;
   irv_inst *before = w->arg[1]->address;
   if (inst == before || inst->op.code == IRV_OP_PHI || !can_move(inst, before)) return false;
@@ -126,7 +126,7 @@ bool irv_act_move_inst(void *state, const uint32_t *arguments) {
 
 bool irv_act_erase_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   if (w->arg[0]->uses) return false;
   irv_shadow_erase_inst(w, w->arg[0]);
   irv_inst_erase(w->arg[0]->address);
@@ -136,7 +136,7 @@ bool irv_act_erase_inst(void *state, const uint32_t *arguments) {
 // Prefers an instruction that metadata names.
 void irv_steer_erase_inst(void *state, irv_rng *rng, uint32_t *arguments) {
   for (int draw = 0; draw < 4; draw++) {
-    const irv_entity *inst = irv_world_any(state, rng, 'l', NULL);
+    const irv_entity *inst = irv_state_any(state, rng, 'l', NULL);
     if (!inst || inst->uses) continue;
     arguments[0] = inst->id;
     if (((const irv_value *)inst->address)->has_handle) return;
@@ -150,7 +150,7 @@ static bool edge_is_repeated(const irv_inst *phi, uint32_t entry) {
 }
 
 bool irv_act_set_operand(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_inst *inst = w->arg[0]->address;
   irv_value *value = w->arg[1]->address;
   if (!inst->value.num_operands) return false;
@@ -169,16 +169,16 @@ bool irv_act_set_operand(void *state, const uint32_t *arguments) {
 
 // Draws the value from those of the operand's type.
 void irv_steer_set_operand(void *state, irv_rng *rng, uint32_t *arguments) {
-  const irv_entity *inst = irv_world_by_id(state, arguments[0]);
+  const irv_entity *inst = irv_state_by_id(state, arguments[0]);
   const uint32_t count = inst ? ((const irv_value *)inst->address)->num_operands : 0;
   if (!count) return;
   const irv_entity *value =
-      irv_world_any(state, rng, 't', inst->edges.items[arguments[2] % count].to);
+      irv_state_any(state, rng, 't', inst->edges.items[arguments[2] % count].to);
   if (value) arguments[1] = value->id;
 }
 
 bool irv_act_set_flags(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_inst *inst = w->arg[0]->address;
   const irv_flags allowed = irv_opcodes[inst->op.code].flags;
   if (irv_inst_takes_fast_math(inst)) {
@@ -194,16 +194,16 @@ bool irv_act_set_flags(void *state, const uint32_t *arguments) {
 
 // What lists a global, as !llvm.used does, or a comdat, may need its name.
 bool irv_act_rename(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_global *global = irv_as_global(w->arg[0]->address);
   if (global && (global->props.comdat || arguments[1] % 6 == 0)) return false;
-  irv_world_name(w, w->arg[0], arguments[1]);
+  irv_state_name(w, w->arg[0], arguments[1]);
   return true;
 }
 
 bool irv_act_rotate_phi(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_inst *phi = w->arg[0]->address;
   if (phi->op.code != IRV_OP_PHI || !irv_phi_count(phi)) return false;
   for (int part = 0; part < 2; part++) {
@@ -216,16 +216,16 @@ bool irv_act_rotate_phi(void *state, const uint32_t *arguments) {
 }
 
 void irv_steer_rotate_phi(void *state, irv_rng *rng, uint32_t *arguments) {
-  const irv_entity *block = irv_world_any(state, rng, 'b', NULL);
+  const irv_entity *block = irv_state_any(state, rng, 'b', NULL);
   if (block) arguments[0] = block->edges.items[0].to->id;
 }
 
 bool irv_act_split_block(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_inst *first = w->arg[0]->address;
   irv_block *block = first->block;
-  if (!irv_world_has_room(w)) return false;
+  if (!irv_state_has_room(w)) return false;
   irv_entity *head = block_of(w, w->arg[0]);
   irv_entity *tail = irv_shadow_add(&w->model, head->shape);
   tail->shape.name = NULL;
@@ -233,7 +233,7 @@ bool irv_act_split_block(void *state, const uint32_t *arguments) {
     IRV_PUSH(tail->edges, head->edges.items[index]);
     irv_entity_remove(head, index);
   }
-  irv_entity *function = irv_world_entity(w, block->function);
+  irv_entity *function = irv_state_entity(w, block->function);
   irv_entity_insert(function, irv_entity_index_of(function, head) + 1, IRV_EDGE_PART, tail);
   for (size_t i = 0; i < w->model.all.count; i++) {
     const irv_entity *phi = w->model.all.items[i];
@@ -250,7 +250,8 @@ bool irv_act_split_block(void *state, const uint32_t *arguments) {
 }
 
 // Returns the list that holds a record, and stores its instruction.
-static irv_record **list_of(const irv_world *w, const irv_entity *record, irv_entity **inst) {
+static irv_record **list_of(const irv_stress_state *w, const irv_entity *record,
+                            irv_entity **inst) {
   for (size_t i = 0;; i++) {
     *inst = w->model.all.items[i];
     if (!irv_entity_is_value(*inst, IRV_VALUE_INST)) continue;
@@ -262,18 +263,18 @@ static irv_record **list_of(const irv_world *w, const irv_entity *record, irv_en
 
 // Describes the variable of another record in the function, by a value or a list of it.
 bool irv_act_add_record(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_entity *like = w->arg[0];
   irv_inst *before = w->arg[1]->address;
   irv_entity *other;
   list_of(w, like, &other);
-  if (like->shape.kind != IRV_RECORD_VALUE || !irv_world_has_room(w) ||
+  if (like->shape.kind != IRV_RECORD_VALUE || !irv_state_has_room(w) ||
       irv_value_function(other->address) != before->block->function)
     return false;
   irv_entity *fields[IRV_RECORD_EXPRESSION + 1];
   irv_md *mds[IRV_RECORD_EXPRESSION + 1];
   for (size_t i = 0; i < IRV_COUNT_OF(fields); i++) fields[i] = like->edges.items[i].to;
-  irv_entity *operand = irv_world_as_md(w, w->arg[2]);
+  irv_entity *operand = irv_state_as_md(w, w->arg[2]);
   if (arguments[3] % 2) {
     irv_md *handle = operand->address;
     const irv_shape shape = {.sort = IRV_SORT_METADATA,
@@ -295,7 +296,7 @@ bool irv_act_add_record(void *state, const uint32_t *arguments) {
 
 bool irv_act_erase_record(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_entity *inst;
   irv_record **list = list_of(w, w->arg[0], &inst);
   irv_entity *block = block_of(w, inst);

@@ -60,7 +60,7 @@ void irv_mirror_normalise(const irv_llvm *llvm, irv_buffer *text) {
   unload(&m);
 }
 
-static bool load_or_fail(irv_world *w, irv_mirror *m, const char *text) {
+static bool load_or_fail(irv_stress_state *w, irv_mirror *m, const char *text) {
   char *complaint = load(m, w->context, text);
   if (!complaint) return true;
   irv_stress_fail(w->session, "llvm-refuses", "%.*s", (int)strcspn(complaint, "\n"), complaint);
@@ -69,7 +69,7 @@ static bool load_or_fail(irv_world *w, irv_mirror *m, const char *text) {
   return false;
 }
 
-irv_mirror *irv_mirror_create(irv_world *w, const char *text) {
+irv_mirror *irv_mirror_create(irv_stress_state *w, const char *text) {
   irv_mirror m = {w->session->llvm};
   return load_or_fail(w, &m, text) ? memcpy(IRV_NEW(irv_mirror), &m, sizeof m) : NULL;
 }
@@ -79,7 +79,7 @@ void irv_mirror_destroy(irv_mirror *mirror) {
   free(mirror);
 }
 
-static void fail_at_first_difference(irv_world *w, const char *ours, const char *theirs) {
+static void fail_at_first_difference(irv_stress_state *w, const char *ours, const char *theirs) {
   size_t line = 0;
   for (size_t i = 0; ours[i] && ours[i] == theirs[i]; i++)
     if (ours[i] == '\n') line = i + 1;
@@ -90,7 +90,7 @@ static void fail_at_first_difference(irv_world *w, const char *ours, const char 
 
 // Says whether two texts differ only in which nodes are shared or distinct, and in undef for poison
 // in metadata before release 22.
-static bool alike_by_design(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
+static bool alike_by_design(irv_stress_state *w, irv_buffer *ours, irv_buffer *theirs) {
   irv_context *context = irv_context_create();
   irv_diagnostic diagnostic;
   irv_buffer why = {0};
@@ -108,7 +108,7 @@ static bool alike_by_design(irv_world *w, irv_buffer *ours, irv_buffer *theirs) 
 }
 
 // Says whether LLVM's text, once irvet has read and printed it, is irvet's own.
-static bool same_in_our_spelling(const irv_world *w, const irv_buffer *ours,
+static bool same_in_our_spelling(const irv_stress_state *w, const irv_buffer *ours,
                                  const irv_buffer *theirs) {
   irv_context *context = irv_context_create();
   for (size_t kind = IRV_NUM_FIXED_KINDS; kind < irv_md_kind_count(w->context); kind++)
@@ -127,7 +127,7 @@ static bool same_in_our_spelling(const irv_world *w, const irv_buffer *ours,
 // The two number metadata differently, so one must read and print the other's text. irvet does so
 // much faster; where that shows a difference, LLVM has the last word.
 // After a difference by design, that copy becomes the mirror.
-static bool same_text(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
+static bool same_text(irv_stress_state *w, irv_buffer *ours, irv_buffer *theirs) {
   irv_mirror *m = w->mirror;
   uint64_t *events = w->session->events;
   const uint64_t hazards = w->model.rebuilt + events[IRV_EVENT_NAMED_VALUE_DIES];
@@ -149,7 +149,7 @@ static bool same_text(irv_world *w, irv_buffer *ours, irv_buffer *theirs) {
   return same;
 }
 
-static void pair_up(irv_world *w, irv_entity *entity, irv_ref twin) {
+static void pair_up(irv_stress_state *w, irv_entity *entity, irv_ref twin) {
   if (!entity || !twin || entity->twin) return;
   if (irv_mirror_collapses(entity) && !(entity->shape.uniqued && entity->edges.items[0].to)) return;
   entity->twin = twin;
@@ -157,7 +157,7 @@ static void pair_up(irv_world *w, irv_entity *entity, irv_ref twin) {
 }
 
 // Binds the edges with one label to a list of LLVM's. Records have no twins.
-static void bind_list(irv_world *w, const irv_entity *owner, uint32_t label, irv_ref twin,
+static void bind_list(irv_stress_state *w, const irv_entity *owner, uint32_t label, irv_ref twin,
                       irv_ref (*next)(irv_ref)) {
   for (size_t i = 0; i < owner->edges.count && twin; i++) {
     const irv_edge edge = owner->edges.items[i];
@@ -167,7 +167,7 @@ static void bind_list(irv_world *w, const irv_entity *owner, uint32_t label, irv
   }
 }
 
-static void bind_named(irv_world *w, const irv_entity *list) {
+static void bind_named(irv_stress_state *w, const irv_entity *list) {
   const irv_mirror *m = w->mirror;
   const char *name = list->shape.name->data;
   const unsigned count = m->api->GetNamedMetadataNumOperands(m->module, name);
@@ -178,7 +178,7 @@ static void bind_named(irv_world *w, const irv_entity *list) {
   free(twins);
 }
 
-static void bind_module(irv_world *w, const irv_entity *module) {
+static void bind_module(irv_stress_state *w, const irv_entity *module) {
   const irv_llvm *api = w->mirror->api;
   irv_ref twin = module->twin;
   bind_list(w, module, IRV_EDGE_VARIABLE, api->GetFirstGlobal(twin), api->GetNextGlobal);
@@ -189,14 +189,14 @@ static void bind_module(irv_world *w, const irv_entity *module) {
     if (module->edges.items[i].label == IRV_EDGE_NAMED_MD) bind_named(w, module->edges.items[i].to);
 }
 
-static unsigned kind_in_llvm(const irv_world *w, uint32_t label) {
+static unsigned kind_in_llvm(const irv_stress_state *w, uint32_t label) {
   const irv_symbol *name = irv_md_kind_name(w->context, label - IRV_EDGE_ATTACHMENT);
   return w->mirror->api->GetMDKindIDInContext(w->mirror->context, name->data, name->size);
 }
 
 // LLVM lays out some instructions in another way, but agrees on where their constants are, save for
 // a phi's. A switch's cases and a shuffle's mask are no operands there.
-static void bind_operands(irv_world *w, const irv_entity *user) {
+static void bind_operands(irv_stress_state *w, const irv_entity *user) {
   const irv_llvm *api = w->mirror->api;
   const bool is_inst = irv_entity_is_value(user, IRV_VALUE_INST);
   const uint32_t step = is_inst && user->shape.detail == IRV_OP_PHI ? 2 : 1;
@@ -211,11 +211,11 @@ static void bind_operands(irv_world *w, const irv_entity *user) {
   }
 }
 
-static void bind_all(irv_world *w) {
+static void bind_all(irv_stress_state *w) {
   const irv_llvm *api = w->mirror->api;
   irv_entities *work = &w->model.work;
   for (size_t i = 0; i < w->model.all.count; i++) w->model.all.items[i]->twin = NULL;
-  pair_up(w, irv_world_entity(w, w->module), w->mirror->module);
+  pair_up(w, irv_state_entity(w, w->module), w->mirror->module);
   for (size_t next = 0; next < work->count; next++) {
     const irv_entity *entity = work->items[next];
     irv_ref twin = entity->twin;
@@ -258,7 +258,7 @@ static size_t uses_in_irvet(const irv_value *value) {
   return count;
 }
 
-static void compare_uses(irv_world *w) {
+static void compare_uses(irv_stress_state *w) {
   for (size_t i = 0; i < w->model.all.count; i++) {
     const irv_entity *entity = w->model.all.items[i];
     if (!entity->twin || entity->shape.sort != IRV_SORT_VALUE ||
@@ -275,7 +275,7 @@ static void compare_uses(irv_world *w) {
   }
 }
 
-void irv_mirror_compare(irv_world *w) {
+void irv_mirror_compare(irv_stress_state *w) {
 
   irv_buffer ours = {0};
   irv_buffer theirs = {0};

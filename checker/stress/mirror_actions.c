@@ -5,13 +5,13 @@
 
 enum { MOST_OPERANDS = 8 };
 
-static void give_name(const irv_world *w, irv_ref twin, const irv_entity *entity) {
+static void give_name(const irv_stress_state *w, irv_ref twin, const irv_entity *entity) {
   const irv_symbol *name = ((const irv_value *)entity->address)->name;
   w->mirror->api->SetValueName2(twin, name ? name->data : "", name ? name->size : 0);
 }
 
 // Returns a builder that puts an instruction before another and its records, with no location.
-static irv_ref builder_before(const irv_world *w, const irv_entity *before) {
+static irv_ref builder_before(const irv_stress_state *w, const irv_entity *before) {
   const irv_llvm *api = w->mirror->api;
   irv_ref builder = api->CreateBuilderInContext(w->mirror->context);
   api->PositionBuilderBeforeInstrAndDbgRecords(builder, before->twin);
@@ -20,7 +20,7 @@ static irv_ref builder_before(const irv_world *w, const irv_entity *before) {
 }
 
 // Inserting clears the name.
-static void insert(const irv_world *w, irv_ref inst, const irv_entity *entity,
+static void insert(const irv_stress_state *w, irv_ref inst, const irv_entity *entity,
                    const irv_entity *before) {
   irv_ref builder = builder_before(w, before);
   w->mirror->api->InsertIntoBuilder(builder, inst);
@@ -29,7 +29,7 @@ static void insert(const irv_world *w, irv_ref inst, const irv_entity *entity,
 }
 
 // The builder would fold constants, so arithmetic is first built on a stand-in.
-static irv_ref build_arithmetic(const irv_world *w, irv_ref builder, irv_opcode code) {
+static irv_ref build_arithmetic(const irv_stress_state *w, irv_ref builder, irv_opcode code) {
   const irv_llvm *api = w->mirror->api;
   irv_ref stand_in = api->BuildFreeze(builder, w->arg[1]->twin, "");
   irv_ref inst = (code == IRV_OP_ADD   ? api->BuildAdd
@@ -43,7 +43,7 @@ static irv_ref build_arithmetic(const irv_world *w, irv_ref builder, irv_opcode 
 
 void irv_mirror_create_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   const irv_llvm *api = w->mirror->api;
   const irv_inst *made = w->made->address;
   irv_ref first = w->arg[1]->twin;
@@ -68,26 +68,26 @@ void irv_mirror_create_inst(void *state, const uint32_t *arguments) {
 
 void irv_mirror_clone_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   insert(w, w->mirror->api->InstructionClone(w->arg[0]->twin), w->made, w->arg[0]);
 }
 
 void irv_mirror_move_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   w->mirror->api->InstructionRemoveFromParent(w->arg[0]->twin);
   insert(w, w->arg[0]->twin, w->arg[0], w->arg[1]);
 }
 
 void irv_mirror_erase_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   w->mirror->api->InstructionEraseFromParent(w->arg[0]->twin);
 }
 
 void irv_mirror_set_operand(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   const uint32_t index = w->arg[0]->shape.detail == IRV_OP_PHI ? w->index / 2 : w->index;
   w->mirror->api->SetOperand(w->arg[0]->twin, index, w->arg[1]->twin);
 }
@@ -95,32 +95,32 @@ void irv_mirror_set_operand(void *state, const uint32_t *arguments) {
 // The two pick different suffixes for a name that is taken, so LLVM is given irvet's.
 void irv_mirror_rename(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   give_name(w, w->arg[0]->twin, w->arg[0]);
 }
 
 void irv_mirror_replace(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   w->mirror->api->ReplaceAllUsesWith(w->arg[0]->twin, w->arg[1]->twin);
 }
 
 void irv_mirror_set_initialiser(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   w->mirror->api->SetInitializer(w->arg[0]->twin, w->arg[1]->twin);
 }
 
 void irv_mirror_erase_global(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   const irv_llvm *api = w->mirror->api;
   (w->arg[0]->shape.kind == IRV_VALUE_FUNCTION ? api->DeleteFunction
                                                : api->DeleteGlobal)(w->arg[0]->twin);
 }
 
 // Returns the twin of a constant that has this type, or NULL.
-static irv_ref type_from_twin(const irv_world *w, const irv_type *type) {
+static irv_ref type_from_twin(const irv_stress_state *w, const irv_type *type) {
   for (size_t i = 0; i < w->model.all.count; i++) {
     const irv_entity *entity = w->model.all.items[i];
     if (entity->twin && entity->shape.type == type) return w->mirror->api->TypeOf(entity->twin);
@@ -129,7 +129,7 @@ static irv_ref type_from_twin(const irv_world *w, const irv_type *type) {
 }
 
 // An action makes only these types; any other is that of a value that has a twin.
-static irv_ref make_type(const irv_world *w, const irv_type *type) {
+static irv_ref make_type(const irv_stress_state *w, const irv_type *type) {
   const irv_llvm *api = w->mirror->api;
   irv_ref known = type_from_twin(w, type);
   if (known) return known;
@@ -142,7 +142,7 @@ static irv_ref make_type(const irv_world *w, const irv_type *type) {
 }
 
 // A new GEP steps over bytes, or over what an older one does.
-static irv_ref source_type(const irv_world *w, const irv_entity *gep) {
+static irv_ref source_type(const irv_stress_state *w, const irv_entity *gep) {
   for (size_t i = 0; i < w->model.all.count; i++) {
     const irv_entity *other = w->model.all.items[i];
     if (other->twin && irv_shape_equal(&other->shape, &gep->shape))
@@ -152,7 +152,7 @@ static irv_ref source_type(const irv_world *w, const irv_entity *gep) {
 }
 
 // Returns the twin of a constant, building it if it is new. That is a few levels deep at most.
-static irv_ref make_constant(const irv_world *w, const irv_entity *entity) {
+static irv_ref make_constant(const irv_stress_state *w, const irv_entity *entity) {
   if (entity->twin) return entity->twin;
   const irv_llvm *api = w->mirror->api;
   const irv_type *type = entity->shape.type;
@@ -173,7 +173,7 @@ static irv_ref make_constant(const irv_world *w, const irv_entity *entity) {
 }
 
 // Likewise for metadata. It returns an LLVMMetadataRef.
-static irv_ref make_metadata(const irv_world *w, const irv_entity *entity) {
+static irv_ref make_metadata(const irv_stress_state *w, const irv_entity *entity) {
   const irv_llvm *api = w->mirror->api;
   if (!entity) return NULL;
   if (irv_entity_is_md(entity, IRV_MD_HANDLE))
@@ -188,13 +188,13 @@ static irv_ref make_metadata(const irv_world *w, const irv_entity *entity) {
   return api->MDNodeInContext2(w->mirror->context, parts, entity->edges.count);
 }
 
-static irv_ref as_value(const irv_world *w, const irv_entity *node) {
+static irv_ref as_value(const irv_stress_state *w, const irv_entity *node) {
   return node ? w->mirror->api->MetadataAsValue(w->mirror->context, make_metadata(w, node)) : NULL;
 }
 
 void irv_mirror_hold(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   const irv_llvm *api = w->mirror->api;
   if (w->made->shape.sort == IRV_SORT_METADATA) {
     api->AddNamedMetadataOperand(w->mirror->module, w->holder->shape.name->data,
@@ -209,13 +209,13 @@ void irv_mirror_hold(void *state, const uint32_t *arguments) {
 
 void irv_mirror_set_node_operand(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   w->mirror->api->ReplaceMDNodeOperandWith(w->arg[0]->twin, w->index, make_metadata(w, w->made));
 }
 
 void irv_mirror_attach(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   const irv_llvm *api = w->mirror->api;
   const irv_symbol *name = irv_md_kind_name(w->context, w->index);
   const unsigned kind = api->GetMDKindIDInContext(w->mirror->context, name->data, name->size);
@@ -230,7 +230,7 @@ void irv_mirror_attach(void *state, const uint32_t *arguments) {
 
 void irv_mirror_clone_module(void *state, const uint32_t *arguments) {
   (void)arguments;
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   irv_mirror *m = w->mirror;
   irv_ref clone = m->api->CloneModule(m->module);
   m->api->DisposeModule(w->index ? m->module : clone);

@@ -5,13 +5,13 @@
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
 
-static irv_entity **root_edge(irv_world *w, size_t index) {
+static irv_entity **root_edge(irv_stress_state *w, size_t index) {
   return &w->model.root.edges.items[index].to;
 }
 
 // Checks both modules, and then destroys the guest.
-static void check_and_dismiss(irv_world *w, bool guest_is_valid) {
-  if (!irv_world_check(w, guest_is_valid)) return;
+static void check_and_dismiss(irv_stress_state *w, bool guest_is_valid) {
+  if (!irv_state_check(w, guest_is_valid)) return;
   irv_shadow_mark_dependents(&w->model, *root_edge(w, IRV_ROOT_GUEST));
   *root_edge(w, IRV_ROOT_GUEST) = NULL;
   irv_shadow_erase_marked(&w->model);
@@ -21,17 +21,17 @@ static void check_and_dismiss(irv_world *w, bool guest_is_valid) {
 
 bool irv_act_clone_function(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
-  if (!irv_world_has_room(w)) return false;
+  irv_stress_state *w = state;
+  if (!irv_state_has_room(w)) return false;
   irv_entity *copy = irv_shadow_clone(&w->model, w->arg[0]);
   copy->renamed = true;
-  irv_entity_append(irv_world_entity(w, w->module), IRV_EDGE_FUNCTION, copy);
+  irv_entity_append(irv_state_entity(w, w->module), IRV_EDGE_FUNCTION, copy);
   irv_function_clone(w->arg[0]->address, w->module);
   return true;
 }
 
 // Says whether metadata that a clone of the function shares, such as its unit, names a global.
-static bool shares_a_global(const irv_world *w) {
+static bool shares_a_global(const irv_stress_state *w) {
   for (size_t i = 0; i < w->model.all.count; i++) {
     const irv_entity *entity = w->model.all.items[i];
     if (entity->rigid && entity->shape.sort == IRV_SORT_VALUE && irv_is_global(entity->address))
@@ -43,9 +43,9 @@ static bool shares_a_global(const irv_world *w) {
 // The checker shows that nothing in the new module leads back to the old one.
 bool irv_act_clone_abroad(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const bool self_contained = !shares_a_global(w);
-  irv_shadow_mark_dependents(&w->model, irv_world_entity(w, w->module));
+  irv_shadow_mark_dependents(&w->model, irv_state_entity(w, w->module));
   if (irv_marks_block_address(w)) return false;
   irv_module *guest = irv_module_create(w->context);
   guest->layout = w->module->layout;
@@ -57,7 +57,7 @@ bool irv_act_clone_abroad(void *state, const uint32_t *arguments) {
 
 // Goes on with the original, or with the clone.
 bool irv_act_clone_module(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_entity *original = *root_edge(w, IRV_ROOT_MODULE);
   irv_entity *copy = irv_shadow_clone(&w->model, original);
   w->guest = irv_module_clone(w->module);
@@ -85,7 +85,7 @@ bool irv_act_clone_module(void *state, const uint32_t *arguments) {
 // The nodes are shared, so they may name the first module's globals.
 bool irv_act_copy_named(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_entity *list = w->arg[0];
   irv_entity *guest = irv_shadow_add(&w->model, (irv_shape){.sort = IRV_SORT_MODULE});
   irv_entity *copy = irv_shadow_add(&w->model, list->shape);
@@ -114,7 +114,7 @@ static bool has_local_in_node(const irv_shadow *model) {
 
 bool irv_act_reparse(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_buffer text = {0};
   irv_buffer why = {0};
   irv_diagnostic diagnostic;

@@ -6,13 +6,13 @@
 
 enum { MOST_OPERANDS = 8, DEEPEST = 4 };
 
-static irv_entity *string(irv_world *w, uint32_t choice) {
+static irv_entity *string(irv_stress_state *w, uint32_t choice) {
   static const char texts[] = "a\0\"\xff";
   return irv_shadow_import(&w->model, IRV_SORT_METADATA,
                            irv_md_string_get(w->context, texts, 1 + choice % 4));
 }
 
-static irv_entity *tuple(irv_world *w, irv_entity *const *operands, size_t count,
+static irv_entity *tuple(irv_stress_state *w, irv_entity *const *operands, size_t count,
                          irv_storage storage) {
   irv_md *mds[MOST_OPERANDS];
   for (size_t i = 0; i < count; i++) mds[i] = irv_address(operands[i]);
@@ -25,20 +25,20 @@ static irv_entity *tuple(irv_world *w, irv_entity *const *operands, size_t count
 
 // LLVM's C API cannot make a distinct node.
 bool irv_act_make_node(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const uint32_t choice = arguments[3];
   const size_t count = 1 + choice % 3;
-  if (!irv_world_has_room(w) || (w->mirror && count == 1 && !w->arg[0])) return false;
+  if (!irv_state_has_room(w) || (w->mirror && count == 1 && !w->arg[0])) return false;
   irv_entity *operands[3];
-  for (size_t i = 0; i < count; i++) operands[i] = irv_world_as_md(w, w->arg[i]);
+  for (size_t i = 0; i < count; i++) operands[i] = irv_state_as_md(w, w->arg[i]);
   if (choice / 3 % 4 == 0) operands[count - 1] = operands[0];
   if (choice / 3 % 4 == 1 && !operands[0]) operands[0] = string(w, choice / 96);
   const irv_storage storage = choice / 12 % 8 || w->mirror ? IRV_UNIQUED : IRV_DISTINCT;
-  irv_world_hold(w, tuple(w, operands, count, storage), arguments[4]);
+  irv_state_hold(w, tuple(w, operands, count, storage), arguments[4]);
   return true;
 }
 
-static bool can_vary(const irv_world *w, const irv_entity *e) {
+static bool can_vary(const irv_stress_state *w, const irv_entity *e) {
   for (size_t i = 0; w->mirror && e && i < e->edges.count; i++)
     if (e->edges.items[i].to && !e->edges.items[i].to->twin) return false;
   const bool is_expression = irv_entity_is_value(e, IRV_VALUE_EXPR) && !e->shape.flags &&
@@ -50,9 +50,9 @@ static bool can_vary(const irv_world *w, const irv_entity *e) {
 }
 
 // Returns the entity like `original`, but with `operand` at `index`.
-static irv_entity *variant(irv_world *w, const irv_entity *original, size_t index,
+static irv_entity *variant(irv_stress_state *w, const irv_entity *original, size_t index,
                            irv_entity *operand) {
-  if (irv_entity_is_md(original, IRV_MD_HANDLE)) return irv_world_as_md(w, operand);
+  if (irv_entity_is_md(original, IRV_MD_HANDLE)) return irv_state_as_md(w, operand);
   irv_entity *operands[MOST_OPERANDS];
   irv_value *values[MOST_OPERANDS];
   const size_t count = original->edges.count;
@@ -67,7 +67,7 @@ static irv_entity *variant(irv_world *w, const irv_entity *original, size_t inde
 
 // Makes a near copy, with one thing changed at the end of a path: the makings of a cascade.
 bool irv_act_vary(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   const irv_entity *path[DEEPEST];
   size_t indices[DEEPEST];
   size_t depth = 0;
@@ -81,15 +81,16 @@ bool irv_act_vary(void *state, const uint32_t *arguments) {
   const bool swaps_globals = end && fresh && end->shape.type && irv_is_global(end->address) &&
                              fresh->shape.type == end->shape.type && irv_is_global(fresh->address);
   while (!swaps_globals && depth && !irv_entity_is_md(path[depth - 1], IRV_MD_NODE)) depth--;
-  if (!depth || !irv_world_has_room(w) || (w->mirror && !fresh)) return false;
-  if (!swaps_globals) fresh = irv_world_as_md(w, fresh);
+  if (!depth || !irv_state_has_room(w) || (w->mirror && !fresh)) return false;
+  if (!swaps_globals) fresh = irv_state_as_md(w, fresh);
   while (depth--) fresh = variant(w, path[depth], indices[depth], fresh);
-  irv_world_hold(w, fresh, arguments[3]);
+  irv_state_hold(w, fresh, arguments[3]);
   return true;
 }
 
 // Changes one operand, or each that equals it, in the model alone.
-static void change(irv_world *w, irv_entity *node, size_t index, irv_entity *operand, bool all) {
+static void change(irv_stress_state *w, irv_entity *node, size_t index, irv_entity *operand,
+                   bool all) {
   const irv_entity *old = node->edges.items[index].to;
   for (size_t i = 0; i < node->edges.count; i++)
     if (i == index || (all && node->edges.items[i].to == old)) node->edges.items[i].to = operand;
@@ -98,11 +99,11 @@ static void change(irv_world *w, irv_entity *node, size_t index, irv_entity *ope
 }
 
 bool irv_act_set_node_operand(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_md_node *node = w->arg[0]->address;
   if (!node->num_operands || (w->mirror && irv_mirror_collapses(w->arg[0]))) return false;
   w->index = arguments[2] % node->num_operands;
-  w->made = irv_world_as_md(w, w->arg[1]);
+  w->made = irv_state_as_md(w, w->arg[1]);
   irv_md *operand = irv_address(w->made);
   change(w, w->arg[0], w->index, w->made, false);
   irv_node_set_operand(node, w->index, operand);
@@ -110,11 +111,11 @@ bool irv_act_set_node_operand(void *state, const uint32_t *arguments) {
 }
 
 bool irv_act_replace_node_operand(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_md_node *node = w->arg[0]->address;
   if (!node->num_operands) return false;
   const uint32_t index = arguments[2] % node->num_operands;
-  irv_entity *operand = irv_world_as_md(w, w->arg[1]);
+  irv_entity *operand = irv_state_as_md(w, w->arg[1]);
   change(w, w->arg[0], index, operand, true);
   irv_node_replace_operand(node, irv_node_operand(node, index), irv_address(operand));
   return true;
@@ -122,9 +123,9 @@ bool irv_act_replace_node_operand(void *state, const uint32_t *arguments) {
 
 // Steers to a collision, or else to a cycle.
 void irv_steer_node_operand(void *state, irv_rng *rng, uint32_t *arguments) {
-  const irv_world *w = state;
+  const irv_stress_state *w = state;
   irv_near_miss miss;
-  if (irv_rng_percent(rng, 80) && irv_world_near_miss(w, rng, &miss) && miss.node) {
+  if (irv_rng_percent(rng, 80) && irv_state_near_miss(w, rng, &miss) && miss.node) {
     const irv_entity *wanted = miss.wanted;
     if (irv_entity_is_md(wanted, IRV_MD_HANDLE)) wanted = wanted->edges.items[0].to;
     arguments[0] = miss.node->id;
@@ -132,7 +133,7 @@ void irv_steer_node_operand(void *state, irv_rng *rng, uint32_t *arguments) {
     arguments[2] = miss.index;
     return;
   }
-  const irv_entity *parent = irv_world_by_id(w, arguments[0]);
+  const irv_entity *parent = irv_state_by_id(w, arguments[0]);
   if (!parent || !parent->edges.count || irv_rng_percent(rng, 50)) return;
   const irv_entity *child = parent->edges.items[irv_rng_below(rng, parent->edges.count)].to;
   arguments[1] = parent->id;
@@ -141,7 +142,7 @@ void irv_steer_node_operand(void *state, irv_rng *rng, uint32_t *arguments) {
 
 bool irv_act_replace_node(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   if (w->arg[0] == w->arg[1]) return false;
   irv_shadow_replace(&w->model, w->arg[0], w->arg[1]);
   irv_node_replace_all_uses(w->arg[0]->address, w->arg[1]->address);
@@ -150,7 +151,7 @@ bool irv_act_replace_node(void *state, const uint32_t *arguments) {
 
 void irv_steer_replace_node(void *state, irv_rng *rng, uint32_t *arguments) {
   irv_near_miss miss;
-  if (!irv_world_near_miss(state, rng, &miss) || !irv_entity_is_md(miss.ours, IRV_MD_NODE) ||
+  if (!irv_state_near_miss(state, rng, &miss) || !irv_entity_is_md(miss.ours, IRV_MD_NODE) ||
       !miss.theirs)
     return;
   arguments[0] = miss.ours->id;
@@ -159,13 +160,13 @@ void irv_steer_replace_node(void *state, irv_rng *rng, uint32_t *arguments) {
 
 // Makes a node over a temporary one, which is then replaced, or finished in either storage.
 bool irv_act_resolve_forward(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
-  if (!irv_world_has_room(w)) return false;
-  irv_entity *operand = irv_world_as_md(w, w->arg[1]);
+  irv_stress_state *w = state;
+  if (!irv_state_has_room(w)) return false;
+  irv_entity *operand = irv_state_as_md(w, w->arg[1]);
   irv_entity *temporary = tuple(w, &operand, 1, IRV_TEMPORARY);
   irv_md_node *forward = temporary->address;
   irv_entity *holder = tuple(w, &temporary, 1, IRV_UNIQUED);
-  irv_world_hold(w, holder, arguments[3]);
+  irv_state_hold(w, holder, arguments[3]);
   const uint32_t choice = arguments[2] % 4;
   if (choice < 2) {
     irv_entity *definition = choice ? w->arg[0] : holder;
@@ -181,7 +182,7 @@ bool irv_act_resolve_forward(void *state, const uint32_t *arguments) {
 
 // Debug-info nodes that differ only in name collide, and so do the nodes over them.
 bool irv_act_rename_debug_node(void *state, const uint32_t *arguments) {
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_md_node *node = w->arg[0]->address;
   size_t slot;
   irv_di_find(node->kind, IRV_DI_NAME, &slot);

@@ -18,7 +18,7 @@ static bool can_replace(const irv_value *old, const irv_value *replacement) {
 
 bool irv_act_replace_local(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   if (!can_replace(w->arg[0]->address, w->arg[1]->address)) return false;
   irv_shadow_replace(&w->model, w->arg[0], w->arg[1]);
   irv_replace_all_uses(w->arg[0]->address, w->arg[1]->address);
@@ -27,7 +27,7 @@ bool irv_act_replace_local(void *state, const uint32_t *arguments) {
 
 void irv_steer_replace_local(void *state, irv_rng *rng, uint32_t *arguments) {
   irv_near_miss miss;
-  if (!irv_world_near_miss(state, rng, &miss) || !irv_entity_is_value(miss.ours, IRV_VALUE_INST) ||
+  if (!irv_state_near_miss(state, rng, &miss) || !irv_entity_is_value(miss.ours, IRV_VALUE_INST) ||
       !miss.theirs)
     return;
   arguments[0] = miss.ours->id;
@@ -125,7 +125,7 @@ static irv_entity *fact_entity(irv_shadow *model, irv_md_node *fact) {
   return entity;
 }
 
-static void judge_claims(irv_world *w, irv_entity *replacement, claims *open, size_t count) {
+static void judge_claims(irv_stress_state *w, irv_entity *replacement, claims *open, size_t count) {
   for (claims *each = open; each < open + count; each++) {
     irv_md_node *left = irv_attachment_get(replacement->address, each->kind);
     if (left && follows(each->kind, &left->md, each->both[0].md) &&
@@ -141,7 +141,7 @@ static void judge_claims(irv_world *w, irv_entity *replacement, claims *open, si
 
 bool irv_act_replace_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_entity *old = w->arg[0];
   irv_entity *replacement = w->arg[1];
   if (!can_replace(old->address, replacement->address)) return false;
@@ -156,11 +156,11 @@ bool irv_act_replace_inst(void *state, const uint32_t *arguments) {
 }
 
 // Finds another instruction with the same operation, and with `same_operands`, those too.
-static void steer_to_kin(const irv_world *w, irv_rng *rng, uint32_t *arguments,
+static void steer_to_kin(const irv_stress_state *w, irv_rng *rng, uint32_t *arguments,
                          bool same_operands) {
   const irv_entities *all = &w->model.all;
   for (int draw = 0; draw < 3; draw++) {
-    const irv_entity *first = irv_world_any(w, rng, 'l', NULL);
+    const irv_entity *first = irv_state_any(w, rng, 'l', NULL);
     for (size_t i = all->count; first && i--;) {
       const irv_entity *second = all->items[i];
       if (second == first || !irv_entity_is_value(second, IRV_VALUE_INST) ||
@@ -186,7 +186,7 @@ void irv_steer_merge_insts(void *state, irv_rng *rng, uint32_t *arguments) {
 
 bool irv_act_merge_insts(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_world *w = state;
+  irv_stress_state *w = state;
   irv_entity *survivor = w->arg[0];
   irv_entity *other = w->arg[1];
   if (survivor->shape.contents != other->shape.contents ||

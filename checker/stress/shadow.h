@@ -24,7 +24,7 @@ struct irv_entity {
   // As of the last comparison:
   uint32_t round; // in which it was last met
   uint32_t uses;  // how many operands of values hold it
-  bool rigid;     // see world.h
+  bool rigid;     // see state.h
   void *twin;     // its counterpart in LLVM, where that is known
   // For an operation in progress:
   bool marked;

@@ -1,6 +1,6 @@
 // Each fault planted in ir/core is found by `irvet stress`, shrunk, saved and replayed. A build
 // without IRVET_FAULTS holds none of them.
-#include "corpus/finding.h"
+#include "corpus/store/finding.h"
 #include "ir/support/file.h"
 #include "ir/support/process.h"
 #include "ir/tests/testing.h"

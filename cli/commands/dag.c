@@ -1,6 +1,6 @@
 #include "checker/dag/invariants.h"
-#include "ci/judge/load.h"
 #include "cli/command.h"
+#include "driver/judge/load.h"
 #include "ir/dag/graphviz.h"
 #include "ir/dag/phases.h"
 #include "ir/support/file.h"

@@ -1,4 +1,4 @@
-#include "ci/campaign/gate.h"
+#include "driver/campaign/gate.h"
 #include "cli/campaign_args.h"
 
 enum { SURVIVAL_ONE_IN = 4 };

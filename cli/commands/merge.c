@@ -1,4 +1,4 @@
-#include "ci/campaign/merge.h"
+#include "driver/campaign/merge.h"
 #include "cli/campaign_args.h"
 #include "ir/support/file.h"
 

@@ -1,11 +1,11 @@
 #include "checker/dag/invariants.h"
-#include "ci/judge/load.h"
 #include "cli/command.h"
+#include "driver/judge/load.h"
 #include "ir/core/debug_info.h"
 #include "ir/passes/pipeline.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
-#include "oracle/rules/load.h"
+#include "oracle/rule_proof/load.h"
 
 static bool verify(void *data, const irv_module *module, const irv_pass *pass, irv_buffer *error) {
   irv_failures failures = {0};

@@ -1,6 +1,6 @@
-#include "oracle/rules/prove.h"
+#include "oracle/rule_proof/prove.h"
 #include "cli/command.h"
-#include "corpus/json.h"
+#include "corpus/store/json.h"
 #include "ir/support/worker.h"
 
 #include <jansson.h>

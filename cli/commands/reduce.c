@@ -1,5 +1,5 @@
-#include "ci/triage/reduce_file.h"
 #include "cli/subject_args.h"
+#include "driver/triage/reduce_file.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
-#include "ci/triage/replay.h"
-#include "ci/triage/sign.h"
+#include "driver/triage/replay.h"
 #include "cli/subject_args.h"
-#include "corpus/store.h"
+#include "corpus/store/store.h"
+#include "driver/triage/sign.h"
 
 static irv_exit replay_all(const irv_store *run, const json_t *changes, bool json) {
   static const char *const names[] = {"fixed", "fails", "error"};

@@ -1,7 +1,7 @@
-#include "ci/report/report.h"
-#include "ci/report/console.h"
-#include "ci/triage/sign.h"
+#include "driver/report/report.h"
 #include "cli/command.h"
+#include "driver/report/console.h"
+#include "driver/triage/sign.h"
 
 static irv_exit run(const irv_args *args) {
   const char *folder = args->operands.items[0];

@@ -1,7 +1,7 @@
 #include "oracle/interp/run.h"
 
-#include "ci/judge/load.h"
 #include "cli/command.h"
+#include "driver/judge/load.h"
 #include "ir/text/parse.h"
 
 #include <jansson.h>

@@ -1,8 +1,8 @@
 // irvet stress: random calls on the IR library, checked after every step.
 #include "checker/stress/llvm_api.h"
-#include "ci/report/report.h"
-#include "ci/stress_run.h"
 #include "cli/command.h"
+#include "driver/report/report.h"
+#include "driver/stress_run.h"
 
 #include <inttypes.h>
 #include <math.h>

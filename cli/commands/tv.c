@@ -1,4 +1,4 @@
-#include "ci/judge/tv.h"
+#include "driver/judge/tv.h"
 #include "cli/subject_args.h"
 
 static irv_exit status_of(const irv_tv_totals *totals) {

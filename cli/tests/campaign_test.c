@@ -1,5 +1,5 @@
 // `fuzz`, `gate`, `reduce`, `replay`, `merge` and `report`, from end to end.
-#include "ci/tests/shell.h"
+#include "driver/tests/shell.h"
 
 #define EXAMPLE "--opt opt-22 --load-pass-plugin $BUILD/example_plugin.so --passes "
 // A subject that turns every ashr into lshr.

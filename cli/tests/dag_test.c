@@ -1,6 +1,6 @@
 // The command `dag`; and the faults planted in the SelectionDAG, each of which must be found in a
 // build with faults, and absent from any other.
-#include "ci/tests/shell.h"
+#include "driver/tests/shell.h"
 
 #ifdef IRVET_FAULTS
 static const bool has_faults = true;

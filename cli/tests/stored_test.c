@@ -1,6 +1,6 @@
 // What an earlier release stored must still open. Each folder in stored/ is a run, as the release
 // of that name wrote it.
-#include "ci/tests/shell.h"
+#include "driver/tests/shell.h"
 
 #define FIRST "$SOURCE/cli/tests/stored/0.1.0"
 #define SUBJECT "--opt opt-22 --passes instcombine "

@@ -1,5 +1,5 @@
 // The commands check and opt.
-#include "ci/tests/shell.h"
+#include "driver/tests/shell.h"
 
 static int write_files(void **state) {
   const int status = irv_test_enter_folder(state);

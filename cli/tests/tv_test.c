@@ -1,5 +1,5 @@
 // The command line, `tv` and its subjects, from end to end.
-#include "ci/tests/shell.h"
+#include "driver/tests/shell.h"
 
 static const char pairs[] = "define i8 @src(i8 %x) { %r = mul i8 %x, 2\n ret i8 %r }\n"
                             "define i8 @tgt(i8 %x) { %r = shl i8 %x, 1\n ret i8 %r }\n"

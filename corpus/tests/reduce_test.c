@@ -1,6 +1,6 @@
 #include "checker/check.h"
-#include "corpus/reduce.h"
-#include "corpus/shape.h"
+#include "corpus/reduce/reduce.h"
+#include "corpus/store/shape.h"
 #include "generator/generate.h"
 #include "ir/support/hash.h"
 #include "ir/tests/text.h"

@@ -1,7 +1,7 @@
 // Each file in corpus/regressions and corpus/found is a real LLVM bug. Its header names a release
 // that has the bug, and perhaps one that is fixed: irvet must find it in the first alone.
-#include "ci/judge/load.h"
-#include "ci/triage/fault.h"
+#include "driver/judge/load.h"
+#include "driver/triage/fault.h"
 #include "ir/support/file.h"
 #include "ir/tests/testing.h"
 

@@ -1,4 +1,4 @@
-#include "corpus/signature.h"
+#include "corpus/store/signature.h"
 #include "ir/tests/text.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "ci/tests/shell.h"
+#include "driver/tests/shell.h"
 #include "ir/support/file.h"
 #include "ir/support/worker.h"
 

@@ -31,7 +31,7 @@ static irv_term fits(irv_side *side, irv_sym pointer, irv_place place, irv_term 
 irv_term irv_enc_is_accessible(irv_side *side, irv_sym pointer, irv_term size, irv_access access) {
   const irv_place place = irv_enc_place(side, pointer);
   return both(fits(side, pointer, place, size, access),
-              irv_enc_is_alive(side, side->now.history, place.object));
+              irv_enc_is_alive(side, side->now.store_chain, place.object));
 }
 
 static bool is_volatile(const irv_inst *inst) {
@@ -49,7 +49,7 @@ irv_place irv_enc_access(irv_side *side, irv_sym pointer, irv_term size, uint64_
   irv_place place = irv_enc_place(side, pointer);
   place.align = align;
   irv_enc_guard_va_list(side, place.object);
-  irv_term alive = irv_enc_is_alive(side, side->now.history, place.object);
+  irv_term alive = irv_enc_is_alive(side, side->now.store_chain, place.object);
   // Reading a dead object on the stack merely gives poison.
   if (access == IRV_ACCESS_READ) alive = either(alive, irv_enc_is_on_stack(side, place.object));
   const irv_term is_memory = both(fits(side, pointer, place, size, access), alive);
@@ -96,7 +96,8 @@ static void note_pointers(irv_side *side, const irv_type *type, irv_place place)
 
 static irv_sym_byte *read_bytes(irv_side *side, irv_place place, uint32_t size) {
   irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
-  for (uint32_t i = 0; i < size; i++) bytes[i] = irv_enc_read(side, side->now.history, place, i);
+  for (uint32_t i = 0; i < size; i++)
+    bytes[i] = irv_enc_read(side, side->now.store_chain, place, i);
   return bytes;
 }
 
@@ -124,8 +125,8 @@ static void write_bytes(irv_side *side, irv_term condition, irv_place place,
   }
   IRV_PUSH(side->stores,
            (irv_sym_store){both(side->now.reached, condition), place, size, value, marks});
-  irv_enc_record(side, (irv_history){IRV_HISTORY_STORE, .count = size, .condition = condition,
-                                     .place = place, .bytes = bytes});
+  irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_STORE, .count = size,
+                                         .condition = condition, .place = place, .bytes = bytes});
 }
 
 void irv_enc_write(irv_side *side, irv_term condition, irv_place place, const irv_type *type,
@@ -157,8 +158,8 @@ void irv_enc_move_bytes(irv_side *side, irv_term condition, irv_place to, irv_pl
   irv_enc_note_capture(side, condition, number_like(to.marks, side->stored_marks), IRV_CAPTURE_ALL,
                        false);
   side->writes_widely = true;
-  irv_enc_record(side, (irv_history){IRV_HISTORY_COPY, .condition = condition, .place = to,
-                                     .from = from, .size = size});
+  irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_COPY, .condition = condition, .place = to,
+                                         .from = from, .size = size});
 }
 
 // Returns the alignment that the present intrinsic's attributes give an argument.
@@ -182,8 +183,8 @@ void irv_enc_memset(irv_side *side, irv_sym to, irv_sym byte, irv_sym size) {
     return;
   }
   side->writes_widely = true;
-  irv_enc_record(side, (irv_history){IRV_HISTORY_FILL, .count = 1, .place = place, .size = length,
-                                     .bytes = bytes});
+  irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_FILL, .count = 1, .place = place,
+                                         .size = length, .bytes = bytes});
 }
 
 void irv_enc_memmove(irv_side *side, irv_sym to, irv_sym from, irv_sym size, bool may_overlap) {
@@ -203,14 +204,15 @@ void irv_enc_memmove(irv_side *side, irv_sym to, irv_sym from, irv_sym size, boo
 }
 
 void irv_enc_birth(irv_side *side, irv_term condition, const irv_local *local) {
-  irv_moment moment = side->now;
-  moment.reached = both(moment.reached, condition);
-  IRV_PUSH(side->births, (irv_sym_birth){local, moment});
-  irv_enc_record(
-      side, (irv_history){IRV_HISTORY_BIRTH, .condition = condition, .place = {local->object}});
+  irv_sym_state state = side->now;
+  state.reached = both(state.reached, condition);
+  IRV_PUSH(side->births, (irv_sym_birth){local, state});
+  irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_BIRTH, .condition = condition,
+                                         .place = {local->object}});
 }
 
 void irv_enc_death(irv_side *side, irv_term condition, irv_term object) {
   if (may_hold(both(condition, irv_enc_is_outer(object)))) side->frees = true;
-  irv_enc_record(side, (irv_history){IRV_HISTORY_DEATH, .condition = condition, .place = {object}});
+  irv_enc_record(
+      side, (irv_store_chain){IRV_STORE_CHAIN_DEATH, .condition = condition, .place = {object}});
 }

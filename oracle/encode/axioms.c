@@ -231,15 +231,15 @@ static void place_birth(placer *p, irv_side *side, const irv_sym_birth *birth) {
   irv_term fits = irv_bv_ule(low, high);
   for (size_t i = 0; i < p->outer.count; i++) {
     const extent e = p->outer.items[i];
-    fits = both(fits, irv_bv_implies(irv_enc_is_alive(side, birth->moment.history, e.object),
+    fits = both(fits, irv_bv_implies(irv_enc_is_alive(side, birth->state.store_chain, e.object),
                                      are_apart(low, high, e.low, e.high)));
   }
-  require(p, irv_bv_implies(birth->moment.reached, fits), unpaired);
+  require(p, irv_bv_implies(birth->state.reached, fits), unpaired);
   for (size_t i = 0; i < side->locals.count; i++) {
     const irv_local *other = side->locals.items[i];
     if (other == local || !matters(p, side, other)) continue;
     const irv_term coexist =
-        both(birth->moment.reached, irv_enc_is_alive(side, birth->moment.history, other->object));
+        both(birth->state.reached, irv_enc_is_alive(side, birth->state.store_chain, other->object));
     require(p,
             irv_bv_implies(coexist, are_apart(low, high, other->address,
                                               irv_bv_add(other->address, other->size))),

@@ -163,7 +163,7 @@ static irv_syms with_fast_math(irv_side *side, const irv_step *step, irv_syms re
     }
   }
   side->problem->inexact = true;
-  if (result.count) irv_enc_note_licence(side, flags, result.at->bits);
+  if (result.count) irv_enc_note_fast_math(side, flags, result.at->bits);
   result = irv_enc_copy(side, result);
   for (irv_sym *x = result.at; x < result.at + result.count; x++) {
     *x = irv_enc_fast_math(side, flags, *x);
@@ -196,8 +196,10 @@ static void check_unfollowed(irv_side *side) {
   if (!side->is_target || !callee || !irv_global_is_local(&callee->global) ||
       callee->global.module == source)
     return;
-  const irv_function *twin = (const irv_function *)irv_global_twin(&callee->global, source);
-  if (!twin || twin->global.value.kind != IRV_VALUE_FUNCTION || !irv_same_function(twin, callee))
+  const irv_function *counterpart =
+      (const irv_function *)irv_global_counterpart(&callee->global, source);
+  if (!counterpart || counterpart->global.value.kind != IRV_VALUE_FUNCTION ||
+      !irv_same_function(counterpart, callee))
     irv_enc_refuse(side, "a changed private callee that cannot be followed");
 }
 

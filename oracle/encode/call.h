@@ -10,20 +10,21 @@
 
 enum { IRV_OUTCOME_BITS = 16 };
 
-// Things that a callee may do. Those from IRV_DEED_BREAKS on are followed by an irv_attr_kind.
-typedef enum irv_deed {
-  IRV_DEED_HALTS,
-  IRV_DEED_UNWINDS,
-  IRV_DEED_FREES,
-  IRV_DEED_IS_UNDEFINED,
-  IRV_DEED_USES_STACK,
-  IRV_DEED_READS, // with an argument's number, through it; else of an irv_memory_place
-  IRV_DEED_WRITES,
-  IRV_DEED_READS_ARGUMENT,
-  IRV_DEED_WRITES_ARGUMENT,
-  IRV_DEED_CAPTURES, // with 4 times the argument's number, plus the bit of irv_capture
-  IRV_DEED_BREAKS,
-} irv_deed;
+// Things that a callee may do. Those from IRV_SIDE_EFFECT_BREAKS on are followed by an
+// irv_attr_kind.
+typedef enum irv_side_effect {
+  IRV_SIDE_EFFECT_HALTS,
+  IRV_SIDE_EFFECT_UNWINDS,
+  IRV_SIDE_EFFECT_FREES,
+  IRV_SIDE_EFFECT_IS_UNDEFINED,
+  IRV_SIDE_EFFECT_USES_STACK,
+  IRV_SIDE_EFFECT_READS, // with an argument's number, through it; else of an irv_memory_place
+  IRV_SIDE_EFFECT_WRITES,
+  IRV_SIDE_EFFECT_READS_ARGUMENT,
+  IRV_SIDE_EFFECT_WRITES_ARGUMENT,
+  IRV_SIDE_EFFECT_CAPTURES, // with 4 times the argument's number, plus the bit of irv_capture
+  IRV_SIDE_EFFECT_BREAKS,
+} irv_side_effect;
 
 typedef struct irv_sym_argument {
   irv_syms value;
@@ -43,8 +44,8 @@ struct irv_sym_call {
   irv_term reached;
   irv_term outcome;
   bool is_event;
-  const irv_history *history; // just before it
-  irv_sym callee;             // without a type unless it has an address
+  const irv_store_chain *store_chain; // just before it
+  irv_sym callee;                     // without a type unless it has an address
   irv_sym_argument *arguments;
   uint32_t num_arguments;
   const bool *escaped; // by local, at the time
@@ -95,7 +96,7 @@ irv_syms irv_enc_end_event(irv_side *side, irv_sym_call *call, const irv_type *t
 // Has an argument show the `size` bytes that are at `place` now.
 void irv_enc_show_bytes(irv_side *side, irv_sym_argument *argument, irv_place place, uint64_t size);
 
-// Returns the record of the present instruction, with room for its arguments and no deeds.
+// Returns the record of the present instruction, with room for its arguments and no side effects.
 irv_sym_call *irv_enc_new_call(irv_side *side, uint32_t num_arguments);
 
 // Makes a call the next event.
@@ -103,7 +104,7 @@ void irv_enc_make_event(irv_side *side, irv_sym_call *call);
 
 // Fills in which locals have escaped, and the result of `type`.
 void irv_enc_note_escaped(irv_side *side, irv_sym_call *call);
-void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type);
+void irv_enc_call_outcome(irv_side *side, irv_sym_call *call, const irv_type *type);
 
 // Says whether scalar `index` of the result is undef, where inputs may be.
 irv_term irv_enc_result_is_undef(irv_side *side, const irv_sym_call *call, uint32_t index);
@@ -111,8 +112,9 @@ irv_term irv_enc_result_is_undef(irv_side *side, const irv_sym_call *call, uint3
 // Ends the paths on which the call halts, and moves those on which it unwinds to `raised`.
 void irv_enc_leave_call(irv_side *side, const irv_sym_call *call);
 
-// Says whether the callee does `deed`, with `detail` as irv_deed describes.
-irv_term irv_enc_deed(irv_side *side, const irv_sym_call *call, uint32_t deed, uint64_t detail);
+// Says whether the callee does `side effect`, with `detail` as irv_side_effect describes.
+irv_term irv_enc_side_effect(irv_side *side, const irv_sym_call *call, uint32_t side_effect,
+                             uint64_t detail);
 
 // Says whether the call reads or writes `object`, as `access` asks.
 irv_term irv_enc_call_touches(irv_side *side, const irv_sym_call *call, irv_term object,
@@ -138,7 +140,7 @@ const irv_function *irv_enc_in_source(const irv_side *side, const irv_function *
 // what is true of the C library.
 const irv_attr_list *irv_enc_known_attrs(const irv_side *side, const irv_function *callee);
 
-// Runs a function with a body from the present moment, and returns its result. `site` has the
-// call's attributes, or is NULL. Unwinding is left in the side's `raised`.
+// Runs a function with a body from the present symbolic state, and returns its result. `site` has
+// the call's attributes, or is NULL. Unwinding is left in the side's `raised`.
 irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arguments,
                      const irv_attr_list *site);

@@ -26,17 +26,17 @@ void irv_enc_note_plain_claims(irv_side *side) {
   irv_enc_note_claims(side, (irv_sym_access){side->now.reached, {side->no, side->no}, side->no});
 }
 
-void irv_enc_note_licence(irv_side *side, irv_flags flags, irv_term result) {
+void irv_enc_note_fast_math(irv_side *side, irv_flags flags, irv_term result) {
   flags &= IRV_FLAG_REASSOC | IRV_FLAG_ARCP | IRV_FLAG_CONTRACT | IRV_FLAG_AFN;
   if (flags) side->problem->approximate = true;
-  IRV_PUSH(side->licences, (irv_licence){flags, result});
+  IRV_PUSH(side->fast_math_ops, (irv_fast_math_op){flags, result});
 }
 
 // A licence needs one as wide in the source: on the same operation, if the source has that.
-static bool is_licensed(const irv_side *source, irv_licence wanted) {
+static bool is_licensed(const irv_side *source, irv_fast_math_op wanted) {
   bool anywhere = false, has_operation = false;
-  for (size_t i = 0; i < source->licences.count; i++) {
-    const irv_licence given = source->licences.items[i];
+  for (size_t i = 0; i < source->fast_math_ops.count; i++) {
+    const irv_fast_math_op given = source->fast_math_ops.items[i];
     const bool covers = !(wanted.flags & ~given.flags);
     if (covers && given.result == wanted.result) return true;
     anywhere = anywhere || covers;
@@ -68,8 +68,9 @@ static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
 }
 
 irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
-  for (size_t i = 0; i < target->licences.count; i++)
-    if (target->licences.items[i].flags && !is_licensed(source, target->licences.items[i]))
+  for (size_t i = 0; i < target->fast_math_ops.count; i++)
+    if (target->fast_math_ops.items[i].flags &&
+        !is_licensed(source, target->fast_math_ops.items[i]))
       irv_enc_refuse(target, "an added reassoc, arcp, contract or afn flag");
   if (target->claims.count && target->scope_declarations &&
       target->scope_declarations < source->scope_declarations)

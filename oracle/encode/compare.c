@@ -71,9 +71,9 @@ static irv_term byte_refines(const judge *j, irv_sym_byte source, irv_sym_byte t
                 both(same, either(is_number_byte, same_object(j, source.object, target.object))));
 }
 
-// The two memories at one moment. With a `reader`, only what that call reads is compared.
+// The two memories at one symbolic state. With a `reader`, only what that call reads is compared.
 typedef struct memories {
-  const irv_history *source, *target;
+  const irv_store_chain *source, *target;
   const irv_sym_call *reader;
 } memories;
 
@@ -193,8 +193,8 @@ static irv_term partners_fit(const judge *j) {
     const irv_sym_birth *birth = &j->source->births.items[i];
     const irv_local *partner = birth->local->partner;
     if (partner)
-      all = both(all, irv_bv_implies(birth->moment.reached,
-                                     irv_bv_ule(birth->local->size, partner->size)));
+      all = both(
+          all, irv_bv_implies(birth->state.reached, irv_bv_ule(birth->local->size, partner->size)));
   }
   return all;
 }
@@ -211,7 +211,8 @@ static irv_term event_refines(const judge *j, const irv_sym_call *source,
       all = both(all, byte_refines(j, a->copy[k], b->copy[k]));
   }
   if (!may_hold(all) || !irv_inst_is_call(source->site.inst)) return all;
-  return both(all, memory_refines(j, &(memories){source->history, target->history, source}));
+  return both(all,
+              memory_refines(j, &(memories){source->store_chain, target->store_chain, source}));
 }
 
 static irv_term events_refine(const judge *j) {
@@ -240,14 +241,14 @@ static irv_term final_events(const irv_side *side) {
 static irv_term ending_refines(const judge *j) {
   const irv_side *source = j->source, *target = j->target;
   irv_term all = irv_bv_eq(final_events(source), final_events(target));
-  const irv_moment *const ends[][2] = {{&source->returned, &target->returned},
-                                       {&source->unwound, &target->unwound}};
+  const irv_sym_state *const ends[][2] = {{&source->returned, &target->returned},
+                                          {&source->unwound, &target->unwound}};
   for (size_t i = 0; i < IRV_COUNT_OF(ends); i++) {
-    const irv_moment *a = ends[i][0], *b = ends[i][1];
+    const irv_sym_state *a = ends[i][0], *b = ends[i][1];
     all = both(all, irv_bv_eq(a->reached, b->reached));
     if (!may_hold(both(a->reached, b->reached))) continue;
     irv_term same = i ? source->yes : value_refines(j, source->result, target->result);
-    same = both(same, memory_refines(j, &(memories){a->history, b->history}));
+    same = both(same, memory_refines(j, &(memories){a->store_chain, b->store_chain}));
     all = both(all, irv_bv_implies(a->reached, same));
   }
   return all;

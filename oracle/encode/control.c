@@ -21,9 +21,9 @@ typedef struct frame {
   irv_side *side;
   const irv_loops *loops;
   slot *slots;
-  irv_moment *arrivals; // by block
-  size_t *exits;        // by loop: how many edges have left it
-  irv_moment returned, unwound;
+  irv_sym_state *arrivals; // by block
+  size_t *exits;           // by loop: how many edges have left it
+  irv_sym_state returned, unwound;
   irv_syms result;
 } frame;
 
@@ -79,23 +79,23 @@ static irv_syms use_operand(frame *f, const irv_inst *user, uint32_t index,
     value = irv_enc_constant(side, operand);
   }
   if (user == side->site.inst && irv_enc_has_undef(side, value))
-    irv_enc_pin(side, (int)index, value);
+    irv_enc_fixed_choice(side, (int)index, value);
   return value;
 }
 
-static void take_edge(frame *f, const irv_block *from, const irv_block *to, irv_moment moment) {
-  if (!may_hold(moment.reached)) return;
-  irv_moment *arrival = &f->arrivals[to->value.index];
+static void take_edge(frame *f, const irv_block *from, const irv_block *to, irv_sym_state state) {
+  if (!may_hold(state.reached)) return;
+  irv_sym_state *arrival = &f->arrivals[to->value.index];
   for (const irv_inst *phi = to->first; phi->op.code == IRV_OP_PHI; phi = phi->next) {
     uint32_t edge = 0;
     while (irv_phi_block(phi, edge) != from) edge++;
     const irv_syms value = use_operand(f, phi, 2 * edge, from);
     if (f->side->problem->refusal) return;
     irv_syms *next = &f->slots[phi->value.index].next;
-    *next = may_hold(arrival->reached) ? irv_enc_pick_all(f->side, moment.reached, value, *next)
-                                       : value;
+    *next =
+        may_hold(arrival->reached) ? irv_enc_pick_all(f->side, state.reached, value, *next) : value;
   }
-  *arrival = irv_enc_join(f->side, *arrival, moment);
+  *arrival = irv_enc_join(f->side, *arrival, state);
   for (uint32_t loop = f->loops->innermost[from->value.index];
        loop != IRV_NO_LOOP && !irv_loop_holds(f->loops, loop, to);
        loop = f->loops->loops[loop].parent)
@@ -103,9 +103,9 @@ static void take_edge(frame *f, const irv_block *from, const irv_block *to, irv_
 }
 
 static void branch(frame *f, const irv_inst *inst, uint32_t successor, irv_term condition) {
-  irv_moment moment = f->side->now;
-  moment.reached = both(moment.reached, condition);
-  take_edge(f, inst->block, irv_inst_successor(inst, successor), moment);
+  irv_sym_state state = f->side->now;
+  state.reached = both(state.reached, condition);
+  take_edge(f, inst->block, irv_inst_successor(inst, successor), state);
 }
 
 static void run_switch(frame *f, const irv_inst *inst, const irv_syms *operands) {
@@ -194,9 +194,9 @@ static void run_inst(frame *f, const irv_inst *inst) {
   const size_t choices = side->choices.count;
   const irv_syms result = evaluate(side, &step);
   if (side->problem->refusal) return;
-  if (side->choices.count != choices && result.count) irv_enc_pin(side, -1, result);
+  if (side->choices.count != choices && result.count) irv_enc_fixed_choice(side, -1, result);
   define(f, inst, result, reached);
-  const irv_moment raised = side->raised;
+  const irv_sym_state raised = side->raised;
   side->raised.reached = side->no;
   if (inst->op.code != IRV_OP_INVOKE) {
     f->unwound = irv_enc_join(side, f->unwound, raised);
@@ -226,8 +226,8 @@ static void run_block(frame *f, const irv_block *block) {
   }
 }
 
-static bool has_room(const irv_side *side, const irv_moment *next) {
-  return side->steps < LOOP_STEPS && next->history->depth < LOOP_WRITES &&
+static bool has_room(const irv_side *side, const irv_sym_state *next) {
+  return side->steps < LOOP_STEPS && next->store_chain->depth < LOOP_WRITES &&
          irv_terms_count(side->graph) < LOOP_TERMS * (1U + side->is_target) &&
          side->locals.count < LOOP_OBJECTS && side->calls.count < LOOP_CALLS;
 }
@@ -247,7 +247,7 @@ static bool has_exit(const frame *f, uint32_t index) {
 static void run_loop(frame *f, uint32_t index) {
   irv_side *side = f->side;
   const irv_loop *loop = &f->loops->loops[index];
-  irv_moment *again = &f->arrivals[f->loops->order[loop->first]->value.index];
+  irv_sym_state *again = &f->arrivals[f->loops->order[loop->first]->value.index];
   const uint64_t unroll = side->problem->options.unroll;
   const uint64_t most = has_exit(f, index) ? FREE_ITERATIONS * IRV_MAX(unroll, 2) : unroll;
   uint64_t counted = 0, all = 0;
@@ -275,12 +275,12 @@ static void run_blocks(frame *f, uint32_t first, uint32_t end, uint32_t within) 
 
 irv_syms irv_enc_run_body(irv_side *side, const irv_function *function, const irv_syms *arguments) {
   const irv_sym_site caller = side->site;
-  irv_moment never = side->now;
+  irv_sym_state never = side->now;
   never.reached = side->no;
   frame f = {side, loops_of(side, function), .returned = never, .unwound = never,
              .result = irv_enc_blank(side, irv_function_type(function)->element)};
   f.slots = IRV_NEW_ARRAY(slot, function->num_values);
-  f.arrivals = IRV_NEW_ARRAY(irv_moment, function->num_blocks);
+  f.arrivals = IRV_NEW_ARRAY(irv_sym_state, function->num_blocks);
   f.exits = IRV_NEW_ARRAY(size_t, f.loops->num_loops + 1);
   for (uint32_t i = 0; i < function->num_arguments; i++) f.slots[i].latest = arguments[i];
   for (uint32_t i = 0; i < function->num_blocks; i++) f.arrivals[i] = i ? never : side->now;

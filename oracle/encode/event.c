@@ -8,7 +8,7 @@ irv_sym_call *irv_enc_new_call(irv_side *side, uint32_t num_arguments) {
   irv_sym_call *call = IRV_ENC_NEW(side, irv_sym_call, 1);
   *call = (irv_sym_call){.site = side->site,
                          .reached = side->now.reached,
-                         .history = side->now.history,
+                         .store_chain = side->now.store_chain,
                          .arguments = IRV_ENC_NEW(side, irv_sym_argument, num_arguments),
                          .num_arguments = num_arguments,
                          .frees = side->no,
@@ -37,15 +37,17 @@ void irv_enc_note_escaped(irv_side *side, irv_sym_call *call) {
   call->num_locals = side->locals.count;
 }
 
-irv_term irv_enc_deed(irv_side *side, const irv_sym_call *call, uint32_t deed, uint64_t detail) {
-  return irv_enc_unknown(side, IRV_UNKNOWN_DEED, detail << 8 | deed, 1, &call->outcome, 1);
+irv_term irv_enc_side_effect(irv_side *side, const irv_sym_call *call, uint32_t side_effect,
+                             uint64_t detail) {
+  return irv_enc_unknown(side, IRV_UNKNOWN_SIDE_EFFECT, detail << 8 | side_effect, 1,
+                         &call->outcome, 1);
 }
 
 irv_term irv_enc_result_is_undef(irv_side *side, const irv_sym_call *call, uint32_t index) {
   return irv_enc_unknown(side, IRV_UNKNOWN_RESULT_UNDEF, index, 1, &call->outcome, 1);
 }
 
-void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type) {
+void irv_enc_call_outcome(irv_side *side, irv_sym_call *call, const irv_type *type) {
   call->result = irv_enc_blank(side, type);
   for (uint32_t i = 0; i < call->result.count; i++) {
     irv_sym *x = &call->result.at[i];
@@ -59,7 +61,7 @@ void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type) {
       x->object = irv_enc_private_object(side, number, call->escaped, call->num_locals);
     }
     if (!side->problem->options.undef_inputs) continue;
-    const irv_input answer = {*x, irv_enc_result_is_undef(side, call, i)};
+    const irv_sym_input answer = {*x, irv_enc_result_is_undef(side, call, i)};
     // Only a fixed place in the sequence of events tells one answer from every other.
     if (irv_term_is_const(call->outcome))
       IRV_PUSH(side->problem->answers, answer);
@@ -71,10 +73,10 @@ void irv_enc_answer(irv_side *side, irv_sym_call *call, const irv_type *type) {
 
 void irv_enc_leave_call(irv_side *side, const irv_sym_call *call) {
   irv_enc_break_promise(side, IRV_ATTR_WILLRETURN, call->halts);
-  // What memory holds when a run halts is not compared, so the histories need not be joined.
-  irv_moment halted = side->now;
+  // What memory holds when a run halts is not compared, so the store chains need not be joined.
+  irv_sym_state halted = side->now;
   halted.reached = both(halted.reached, call->halts);
-  halted.history = side->halted.history;
+  halted.store_chain = side->halted.store_chain;
   side->halted = irv_enc_join(side, side->halted, halted);
   side->now.reached = but_not(side->now.reached, call->halts);
   side->raised = side->now;
@@ -90,7 +92,7 @@ void irv_enc_show_bytes(irv_side *side, irv_sym_argument *argument, irv_place pl
   }
   irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
   for (uint64_t i = 0; i < size; i++) {
-    bytes[i] = irv_enc_read(side, side->now.history, place, i);
+    bytes[i] = irv_enc_read(side, side->now.store_chain, place, i);
     irv_enc_note_capture(side, side->yes, bytes[i].marks, IRV_CAPTURE_ALL, false);
   }
   irv_enc_spread_escapes(side, place.object);
@@ -116,8 +118,8 @@ irv_sym_call *irv_enc_start_event(irv_side *side, const irv_syms *shown, uint32_
 irv_syms irv_enc_end_event(irv_side *side, irv_sym_call *call, const irv_type *type,
                            bool may_halt) {
   irv_enc_note_escaped(side, call);
-  if (type) irv_enc_answer(side, call, type);
-  if (may_halt) call->halts = irv_enc_deed(side, call, IRV_DEED_HALTS, 0);
+  if (type) irv_enc_call_outcome(side, call, type);
+  if (may_halt) call->halts = irv_enc_side_effect(side, call, IRV_SIDE_EFFECT_HALTS, 0);
   irv_enc_leave_call(side, call);
   return call->result;
 }

@@ -148,7 +148,7 @@ static irv_term operand_poison(irv_side *side, irv_flags flags, const irv_sym *o
 // Returns the result of arithmetic that came to `number`: with its flags applied, and a NaN chosen.
 static irv_sym finish(irv_side *side, irv_flags flags, const irv_type *type, irv_term number,
                       const irv_sym *operands) {
-  irv_enc_note_licence(side, flags, number);
+  irv_enc_note_fast_math(side, flags, number);
   irv_sym result = irv_enc_scalar(side, type, number, operand_poison(side, flags, operands));
   if (result.number) number = result.bits = result.number = flushed(side, result, false);
   if (result.number && !(flags & IRV_FLAG_NNAN) && may_hold(is_nan(result)))

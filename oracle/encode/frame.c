@@ -7,9 +7,10 @@ const irv_function *irv_enc_in_source(const irv_side *side, const irv_function *
   const irv_function *source = side->problem->sides[IRV_SOURCE_SIDE].function;
   if (function == side->function) return source;
   if (function->global.module == source->global.module) return function;
-  const irv_global *twin = irv_global_twin(&function->global, source->global.module);
-  return twin && twin->value_type == function->global.value_type ? irv_as_function(&twin->value)
-                                                                 : NULL;
+  const irv_global *counterpart = irv_global_counterpart(&function->global, source->global.module);
+  return counterpart && counterpart->value_type == function->global.value_type
+             ? irv_as_function(&counterpart->value)
+             : NULL;
 }
 
 static irv_syms copy_for_callee(irv_side *side, irv_sym pointer, const irv_attr_set *attrs) {
@@ -66,7 +67,7 @@ void irv_enc_check_result(irv_side *side, const irv_attr_list *attrs,
     check_fresh(side, *result.at, first_local);
 }
 
-// Leaves a frame at the present moment, returning `result`, or unwinding if that is NULL.
+// Leaves a frame at the present symbolic state, returning `result`, or unwinding if that is NULL.
 static void leave(irv_side *side, size_t first_promise, const irv_syms *result) {
   irv_enc_check_exit(side, first_promise, result);
   for (size_t i = side->frame_locals; may_hold(side->now.reached) && i < side->locals.count; i++) {
@@ -78,10 +79,11 @@ static void leave(irv_side *side, size_t first_promise, const irv_syms *result) 
 irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arguments,
                      const irv_attr_list *site) {
   const irv_attr_list *attrs = function->global.props.attrs;
-  const irv_function *twin = irv_enc_in_source(side, function);
-  const irv_attr_list *inherited = twin ? twin->global.props.attrs : NULL;
-  const char *change =
-      twin && twin != function && twin->first ? irv_callee_change(twin, function) : NULL;
+  const irv_function *counterpart = irv_enc_in_source(side, function);
+  const irv_attr_list *inherited = counterpart ? counterpart->global.props.attrs : NULL;
+  const char *change = counterpart && counterpart != function && counterpart->first
+                           ? irv_callee_change(counterpart, function)
+                           : NULL;
   if (change) irv_enc_refuse(side, "%s", change);
   const irv_function *caller = side->running;
   const size_t first_promise = side->promises.count, caller_locals = side->frame_locals;
@@ -109,7 +111,7 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
   irv_syms result = irv_enc_run_body(side, function, arguments);
   side->stack.count--;
   if (!side->problem->refusal) {
-    const irv_moment returned = side->now;
+    const irv_sym_state returned = side->now;
     side->now = side->raised;
     leave(side, first_promise, NULL);
     side->raised = side->now;

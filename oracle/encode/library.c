@@ -44,7 +44,7 @@ static irv_place freeable(const library_call *c, irv_term *is_real) {
   const irv_place place = irv_enc_place(side, pointer);
   const irv_term is_start = irv_bv_eq(place.offset, irv_enc_low(side, place.object));
   const irv_term may_free = both(both(is_start, irv_enc_is_on_heap(side, place.object)),
-                                 irv_enc_is_alive(side, side->now.history, place.object));
+                                 irv_enc_is_alive(side, side->now.store_chain, place.object));
   *is_real = irv_bv_ite(irv_enc_is_outer(pointer.object), is_nonzero(pointer.bits), side->yes);
   irv_enc_undefined_if(side, but_not(*is_real, may_free));
   irv_enc_check_hidden_effects(side, IRV_MEMORY_INACCESSIBLE);
@@ -229,8 +229,8 @@ const irv_attr_list *irv_enc_known_attrs(const irv_side *side, const irv_functio
                     {"calloc", IRV_ALLOC_ALLOC | IRV_ALLOC_ZEROED, 1},
                     {"realloc", IRV_ALLOC_REALLOC, UINT64_C(1) << 32 | UINT32_MAX},
                     {"free", IRV_ALLOC_FREE}};
-  const irv_function *twin = irv_enc_in_source(side, callee);
-  const irv_attr_list *attrs = twin ? twin->global.props.attrs : NULL;
+  const irv_function *counterpart = irv_enc_in_source(side, callee);
+  const irv_attr_list *attrs = counterpart ? counterpart->global.props.attrs : NULL;
   irv_context *context = callee->global.module->context;
   const irv_attr_set *whole =
       irv_attr_set_add(context, irv_attrs_of_function(attrs), (irv_attr){IRV_ATTR_NOCALLBACK});

@@ -1,5 +1,5 @@
-// Memory, as the history of what was done to it. A read walks back through that history, so the
-// solver sees only the writes that may matter, and no arrays.
+// Memory, as the store chain of what was done to it. A read walks back through that store chain, so
+// the solver sees only the writes that may matter, and no arrays.
 #pragma once
 
 #include "ir/core/attribute.h"
@@ -15,37 +15,38 @@ typedef struct irv_sym_byte {
   irv_term marks;
 } irv_sym_byte;
 
-typedef enum irv_history_kind {
-  IRV_HISTORY_ENTRY,
-  IRV_HISTORY_STORE, // `count` bytes at `place`
-  IRV_HISTORY_FILL,  // `size` copies of one byte
-  IRV_HISTORY_COPY,  // `size` bytes that were at `from`
-  IRV_HISTORY_BIRTH, // the local at `place` starts to live, or starts again
-  IRV_HISTORY_DEATH,
-  IRV_HISTORY_CALL,
-  IRV_HISTORY_JOIN, // `other` if the condition holds
-} irv_history_kind;
+typedef enum irv_store_chain_kind {
+  IRV_STORE_CHAIN_ENTRY,
+  IRV_STORE_CHAIN_STORE, // `count` bytes at `place`
+  IRV_STORE_CHAIN_FILL,  // `size` copies of one byte
+  IRV_STORE_CHAIN_COPY,  // `size` bytes that were at `from`
+  IRV_STORE_CHAIN_BIRTH, // the local at `place` starts to live, or starts again
+  IRV_STORE_CHAIN_DEATH,
+  IRV_STORE_CHAIN_CALL,
+  IRV_STORE_CHAIN_JOIN, // `other` if the condition holds
+} irv_store_chain_kind;
 
 // The last thing that happened, if `condition` holds, after `before`.
-typedef struct irv_history {
-  irv_history_kind kind;
+typedef struct irv_store_chain {
+  irv_store_chain_kind kind;
   uint32_t depth;
   uint32_t count;
-  const struct irv_history *before;
-  const struct irv_history *other;
+  const struct irv_store_chain *before;
+  const struct irv_store_chain *other;
   irv_term condition;
   irv_place place;
   irv_place from;
   irv_term size;
   const irv_sym_byte *bytes;
   const irv_sym_call *call;
-} irv_history;
+} irv_store_chain;
 
-// Returns `change` as the history that follows `before`. A NULL condition is true.
-const irv_history *irv_enc_after(irv_side *side, const irv_history *before, irv_history change);
+// Returns `change` as the store chain that follows `before`. A NULL condition is true.
+const irv_store_chain *irv_enc_after(irv_side *side, const irv_store_chain *before,
+                                     irv_store_chain change);
 
-// Adds `change` to the present history.
-void irv_enc_record(irv_side *side, irv_history change);
+// Adds `change` to the present store chain.
+void irv_enc_record(irv_side *side, irv_store_chain change);
 
 // Returns the byte of a number.
 irv_sym_byte irv_enc_number_byte(irv_side *side, irv_term bits, irv_term poison);
@@ -57,7 +58,7 @@ irv_sym_byte irv_enc_undef_byte(irv_side *side);
 irv_sym_byte irv_enc_pick_byte(irv_term condition, irv_sym_byte then, irv_sym_byte otherwise);
 
 // Returns byte `index` from `place` on.
-irv_sym_byte irv_enc_read(irv_side *side, const irv_history *history, irv_place place,
+irv_sym_byte irv_enc_read(irv_side *side, const irv_store_chain *store_chain, irv_place place,
                           uint64_t index);
 
 // Returns a byte that the environment supplies, and which is undef if `is_undef` holds.
@@ -70,7 +71,7 @@ irv_term irv_enc_entry_is_undef(irv_side *side, irv_term object, irv_term addres
 irv_sym_byte irv_enc_entry_byte(irv_side *side, irv_term object, irv_term address);
 
 // Says whether an object is alive.
-irv_term irv_enc_is_alive(irv_side *side, const irv_history *history, irv_term object);
+irv_term irv_enc_is_alive(irv_side *side, const irv_store_chain *store_chain, irv_term object);
 
 // Returns a term that stands for all that `call` can read: equal terms, equal contents.
 irv_term irv_enc_digest(irv_side *side, const irv_sym_call *call);

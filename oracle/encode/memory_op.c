@@ -249,11 +249,11 @@ static irv_syms masked_access(irv_side *side, irv_intrinsic intrinsic, const irv
 }
 
 // Makes a volatile memcpy or memset an event, which read its source as it was `before`.
-static void observe_move(irv_side *side, const irv_syms *in, const irv_history *before) {
+static void observe_move(irv_side *side, const irv_syms *in, const irv_store_chain *before) {
   check_volatile(side, *in[0].at);
   irv_sym_call *event = irv_enc_start_event(side, in, 3);
   if (in[1].at->object) {
-    event->history = before;
+    event->store_chain = before;
     event->arguments[1].object = irv_enc_place(side, *in[1].at).object;
     event->arguments[1].reads = side->yes;
   }
@@ -282,7 +282,7 @@ static void restore_stack(irv_side *side, irv_sym saved) {
 bool irv_enc_memory_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,
                               irv_syms *result) {
   const irv_syms *in = step->operands;
-  const irv_history *before = side->now.history;
+  const irv_store_chain *before = side->now.store_chain;
   *result = (irv_syms){0};
   switch (intrinsic) {
   case IRV_INTRINSIC_MEMCPY:

@@ -60,7 +60,8 @@ static const irv_sym_global *add_global(irv_side *side, const irv_global *global
   const irv_module *other = problem->sides[!side->is_target].function->global.module;
   irv_sym_global *entry = IRV_ENC_NEW(side, irv_sym_global, 1);
   entry->of[side->is_target] = global;
-  entry->of[!side->is_target] = other == global->module ? global : irv_global_twin(global, other);
+  entry->of[!side->is_target] =
+      other == global->module ? global : irv_global_counterpart(global, other);
   if (entry->of[0] && entry->of[1] && !are_alike(problem->layout, entry->of[0], entry->of[1])) {
     if (!irv_global_is_local(global) || !entry->of[0]->props.is_constant ||
         !entry->of[1]->props.is_constant)

@@ -56,7 +56,7 @@ irv_place irv_enc_place(irv_side *side, irv_sym pointer) {
     const irv_local *local = side->locals.items[i];
     if (!local->escaped) continue;
     const irv_term inside = both(irv_bv_ult(irv_bv_sub(address, local->address), local->size),
-                                 irv_enc_is_alive(side, side->now.history, local->object));
+                                 irv_enc_is_alive(side, side->now.store_chain, local->object));
     owner = irv_bv_ite(inside, local->object, owner);
   }
   place.object = irv_bv_ite(is_wild, owner, place.object);

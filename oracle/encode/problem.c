@@ -44,13 +44,15 @@ void irv_enc_cut_off_if(irv_side *side, irv_term condition) {
   side->now.reached = but_not(side->now.reached, condition);
 }
 
-irv_moment irv_enc_join(irv_side *side, irv_moment a, irv_moment b) {
+irv_sym_state irv_enc_join(irv_side *side, irv_sym_state a, irv_sym_state b) {
   if (!may_hold(a.reached)) return b;
   if (!may_hold(b.reached)) return a;
-  const irv_history join = {.kind = IRV_HISTORY_JOIN, .other = b.history, .condition = b.reached};
-  return (irv_moment){either(a.reached, b.reached),
-                      a.history == b.history ? a.history : irv_enc_after(side, a.history, join),
-                      irv_bv_ite(b.reached, b.events, a.events)};
+  const irv_store_chain join = {
+      .kind = IRV_STORE_CHAIN_JOIN, .other = b.store_chain, .condition = b.reached};
+  return (irv_sym_state){either(a.reached, b.reached),
+                         a.store_chain == b.store_chain ? a.store_chain
+                                                        : irv_enc_after(side, a.store_chain, join),
+                         irv_bv_ite(b.reached, b.events, a.events)};
 }
 
 typedef struct unknown {
@@ -105,9 +107,9 @@ irv_term irv_enc_vscale(irv_side *side) {
   return vscale;
 }
 
-void irv_enc_pin(irv_side *side, int operand, irv_syms value) {
+void irv_enc_fixed_choice(irv_side *side, int operand, irv_syms value) {
   if (side->is_target && side->site.inst)
-    IRV_PUSH(side->pins, (irv_sym_pin){side->site, operand, value});
+    IRV_PUSH(side->fixed_choices, (irv_sym_fixed_choice){side->site, operand, value});
 }
 
 // Says whether the source is plainly undefined if this argument is undef or poison.
@@ -126,30 +128,30 @@ static bool must_be_defined(const irv_function *source, uint32_t index) {
   return false;
 }
 
-static irv_input given_input(irv_side *side, const irv_type *type, const irv_cell *cells) {
-  const size_t count = irv_cells_of(type);
-  uint64_t *words = IRV_ENC_NEW(side, uint64_t, count);
-  for (size_t i = 0; i < count; i++) words[i] = cells[i].bits;
-  const irv_term bits = irv_bv_words(side->graph, irv_enc_width(side, type), words);
-  const irv_term poison = irv_bv_bool(side->graph, cells->state & IRV_POISON);
-  return (irv_input){irv_enc_scalar(side, type, bits, poison),
-                     irv_bv_bool(side->graph, cells->state & IRV_UNDEF)};
+static irv_sym_input given_input(irv_side *side, const irv_type *type, const irv_word *words) {
+  const size_t count = irv_words_of(type);
+  uint64_t *limbs = IRV_ENC_NEW(side, uint64_t, count);
+  for (size_t i = 0; i < count; i++) limbs[i] = words[i].bits;
+  const irv_term bits = irv_bv_words(side->graph, irv_enc_width(side, type), limbs);
+  const irv_term poison = irv_bv_bool(side->graph, words->state & IRV_POISON);
+  return (irv_sym_input){irv_enc_scalar(side, type, bits, poison),
+                         irv_bv_bool(side->graph, words->state & IRV_UNDEF)};
 }
 
-static irv_input free_input(irv_side *side, const irv_type *type, bool defined) {
+static irv_sym_input free_input(irv_side *side, const irv_type *type, bool defined) {
   irv_terms *graph = side->graph;
   const irv_term bits = irv_bv_var(graph, irv_enc_width(side, type));
   irv_sym value = irv_enc_scalar(side, type, bits, defined ? side->no : irv_bv_var(graph, 1));
   if (value.object)
     value.object = irv_bv_zext(irv_bv_var(graph, IRV_OUTER_OBJECT_BITS), IRV_OBJECT_BITS);
   const bool undef = side->problem->options.undef_inputs && !defined;
-  return (irv_input){value, undef ? irv_bv_var(graph, 1) : side->no};
+  return (irv_sym_input){value, undef ? irv_bv_var(graph, 1) : side->no};
 }
 
 static void make_inputs(irv_problem *problem) {
   irv_side *side = &problem->sides[IRV_SOURCE_SIDE];
   const irv_function *source = side->function;
-  const irv_cell *cells = problem->options.arguments;
+  const irv_word *words = problem->options.arguments;
   for (uint32_t i = 0; i < source->num_arguments; i++) {
     const irv_type *type = irv_function_argument(source, i)->type;
     if (!irv_enc_accepts(side, type)) return;
@@ -157,11 +159,11 @@ static void make_inputs(irv_problem *problem) {
     const bool defined = must_be_defined(source, i);
     for (uint32_t lane = 0; lane < shape.count; lane++) {
       const irv_type *scalar = shape.at[lane].type;
-      const irv_input input = cells && !irv_type_is_pointer(scalar)
-                                  ? given_input(side, scalar, cells)
-                                  : free_input(side, scalar, defined);
+      const irv_sym_input input = words && !irv_type_is_pointer(scalar)
+                                      ? given_input(side, scalar, words)
+                                      : free_input(side, scalar, defined);
       IRV_PUSH(problem->inputs, input);
-      if (cells) cells += irv_cells_of(scalar);
+      if (words) words += irv_words_of(scalar);
     }
     if (irv_attr_has(irv_attrs_of_parameter(source->global.props.attrs, i),
                      IRV_ATTR_DEREFERENCEABLE))
@@ -169,7 +171,7 @@ static void make_inputs(irv_problem *problem) {
   }
 }
 
-irv_sym irv_enc_input(irv_side *side, const irv_input *input) {
+irv_sym irv_enc_input(irv_side *side, const irv_sym_input *input) {
   if (!may_hold(input->is_undef)) return input->value;
   const irv_term bits = irv_enc_undef(side, input->value.bits);
   irv_sym seen = irv_enc_pick(
@@ -181,7 +183,7 @@ irv_sym irv_enc_input(irv_side *side, const irv_input *input) {
 static void run_side(irv_side *side) {
   const irv_function *function = side->function;
   irv_syms *arguments = IRV_ENC_NEW(side, irv_syms, function->num_arguments);
-  const irv_input *input = side->problem->inputs.items;
+  const irv_sym_input *input = side->problem->inputs.items;
   for (uint32_t i = 0; i < function->num_arguments; i++) {
     arguments[i] = irv_enc_blank(side, irv_function_argument(function, i)->type);
     for (uint32_t lane = 0; lane < arguments[i].count; lane++)
@@ -206,8 +208,8 @@ static void start_side(irv_problem *problem, const irv_function *function, bool 
                      .function = function,
                      .running = function};
   side->undefined = side->cut_off = side->no;
-  side->now = (irv_moment){side->no, IRV_ENC_NEW(side, irv_history, 1),
-                           irv_bv_uint(problem->graph, IRV_OUTCOME_BITS - 1, 0)};
+  side->now = (irv_sym_state){side->no, IRV_ENC_NEW(side, irv_store_chain, 1),
+                              irv_bv_uint(problem->graph, IRV_OUTCOME_BITS - 1, 0)};
   side->raised = side->halted = side->now;
   side->now.reached = side->yes;
   if (irv_function_has_attr(function, IRV_ATTR_NULL_POINTER_IS_VALID))
@@ -254,11 +256,11 @@ static void free_side(irv_side *side) {
   IRV_VEC_FREE(side->stores);
   IRV_VEC_FREE(side->accesses);
   IRV_VEC_FREE(side->claims);
-  IRV_VEC_FREE(side->licences);
+  IRV_VEC_FREE(side->fast_math_ops);
   IRV_VEC_FREE(side->calls);
   IRV_VEC_FREE(side->clobbers);
   IRV_VEC_FREE(side->trace);
-  IRV_VEC_FREE(side->pins);
+  IRV_VEC_FREE(side->fixed_choices);
   irv_table_free(&side->reads);
 }
 

@@ -9,7 +9,7 @@
 #include "oracle/encode/promise.h"
 #include "oracle/identity.h"
 #include "oracle/interface.h"
-#include "oracle/interp/cell.h"
+#include "oracle/interp/word.h"
 #include "oracle/llvm_rules.h"
 #include "oracle/term/walk.h"
 
@@ -18,11 +18,11 @@ typedef struct irv_problem irv_problem;
 enum { IRV_SOURCE_SIDE, IRV_TARGET_SIDE };
 
 // A point in a run: when it is reached, and what has happened by then.
-typedef struct irv_moment {
+typedef struct irv_sym_state {
   irv_term reached;
-  const irv_history *history;
+  const irv_store_chain *store_chain;
   irv_term events; // how many
-} irv_moment;
+} irv_sym_state;
 
 // One execution of a block.
 typedef struct irv_visit {
@@ -31,11 +31,11 @@ typedef struct irv_visit {
 } irv_visit;
 
 // What an instruction's result (operand -1), or one use of undef, came to.
-typedef struct irv_sym_pin {
+typedef struct irv_sym_fixed_choice {
   irv_sym_site site;
   int operand;
   irv_syms value;
-} irv_sym_pin;
+} irv_sym_fixed_choice;
 
 typedef struct irv_sym_store {
   irv_term reached;
@@ -47,7 +47,7 @@ typedef struct irv_sym_store {
 
 typedef struct irv_sym_birth {
   const irv_local *local;
-  irv_moment moment;
+  irv_sym_state state;
 } irv_sym_birth;
 
 typedef struct irv_holding {
@@ -72,8 +72,8 @@ struct irv_side {
   const irv_function *function;
 
   // The run so far.
-  irv_moment now;
-  irv_moment raised;
+  irv_sym_state now;
+  irv_sym_state raised;
   irv_sym_site site;
   const irv_function *running;
   IRV_VEC(const irv_function *) stack;
@@ -88,7 +88,7 @@ struct irv_side {
   // How it ends.
   irv_term undefined;
   irv_term cut_off; // it goes past a bound
-  irv_moment returned, unwound, halted;
+  irv_sym_state returned, unwound, halted;
   irv_syms result;
 
   // What it did on the way.
@@ -102,11 +102,11 @@ struct irv_side {
   IRV_VEC(irv_sym_call *) calls;
   IRV_VEC(irv_sym_clobber) clobbers;
   IRV_VEC(irv_visit) trace;
-  IRV_VEC(irv_sym_pin) pins;
+  IRV_VEC(irv_sym_fixed_choice) fixed_choices;
   irv_table reads;    // a cache
   bool writes_widely; // not only at `stores`
   bool frees;         // an object of the environment's
-  IRV_VEC(irv_licence) licences;
+  IRV_VEC(irv_fast_math_op) fast_math_ops;
   size_t scope_declarations;
   bool launders;
   size_t odd_loads; // of a type that does not fill its bytes
@@ -126,7 +126,7 @@ typedef enum irv_unknown {
   IRV_UNKNOWN_BYTE_POISON,
   IRV_UNKNOWN_BYTE_UNDEF,
   IRV_UNKNOWN_BYTE_OBJECT,
-  IRV_UNKNOWN_DEED, // of an outcome
+  IRV_UNKNOWN_SIDE_EFFECT, // of an outcome
   IRV_UNKNOWN_RESULT,
   IRV_UNKNOWN_RESULT_POISON,
   IRV_UNKNOWN_RESULT_UNDEF,
@@ -150,7 +150,7 @@ typedef struct irv_encode_options {
   unsigned unroll;
   bool undef_inputs;         // arguments, memory and what callees give may be undef
   double deadline;           // for irv_cpu_seconds(); 0 is none
-  const irv_cell *arguments; // if given, the values of all arguments but pointers
+  const irv_word *arguments; // if given, the values of all arguments but pointers
   bool counts_work;          // the deadline is for irv_terms_work() instead
 } irv_encode_options;
 
@@ -164,10 +164,10 @@ typedef struct irv_stride {
 } irv_stride;
 
 // One scalar that comes from outside.
-typedef struct irv_input {
+typedef struct irv_sym_input {
   irv_sym value;
   irv_term is_undef;
-} irv_input;
+} irv_sym_input;
 
 struct irv_problem {
   irv_terms *graph;
@@ -183,10 +183,10 @@ struct irv_problem {
   bool approximate; // it may even differ where the source has choices that explain the target
   bool inexact;     // the formula allows more than can really happen
 
-  IRV_VEC(irv_input) inputs;
-  IRV_VEC(irv_input) answers; // to events, where they may be undef
-  irv_term_list other_undefs; // when memory, or another call's result, is undef
-  irv_term memory_is_short;   // allocations may fail
+  IRV_VEC(irv_sym_input) inputs;
+  IRV_VEC(irv_sym_input) answers; // to events, where they may be undef
+  irv_term_list other_undefs;     // when memory, or another call's result, is undef
+  irv_term memory_is_short;       // allocations may fail
   IRV_VEC(irv_sym_global *) globals;
   irv_term_list objects; // of the environment, whose bounds matter
   irv_term_list wild_addresses;
@@ -248,24 +248,24 @@ void irv_enc_tick(irv_side *side);
 // Notes a promise that is not modelled. The source does without it; the target cannot.
 void irv_enc_unmodelled(irv_side *side, const char *name);
 
-// Makes `condition` undefined behaviour at the present moment.
+// Makes `condition` undefined behaviour at the present symbolic state.
 void irv_enc_undefined_if(irv_side *side, irv_term condition);
 
 // Ends the present path, without a verdict, where `condition` holds.
 void irv_enc_cut_off_if(irv_side *side, irv_term condition);
 
-// Returns the moment that is one or the other of two that exclude each other.
-irv_moment irv_enc_join(irv_side *side, irv_moment a, irv_moment b);
+// Returns the symbolic state that is one or the other of two that exclude each other.
+irv_sym_state irv_enc_join(irv_side *side, irv_sym_state a, irv_sym_state b);
 
 // Applies the unknown function of this family, variant and widths.
 irv_term irv_enc_unknown(irv_side *side, irv_unknown family, uint64_t variant, uint32_t width,
                          const irv_term *operands, size_t count);
 
 // Returns an input as this side sees it.
-irv_sym irv_enc_input(irv_side *side, const irv_input *input);
+irv_sym irv_enc_input(irv_side *side, const irv_sym_input *input);
 
 // Returns vscale, of 32 bits, within the running function's range.
 irv_term irv_enc_vscale(irv_side *side);
 
 // Notes the value that the present instruction's result or operand has, for the interpreter.
-void irv_enc_pin(irv_side *side, int operand, irv_syms value);
+void irv_enc_fixed_choice(irv_side *side, int operand, irv_syms value);

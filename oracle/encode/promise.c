@@ -243,7 +243,8 @@ static void check_call_effects(irv_side *side, const irv_promise *promise,
     own_escaped |= call->escaped[i] && !(promise->tail_call && side->locals.items[i]->on_heap);
   const irv_term touches = either(call->reads[IRV_MEMORY_OTHER], call->writes[IRV_MEMORY_OTHER]);
   if (promise->tail_call && own_escaped)
-    irv_enc_undefined_if(side, both(touches, irv_enc_deed(side, call, IRV_DEED_USES_STACK, 0)));
+    irv_enc_undefined_if(
+        side, both(touches, irv_enc_side_effect(side, call, IRV_SIDE_EFFECT_USES_STACK, 0)));
   if (!promise->of_function) return;
   const irv_memory_effects effects = irv_attr_effects(promise->attrs);
   const bool is_new = irv_enc_is_new_promise(side, promise, IRV_ATTR_MEMORY);
@@ -285,8 +286,9 @@ static void discard_writes(irv_side *side, const irv_promise *promise) {
     const irv_sym_access write = side->accesses.items[i];
     if (!(write.access & IRV_ACCESS_WRITE)) continue;
     const irv_term condition = both(write.reached, has_mark(write.place.marks, promise->mark));
-    irv_enc_record(side, (irv_history){IRV_HISTORY_FILL, .count = 1, .condition = condition,
-                                       .place = write.place, .size = write.size, .bytes = poison});
+    irv_enc_record(side,
+                   (irv_store_chain){IRV_STORE_CHAIN_FILL, .count = 1, .condition = condition,
+                                     .place = write.place, .size = write.size, .bytes = poison});
   }
 }
 
@@ -313,7 +315,7 @@ static void check_captures(irv_side *side, const irv_promise *promise, const irv
     }
     const irv_term outlives = both(store.reached, is_older(promise, store.place.object));
     if (!may_hold(outlives)) continue;
-    const irv_sym_byte byte = irv_enc_read(side, side->now.history, store.place, 0);
+    const irv_sym_byte byte = irv_enc_read(side, side->now.store_chain, store.place, 0);
     irv_enc_undefined_if(side,
                          both(outlives, but_not(has_mark(byte.marks, promise->mark), byte.poison)));
   }

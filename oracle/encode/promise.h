@@ -40,13 +40,13 @@ typedef struct irv_claim {
 } irv_claim;
 
 // The flags that let a floating-point operation give other results: reassoc, arcp, contract, afn.
-typedef struct irv_licence {
+typedef struct irv_fast_math_op {
   irv_flags flags;
   irv_term result;
-} irv_licence;
+} irv_fast_math_op;
 
 // Notes which of those flags an operation has, if any.
-void irv_enc_note_licence(irv_side *side, irv_flags flags, irv_term result);
+void irv_enc_note_fast_math(irv_side *side, irv_flags flags, irv_term result);
 
 // Returns when the target claims something that the source did not, or gives up on the problem.
 irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target);

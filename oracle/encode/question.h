@@ -6,7 +6,7 @@
 
 typedef enum irv_question_form {
   IRV_ASK_GUESS,       // at the best guess, with few axioms: unsatisfiable is final
-  IRV_ASK_SMALL,       // in a plain world, with small integer arguments: satisfiable is final
+  IRV_ASK_SMALL,       // in a plain input, with small integer arguments: satisfiable is final
   IRV_ASK_COMFORTABLE, // likewise, with any
   IRV_ASK_FULLY,
 } irv_question_form;
@@ -25,7 +25,7 @@ void irv_question_start(irv_question *question, irv_problem *problem, irv_term g
 // Says whether some guess rewrites the goal to false.
 bool irv_question_is_trivial(irv_question *question);
 
-// Says whether the problem has objects. If not, it needs no axioms, and every world is comfortable.
+// Says whether the problem has objects. If not, it needs no axioms, and every input is comfortable.
 bool irv_question_has_objects(const irv_question *question);
 
 // Returns the query, without its time limit. It holds until the next one.

@@ -46,17 +46,18 @@ static bool holds(const caller *c, int place, irv_attr_kind kind) {
 }
 
 // Returns when the callee does something, given whether facts and claims leave room for it.
-static irv_term does(const caller *c, bool possible, bool allowed, uint32_t deed, uint64_t detail) {
+static irv_term does(const caller *c, bool possible, bool allowed, uint32_t side_effect,
+                     uint64_t detail) {
   if (!possible) return c->side->no;
-  const irv_term done = irv_enc_deed(c->side, c->call, deed, detail);
+  const irv_term done = irv_enc_side_effect(c->side, c->call, side_effect, detail);
   if (!allowed) irv_enc_undefined_if(c->side, done);
   return allowed ? done : c->side->no;
 }
 
-static uint32_t breaking(irv_attr_kind kind) { return IRV_DEED_BREAKS + (uint32_t)kind; }
+static uint32_t breaking(irv_attr_kind kind) { return IRV_SIDE_EFFECT_BREAKS + (uint32_t)kind; }
 
-static irv_term does_unless(const caller *c, irv_attr_kind kind, uint32_t deed) {
-  return does(c, !is_fact(c, OF_FUNCTION, kind), !is_claimed(c, OF_FUNCTION, kind), deed, 0);
+static irv_term does_unless(const caller *c, irv_attr_kind kind, uint32_t side_effect) {
+  return does(c, !is_fact(c, OF_FUNCTION, kind), !is_claimed(c, OF_FUNCTION, kind), side_effect, 0);
 }
 
 // Returns how an argument may be accessed, by the facts alone or by the claims too.
@@ -88,7 +89,7 @@ static void pass_copy(const caller *c, irv_sym_argument *argument, const irv_typ
   argument->value.count = 0;
 }
 
-// Describes an argument, with what the attributes allow in place of the deeds.
+// Describes an argument, with what the attributes allow in place of the side effects.
 static void pass(const caller *c, uint32_t index, irv_syms value) {
   irv_side *side = c->side;
   irv_sym_argument *argument = &c->call->arguments[index];
@@ -183,7 +184,7 @@ static irv_term function_outcome(const caller *c) {
   return irv_bv_zext(outcome, IRV_OUTCOME_BITS);
 }
 
-static void do_argument_deeds(const caller *c, uint32_t index) {
+static void do_argument_side_effects(const caller *c, uint32_t index) {
   irv_side *side = c->side;
   irv_sym_argument *argument = &c->call->arguments[index];
   const unsigned possible = argument_access(c, (int)index, false);
@@ -191,18 +192,19 @@ static void do_argument_deeds(const caller *c, uint32_t index) {
   const irv_place place = {argument->object, .marks = argument->value.at->marks};
   const irv_term is_real = is_nonzero(argument->object);
   argument->reads = both(is_real, does(c, possible & IRV_ACCESS_READ, allowed & IRV_ACCESS_READ,
-                                       IRV_DEED_READS_ARGUMENT, index));
+                                       IRV_SIDE_EFFECT_READS_ARGUMENT, index));
   argument->writes = both(is_real, does(c, possible & IRV_ACCESS_WRITE, allowed & IRV_ACCESS_WRITE,
-                                        IRV_DEED_WRITES_ARGUMENT, index));
+                                        IRV_SIDE_EFFECT_WRITES_ARGUMENT, index));
   irv_enc_check_access(side, argument->reads, place, IRV_ACCESS_READ);
   irv_enc_check_access(side, argument->writes, place, IRV_ACCESS_WRITE);
   for (unsigned bit = 0; bit < 4; bit++) {
     const irv_term captures =
         does(c, captures_by(c->facts, (int)index) >> bit & 1,
-             allowed_captures(c, (int)index) >> bit & 1, IRV_DEED_CAPTURES, 4 * index + bit);
+             allowed_captures(c, (int)index) >> bit & 1, IRV_SIDE_EFFECT_CAPTURES, 4 * index + bit);
     irv_enc_note_capture(side, captures, place.marks, 1U << bit, true);
     if (bit == 3)
-      argument->captures = irv_enc_deed(side, c->call, IRV_DEED_CAPTURES, 4 * index + bit);
+      argument->captures =
+          irv_enc_side_effect(side, c->call, IRV_SIDE_EFFECT_CAPTURES, 4 * index + bit);
   }
 }
 
@@ -229,22 +231,22 @@ static void doubt_claims(const caller *c, int place) {
   }
 }
 
-static void do_deeds(const caller *c) {
+static void do_side_effects(const caller *c) {
   irv_side *side = c->side;
   irv_sym_call *call = c->call;
   for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++) {
     const irv_access possible = irv_effects_at(c->possible, at),
                      allowed = irv_effects_at(c->allowed, at);
     call->reads[at] =
-        does(c, possible & IRV_ACCESS_READ, allowed & IRV_ACCESS_READ, IRV_DEED_READS, at);
-    call->writes[at] =
-        does(c, possible & IRV_ACCESS_WRITE, allowed & IRV_ACCESS_WRITE, IRV_DEED_WRITES, at);
+        does(c, possible & IRV_ACCESS_READ, allowed & IRV_ACCESS_READ, IRV_SIDE_EFFECT_READS, at);
+    call->writes[at] = does(c, possible & IRV_ACCESS_WRITE, allowed & IRV_ACCESS_WRITE,
+                            IRV_SIDE_EFFECT_WRITES, at);
   }
   irv_term is_given_heap = side->no;
   for (uint32_t i = 0; i < call->num_arguments; i++) {
     const irv_term object = call->arguments[i].object;
     if (object) {
-      do_argument_deeds(c, i);
+      do_argument_side_effects(c, i);
       is_given_heap =
           either(is_given_heap, both(is_nonzero(object), irv_enc_is_on_heap(side, object)));
     }
@@ -253,8 +255,8 @@ static void do_deeds(const caller *c) {
   doubt_claims(c, OF_FUNCTION);
   doubt_claims(c, OF_RESULT);
   if (!is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE)) {
-    call->halts = does_unless(c, IRV_ATTR_WILLRETURN, IRV_DEED_HALTS);
-    call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_DEED_UNWINDS);
+    call->halts = does_unless(c, IRV_ATTR_WILLRETURN, IRV_SIDE_EFFECT_HALTS);
+    call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_SIDE_EFFECT_UNWINDS);
   }
   // To free memory a callee must be able to write it, if only through an argument.
   const irv_memory_effects writes = c->is_intrinsic ? 0 : c->allowed & IRV_EFFECTS_WRITE;
@@ -262,7 +264,7 @@ static void do_deeds(const caller *c) {
                                 ? is_given_heap
                                 : irv_bv_bool(side->graph, writes);
   if (may_hold(can_free))
-    call->frees = both(can_free, does_unless(c, IRV_ATTR_NOFREE, IRV_DEED_FREES));
+    call->frees = both(can_free, does_unless(c, IRV_ATTR_NOFREE, IRV_SIDE_EFFECT_FREES));
   irv_enc_break_promise(side, IRV_ATTR_NOFREE, call->frees);
   static const irv_attr_kind inherited[] = {IRV_ATTR_NOSYNC, IRV_ATTR_NORECURSE};
   for (size_t i = 0; i < IRV_COUNT_OF(inherited) &&
@@ -270,7 +272,7 @@ static void do_deeds(const caller *c) {
        i++)
     irv_enc_break_promise(side, inherited[i], does_unless(c, inherited[i], breaking(inherited[i])));
   if (!call->is_event && !is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE))
-    does(c, true, false, IRV_DEED_IS_UNDEFINED, 0);
+    does(c, true, false, IRV_SIDE_EFFECT_IS_UNDEFINED, 0);
 }
 
 static bool returns_first_argument(const irv_function *callee) {
@@ -346,11 +348,12 @@ static caller describe(irv_side *side, const irv_function *callee) {
   caller c = {side, inst, callee, .claims = {inst->op.attrs}, .allowed = irv_call_effects(inst)};
   if (callee) {
     const irv_global *own = &callee->global;
-    const irv_global *twin =
-        callee->intrinsic || own->module == source ? own : irv_global_twin(own, source);
+    const irv_global *counterpart =
+        callee->intrinsic || own->module == source ? own : irv_global_counterpart(own, source);
     c.is_intrinsic = callee->intrinsic;
     c.claims[1] = own->props.attrs;
-    if (twin && twin->value_type == own->value_type) c.facts = twin->props.attrs;
+    if (counterpart && counterpart->value_type == own->value_type)
+      c.facts = counterpart->props.attrs;
     if (!inst->op.bundles) c.allowed &= irv_attr_effects(irv_attrs_of_function(c.claims[1]));
   }
   c.possible =
@@ -397,13 +400,13 @@ irv_syms irv_enc_unknown_call(irv_side *side, const irv_step *step, const irv_fu
     irv_enc_make_event(side, call);
   else
     call->outcome = function_outcome(&c);
-  do_deeds(&c);
+  do_side_effects(&c);
   irv_enc_check_call(side, call);
   irv_enc_note_claims(side, (irv_sym_access){call->reached, {call->outcome, side->no}, side->no});
-  irv_enc_answer(side, call, step->type);
+  irv_enc_call_outcome(side, call, step->type);
   if (c.allowed & IRV_EFFECTS_WRITE) {
     side->writes_widely = true;
-    irv_enc_record(side, (irv_history){IRV_HISTORY_CALL, .call = call});
+    irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_CALL, .call = call});
   }
   irv_enc_leave_call(side, call);
   return result_of(&c, step);

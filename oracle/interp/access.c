@@ -10,19 +10,19 @@
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
 
-static bool names_no_object(const irv_machine *machine, const irv_cell *pointer) {
+static bool names_no_object(const irv_machine *machine, const irv_word *pointer) {
   // Where null may be used, so may any address made from it.
   return pointer->block == IRV_ANY_BLOCK ||
          (!pointer->block && machine->program->features & IRV_HAS_VALID_NULL);
 }
 
-irv_object *irv_provenance(irv_machine *machine, const irv_cell *pointer, uint64_t size) {
+irv_object *irv_provenance(irv_machine *machine, const irv_word *pointer, uint64_t size) {
   if (!names_no_object(machine, pointer)) return irv_base_at(machine, pointer->block);
   machine->run.lenient = true;
   return irv_object_holding(machine, pointer->bits, size);
 }
 
-bool irv_is_aligned(irv_machine *machine, const irv_cell *pointer, uint64_t align) {
+bool irv_is_aligned(irv_machine *machine, const irv_word *pointer, uint64_t align) {
   if (pointer->bits & (align - 1)) return false;
   const irv_object *object = irv_base_at(machine, pointer->block);
   if (!object || object->shared || align <= object->align) return true;
@@ -32,7 +32,7 @@ bool irv_is_aligned(irv_machine *machine, const irv_cell *pointer, uint64_t alig
 }
 
 // Returns why a pointer cannot be used for an access, or NULL.
-static const char *obstacle(irv_machine *machine, irv_object *object, const irv_cell *pointer,
+static const char *obstacle(irv_machine *machine, irv_object *object, const irv_word *pointer,
                             uint64_t size, uint64_t align, irv_access how) {
   if (!object) return pointer->bits ? "an access to no object" : "an access through null";
   if (object->dead)
@@ -46,16 +46,16 @@ static const char *obstacle(irv_machine *machine, irv_object *object, const irv_
 }
 
 // Says whether the attributes of a call to an intrinsic or library function rule an access out.
-static bool call_forbids(const irv_machine *machine, const irv_op *call, const irv_cell *pointer,
+static bool call_forbids(const irv_machine *machine, const irv_op *call, const irv_word *pointer,
                          irv_access how) {
   const irv_inst *inst = irv_as_inst(call->value);
   const irv_function *callee = irv_call_function(inst);
   if (!inst->op.attrs && callee->intrinsic) return false;
   if (how & ~irv_effects_at(irv_call_effects(inst), IRV_MEMORY_ARGUMENT)) return true;
-  // The pointer is an argument's very cell, or else comes from any that is into the same object.
+  // The pointer is an argument's very word, or else comes from any that is into the same object.
   bool some_forbid = false, some_allow = false;
   for (uint32_t i = 0; i < irv_call_num_arguments(inst); i++) {
-    const irv_cell *argument = machine->frame->cells + call->in[i];
+    const irv_word *argument = machine->frame->words + call->in[i];
     if (!irv_type_is_pointer(irv_op_type(call, i)) || argument->block != pointer->block) continue;
     const bool forbids = how & ~irv_argument_facts(machine, call, callee, i).promises.allowed;
     if (argument == pointer) return forbids;
@@ -65,12 +65,12 @@ static bool call_forbids(const irv_machine *machine, const irv_op *call, const i
   return some_forbid && !some_allow;
 }
 
-irv_place irv_access_memory(irv_machine *machine, const irv_cell *pointer, uint64_t size,
+irv_place irv_access_memory(irv_machine *machine, const irv_word *pointer, uint64_t size,
                             uint64_t align, irv_access how) {
   if (!irv_require_fixed(machine, pointer, "an access through a poison or undef pointer"))
     return (irv_place){0};
   if (pointer->state & IRV_UNDEF && !machine->setting.is_target)
-    irv_doubt(machine, "an access through a pointer that may be undef");
+    irv_approximate(machine, "an access through a pointer that may be undef");
   irv_object *object = irv_provenance(machine, pointer, size);
   const char *why = obstacle(machine, object, pointer, size, align, how);
   if (why) {
@@ -84,21 +84,21 @@ irv_place irv_access_memory(irv_machine *machine, const irv_cell *pointer, uint6
   if (is_known_call && irv_is_tail_call(op) && irv_is_on_stack(machine, object))
     irv_undefined(machine, "a tail call accesses its caller's stack");
   if (is_known_call && size && irv_is_audited(machine) && call_forbids(machine, op, pointer, how))
-    irv_doubt(machine, "a call accesses memory against its own attributes");
+    irv_approximate(machine, "a call accesses memory against its own attributes");
   if (machine->run.watchers || pointer->block != object->id)
     irv_keep_promises(machine, pointer, size, how, &place);
   if (machine->program->features & IRV_HAS_ALIAS_FACTS) irv_log_access(machine, &place, size, how);
   return irv_running(machine) ? place : (irv_place){0};
 }
 
-void irv_load(irv_machine *machine, const irv_cell *pointer, const irv_type *type, uint64_t size,
-              uint64_t align, irv_cell *out) {
+void irv_load(irv_machine *machine, const irv_word *pointer, const irv_type *type, uint64_t size,
+              uint64_t align, irv_word *out) {
   // Whether an access of no bytes needs a valid pointer is not settled.
   if (!size && machine->setting.is_target) return;
   const irv_place place = irv_access_memory(machine, pointer, size, align, IRV_ACCESS_READ);
   if (!place.object) return;
   if (place.poison) {
-    irv_make_poison(machine, out, irv_cells_of(type), place.poison);
+    irv_make_poison(machine, out, irv_words_of(type), place.poison);
     return;
   }
   irv_byte *bytes = irv_scratch_bytes(machine, size);
@@ -107,8 +107,8 @@ void irv_load(irv_machine *machine, const irv_cell *pointer, const irv_type *typ
   machine->run.steps += size / 16;
 }
 
-void irv_store(irv_machine *machine, const irv_cell *pointer, const irv_type *type, uint64_t size,
-               uint64_t align, const irv_cell *value) {
+void irv_store(irv_machine *machine, const irv_word *pointer, const irv_type *type, uint64_t size,
+               uint64_t align, const irv_word *value) {
   if (!size && machine->setting.is_target) return;
   const irv_place place = irv_access_memory(machine, pointer, size, align, IRV_ACCESS_WRITE);
   if (!place.object) return;
@@ -118,7 +118,7 @@ void irv_store(irv_machine *machine, const irv_cell *pointer, const irv_type *ty
   machine->run.steps += size / 16;
 }
 
-void irv_copy_memory(irv_machine *machine, const irv_cell *to, const irv_cell *from, uint64_t size,
+void irv_copy_memory(irv_machine *machine, const irv_word *to, const irv_word *from, uint64_t size,
                      bool may_overlap) {
   if (!size) return;
   const irv_place source = irv_access_memory(machine, from, size, 1, IRV_ACCESS_READ);
@@ -144,7 +144,7 @@ void irv_copy_memory(irv_machine *machine, const irv_cell *to, const irv_cell *f
   }
 }
 
-void irv_set_memory(irv_machine *machine, const irv_cell *to, const irv_cell *value,
+void irv_set_memory(irv_machine *machine, const irv_word *to, const irv_word *value,
                     uint64_t size) {
   if (!size) return;
   const irv_place place = irv_access_memory(machine, to, size, 1, IRV_ACCESS_WRITE);
@@ -154,7 +154,7 @@ void irv_set_memory(irv_machine *machine, const irv_cell *to, const irv_cell *va
   irv_fill_bytes(machine, place.object, place.offset, size, byte);
 }
 
-void irv_free_memory(irv_machine *machine, const irv_cell *pointer) {
+void irv_free_memory(irv_machine *machine, const irv_word *pointer) {
   irv_object *object = irv_provenance(machine, pointer, 0);
   if (!object || object->kind != IRV_OBJECT_HEAP || pointer->bits != object->address) {
     irv_undefined(machine, "a free of what was not allocated");
@@ -165,7 +165,7 @@ void irv_free_memory(irv_machine *machine, const irv_cell *pointer) {
   if (!irv_access_memory(machine, pointer, 0, 1, IRV_ACCESS_WRITE).object) return;
   // LLVM takes a dereferenceable argument to stay so for the whole call.
   if (object->must_stay && !machine->setting.is_target)
-    irv_doubt(machine, "an object that was to stay is freed");
+    irv_approximate(machine, "an object that was to stay is freed");
   object->leaked = true;
   irv_retire(machine, object);
   machine->run.changes++;

@@ -20,9 +20,9 @@ bool irv_is_alias_fact(irv_md_kind kind) {
 }
 
 void irv_log_access(irv_machine *machine, const irv_place *place, uint64_t size, irv_access how) {
-  if (!machine->policy.careful || machine->setting.is_target || !machine->run.op) return;
+  if (!machine->policy.checked || machine->setting.is_target || !machine->run.op) return;
   if (machine->accesses.count == MAX_LOGGED) {
-    irv_doubt(machine, "too many accesses to check against their metadata");
+    irv_approximate(machine, "too many accesses to check against their metadata");
     return;
   }
   IRV_PUSH(machine->accesses,
@@ -65,7 +65,7 @@ static bool may_deny(const irv_value *a, const irv_value *b) {
          (has(a, IRV_KIND_NOALIAS) && has(b, IRV_KIND_ALIAS_SCOPE));
 }
 
-bool irv_alias_facts_in_doubt(const irv_machine *machine) {
+bool irv_alias_facts_are_approximate(const irv_machine *machine) {
   const irv_logged_access *first = machine->accesses.items;
   for (size_t i = 0; i < machine->accesses.count; i++) {
     const irv_logged_access *a = &first[i];

@@ -15,8 +15,8 @@ struct irv_logged_access {
 // Says whether metadata of this kind makes such a claim.
 bool irv_is_alias_fact(irv_md_kind kind);
 
-// Keeps an access by the op executing, in a careful run of a source.
+// Keeps an access by the op executing, in a checked run of a source.
 void irv_log_access(irv_machine *machine, const irv_place *place, uint64_t size, irv_access how);
 
 // Says whether the accesses kept may break a claim.
-bool irv_alias_facts_in_doubt(const irv_machine *machine);
+bool irv_alias_facts_are_approximate(const irv_machine *machine);

@@ -42,15 +42,15 @@ void irv_audit_globals(irv_machine *machine) {
     const irv_value *global = &program->globals.items[i]->value;
     const irv_function *function = irv_as_function(global);
     if (irv_attachment_get(global, IRV_KIND_ABSOLUTE_SYMBOL))
-      irv_doubt(machine, "!absolute_symbol");
+      irv_approximate(machine, "!absolute_symbol");
     if (function && irv_function_has_attr(function, IRV_ATTR_SPECULATABLE) &&
         may_be_unsafe_to_speculate(function))
-      irv_doubt(machine, "a speculatable function that may have effects or be undefined");
+      irv_approximate(machine, "a speculatable function that may have effects or be undefined");
   }
 }
 
-static const irv_cell *operand_of(const irv_machine *machine, const irv_op *op, size_t index) {
-  return machine->frame->cells + (op->from ? op->from : op->in)[index];
+static const irv_word *operand_of(const irv_machine *machine, const irv_op *op, size_t index) {
+  return machine->frame->words + (op->from ? op->from : op->in)[index];
 }
 
 // Says whether an op needs an object where its operand `index` points.
@@ -65,8 +65,8 @@ static bool follows_pointer(const irv_op *op, size_t index) {
   }
 }
 
-// A world has one range of addresses for all address spaces, and null is valid in all or in none.
-static void audit_pointer(irv_machine *machine, const irv_cell *pointer, uint32_t space,
+// An input has one range of addresses for all address spaces, and null is valid in all or in none.
+static void audit_pointer(irv_machine *machine, const irv_word *pointer, uint32_t space,
                           bool is_followed) {
   if (pointer->state & IRV_POISON) return;
   const irv_object *object =
@@ -75,10 +75,10 @@ static void audit_pointer(irv_machine *machine, const irv_cell *pointer, uint32_
   const irv_layout_rule *rule = irv_layout_pointer(machine->program->layout, space);
   if (object->size > irv_low_mask(rule->index_bits) / 2 ||
       object->address > irv_low_mask(rule->pointer_bits) - object->size)
-    irv_doubt(machine, "an object that does not fit its pointer's address space");
+    irv_approximate(machine, "an object that does not fit its pointer's address space");
   if (is_followed && !machine->setting.is_target && !irv_null_is_valid(machine, space) &&
       !(object->address && pointer->block))
-    irv_doubt(machine, "null is used where it is not valid");
+    irv_approximate(machine, "null is used where it is not valid");
 }
 
 static void audit_pointers(irv_machine *machine, const irv_op *op) {
@@ -94,7 +94,7 @@ static void audit_pointers(irv_machine *machine, const irv_op *op) {
 }
 
 // Only a caller can make use of the promise, so that of the function under test does not count.
-static bool has_secret_address(const irv_machine *machine, const irv_cell *pointer) {
+static bool has_secret_address(const irv_machine *machine, const irv_word *pointer) {
   const irv_object *view = pointer->state ? NULL : irv_object_at(machine, pointer->block);
   for (; view && view->parent && view->depth > 1; view = view->parent)
     if (!view->dead && (view->promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS)
@@ -105,11 +105,11 @@ static bool has_secret_address(const irv_machine *machine, const irv_cell *point
 // Comparing pointers into one object with each other, or any with null, tells nothing that a pass
 // could change.
 static void audit_comparison(irv_machine *machine, const irv_op *op) {
-  for (size_t lane = 0; lane < op->num_cells; lane++) {
-    const irv_cell *a = operand_of(machine, op, 0) + lane, *b = operand_of(machine, op, 1) + lane;
+  for (size_t lane = 0; lane < op->num_words; lane++) {
+    const irv_word *a = operand_of(machine, op, 0) + lane, *b = operand_of(machine, op, 1) + lane;
     if (a->bits && b->bits && a->block != b->block &&
         (has_secret_address(machine, a) || has_secret_address(machine, b)))
-      irv_doubt(machine, "an address is compared against a promise");
+      irv_approximate(machine, "an address is compared against a promise");
   }
 }
 
@@ -128,16 +128,16 @@ static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   for (size_t i = 0; (is_special || orders) && i < machine->depth; i++) {
     const irv_frame *frame = machine->frames.items[i];
     if (irv_either_has(frame->call, frame->code->function, IRV_ATTR_NOSYNC))
-      irv_doubt(machine, "a nosync function may synchronise");
+      irv_approximate(machine, "a nosync function may synchronise");
   }
   if (!(is_special || operation->ordering) || operation->code == IRV_OP_LOAD ||
       operation->code == IRV_OP_FENCE)
     return;
-  const irv_cell *to = operand_of(machine, op, operation->code == IRV_OP_STORE);
+  const irv_word *to = operand_of(machine, op, operation->code == IRV_OP_STORE);
   const irv_object *view = to->state ? NULL : irv_object_at(machine, to->block);
   for (; view && view->parent; view = view->parent)
     if (!view->dead && view->promises.initializes)
-      irv_doubt(machine, "a volatile or atomic write under `initializes`");
+      irv_approximate(machine, "a volatile or atomic write under `initializes`");
 }
 
 void irv_audit_op(irv_machine *machine, const irv_op *op) {

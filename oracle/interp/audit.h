@@ -1,4 +1,4 @@
-// The promises and preconditions that ordinary runs take on trust. A careful run looks at them, and
+// The promises and preconditions that ordinary runs take on trust. A checked run looks at them, and
 // doubts itself where one may be broken. No input is called wrong before its source has had one.
 #pragma once
 
@@ -21,5 +21,5 @@ void irv_audit_return(irv_machine *machine, const irv_op *ret);
 
 // Says whether a run is one whose promises are looked at.
 static inline bool irv_is_audited(const irv_machine *machine) {
-  return machine->policy.careful && !machine->setting.is_target;
+  return machine->policy.checked && !machine->setting.is_target;
 }

@@ -3,8 +3,8 @@
 
 #include "oracle/interp/machine.h"
 
-#define IRV_UNDEF_BYTE ((irv_byte){.loose = 0xFF, .state = IRV_UNDEF})
-#define IRV_POISON_BYTE ((irv_byte){.loose = 0xFF, .state = IRV_POISON})
+#define IRV_UNDEF_BYTE ((irv_byte){.unknown = 0xFF, .state = IRV_UNDEF})
+#define IRV_POISON_BYTE ((irv_byte){.unknown = 0xFF, .state = IRV_POISON})
 
 // Returns room for `size` bytes, which the next call reuses.
 static inline irv_byte *irv_scratch_bytes(irv_machine *machine, size_t size) {
@@ -13,7 +13,7 @@ static inline irv_byte *irv_scratch_bytes(irv_machine *machine, size_t size) {
 }
 
 // Stores the bytes that a store of the value writes. Padding is undef.
-void irv_encode(irv_machine *machine, const irv_type *type, const irv_cell *cells, irv_byte *out);
+void irv_encode(irv_machine *machine, const irv_type *type, const irv_word *words, irv_byte *out);
 
 // Stores the value that a load of these bytes gives. It reveals any that are unread.
-void irv_decode(irv_machine *machine, const irv_type *type, irv_byte *bytes, irv_cell *out);
+void irv_decode(irv_machine *machine, const irv_type *type, irv_byte *bytes, irv_word *out);

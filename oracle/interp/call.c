@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 10000, MAX_GEP_DEPTH = 4, MAX_STACK_CELLS = 1 << 23 };
+enum { MAX_DEPTH = 10000, MAX_GEP_DEPTH = 4, MAX_STACK_WORDS = 1 << 23 };
 
 irv_facts irv_argument_facts(const irv_machine *machine, const irv_op *call,
                              const irv_function *callee, size_t index) {
@@ -40,15 +40,15 @@ uint64_t irv_promised_size(const irv_machine *machine, const irv_op *call,
   if (!attr)
     attr = irv_attr_find(irv_attrs_of_function(irv_attrs_of_callee(callee)), IRV_ATTR_ALLOCSIZE);
   if (!attr) return 0;
-  const irv_cell *cells = machine->frame->cells;
-  uint64_t size = cells[call->in[attr->number >> 32]].bits;
+  const irv_word *words = machine->frame->words;
+  uint64_t size = words[call->in[attr->number >> 32]].bits;
   const uint32_t count = (uint32_t)attr->number;
-  if (count != UINT32_MAX && __builtin_mul_overflow(size, cells[call->in[count]].bits, &size))
+  if (count != UINT32_MAX && __builtin_mul_overflow(size, words[call->in[count]].bits, &size))
     return UINT64_MAX;
   return size;
 }
 
-irv_object *irv_copy_byval(irv_machine *machine, irv_cell *pointer, const irv_facts *facts) {
+irv_object *irv_copy_byval(irv_machine *machine, irv_word *pointer, const irv_facts *facts) {
   const irv_layout *layout = machine->program->layout;
   const uint64_t size = irv_layout_alloc_size(layout, facts->byval);
   const uint64_t align = facts->align ? facts->align : irv_layout_abi_align(layout, facts->byval);
@@ -57,7 +57,7 @@ irv_object *irv_copy_byval(irv_machine *machine, irv_cell *pointer, const irv_fa
     irv_stop(machine, IRV_END_EXHAUSTED, "stack");
     return NULL;
   }
-  const irv_cell start = irv_pointer_to(copy);
+  const irv_word start = irv_pointer_to(copy);
   irv_copy_memory(machine, &start, pointer, size, false);
   *pointer = start;
   copy->depth++;
@@ -72,20 +72,20 @@ static void link_constants(irv_machine *machine, irv_code *code) {
                           code->constants + (code->linked[i].slot - code->first_constant));
 }
 
-// Returns the frame for the next call, with its cells ready but for the arguments.
+// Returns the frame for the next call, with its words ready but for the arguments.
 static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_op *call) {
   if (machine->depth == machine->frames.count) IRV_PUSH(machine->frames, IRV_NEW(irv_frame));
   irv_frame *frame = machine->frames.items[machine->depth];
-  if (frame->capacity <= code->num_cells) {
-    free(frame->cells);
-    frame->capacity = code->num_cells + 1;
-    frame->cells = IRV_NEW_ARRAY(irv_cell, frame->capacity);
+  if (frame->capacity <= code->num_words) {
+    free(frame->words);
+    frame->capacity = code->num_words + 1;
+    frame->words = IRV_NEW_ARRAY(irv_word, frame->capacity);
   }
   if (frame->marks.count) irv_map_clear(&frame->marks);
   const irv_function *function = code->function;
   *frame = (irv_frame){
       .code = code,
-      .cells = frame->cells,
+      .words = frame->words,
       .capacity = frame->capacity,
       .marks = frame->marks,
       .call = call,
@@ -104,9 +104,9 @@ static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_
   frame->watched = frame->tail || (argument & other) != IRV_ACCESS_READ_WRITE;
   frame->tracks_writes = argument == IRV_ACCESS_WRITE || other == IRV_ACCESS_WRITE;
   link_constants(machine, code);
-  memcpy(frame->cells + code->first_constant, code->constants,
-         (code->num_cells - code->first_constant) * sizeof(irv_cell));
-  machine->run.steps += code->num_cells / 64;
+  memcpy(frame->words + code->first_constant, code->constants,
+         (code->num_words - code->first_constant) * sizeof(irv_word));
+  machine->run.steps += code->num_words / 64;
   return frame;
 }
 
@@ -134,34 +134,34 @@ static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
   const bool by_place = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) !=
                         irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
   const bool has_attrs = irv_attrs_of_callee(function) || irv_attrs_of_call(frame->call);
-  irv_cell *cells = frame->cells;
+  irv_word *words = frame->words;
   for (size_t i = 0; has_attrs && i < function->num_arguments && irv_running(machine); i++) {
     const irv_type *type = irv_function_argument(function, i)->type;
-    const uint32_t count = irv_cells_of(type);
+    const uint32_t count = irv_words_of(type);
     const bool has_own = irv_attrs_of_parameter(irv_attrs_of_callee(function), i) ||
                          irv_attrs_of_parameter(irv_attrs_of_call(frame->call), i);
     if (views ? irv_type_is_pointer_like(type) && (has_own || by_place) : has_own) {
       irv_facts facts = irv_argument_facts(machine, frame->call, function, i);
       // What a call promises of a byval argument is about the original.
       if (facts.byval) facts.promises = irv_argument_facts(machine, NULL, function, i).promises;
-      if (!views) irv_apply_facts(machine, &facts, type, cells);
-      irv_object *copy = !views && facts.byval ? irv_copy_byval(machine, cells, &facts) : NULL;
+      if (!views) irv_apply_facts(machine, &facts, type, words);
+      irv_object *copy = !views && facts.byval ? irv_copy_byval(machine, words, &facts) : NULL;
       if (copy) IRV_PUSH(machine->locals, copy);
-      if (views && !machine->setting.is_target && !irv_object_at(machine, cells->block) &&
+      if (views && !machine->setting.is_target && !irv_object_at(machine, words->block) &&
           (facts.promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS &&
           may_be_given_away(irv_function_argument(function, i), 0))
-        irv_doubt(machine, "a pointer to no object may be captured against a promise");
+        irv_approximate(machine, "a pointer to no object may be captured against a promise");
       for (size_t lane = 0; views && lane < count; lane++)
         if (by_place || irv_promises_anything(&facts.promises))
-          irv_make_view(machine, cells + lane, facts.promises);
+          irv_make_view(machine, words + lane, facts.promises);
     }
-    cells += count;
+    words += count;
   }
 }
 
 static void enter(irv_machine *machine, irv_frame *frame) {
-  size_t stack_cells = frame->code->num_cells * machine->depth;
-  if (machine->depth == MAX_DEPTH || stack_cells > MAX_STACK_CELLS)
+  size_t stack_words = frame->code->num_words * machine->depth;
+  if (machine->depth == MAX_DEPTH || stack_words > MAX_STACK_WORDS)
     irv_stop(machine, IRV_END_EXHAUSTED, "stack");
   for (size_t i = 0; frame->norecurse && i < machine->depth; i++)
     if (machine->frames.items[i]->code == frame->code)
@@ -193,22 +193,22 @@ void irv_enter_from_outside(irv_machine *machine, const irv_function *function) 
   if (!can_enter(machine, code)) return;
   irv_frame *frame = prepare_frame(machine, code, NULL);
   const size_t count = code->ops->out;
-  irv_copy_cells(frame->cells, machine->world->arguments, count);
-  irv_import_cells(machine, frame->cells, count);
+  irv_copy_words(frame->words, machine->input->arguments, count);
+  irv_import_words(machine, frame->words, count);
   if (machine->program->features & IRV_HAS_LAX_FLOATS)
-    irv_doubt(machine, "fast math for a whole function");
+    irv_approximate(machine, "fast math for a whole function");
   const irv_chance *chance = machine->setting.chance;
-  if (chance->arguments) chance->arguments(chance->self, machine, frame->cells);
+  if (chance->arguments) chance->arguments(chance->self, machine, frame->words);
   enter(machine, frame);
 }
 
 static void call_body(irv_machine *machine, const irv_op *op, const irv_function *callee,
-                      const irv_cell *cells) {
+                      const irv_word *words) {
   irv_code *code = irv_program_code(machine->program, callee);
   if (!can_enter(machine, code)) return;
-  if (code->has_library_name) irv_doubt(machine, "a definition of a library function");
+  if (code->has_library_name) irv_approximate(machine, "a definition of a library function");
   irv_frame *frame = prepare_frame(machine, code, op);
-  if (callee->num_arguments) irv_copy_cells(frame->cells, cells + op->in[0], code->ops->out);
+  if (callee->num_arguments) irv_copy_words(frame->words, words + op->in[0], code->ops->out);
   enter(machine, frame);
 }
 
@@ -219,11 +219,11 @@ static bool only_body_says_noundef(const irv_op *call, const irv_function *calle
 }
 
 void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_function *callee,
-                     irv_cell *cells) {
+                     irv_word *words) {
   if (!irv_running(machine)) return;
   machine->run.op = call;
   machine->run.next = call + 1;
-  irv_cell *result = cells + call->out;
+  irv_word *result = words + call->out;
   if (irv_is_audited(machine)) irv_audit_result(machine, call, callee);
   if (irv_either_has(call, callee, IRV_ATTR_NORETURN))
     irv_undefined(machine, "a noreturn call returns");
@@ -232,7 +232,7 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
     irv_apply_fast_math(machine, call, result);
   irv_facts facts = irv_result_facts(machine, call, callee);
   const bool is_disputed = machine->setting.is_target && only_body_says_noundef(call, callee) &&
-                           !irv_cells_have(result, call->num_cells, IRV_POISON | IRV_UNDEF);
+                           !irv_words_have(result, call->num_words, IRV_POISON | IRV_UNDEF);
   if (call->has_facts || is_disputed) {
     // Poison from the attributes must meet !noundef, and poison from the metadata noundef.
     const bool noundef = facts.noundef;
@@ -240,20 +240,20 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
     irv_apply_facts(machine, &facts, call->value->type, result);
     irv_apply_metadata(machine, call, result);
     // A definition's noundef may not cover poison that the call makes, so a target is spared.
-    const bool is_spared = is_disputed && irv_cells_have(result, call->num_cells, IRV_POISON);
+    const bool is_spared = is_disputed && irv_words_have(result, call->num_words, IRV_POISON);
     machine->run.lenient |= is_spared;
     facts = (irv_facts){.noundef = noundef && !is_spared};
   }
   irv_apply_facts(machine, &facts, call->value->type, result);
-  if (call->edges && irv_running(machine)) irv_take_edge(machine, &call->edges[0], cells);
+  if (call->edges && irv_running(machine)) irv_take_edge(machine, &call->edges[0], words);
 }
 
 // Returns the function that a call reaches. NULL is some function outside, or the run's end.
 static const irv_function *find_callee(irv_machine *machine, const irv_op *op,
-                                       const irv_cell *cells) {
+                                       const irv_word *words) {
   const irv_function *named = irv_as_function(irv_call_callee(irv_as_inst(op->value)));
   if (named && named->global.props.linkage != IRV_LINKAGE_EXTERN_WEAK) return named;
-  const irv_cell *pointer = cells + op->from[op->value->num_operands - 1];
+  const irv_word *pointer = words + op->from[op->value->num_operands - 1];
   if (!irv_require_fixed(machine, pointer, "a call of a poison or undef pointer")) return NULL;
   const irv_object *object = irv_provenance(machine, pointer, 0);
   const irv_function *function = object ? irv_as_function(object->maker) : NULL;
@@ -261,10 +261,10 @@ static const irv_function *find_callee(irv_machine *machine, const irv_op *op,
   if (!pointer->bits || (object ? object->kind != IRV_OBJECT_OUTSIDE : !pointer->block))
     irv_undefined(machine, "a call of what is not a function");
   // LLVM takes a pointer that equals a function's address to be that function.
-  for (size_t i = 0; i < machine->world->blocks.count; i++) {
-    const irv_world_block *block = &machine->world->blocks.items[i];
+  for (size_t i = 0; i < machine->input->blocks.count; i++) {
+    const irv_input_block *block = &machine->input->blocks.items[i];
     if (block->kind == IRV_BLOCK_GLOBAL && block->address == pointer->bits)
-      irv_doubt(machine, "a call through another object's pointer");
+      irv_approximate(machine, "a call through another object's pointer");
   }
   return NULL;
 }
@@ -282,24 +282,24 @@ static void doubt_byval(irv_machine *machine, const irv_op *op, const irv_functi
                        *taken = irv_attrs_of_parameter(callee->global.props.attrs, i);
     const bool copies = irv_attr_has(taken, IRV_ATTR_BYVAL);
     if (!copies && irv_attr_has(given, IRV_ATTR_BYVAL) && !machine->setting.is_target)
-      irv_doubt(machine, "byval on a call but not on its callee");
+      irv_approximate(machine, "byval on a call but not on its callee");
     if (copies &&
         (irv_attr_has(given, IRV_ATTR_RETURNED) || irv_attr_has(taken, IRV_ATTR_RETURNED)))
-      irv_doubt(machine, "whether `returned` means a byval argument or its copy");
+      irv_approximate(machine, "whether `returned` means a byval argument or its copy");
   }
 }
 
-void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_inst *call = irv_as_inst(op->value);
   const uint32_t count = irv_call_num_arguments(call);
   for (size_t i = 0; i < count; i++)
-    irv_copy_cells(cells + op->in[i], cells + op->from[i], irv_cells_of(irv_op_type(op, i)));
-  const irv_function *callee = find_callee(machine, op, cells);
+    irv_copy_words(words + op->in[i], words + op->from[i], irv_words_of(irv_op_type(op, i)));
+  const irv_function *callee = find_callee(machine, op, words);
   if (callee && irv_function_type(callee) != call->op.type)
     irv_stop(machine, IRV_END_UNSUPPORTED, "a call with another type than its callee's");
   if (callee && !callee->intrinsic &&
       callee->global.props.calling_convention != call->op.calling_convention) {
-    if (!callee->first) irv_doubt(machine, "calling conventions that differ");
+    if (!callee->first) irv_approximate(machine, "calling conventions that differ");
     if (callee->first)
       irv_undefined(machine, "the call and its callee differ in calling convention");
   }
@@ -307,9 +307,9 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   if (irv_is_audited(machine)) irv_audit_call(machine, op, callee);
   if (callee && !callee->intrinsic) doubt_byval(machine, op, callee);
   if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
-    irv_doubt(machine, "a call with metadata on aliasing");
+    irv_approximate(machine, "a call with metadata on aliasing");
   if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))
-    irv_doubt(machine, "!callees");
+    irv_approximate(machine, "!callees");
   // The function under test is running, so the linker has not replaced it.
   const bool has_body =
       callee && (irv_is_followed(callee) || callee == machine->frames.items[0]->code->function);
@@ -318,15 +318,15 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_cell *cells) {
        i < count && (call->op.attrs || irv_attrs_of_callee(callee)); i++) {
     irv_facts facts = irv_argument_facts(machine, op, callee, i);
     facts.lasting = false;
-    irv_apply_facts(machine, &facts, irv_op_type(op, i), cells + op->in[i]);
+    irv_apply_facts(machine, &facts, irv_op_type(op, i), words + op->in[i]);
   }
   if (!irv_running(machine)) return;
   if (has_body) {
-    call_body(machine, op, callee, cells);
+    call_body(machine, op, callee, words);
   } else if (op->callee) {
-    op->callee(machine, op, cells);
-    irv_finish_call(machine, op, callee, cells);
+    op->callee(machine, op, words);
+    irv_finish_call(machine, op, callee, words);
   } else {
-    irv_call_unknown(machine, op, callee, cells);
+    irv_call_unknown(machine, op, callee, words);
   }
 }

@@ -13,7 +13,7 @@ static inline const irv_attr_list *irv_attrs_of_callee(const irv_function *calle
   return callee && !callee->intrinsic ? callee->global.props.attrs : NULL;
 }
 
-// Starts the run in `function`, with the world's arguments.
+// Starts the run in `function`, with the input's arguments.
 void irv_enter_from_outside(irv_machine *machine, const irv_function *function);
 
 // Returns the claims about an argument of a call. `callee` may be NULL.
@@ -32,11 +32,11 @@ uint64_t irv_promised_size(const irv_machine *machine, const irv_op *call,
                            const irv_function *callee);
 
 // Replaces a byval pointer with one to a new copy. Returns the copy, or NULL if the run has ended.
-irv_object *irv_copy_byval(irv_machine *machine, irv_cell *pointer, const irv_facts *facts);
+irv_object *irv_copy_byval(irv_machine *machine, irv_word *pointer, const irv_facts *facts);
 
 // Checks the result of a call that has returned, and goes on after it.
 void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_function *callee,
-                     irv_cell *cells);
+                     irv_word *words);
 
 // Unwinds from the op executing to the nearest invoke, or out of the run.
 void irv_unwind(irv_machine *machine);

@@ -11,7 +11,7 @@ uint32_t irv_choose(irv_machine *machine, uint32_t options) {
   uint32_t pick = 0;
   if (index < policy->script_size)
     pick = policy->script[index] % options;
-  else if (policy->whim)
+  else if (policy->seed)
     pick = irv_rng_below(&machine->run.rng, options);
   if (index < MAX_CHOICES)
     IRV_PUSH(machine->choices, (irv_choice){options, pick});
@@ -20,26 +20,26 @@ uint32_t irv_choose(irv_machine *machine, uint32_t options) {
   return pick;
 }
 
-const irv_cell *irv_pinned(const irv_machine *machine, int operand) {
-  if (!machine->policy.careful || !machine->run.op) return NULL;
-  const irv_world *world = machine->world;
-  // One function may serve both sides, and pins are the target's.
-  for (size_t i = 0; machine->setting.is_target && i < world->pins.count; i++) {
-    const irv_pin *pin = &world->pins.items[i];
-    if (pin->operand == operand && &pin->site.inst->value == machine->run.op->value &&
-        pin->site.visit == machine->run.visit)
-      return pin->value;
+const irv_word *irv_fixed_value(const irv_machine *machine, int operand) {
+  if (!machine->policy.checked || !machine->run.op) return NULL;
+  const irv_input *input = machine->input;
+  // One function may serve both sides, and fixed choices are the target's.
+  for (size_t i = 0; machine->setting.is_target && i < input->fixed_choices.count; i++) {
+    const irv_fixed_choice *fixed = &input->fixed_choices.items[i];
+    if (fixed->operand == operand && &fixed->site.inst->value == machine->run.op->value &&
+        fixed->site.visit == machine->run.visit)
+      return fixed->value;
   }
   return NULL;
 }
 
-void irv_leave_pin(irv_machine *machine, const irv_op *op, const irv_cell *result) {
-  if (irv_pinned(machine, IRV_PIN_RESULT)) return;
-  irv_cell *value = irv_world_cells(machine->world, op->num_cells);
-  for (size_t i = 0; i < op->num_cells; i++)
-    value[i] = (irv_cell){.bits = result[i].bits, .state = result[i].state & IRV_POISON};
+void irv_record_choice(irv_machine *machine, const irv_op *op, const irv_word *result) {
+  if (irv_fixed_value(machine, IRV_CHOICE_OF_RESULT)) return;
+  irv_word *value = irv_input_words(machine->input, op->num_words);
+  for (size_t i = 0; i < op->num_words; i++)
+    value[i] = (irv_word){.bits = result[i].bits, .state = result[i].state & IRV_POISON};
   const irv_site site = {irv_as_inst(op->value), machine->run.visit};
-  IRV_PUSH(machine->world->pins, (irv_pin){site, IRV_PIN_RESULT, value});
+  IRV_PUSH(machine->input->fixed_choices, (irv_fixed_choice){site, IRV_CHOICE_OF_RESULT, value});
 }
 
 uint64_t irv_deposit(uint64_t number, uint64_t mask) {
@@ -49,60 +49,61 @@ uint64_t irv_deposit(uint64_t number, uint64_t mask) {
   return result;
 }
 
-static uint64_t whim(irv_machine *machine, uint32_t width) {
+static uint64_t seed(irv_machine *machine, uint32_t width) {
   const irv_policy *policy = &machine->policy;
   irv_rng *rng = &machine->run.rng;
-  machine->run.whims++;
-  if (!policy->whim) return 0;
+  machine->run.seeded_choices++;
+  if (!policy->seed) return 0;
   if (policy->num_suggestions && irv_rng_percent(rng, 75))
     return policy->suggestions[irv_rng_below(rng, policy->num_suggestions)];
   const irv_chance *chance = machine->setting.chance;
   return chance->bits(chance->self, rng, width);
 }
 
-static void set_loose_bits(irv_cell *cell, uint64_t bits) {
-  cell->bits = (cell->bits & ~cell->loose) | (bits & cell->loose);
+static void set_unknown_bits(irv_word *word, uint64_t bits) {
+  word->bits = (word->bits & ~word->unknown) | (bits & word->unknown);
 }
 
-void irv_observe(irv_machine *machine, irv_cell *cells, uint32_t bits, int operand, uint32_t at) {
-  if (!(cells->state & IRV_UNDEF)) return;
-  const irv_cell *pin = irv_pinned(machine, operand);
-  // A vague value has one witness, and only a pin, which a solver has checked, can name another.
-  if (!pin && cells->state != IRV_UNDEF) return;
-  for (uint32_t word = 0; 64 * word < bits; word++)
-    set_loose_bits(&cells[word],
-                   pin ? pin[at + word].bits : whim(machine, IRV_MIN(bits - 64 * word, 64)));
+void irv_observe(irv_machine *machine, irv_word *words, uint32_t bits, int operand, uint32_t at) {
+  if (!(words->state & IRV_UNDEF)) return;
+  const irv_word *fixed = irv_fixed_value(machine, operand);
+  // A vague value has one witness, and only a fixed choice, which a solver has checked, can name
+  // another.
+  if (!fixed && words->state != IRV_UNDEF) return;
+  for (uint32_t part = 0; 64 * part < bits; part++)
+    set_unknown_bits(&words[part],
+                     fixed ? fixed[at + part].bits : seed(machine, IRV_MIN(bits - 64 * part, 64)));
 }
 
-void irv_choose_bits(irv_machine *machine, irv_cell *cells, uint32_t bits, uint32_t at) {
-  const irv_cell *pin = irv_pinned(machine, IRV_PIN_RESULT);
-  const bool exact = cells->state == IRV_UNDEF;
+void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint32_t at) {
+  const irv_word *fixed = irv_fixed_value(machine, IRV_CHOICE_OF_RESULT);
+  const bool exact = words->state == IRV_UNDEF;
   // What is vague but not undef was settled by an earlier choice, and stays vague.
   const bool stays_vague = machine->policy.vague || (!exact && machine->run.inexact);
-  for (uint32_t word = 0; 64 * word < bits; word++) {
-    irv_cell *cell = &cells[word];
-    const int count = __builtin_popcountll(cell->loose);
-    if (pin) {
-      set_loose_bits(cell, pin[at + word].bits);
+  for (uint32_t part = 0; 64 * part < bits; part++) {
+    irv_word *word = &words[part];
+    const int count = __builtin_popcountll(word->unknown);
+    if (fixed) {
+      set_unknown_bits(word, fixed[at + part].bits);
     } else if (exact && count <= MAX_LISTED_BITS && !machine->policy.vague) {
-      set_loose_bits(cell, irv_deposit(irv_choose(machine, 1U << count), cell->loose));
+      set_unknown_bits(word, irv_deposit(irv_choose(machine, 1U << count), word->unknown));
     } else if (count) {
-      if (exact) set_loose_bits(cell, whim(machine, IRV_MIN(bits - 64 * word, 64)));
+      if (exact) set_unknown_bits(word, seed(machine, IRV_MIN(bits - 64 * part, 64)));
       machine->run.boundless |= !machine->policy.vague;
     }
-    if (machine->picked.count < MAX_PICKED) IRV_PUSH(machine->picked, cell->bits);
-    cell->state = stays_vague ? IRV_VAGUE : 0;
-    if (!stays_vague) cell->loose = 0;
+    if (machine->picked.count < MAX_PICKED) IRV_PUSH(machine->picked, word->bits);
+    word->state = stays_vague ? IRV_UNKNOWN_BITS : 0;
+    if (!stays_vague) word->unknown = 0;
   }
 }
 
-void irv_could_differ(irv_machine *machine, irv_cell *cell, uint64_t loose) {
-  machine->run.whims++;
+void irv_could_differ(irv_machine *machine, irv_word *word, uint64_t unknown) {
+  machine->run.seeded_choices++;
   if (!machine->policy.vague) {
     machine->run.boundless = true;
-  } else if (loose && !(cell->state & IRV_POISON)) {
-    cell->loose |= loose;
-    cell->state |= IRV_VAGUE;
+  } else if (unknown && !(word->state & IRV_POISON)) {
+    word->unknown |= unknown;
+    word->state |= IRV_UNKNOWN_BITS;
   }
 }
 
@@ -118,33 +119,33 @@ static void note_departure(irv_machine *machine, const irv_scalar_op *op, const 
 }
 
 void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_leeway *leeway,
-                       irv_cell *out, uint32_t lane) {
+                       irv_word *out, uint32_t lane) {
   if (leeway->inexact) {
     machine->run.inexact = true;
     const bool may_break = op->flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF);
-    irv_loosen(out, op->out_bits, IRV_VAGUE | (may_break ? IRV_MAYBE_POISON : 0));
+    irv_loosen(out, op->out_bits, IRV_UNKNOWN_BITS | (may_break ? IRV_MAYBE_POISON : 0));
     return;
   }
   const irv_float_format *format = irv_float_format_of(op->out);
-  const irv_cell *pin = op->part ? NULL : irv_pinned(machine, IRV_PIN_RESULT);
-  if (pin) pin += IRV_MIN(lane, machine->run.op->num_cells - 1);
+  const irv_word *fixed = op->part ? NULL : irv_fixed_value(machine, IRV_CHOICE_OF_RESULT);
+  if (fixed) fixed += IRV_MIN(lane, machine->run.op->num_words - 1);
   // What an attribute has since made poison no longer says which option was taken.
-  if (pin && pin->state & IRV_POISON) pin = NULL;
+  if (fixed && fixed->state & IRV_POISON) fixed = NULL;
   machine->run.chose_float = true;
   bool all_nans = true;
-  uint64_t loose = 0;
+  uint64_t unknown = 0;
   for (size_t i = 0; i < leeway->count; i++) {
-    if (pin && (pin->bits == leeway->options[i] ||
-                (leeway->any_nan && irv_float_is_nan(format, pin->bits)))) {
-      out->bits = pin->bits;
+    if (fixed && (fixed->bits == leeway->options[i] ||
+                  (leeway->any_nan && irv_float_is_nan(format, fixed->bits)))) {
+      out->bits = fixed->bits;
       note_departure(machine, op, leeway, out->bits);
       return;
     }
-    loose |= leeway->options[i] ^ leeway->options[0];
+    unknown |= leeway->options[i] ^ leeway->options[0];
     all_nans &= irv_float_is_nan(format, leeway->options[i]);
   }
   if (machine->policy.vague)
-    irv_could_differ(machine, out, loose);
+    irv_could_differ(machine, out, unknown);
   else
     out->bits = leeway->options[irv_choose(machine, leeway->count)];
   note_departure(machine, op, leeway, out->bits);

@@ -6,24 +6,25 @@
 // Returns one of `options`, from 0, by the machine's policy.
 uint32_t irv_choose(irv_machine *machine, uint32_t options);
 
-// Returns the pinned value for the result or an operand of the op executing, or NULL.
-const irv_cell *irv_pinned(const irv_machine *machine, int operand);
+// Returns the fixed value for the result or an operand of the op executing, or NULL.
+const irv_word *irv_fixed_value(const irv_machine *machine, int operand);
 
-// Pins the result that `op` has just given.
-void irv_leave_pin(irv_machine *machine, const irv_op *op, const irv_cell *result);
+// Fixed choices the result that `op` has just given.
+void irv_record_choice(irv_machine *machine, const irv_op *op, const irv_word *result);
 
-// Fixes the loose bits of a scalar, as a freeze does. `at` is its first cell's place in the result.
-void irv_choose_bits(irv_machine *machine, irv_cell *cells, uint32_t bits, uint32_t at);
+// Fixes the unknown bits of a scalar, as a freeze does. `at` is its first word's place in the
+// result.
+void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint32_t at);
 
 // Gives an undef scalar of an operand the `bits` that this use of it sees.
-void irv_observe(irv_machine *machine, irv_cell *cells, uint32_t bits, int operand, uint32_t at);
+void irv_observe(irv_machine *machine, irv_word *words, uint32_t bits, int operand, uint32_t at);
 
 // Sets `out` to one of the results that a floating-point operation may give.
 void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_leeway *leeway,
-                       irv_cell *out, uint32_t lane);
+                       irv_word *out, uint32_t lane);
 
-// Notes that the `loose` bits of `cell` could have been others, too many to list.
-void irv_could_differ(irv_machine *machine, irv_cell *cell, uint64_t loose);
+// Notes that the `unknown` bits of `word` could have been others, too many to list.
+void irv_could_differ(irv_machine *machine, irv_word *word, uint64_t unknown);
 
 // Returns the low bits of `number`, spread over the places that are set in `mask`.
 uint64_t irv_deposit(uint64_t number, uint64_t mask);

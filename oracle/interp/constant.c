@@ -5,23 +5,23 @@
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/outside.h"
 
-static void uniform(const irv_layout *layout, const irv_value *constant, irv_cell *out) {
-  const uint32_t count = irv_cells_of(constant->type);
+static void uniform(const irv_layout *layout, const irv_value *constant, irv_word *out) {
+  const uint32_t count = irv_words_of(constant->type);
   for (uint32_t at = 0; at < count; at++)
-    out[at] = (irv_cell){.state = constant->kind == IRV_VALUE_POISON ? IRV_POISON : 0};
+    out[at] = (irv_word){.state = constant->kind == IRV_VALUE_POISON ? IRV_POISON : 0};
   for (uint32_t at = 0; constant->kind == IRV_VALUE_UNDEF && at < count;) {
     const irv_type *scalar = irv_scalar_at(constant->type, at);
     irv_loosen(out + at, irv_scalar_bits(layout, scalar), IRV_UNDEF);
-    at += irv_scalar_cells(scalar);
+    at += irv_scalar_words(scalar);
   }
 }
 
-bool irv_plain_constant(const irv_layout *layout, const irv_value *constant, irv_cell *out) {
+bool irv_plain_constant(const irv_layout *layout, const irv_value *constant, irv_word *out) {
   switch (constant->kind) {
   case IRV_VALUE_INT:
   case IRV_VALUE_FLOAT:
-    for (size_t i = 0; i < irv_scalar_cells(constant->type); i++)
-      out[i] = (irv_cell){.bits = irv_const_words(constant)[i]};
+    for (size_t i = 0; i < irv_scalar_words(constant->type); i++)
+      out[i] = (irv_word){.bits = irv_const_words(constant)[i]};
     return true;
   case IRV_VALUE_NULL:
   case IRV_VALUE_UNDEF:
@@ -31,7 +31,7 @@ bool irv_plain_constant(const irv_layout *layout, const irv_value *constant, irv
     for (size_t i = 0; i < constant->type->count; i++) {
       const irv_value *element = irv_const_element(constant, i);
       if (!irv_plain_constant(layout, element, out)) return false;
-      out += irv_cells_of(element->type);
+      out += irv_words_of(element->type);
     }
     return true;
   default: return false;
@@ -39,35 +39,35 @@ bool irv_plain_constant(const irv_layout *layout, const irv_value *constant, irv
 }
 
 // Runs the expression as an op in a frame of its own.
-static void evaluate_expression(irv_machine *machine, const irv_value *constant, irv_cell *out) {
+static void evaluate_expression(irv_machine *machine, const irv_value *constant, irv_word *out) {
   irv_op *op = irv_pool_alloc(&machine->pool, sizeof *op);
   *op = (irv_op){.value = constant, .operation = irv_operation_of(constant)};
   op->in = irv_pool_alloc(&machine->pool, constant->num_operands * sizeof *op->in);
-  uint32_t count = op->num_cells = irv_cells_of(constant->type);
+  uint32_t count = op->num_words = irv_words_of(constant->type);
   for (size_t i = 0; i < constant->num_operands; i++) {
     op->in[i] = count;
-    count += irv_cells_of(irv_operand(constant, i)->type);
+    count += irv_words_of(irv_operand(constant, i)->type);
   }
   irv_plan_op(machine->program, NULL, &machine->pool, op);
-  irv_cell *cells = irv_pool_alloc(&machine->pool, count * sizeof *cells);
+  irv_word *words = irv_pool_alloc(&machine->pool, count * sizeof *words);
   for (size_t i = 0; i < constant->num_operands; i++)
     if (!irv_unsupported_type(machine->program->layout, irv_operand(constant, i)->type))
-      irv_evaluate_constant(machine, irv_operand(constant, i), cells + op->in[i]);
+      irv_evaluate_constant(machine, irv_operand(constant, i), words + op->in[i]);
   const irv_op *user = machine->run.op;
   machine->run.op = op;
-  if (irv_running(machine)) op->handler(machine, op, cells);
+  if (irv_running(machine)) op->handler(machine, op, words);
   machine->run.op = user;
-  irv_copy_cells(out, cells, op->num_cells);
+  irv_copy_words(out, words, op->num_words);
 }
 
-void irv_evaluate_constant(irv_machine *machine, const irv_value *constant, irv_cell *out) {
+void irv_evaluate_constant(irv_machine *machine, const irv_value *constant, irv_word *out) {
   if (++machine->run.steps > machine->fuel) irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
   if (!irv_running(machine)) return;
   switch (constant->kind) {
   case IRV_VALUE_FUNCTION:
   case IRV_VALUE_VARIABLE: {
     const irv_object *object = irv_object_of_global(machine, irv_as_global(constant));
-    *out = object ? irv_pointer_to(object) : (irv_cell){0};
+    *out = object ? irv_pointer_to(object) : (irv_word){0};
     break;
   }
   case IRV_VALUE_ALIAS:
@@ -77,14 +77,14 @@ void irv_evaluate_constant(irv_machine *machine, const irv_value *constant, irv_
     break;
   case IRV_VALUE_NO_CFI:
   case IRV_VALUE_DSO_LOCAL_EQUIVALENT:
-    irv_doubt(machine, "a stand-in for a function");
+    irv_approximate(machine, "a stand-in for a function");
     irv_evaluate_constant(machine, irv_operand(constant, 0), out);
     break;
   case IRV_VALUE_EXPR: evaluate_expression(machine, constant, out); break;
   case IRV_VALUE_AGGREGATE:
     for (size_t i = 0; i < constant->num_operands; i++) {
       irv_evaluate_constant(machine, irv_operand(constant, i), out);
-      out += irv_cells_of(irv_operand(constant, i)->type);
+      out += irv_words_of(irv_operand(constant, i)->type);
     }
     break;
   case IRV_VALUE_IFUNC: irv_stop(machine, IRV_END_UNSUPPORTED, "ifunc"); break;
@@ -111,15 +111,15 @@ static void show_value(const window *w, const irv_value *constant, uint64_t star
     irv_stop(machine, IRV_END_UNSUPPORTED, unsupported);
     return;
   }
-  irv_cell *cells = IRV_NEW_ARRAY(irv_cell, irv_cells_of(constant->type));
+  irv_word *words = IRV_NEW_ARRAY(irv_word, irv_words_of(constant->type));
   irv_byte *bytes = IRV_NEW_ARRAY(irv_byte, size);
-  if (!irv_plain_constant(machine->program->layout, constant, cells))
-    irv_evaluate_constant(machine, constant, cells);
-  irv_encode(machine, constant->type, cells, bytes);
+  if (!irv_plain_constant(machine->program->layout, constant, words))
+    irv_evaluate_constant(machine, constant, words);
+  irv_encode(machine, constant->type, words, bytes);
   for (uint64_t at = IRV_MAX(start, w->offset); at < IRV_MIN(start + size, w->offset + w->size);
        at++)
     w->out[at - w->offset] = bytes[at - start];
-  free(cells);
+  free(words);
   free(bytes);
 }
 

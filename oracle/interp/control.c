@@ -4,12 +4,12 @@
 #include "oracle/interp/handlers.h"
 
 // Brent's method: keep the frame at ever longer intervals, and see whether it comes back.
-static void watch_for_cycle(irv_machine *machine, const irv_op *at, const irv_cell *cells) {
+static void watch_for_cycle(irv_machine *machine, const irv_op *at, const irv_word *words) {
   irv_cycle_watch *watch = &machine->cycle;
   const size_t count = machine->frame->code->first_constant;
   if (watch->op == at && watch->depth == machine->depth && watch->changes == machine->run.changes) {
     size_t i = 0;
-    while (i < count && irv_cell_equal(&cells[i], &watch->cells.items[i])) i++;
+    while (i < count && irv_word_equal(&words[i], &watch->words.items[i])) i++;
     if (i == count) irv_stop_forever(machine, false);
   }
   if (machine->run.steps < watch->renew_at) return;
@@ -17,55 +17,55 @@ static void watch_for_cycle(irv_machine *machine, const irv_op *at, const irv_ce
   watch->depth = machine->depth;
   watch->changes = machine->run.changes;
   watch->renew_at = 2 * machine->run.steps + 64;
-  IRV_RESERVE(watch->cells, count);
-  irv_copy_cells(watch->cells.items, cells, count);
+  IRV_RESERVE(watch->words, count);
+  irv_copy_words(watch->words.items, words, count);
 }
 
-void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_cell *cells) {
+void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_word *words) {
   for (size_t i = 0; i < edge->num_moves; i++) {
     const irv_move *move = &edge->moves[i];
-    irv_copy_cells(cells + move->to, cells + move->from, move->cells);
+    irv_copy_words(words + move->to, words + move->from, move->words);
   }
   machine->run.next = edge->to;
-  if (edge->backward && machine->run.steps > 256) watch_for_cycle(machine, edge->to, cells);
+  if (edge->backward && machine->run.steps > 256) watch_for_cycle(machine, edge->to, words);
 }
 
-void irv_do_br(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_br(irv_machine *machine, const irv_op *op, irv_word *words) {
   size_t successor = 0;
   if (op->value->num_operands > 1) {
-    const irv_cell *condition = &cells[op->in[0]];
+    const irv_word *condition = &words[op->in[0]];
     if (!irv_require_fixed(machine, condition, "a branch on poison or undef")) return;
     successor = !condition->bits;
   }
-  irv_take_edge(machine, &op->edges[successor], cells);
+  irv_take_edge(machine, &op->edges[successor], words);
 }
 
-void irv_do_switch(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *value = &cells[op->in[0]];
+void irv_do_switch(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *value = &words[op->in[0]];
   if (!irv_require_fixed(machine, value, "a switch on poison or undef")) return;
-  const uint32_t words = irv_scalar_cells(irv_op_type(op, 0));
+  const uint32_t per_scalar = irv_scalar_words(irv_op_type(op, 0));
   size_t successor = op->value->num_operands / 2 - 1;
   for (; successor; successor--) {
-    const irv_cell *label = &cells[op->in[2 * successor]];
-    uint32_t word = 0;
-    while (word < words && label[word].bits == value[word].bits) word++;
-    if (word == words) break;
+    const irv_word *label = &words[op->in[2 * successor]];
+    uint32_t part = 0;
+    while (part < per_scalar && label[part].bits == value[part].bits) part++;
+    if (part == per_scalar) break;
   }
-  irv_take_edge(machine, &op->edges[successor], cells);
+  irv_take_edge(machine, &op->edges[successor], words);
 }
 
-void irv_do_unreachable(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  (void)op, (void)cells;
+void irv_do_unreachable(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)op, (void)words;
   irv_undefined(machine, "unreachable is reached");
 }
 
-void irv_do_unsupported(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  (void)cells;
+void irv_do_unsupported(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)words;
   irv_stop(machine, IRV_END_UNSUPPORTED, op->unsupported);
 }
 
-void irv_do_nothing(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  (void)machine, (void)op, (void)cells;
+void irv_do_nothing(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)machine, (void)op, (void)words;
 }
 
 static bool may_leave(const irv_block *block) {

@@ -19,70 +19,70 @@ void irv_describe_object(irv_buffer *out, const irv_object *object) {
     irv_buffer_puts(out, "a byval copy");
 }
 
-static void describe_pointer(irv_buffer *out, const irv_machine *machine, const irv_cell *cell) {
-  const irv_object *object = irv_base_at(machine, cell->block);
+static void describe_pointer(irv_buffer *out, const irv_machine *machine, const irv_word *word) {
+  const irv_object *object = irv_base_at(machine, word->block);
   if (!object) {
-    if (cell->bits)
-      irv_buffer_printf(out, "address 0x%" PRIx64, cell->bits);
+    if (word->bits)
+      irv_buffer_printf(out, "address 0x%" PRIx64, word->bits);
     else
       irv_buffer_puts(out, "null");
     return;
   }
   if (!object->shared && object->kind != IRV_OBJECT_GLOBAL) irv_buffer_puts(out, "&");
   irv_describe_object(out, object);
-  if (cell->bits != object->address)
+  if (word->bits != object->address)
     irv_buffer_printf(out, "%+" PRId64,
-                      irv_signed_of(cell->bits - object->address, machine->program->address_bits));
+                      irv_signed_of(word->bits - object->address, machine->program->address_bits));
 }
 
-static void describe_integer(irv_buffer *out, const irv_cell *cells, uint32_t bits) {
+static void describe_integer(irv_buffer *out, const irv_word *words, uint32_t bits) {
   if (bits == 1) {
-    irv_buffer_puts(out, cells->bits ? "true" : "false");
+    irv_buffer_puts(out, words->bits ? "true" : "false");
     return;
   }
   mpz_t number;
   mpz_init(number);
-  irv_cells_to_mpz(number, cells, bits, true);
+  irv_words_to_mpz(number, words, bits, true);
   const bool small = mpz_cmpabs_ui(number, 1000) < 0;
   char *text = irv_alloc(bits / 3 + 4, 1);
   irv_buffer_puts(out, mpz_get_str(text, 10, number));
-  irv_cells_to_mpz(number, cells, bits, false);
+  irv_words_to_mpz(number, words, bits, false);
   if (!small) irv_buffer_printf(out, " (0x%s)", mpz_get_str(text, 16, number));
   free(text);
   mpz_clear(number);
 }
 
 static void describe_scalar(irv_buffer *out, const irv_machine *machine, const irv_type *type,
-                            const irv_cell *cells) {
+                            const irv_word *words) {
   const uint32_t bits = irv_scalar_bits(machine->program->layout, type);
-  bool all_loose = cells->state == IRV_UNDEF;
+  bool all_unknown = words->state == IRV_UNDEF;
   for (uint32_t word = 0; 64 * word < bits; word++)
-    all_loose &= cells[word].loose == irv_word_mask(bits, word);
-  if (cells->state & IRV_POISON || all_loose) {
-    irv_buffer_puts(out, all_loose ? "undef" : "poison");
+    all_unknown &= words[word].unknown == irv_word_mask(bits, word);
+  if (words->state & IRV_POISON || all_unknown) {
+    irv_buffer_puts(out, all_unknown ? "undef" : "poison");
     return;
   }
   const irv_float_format *format = irv_float_format_of(type);
   if (irv_type_is_pointer(type)) {
-    describe_pointer(out, machine, cells);
+    describe_pointer(out, machine, words);
   } else if (format) {
-    const double number = irv_float_to_double(format, cells->bits);
+    const double number = irv_float_to_double(format, words->bits);
     irv_buffer_printf(out, "%.*g (0x%0*" PRIx64 ")",
                       bits == 64   ? 17
                       : bits == 32 ? 9
                                    : 5,
-                      cells->bits & format->sign ? copysign(number, -1) : number, (int)bits / 4,
-                      cells->bits);
+                      words->bits & format->sign ? copysign(number, -1) : number, (int)bits / 4,
+                      words->bits);
   } else {
-    describe_integer(out, cells, bits);
+    describe_integer(out, words, bits);
   }
-  if (cells->state & IRV_UNDEF) irv_buffer_puts(out, " or another, by undef");
+  if (words->state & IRV_UNDEF) irv_buffer_puts(out, " or another, by undef");
 }
 
 void irv_describe_value(irv_buffer *out, irv_machine *machine, const irv_type *type,
-                        const irv_cell *cells) {
+                        const irv_word *words) {
   if (!irv_type_is_aggregate(type) && !irv_type_is_vector(type)) {
-    if (irv_cells_of(type)) describe_scalar(out, machine, type, cells);
+    if (irv_words_of(type)) describe_scalar(out, machine, type, words);
     return;
   }
   const char *brackets = irv_type_is_vector(type)       ? "<>"
@@ -91,8 +91,8 @@ void irv_describe_value(irv_buffer *out, irv_machine *machine, const irv_type *t
   irv_buffer_putc(out, brackets[0]);
   for (size_t i = 0; i < IRV_MIN(type->count, MAX_MEMBERS); i++) {
     if (i) irv_buffer_puts(out, ", ");
-    irv_describe_value(out, machine, irv_type_member(type, i), cells);
-    cells += irv_cells_of(irv_type_member(type, i));
+    irv_describe_value(out, machine, irv_type_member(type, i), words);
+    words += irv_words_of(irv_type_member(type, i));
   }
   if (type->count > MAX_MEMBERS) irv_buffer_puts(out, ", ...");
   irv_buffer_putc(out, brackets[1]);
@@ -101,7 +101,7 @@ void irv_describe_value(irv_buffer *out, irv_machine *machine, const irv_type *t
 void irv_describe_bytes(irv_buffer *out, irv_machine *machine, const irv_byte *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) {
     size_t pieces = 0;
-    irv_cell pointer = {.block = bytes[i].block};
+    irv_word pointer = {.block = bytes[i].block};
     for (; i + pieces < size && bytes[i + pieces].piece == pieces + 1; pieces++)
       pointer.bits = machine->program->layout->big_endian
                          ? pointer.bits << 8 | bytes[i + pieces].bits
@@ -115,7 +115,7 @@ void irv_describe_bytes(irv_buffer *out, irv_machine *machine, const irv_byte *b
       irv_buffer_puts(out, " ..");
     } else if (bytes[i].state & IRV_POISON) {
       irv_buffer_puts(out, " poison");
-    } else if (bytes[i].state & IRV_UNDEF && bytes[i].loose == 0xFF) {
+    } else if (bytes[i].state & IRV_UNDEF && bytes[i].unknown == 0xFF) {
       irv_buffer_puts(out, " undef");
     } else {
       irv_buffer_printf(out, " %02x", bytes[i].bits);
@@ -175,7 +175,7 @@ void irv_describe_end(irv_buffer *out, irv_machine *machine, const irv_function 
     irv_buffer_puts(out, irv_type_is_void(type) ? "returns" : "returns ");
     irv_describe_value(out, machine, type, run->result);
     irv_buffer_putc(out, '\n');
-    for (size_t i = 0; i < irv_cells_of(type); i++) {
+    for (size_t i = 0; i < irv_words_of(type); i++) {
       if (!(run->result[i].state & IRV_POISON) || !run->result[i].origin) continue;
       irv_describe_origin(out, machine, run->result[i].origin, indent);
       break;
@@ -194,10 +194,10 @@ void irv_describe_end(irv_buffer *out, irv_machine *machine, const irv_function 
 void irv_describe_trace(irv_buffer *out, irv_machine *machine, const char *indent) {
   size_t total = 0, seen = 0;
   for (size_t i = 0; i < machine->trace.count; i++)
-    total += machine->trace.items[i].op->num_cells > 0;
+    total += machine->trace.items[i].op->num_words > 0;
   for (size_t i = 0; i < machine->trace.count; i++) {
     const irv_trace_entry *entry = &machine->trace.items[i];
-    if (!entry->op->num_cells) continue;
+    if (!entry->op->num_words) continue;
     seen++;
     if (seen > TRACE_ENDS && seen + TRACE_ENDS <= total) {
       if (seen == TRACE_ENDS + 1) irv_buffer_printf(out, "%s...\n", indent);

@@ -5,7 +5,7 @@
 
 // Writes a value that is in the run's terms: "-1", "<0x1234 (4660), poison>", "@g+4".
 void irv_describe_value(irv_buffer *out, irv_machine *machine, const irv_type *type,
-                        const irv_cell *cells);
+                        const irv_word *words);
 
 // Writes the name of an object: "@g", "%slot" or "B1".
 void irv_describe_object(irv_buffer *out, const irv_object *object);
@@ -21,5 +21,5 @@ void irv_describe_origin(irv_buffer *out, const irv_machine *machine, uint32_t o
 void irv_describe_end(irv_buffer *out, irv_machine *machine, const irv_function *function,
                       const char *indent);
 
-// Writes a line for each value of a careful run; of a long one, for the first and last few.
+// Writes a line for each value of a checked run; of a long one, for the first and last few.
 void irv_describe_trace(irv_buffer *out, irv_machine *machine, const char *indent);

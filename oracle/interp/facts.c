@@ -57,7 +57,7 @@ irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const ir
   return facts;
 }
 
-bool irv_is_dereferenceable(irv_machine *machine, const irv_cell *pointer, uint64_t size) {
+bool irv_is_dereferenceable(irv_machine *machine, const irv_word *pointer, uint64_t size) {
   irv_object *object = irv_provenance(machine, pointer, size);
   return irv_claim_bytes(object, pointer, size) && !object->dead;
 }
@@ -72,20 +72,20 @@ typedef struct claim {
   bool strict; // breaking it is undefined behaviour
 } claim;
 
-static int order(const irv_cell *cells, const irv_value *bound) {
-  for (size_t word = irv_scalar_cells(bound->type); word-- > 0;)
-    if (cells[word].bits != irv_const_words(bound)[word])
-      return cells[word].bits < irv_const_words(bound)[word] ? -1 : 1;
+static int order(const irv_word *words, const irv_value *bound) {
+  for (size_t part = irv_scalar_words(bound->type); part-- > 0;)
+    if (words[part].bits != irv_const_words(bound)[part])
+      return words[part].bits < irv_const_words(bound)[part] ? -1 : 1;
   return 0;
 }
 
-static bool is_between(const irv_cell *cells, const irv_value *low, const irv_value *high) {
+static bool is_between(const irv_word *words, const irv_value *low, const irv_value *high) {
   if (low == high) return false;
   bool wraps = false;
-  for (size_t word = 0; word < irv_scalar_cells(low->type); word++)
-    if (irv_const_words(low)[word] != irv_const_words(high)[word])
-      wraps = irv_const_words(low)[word] > irv_const_words(high)[word];
-  const bool from_low = order(cells, low) >= 0, below_high = order(cells, high) < 0;
+  for (size_t part = 0; part < irv_scalar_words(low->type); part++)
+    if (irv_const_words(low)[part] != irv_const_words(high)[part])
+      wraps = irv_const_words(low)[part] > irv_const_words(high)[part];
+  const bool from_low = order(words, low) >= 0, below_high = order(words, high) < 0;
   return wraps ? from_low || below_high : from_low && below_high;
 }
 
@@ -96,25 +96,25 @@ static const irv_value *bound_of(const claim *c, size_t index) {
 static size_t num_bounds(const claim *c) { return c->range ? 2 : c->ranges->num_operands; }
 
 static bool holds(irv_machine *machine, const claim *c, const irv_type *scalar,
-                  const irv_cell *cells) {
+                  const irv_word *words) {
   switch (c->kind) {
-  case NOT_NULL: return cells->bits;
-  case ALIGNED: return irv_is_aligned(machine, cells, c->number);
+  case NOT_NULL: return words->bits;
+  case ALIGNED: return irv_is_aligned(machine, words, c->number);
   case NOT_IN_CLASS:
     if (irv_float_format_of(scalar))
-      return !(irv_float_class(irv_float_format_of(scalar), cells->bits) & c->number);
+      return !(irv_float_class(irv_float_format_of(scalar), words->bits) & c->number);
     return !irv_stop(machine, IRV_END_UNSUPPORTED, irv_type_kind_spelling(scalar->kind));
   case IN_RANGE: break;
   }
   for (size_t i = 0; i + 1 < num_bounds(c); i += 2)
-    if (is_between(cells, bound_of(c, i), bound_of(c, i + 1))) return true;
+    if (is_between(words, bound_of(c, i), bound_of(c, i + 1))) return true;
   return false;
 }
 
-// Tries the claim on telling values of a loose scalar. Returns whether it held on all, and sets
+// Tries the claim on telling values of a unknown scalar. Returns whether it held on all, and sets
 // `conclusive` if then it holds on every value.
 static bool holds_throughout(irv_machine *machine, const claim *c, const irv_type *scalar,
-                             const irv_cell *cell, bool *conclusive) {
+                             const irv_word *word, bool *conclusive) {
   const irv_float_format *format = irv_float_format_of(scalar);
   const uint64_t sign = UINT64_C(1) << (irv_scalar_bits(machine->program->layout, scalar) - 1);
   uint64_t samples[] = {0, UINT64_MAX, sign, ~sign, 1, sign | 1, 0, 0, 0, 0, 0};
@@ -128,51 +128,51 @@ static bool holds_throughout(irv_machine *machine, const claim *c, const irv_typ
     samples[9] = 2 * format->quiet;
     samples[10] = 2 * format->quiet | sign;
   }
-  const int count = __builtin_popcountll(cell->loose);
+  const int count = __builtin_popcountll(word->unknown);
   *conclusive = count <= 8 || c->kind == NOT_NULL || c->kind == ALIGNED;
   for (size_t i = 0; i < (count <= 8 ? (size_t)1 << count : IRV_COUNT_OF(samples)); i++) {
-    irv_cell sample = *cell;
-    sample.bits &= ~cell->loose;
-    sample.bits |= count <= 8 ? irv_deposit(i, cell->loose) : samples[i] & cell->loose;
-    if (cell->state & IRV_IS_NAN && format && !irv_float_is_nan(format, sample.bits)) continue;
+    irv_word sample = *word;
+    sample.bits &= ~word->unknown;
+    sample.bits |= count <= 8 ? irv_deposit(i, word->unknown) : samples[i] & word->unknown;
+    if (word->state & IRV_IS_NAN && format && !irv_float_is_nan(format, sample.bits)) continue;
     if (!holds(machine, c, scalar, &sample)) return false;
   }
   return true;
 }
 
 static void check_scalar(irv_machine *machine, const claim *c, const irv_type *scalar,
-                         irv_cell *cells) {
-  if (cells->state & IRV_POISON) return;
-  const uint32_t words = irv_scalar_cells(scalar);
-  bool broken = !holds(machine, c, scalar, cells), unsure = false;
-  if (cells->state & IRV_VAGUE && machine->run.inexact) {
+                         irv_word *words) {
+  if (words->state & IRV_POISON) return;
+  const uint32_t per_scalar = irv_scalar_words(scalar);
+  bool broken = !holds(machine, c, scalar, words), unsure = false;
+  if (words->state & IRV_UNKNOWN_BITS && machine->run.inexact) {
     broken = false;
     unsure = true;
-  } else if (cells->state && !broken) {
+  } else if (words->state && !broken) {
     bool conclusive = false;
-    const bool held = words > 1 || holds_throughout(machine, c, scalar, cells, &conclusive);
-    broken = !held && cells->state == IRV_UNDEF;
+    const bool held = per_scalar > 1 || holds_throughout(machine, c, scalar, words, &conclusive);
+    broken = !held && words->state == IRV_UNDEF;
     unsure = !held || !conclusive;
   }
   if (broken && c->strict) irv_undefined(machine, c->broken);
-  if (broken) irv_make_poison(machine, cells, words, c->broken);
+  if (broken) irv_make_poison(machine, words, per_scalar, c->broken);
   machine->run.open |= unsure && c->strict;
-  for (size_t i = 0; unsure && !broken && i < words; i++)
-    cells[i].state |= IRV_VAGUE | IRV_MAYBE_POISON;
+  for (size_t i = 0; unsure && !broken && i < per_scalar; i++)
+    words[i].state |= IRV_UNKNOWN_BITS | IRV_MAYBE_POISON;
 }
 
-static void check(irv_machine *machine, claim c, const irv_type *type, irv_cell *cells) {
-  for (uint32_t at = 0, count = irv_cells_of(type); at < count;) {
+static void check(irv_machine *machine, claim c, const irv_type *type, irv_word *words) {
+  for (uint32_t at = 0, count = irv_words_of(type); at < count;) {
     const irv_type *scalar = irv_scalar_at(type, at);
-    check_scalar(machine, &c, scalar, cells + at);
-    at += irv_scalar_cells(scalar);
+    check_scalar(machine, &c, scalar, words + at);
+    at += irv_scalar_words(scalar);
   }
 }
 
-static void require_noundef(irv_machine *machine, const irv_type *type, const irv_cell *cells) {
-  for (size_t i = 0, count = irv_cells_of(type); i < count; i++)
-    if (cells[i].state)
-      irv_require_defined(machine, &cells[i], "a noundef value is poison or undef");
+static void require_noundef(irv_machine *machine, const irv_type *type, const irv_word *words) {
+  for (size_t i = 0, count = irv_words_of(type); i < count; i++)
+    if (words[i].state)
+      irv_require_defined(machine, &words[i], "a noundef value is poison or undef");
 }
 
 static bool is_null_valid_throughout(const irv_program *program) {
@@ -181,7 +181,7 @@ static bool is_null_valid_throughout(const irv_program *program) {
   return true;
 }
 
-static void require_dereferenceable(irv_machine *machine, const irv_cell *pointer, uint64_t size,
+static void require_dereferenceable(irv_machine *machine, const irv_word *pointer, uint64_t size,
                                     bool or_null, const irv_facts *facts) {
   // The LangRef does not say what dereferenceable_or_null makes of poison.
   if (or_null && pointer->state & (IRV_POISON | IRV_UNDEF) && machine->setting.is_target) return;
@@ -198,35 +198,35 @@ static void require_dereferenceable(irv_machine *machine, const irv_cell *pointe
 }
 
 void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_type *type,
-                     irv_cell *cells) {
+                     irv_word *words) {
   for (size_t i = 0; i < 2 && facts->ranges[i]; i++)
     check(machine,
           (claim){IN_RANGE, .range = facts->ranges[i], .broken = "a value is out of its range"},
-          type, cells);
+          type, words);
   if (facts->nonnull)
-    check(machine, (claim){NOT_NULL, .broken = "a nonnull pointer is null"}, type, cells);
+    check(machine, (claim){NOT_NULL, .broken = "a nonnull pointer is null"}, type, words);
   // The alignment of a byval argument is that of the copy, which is all that a target is held to.
   if (facts->align > 1 && !(facts->byval && machine->setting.is_target))
     check(
         machine,
         (claim){ALIGNED, facts->align, .broken = "a pointer is less aligned than it is said to be"},
-        type, cells);
+        type, words);
   if (facts->excluded_classes)
     check(machine,
           (claim){NOT_IN_CLASS, facts->excluded_classes, .broken = "nofpclass rules the value out"},
-          type, cells);
-  if (facts->noundef) require_noundef(machine, type, cells);
+          type, words);
+  if (facts->noundef) require_noundef(machine, type, words);
   if (!irv_type_is_pointer(type)) return;
   // Passes replace such an argument with poison where it is unused.
   if (facts->pointee && !machine->setting.is_target)
-    require_dereferenceable(machine, cells, facts->pointee, false, facts);
-  if ((facts->dereferenceable || facts->pointee) && !cells->bits && !type->address_space &&
+    require_dereferenceable(machine, words, facts->pointee, false, facts);
+  if ((facts->dereferenceable || facts->pointee) && !words->bits && !type->address_space &&
       !machine->setting.is_target && !is_null_valid_throughout(machine->program))
-    irv_doubt(machine, "null is used where it is not valid");
+    irv_approximate(machine, "null is used where it is not valid");
   if (facts->dereferenceable)
-    require_dereferenceable(machine, cells, facts->dereferenceable, false, facts);
+    require_dereferenceable(machine, words, facts->dereferenceable, false, facts);
   if (facts->dereferenceable_or_null)
-    require_dereferenceable(machine, cells, facts->dereferenceable_or_null, true, facts);
+    require_dereferenceable(machine, words, facts->dereferenceable_or_null, true, facts);
 }
 
 static uint64_t number_in(const irv_md_node *node) {
@@ -235,7 +235,7 @@ static uint64_t number_in(const irv_md_node *node) {
   return value && irv_const_to_uint(value, &number) ? number : 0;
 }
 
-void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_cell *result) {
+void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_word *result) {
   const irv_type *type = op->value->type;
   const bool strict = machine->program->rules.bad_metadata_is_ub && !machine->setting.is_target;
   irv_facts facts = {.lasting = true};
@@ -254,7 +254,9 @@ void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_cell *result
       if (object) object->must_stay = true;
       break;
     }
-    case IRV_KIND_NOALIAS_ADDRSPACE: irv_doubt(machine, "metadata that is not modelled"); break;
+    case IRV_KIND_NOALIAS_ADDRSPACE:
+      irv_approximate(machine, "metadata that is not modelled");
+      break;
     default: break;
     }
     if (c.broken) check(machine, c, type, result);

@@ -53,27 +53,27 @@ static inline const irv_type *irv_op_type(const irv_op *op, size_t index) {
 bool irv_starts_dormant(const irv_value *alloca);
 
 // Goes along an edge.
-void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_cell *cells);
+void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_word *words);
 
-// Evaluates one lane, whatever the state of its operands. `lane` is its number, for pins.
-void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_cell *const *in,
-                  irv_cell *out, uint32_t lane);
+// Evaluates one lane, whatever the state of its operands. `lane` is its number, for fixed choices.
+void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word *const *in,
+                  irv_word *out, uint32_t lane);
 
 // The part of irv_evaluate() for operands that are undef or vague, but not poison.
-void irv_evaluate_loose(irv_machine *machine, const irv_scalar_op *op, const irv_cell *const *in,
-                        irv_cell *out, uint32_t lane);
+void irv_evaluate_unknown_bits(irv_machine *machine, const irv_scalar_op *op,
+                               const irv_word *const *in, irv_word *out, uint32_t lane);
 
 // Computes `op` on the operands' `bits`.
-irv_yield irv_compute(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out,
+irv_yield irv_compute(const irv_scalar_op *op, const irv_word *const *in, irv_word *out,
                       irv_leeway *leeway);
 
 // Ends the run, or makes the result poison, because `op` yielded that.
 void irv_yield_failure(irv_machine *machine, const irv_scalar_op *op, irv_yield yield,
-                       irv_cell *out);
+                       irv_word *out);
 
 // Applies an op's fast-math flags to a result that it did not compute.
-void irv_apply_fast_math(irv_machine *machine, const irv_op *op, irv_cell *result);
+void irv_apply_fast_math(irv_machine *machine, const irv_op *op, irv_word *result);
 
 // Sets `out` to the scalar `yes` or `no`, as `condition` says.
-void irv_select_scalar(irv_machine *machine, const irv_type *scalar, const irv_cell *condition,
-                       const irv_cell *yes, const irv_cell *no, irv_cell *out);
+void irv_select_scalar(irv_machine *machine, const irv_type *scalar, const irv_word *condition,
+                       const irv_word *yes, const irv_word *no, irv_word *out);

@@ -3,7 +3,7 @@
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/handlers.h"
 
-irv_yield irv_compute(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out,
+irv_yield irv_compute(const irv_scalar_op *op, const irv_word *const *in, irv_word *out,
                       irv_leeway *leeway) {
   if (!irv_is_integer_op(op)) return irv_real_op(op, in, out, leeway);
   leeway->count = 0;
@@ -38,13 +38,13 @@ static const char *poison_cause(const irv_scalar_op *op) {
 }
 
 void irv_yield_failure(irv_machine *machine, const irv_scalar_op *op, irv_yield yield,
-                       irv_cell *out) {
+                       irv_word *out) {
   if (yield == IRV_YIELD_UB) {
     const bool is_signed = op->code == IRV_OP_SDIV || op->code == IRV_OP_SREM;
     irv_undefined(machine, is_signed ? "division by zero, or of the least integer by -1"
                                      : "division by zero");
   }
-  irv_make_poison(machine, out, irv_scalar_cells(op->out), poison_cause(op));
+  irv_make_poison(machine, out, irv_scalar_words(op->out), poison_cause(op));
 }
 
 static bool divides(const irv_scalar_op *op) {
@@ -52,57 +52,57 @@ static bool divides(const irv_scalar_op *op) {
 }
 
 // A poison dividend may be the least integer, so the divisor can still make the division undefined.
-static void divide_poison(irv_machine *machine, const irv_scalar_op *op, const irv_cell *divisor,
-                          irv_cell *out, uint32_t lane) {
-  const uint32_t words = irv_scalar_cells(op->out);
-  irv_cell *least = IRV_NEW_ARRAY(irv_cell, words);
-  least[words - 1].bits = UINT64_C(1) << (op->in_bits - 1) % 64;
-  irv_evaluate(machine, op, (const irv_cell *[]){least, divisor}, out, lane);
+static void divide_poison(irv_machine *machine, const irv_scalar_op *op, const irv_word *divisor,
+                          irv_word *out, uint32_t lane) {
+  const uint32_t per_scalar = irv_scalar_words(op->out);
+  irv_word *least = IRV_NEW_ARRAY(irv_word, per_scalar);
+  least[per_scalar - 1].bits = UINT64_C(1) << (op->in_bits - 1) % 64;
+  irv_evaluate(machine, op, (const irv_word *[]){least, divisor}, out, lane);
   free(least);
 }
 
-void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_cell *const *in,
-                  irv_cell *out, uint32_t lane) {
-  const uint32_t words = irv_scalar_cells(op->out);
-  const irv_cell *poison = NULL;
+void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word *const *in,
+                  irv_word *out, uint32_t lane) {
+  const uint32_t per_scalar = irv_scalar_words(op->out);
+  const irv_word *poison = NULL;
   uint8_t states = 0;
   for (size_t i = op->arity; i-- > 0;) {
     states |= in[i]->state;
     if (in[i]->state & IRV_POISON) poison = in[i];
   }
   if (poison) {
-    const irv_cell result = *poison;
+    const irv_word result = *poison;
     if (divides(op) && in[1]->state & IRV_POISON)
       irv_require_defined(machine, in[1], "division by poison");
     else if (divides(op))
       divide_poison(machine, op, in[1], out, lane);
-    for (size_t i = 0; i < words; i++) out[i] = result;
+    for (size_t i = 0; i < per_scalar; i++) out[i] = result;
     return;
   }
   if (states) {
-    irv_evaluate_loose(machine, op, in, out, lane);
+    irv_evaluate_unknown_bits(machine, op, in, out, lane);
     return;
   }
   irv_leeway leeway;
   const irv_yield yield = irv_compute(op, in, out, &leeway);
-  for (size_t i = 0; i < words; i++) out[i] = (irv_cell){.bits = out[i].bits};
-  if (words > 1) machine->run.steps += (uint64_t)words * words / 16 + 4;
+  for (size_t i = 0; i < per_scalar; i++) out[i] = (irv_word){.bits = out[i].bits};
+  if (per_scalar > 1) machine->run.steps += (uint64_t)per_scalar * per_scalar / 16 + 4;
   if (yield != IRV_YIELD_VALUE)
     irv_yield_failure(machine, op, yield, out);
   else if (leeway.count > 1 || leeway.inexact)
     irv_choose_result(machine, op, &leeway, out, lane);
 }
 
-static irv_cell *each_lane(irv_machine *machine, const irv_op *op, const irv_scalar_op *scalar,
-                           const irv_cell *cells, irv_cell *out) {
-  const irv_cell *in[IRV_MAX_ARITY];
+static irv_word *each_lane(irv_machine *machine, const irv_op *op, const irv_scalar_op *scalar,
+                           const irv_word *words, irv_word *out) {
+  const irv_word *in[IRV_MAX_ARITY];
   uint32_t strides[IRV_MAX_ARITY];
   for (size_t i = 0; i < scalar->arity; i++) {
-    in[i] = cells + op->in[i];
-    strides[i] = irv_type_is_vector(irv_op_type(op, i)) ? irv_scalar_cells(scalar->in[i]) : 0;
+    in[i] = words + op->in[i];
+    strides[i] = irv_type_is_vector(irv_op_type(op, i)) ? irv_scalar_words(scalar->in[i]) : 0;
   }
   const uint32_t lanes = irv_lanes_of(irv_op_type(op, 0));
-  for (uint32_t lane = 0; lane < lanes; lane++, out += irv_scalar_cells(scalar->out)) {
+  for (uint32_t lane = 0; lane < lanes; lane++, out += irv_scalar_words(scalar->out)) {
     irv_evaluate(machine, scalar, in, out, lane);
     for (size_t i = 0; i < scalar->arity; i++) in[i] += strides[i];
   }
@@ -110,53 +110,54 @@ static irv_cell *each_lane(irv_machine *machine, const irv_op *op, const irv_sca
   return out;
 }
 
-void irv_do_lanes(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  irv_cell *rest = each_lane(machine, op, &op->scalar, cells, cells + op->out);
+void irv_do_lanes(irv_machine *machine, const irv_op *op, irv_word *words) {
+  irv_word *rest = each_lane(machine, op, &op->scalar, words, words + op->out);
   if (op->value->type->kind != IRV_TYPE_STRUCT) return;
   irv_scalar_op second = op->scalar;
   second.part = 1;
   second.out = irv_type_scalar(op->value->type->members[1]);
   second.out_bits = second.out->bits;
-  each_lane(machine, op, &second, cells, rest);
+  each_lane(machine, op, &second, words, rest);
 }
 
 // The exceptions that it may raise are not modelled.
-void irv_do_constrained(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_constrained(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_scalar_op scalar = op->scalar;
-  if (scalar.rounding == IRV_ROUND_DYNAMIC) scalar.rounding = machine->world->rounding;
+  if (scalar.rounding == IRV_ROUND_DYNAMIC) scalar.rounding = machine->input->rounding;
   // Naming a mode promises that it is the dynamic one.
-  if (scalar.rounding != machine->world->rounding && !machine->setting.is_target)
-    irv_doubt(machine, "the rounding mode is not the one that the operation names");
+  if (scalar.rounding != machine->input->rounding && !machine->setting.is_target)
+    irv_approximate(machine, "the rounding mode is not the one that the operation names");
   machine->run.lenient = true;
-  each_lane(machine, op, &scalar, cells, cells + op->out);
+  each_lane(machine, op, &scalar, words, words + op->out);
 }
 
-void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_word *words) {
   const bool has_start = op->scalar.code == IRV_OP_FADD || op->scalar.code == IRV_OP_FMUL;
-  const uint32_t words = op->num_cells, lanes = irv_lanes_of(irv_op_type(op, has_start));
-  const irv_cell *vector = cells + op->in[has_start];
-  irv_cell *total = cells + op->in[0], *out = cells + op->out; // the call's own copy
-  // Pins name an instruction's operands and result, which these steps are not.
-  const bool careful = machine->policy.careful;
-  machine->policy.careful = false;
+  const uint32_t per_scalar = op->num_words, lanes = irv_lanes_of(irv_op_type(op, has_start));
+  const irv_word *vector = words + op->in[has_start];
+  irv_word *total = words + op->in[0], *out = words + op->out; // the call's own copy
+  // Fixed choices name an instruction's operands and result, which these steps are not.
+  const bool checked = machine->policy.checked;
+  machine->policy.checked = false;
   const irv_float_format *format = has_start ? NULL : irv_float_format_of(op->scalar.out);
   for (size_t lane = 0; format && lane < lanes; lane++)
     if (irv_float_class(format, vector[lane].bits) == IRV_FP_SNAN)
-      irv_doubt(machine, "a signalling NaN in a reduction, whose order is open");
-  irv_copy_cells(out, total, words);
+      irv_approximate(machine, "a signalling NaN in a reduction, whose order is open");
+  irv_copy_words(out, total, per_scalar);
   if (lanes == 1 && !has_start && irv_type_is_float(op->scalar.out))
-    irv_evaluate(machine, &op->scalar, (const irv_cell *[]){total, total}, out, 0);
+    irv_evaluate(machine, &op->scalar, (const irv_word *[]){total, total}, out, 0);
   for (size_t lane = !has_start; lane < lanes; lane++) {
-    irv_evaluate(machine, &op->scalar, (const irv_cell *[]){total, vector + lane * words}, out, 0);
-    irv_copy_cells(total, out, words);
+    irv_evaluate(machine, &op->scalar, (const irv_word *[]){total, vector + lane * per_scalar}, out,
+                 0);
+    irv_copy_words(total, out, per_scalar);
   }
-  machine->policy.careful = careful;
+  machine->policy.checked = checked;
   machine->run.steps += lanes;
 }
 
-void irv_apply_fast_math(irv_machine *machine, const irv_op *op, irv_cell *result) {
+void irv_apply_fast_math(irv_machine *machine, const irv_op *op, irv_word *result) {
   const irv_flags flags = op->operation->flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF | IRV_FLAG_NSZ);
-  if (!flags || !op->num_cells) return;
+  if (!flags || !op->num_words) return;
   const irv_type *type = irv_scalar_at(op->value->type, 0);
   if (!irv_float_format_of(type)) {
     irv_stop(machine, IRV_END_UNSUPPORTED, irv_type_kind_spelling(type->kind));
@@ -164,8 +165,8 @@ void irv_apply_fast_math(irv_machine *machine, const irv_op *op, irv_cell *resul
   }
   irv_scalar_op identity = irv_plan_scalar(machine->program, IRV_OP_PHI, type, 1);
   identity.flags = flags;
-  for (uint32_t lane = 0; lane < op->num_cells; lane++) {
-    const irv_cell before = result[lane];
-    irv_evaluate(machine, &identity, (const irv_cell *[]){&before}, &result[lane], lane);
+  for (uint32_t lane = 0; lane < op->num_words; lane++) {
+    const irv_word before = result[lane];
+    irv_evaluate(machine, &identity, (const irv_word *[]){&before}, &result[lane], lane);
   }
 }

@@ -5,7 +5,7 @@
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/promises.h"
 
-static void leave(irv_machine *machine, irv_cell *result, size_t count, bool unwinds) {
+static void leave(irv_machine *machine, irv_word *result, size_t count, bool unwinds) {
   const irv_frame *frame = machine->frame;
   if (frame->num_views) irv_end_views(machine, result, count, unwinds);
   for (size_t i = 0; i < count; i++) {
@@ -20,10 +20,10 @@ static void leave(irv_machine *machine, irv_cell *result, size_t count, bool unw
   if (machine->cycle.depth > machine->depth) machine->cycle.op = NULL;
 }
 
-static void check_returned(irv_machine *machine, const irv_frame *frame, irv_cell *result,
+static void check_returned(irv_machine *machine, const irv_frame *frame, irv_word *result,
                            size_t count) {
   const irv_function *function = frame->code->function;
-  const irv_cell *argument = frame->cells;
+  const irv_word *argument = frame->words;
   for (size_t i = 0; i < function->num_arguments; i++) {
     const irv_type *type = irv_function_argument(function, i)->type;
     const bool returned =
@@ -34,45 +34,45 @@ static void check_returned(irv_machine *machine, const irv_frame *frame, irv_cel
           type == irv_function_type(function)->element && !(argument[at].state | result[at].state);
       if (comparable && argument[at].bits != result[at].bits)
         irv_undefined(machine, "the result is not the argument marked `returned`");
-      if (!comparable && !machine->setting.is_target && !irv_cell_equal(argument + at, result + at))
-        irv_doubt(machine, "the result may not be the argument marked `returned`");
+      if (!comparable && !machine->setting.is_target && !irv_word_equal(argument + at, result + at))
+        irv_approximate(machine, "the result may not be the argument marked `returned`");
       if (type != irv_function_type(function)->element) break;
     }
-    argument += irv_cells_of(type);
+    argument += irv_words_of(type);
   }
 }
 
 static void check_noalias_result(irv_machine *machine, const irv_frame *frame,
-                                 const irv_cell *result) {
+                                 const irv_word *result) {
   if (result->state || !result->bits) return;
   const irv_object *object = irv_base_at(machine, result->block);
   if (object && object->birth <= frame->birth)
     irv_undefined(machine, "a noalias result points to an older object");
 }
 
-void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_ret(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_frame *frame = machine->frame;
   const irv_function *function = frame->code->function;
   const irv_type *type = irv_function_type(function)->element;
-  const size_t count = irv_cells_of(type);
+  const size_t count = irv_words_of(type);
   const irv_op *call = frame->call;
-  irv_cell *outer = call ? machine->frames.items[machine->depth - 2]->cells : NULL;
+  irv_word *outer = call ? machine->frames.items[machine->depth - 2]->words : NULL;
   // The frame is finished with, so at the top its own slot can hold the result.
-  irv_cell *result = call ? outer + call->out : cells + (count ? op->in[0] : 0);
+  irv_word *result = call ? outer + call->out : words + (count ? op->in[0] : 0);
   const bool has_attrs = irv_attrs_of_result(irv_attrs_of_callee(function)) ||
                          irv_attrs_of_result(irv_attrs_of_call(call));
   if (count && (irv_attrs_of_callee(function) || irv_attrs_of_call(call)))
-    check_returned(machine, frame, cells + op->in[0], count);
-  if (call && count) irv_copy_cells(result, cells + op->in[0], count);
+    check_returned(machine, frame, words + op->in[0], count);
+  if (call && count) irv_copy_words(result, words + op->in[0], count);
   if (has_attrs && irv_type_is_pointer(type) &&
       irv_result_facts(machine, call, function).promises.noalias)
     check_noalias_result(machine, frame, result);
   if (irv_function_has_attr(function, IRV_ATTR_NORETURN))
     irv_undefined(machine, "a noreturn function returns");
-  for (uint32_t at = 0; !call && at < count && irv_pinned(machine, 0);) {
+  for (uint32_t at = 0; !call && at < count && irv_fixed_value(machine, 0);) {
     const irv_type *scalar = irv_scalar_at(type, at);
     irv_observe(machine, result + at, irv_scalar_bits(machine->program->layout, scalar), 0, at);
-    at += irv_scalar_cells(scalar);
+    at += irv_scalar_words(scalar);
   }
   leave(machine, result, count, false);
   if (call) {
@@ -90,7 +90,7 @@ void irv_do_ret(irv_machine *machine, const irv_op *op, irv_cell *cells) {
 void irv_unwind(irv_machine *machine) {
   for (const irv_op *op = machine->run.op; irv_running(machine);) {
     if (op->operation->code == IRV_OP_INVOKE) {
-      irv_take_edge(machine, &op->edges[1], machine->frame->cells);
+      irv_take_edge(machine, &op->edges[1], machine->frame->words);
       return;
     }
     if (machine->frame->nounwind) irv_undefined(machine, "a nounwind function unwinds");
@@ -100,19 +100,19 @@ void irv_unwind(irv_machine *machine) {
   }
 }
 
-void irv_do_resume(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  (void)op, (void)cells;
+void irv_do_resume(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)op, (void)words;
   irv_unwind(machine);
 }
 
 // The personality decides whether a pad is entered and what it yields, and is not modelled. Any
 // personality enters one that cleans up or catches everything.
-void irv_do_landingpad(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_landingpad(irv_machine *machine, const irv_op *op, irv_word *words) {
   bool entered = op->operation->flags & IRV_FLAG_CLEANUP;
   for (size_t i = 0; i < op->value->num_operands; i++)
     entered |=
         irv_type_is_pointer(irv_op_type(op, i)) && irv_const_is_null(irv_operand(op->value, i));
-  if (!entered) irv_doubt(machine, "a landing pad that catches some exceptions only");
+  if (!entered) irv_approximate(machine, "a landing pad that catches some exceptions only");
   machine->run.lenient = true;
-  for (size_t i = 0; i < op->num_cells; i++) cells[op->out + i] = (irv_cell){.bits = 1};
+  for (size_t i = 0; i < op->num_words; i++) words[op->out + i] = (irv_word){.bits = 1};
 }

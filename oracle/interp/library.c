@@ -10,35 +10,35 @@ static bool is_named(const irv_op *op, const char *name) {
   return !strcmp(op->library->name, name);
 }
 
-static void do_integer_function(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *x = cells + op->in[0];
+static void do_integer_function(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *x = words + op->in[0];
   const uint64_t bits = x->bits;
   if (is_named(op, "isdigit"))
-    irv_return_integer(op, cells, bits - '0' < 10);
+    irv_return_integer(op, words, bits - '0' < 10);
   else if (is_named(op, "isascii"))
-    irv_return_integer(op, cells, bits < 128);
+    irv_return_integer(op, words, bits < 128);
   else if (is_named(op, "toascii"))
-    irv_return_integer(op, cells, bits & 127);
+    irv_return_integer(op, words, bits & 127);
   else if (op->library->name[1] == 'f')
-    irv_return_integer(op, cells, (uint64_t)__builtin_ffsll((long long)bits));
+    irv_return_integer(op, words, (uint64_t)__builtin_ffsll((long long)bits));
   else
-    irv_return_integer(op, cells, bits ? 64 - (uint64_t)__builtin_clzll(bits) : 0);
+    irv_return_integer(op, words, bits ? 64 - (uint64_t)__builtin_clzll(bits) : 0);
   if (x->state & IRV_POISON)
-    cells[op->out] = *x;
+    words[op->out] = *x;
   else if (x->state)
-    irv_doubt(machine, "a library function on undef");
+    irv_approximate(machine, "a library function on undef");
 }
 
 // Where there is an outside, these are calls like any other to it.
-static void do_exit(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+static void do_exit(irv_machine *machine, const irv_op *op, irv_word *words) {
   if (machine->setting.source) {
-    irv_call_unknown(machine, op, irv_call_function(irv_as_inst(op->value)), cells);
+    irv_call_unknown(machine, op, irv_call_function(irv_as_inst(op->value)), words);
     irv_undefined(machine, "a noreturn call returns");
     return;
   }
   machine->run.exited = !is_named(op, "abort");
   if (machine->run.exited)
-    machine->run.exit_status = irv_signed_of(cells[op->in[0]].bits, irv_op_type(op, 0)->bits);
+    machine->run.exit_status = irv_signed_of(words[op->in[0]].bits, irv_op_type(op, 0)->bits);
   irv_stop(machine, IRV_END_NEVER, "it calls abort");
 }
 

@@ -30,10 +30,10 @@ irv_handler irv_do_printf, irv_do_puts, irv_do_putchar;
 
 // Appends the C string at a pointer, or its first `limit` bytes. Returns false if the run has
 // ended.
-bool irv_read_string(irv_machine *machine, const irv_cell *pointer, uint64_t limit,
+bool irv_read_string(irv_machine *machine, const irv_word *pointer, uint64_t limit,
                      irv_buffer *out);
 
 // Sets the integer that a call returns.
-static inline void irv_return_integer(const irv_op *op, irv_cell *cells, uint64_t number) {
-  cells[op->out] = (irv_cell){.bits = number & irv_low_mask(op->value->type->bits)};
+static inline void irv_return_integer(const irv_op *op, irv_word *words, uint64_t number) {
+  words[op->out] = (irv_word){.bits = number & irv_low_mask(op->value->type->bits)};
 }

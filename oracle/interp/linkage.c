@@ -12,7 +12,7 @@ static const irv_global *first_of_kind(const irv_module *module, irv_value_kind 
   }
 }
 
-const irv_global *irv_global_twin(const irv_global *global, const irv_module *other) {
+const irv_global *irv_global_counterpart(const irv_global *global, const irv_module *other) {
   if (global->module == other) return global;
   if (global->value.name) return irv_module_find(other, global->value.name);
   // Unnamed globals pair up in order, if neither module has lost one.
@@ -21,10 +21,10 @@ const irv_global *irv_global_twin(const irv_global *global, const irv_module *ot
     if (g == global) before = ours;
     ours += !g->value.name;
   }
-  const irv_global *twin = NULL;
+  const irv_global *counterpart = NULL;
   for (const irv_global *g = first_of_kind(other, global->value.kind); g; g = g->next)
-    if (!g->value.name && theirs++ == before) twin = g;
-  return ours == theirs ? twin : NULL;
+    if (!g->value.name && theirs++ == before) counterpart = g;
+  return ours == theirs ? counterpart : NULL;
 }
 
 // Compares constants of two modules. Their nesting is bounded by the parser.
@@ -68,8 +68,8 @@ static bool has_final_initializer(const irv_global *global) {
 
 irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
                                    const irv_module *target, bool local_view) {
-  const irv_global *before = irv_global_twin(global, source);
-  const irv_global *after = irv_global_twin(global, target);
+  const irv_global *before = irv_global_counterpart(global, source);
+  const irv_global *after = irv_global_counterpart(global, target);
   const irv_global *known = before ? before : global;
   const bool paired = before && after && before->value.kind == after->value.kind;
   const bool local = irv_global_is_local(known);

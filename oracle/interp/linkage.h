@@ -14,7 +14,7 @@ typedef enum irv_global_role {
 } irv_global_role;
 
 // Returns the global of module `other` that stands for `global`, or NULL.
-const irv_global *irv_global_twin(const irv_global *global, const irv_module *other);
+const irv_global *irv_global_counterpart(const irv_global *global, const irv_module *other);
 
 // Returns the role of a variable or function of either module. With `local_view`, the subject is
 // known to look at one function at a time, so that an internal variable may hold anything.

@@ -25,12 +25,12 @@ void irv_stop_forever(irv_machine *machine, bool in_callee) {
   for (size_t i = 0; i < machine->depth && !in_callee && !machine->setting.is_target; i++) {
     const irv_frame *frame = machine->frames.items[i];
     if (frame->mustprogress || frame->code->has_progress_metadata)
-      irv_doubt(machine, "an endless loop that may have to make progress");
+      irv_approximate(machine, "an endless loop that may have to make progress");
   }
   irv_stop(machine, IRV_END_NEVER, in_callee ? "a callee never returns" : "it loops for ever");
 }
 
-void irv_make_poison(irv_machine *machine, irv_cell *cells, size_t count, const char *why) {
+void irv_make_poison(irv_machine *machine, irv_word *words, size_t count, const char *why) {
   const irv_op *op = machine->run.op;
   const irv_value *value = op ? op->value : NULL;
   irv_map_entry *entry = irv_map_at(&machine->origin_numbers, value ? (const void *)value : why);
@@ -39,29 +39,29 @@ void irv_make_poison(irv_machine *machine, irv_cell *cells, size_t count, const 
     entry->number = machine->origins.count;
   }
   for (size_t i = 0; i < count; i++)
-    cells[i] = (irv_cell){.origin = (uint32_t)entry->number, .state = IRV_POISON};
+    words[i] = (irv_word){.origin = (uint32_t)entry->number, .state = IRV_POISON};
 }
 
-void irv_spread_poison(irv_machine *machine, irv_cell *cells, size_t count, uint32_t earlier) {
-  irv_make_poison(machine, cells, count, "some of its bits are poison, and so all are");
-  irv_origin *origin = &machine->origins.items[cells->origin - 1];
+void irv_spread_poison(irv_machine *machine, irv_word *words, size_t count, uint32_t earlier) {
+  irv_make_poison(machine, words, count, "some of its bits are poison, and so all are");
+  irv_origin *origin = &machine->origins.items[words->origin - 1];
   origin->spreads = true;
-  if (earlier < cells->origin) origin->earlier = earlier;
+  if (earlier < words->origin) origin->earlier = earlier;
 }
 
-bool irv_require_defined(irv_machine *machine, const irv_cell *cell, const char *why) {
-  if (cell->state & IRV_POISON && irv_running(machine)) {
+bool irv_require_defined(irv_machine *machine, const irv_word *word, const char *why) {
+  if (word->state & IRV_POISON && irv_running(machine)) {
     machine->run.by_poison = true;
-    machine->run.blamed_origin = cell->origin;
+    machine->run.blamed_origin = word->origin;
   }
-  if (cell->state & IRV_POISON || irv_varies(cell)) return irv_undefined(machine, why);
-  if (cell->state & (IRV_UNDEF | IRV_MAYBE_POISON)) machine->run.open = true;
+  if (word->state & IRV_POISON || irv_varies(word)) return irv_undefined(machine, why);
+  if (word->state & (IRV_UNDEF | IRV_MAYBE_POISON)) machine->run.open = true;
   return true;
 }
 
 static void reset(irv_machine *machine, const irv_policy *policy) {
   machine->policy = *policy;
-  machine->run = (irv_run_state){.rng = {policy->whim}};
+  machine->run = (irv_run_state){.rng = {policy->seed}};
   machine->serial++;
   machine->depth = 0;
   machine->frame = NULL;
@@ -77,46 +77,46 @@ static void reset(irv_machine *machine, const irv_policy *policy) {
   if (machine->pool.chunks) irv_pool_clear(&machine->pool);
 }
 
-static void trace(irv_machine *machine, const irv_op *op, const irv_cell *cells, size_t depth) {
+static void trace(irv_machine *machine, const irv_op *op, const irv_word *words, size_t depth) {
   machine->run.trace_cut = machine->trace.count == MAX_TRACE;
   if (machine->run.trace_cut) return;
-  const irv_cell *result =
-      irv_pool_copy(&machine->pool, cells + op->out, op->num_cells * sizeof *cells);
+  const irv_word *result =
+      irv_pool_copy(&machine->pool, words + op->out, op->num_words * sizeof *words);
   IRV_PUSH(machine->trace, (irv_trace_entry){op, result, (uint32_t)depth});
 }
 
-static void careful_step(irv_machine *machine, const irv_op *op) {
+static void checked_step(irv_machine *machine, const irv_op *op) {
   irv_run_state *run = &machine->run;
   const irv_frame *frame = machine->frame;
-  const size_t depth = machine->depth, choices = machine->choices.count + run->whims;
+  const size_t depth = machine->depth, choices = machine->choices.count + run->seeded_choices;
   run->visit = (uint32_t)irv_map_at(&machine->visits, op->value)->number++;
   irv_audit_op(machine, op);
-  op->handler(machine, op, frame->cells);
+  op->handler(machine, op, frame->words);
   if (!irv_running(machine)) return;
   if (machine->depth == depth) {
-    trace(machine, op, frame->cells, depth);
-    if (machine->policy.leaves_pins && machine->choices.count + run->whims != choices)
-      irv_leave_pin(machine, op, frame->cells + op->out);
+    trace(machine, op, frame->words, depth);
+    if (machine->policy.records_choices && machine->choices.count + run->seeded_choices != choices)
+      irv_record_choice(machine, op, frame->words + op->out);
   } else if (machine->depth < depth && op->operation->code == IRV_OP_RET) {
-    trace(machine, frame->call, machine->frame->cells, machine->depth);
+    trace(machine, frame->call, machine->frame->words, machine->depth);
   }
 }
 
 // Executes the ops from `op` on that need no handler, and returns the first that does.
-static const irv_op *run_simple_ops(const irv_op *op, irv_cell *cells) {
+static const irv_op *run_simple_ops(const irv_op *op, irv_word *words) {
   for (;; op++) {
     if (op->step == IRV_STEP_GENERAL) return op;
-    const irv_cell *a = &cells[op->fast[0]];
+    const irv_word *a = &words[op->fast[0]];
     if (op->step == IRV_STEP_COPY) {
-      cells[op->out] = *a;
+      words[op->out] = *a;
       continue;
     }
-    const irv_cell *b = &cells[op->fast[1]], *c = &cells[op->fast[2]];
+    const irv_word *b = &words[op->fast[1]], *c = &words[op->fast[2]];
     uint64_t bits;
     if (a->state | b->state | c->state ||
         irv_integer_op(&op->scalar, a->bits, b->bits, c->bits, &bits) != IRV_YIELD_VALUE)
       return op;
-    cells[op->out] = (irv_cell){.bits = bits};
+    words[op->out] = (irv_word){.bits = bits};
   }
 }
 
@@ -127,23 +127,23 @@ void irv_machine_run(irv_machine *machine, const irv_function *function, const i
   irv_enter_from_outside(machine, function);
   while (irv_running(machine)) {
     const irv_op *op =
-        policy->careful ? run->next : run_simple_ops(run->next, machine->frame->cells);
+        policy->checked ? run->next : run_simple_ops(run->next, machine->frame->words);
     run->steps += (uint64_t)(op - run->next) + 1;
     run->op = op;
     run->next = op + 1;
     if (run->steps > machine->fuel)
       irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
-    else if (policy->careful)
-      careful_step(machine, op);
+    else if (policy->checked)
+      checked_step(machine, op);
     else
-      op->handler(machine, op, machine->frame->cells);
+      op->handler(machine, op, machine->frame->words);
   }
 }
 
 void irv_machine_free(irv_machine *machine) {
   for (size_t i = 0; i < machine->frames.count; i++) {
     irv_frame *frame = machine->frames.items[i];
-    free(frame->cells);
+    free(frame->words);
     irv_map_free(&frame->marks);
     free(frame);
   }
@@ -159,9 +159,9 @@ void irv_machine_free(irv_machine *machine) {
   IRV_VEC_FREE(machine->calls);
   IRV_VEC_FREE(machine->volatiles);
   IRV_VEC_FREE(machine->accesses);
-  IRV_VEC_FREE(machine->cycle.cells);
+  IRV_VEC_FREE(machine->cycle.words);
   IRV_VEC_FREE(machine->bytes);
-  IRV_VEC_FREE(machine->cells);
+  IRV_VEC_FREE(machine->words);
   irv_map_free(&machine->global_objects);
   irv_map_free(&machine->origin_numbers);
   irv_map_free(&machine->visits);

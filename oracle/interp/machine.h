@@ -1,11 +1,11 @@
-// One run of a function in a world.
+// One run of a function in an input.
 //
 // A run follows one path, with one value for each choice. Beside each value it keeps which bits
 // could have been otherwise (see irv_state), so that a single run can speak for many.
 #pragma once
 
+#include "oracle/interp/input.h"
 #include "oracle/interp/program.h"
-#include "oracle/interp/world.h"
 
 typedef struct irv_object irv_object;
 typedef struct irv_call_record irv_call_record;
@@ -32,7 +32,7 @@ typedef struct irv_origin {
 
 typedef struct irv_frame {
   irv_code *code;
-  irv_cell *cells;
+  irv_word *words;
   size_t capacity;
   const irv_op *call; // the caller's op, or NULL
   uint64_t birth;     // objects with a later one are the frame's own
@@ -45,15 +45,16 @@ typedef struct irv_frame {
   irv_map marks;      // what has been done to each byte, for the promises that need it
 } irv_frame;
 
-// Draws what the world does not say yet. Cells are in the world's terms.
+// Draws what the input does not say yet. Words are in the input's terms.
 typedef struct irv_chance {
   void *self;
-  void (*scalar)(void *self, const irv_type *type, irv_cell *out); // for memory
-  void (*deeds)(void *self, irv_machine *machine, const irv_call_record *call, irv_answer *answer);
-  void (*result)(void *self, irv_machine *machine, const irv_call_record *call, irv_cell *out);
+  void (*scalar)(void *self, const irv_type *type, irv_word *out); // for memory
+  void (*side_effects)(void *self, irv_machine *machine, const irv_call_record *call,
+                       irv_call_outcome *outcome);
+  void (*result)(void *self, irv_machine *machine, const irv_call_record *call, irv_word *out);
   uint64_t (*bits)(void *self, irv_rng *rng, uint32_t width); // for a choice
   // If not NULL, it may change the arguments, which are in the run's terms.
-  void (*arguments)(void *self, irv_machine *machine, irv_cell *cells);
+  void (*arguments)(void *self, irv_machine *machine, irv_word *words);
 } irv_chance;
 
 // What a run is for.
@@ -71,11 +72,11 @@ typedef struct irv_setting {
 typedef struct irv_policy {
   const uint32_t *script; // the picks of its first choices
   size_t script_size;
-  uint64_t whim; // past the script, 0 takes the first option, and any other seed a random one
+  uint64_t seed; // past the script, 0 takes the first option, and any other seed a random one
   bool vague;    // a choice of value is not made, but gives a vague value
-  bool careful;  // counts visits, follows pins, keeps a trace and audits promises
-  bool leaves_pins;
-  const uint64_t *suggestions; // values for a whim to favour
+  bool checked;  // counts visits, follows fixed choices, keeps a trace and audits promises
+  bool records_choices;
+  const uint64_t *suggestions; // values for a seed to favour
   size_t num_suggestions;
 } irv_policy;
 
@@ -85,7 +86,7 @@ typedef struct irv_choice {
 
 typedef struct irv_trace_entry {
   const irv_op *op;
-  const irv_cell *result;
+  const irv_word *result;
   uint32_t depth;
 } irv_trace_entry;
 
@@ -94,7 +95,7 @@ typedef struct irv_cycle_watch {
   const irv_op *op;
   size_t depth;
   uint64_t changes, renew_at;
-  IRV_VEC(irv_cell) cells;
+  IRV_VEC(irv_word) words;
 } irv_cycle_watch;
 
 // What starts afresh with each run.
@@ -105,7 +106,7 @@ typedef struct irv_run_state {
   const irv_op *next;
   bool by_poison;         // poison led to UB
   uint32_t blamed_origin; // of that poison, or 0
-  const irv_cell *result;
+  const irv_word *result;
   uint64_t steps;
   uint64_t changes; // grows whenever anything outside the top frame does
   uint64_t births;
@@ -114,8 +115,8 @@ typedef struct irv_run_state {
   uint32_t epoch; // pages of an earlier one belong to a snapshot
   uint32_t watchers;
   uint32_t num_events;
-  uint32_t visit; // of the op executing, in a careful run
-  uint32_t whims; // how often a whim would have counted
+  uint32_t visit;          // of the op executing, in a checked run
+  uint32_t seeded_choices; // how often a seed would have counted
   int64_t exit_status;
   bool exited;
   bool trace_cut;
@@ -127,7 +128,7 @@ typedef struct irv_run_state {
   bool lenient;     // some behaviour that the model leaves out may have been at stake
   bool signalled;   // minnum or maxnum gave a NaN for a signalling one and a number
   const irv_op *flipped_zero; // the last at which nsz changed a sign
-  const char *unclear;        // why no difference in this run may be called wrong
+  const char *inconclusive;   // why no difference in this run may be called wrong
   irv_rng rng;
 } irv_run_state;
 
@@ -135,7 +136,7 @@ typedef struct irv_run_state {
 struct irv_machine {
   irv_program *program;
   irv_setting setting;
-  irv_world *world;
+  irv_input *input;
   uint64_t fuel;
   irv_policy policy;
   irv_run_state run;
@@ -146,7 +147,7 @@ struct irv_machine {
   IRV_VEC(irv_object *) objects; // by irv_block_id
   IRV_VEC(irv_object *) locals;
   IRV_VEC(irv_object *) spare_objects;
-  IRV_VEC(irv_object *) imports; // by the world's block number
+  IRV_VEC(irv_object *) imports; // by the input's block number
   irv_map global_objects;
   IRV_VEC(irv_origin) origins;
   irv_map origin_numbers;
@@ -160,11 +161,11 @@ struct irv_machine {
   irv_buffer output;
   irv_cycle_watch cycle;
   IRV_VEC(irv_byte) bytes; // scratch
-  IRV_VEC(irv_cell) cells; // scratch for one scalar operation
+  IRV_VEC(irv_word) words; // scratch for one scalar operation
   irv_pool pool;
 };
 
-// Runs `function` on the world's arguments. What it did stays in the machine until the next run.
+// Runs `function` on the input's arguments. What it did stays in the machine until the next run.
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy);
 
 // Releases the storage.
@@ -190,30 +191,30 @@ static inline bool irv_undefined(irv_machine *machine, const char *why) {
 void irv_stop_forever(irv_machine *machine, bool in_callee);
 
 // Notes that no difference in this run may be called wrong.
-static inline void irv_doubt(irv_machine *machine, const char *why) {
-  if (!machine->run.unclear) machine->run.unclear = why;
+static inline void irv_approximate(irv_machine *machine, const char *why) {
+  if (!machine->run.inconclusive) machine->run.inconclusive = why;
 }
 
-// Makes `count` cells poison, made by the op executing.
-void irv_make_poison(irv_machine *machine, irv_cell *cells, size_t count, const char *why);
+// Makes `count` words poison, made by the op executing.
+void irv_make_poison(irv_machine *machine, irv_word *words, size_t count, const char *why);
 
 // Likewise, where only some of their bits were poison, from the origin `earlier`.
-void irv_spread_poison(irv_machine *machine, irv_cell *cells, size_t count, uint32_t earlier);
+void irv_spread_poison(irv_machine *machine, irv_word *words, size_t count, uint32_t earlier);
 
 // Says whether a scalar certainly has more than one value.
-static inline bool irv_varies(const irv_cell *cell) {
-  return cell->state == IRV_UNDEF || cell->state & IRV_VARIES;
+static inline bool irv_varies(const irv_word *word) {
+  return word->state == IRV_UNDEF || word->state & IRV_VARIES;
 }
 
 // For a use that poison or undef makes undefined. Returns false if it is; `why` ends in "poison or
 // undef".
-bool irv_require_defined(irv_machine *machine, const irv_cell *cell, const char *why);
+bool irv_require_defined(irv_machine *machine, const irv_word *word, const char *why);
 
 // Likewise, for a use whose value decides what the run does next.
-static inline bool irv_require_fixed(irv_machine *machine, const irv_cell *cell, const char *why) {
-  if (!cell->state) return true;
+static inline bool irv_require_fixed(irv_machine *machine, const irv_word *word, const char *why) {
+  if (!word->state) return true;
   machine->run.open = true;
-  return irv_require_defined(machine, cell, why);
+  return irv_require_defined(machine, word, why);
 }
 
 // Returns how many bits a scalar has.
@@ -223,20 +224,20 @@ static inline uint32_t irv_scalar_bits(const irv_layout *layout, const irv_type 
              : scalar->bits;
 }
 
-// Returns the bits that cell `word` of a scalar uses.
+// Returns the bits that word `word` of a scalar uses.
 static inline uint64_t irv_word_mask(uint32_t bits, uint32_t word) {
   return irv_low_mask(bits - 64 * word);
 }
 
 // Frees every bit of a scalar, and gives it `state`.
-static inline void irv_loosen(irv_cell *cells, uint32_t bits, uint8_t state) {
+static inline void irv_loosen(irv_word *words, uint32_t bits, uint8_t state) {
   for (uint32_t word = 0; 64 * word < bits; word++) {
-    cells[word].loose = irv_word_mask(bits, word);
-    cells[word].state = state;
+    words[word].unknown = irv_word_mask(bits, word);
+    words[word].state = state;
   }
 }
 
-// Copies cells that do not overlap.
-static inline void irv_copy_cells(irv_cell *to, const irv_cell *from, size_t count) {
+// Copies words that do not overlap.
+static inline void irv_copy_words(irv_word *to, const irv_word *from, size_t count) {
   for (size_t i = 0; i < count; i++) to[i] = from[i];
 }

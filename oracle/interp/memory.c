@@ -33,10 +33,10 @@ bool irv_place_object(irv_machine *machine, irv_object *object) {
     run->next_address = UINT64_C(1) << (bits > 48 ? 40 : IRV_MAX(bits, 2) - 2);
   if (object->size > last / 2 || align > last / 4) return false;
   uint64_t from = run->next_address;
-  if (machine->policy.whim) from += irv_rng_below(&run->rng, 16) * align;
+  if (machine->policy.seed) from += irv_rng_below(&run->rng, 16) * align;
   // No more aligned than it must be, to show up code that counts on more.
   const uint64_t address =
-      irv_world_find_room(machine->world, from, object->size, 2 * align, align);
+      irv_input_find_room(machine->input, from, object->size, 2 * align, align);
   if (address < from || address > last - object->size - GAP) return false;
   object->address = address;
   run->next_address = address + object->size + GAP;
@@ -75,7 +75,7 @@ void irv_retire(irv_machine *machine, irv_object *object) {
   object->dead = true;
   irv_drop_pages(machine, object);
   // Snapshots and traces name objects too.
-  if (object->leaked || machine->run.epoch || machine->policy.careful) return;
+  if (object->leaked || machine->run.epoch || machine->policy.checked) return;
   IRV_PUSH(machine->spare_objects, object);
 }
 

@@ -1,5 +1,5 @@
 // A run's memory: objects, whose bytes lie in pages that are made when first touched. Inside a run,
-// a pointer's `block` is the number of an object, not of a block of the world.
+// a pointer's `block` is the number of an object, not of a block of the input.
 #pragma once
 
 #include "oracle/interp/machine.h"
@@ -39,10 +39,10 @@ typedef struct irv_promises {
 struct irv_object {
   irv_object *base; // itself, unless it is a view
   irv_block_id id;
-  irv_block_id block; // of the world, if that gives its address or contents
+  irv_block_id block; // of the input, if that gives its address or contents
   irv_object_kind kind;
   bool shared; // it is the same object on both sides, at the same address
-  bool open;   // its first contents are the world's
+  bool open;   // its first contents are the input's
   bool zeroed; // or else zero, rather than undef or an initialiser
   bool read_only, dead;
   bool dormant;     // on the stack, outside its lifetime markers
@@ -91,8 +91,8 @@ static inline irv_object *irv_base_at(const irv_machine *machine, irv_block_id i
 }
 
 // Returns a pointer to the start of an object.
-static inline irv_cell irv_pointer_to(const irv_object *object) {
-  return (irv_cell){.bits = object->address, .block = object->id};
+static inline irv_word irv_pointer_to(const irv_object *object) {
+  return (irv_word){.bits = object->address, .block = object->id};
 }
 
 // Says whether an object is a variable that is never written, or a function.

@@ -12,7 +12,7 @@ enum { MAX_OUTPUT = 1 << 26, MAX_FIELD = 4096 };
 typedef struct printer {
   irv_machine *machine;
   const irv_op *op;
-  const irv_cell *cells;
+  const irv_word *words;
   const char *format;
   size_t next_argument;
 } printer;
@@ -25,16 +25,16 @@ static void begin_output(irv_machine *machine) {
 }
 
 // Returns the next argument, or NULL if the run has ended.
-static const irv_cell *take(printer *p, irv_type_kind kind, uint32_t least_bits) {
+static const irv_word *take(printer *p, irv_type_kind kind, uint32_t least_bits) {
   const size_t index = p->next_argument++;
   if (index >= irv_call_num_arguments(irv_as_inst(p->op->value)) ||
       irv_op_type(p->op, index)->kind != kind || irv_op_type(p->op, index)->bits < least_bits) {
     irv_undefined(p->machine, "printf's arguments do not fit its format");
     return NULL;
   }
-  const irv_cell *cell = p->cells + p->op->in[index];
-  if (cell->state) irv_doubt(p->machine, "a value that is not fixed is printed");
-  return irv_require_fixed(p->machine, cell, "poison or undef is printed") ? cell : NULL;
+  const irv_word *word = p->words + p->op->in[index];
+  if (word->state) irv_approximate(p->machine, "a value that is not fixed is printed");
+  return irv_require_fixed(p->machine, word, "poison or undef is printed") ? word : NULL;
 }
 
 // Reads a width or precision. Returns `absent` if there is none.
@@ -42,8 +42,8 @@ static int take_count(printer *p, int absent) {
   long count = absent;
   if (*p->format == '*') {
     p->format++;
-    const irv_cell *cell = take(p, IRV_TYPE_INT, 32);
-    count = cell ? (int32_t)cell->bits : 0;
+    const irv_word *word = take(p, IRV_TYPE_INT, 32);
+    count = word ? (int32_t)word->bits : 0;
   } else if (*p->format >= '0' && *p->format <= '9') {
     count = strtol(p->format, (char **)&p->format, 10);
   }
@@ -80,25 +80,25 @@ static void convert(printer *p) {
   char spec[24];
   snprintf(spec, sizeof spec, "%%%.*s*%s%s%c", num_flags, flags, letter == 'c' ? "" : ".*",
            is_integer ? "ll" : "", letter);
-  const irv_cell *cell;
+  const irv_word *word;
   if (is_integer) {
-    if (!(cell = take(p, IRV_TYPE_INT, 16))) return;
+    if (!(word = take(p, IRV_TYPE_INT, 16))) return;
     const uint32_t whole = IRV_MIN(irv_op_type(p->op, p->next_argument - 1)->bits, 64);
     const uint32_t bits = shorts ? (shorts > 1 ? 8 : 16) : longs ? whole : IRV_MIN(whole, 32);
     if (letter == 'd' || letter == 'i')
-      emit(p, spec, width, precision, (long long)irv_signed_of(cell->bits, bits));
+      emit(p, spec, width, precision, (long long)irv_signed_of(word->bits, bits));
     else
-      emit(p, spec, width, precision, (unsigned long long)(cell->bits & irv_low_mask(bits)));
+      emit(p, spec, width, precision, (unsigned long long)(word->bits & irv_low_mask(bits)));
   } else if (letter && strchr("fFeEgGaA", letter)) {
-    if (!(cell = take(p, IRV_TYPE_DOUBLE, 64))) return;
+    if (!(word = take(p, IRV_TYPE_DOUBLE, 64))) return;
     const irv_float_format *format = irv_float_format_of(irv_op_type(p->op, p->next_argument - 1));
-    emit(p, spec, width, precision, irv_float_to_double(format, cell->bits));
+    emit(p, spec, width, precision, irv_float_to_double(format, word->bits));
   } else if (letter == 'c' && !longs) {
-    if ((cell = take(p, IRV_TYPE_INT, 8))) emit(p, spec, width, (int)(uint8_t)cell->bits);
+    if ((word = take(p, IRV_TYPE_INT, 8))) emit(p, spec, width, (int)(uint8_t)word->bits);
   } else if (letter == 's' && !longs) {
     irv_buffer text = {0};
-    if ((cell = take(p, IRV_TYPE_POINTER, 0)) &&
-        irv_read_string(p->machine, cell, precision < 0 ? UINT64_MAX : (uint64_t)precision, &text))
+    if ((word = take(p, IRV_TYPE_POINTER, 0)) &&
+        irv_read_string(p->machine, word, precision < 0 ? UINT64_MAX : (uint64_t)precision, &text))
       emit(p, spec, width, precision, irv_buffer_text(&text));
     irv_buffer_free(&text);
   } else if (letter == '%') {
@@ -108,12 +108,12 @@ static void convert(printer *p) {
   }
 }
 
-void irv_do_printf(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_printf(irv_machine *machine, const irv_op *op, irv_word *words) {
   begin_output(machine);
   const size_t before = machine->output.size;
   irv_buffer format = {0};
-  irv_read_string(machine, cells + op->in[0], UINT64_MAX, &format);
-  printer p = {machine, op, cells, irv_buffer_text(&format), 1};
+  irv_read_string(machine, words + op->in[0], UINT64_MAX, &format);
+  printer p = {machine, op, words, irv_buffer_text(&format), 1};
   while (*p.format && irv_running(machine)) {
     const char c = *p.format++;
     if (c == '%')
@@ -122,22 +122,22 @@ void irv_do_printf(irv_machine *machine, const irv_op *op, irv_cell *cells) {
       irv_buffer_putc(&machine->output, c);
   }
   irv_buffer_free(&format);
-  irv_return_integer(op, cells, machine->output.size - before);
+  irv_return_integer(op, words, machine->output.size - before);
 }
 
-void irv_do_puts(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_puts(irv_machine *machine, const irv_op *op, irv_word *words) {
   begin_output(machine);
   const size_t before = machine->output.size;
-  irv_read_string(machine, cells + op->in[0], UINT64_MAX, &machine->output);
+  irv_read_string(machine, words + op->in[0], UINT64_MAX, &machine->output);
   irv_buffer_putc(&machine->output, '\n');
-  irv_return_integer(op, cells, machine->output.size - before);
-  if (op->value->uses) irv_doubt(machine, "the result of puts");
+  irv_return_integer(op, words, machine->output.size - before);
+  if (op->value->uses) irv_approximate(machine, "the result of puts");
 }
 
-void irv_do_putchar(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_putchar(irv_machine *machine, const irv_op *op, irv_word *words) {
   begin_output(machine);
-  const irv_cell *cell = take(&(printer){machine, op, cells, "", 0}, IRV_TYPE_INT, 8);
-  if (!cell) return;
-  irv_buffer_putc(&machine->output, (char)cell->bits);
-  irv_return_integer(op, cells, (uint8_t)cell->bits);
+  const irv_word *word = take(&(printer){machine, op, words, "", 0}, IRV_TYPE_INT, 8);
+  if (!word) return;
+  irv_buffer_putc(&machine->output, (char)word->bits);
+  irv_return_integer(op, words, (uint8_t)word->bits);
 }

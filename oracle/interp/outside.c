@@ -6,12 +6,12 @@
 
 enum { FUNCTION_ALIGN = 16, ROOM_IN_UNSIZED = 256 };
 
-irv_block_id irv_add_placed_block(irv_world *world, uint32_t address_bits, irv_world_block block,
+irv_block_id irv_add_placed_block(irv_input *input, uint32_t address_bits, irv_input_block block,
                                   uint64_t align) {
   const uint64_t lowest = address_bits >= 32 ? 0x10000 : address_bits >= 16 ? 0x100 : 4;
-  const uint64_t from = lowest + irv_rng_below(&world->rng, lowest / 4);
-  block.address = irv_world_find_room(world, from, block.size, 2 * align, align);
-  return irv_world_add_block(world, block);
+  const uint64_t from = lowest + irv_rng_below(&input->rng, lowest / 4);
+  block.address = irv_input_find_room(input, from, block.size, 2 * align, align);
+  return irv_input_add_block(input, block);
 }
 
 static uint64_t size_of_global(const irv_global *global) {
@@ -26,14 +26,14 @@ static uint64_t align_of_global(const irv_global *global) {
   return IRV_MAX(IRV_MAX(assured, FUNCTION_ALIGN), global->module->layout->function_pointer_align);
 }
 
-static irv_block_id find_block(const irv_world *world, const irv_global *global) {
-  for (size_t i = 0; i < world->blocks.count; i++) {
-    const irv_world_block *block = &world->blocks.items[i];
+static irv_block_id find_block(const irv_input *input, const irv_global *global) {
+  for (size_t i = 0; i < input->blocks.count; i++) {
+    const irv_input_block *block = &input->blocks.items[i];
     if (block->kind != IRV_BLOCK_GLOBAL) continue;
     const irv_global *other = block->global;
     if (other == global ||
         (other->module != global->module && other->value.name == global->value.name &&
-         irv_global_twin(other, global->module) == global))
+         irv_global_counterpart(other, global->module) == global))
       return (irv_block_id)i + 1;
   }
   return 0;
@@ -44,23 +44,24 @@ static irv_global_role role_of(const irv_setting *setting, const irv_global *glo
   return irv_global_role_of(global, setting->source, setting->target, setting->local_view);
 }
 
-irv_block_id irv_block_of_global(irv_world *world, const irv_setting *setting,
+irv_block_id irv_block_of_global(irv_input *input, const irv_setting *setting,
                                  const irv_global *global) {
   if (role_of(setting, global) == IRV_GLOBAL_OWN) return 0;
-  const irv_block_id found = find_block(world, global);
+  const irv_block_id found = find_block(input, global);
   if (found) return found;
-  irv_world_block block = {.kind = IRV_BLOCK_GLOBAL, .global = global};
-  if (global->props.linkage == IRV_LINKAGE_EXTERN_WEAK && irv_rng_percent(&world->rng, 30))
-    return irv_world_add_block(world, block);
+  irv_input_block block = {.kind = IRV_BLOCK_GLOBAL, .global = global};
+  if (global->props.linkage == IRV_LINKAGE_EXTERN_WEAK && irv_rng_percent(&input->rng, 30))
+    return irv_input_add_block(input, block);
   block.size = size_of_global(global);
   if (!block.size && irv_global_is_declaration(global) && global->value.kind == IRV_VALUE_VARIABLE)
     block.size = ROOM_IN_UNSIZED;
   // A pass may raise the alignment of a global that its module defines.
   const bool in_source = global->module == setting->source;
-  const irv_global *twin = irv_global_twin(global, in_source ? setting->target : setting->source);
-  uint64_t align = IRV_MAX(align_of_global(global), twin ? align_of_global(twin) : 1);
-  if (irv_rng_percent(&world->rng, 50)) align = IRV_MAX(align, 16);
-  return irv_add_placed_block(world, setting->source_program->address_bits, block, align);
+  const irv_global *counterpart =
+      irv_global_counterpart(global, in_source ? setting->target : setting->source);
+  uint64_t align = IRV_MAX(align_of_global(global), counterpart ? align_of_global(counterpart) : 1);
+  if (irv_rng_percent(&input->rng, 50)) align = IRV_MAX(align, 16);
+  return irv_add_placed_block(input, setting->source_program->address_bits, block, align);
 }
 
 static void remember_import(irv_machine *machine, irv_object *object, irv_block_id block) {
@@ -76,9 +77,9 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
   const irv_global_role role = role_of(setting, global);
   const bool is_variable = global->value.kind == IRV_VALUE_VARIABLE;
   const irv_block_id id = role == IRV_GLOBAL_OWN
-                              ? find_block(machine->world, global)
-                              : irv_block_of_global(machine->world, setting, global);
-  const irv_world_block *block = id ? &machine->world->blocks.items[id - 1] : NULL;
+                              ? find_block(machine->input, global)
+                              : irv_block_of_global(machine->input, setting, global);
+  const irv_input_block *block = id ? &machine->input->blocks.items[id - 1] : NULL;
   if (global->props.linkage == IRV_LINKAGE_EXTERN_WEAK && (!block || !block->address)) return NULL;
   irv_object *object = irv_new_object(machine, IRV_OBJECT_GLOBAL);
   irv_map_put(&machine->global_objects, global, object);
@@ -92,10 +93,10 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
     object->size = IRV_MAX(object->size, ROOM_IN_UNSIZED);
   if (is_variable && !object->open && !object->read_only && setting->source &&
       irv_has_constructors(setting->source))
-    irv_doubt(machine, "constructors may have changed an internal variable");
+    irv_approximate(machine, "constructors may have changed an internal variable");
   if (block) remember_import(machine, object, id);
   if (block && is_variable && object->shared && block->address % object->align)
-    irv_doubt(machine, "a global that is less aligned than LLVM makes it");
+    irv_approximate(machine, "a global that is less aligned than LLVM makes it");
   if (block && (object->shared || block->address % object->align == 0))
     object->address = block->address;
   if (!object->address && !irv_place_object(machine, object))
@@ -104,13 +105,13 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
 }
 
 irv_object *irv_object_of_block(irv_machine *machine, irv_block_id id) {
-  if (id - 1 >= machine->world->blocks.count) return NULL;
+  if (id - 1 >= machine->input->blocks.count) return NULL;
   if (id <= machine->imports.count && machine->imports.items[id - 1])
     return machine->imports.items[id - 1];
-  const irv_world_block *block = &machine->world->blocks.items[id - 1];
+  const irv_input_block *block = &machine->input->blocks.items[id - 1];
   if (block->kind == IRV_BLOCK_LOCAL && (block->sites[0].inst || block->sites[1].inst)) return NULL;
   if (block->kind == IRV_BLOCK_GLOBAL) {
-    const irv_global *global = irv_global_twin(block->global, machine->program->module);
+    const irv_global *global = irv_global_counterpart(block->global, machine->program->module);
     if (global && global->value.kind <= IRV_VALUE_VARIABLE)
       return irv_object_of_global(machine, global);
   }
@@ -137,8 +138,8 @@ irv_object *irv_object_holding(irv_machine *machine, uint64_t address, uint64_t 
         holds(object->address, object->size, address, size))
       return object;
   }
-  for (size_t i = 0; i < machine->world->blocks.count; i++) {
-    const irv_world_block *block = &machine->world->blocks.items[i];
+  for (size_t i = 0; i < machine->input->blocks.count; i++) {
+    const irv_input_block *block = &machine->input->blocks.items[i];
     if (block->kind == IRV_BLOCK_LOCAL || !holds(block->address, block->size, address, size))
       continue;
     irv_object *object = irv_object_of_block(machine, (irv_block_id)i + 1);
@@ -148,8 +149,8 @@ irv_object *irv_object_holding(irv_machine *machine, uint64_t address, uint64_t 
 }
 
 bool irv_adopt_local_block(irv_machine *machine, irv_object *object) {
-  for (size_t i = 0; machine->policy.careful && i < machine->world->blocks.count; i++) {
-    const irv_world_block *block = &machine->world->blocks.items[i];
+  for (size_t i = 0; machine->policy.checked && i < machine->input->blocks.count; i++) {
+    const irv_input_block *block = &machine->input->blocks.items[i];
     for (size_t side = 0; block->kind == IRV_BLOCK_LOCAL && side < 2; side++) {
       const irv_site site = block->sites[side];
       if (!site.inst || &site.inst->value != object->maker || site.visit != machine->run.visit)
@@ -169,20 +170,20 @@ static const irv_object *object_from_outside(irv_machine *machine, irv_block_id 
   const irv_setting *setting = &machine->setting;
   if (global && irv_global_is_local(global) && !setting->local_view &&
       setting->source != setting->target)
-    irv_doubt(machine, "the outside may not know the address of an internal global");
+    irv_approximate(machine, "the outside may not know the address of an internal global");
   return object;
 }
 
-void irv_import_cells(irv_machine *machine, irv_cell *cells, size_t count) {
-  for (irv_cell *cell = cells; cell < cells + count; cell++) {
-    if (cell->state & IRV_POISON) *cell = (irv_cell){.state = IRV_POISON};
-    if (!cell->block || cell->block == IRV_ANY_BLOCK) continue;
-    const irv_object *object = object_from_outside(machine, cell->block);
+void irv_import_words(irv_machine *machine, irv_word *words, size_t count) {
+  for (irv_word *word = words; word < words + count; word++) {
+    if (word->state & IRV_POISON) *word = (irv_word){.state = IRV_POISON};
+    if (!word->block || word->block == IRV_ANY_BLOCK) continue;
+    const irv_object *object = object_from_outside(machine, word->block);
     if (object)
-      cell->bits += object->address - machine->world->blocks.items[cell->block - 1].address;
-    if (object && object->address && !cell->bits)
-      irv_doubt(machine, "a null pointer that is based on an object");
-    cell->block = object ? object->id : IRV_NO_BLOCK;
+      word->bits += object->address - machine->input->blocks.items[word->block - 1].address;
+    if (object && object->address && !word->bits)
+      irv_approximate(machine, "a null pointer that is based on an object");
+    word->block = object ? object->id : IRV_NO_BLOCK;
   }
 }
 
@@ -191,15 +192,15 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
   const uint64_t offset = index * IRV_PAGE_SIZE;
   const size_t size = irv_page_size(object, index);
   if (object->open) {
-    const uint32_t sheet = irv_world_sheet_at(machine->world, object->block, offset);
-    const irv_byte first = irv_unread_byte(sheet, offset);
-    // A page lies within one sheet, so its numbers do not wrap, and whole bytes can be counted up.
+    const uint32_t page = irv_input_page_at(machine->input, object->block, offset);
+    const irv_byte first = irv_unread_byte(page, offset);
+    // A page lies within one page, so its numbers do not wrap, and whole bytes can be counted up.
     const irv_byte one = {.bits = 1};
     uint64_t word, step;
     memcpy(&word, &first, sizeof word);
     memcpy(&step, &one, sizeof step);
     for (size_t i = 0; i < size; i++, word += step) memcpy(&out[i], &word, sizeof word);
-    machine->run.steps += machine->world->sheets.count / 16;
+    machine->run.steps += machine->input->pages.count / 16;
     return;
   }
   const irv_global *global =
@@ -214,26 +215,26 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
 }
 
 static irv_byte *home_of(irv_machine *machine, irv_byte unread) {
-  irv_world *world = machine->world;
-  irv_byte *home = irv_world_sheet_bytes(world, unread.block) + unread.bits;
-  const irv_block_id block = world->sheets.items[unread.block].block;
-  if (home->state & IRV_UNREAD && block && world->blocks.items[block - 1].has_fill)
-    *home = world->blocks.items[block - 1].fill;
+  irv_input *input = machine->input;
+  irv_byte *home = irv_input_page_bytes(input, unread.block) + unread.bits;
+  const irv_block_id block = input->pages.items[unread.block].block;
+  if (home->state & IRV_UNREAD && block && input->blocks.items[block - 1].has_fill)
+    *home = input->blocks.items[block - 1].fill;
   return home;
 }
 
 // Chooses the `size` bytes, which are all unread, as one scalar.
 static void draw(irv_machine *machine, const irv_byte *bytes, size_t size, const irv_type *scalar) {
-  irv_world *world = machine->world;
-  irv_cell *cells = irv_world_cells(world, irv_scalar_cells(scalar));
-  machine->setting.chance->scalar(machine->setting.chance->self, scalar, cells);
-  irv_byte *drawn = irv_pool_alloc(&world->pool, size * sizeof *drawn);
-  irv_encode(machine, scalar, cells, drawn);
+  irv_input *input = machine->input;
+  irv_word *words = irv_input_words(input, irv_scalar_words(scalar));
+  machine->setting.chance->scalar(machine->setting.chance->self, scalar, words);
+  irv_byte *drawn = irv_pool_alloc(&input->pool, size * sizeof *drawn);
+  irv_encode(machine, scalar, words, drawn);
   // Poison in one byte alone shows up an access that has been widened.
-  const size_t lone = cells->state & IRV_POISON ? irv_rng_below(&world->rng, 2 * size) : size;
+  const size_t lone = words->state & IRV_POISON ? irv_rng_below(&input->rng, 2 * size) : size;
   for (size_t i = 0; i < size; i++) {
-    if (lone < size && i != lone) drawn[i] = (irv_byte){.bits = (uint8_t)irv_rng_next(&world->rng)};
-    if (!cells->state) drawn[i].state = drawn[i].loose = 0; // padding
+    if (lone < size && i != lone) drawn[i] = (irv_byte){.bits = (uint8_t)irv_rng_next(&input->rng)};
+    if (!words->state) drawn[i].state = drawn[i].unknown = 0; // padding
     *home_of(machine, bytes[i]) = drawn[i];
   }
 }
@@ -249,11 +250,11 @@ void irv_reveal(irv_machine *machine, irv_byte *bytes, size_t size, const irv_ty
     irv_byte *home = home_of(machine, *byte);
     if (home->state & IRV_UNREAD) {
       const irv_chance *chance = machine->setting.chance;
-      *home = (irv_byte){.bits = (uint8_t)chance->bits(chance->self, &machine->world->rng, 8)};
+      *home = (irv_byte){.bits = (uint8_t)chance->bits(chance->self, &machine->input->rng, 8)};
     }
     *byte = *home;
     if (byte->state & IRV_POISON) {
-      *byte = (irv_byte){.loose = byte->loose ? byte->loose : 0xFF, .state = IRV_POISON};
+      *byte = (irv_byte){.unknown = byte->unknown ? byte->unknown : 0xFF, .state = IRV_POISON};
     } else if (byte->piece && byte->block != IRV_ANY_BLOCK) {
       const irv_object *object = object_from_outside(machine, byte->block);
       byte->block = object ? object->id : IRV_NO_BLOCK;

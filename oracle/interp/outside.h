@@ -1,4 +1,4 @@
-// The memory that a run finds rather than makes: the world's blocks and the module's globals.
+// The memory that a run finds rather than makes: the input's blocks and the module's globals.
 #pragma once
 
 #include "oracle/interp/memory.h"
@@ -6,35 +6,36 @@
 // Returns the object of a variable or function, or NULL if it is absent or the run has ended.
 irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global);
 
-// Returns the object of a block of the world, or NULL if this side has none.
+// Returns the object of a block of the input, or NULL if this side has none.
 irv_object *irv_object_of_block(irv_machine *machine, irv_block_id id);
 
 // Returns the live object that holds `size` bytes at `address` and that an integer could name, or
 // NULL.
 irv_object *irv_object_holding(irv_machine *machine, uint64_t address, uint64_t size);
 
-// Gives a new object the address that the world has for the op executing, if it has one.
+// Gives a new object the address that the input has for the op executing, if it has one.
 bool irv_adopt_local_block(irv_machine *machine, irv_object *object);
 
-// Returns the world's block for a global that both sides share, adding it if need be; else 0.
-irv_block_id irv_block_of_global(irv_world *world, const irv_setting *setting,
+// Returns the input's block for a global that both sides share, adding it if need be; else 0.
+irv_block_id irv_block_of_global(irv_input *input, const irv_setting *setting,
                                  const irv_global *global);
 
 // Adds a block at a free address that is an odd multiple of `align`.
-irv_block_id irv_add_placed_block(irv_world *world, uint32_t address_bits, irv_world_block block,
+irv_block_id irv_add_placed_block(irv_input *input, uint32_t address_bits, irv_input_block block,
                                   uint64_t align);
 
-// Turns the world's cells into the run's.
-void irv_import_cells(irv_machine *machine, irv_cell *cells, size_t count);
+// Turns the input's words into the run's.
+void irv_import_words(irv_machine *machine, irv_word *words, size_t count);
 
 // Stores what page `index` of an object holds before the run writes to it.
 void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t index, irv_byte *out);
 
-// Returns a byte that stands for one of a sheet's, until irv_reveal() looks at it.
-static inline irv_byte irv_unread_byte(uint32_t sheet, uint64_t index) {
-  return (irv_byte){.bits = (uint8_t)(index % IRV_SHEET_SIZE), .state = IRV_UNREAD, .block = sheet};
+// Returns a byte that stands for one of a page's, until irv_reveal() looks at it.
+static inline irv_byte irv_unread_byte(uint32_t page, uint64_t index) {
+  return (irv_byte){
+      .bits = (uint8_t)(index % IRV_INPUT_PAGE_SIZE), .state = IRV_UNREAD, .block = page};
 }
 
-// Replaces the unread ones among `size` bytes. If the world has chosen none of them yet and
+// Replaces the unread ones among `size` bytes. If the input has chosen none of them yet and
 // `scalar` is not NULL, they become a likely value of that type.
 void irv_reveal(irv_machine *machine, irv_byte *bytes, size_t size, const irv_type *scalar);

@@ -41,7 +41,7 @@ static irv_handler *const opcode_handlers[IRV_NUM_OPCODES] = {
 const char *irv_unsupported_type(const irv_layout *layout, const irv_type *type) {
   if (type->kind == IRV_TYPE_INT && type->bits <= 64) return NULL;
   if (type->has_scalable) return "scalable vector";
-  if (irv_cells_of(type) > IRV_MAX_CELLS ||
+  if (irv_words_of(type) > IRV_MAX_WORDS ||
       (type->sized && irv_layout_store_size(layout, type) > MAX_VALUE_BYTES))
     return "a value that is too large";
   switch (type->kind) {
@@ -154,13 +154,13 @@ static void plan_gep(const irv_program *program, irv_pool *pool, irv_op *op) {
   }
 }
 
-static uint32_t first_cell(const irv_type *type, const irv_indices *path) {
+static uint32_t first_word(const irv_type *type, const irv_indices *path) {
   uint64_t first = 0;
   for (size_t step = 0; step < path->count; step++) {
     const uint64_t index = path->items[step];
-    if (type->kind == IRV_TYPE_ARRAY) first += index * irv_cells_of(type->element);
+    if (type->kind == IRV_TYPE_ARRAY) first += index * irv_words_of(type->element);
     for (size_t i = 0; type->kind == IRV_TYPE_STRUCT && i < index; i++)
-      first += irv_cells_of(type->members[i]);
+      first += irv_words_of(type->members[i]);
     type = irv_type_member(type, index);
   }
   return (uint32_t)first;
@@ -217,8 +217,8 @@ static const char *plan(irv_program *program, const irv_function *function, irv_
   if ((code >= IRV_OP_ALLOCA && code <= IRV_OP_GEP) || code == IRV_OP_VA_ARG)
     return plan_memory(program, op);
   if (code == IRV_OP_EXTRACTVALUE || code == IRV_OP_INSERTVALUE)
-    op->first = first_cell(irv_operand(value, 0)->type, op->operation->indices);
-  if (code == IRV_OP_PHI && op->num_cells == 1 && !op->operation->flags) {
+    op->first = first_word(irv_operand(value, 0)->type, op->operation->indices);
+  if (code == IRV_OP_PHI && op->num_words == 1 && !op->operation->flags) {
     op->step = IRV_STEP_COPY;
     op->fast[0] = op->in[0];
   }

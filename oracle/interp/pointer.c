@@ -12,11 +12,11 @@ static const irv_layout_rule *rule_of(const irv_machine *machine, const irv_type
   return irv_layout_pointer(machine->program->layout, irv_type_scalar(type)->address_space);
 }
 
-static const irv_cell *lane_of(const irv_op *op, const irv_cell *cells, size_t operand,
+static const irv_word *lane_of(const irv_op *op, const irv_word *words, size_t operand,
                                size_t lane) {
   const irv_type *type = irv_op_type(op, operand);
-  return cells + op->in[operand] +
-         (irv_type_is_vector(type) ? lane * irv_scalar_cells(type->element) : 0);
+  return words + op->in[operand] +
+         (irv_type_is_vector(type) ? lane * irv_scalar_words(type->element) : 0);
 }
 
 // A GEP's progress through its indices.
@@ -52,8 +52,8 @@ static void step(walk *w, uint64_t index, uint32_t index_bits, uint64_t stride) 
   w->highest = IRV_MAX(w->highest, w->address);
 }
 
-static bool stays_in_bounds(irv_machine *machine, const irv_cell *base, const walk *w) {
-  const irv_cell start = {.bits = (base->bits & ~irv_low_mask(w->bits)) | w->lowest,
+static bool stays_in_bounds(irv_machine *machine, const irv_word *base, const walk *w) {
+  const irv_word start = {.bits = (base->bits & ~irv_low_mask(w->bits)) | w->lowest,
                           .block = base->block};
   irv_object *object = irv_provenance(machine, &start, w->highest - w->lowest);
   if (object) return irv_claim_bytes(object, &start, w->highest - w->lowest);
@@ -62,21 +62,21 @@ static bool stays_in_bounds(irv_machine *machine, const irv_cell *base, const wa
   return machine->setting.is_target && may_be_anywhere;
 }
 
-static void loosen_gep(irv_machine *machine, const irv_op *op, const irv_cell *cells, size_t lane,
-                       irv_cell *out) {
+static void loosen_gep(irv_machine *machine, const irv_op *op, const irv_word *words, size_t lane,
+                       irv_word *out) {
   const uint32_t bits = rule_of(machine, op->value->type)->index_bits;
-  uint8_t state = IRV_VAGUE | (op->operation->flags ? IRV_MAYBE_POISON : 0);
+  uint8_t state = IRV_UNKNOWN_BITS | (op->operation->flags ? IRV_MAYBE_POISON : 0);
   bool anywhere = false, matters = false;
   for (size_t i = 0; i < op->value->num_operands; i++) {
-    const irv_cell *in = lane_of(op, cells, i, lane);
+    const irv_word *in = lane_of(op, words, i, lane);
     const uint64_t stride = i ? op->terms[i].stride : 1;
     if (!in->state) continue;
     matters |= stride || op->operation->flags || in->state & IRV_MAYBE_POISON;
     state |= in->state & (IRV_UNDEF | IRV_MAYBE_POISON);
-    if (in->state != IRV_UNDEF || !((in->loose & -in->loose) * stride & irv_low_mask(bits)))
+    if (in->state != IRV_UNDEF || !((in->unknown & -in->unknown) * stride & irv_low_mask(bits)))
       continue;
     state |= IRV_VARIES;
-    anywhere |= in->loose >> (bits - 1) && (i || out->bits != in->bits);
+    anywhere |= in->unknown >> (bits - 1) && (i || out->bits != in->bits);
   }
   if (anywhere && op->operation->flags & IRV_FLAG_INBOUNDS)
     irv_make_poison(machine, out, 1, "an undef operand may take it out of bounds");
@@ -84,20 +84,20 @@ static void loosen_gep(irv_machine *machine, const irv_op *op, const irv_cell *c
     irv_loosen(out, rule_of(machine, op->value->type)->pointer_bits, state);
 }
 
-static void gep_lane(irv_machine *machine, const irv_op *op, const irv_cell *cells, size_t lane,
-                     irv_cell *out) {
-  const irv_cell *base = lane_of(op, cells, 0, lane);
+static void gep_lane(irv_machine *machine, const irv_op *op, const irv_word *words, size_t lane,
+                     irv_word *out) {
+  const irv_word *base = lane_of(op, words, 0, lane);
   walk w = {.bits = rule_of(machine, op->value->type)->index_bits};
   w.address = w.lowest = w.highest = base->bits & irv_low_mask(w.bits);
   uint8_t states = base->state;
-  bool loose_index = false;
+  bool unknown_index = false;
   *out = *base;
   for (size_t i = 1; i < op->value->num_operands && !(states & IRV_POISON); i++) {
-    irv_cell index = *lane_of(op, cells, i, lane);
+    irv_word index = *lane_of(op, words, i, lane);
     const uint32_t index_bits = irv_type_scalar(irv_op_type(op, i))->bits;
     states |= index.state;
     if (index.state & IRV_POISON) *out = index;
-    loose_index |= index.state != 0;
+    unknown_index |= index.state != 0;
     if (index.state)
       irv_observe(machine, &index, index_bits, (int)i,
                   irv_type_is_vector(irv_op_type(op, i)) ? (uint32_t)lane : 0);
@@ -108,7 +108,7 @@ static void gep_lane(irv_machine *machine, const irv_op *op, const irv_cell *cel
     else
       step(&w, index.bits, index_bits, op->terms[i].stride);
   }
-  if (states & IRV_POISON || !(w.moved || loose_index)) return;
+  if (states & IRV_POISON || !(w.moved || unknown_index)) return;
   out->bits = (base->bits & ~irv_low_mask(w.bits)) | w.address;
   const irv_flags flags = w.moved ? op->operation->flags : 0;
   if ((flags & IRV_FLAG_NUSW && w.signed_wrap) || (flags & IRV_FLAG_NUW && w.unsigned_wrap))
@@ -116,8 +116,8 @@ static void gep_lane(irv_machine *machine, const irv_op *op, const irv_cell *cel
   else if (flags & IRV_FLAG_INBOUNDS && !stays_in_bounds(machine, base, &w))
     irv_make_poison(machine, out, 1, "it leaves its object");
   else if (states && (base->state != IRV_UNDEF || op->operation->flags ||
-                      ~base->loose & irv_low_mask(w.bits)))
-    loosen_gep(machine, op, cells, lane, out);
+                      ~base->unknown & irv_low_mask(w.bits)))
+    loosen_gep(machine, op, words, lane, out);
   // Where an object of this side's own lies decides whether a step outside it wraps.
   const irv_object *object = out->state & IRV_POISON ? NULL : irv_base_at(machine, base->block);
   if (flags && !(flags & IRV_FLAG_INBOUNDS) && object && !object->shared &&
@@ -125,19 +125,19 @@ static void gep_lane(irv_machine *machine, const irv_op *op, const irv_cell *cel
     machine->run.open = true;
 }
 
-void irv_do_gep(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  if (op->operation->indices) irv_doubt(machine, "inrange");
-  for (size_t lane = 0; lane < op->num_cells; lane++)
-    gep_lane(machine, op, cells, lane, cells + op->out + lane);
+void irv_do_gep(irv_machine *machine, const irv_op *op, irv_word *words) {
+  if (op->operation->indices) irv_approximate(machine, "inrange");
+  for (size_t lane = 0; lane < op->num_words; lane++)
+    gep_lane(machine, op, words, lane, words + op->out + lane);
 }
 
 // Returns a pointer's address as a number, whose high bits are a choice if the object is our own.
-static irv_cell address_of(irv_machine *machine, const irv_cell *pointer, uint32_t bits) {
-  irv_cell address = *pointer;
+static irv_word address_of(irv_machine *machine, const irv_word *pointer, uint32_t bits) {
+  irv_word address = *pointer;
   if (pointer->state & IRV_POISON) return address;
   address.block = 0;
   if (!machine->setting.is_target && !irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS))
-    irv_doubt(machine, "an address is taken against a promise");
+    irv_approximate(machine, "an address is taken against a promise");
   irv_object *object = irv_base_at(machine, pointer->block);
   if (!object || object->shared) return address;
   object->exposed = object->leaked = true;
@@ -146,35 +146,35 @@ static irv_cell address_of(irv_machine *machine, const irv_cell *pointer, uint32
 }
 
 // Cuts or extends a scalar with zeros.
-static void resize(const irv_cell *in, uint32_t kept_bits, irv_cell *out, uint32_t out_cells) {
+static void resize(const irv_word *in, uint32_t kept_bits, irv_word *out, uint32_t out_words) {
   const uint64_t mask = irv_low_mask(kept_bits);
-  irv_cell low = *in;
+  irv_word low = *in;
   low.bits &= mask;
-  low.loose &= mask;
-  if (low.loose != in->loose || kept_bits < 64) low.state &= (uint8_t)~IRV_VARIES;
-  if (!low.loose && !(low.state & (IRV_POISON | IRV_MAYBE_POISON))) low.state = 0;
+  low.unknown &= mask;
+  if (low.unknown != in->unknown || kept_bits < 64) low.state &= (uint8_t)~IRV_VARIES;
+  if (!low.unknown && !(low.state & (IRV_POISON | IRV_MAYBE_POISON))) low.state = 0;
   low.state &= (uint8_t)~IRV_IS_NAN;
-  for (size_t i = 0; i < out_cells; i++)
-    out[i] = i ? (irv_cell){.block = low.block, .state = low.state} : low;
+  for (size_t i = 0; i < out_words; i++)
+    out[i] = i ? (irv_word){.block = low.block, .state = low.state} : low;
 }
 
-void irv_do_ptrtoint(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_ptrtoint(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_layout_rule *rule = rule_of(machine, irv_op_type(op, 0));
   const irv_type *to = irv_type_scalar(op->value->type);
-  if (rule->non_integral) irv_doubt(machine, "the address of a non-integral pointer");
+  if (rule->non_integral) irv_approximate(machine, "the address of a non-integral pointer");
   for (size_t lane = 0; lane < irv_lanes_of(op->value->type); lane++) {
-    const irv_cell address = address_of(machine, lane_of(op, cells, 0, lane), rule->pointer_bits);
-    resize(&address, to->bits, cells + op->out + lane * irv_scalar_cells(to), irv_scalar_cells(to));
+    const irv_word address = address_of(machine, lane_of(op, words, 0, lane), rule->pointer_bits);
+    resize(&address, to->bits, words + op->out + lane * irv_scalar_words(to), irv_scalar_words(to));
   }
 }
 
-void irv_do_inttoptr(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  for (size_t lane = 0; lane < op->num_cells; lane++) {
-    irv_cell *out = cells + op->out + lane;
-    resize(lane_of(op, cells, 0, lane), rule_of(machine, op->value->type)->pointer_bits, out, 1);
+void irv_do_inttoptr(irv_machine *machine, const irv_op *op, irv_word *words) {
+  for (size_t lane = 0; lane < op->num_words; lane++) {
+    irv_word *out = words + op->out + lane;
+    resize(lane_of(op, words, 0, lane), rule_of(machine, op->value->type)->pointer_bits, out, 1);
     if (!(out->state & IRV_POISON)) out->block = out->bits || out->state ? IRV_ANY_BLOCK : 0;
   }
-  if (op->has_facts) irv_apply_metadata(machine, op, cells + op->out);
+  if (op->has_facts) irv_apply_metadata(machine, op, words + op->out);
 }
 
 // Functions and constants whose address means nothing may share one.
@@ -182,15 +182,15 @@ static bool may_be_merged(const irv_object *object) {
   return irv_is_constant_object(object) && irv_as_global(object->maker)->props.unnamed_addr;
 }
 
-static bool is_strictly_inside(const irv_object *object, const irv_cell *pointer) {
+static bool is_strictly_inside(const irv_object *object, const irv_word *pointer) {
   if (!object) return !pointer->bits;
   return !object->dead && !object->dormant &&
          (irv_object_holds(object, pointer, 1) || irv_as_function(object->maker));
 }
 
 // Says whether a comparison gives the same wherever this side's own objects are put.
-static bool is_settled(const irv_machine *machine, irv_predicate predicate, const irv_cell *a,
-                       const irv_cell *b) {
+static bool is_settled(const irv_machine *machine, irv_predicate predicate, const irv_word *a,
+                       const irv_word *b) {
   const irv_object *x = irv_base_at(machine, a->block), *y = irv_base_at(machine, b->block);
   if (x && y && x != y && may_be_merged(x) && may_be_merged(y)) return false;
   if ((!x || x->shared) && (!y || y->shared)) return true;
@@ -207,15 +207,15 @@ static irv_scalar_op on_addresses(const irv_machine *machine, const irv_op *op, 
   return irv_plan_scalar(machine->program, code, irv_type_int(op->value->type->context, bits), 2);
 }
 
-void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_scalar_op compare = on_addresses(machine, op, IRV_OP_ICMP);
   compare.predicate = op->operation->predicate;
   compare.flags = op->operation->flags;
   compare.out = irv_type_scalar(op->value->type);
   compare.out_bits = 1;
-  for (uint32_t lane = 0; lane < op->num_cells; lane++) {
-    const irv_cell *in[] = {lane_of(op, cells, 0, lane), lane_of(op, cells, 1, lane)};
-    irv_cell *out = cells + op->out + lane;
+  for (uint32_t lane = 0; lane < op->num_words; lane++) {
+    const irv_word *in[] = {lane_of(op, words, 0, lane), lane_of(op, words, 1, lane)};
+    irv_word *out = words + op->out + lane;
     irv_evaluate(machine, &compare, in, out, lane);
     if (!(out->state & IRV_POISON) && !is_settled(machine, compare.predicate, in[0], in[1])) {
       irv_could_differ(machine, out, 1);
@@ -224,15 +224,15 @@ void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_cell *c
   }
 }
 
-void irv_do_ptrmask(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_ptrmask(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_scalar_op both = on_addresses(machine, op, IRV_OP_AND);
   const uint32_t mask_bits = irv_type_scalar(irv_op_type(op, 1))->bits;
-  for (uint32_t lane = 0; lane < op->num_cells; lane++) {
-    const irv_cell *pointer = lane_of(op, cells, 0, lane);
-    irv_cell mask = *lane_of(op, cells, 1, lane), *out = cells + op->out + lane;
+  for (uint32_t lane = 0; lane < op->num_words; lane++) {
+    const irv_word *pointer = lane_of(op, words, 0, lane);
+    irv_word mask = *lane_of(op, words, 1, lane), *out = words + op->out + lane;
     mask.bits |= irv_low_mask(both.in_bits) & ~irv_low_mask(mask_bits);
-    const irv_cell address = address_of(machine, pointer, both.in_bits);
-    irv_evaluate(machine, &both, (const irv_cell *[]){&address, &mask}, out, lane);
+    const irv_word address = address_of(machine, pointer, both.in_bits);
+    irv_evaluate(machine, &both, (const irv_word *[]){&address, &mask}, out, lane);
     if (!(out->state & IRV_POISON)) out->block = pointer->block;
   }
 }

@@ -10,7 +10,7 @@
 
 enum {
   MAX_EAGER_OPS = 20000,
-  MAX_FRAME_CELLS = 1 << 22,
+  MAX_FRAME_WORDS = 1 << 22,
   MAX_CONSTANT_DEPTH = 8, // how far to look into a constant for globals
 };
 
@@ -41,7 +41,7 @@ typedef struct translator {
   irv_code *code;
   uint32_t *slots;    // by value index
   irv_op **block_ops; // by block index: the first
-  uint64_t num_cells;
+  uint64_t num_words;
   IRV_VEC(irv_constant_slot) constants;
 } translator;
 
@@ -49,14 +49,14 @@ static void *allocate(translator *t, size_t count, size_t size) {
   return irv_pool_alloc(&t->program->pool, count * size);
 }
 
-static uint32_t cells_for(const irv_type *type) {
-  const uint32_t cells = irv_cells_of(type);
-  return cells > IRV_MAX_CELLS ? 0 : cells;
+static uint32_t words_for(const irv_type *type) {
+  const uint32_t words = irv_words_of(type);
+  return words > IRV_MAX_WORDS ? 0 : words;
 }
 
 static uint32_t reserve(translator *t, const irv_type *type) {
-  const uint64_t slot = t->num_cells;
-  t->num_cells += cells_for(type);
+  const uint64_t slot = t->num_words;
+  t->num_words += words_for(type);
   if (irv_type_is_vector(type) || irv_type_is_aggregate(type))
     t->program->features |= IRV_HAS_COMPOUNDS;
   if (irv_type_is_pointer_like(type)) {
@@ -101,7 +101,7 @@ static void place(translator *t, const irv_inst *inst, irv_op *op) {
   op->value = value;
   op->operation = &inst->op;
   op->out = t->slots[value->index] = reserve(t, value->type);
-  op->num_cells = cells_for(value->type);
+  op->num_words = words_for(value->type);
   const bool is_phi = inst->op.code == IRV_OP_PHI;
   op->in = allocate(t, is_phi ? 1 : value->num_operands, sizeof *op->in);
   if (is_phi) op->in[0] = reserve(t, value->type);
@@ -119,7 +119,7 @@ static irv_edge make_edge(translator *t, const irv_block *from, const irv_block 
   for (size_t i = 0; i < edge.num_moves; i++) {
     const irv_op *phi = &edge.to[i];
     const uint32_t slot = slot_of(t, irv_phi_value_from(irv_as_inst(phi->value), from));
-    edge.moves[i] = (irv_move){phi->in[0], slot, phi->num_cells};
+    edge.moves[i] = (irv_move){phi->in[0], slot, phi->num_words};
   }
   if (edge.backward) t->program->features |= IRV_HAS_LOOPS;
   return edge;
@@ -148,14 +148,14 @@ static void connect(translator *t, irv_op *op) {
 
 static void fill_constants(translator *t) {
   irv_code *code = t->code;
-  code->constants = allocate(t, code->num_cells - code->first_constant, sizeof *code->constants);
+  code->constants = allocate(t, code->num_words - code->first_constant, sizeof *code->constants);
   code->linked = allocate(t, t->constants.count, sizeof *code->linked);
   for (size_t i = 0; i < t->constants.count; i++) {
     const irv_constant_slot constant = t->constants.items[i];
     // An op with an operand of such a type never runs.
     if (irv_unsupported_type(t->program->layout, constant.value->type)) continue;
-    irv_cell *cells = &code->constants[constant.slot - code->first_constant];
-    if (!irv_plain_constant(t->program->layout, constant.value, cells))
+    irv_word *words = &code->constants[constant.slot - code->first_constant];
+    if (!irv_plain_constant(t->program->layout, constant.value, words))
       code->linked[code->num_linked++] = constant;
   }
 }
@@ -180,15 +180,15 @@ static void translate(translator *t, const irv_function *function) {
     t->block_ops[block->value.index] = op;
     IRV_FOR_EACH_INST (inst, block) place(t, inst, op++);
   }
-  code->first_constant = (uint32_t)t->num_cells;
+  code->first_constant = (uint32_t)t->num_words;
   for (size_t i = 0; i < code->num_ops; i++) connect(t, &code->ops[i]);
   if (code->has_progress_metadata) allow_hinted_reordering(code);
-  if (t->num_cells <= MAX_FRAME_CELLS) {
-    code->num_cells = (uint32_t)t->num_cells;
+  if (t->num_words <= MAX_FRAME_WORDS) {
+    code->num_words = (uint32_t)t->num_words;
     fill_constants(t);
     return;
   }
-  code->num_cells = code->first_constant = 0;
+  code->num_words = code->first_constant = 0;
   code->ops[0].step = IRV_STEP_GENERAL;
   code->ops[0].handler = irv_do_unsupported;
   t->program->unsupported = code->ops[0].unsupported = "a function with too many values";

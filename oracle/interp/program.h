@@ -13,18 +13,18 @@ typedef struct irv_machine irv_machine;
 typedef struct irv_op irv_op;
 typedef struct irv_library_function irv_library_function;
 
-// Executes an op in the frame `cells`.
-typedef void irv_handler(irv_machine *machine, const irv_op *op, irv_cell *cells);
+// Executes an op in the frame `words`.
+typedef void irv_handler(irv_machine *machine, const irv_op *op, irv_word *words);
 
 // The ops that the main loop can usually do without their handler.
 typedef enum IRV_PACKED irv_step {
   IRV_STEP_GENERAL,
   IRV_STEP_INTEGER, // scalars of up to 64 bits
-  IRV_STEP_COPY,    // one cell
+  IRV_STEP_COPY,    // one word
 } irv_step;
 
 typedef struct irv_move {
-  uint32_t to, from, cells;
+  uint32_t to, from, words;
 } irv_move;
 
 // An edge leaves each phi's value in a slot of the phi's own, so all of them change at once.
@@ -46,7 +46,7 @@ struct irv_op {
   bool has_facts;          // a load, call or inttoptr with metadata that constrains its result
   bool starts_dormant;     // an alloca that has a lifetime marker
   bool names_library;      // a direct call of what has a library function's name
-  uint32_t out, num_cells; // the result
+  uint32_t out, num_words; // the result
   uint32_t fast[IRV_MAX_ARITY];
   uint32_t *in;   // the slot of each operand; for a call, of the callee's copy of each argument
   uint32_t *from; // a call: the slot of each operand
@@ -56,7 +56,7 @@ struct irv_op {
   const irv_operation *operation;
   irv_edge *edges; // by successor
   uint64_t size;   // load, store, atomics: in bytes; alloca: of one element
-  uint32_t first;  // extractvalue, insertvalue: the member's first cell
+  uint32_t first;  // extractvalue, insertvalue: the member's first word
   irv_gep_term *terms;
   const irv_library_function *library;
   const char *unsupported;
@@ -72,9 +72,9 @@ typedef struct irv_code {
   const irv_function *function;
   irv_op *ops;
   uint32_t num_ops;
-  uint32_t num_cells;      // arguments, then results, then constants
+  uint32_t num_words;      // arguments, then results, then constants
   uint32_t first_constant; // its slot
-  irv_cell *constants;
+  irv_word *constants;
   irv_constant_slot *linked; // the constants that are not plain numbers: each run evaluates them
   uint32_t num_linked;
   uint64_t linked_in; // the run that last did

@@ -47,7 +47,7 @@ bool irv_is_behind_tail_call(const irv_machine *machine, const irv_op *call,
                                          : machine->frames.items[object->depth]->tail;
 }
 
-void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promises) {
+void irv_make_view(irv_machine *machine, irv_word *pointer, irv_promises promises) {
   irv_frame *frame = machine->frame;
   if (pointer->state & IRV_POISON) return;
   irv_object *parent = irv_object_at(machine, pointer->block);
@@ -108,7 +108,7 @@ static bool initializes(const irv_object *view, uint64_t address) {
 // One access being checked.
 typedef struct check {
   irv_machine *machine;
-  const irv_cell *pointer;
+  const irv_word *pointer;
   uint64_t size;
   bool writes;
   irv_place *place;
@@ -132,7 +132,7 @@ static void check_view(const check *c, irv_frame *frame, irv_object *view, bool 
       continue;
     c->place->poison = "it reads what `initializes` says is written first";
     // LLVM drops the storing back of what was read, which may be all that initializes it.
-    if (!c->machine->setting.is_target) irv_doubt(c->machine, c->place->poison);
+    if (!c->machine->setting.is_target) irv_approximate(c->machine, c->place->poison);
   }
   uint64_t done = c->writes ? WRITTEN_THROUGH : c->machine->setting.is_target ? 0 : READ_THROUGH;
   uint64_t before =
@@ -159,7 +159,8 @@ static void check_frame(const check *c, size_t depth) {
   if (is_exempt(frame, object)) return;
   if (c->pointer->block != object->id && !irv_object_at(machine, c->pointer->block)) {
     // It came from an integer, so it may or may not be based on an argument.
-    if (!machine->setting.is_target) irv_doubt(machine, "an integer's pointer, under promises");
+    if (!machine->setting.is_target)
+      irv_approximate(machine, "an integer's pointer, under promises");
     return;
   }
   const irv_object *own = view_in(machine, c->pointer->block, depth);
@@ -186,7 +187,7 @@ static void check_frame(const check *c, size_t depth) {
   }
 }
 
-void irv_keep_promises(irv_machine *machine, const irv_cell *pointer, uint64_t size, irv_access how,
+void irv_keep_promises(irv_machine *machine, const irv_word *pointer, uint64_t size, irv_access how,
                        irv_place *place) {
   const check c = {machine, pointer, size, how == IRV_ACCESS_WRITE, place};
   if (!(allowed_afterwards(machine, pointer->block) & how))
@@ -200,7 +201,7 @@ void irv_keep_promises(irv_machine *machine, const irv_cell *pointer, uint64_t s
   machine->run.steps += machine->depth / 8;
 }
 
-irv_access irv_access_allowed(irv_machine *machine, const irv_cell *pointer) {
+irv_access irv_access_allowed(irv_machine *machine, const irv_word *pointer) {
   if (pointer->state & IRV_POISON) return IRV_ACCESS_READ_WRITE;
   const irv_object *object = irv_base_at(machine, pointer->block);
   irv_access allowed = allowed_afterwards(machine, pointer->block);
@@ -214,7 +215,7 @@ irv_access irv_access_allowed(irv_machine *machine, const irv_cell *pointer) {
   return allowed;
 }
 
-bool irv_may_free(irv_machine *machine, const irv_cell *pointer) {
+bool irv_may_free(irv_machine *machine, const irv_word *pointer) {
   const irv_object *object = irv_base_at(machine, pointer->block);
   for (size_t depth = machine->depth; depth; depth--) {
     const irv_frame *frame = machine->frames.items[depth - 1];
@@ -225,7 +226,7 @@ bool irv_may_free(irv_machine *machine, const irv_cell *pointer) {
   return true;
 }
 
-bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer, irv_capture parts) {
+bool irv_may_capture(const irv_machine *machine, const irv_word *pointer, irv_capture parts) {
   if (pointer->state & IRV_POISON) return true;
   for (const irv_object *view = irv_object_at(machine, pointer->block); view && view->parent;
        view = view->parent)
@@ -258,17 +259,17 @@ static bool is_left_in_memory(irv_machine *machine, const irv_object *view) {
   return false;
 }
 
-static void check_captures(irv_machine *machine, irv_object *view, irv_cell *result, size_t count) {
+static void check_captures(irv_machine *machine, irv_object *view, irv_word *result, size_t count) {
   const unsigned elsewhere = view->promises.captures & 15U, returned = view->promises.captures >> 4;
   if (view->leaked && elsewhere <= IRV_CAPTURE_ADDRESS_IS_NULL && is_left_in_memory(machine, view))
     irv_undefined(machine, "a pointer that was not to be captured is left in memory");
-  for (irv_cell *cell = result; cell < result + count; cell++) {
-    if (cell->state & IRV_POISON || !is_based_on(machine, cell->block, view)) continue;
+  for (irv_word *word = result; word < result + count; word++) {
+    if (word->state & IRV_POISON || !is_based_on(machine, word->block, view)) continue;
     if ((returned | elsewhere) <= IRV_CAPTURE_ADDRESS_IS_NULL)
       irv_undefined(machine, "a pointer that was not to be captured is returned");
-    if (cell->block == view->id && (returned & IRV_CAPTURE_PROVENANCE) == IRV_CAPTURE_PROVENANCE)
-      cell->block = view->parent->id;
-    for (irv_object *it = irv_object_at(machine, cell->block); it; it = it->parent)
+    if (word->block == view->id && (returned & IRV_CAPTURE_PROVENANCE) == IRV_CAPTURE_PROVENANCE)
+      word->block = view->parent->id;
+    for (irv_object *it = irv_object_at(machine, word->block); it; it = it->parent)
       it->leaked = true;
   }
 }
@@ -292,7 +293,7 @@ static void spoil_bytes(irv_machine *machine, const irv_object *view, bool unwin
   for (size_t i = 0; ranges && i < ranges->num_bounds; i += 2) {
     const uint64_t from = view->address + irv_const_low_bits(ranges->bounds[i]);
     const uint64_t size = view->address + irv_const_low_bits(ranges->bounds[i + 1]) - from;
-    if (!irv_object_holds(object, &(irv_cell){.bits = from}, size) || size > MAX_MARKS) continue;
+    if (!irv_object_holds(object, &(irv_word){.bits = from}, size) || size > MAX_MARKS) continue;
     for (uint64_t at = from; at < from + size; at++)
       if (!(marks_at(machine->frame, view, at) & WRITTEN_THROUGH))
         irv_write_bytes(machine, object, at - object->address, 1, &IRV_UNDEF_BYTE);
@@ -306,11 +307,11 @@ static void doubt_unwritten(irv_machine *machine, const irv_object *view) {
     const uint64_t to = view->address + irv_const_low_bits(ranges->bounds[i + 1]);
     uint64_t at = view->address + irv_const_low_bits(ranges->bounds[i]);
     while (at != to && marks_at(machine->frame, view, at) & WRITTEN_THROUGH) at++;
-    if (at != to) irv_doubt(machine, "what `initializes` names is not all written");
+    if (at != to) irv_approximate(machine, "what `initializes` names is not all written");
   }
 }
 
-void irv_end_views(irv_machine *machine, irv_cell *result, size_t count, bool unwinds) {
+void irv_end_views(irv_machine *machine, irv_word *result, size_t count, bool unwinds) {
   const irv_frame *frame = machine->frame;
   for (size_t i = 0; i < frame->num_views; i++) {
     irv_object *view = machine->locals.items[frame->first_local + i];

@@ -27,21 +27,21 @@ bool irv_is_behind_tail_call(const irv_machine *machine, const irv_op *call,
                              const irv_object *object);
 
 // Binds a pointer argument of the newest frame to its promises.
-void irv_make_view(irv_machine *machine, irv_cell *pointer, irv_promises promises);
+void irv_make_view(irv_machine *machine, irv_word *pointer, irv_promises promises);
 
 // Checks an access that is otherwise valid, and notes it. It may set `place->poison`.
-void irv_keep_promises(irv_machine *machine, const irv_cell *pointer, uint64_t size, irv_access how,
+void irv_keep_promises(irv_machine *machine, const irv_word *pointer, uint64_t size, irv_access how,
                        irv_place *place);
 
 // Returns what the promises in force let a callee do through a pointer.
-irv_access irv_access_allowed(irv_machine *machine, const irv_cell *pointer);
+irv_access irv_access_allowed(irv_machine *machine, const irv_word *pointer);
 
 // Say whether they let it free a pointer's object, or keep the pointer.
-bool irv_may_free(irv_machine *machine, const irv_cell *pointer);
-bool irv_may_capture(const irv_machine *machine, const irv_cell *pointer, irv_capture parts);
+bool irv_may_free(irv_machine *machine, const irv_word *pointer);
+bool irv_may_capture(const irv_machine *machine, const irv_word *pointer, irv_capture parts);
 
 // Says whether a pointer is based on a noalias argument.
 bool irv_is_noalias_pointer(const irv_machine *machine, irv_block_id id);
 
-// Ends the views of the newest frame, which gives `result`, `count` cells, or else unwinds.
-void irv_end_views(irv_machine *machine, irv_cell *result, size_t count, bool unwinds);
+// Ends the views of the newest frame, which gives `result`, `count` words, or else unwinds.
+void irv_end_views(irv_machine *machine, irv_word *result, size_t count, bool unwinds);

@@ -204,10 +204,10 @@ static void to_real(const evaluation *e) {
   }
 }
 
-static uint64_t from_integer(const irv_scalar_op *op, const irv_cell *in) {
+static uint64_t from_integer(const irv_scalar_op *op, const irv_word *in) {
   mpz_t number;
   mpz_init(number);
-  irv_cells_to_mpz(number, in, op->in_bits, op->code == IRV_OP_SITOFP);
+  irv_words_to_mpz(number, in, op->in_bits, op->code == IRV_OP_SITOFP);
   const irv_float_format *format = irv_float_format_of(op->out);
   const uint64_t sign = mpz_sgn(number) < 0 ? format->sign : 0;
   mpz_abs(number, number);
@@ -219,7 +219,7 @@ static uint64_t from_integer(const irv_scalar_op *op, const irv_cell *in) {
   return sign | bits;
 }
 
-static irv_yield to_integer(const evaluation *e, irv_cell *out) {
+static irv_yield to_integer(const evaluation *e, irv_word *out) {
   const uint16_t code = e->op->code;
   const uint32_t bits = e->op->out_bits;
   const bool is_signed = code != IRV_OP_FPTOUI && code != IRV_CALLING(FPTOUI_SAT);
@@ -238,7 +238,7 @@ static irv_yield to_integer(const evaluation *e, irv_cell *out) {
   if (isinf(x) && x < 0) mpz_neg(number, number);
   const bool fits = !isnan(x) && irv_mpz_fits(number, bits, is_signed);
   irv_mpz_clamp(number, bits, is_signed);
-  irv_cells_from_mpz(out, bits, number);
+  irv_words_from_mpz(out, bits, number);
   mpz_clear(number);
   allow(e->leeway, out->bits);
   if (fits || saturates) return IRV_YIELD_VALUE;
@@ -292,7 +292,7 @@ static irv_yield finish_real(const evaluation *e) {
   return IRV_YIELD_VALUE;
 }
 
-irv_yield irv_real_op(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out,
+irv_yield irv_real_op(const irv_scalar_op *op, const irv_word *const *in, irv_word *out,
                       irv_leeway *leeway) {
   leeway->count = 0;
   leeway->any_nan = leeway->inexact = false;

@@ -20,29 +20,29 @@ static bool takes_command_line(const irv_function *function) {
 }
 
 // Gives main one argument, an empty name.
-static void make_command_line(irv_machine *machine, const irv_type *pointer, irv_cell *cells) {
+static void make_command_line(irv_machine *machine, const irv_type *pointer, irv_word *words) {
   const uint64_t size = irv_layout_store_size(machine->program->layout, pointer);
   irv_object *name = irv_allocate(machine, IRV_OBJECT_OUTSIDE, 1, 1);
   irv_object *list = irv_allocate(machine, IRV_OBJECT_OUTSIDE, 2 * size, size & -size);
   if (!name || !list) return;
   name->zeroed = list->zeroed = true;
-  cells[0].bits = 1;
-  cells[1] = irv_pointer_to(list);
-  const irv_cell first = irv_pointer_to(name);
-  irv_store(machine, &cells[1], pointer, size, 1, &first);
+  words[0].bits = 1;
+  words[1] = irv_pointer_to(list);
+  const irv_word first = irv_pointer_to(name);
+  irv_store(machine, &words[1], pointer, size, 1, &first);
 }
 
-static void give_arguments(void *self, irv_machine *machine, irv_cell *cells) {
+static void give_arguments(void *self, irv_machine *machine, irv_word *words) {
   const launch *it = self;
   if (irv_symbol_is(it->function->global.value.name, "main") &&
       irv_has_constructors(machine->program->module))
     irv_stop(machine, IRV_END_UNSUPPORTED, "llvm.global_ctors");
   const irv_type *type = irv_function_type(it->function);
   if (!it->arguments && takes_command_line(it->function))
-    make_command_line(machine, type->members[1], cells);
+    make_command_line(machine, type->members[1], words);
   for (size_t i = 0; it->arguments && i < type->num_members; i++) {
-    irv_evaluate_constant(machine, it->arguments[i], cells);
-    cells += irv_cells_of(type->members[i]);
+    irv_evaluate_constant(machine, it->arguments[i], words);
+    words += irv_words_of(type->members[i]);
   }
 }
 
@@ -65,7 +65,7 @@ static irv_run_result sum_up(irv_machine *machine, const irv_function *function)
   const irv_type *type = irv_function_type(function)->element;
   if (result.status == IRV_RUN_RETURNED) {
     irv_describe_value(&result.value, machine, type, run->result);
-    for (size_t i = 0; i < irv_cells_of(type); i++) result.determined &= !run->result[i].state;
+    for (size_t i = 0; i < irv_words_of(type); i++) result.determined &= !run->result[i].state;
     if (irv_type_is_int(type) && type->bits <= 64)
       result.code = irv_signed_of(run->result->bits, type->bits);
   }
@@ -82,17 +82,17 @@ irv_run_result irv_run(const irv_function *function, irv_value *const *arguments
   const irv_run_options given = options ? *options : (irv_run_options){0};
   irv_program program = {0};
   irv_program_start(&program, function->global.module, irv_llvm_rules_of(given.llvm));
-  irv_world world = {0};
-  irv_world_add_arguments(&world, function);
+  irv_input input = {0};
+  irv_input_add_arguments(&input, function);
   const irv_chance chance = {.self = &(launch){function, arguments}, .arguments = give_arguments};
   irv_machine machine = {.program = &program,
                          .setting = {.chance = &chance},
-                         .world = &world,
+                         .input = &input,
                          .fuel = given.fuel ? given.fuel : IRV_DEFAULT_RUN_FUEL};
-  irv_machine_run(&machine, function, &(irv_policy){.careful = given.trace});
+  irv_machine_run(&machine, function, &(irv_policy){.checked = given.trace});
   const irv_run_result result = sum_up(&machine, function);
   irv_machine_free(&machine);
-  irv_world_free(&world);
+  irv_input_free(&input);
   irv_program_free(&program);
   return result;
 }

@@ -4,7 +4,7 @@
 
 #include "ir/core/intrinsic.h"
 #include "ir/core/opcode.h"
-#include "oracle/interp/cell.h"
+#include "oracle/interp/word.h"
 
 // The code of an operation is an opcode, or this for an intrinsic.
 #define IRV_CALLING(name) (IRV_NUM_OPCODES + IRV_INTRINSIC_##name)
@@ -19,7 +19,7 @@ typedef enum IRV_PACKED irv_rounding {
   IRV_ROUND_DOWN,
   IRV_ROUND_UP,
   IRV_ROUND_TO_ZERO,
-  IRV_ROUND_DYNAMIC, // whichever of the others the world has
+  IRV_ROUND_DYNAMIC, // whichever of the others the input has
 } irv_rounding;
 
 typedef struct irv_scalar_op {
@@ -67,10 +67,10 @@ bool irv_is_real_op(const irv_scalar_op *op);
 irv_yield irv_integer_op(const irv_scalar_op *op, uint64_t a, uint64_t b, uint64_t c,
                          uint64_t *out);
 
-// Computes an integer operation of any width. It reads and writes only the cells' `bits`.
-irv_yield irv_wide_op(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out);
+// Computes an integer operation of any width. It reads and writes only the words' `bits`.
+irv_yield irv_wide_op(const irv_scalar_op *op, const irv_word *const *in, irv_word *out);
 
-// Computes an operation to or from floating point. The cells get the usual result, and `leeway`
+// Computes an operation to or from floating point. The words get the usual result, and `leeway`
 // gets all of them if the result has at most 64 bits.
-irv_yield irv_real_op(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out,
+irv_yield irv_real_op(const irv_scalar_op *op, const irv_word *const *in, irv_word *out,
                       irv_leeway *leeway);

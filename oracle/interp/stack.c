@@ -19,8 +19,8 @@ static bool has_lifetime_start(const irv_value *pointer, unsigned casts) {
 
 bool irv_starts_dormant(const irv_value *alloca) { return has_lifetime_start(alloca, 0); }
 
-void irv_do_alloca(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *count = cells + op->in[0];
+void irv_do_alloca(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *count = words + op->in[0];
   if (!irv_require_fixed(machine, count, "an alloca whose size is poison or undef")) return;
   uint64_t size;
   irv_object *object = NULL;
@@ -32,16 +32,16 @@ void irv_do_alloca(irv_machine *machine, const irv_op *op, irv_cell *cells) {
   }
   object->dormant = op->starts_dormant;
   IRV_PUSH(machine->locals, object);
-  cells[op->out] = irv_pointer_to(object);
+  words[op->out] = irv_pointer_to(object);
 }
 
-void irv_do_lifetime(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *pointer = cells + op->in[0];
+void irv_do_lifetime(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *pointer = words + op->in[0];
   if (pointer->state & (IRV_POISON | IRV_UNDEF)) return;
   irv_object *object = irv_base_at(machine, pointer->block);
   if (!object || object->kind != IRV_OBJECT_STACK || object->dead ||
       pointer->bits != object->address) {
-    irv_doubt(machine, "a lifetime marker on what is not an alloca");
+    irv_approximate(machine, "a lifetime marker on what is not an alloca");
     return;
   }
   object->dormant = irv_inst_intrinsic(irv_as_inst(op->value)) == IRV_INTRINSIC_LIFETIME_END;
@@ -50,15 +50,15 @@ void irv_do_lifetime(irv_machine *machine, const irv_op *op, irv_cell *cells) {
 }
 
 // The saved pointer's address is how many locals there were.
-void irv_do_stacksave(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  cells[op->out] = (irv_cell){.bits = machine->locals.count + 1};
+void irv_do_stacksave(irv_machine *machine, const irv_op *op, irv_word *words) {
+  words[op->out] = (irv_word){.bits = machine->locals.count + 1};
   IRV_FOR_EACH_USE (use, op->value)
     if (irv_inst_intrinsic(irv_as_inst(use->user)) != IRV_INTRINSIC_STACKRESTORE)
-      irv_doubt(machine, "a saved stack pointer that is put to other use");
+      irv_approximate(machine, "a saved stack pointer that is put to other use");
 }
 
-void irv_do_stackrestore(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *saved = cells + op->in[0];
+void irv_do_stackrestore(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *saved = words + op->in[0];
   const size_t least = machine->frame->first_local + machine->frame->num_views;
   if (saved->state || saved->block || saved->bits <= least ||
       saved->bits > machine->locals.count + 1) {

@@ -8,63 +8,63 @@
 
 static uint64_t align_of(const irv_op *op) { return irv_align_bytes(op->operation->align); }
 
-static void note_if_volatile(irv_machine *machine, const irv_op *op, const irv_cell *pointer,
+static void note_if_volatile(irv_machine *machine, const irv_op *op, const irv_word *pointer,
                              irv_volatile_kind kind) {
   if (op->operation->flags & IRV_FLAG_VOLATILE) irv_note_volatile(machine, kind, pointer, op->size);
 }
 
-void irv_do_load(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *pointer = cells + op->in[0];
-  irv_load(machine, pointer, op->value->type, op->size, align_of(op), cells + op->out);
+void irv_do_load(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *pointer = words + op->in[0];
+  irv_load(machine, pointer, op->value->type, op->size, align_of(op), words + op->out);
   note_if_volatile(machine, op, pointer, IRV_VOLATILE_LOAD);
-  if (op->has_facts && irv_running(machine)) irv_apply_metadata(machine, op, cells + op->out);
+  if (op->has_facts && irv_running(machine)) irv_apply_metadata(machine, op, words + op->out);
 }
 
-void irv_do_store(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *pointer = cells + op->in[1];
-  irv_store(machine, pointer, irv_op_type(op, 0), op->size, align_of(op), cells + op->in[0]);
+void irv_do_store(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *pointer = words + op->in[1];
+  irv_store(machine, pointer, irv_op_type(op, 0), op->size, align_of(op), words + op->in[0]);
   note_if_volatile(machine, op, pointer, IRV_VOLATILE_STORE);
-  if (op->has_facts) irv_doubt(machine, "metadata on a store");
+  if (op->has_facts) irv_approximate(machine, "metadata on a store");
 }
 
 static void compare(irv_machine *machine, irv_predicate predicate, const irv_type *type,
-                    const irv_cell *a, const irv_cell *b, irv_cell *out) {
+                    const irv_word *a, const irv_word *b, irv_word *out) {
   const irv_type *integer =
       irv_type_int(type->context, irv_scalar_bits(machine->program->layout, type));
   irv_scalar_op op = irv_plan_scalar(machine->program, IRV_OP_ICMP, integer, 2);
   op.predicate = predicate;
   op.out = irv_type_int(type->context, 1);
   op.out_bits = 1;
-  irv_evaluate(machine, &op, (const irv_cell *[]){a, b}, out, 0);
+  irv_evaluate(machine, &op, (const irv_word *[]){a, b}, out, 0);
 }
 
-void irv_do_cmpxchg(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_cmpxchg(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_type *type = irv_op_type(op, 1);
-  const irv_cell *pointer = cells + op->in[0];
-  irv_cell *old = cells + op->out, *success = old + op->num_cells - 1;
+  const irv_word *pointer = words + op->in[0];
+  irv_word *old = words + op->out, *success = old + op->num_words - 1;
   irv_load(machine, pointer, type, op->size, align_of(op), old);
   if (!irv_running(machine)) return;
-  compare(machine, IRV_ICMP_EQ, type, old, cells + op->in[1], success);
-  if (success->state) irv_doubt(machine, "cmpxchg on poison or undef");
+  compare(machine, IRV_ICMP_EQ, type, old, words + op->in[1], success);
+  if (success->state) irv_approximate(machine, "cmpxchg on poison or undef");
   if (success->bits && op->operation->flags & IRV_FLAG_WEAK)
     success->bits = !irv_choose(machine, 2);
   irv_store(machine, pointer, type, op->size, align_of(op),
-            success->bits ? cells + op->in[2] : old);
+            success->bits ? words + op->in[2] : old);
   note_if_volatile(machine, op, pointer, IRV_VOLATILE_STORE);
 }
 
-static void apply(irv_machine *machine, uint16_t code, const irv_type *type, const irv_cell *a,
-                  const irv_cell *b, irv_cell *out) {
+static void apply(irv_machine *machine, uint16_t code, const irv_type *type, const irv_word *a,
+                  const irv_word *b, irv_word *out) {
   const irv_scalar_op op = irv_plan_scalar(machine->program, code, type, 2);
   if (irv_is_integer_op(&op) || irv_is_real_op(&op))
-    irv_evaluate(machine, &op, (const irv_cell *[]){a, b}, out, 0);
+    irv_evaluate(machine, &op, (const irv_word *[]){a, b}, out, 0);
   else
     irv_stop(machine, IRV_END_UNSUPPORTED, irv_type_kind_spelling(type->kind));
 }
 
 // Stores in `out` what an atomicrmw makes of one scalar. `spare` has room for three more, zeroed.
-static void modify(irv_machine *machine, irv_rmw rmw, const irv_type *type, const irv_cell *old,
-                   const irv_cell *value, irv_cell *out, irv_cell *spare) {
+static void modify(irv_machine *machine, irv_rmw rmw, const irv_type *type, const irv_word *old,
+                   const irv_word *value, irv_word *out, irv_word *spare) {
   static const uint16_t codes[IRV_NUM_RMWS] = {
       [IRV_RMW_ADD] = IRV_OP_ADD,
       [IRV_RMW_SUB] = IRV_OP_SUB,
@@ -83,13 +83,13 @@ static void modify(irv_machine *machine, irv_rmw rmw, const irv_type *type, cons
       [IRV_RMW_FMINIMUM] = IRV_CALLING(MINIMUM),
       [IRV_RMW_USUB_SAT] = IRV_CALLING(USUB_SAT),
   };
-  const uint32_t words = irv_scalar_cells(type);
-  irv_cell *zero = spare, *constant = zero + words, *changed = constant + words, test;
+  const uint32_t per_scalar = irv_scalar_words(type);
+  irv_word *zero = spare, *constant = zero + per_scalar, *changed = constant + per_scalar, test;
   constant->bits = 1;
   switch (rmw) {
-  case IRV_RMW_XCHG: irv_copy_cells(out, value, words); return;
+  case IRV_RMW_XCHG: irv_copy_words(out, value, per_scalar); return;
   case IRV_RMW_NAND:
-    for (uint32_t i = 0; i < words; i++) constant[i].bits = irv_word_mask(type->bits, i);
+    for (uint32_t i = 0; i < per_scalar; i++) constant[i].bits = irv_word_mask(type->bits, i);
     apply(machine, IRV_OP_AND, type, old, value, changed);
     apply(machine, IRV_OP_XOR, type, changed, constant, out);
     return;
@@ -112,49 +112,49 @@ static void modify(irv_machine *machine, irv_rmw rmw, const irv_type *type, cons
   }
 }
 
-void irv_do_atomicrmw(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_atomicrmw(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_type *type = op->value->type, *scalar = irv_type_scalar(type);
-  const irv_cell *pointer = cells + op->in[0];
-  irv_load(machine, pointer, type, op->size, align_of(op), cells + op->out);
-  const size_t words = irv_scalar_cells(scalar);
-  irv_cell *result = IRV_NEW_ARRAY(irv_cell, op->num_cells + 3 * words);
-  for (size_t at = 0; at < op->num_cells && irv_running(machine); at += words)
-    modify(machine, op->operation->rmw, scalar, cells + op->out + at, cells + op->in[1] + at,
-           result + at, result + op->num_cells);
+  const irv_word *pointer = words + op->in[0];
+  irv_load(machine, pointer, type, op->size, align_of(op), words + op->out);
+  const size_t per_scalar = irv_scalar_words(scalar);
+  irv_word *result = IRV_NEW_ARRAY(irv_word, op->num_words + 3 * per_scalar);
+  for (size_t at = 0; at < op->num_words && irv_running(machine); at += per_scalar)
+    modify(machine, op->operation->rmw, scalar, words + op->out + at, words + op->in[1] + at,
+           result + at, result + op->num_words);
   if (irv_running(machine)) irv_store(machine, pointer, type, op->size, align_of(op), result);
   note_if_volatile(machine, op, pointer, IRV_VOLATILE_STORE);
   free(result);
 }
 
 // Reads the length of a memcpy, memmove or memset, be it the intrinsic or the C function.
-static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_cell *cells, uint64_t *size) {
-  const irv_cell *length = cells + op->in[2];
+static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_word *words, uint64_t *size) {
+  const irv_word *length = words + op->in[2];
   if (!irv_require_fixed(machine, length, "a length that is poison or undef")) return false;
   *size = length->bits;
-  for (size_t i = 1; i < irv_scalar_cells(irv_op_type(op, 2)); i++)
+  for (size_t i = 1; i < irv_scalar_words(irv_op_type(op, 2)); i++)
     if (length[i].bits) *size = UINT64_MAX;
-  if (op->num_cells) cells[op->out] = cells[op->in[0]];
+  if (op->num_words) words[op->out] = words[op->in[0]];
   const bool has_flag =
       irv_call_num_arguments(irv_as_inst(op->value)) == 4 && irv_type_is_bool(irv_op_type(op, 3));
-  if (has_flag && cells[op->in[3]].bits && *size)
-    irv_note_volatile(machine, IRV_VOLATILE_BULK, cells + op->in[0], *size);
+  if (has_flag && words[op->in[3]].bits && *size)
+    irv_note_volatile(machine, IRV_VOLATILE_BULK, words + op->in[0], *size);
   return true;
 }
 
-void irv_do_memcpy(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_memcpy(irv_machine *machine, const irv_op *op, irv_word *words) {
   uint64_t size;
-  if (begin_bulk(machine, op, cells, &size))
-    irv_copy_memory(machine, cells + op->in[0], cells + op->in[1], size, false);
+  if (begin_bulk(machine, op, words, &size))
+    irv_copy_memory(machine, words + op->in[0], words + op->in[1], size, false);
 }
 
-void irv_do_memmove(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_memmove(irv_machine *machine, const irv_op *op, irv_word *words) {
   uint64_t size;
-  if (begin_bulk(machine, op, cells, &size))
-    irv_copy_memory(machine, cells + op->in[0], cells + op->in[1], size, true);
+  if (begin_bulk(machine, op, words, &size))
+    irv_copy_memory(machine, words + op->in[0], words + op->in[1], size, true);
 }
 
-void irv_do_memset(irv_machine *machine, const irv_op *op, irv_cell *cells) {
+void irv_do_memset(irv_machine *machine, const irv_op *op, irv_word *words) {
   uint64_t size;
-  if (begin_bulk(machine, op, cells, &size))
-    irv_set_memory(machine, cells + op->in[0], cells + op->in[1], size);
+  if (begin_bulk(machine, op, words, &size))
+    irv_set_memory(machine, words + op->in[0], words + op->in[1], size);
 }

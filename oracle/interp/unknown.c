@@ -25,10 +25,11 @@ void irv_touch_hidden_state(irv_machine *machine) {
   irv_memory_effects effects =
       op->library ? irv_call_effects(irv_as_inst(op->value)) : IRV_EFFECTS_ANY;
   for (size_t i = 0; i < machine->depth; i++) effects &= machine->frames.items[i]->effects;
-  if (!(effects & HIDDEN_WRITE)) irv_doubt(machine, "an effect that memory(...) may rule out");
+  if (!(effects & HIDDEN_WRITE))
+    irv_approximate(machine, "an effect that memory(...) may rule out");
 }
 
-void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_cell *pointer,
+void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_word *pointer,
                        uint64_t size) {
   machine->run.changes++;
   if (!irv_running(machine) || !machine->setting.source) return;
@@ -54,8 +55,8 @@ static irv_call_record *new_record(irv_machine *machine, const irv_op *op,
   return call;
 }
 
-void irv_do_trap(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  (void)cells;
+void irv_do_trap(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)words;
   new_record(machine, op, irv_call_function(irv_as_inst(op->value)))->is_event = true;
   irv_stop_forever(machine, true);
 }
@@ -71,7 +72,7 @@ static uint64_t hash_written(uint64_t hash, const irv_object *object) {
   return hash;
 }
 
-// The keys only decide which calls are first given the same answer. Whether the answers are those
+// The keys only decide which calls are first given the same outcome. Whether the outcomes are those
 // of some function is checked when the runs are compared.
 static void make_keys(const irv_machine *machine, const irv_call_record *call, uint64_t keys[3]) {
   const irv_symbol *name = call->callee ? call->callee->global.value.name : NULL;
@@ -79,16 +80,16 @@ static void make_keys(const irv_machine *machine, const irv_call_record *call, u
   if (call->is_event) keys[0] = irv_hash_mix(keys[0], call->events_before);
   keys[1] = keys[2] = keys[0];
   if (call->is_event) return;
-  uint64_t memory = call->licence.effects & HIDDEN_READ ? call->events_before : 0;
+  uint64_t memory = call->allowed.effects & HIDDEN_READ ? call->events_before : 0;
   for (size_t i = 0; i < call->num_arguments; i++) {
-    const irv_cell *cell = irv_recorded_argument(call, i);
-    for (size_t left = irv_cells_of(irv_op_type(call->op, i)); left--; cell++) {
-      const irv_object *object = cell->state ? NULL : irv_base_at(machine, cell->block);
-      keys[1] = irv_hash_mix(keys[1], object && !object->shared ? 1 : cell->bits + cell->state);
-      if (object && irv_mask_has(call->licence.reads, i)) memory = hash_written(memory, object);
+    const irv_word *word = irv_recorded_argument(call, i);
+    for (size_t left = irv_words_of(irv_op_type(call->op, i)); left--; word++) {
+      const irv_object *object = word->state ? NULL : irv_base_at(machine, word->block);
+      keys[1] = irv_hash_mix(keys[1], object && !object->shared ? 1 : word->bits + word->state);
+      if (object && irv_mask_has(call->allowed.reads, i)) memory = hash_written(memory, object);
     }
   }
-  for (size_t i = 0; call->licence.effects & OTHER_READ && i < machine->objects.count; i++) {
+  for (size_t i = 0; call->allowed.effects & OTHER_READ && i < machine->objects.count; i++) {
     const irv_object *object = machine->objects.items[i];
     if (object->shared && object->open && !object->holders) memory = hash_written(memory, object);
   }
@@ -102,11 +103,12 @@ static bool is_here(const irv_machine *machine, irv_site site) {
 
 enum { NUM_KEYS = 3, AT_THIS_SITE = NUM_KEYS + 1 };
 
-static int likeness(const irv_machine *machine, const irv_answer *answer, const irv_type *type,
-                    const uint64_t keys[NUM_KEYS]) {
-  if (is_here(machine, answer->sites[0]) || is_here(machine, answer->sites[1])) return AT_THIS_SITE;
+static int likeness(const irv_machine *machine, const irv_call_outcome *outcome,
+                    const irv_type *type, const uint64_t keys[NUM_KEYS]) {
+  if (is_here(machine, outcome->sites[0]) || is_here(machine, outcome->sites[1]))
+    return AT_THIS_SITE;
   int score = 0;
-  while (answer->type == type && score < NUM_KEYS && answer->keys[score] == keys[score]) score++;
+  while (outcome->type == type && score < NUM_KEYS && outcome->keys[score] == keys[score]) score++;
   return score;
 }
 
@@ -114,61 +116,61 @@ static const void *index_key(const irv_type *type, const uint64_t keys[NUM_KEYS]
   return (const void *)(uintptr_t)(irv_hash_pointer(keys[NUM_KEYS - 1], type) | 1);
 }
 
-// A source takes only the answer to the very same call. A target takes the likeliest.
-static irv_answer *likeliest_answer(const irv_machine *machine, const irv_type *type,
-                                    const uint64_t keys[NUM_KEYS]) {
-  const irv_world *world = machine->world;
-  // Only a careful run can be in a world whose answers name their sites.
-  if (!machine->policy.careful) {
-    irv_answer *same = irv_map_get(&world->answers_by_key, index_key(type, keys));
+// A source takes only the outcome to the very same call. A target takes the likeliest.
+static irv_call_outcome *likeliest_outcome(const irv_machine *machine, const irv_type *type,
+                                           const uint64_t keys[NUM_KEYS]) {
+  const irv_input *input = machine->input;
+  // Only a checked run can be in an input whose outcomes name their sites.
+  if (!machine->policy.checked) {
+    irv_call_outcome *same = irv_map_get(&input->outcomes_by_key, index_key(type, keys));
     if (same || !machine->setting.is_target) return same;
   }
-  irv_answer *best = NULL;
+  irv_call_outcome *best = NULL;
   int best_score = machine->setting.is_target ? 0 : NUM_KEYS - 1;
-  for (size_t i = 0; i < world->answers.count; i++) {
-    const int score = likeness(machine, world->answers.items[i], type, keys);
+  for (size_t i = 0; i < input->outcomes.count; i++) {
+    const int score = likeness(machine, input->outcomes.items[i], type, keys);
     if (score <= best_score) continue;
-    best = world->answers.items[i];
+    best = input->outcomes.items[i];
     best_score = score;
   }
   return best;
 }
 
-static irv_answer *find_answer(irv_machine *machine, irv_call_record *call) {
+static irv_call_outcome *find_outcome(irv_machine *machine, irv_call_record *call) {
   uint64_t keys[NUM_KEYS];
   make_keys(machine, call, keys);
   const irv_type *type = call->op->value->type;
-  irv_answer *best = likeliest_answer(machine, type, keys);
-  machine->run.steps += machine->world->answers.count / 4;
+  irv_call_outcome *best = likeliest_outcome(machine, type, keys);
+  machine->run.steps += machine->input->outcomes.count / 4;
   const irv_chance *chance = machine->setting.chance;
   if (!best) {
-    best = irv_world_add_answer(machine->world);
-    chance->deeds(chance->self, machine, call, best);
+    best = irv_input_add_outcome(machine->input);
+    chance->side_effects(chance->self, machine, call, best);
   }
   if (!best->type) {
     best->type = type;
     for (size_t i = 0; i < NUM_KEYS; i++) best->keys[i] = keys[i];
-    irv_map_put(&machine->world->answers_by_key, index_key(type, keys), best);
+    irv_map_put(&machine->input->outcomes_by_key, index_key(type, keys), best);
   }
   if (!best->result) {
-    best->result = irv_world_cells(machine->world, call->op->num_cells);
+    best->result = irv_input_words(machine->input, call->op->num_words);
     chance->result(chance->self, machine, call, best->result);
   }
   return best;
 }
 
-static void import_answer(irv_machine *machine, const irv_call_record *call, irv_cell *cells,
-                          size_t count) {
-  for (irv_cell *cell = cells; cell < cells + count; cell++) {
-    const size_t index = cell->block - IRV_ARGUMENT_BLOCK(0);
-    if (cell->block < IRV_ARGUMENT_BLOCK(0)) {
-      irv_import_cells(machine, cell, 1);
+static void import_outcome(irv_machine *machine, const irv_call_record *call, irv_word *words,
+                           size_t count) {
+  for (irv_word *word = words; word < words + count; word++) {
+    const size_t index = word->block - IRV_ARGUMENT_BLOCK(0);
+    if (word->block < IRV_ARGUMENT_BLOCK(0)) {
+      irv_import_words(machine, word, 1);
     } else if (index < call->num_arguments && irv_type_is_pointer(irv_op_type(call->op, index))) {
-      const uint64_t offset = cell->bits;
-      *cell = *irv_recorded_argument(call, index);
-      if (!(cell->state & IRV_POISON)) cell->bits += offset;
+      const uint64_t offset = word->bits;
+      *word = *irv_recorded_argument(call, index);
+      if (!(word->state & IRV_POISON)) word->bits += offset;
     } else {
-      *cell = (irv_cell){0};
+      *word = (irv_word){0};
     }
   }
 }
@@ -177,8 +179,8 @@ bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_
   for (size_t n = 0; n < num_calls; n++) {
     const irv_call_record *call = machine->calls.items[n];
     for (size_t i = 0; i < call->num_arguments; i++) {
-      const irv_cell *argument = irv_recorded_argument(call, i);
-      if (irv_mask_has(call->licence.captures, i) &&
+      const irv_word *argument = irv_recorded_argument(call, i);
+      if (irv_mask_has(call->allowed.captures, i) &&
           irv_type_is_pointer(irv_op_type(call->op, i)) && !argument->state &&
           irv_base_at(machine, argument->block) == object)
         return true;
@@ -189,9 +191,9 @@ bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_
 
 // Says whether a callee may write to an object other than through its arguments.
 static bool is_within_reach(const irv_machine *machine, const irv_call_record *call,
-                            const irv_cell *to) {
+                            const irv_word *to) {
   const irv_object *object = irv_base_at(machine, to->block);
-  if (!object || !(irv_effects_at(call->licence.effects, IRV_MEMORY_OTHER) & IRV_ACCESS_WRITE))
+  if (!object || !(irv_effects_at(call->allowed.effects, IRV_MEMORY_OTHER) & IRV_ACCESS_WRITE))
     return false;
   return !irv_is_behind_tail_call(machine, call->op, object) &&
          ((object->shared && object->open) || object->leaked ||
@@ -202,21 +204,21 @@ static bool is_within_reach(const irv_machine *machine, const irv_call_record *c
 static bool dies_with_call(const irv_machine *machine, const irv_call_record *call, size_t index) {
   const irv_promises promises = irv_argument_facts(machine, call->op, call->callee, index).promises;
   return promises.dead_on_return ||
-         (promises.dead_on_unwind && call->answer->end == IRV_CALL_UNWINDS);
+         (promises.dead_on_unwind && call->outcome->end == IRV_CALL_UNWINDS);
 }
 
 static void write_as_told(irv_machine *machine, const irv_call_record *call) {
-  for (const irv_write *write = call->answer->writes; write && irv_running(machine);
+  for (const irv_write *write = call->outcome->writes; write && irv_running(machine);
        write = write->next) {
-    irv_cell to = write->to;
-    import_answer(machine, call, &to, 1);
+    irv_word to = write->to;
+    import_outcome(machine, call, &to, 1);
     bool is_through_argument = write->to.block >= IRV_ARGUMENT_BLOCK(0);
     size_t index = write->to.block - IRV_ARGUMENT_BLOCK(0);
     // A block that a solver names may be reached through an argument.
     for (size_t i = 0; !is_through_argument && i < call->num_arguments; i++) {
-      const irv_cell *argument = irv_recorded_argument(call, i);
+      const irv_word *argument = irv_recorded_argument(call, i);
       if (irv_type_is_pointer(irv_op_type(call->op, i)) && !argument->state && to.block &&
-          irv_mask_has(call->licence.modifies, i) &&
+          irv_mask_has(call->allowed.modifies, i) &&
           irv_base_at(machine, argument->block) == irv_object_at(machine, to.block)) {
         to.block = argument->block;
         is_through_argument = true;
@@ -224,25 +226,25 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
       }
     }
     if (!is_through_argument && !machine->setting.is_target && !is_within_reach(machine, call, &to))
-      irv_doubt(machine, "the callee may have no way to what it is said to write");
+      irv_approximate(machine, "the callee may have no way to what it is said to write");
     if (!write->size) {
-      if (!call->licence.may_free) irv_undefined(machine, "a nofree call frees memory");
+      if (!call->allowed.may_free) irv_undefined(machine, "a nofree call frees memory");
       irv_free_memory(machine, &to);
       continue;
     }
     const irv_place place = irv_access_memory(machine, &to, write->size, 1, IRV_ACCESS_WRITE);
-    irv_byte bytes[IRV_SHEET_SIZE];
+    irv_byte bytes[IRV_INPUT_PAGE_SIZE];
     const bool dies =
         is_through_argument && !machine->setting.is_target && dies_with_call(machine, call, index);
     for (size_t i = 0; i < write->size; i++)
-      bytes[i] = dies ? IRV_POISON_BYTE : irv_unread_byte(write->sheet, i);
+      bytes[i] = dies ? IRV_POISON_BYTE : irv_unread_byte(write->page, i);
     if (place.object) irv_write_bytes(machine, place.object, place.offset, write->size, bytes);
   }
 }
 
 // Finds range `index` of an `initializes`. Returns its object if it can be written, or else NULL.
-static irv_object *initialized_range(irv_machine *machine, const irv_cell *pointer,
-                                     const irv_attr *ranges, size_t index, irv_cell *from,
+static irv_object *initialized_range(irv_machine *machine, const irv_word *pointer,
+                                     const irv_attr *ranges, size_t index, irv_word *from,
                                      uint64_t *size) {
   *from = *pointer;
   from->bits += irv_const_low_bits(ranges->bounds[2 * index]);
@@ -253,10 +255,10 @@ static irv_object *initialized_range(irv_machine *machine, const irv_cell *point
 }
 
 // The callee cannot read what `initializes` says that it writes first.
-static void forget_initialized(irv_machine *machine, const irv_cell *pointer,
+static void forget_initialized(irv_machine *machine, const irv_word *pointer,
                                const irv_attr *ranges) {
   for (size_t i = 0; i < ranges->num_bounds / 2; i++) {
-    irv_cell from;
+    irv_word from;
     uint64_t size;
     irv_object *object = initialized_range(machine, pointer, ranges, i, &from, &size);
     if (object) irv_fill_bytes(machine, object, from.bits - object->address, size, IRV_POISON_BYTE);
@@ -270,38 +272,38 @@ static void note_initialized(irv_machine *machine, const irv_call_record *call) 
     const irv_facts facts = irv_argument_facts(machine, call->op, call->callee, index);
     const irv_attr *ranges = facts.byval ? NULL : facts.promises.initializes;
     for (size_t i = 0; ranges && i < ranges->num_bounds / 2; i++) {
-      irv_cell from;
+      irv_word from;
       uint64_t size;
       if (initialized_range(machine, irv_recorded_argument(call, index), ranges, i, &from, &size) &&
-          irv_mask_has(call->licence.modifies, index))
+          irv_mask_has(call->allowed.modifies, index))
         irv_access_memory(machine, &from, size, 1, IRV_ACCESS_WRITE);
       else if (!machine->setting.is_target)
-        irv_doubt(machine, "a callee cannot write what it is said to initialize");
+        irv_approximate(machine, "a callee cannot write what it is said to initialize");
     }
   }
 }
 
-static void pass_arguments(irv_machine *machine, irv_call_record *call, irv_cell *cells) {
+static void pass_arguments(irv_machine *machine, irv_call_record *call, irv_word *words) {
   const irv_op *op = call->op;
   size_t count = 0;
   for (size_t i = 0; i < call->num_arguments; i++) {
     const irv_facts facts = irv_argument_facts(machine, op, call->callee, i);
-    irv_cell *argument = cells + op->in[i];
+    irv_word *argument = words + op->in[i];
     irv_object *copy = facts.byval ? irv_copy_byval(machine, argument, &facts) : NULL;
     if (copy) IRV_PUSH(machine->locals, copy);
     if (facts.promises.initializes && !machine->setting.is_target)
       forget_initialized(machine, argument, facts.promises.initializes);
     const irv_type *type = irv_op_type(op, i);
-    for (uint32_t at = 0; at < irv_cells_of(type) && irv_pinned(machine, (int)i);) {
+    for (uint32_t at = 0; at < irv_words_of(type) && irv_fixed_value(machine, (int)i);) {
       const irv_type *scalar = irv_scalar_at(type, at);
       irv_observe(machine, argument + at, irv_scalar_bits(machine->program->layout, scalar), (int)i,
                   at);
-      at += irv_scalar_cells(scalar);
+      at += irv_scalar_words(scalar);
     }
-    count += irv_cells_of(type);
+    count += irv_words_of(type);
   }
   call->arguments =
-      irv_pool_copy(&machine->pool, cells + (count ? op->in[0] : 0), count * sizeof *cells);
+      irv_pool_copy(&machine->pool, words + (count ? op->in[0] : 0), count * sizeof *words);
 }
 
 // A tail call sees nothing of its caller's stack, whatever has escaped.
@@ -313,17 +315,17 @@ static void hide_stacks(const irv_machine *machine, irv_call_record *call) {
   }
 }
 
-static void take_result(irv_machine *machine, const irv_call_record *call, irv_cell *result) {
+static void take_result(irv_machine *machine, const irv_call_record *call, irv_word *result) {
   const irv_op *op = call->op;
   const size_t known_objects = machine->objects.count;
-  irv_copy_cells(result, call->answer->result, op->num_cells);
-  import_answer(machine, call, result, op->num_cells);
+  irv_copy_words(result, call->outcome->result, op->num_words);
+  import_outcome(machine, call, result, op->num_words);
   for (size_t i = 0; i < call->num_arguments; i++) {
     if (!irv_argument_facts(machine, op, call->callee, i).returned) continue;
     if (irv_op_type(op, i) == op->value->type)
-      irv_copy_cells(result, irv_recorded_argument(call, i), op->num_cells);
+      irv_copy_words(result, irv_recorded_argument(call, i), op->num_words);
     else
-      irv_doubt(machine, "`returned` on an argument of another type");
+      irv_approximate(machine, "`returned` on an argument of another type");
   }
   if (!irv_type_is_pointer(op->value->type)) return;
   const uint64_t size = irv_promised_size(machine, op, call->callee);
@@ -343,8 +345,8 @@ static void take_result(irv_machine *machine, const irv_call_record *call, irv_c
 }
 
 // Says whether LLVM must leave a call of llvm.objc.retainBlock, the one intrinsic that is unknown.
-static bool may_copy_block(const irv_machine *machine, const irv_op *op, const irv_cell *cells) {
-  const irv_cell *block = cells + op->in[0];
+static bool may_copy_block(const irv_machine *machine, const irv_op *op, const irv_word *words) {
+  const irv_word *block = words + op->in[0];
   const irv_object *object = block->state ? NULL : irv_base_at(machine, block->block);
   return object && object->kind != IRV_OBJECT_GLOBAL && !irv_has_metadata(op->value);
 }
@@ -352,14 +354,14 @@ static bool may_copy_block(const irv_machine *machine, const irv_op *op, const i
 // A pass may drop an available_externally body, say.
 static bool has_body_on_other_side(const irv_machine *machine, const irv_function *callee) {
   const irv_setting *setting = &machine->setting;
-  const irv_global *twin =
-      irv_global_twin(&callee->global, setting->is_target ? setting->source : setting->target);
-  return twin &&
-         (twin->value.kind != IRV_VALUE_FUNCTION || irv_is_followed(irv_as_function(&twin->value)));
+  const irv_global *counterpart = irv_global_counterpart(
+      &callee->global, setting->is_target ? setting->source : setting->target);
+  return counterpart && (counterpart->value.kind != IRV_VALUE_FUNCTION ||
+                         irv_is_followed(irv_as_function(&counterpart->value)));
 }
 
 void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
-                      irv_cell *cells) {
+                      irv_word *words) {
   const irv_symbol *name = callee ? callee->global.value.name : NULL;
   if (!machine->setting.source) {
     irv_stop(machine, IRV_END_UNSUPPORTED, name ? name->data : "a call through such a pointer");
@@ -370,28 +372,28 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     return;
   }
 
-  if (callee && callee->intrinsic && !may_copy_block(machine, op, cells))
-    irv_doubt(machine, "a block that need not be copied");
+  if (callee && callee->intrinsic && !may_copy_block(machine, op, words))
+    irv_approximate(machine, "a block that need not be copied");
   if (callee && has_body_on_other_side(machine, callee))
-    irv_doubt(machine, "a callee whose body only one side has");
+    irv_approximate(machine, "a callee whose body only one side has");
   if (irv_either_has(op, callee, IRV_ATTR_ALLOCKIND))
-    irv_doubt(machine, "an allocator behind a pointer");
+    irv_approximate(machine, "an allocator behind a pointer");
   if (callee && callee->first && irv_either_has(op, callee, IRV_ATTR_ALWAYSINLINE))
-    irv_doubt(machine, "a replaceable function that may be inlined all the same");
+    irv_approximate(machine, "a replaceable function that may be inlined all the same");
   machine->run.lenient = true;
   irv_call_record *call = new_record(machine, op, callee);
   call->num_arguments = irv_call_num_arguments(irv_as_inst(op->value));
   const bool is_direct = irv_as_function(irv_call_callee(irv_as_inst(op->value)));
   call->is_library = is_direct ? op->names_library : irv_is_library_name(name);
-  if (call->is_library) irv_doubt(machine, "a library function that is not modelled");
-  if (!callee) call->address = cells[op->from[op->value->num_operands - 1]];
+  if (call->is_library) irv_approximate(machine, "a library function that is not modelled");
+  if (!callee) call->address = words[op->from[op->value->num_operands - 1]];
   if (call->address.state) machine->run.open = true;
   call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);
   const irv_memory_effects character =
       irv_character_of(machine, callee) & (call->speculatable ? IRV_EFFECTS_READ : IRV_EFFECTS_ANY);
   call->is_event = character & HIDDEN_WRITE;
   const size_t locals = machine->locals.count;
-  pass_arguments(machine, call, cells);
+  pass_arguments(machine, call, words);
   call->memory = irv_take_snapshot(machine);
   hide_stacks(machine, call);
   while (machine->locals.count > locals) {
@@ -401,25 +403,25 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   }
   if (!irv_running(machine)) return;
   irv_license(machine, call, character);
-  call->answer = find_answer(machine, call);
-  irv_check_deeds(machine, call);
+  call->outcome = find_outcome(machine, call);
+  irv_check_side_effects(machine, call);
   machine->run.num_events += call->is_event;
   machine->run.changes++;
   write_as_told(machine, call);
   if (!irv_running(machine)) return;
-  if (call->answer->end == IRV_CALL_RETURNS) {
+  if (call->outcome->end == IRV_CALL_RETURNS) {
     note_initialized(machine, call);
-    take_result(machine, call, cells + op->out);
-    irv_finish_call(machine, op, callee, cells);
-  } else if (call->answer->end == IRV_CALL_UNWINDS) {
+    take_result(machine, call, words + op->out);
+    irv_finish_call(machine, op, callee, words);
+  } else if (call->outcome->end == IRV_CALL_UNWINDS) {
     if (irv_either_has(op, callee, IRV_ATTR_NOUNWIND))
       irv_undefined(machine, "a nounwind call unwinds");
     irv_unwind(machine);
   } else {
     if (irv_either_has(op, callee, IRV_ATTR_WILLRETURN))
       irv_undefined(machine, "a willreturn call never ends");
-    if (!call->licence.may_hang && !machine->setting.is_target)
-      irv_doubt(machine, "a callee that LLVM takes to return does not");
+    if (!call->allowed.may_hang && !machine->setting.is_target)
+      irv_approximate(machine, "a callee that LLVM takes to return does not");
     irv_stop_forever(machine, true);
   }
 }

@@ -6,24 +6,24 @@
 enum { IRV_MAX_CALLS = 400, IRV_MAX_VOLATILE_BYTES = 16 };
 
 // What the attributes in force leave a callee free to do. Masks have a bit for each argument.
-typedef struct irv_licence {
+typedef struct irv_allowed_effects {
   irv_memory_effects effects;
   uint64_t reads, modifies, captures, frees;
   uint64_t returns; // the arguments that the result may be based on
   bool may_free, may_unwind, may_hang, may_return;
-} irv_licence;
+} irv_allowed_effects;
 
 struct irv_call_record {
   const irv_op *op;
   const irv_function *callee; // NULL for a function that has no name here
-  irv_cell address;           // of the callee
-  const irv_cell *arguments;  // as the op's `in` lays them out
+  irv_word address;           // of the callee
+  const irv_word *arguments;  // as the op's `in` lays them out
   uint32_t num_arguments;
   uint32_t events_before;
   uint32_t volatiles_before;
   bool is_event, is_library, speculatable;
-  irv_licence licence;
-  const irv_answer *answer;
+  irv_allowed_effects allowed;
+  const irv_call_outcome *outcome;
   irv_snapshot memory;
 };
 
@@ -41,8 +41,8 @@ struct irv_volatile_record {
   irv_byte bytes[IRV_MAX_VOLATILE_BYTES]; // the first that a store wrote
 };
 
-// Returns the cells of a recorded call's argument.
-static inline const irv_cell *irv_recorded_argument(const irv_call_record *call, size_t index) {
+// Returns the words of a recorded call's argument.
+static inline const irv_word *irv_recorded_argument(const irv_call_record *call, size_t index) {
   return call->arguments + (call->op->in[index] - call->op->in[0]);
 }
 
@@ -58,18 +58,18 @@ irv_memory_effects irv_character_of(const irv_machine *machine, const irv_functi
 // Fills in the licence of the call executing, whose callee has that character.
 void irv_license(irv_machine *machine, irv_call_record *call, irv_memory_effects character);
 
-// Ends the run if the call's answer goes beyond its licence.
-void irv_check_deeds(irv_machine *machine, const irv_call_record *call);
+// Ends the run if the call's outcome goes beyond its licence.
+void irv_check_side_effects(irv_machine *machine, const irv_call_record *call);
 
-// Calls a callee whose body is not known, as the world says, and finishes the call.
+// Calls a callee whose body is not known, as the input says, and finishes the call.
 void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function *callee,
-                      irv_cell *cells);
+                      irv_word *words);
 
 // Says whether one of the first `num_calls` unknown calls may have kept a pointer to an object.
 bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_t num_calls);
 
 // Records a volatile access that has been made.
-void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_cell *pointer,
+void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_word *pointer,
                        uint64_t size);
 
 // For a source, checks that the calls in progress may touch inaccessible memory.

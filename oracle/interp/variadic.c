@@ -19,10 +19,10 @@ enum {
 typedef struct list_shape {
   const irv_type *pointer;
   uint64_t pointer_size, size;
-  irv_cell next; // the address of the list's pointer to the next argument
+  irv_word next; // the address of the list's pointer to the next argument
 } list_shape;
 
-static list_shape shape_of(irv_machine *machine, const irv_cell *list) {
+static list_shape shape_of(irv_machine *machine, const irv_word *list) {
   const irv_module *module = machine->program->module;
   list_shape shape = {.pointer = irv_type_pointer(module->context, 0), .next = *list};
   shape.size = shape.pointer_size = irv_layout_store_size(module->layout, shape.pointer);
@@ -40,14 +40,14 @@ static list_shape shape_of(irv_machine *machine, const irv_cell *list) {
 static uint64_t round_up(uint64_t size, uint64_t unit) { return (size + unit - 1) / unit * unit; }
 
 static irv_object *area_from_outside(irv_machine *machine) {
-  irv_world *world = machine->world;
-  if (!world->extra_arguments) {
-    const irv_world_block block = {.size = (uint64_t)SLOT *
-                                           irv_rng_below(&world->rng, MAX_EXTRA_ARGUMENTS)};
-    world->extra_arguments =
-        irv_add_placed_block(world, machine->program->address_bits, block, AREA_ALIGN);
+  irv_input *input = machine->input;
+  if (!input->extra_arguments) {
+    const irv_input_block block = {.size = (uint64_t)SLOT *
+                                           irv_rng_below(&input->rng, MAX_EXTRA_ARGUMENTS)};
+    input->extra_arguments =
+        irv_add_placed_block(input, machine->program->address_bits, block, AREA_ALIGN);
   }
-  irv_object *area = irv_object_of_block(machine, world->extra_arguments);
+  irv_object *area = irv_object_of_block(machine, input->extra_arguments);
   area->birth = ++machine->run.births;
   return area;
 }
@@ -57,7 +57,7 @@ static irv_object *area_from_outside(irv_machine *machine) {
 static uint64_t lay_out(irv_machine *machine, irv_object *area) {
   const irv_layout *layout = machine->program->layout;
   const irv_op *call = machine->frame->call;
-  const irv_cell *cells = machine->frames.items[machine->depth - 2]->cells;
+  const irv_word *words = machine->frames.items[machine->depth - 2]->words;
   uint64_t offset = 0;
   for (size_t i = machine->frame->code->function->num_arguments;
        i < irv_call_num_arguments(irv_as_inst(call->value)); i++) {
@@ -68,7 +68,7 @@ static uint64_t lay_out(irv_machine *machine, irv_object *area) {
     if (size > SLOT) offset = round_up(offset, AREA_ALIGN);
     if (area) {
       irv_byte *bytes = irv_scratch_bytes(machine, size);
-      irv_encode(machine, type, cells + call->in[i], bytes);
+      irv_encode(machine, type, words + call->in[i], bytes);
       irv_write_bytes(machine, area, offset, size, bytes);
     }
     offset += round_up(size, SLOT);
@@ -84,8 +84,8 @@ static irv_object *area_from_caller(irv_machine *machine) {
   return area;
 }
 
-void irv_do_va_start(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *list = cells + op->in[0];
+void irv_do_va_start(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *list = words + op->in[0];
   const list_shape shape = shape_of(machine, list);
   const bool has_outside = !machine->frame->call && machine->setting.source;
   const irv_object *area = machine->frame->call ? area_from_caller(machine)
@@ -95,34 +95,34 @@ void irv_do_va_start(irv_machine *machine, const irv_op *op, irv_cell *cells) {
     irv_stop(machine, IRV_END_EXHAUSTED, "stack");
     return;
   }
-  irv_set_memory(machine, list, &(irv_cell){0}, shape.size);
-  const irv_cell first = irv_pointer_to(area);
-  const irv_cell used_up = {.bits = (uint64_t)SYSTEM_V_REALS_END << 32 | SYSTEM_V_INTEGERS_END};
+  irv_set_memory(machine, list, &(irv_word){0}, shape.size);
+  const irv_word first = irv_pointer_to(area);
+  const irv_word used_up = {.bits = (uint64_t)SYSTEM_V_REALS_END << 32 | SYSTEM_V_INTEGERS_END};
   if (shape.size == SYSTEM_V_SIZE)
     irv_store(machine, list, irv_type_int(shape.pointer->context, 64), 8, 1, &used_up);
   irv_store(machine, &shape.next, shape.pointer, shape.pointer_size, 1, &first);
 }
 
-void irv_do_va_copy(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *list = cells + op->in[0];
-  irv_copy_memory(machine, list, cells + op->in[1], shape_of(machine, list).size, true);
+void irv_do_va_copy(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *list = words + op->in[0];
+  irv_copy_memory(machine, list, words + op->in[1], shape_of(machine, list).size, true);
 }
 
-void irv_do_va_end(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const irv_cell *list = cells + op->in[0];
-  irv_set_memory(machine, list, &(irv_cell){.state = IRV_POISON}, shape_of(machine, list).size);
+void irv_do_va_end(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *list = words + op->in[0];
+  irv_set_memory(machine, list, &(irv_word){.state = IRV_POISON}, shape_of(machine, list).size);
 }
 
-void irv_do_va_arg(irv_machine *machine, const irv_op *op, irv_cell *cells) {
-  const list_shape shape = shape_of(machine, cells + op->in[0]);
+void irv_do_va_arg(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const list_shape shape = shape_of(machine, words + op->in[0]);
   const uint64_t size = irv_layout_store_size(machine->program->layout, op->value->type);
-  irv_cell next = {0};
+  irv_word next = {0};
   irv_load(machine, &shape.next, shape.pointer, shape.pointer_size, 1, &next);
   if (size > SLOT) next.bits = round_up(next.bits, AREA_ALIGN);
   // LLVM takes va_arg to access only its list, so no attribute speaks of the arguments' memory.
   const uint32_t watchers = machine->run.watchers;
   machine->run.watchers = 0;
-  irv_load(machine, &next, op->value->type, size, 1, cells + op->out);
+  irv_load(machine, &next, op->value->type, size, 1, words + op->out);
   machine->run.watchers = watchers;
   next.bits += round_up(size, SLOT);
   irv_store(machine, &shape.next, shape.pointer, shape.pointer_size, 1, &next);

@@ -14,17 +14,17 @@ static void subtract_power(mpz_t number, uint32_t exponent) {
   mpz_clear(power);
 }
 
-void irv_cells_to_mpz(mpz_t number, const irv_cell *cells, uint32_t bits, bool is_signed) {
-  const mp_size_t words = (mp_size_t)irv_words_for(bits);
-  mp_limb_t *limbs = mpz_limbs_write(number, words);
-  for (mp_size_t i = 0; i < words; i++) limbs[i] = cells[i].bits;
-  mpz_limbs_finish(number, words);
+void irv_words_to_mpz(mpz_t number, const irv_word *words, uint32_t bits, bool is_signed) {
+  const mp_size_t count = (mp_size_t)irv_words_for(bits);
+  mp_limb_t *limbs = mpz_limbs_write(number, count);
+  for (mp_size_t i = 0; i < count; i++) limbs[i] = words[i].bits;
+  mpz_limbs_finish(number, count);
   if (is_signed && mpz_tstbit(number, bits - 1)) subtract_power(number, bits);
 }
 
-void irv_cells_from_mpz(irv_cell *cells, uint32_t bits, mpz_t number) {
+void irv_words_from_mpz(irv_word *words, uint32_t bits, mpz_t number) {
   mpz_fdiv_r_2exp(number, number, bits);
-  for (size_t i = 0; i < irv_words_for(bits); i++) cells[i].bits = mpz_getlimbn(number, (long)i);
+  for (size_t i = 0; i < irv_words_for(bits); i++) words[i].bits = mpz_getlimbn(number, (long)i);
 }
 
 bool irv_mpz_fits(const mpz_t number, uint32_t bits, bool is_signed) {
@@ -206,18 +206,18 @@ static irv_yield intrinsic(const irv_scalar_op *op, operands *x, mpz_t result) {
   return IRV_YIELD_VALUE;
 }
 
-irv_yield irv_wide_op(const irv_scalar_op *op, const irv_cell *const *in, irv_cell *out) {
+irv_yield irv_wide_op(const irv_scalar_op *op, const irv_word *const *in, irv_word *out) {
   operands x = {.bits = op->in_bits};
   mpz_t result;
   mpz_inits(x.a[0], x.a[1], x.b[0], x.b[1], x.c, result, NULL);
   for (int is_signed = 0; is_signed < 2; is_signed++) {
-    irv_cells_to_mpz(x.a[is_signed], in[0], x.bits, is_signed);
-    if (op->arity > 1) irv_cells_to_mpz(x.b[is_signed], in[1], x.bits, is_signed);
+    irv_words_to_mpz(x.a[is_signed], in[0], x.bits, is_signed);
+    if (op->arity > 1) irv_words_to_mpz(x.b[is_signed], in[1], x.bits, is_signed);
   }
-  if (op->arity > 2) irv_cells_to_mpz(x.c, in[2], x.bits, false);
+  if (op->arity > 2) irv_words_to_mpz(x.c, in[2], x.bits, false);
   const irv_yield yield =
       op->code < IRV_NUM_OPCODES ? instruction(op, &x, result) : intrinsic(op, &x, result);
-  irv_cells_from_mpz(out, op->out_bits, result);
+  irv_words_from_mpz(out, op->out_bits, result);
   mpz_clears(x.a[0], x.a[1], x.b[0], x.b[1], x.c, result, NULL);
   return yield;
 }

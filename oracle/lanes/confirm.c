@@ -2,18 +2,18 @@
 #include "oracle/lanes/runner.h"
 
 static irv_judgement judge(const irv_lanes *lanes, const uint64_t *values, irv_tester *tester) {
-  irv_world *world = irv_tester_new_world(tester);
+  irv_input *input = irv_tester_new_input(tester);
   for (size_t i = 0; i < lanes->num_outer; i++) {
-    const irv_cell cell =
-        values[2 * i + 1] ? (irv_cell){.state = IRV_POISON} : (irv_cell){.bits = values[2 * i]};
+    const irv_word word =
+        values[2 * i + 1] ? (irv_word){.state = IRV_POISON} : (irv_word){.bits = values[2 * i]};
     if (i < lanes->num_arguments) {
-      world->arguments[i] = cell;
+      input->arguments[i] = word;
       continue;
     }
     const irv_inst *freeze = lanes->target.choices.items[i - lanes->num_arguments].freeze;
-    const irv_pin pin = {{freeze, 0}, IRV_PIN_RESULT, irv_world_cells(world, 1)};
-    *pin.value = cell;
-    IRV_PUSH(world->pins, pin);
+    const irv_fixed_choice fixed = {{freeze, 0}, IRV_CHOICE_OF_RESULT, irv_input_words(input, 1)};
+    *fixed.value = word;
+    IRV_PUSH(input->fixed_choices, fixed);
   }
   return irv_tester_judge(tester);
 }

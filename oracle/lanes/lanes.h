@@ -47,5 +47,5 @@ bool irv_lanes_run(irv_lanes *lanes, const irv_function *source, const irv_funct
 
 // Has `tester`, loaded with the same pair, judge the suspects of the last run until one is wrong.
 // Returns IRV_JUDGED_WRONG, else IRV_JUDGED_SUSPECT if one still is, with that one as the tester's
-// world; else IRV_JUDGED_AGREES, which leaves an exhaustive run no proof.
+// input; else IRV_JUDGED_AGREES, which leaves an exhaustive run no proof.
 irv_judgement irv_lanes_confirm(const irv_lanes *lanes, irv_tester *tester);

@@ -28,8 +28,8 @@ static bool same_step(const void *item, const void *key) {
 static irv_row add_step(irv_lane_program *program, irv_lane_step step) {
   uint64_t hash = irv_hash_mix((uint64_t)step.a << 32 | step.b, step.constant);
   hash = irv_hash_mix(hash, (uint64_t)step.c << 32 | step.width << 8 | step.op);
-  const irv_lane_step *twin = irv_table_find(&program->shared, hash, same_step, &step);
-  if (twin) return twin->row;
+  const irv_lane_step *counterpart = irv_table_find(&program->shared, hash, same_step, &step);
+  if (counterpart) return counterpart->row;
   step.row = (irv_row)program->steps.count;
   IRV_PUSH(program->steps, step);
   irv_table_add(&program->shared, hash, irv_pool_copy(&program->pool, &step, sizeof step));

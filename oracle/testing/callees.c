@@ -8,102 +8,103 @@
 enum { MAX_OTHER_WRITES = 8 };
 
 static bool roll(irv_chooser *chooser, unsigned percent) {
-  return irv_rng_percent(&chooser->world->rng, percent);
+  return irv_rng_percent(&chooser->input->rng, percent);
 }
 
 // Has the callee overwrite some of `object`, from `address` on. `to` names that place.
-static void overwrite(irv_chooser *chooser, irv_answer *answer, const irv_object *object,
-                      uint64_t address, irv_cell to) {
+static void overwrite(irv_chooser *chooser, irv_call_outcome *outcome, const irv_object *object,
+                      uint64_t address, irv_word to) {
   const uint64_t offset = address - object->address;
   if (object->read_only || object->dead || object->dormant || offset >= object->size) return;
   const uint64_t most = roll(chooser, 75) ? 96 : 4;
-  irv_world_add_write(chooser->world, answer, to, NULL, IRV_MIN(object->size - offset, most));
+  irv_input_add_write(chooser->input, outcome, to, NULL, IRV_MIN(object->size - offset, most));
 }
 
 static void write_through_arguments(irv_chooser *chooser, irv_machine *machine,
-                                    const irv_call_record *call, irv_answer *answer) {
+                                    const irv_call_record *call, irv_call_outcome *outcome) {
   for (uint32_t i = 0; i < call->num_arguments; i++) {
-    const irv_cell *pointer = irv_recorded_argument(call, i);
+    const irv_word *pointer = irv_recorded_argument(call, i);
     if (!irv_type_is_pointer(irv_op_type(call->op, i)) || pointer->state ||
-        !irv_mask_has(call->licence.modifies, i))
+        !irv_mask_has(call->allowed.modifies, i))
       continue;
     const irv_object *object = irv_base_at(machine, pointer->block);
-    const irv_cell to = {.block = IRV_ARGUMENT_BLOCK(i)};
+    const irv_word to = {.block = IRV_ARGUMENT_BLOCK(i)};
     if (!object || !roll(chooser, chooser->style.busy)) continue;
     if (object->kind == IRV_OBJECT_HEAP && pointer->bits == object->address && !object->must_stay &&
-        irv_mask_has(call->licence.frees, i) && roll(chooser, 5)) {
-      irv_world_add_write(chooser->world, answer, to, NULL, 0);
+        irv_mask_has(call->allowed.frees, i) && roll(chooser, 5)) {
+      irv_input_add_write(chooser->input, outcome, to, NULL, 0);
       return;
     }
-    overwrite(chooser, answer, object, pointer->bits, to);
+    overwrite(chooser, outcome, object, pointer->bits, to);
   }
 }
 
-static void write_elsewhere(irv_chooser *chooser, irv_machine *machine, irv_answer *answer) {
-  irv_world *world = chooser->world;
+static void write_elsewhere(irv_chooser *chooser, irv_machine *machine, irv_call_outcome *outcome) {
+  irv_input *input = chooser->input;
   const size_t pointers = chooser->pointers.count,
                total = pointers + chooser->source->globals.count;
   for (size_t i = 0; i < IRV_MIN(total, MAX_OTHER_WRITES); i++) {
-    const size_t pick = total > MAX_OTHER_WRITES ? irv_rng_below(&world->rng, total) : i;
+    const size_t pick = total > MAX_OTHER_WRITES ? irv_rng_below(&input->rng, total) : i;
     if (!roll(chooser, chooser->style.busy / 2)) continue;
-    irv_cell to = pick < pointers ? chooser->pointers.items[pick] : (irv_cell){0};
+    irv_word to = pick < pointers ? chooser->pointers.items[pick] : (irv_word){0};
     if (pick >= pointers) {
       const irv_global *global = chooser->source->globals.items[pick - pointers];
       if (global->value.kind != IRV_VALUE_VARIABLE || irv_global_is_local(global)) continue;
-      to.block = irv_block_of_global(world, &chooser->setting, global);
-      to.bits = to.block ? world->blocks.items[to.block - 1].address : 0;
+      to.block = irv_block_of_global(input, &chooser->setting, global);
+      to.bits = to.block ? input->blocks.items[to.block - 1].address : 0;
     }
     const irv_object *object = irv_object_of_block(machine, to.block);
-    if (object && object->open && !object->holders) overwrite(chooser, answer, object, to.bits, to);
+    if (object && object->open && !object->holders)
+      overwrite(chooser, outcome, object, to.bits, to);
   }
 }
 
-void irv_choose_deeds(void *self, irv_machine *machine, const irv_call_record *call,
-                      irv_answer *answer) {
+void irv_choose_side_effects(void *self, irv_machine *machine, const irv_call_record *call,
+                             irv_call_outcome *outcome) {
   irv_chooser *chooser = self;
-  const irv_licence *licence = &call->licence;
+  const irv_allowed_effects *allowed = &call->allowed;
   const bool is_invoke = call->op->operation->code == IRV_OP_INVOKE;
-  if (!licence->may_return) answer->end = IRV_CALL_NEVER_RETURNS;
-  if (!licence->may_return && !licence->may_hang && !is_invoke) return;
+  if (!allowed->may_return) outcome->end = IRV_CALL_NEVER_RETURNS;
+  if (!allowed->may_return && !allowed->may_hang && !is_invoke) return;
   // LLVM knows more about these than their declarations say.
   if (!chooser->style.busy || call->is_library) return;
   const unsigned rarity = (unsigned)machine->calls.count / 4 + 1;
-  if (licence->may_hang && roll(chooser, 8 / rarity)) answer->end = IRV_CALL_NEVER_RETURNS;
-  if (licence->may_unwind && roll(chooser, (is_invoke ? 35 : 6) / rarity))
-    answer->end = IRV_CALL_UNWINDS;
-  const irv_access other = irv_effects_at(licence->effects, IRV_MEMORY_OTHER);
+  if (allowed->may_hang && roll(chooser, 8 / rarity)) outcome->end = IRV_CALL_NEVER_RETURNS;
+  if (allowed->may_unwind && roll(chooser, (is_invoke ? 35 : 6) / rarity))
+    outcome->end = IRV_CALL_UNWINDS;
+  const irv_access other = irv_effects_at(allowed->effects, IRV_MEMORY_OTHER);
   if (roll(chooser, chooser->style.busy)) {
-    answer->touches =
-        licence->effects & (IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_READ_WRITE) |
+    outcome->touches =
+        allowed->effects & (IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_READ_WRITE) |
                             IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_READ_WRITE));
-    answer->frees = licence->may_free && other & IRV_ACCESS_WRITE;
+    outcome->frees = allowed->may_free && other & IRV_ACCESS_WRITE;
     for (size_t i = 0; i < IRV_MIN(call->num_arguments, 63); i++) {
-      const irv_cell *pointer = irv_recorded_argument(call, i);
+      const irv_word *pointer = irv_recorded_argument(call, i);
       if (!irv_type_is_pointer(irv_op_type(call->op, i)) || pointer->state) continue;
       const irv_object *object = irv_base_at(machine, pointer->block);
       if (!object || object->dead || object->dormant || irv_is_constant_object(object)) continue;
       const uint64_t bit = UINT64_C(1) << i;
-      answer->reads |= licence->reads & bit;
-      answer->modifies |= object->read_only ? 0 : licence->modifies & bit;
-      answer->captures |= licence->captures & bit;
+      outcome->reads |= allowed->reads & bit;
+      outcome->modifies |= object->read_only ? 0 : allowed->modifies & bit;
+      outcome->captures |= allowed->captures & bit;
     }
   }
-  if (other & IRV_ACCESS_WRITE) write_elsewhere(chooser, machine, answer);
-  write_through_arguments(chooser, machine, call, answer);
+  if (other & IRV_ACCESS_WRITE) write_elsewhere(chooser, machine, outcome);
+  write_through_arguments(chooser, machine, call, outcome);
 }
 
-void irv_choose_answer(void *self, irv_machine *machine, const irv_call_record *call,
-                       irv_cell *out) {
+void irv_choose_outcome(void *self, irv_machine *machine, const irv_call_record *call,
+                        irv_word *out) {
   irv_chooser *chooser = self;
   const irv_type *type = call->op->value->type;
   irv_facts facts = irv_result_facts(machine, call->op, call->callee);
   facts.dereferenceable_or_null =
       IRV_MAX(facts.dereferenceable_or_null, irv_promised_size(machine, call->op, call->callee));
-  const uint32_t pick = irv_rng_below(&chooser->world->rng, call->num_arguments);
+  const uint32_t pick = irv_rng_below(&chooser->input->rng, call->num_arguments);
   if (irv_type_is_pointer(type) && !facts.promises.noalias && call->num_arguments &&
-      irv_op_type(call->op, pick) == type && irv_mask_has(call->licence.returns, pick) &&
+      irv_op_type(call->op, pick) == type && irv_mask_has(call->allowed.returns, pick) &&
       roll(chooser, 25))
-    *out = (irv_cell){.block = IRV_ARGUMENT_BLOCK(pick)};
+    *out = (irv_word){.block = IRV_ARGUMENT_BLOCK(pick)};
   else
     irv_choose_value(chooser, type, &facts, out);
 }

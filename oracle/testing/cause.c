@@ -4,7 +4,7 @@
 #include "oracle/testing/state.h"
 
 static bool is_poison(const irv_trace_entry *entry) {
-  return irv_cells_have(entry->result, entry->op->num_cells, IRV_POISON);
+  return irv_words_have(entry->result, entry->op->num_words, IRV_POISON);
 }
 
 static bool has_poison_from(const irv_machine *machine, irv_opcode code) {
@@ -107,8 +107,8 @@ static const char *cause_in_result(const irv_tester *tester) {
   const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
   const irv_type *type = irv_function_type(tester->source.function)->element;
   if (source->run.end != IRV_END_RETURNED || target->run.end != IRV_END_RETURNED) return NULL;
-  for (uint32_t i = 0; i < irv_cells_of(type); i++) {
-    const irv_cell *ours = &source->run.result[i], *theirs = &target->run.result[i];
+  for (uint32_t i = 0; i < irv_words_of(type); i++) {
+    const irv_word *ours = &source->run.result[i], *theirs = &target->run.result[i];
     if (ours->state || theirs->state || ours->bits == theirs->bits) continue;
     const irv_float_format *format = irv_float_format_of(irv_scalar_at(type, i));
     if (format && (ours->bits | theirs->bits) == format->sign && takes_extremum(source))

@@ -8,11 +8,11 @@
 enum { PLAIN_INPUTS = 8, MAX_BLOCKS = 48, ROOM_BEFORE = 512, ROOM_AFTER = 8192 };
 
 static bool roll(irv_chooser *chooser, unsigned percent) {
-  return percent && irv_rng_percent(&chooser->world->rng, percent);
+  return percent && irv_rng_percent(&chooser->input->rng, percent);
 }
 
 static uint32_t below(irv_chooser *chooser, size_t bound) {
-  return irv_rng_below(&chooser->world->rng, bound);
+  return irv_rng_below(&chooser->input->rng, bound);
 }
 
 static uint64_t choose_count(irv_chooser *chooser) {
@@ -22,7 +22,7 @@ static uint64_t choose_count(irv_chooser *chooser) {
 }
 
 static uint64_t choose_word(irv_chooser *chooser, uint32_t bits) {
-  irv_rng *rng = &chooser->world->rng;
+  irv_rng *rng = &chooser->input->rng;
   uint64_t number;
   if (roll(chooser, chooser->style.small))
     number = choose_count(chooser) & irv_low_mask(bits);
@@ -34,7 +34,7 @@ static uint64_t choose_word(irv_chooser *chooser, uint32_t bits) {
   return number;
 }
 
-static void choose_wide(irv_chooser *chooser, uint32_t bits, irv_cell *out) {
+static void choose_wide(irv_chooser *chooser, uint32_t bits, irv_word *out) {
   const uint32_t words = (bits + 63) / 64;
   const uint32_t way = roll(chooser, chooser->style.small) ? 0 : below(chooser, 6);
   const uint32_t edge = way == 3 ? bits - 1 : below(chooser, bits);
@@ -49,24 +49,24 @@ static void choose_wide(irv_chooser *chooser, uint32_t bits, irv_cell *out) {
       word = (i < edge / 64 ? 0 : UINT64_MAX << (i == edge / 64 ? edge % 64 : 0)) ^ flip;
     else
       word = choose_word(chooser, IRV_MIN(bits - 64 * i, 64));
-    out[i] = (irv_cell){.bits = word & irv_word_mask(bits, i)};
+    out[i] = (irv_word){.bits = word & irv_word_mask(bits, i)};
   }
 }
 
-static irv_cell choose_global(irv_chooser *chooser) {
+static irv_word choose_global(irv_chooser *chooser) {
   const irv_program *program = roll(chooser, 80) ? chooser->source : chooser->target;
-  if (!program->globals.count) return (irv_cell){0};
+  if (!program->globals.count) return (irv_word){0};
   const irv_global *global = program->globals.items[below(chooser, program->globals.count)];
-  const irv_global *known = irv_global_twin(global, chooser->setting.source);
+  const irv_global *known = irv_global_counterpart(global, chooser->setting.source);
   if (global->value.kind > IRV_VALUE_VARIABLE || !known || irv_global_is_local(known))
-    return (irv_cell){0};
-  const irv_block_id id = irv_block_of_global(chooser->world, &chooser->setting, global);
-  const uint64_t address = id ? chooser->world->blocks.items[id - 1].address : 0;
-  return (irv_cell){.bits = address, .block = address ? id : 0};
+    return (irv_word){0};
+  const irv_block_id id = irv_block_of_global(chooser->input, &chooser->setting, global);
+  const uint64_t address = id ? chooser->input->blocks.items[id - 1].address : 0;
+  return (irv_word){.bits = address, .block = address ? id : 0};
 }
 
-static irv_cell choose_alias(irv_chooser *chooser) {
-  irv_cell pointer = chooser->pointers.items[below(chooser, chooser->pointers.count)];
+static irv_word choose_alias(irv_chooser *chooser) {
+  irv_word pointer = chooser->pointers.items[below(chooser, chooser->pointers.count)];
   if (roll(chooser, 50)) return pointer;
   const uint64_t unit = UINT64_C(1) << (roll(chooser, 70) ? 3 : below(chooser, 5));
   // A longer way gives the end of a range that the other pointer begins.
@@ -75,7 +75,7 @@ static irv_cell choose_alias(irv_chooser *chooser) {
   return pointer;
 }
 
-static irv_cell choose_block(irv_chooser *chooser, const irv_facts *facts, irv_block_kind kind) {
+static irv_word choose_block(irv_chooser *chooser, const irv_facts *facts, irv_block_kind kind) {
   const irv_program *program = chooser->source;
   const uint64_t byval =
       facts->byval ? irv_layout_alloc_size(program->layout, facts->byval) : facts->pointee;
@@ -92,36 +92,36 @@ static irv_cell choose_block(irv_chooser *chooser, const irv_facts *facts, irv_b
     else if (roll(chooser, 70))
       size = IRV_MAX(needed, UINT64_C(1) << below(chooser, 7));
     else
-      size = IRV_MAX(needed, irv_choose_integer(&chooser->hints, &chooser->world->rng, 7));
+      size = IRV_MAX(needed, irv_choose_integer(&chooser->hints, &chooser->input->rng, 7));
   }
   if (roll(chooser, chooser->style.tight)) align = UINT64_C(1) << below(chooser, 5);
   if (!roll(chooser, chooser->style.odd)) align = IRV_MAX(align, facts->align);
   before -= before % align;
   // Code may also expect a pointer that is some way past an aligned address.
   if (before && facts->align < 2 && roll(chooser, chooser->style.odd)) before += below(chooser, 8);
-  const irv_world_block block = {.kind = kind,
+  const irv_input_block block = {.kind = kind,
                                  .size = before + size,
                                  .read_only = kind == IRV_BLOCK_OUTSIDE && !facts->writable &&
                                               roll(chooser, chooser->style.odd)};
-  const irv_block_id id = irv_add_placed_block(chooser->world, program->address_bits, block, align);
-  const uint64_t address = chooser->world->blocks.items[id - 1].address;
+  const irv_block_id id = irv_add_placed_block(chooser->input, program->address_bits, block, align);
+  const uint64_t address = chooser->input->blocks.items[id - 1].address;
   const uint64_t last = irv_low_mask(program->address_bits);
   if (block.size <= last / 2 && address <= last - block.size)
-    return (irv_cell){.bits = address + before, .block = id};
-  chooser->world->blocks.count--;
-  return (irv_cell){0};
+    return (irv_word){.bits = address + before, .block = id};
+  chooser->input->blocks.count--;
+  return (irv_word){0};
 }
 
-static irv_cell choose_pointer(irv_chooser *chooser, const irv_facts *facts, bool is_result) {
+static irv_word choose_pointer(irv_chooser *chooser, const irv_facts *facts, bool is_result) {
   const bool valid = facts->nonnull || facts->dereferenceable || facts->byval;
   const bool alone = facts->promises.noalias;
-  if (roll(chooser, valid ? chooser->style.odd / 4 : chooser->style.odd + 2)) return (irv_cell){0};
+  if (roll(chooser, valid ? chooser->style.odd / 4 : chooser->style.odd + 2)) return (irv_word){0};
   if (alone && is_result) return choose_block(chooser, facts, IRV_BLOCK_LOCAL);
-  irv_cell pointer = {0};
+  irv_word pointer = {0};
   if (!valid && roll(chooser, chooser->style.odd / 8))
-    return (irv_cell){.bits = 1 + below(chooser, 3), .block = IRV_ANY_BLOCK};
+    return (irv_word){.bits = 1 + below(chooser, 3), .block = IRV_ANY_BLOCK};
   if (roll(chooser, chooser->style.aliasing / (alone ? 8 : 3))) pointer = choose_global(chooser);
-  const bool crowded = chooser->world->blocks.count >= MAX_BLOCKS;
+  const bool crowded = chooser->input->blocks.count >= MAX_BLOCKS;
   if (!pointer.block && chooser->pointers.count &&
       (crowded || roll(chooser, chooser->style.aliasing / (alone ? 8 : 1))))
     return choose_alias(chooser);
@@ -144,42 +144,42 @@ static uint64_t choose_real(irv_chooser *chooser, const irv_type *type, uint64_t
   const irv_float_format *format = irv_float_format_of(type);
   uint64_t bits = chooser->last_real ^ (roll(chooser, 50) ? format->sign : 0);
   if (chooser->last_real_type != type || !roll(chooser, 12))
-    bits = irv_choose_real(&chooser->hints, &chooser->world->rng, type);
+    bits = irv_choose_real(&chooser->hints, &chooser->input->rng, type);
   for (int tries = 0; tries < 8 && irv_float_class(format, bits) & excluded; tries++)
-    bits = irv_choose_real(&chooser->hints, &chooser->world->rng, type);
+    bits = irv_choose_real(&chooser->hints, &chooser->input->rng, type);
   chooser->last_real_type = type;
   return chooser->last_real = bits;
 }
 
 static void choose_scalar(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
-                          bool is_argument, irv_cell *out) {
+                          bool is_argument, irv_word *out) {
   const bool defined = facts->noundef || facts->dereferenceable || facts->byval;
   const bool poison = !defined && roll(chooser, chooser->style.poison / (is_argument ? 1 : 3));
   if (poison || (!defined && is_argument && roll(chooser, chooser->style.undef))) {
-    for (size_t i = 0; i < irv_scalar_cells(type); i++) out[i] = (irv_cell){.state = IRV_POISON};
+    for (size_t i = 0; i < irv_scalar_words(type); i++) out[i] = (irv_word){.state = IRV_POISON};
     if (!poison) irv_loosen(out, irv_scalar_bits(chooser->source->layout, type), IRV_UNDEF);
   } else if (irv_type_is_pointer(type)) {
     *out = choose_pointer(chooser, facts, !is_argument);
   } else if (type->bits > 64) {
     choose_wide(chooser, type->bits, out);
   } else if (irv_type_is_float(type)) {
-    *out = (irv_cell){.bits = choose_real(chooser, type, facts->excluded_classes)};
+    *out = (irv_word){.bits = choose_real(chooser, type, facts->excluded_classes)};
   } else if (facts->ranges[0] && !roll(chooser, chooser->style.odd)) {
-    *out = (irv_cell){.bits = choose_in_range(chooser, facts->ranges[0], type->bits)};
+    *out = (irv_word){.bits = choose_in_range(chooser, facts->ranges[0], type->bits)};
   } else {
-    *out = (irv_cell){.bits = choose_word(chooser, type->bits)};
+    *out = (irv_word){.bits = choose_word(chooser, type->bits)};
   }
 }
 
-static void choose_cells(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
-                         bool is_argument, irv_cell *out) {
-  const uint32_t count = irv_cells_of(type);
+static void choose_words(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
+                         bool is_argument, irv_word *out) {
+  const uint32_t count = irv_words_of(type);
   const bool splat = count > 1 && irv_type_is_vector(type) && roll(chooser, 15);
   for (uint32_t at = 0; at < count;) {
     const irv_type *scalar = irv_scalar_at(type, at);
-    const uint32_t words = irv_scalar_cells(scalar);
+    const uint32_t words = irv_scalar_words(scalar);
     if (splat && at)
-      irv_copy_cells(out + at, out, words);
+      irv_copy_words(out + at, out, words);
     else
       choose_scalar(chooser, scalar, facts, is_argument, out + at);
     at += words;
@@ -187,50 +187,50 @@ static void choose_cells(irv_chooser *chooser, const irv_type *type, const irv_f
 }
 
 void irv_choose_value(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
-                      irv_cell *out) {
-  choose_cells(chooser, type, facts, false, out);
+                      irv_word *out) {
+  choose_words(chooser, type, facts, false, out);
 }
 
-static irv_style choose_style(irv_chooser *chooser, uint32_t input) {
+static irv_style choose_style(irv_chooser *chooser, uint32_t number) {
   const unsigned features = chooser->source->features;
   const bool counts = features & (IRV_HAS_LOOPS | IRV_HAS_STATE);
   irv_style style = {.busy = roll(chooser, 70) ? 70 : 10};
   style.small = roll(chooser, counts ? 55 : 10) ? 90 : counts ? 20 : 0;
   if (features & IRV_HAS_ROUNDING)
-    chooser->world->rounding = (irv_rounding)(input % IRV_ROUND_DYNAMIC);
-  if (input < PLAIN_INPUTS) return style;
+    chooser->input->rounding = (irv_rounding)(number % IRV_ROUND_DYNAMIC);
+  if (number < PLAIN_INPUTS) return style;
   style.aliasing = roll(chooser, 45) ? 70 : 0;
   style.at_start = roll(chooser, 35) ? 80 : 0;
   style.tight = roll(chooser, 30) ? 60 : 0;
   style.odd = roll(chooser, 20) ? 30 : 0;
   style.poison = roll(chooser, 20) ? 35 : 0;
   style.undef = !chooser->setting.no_undef && roll(chooser, 15) ? 35 : 0;
-  chooser->world->memory_short = features & IRV_HAS_ALLOCATIONS && roll(chooser, 20);
+  chooser->input->memory_short = features & IRV_HAS_ALLOCATIONS && roll(chooser, 20);
   return style;
 }
 
-void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t input) {
-  irv_world *world = chooser->world;
-  chooser->style = choose_style(chooser, input);
+void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t number) {
+  irv_input *input = chooser->input;
+  chooser->style = choose_style(chooser, number);
   if (chooser->source->features & IRV_HAS_VALID_NULL && roll(chooser, 50)) {
-    const irv_world_block at_null = {.kind = IRV_BLOCK_OUTSIDE, .size = 64};
-    IRV_PUSH(chooser->pointers, (irv_cell){.block = irv_world_add_block(world, at_null)});
+    const irv_input_block at_null = {.kind = IRV_BLOCK_OUTSIDE, .size = 64};
+    IRV_PUSH(chooser->pointers, (irv_word){.block = irv_input_add_block(input, at_null)});
   }
-  irv_cell *cells = world->arguments;
+  irv_word *words = input->arguments;
   for (size_t i = 0; i < function->num_arguments; i++) {
     const irv_type *type = irv_function_argument(function, i)->type;
     const irv_facts facts = irv_facts_of(
         chooser->source->layout, irv_attrs_of_parameter(function->global.props.attrs, i), NULL);
-    choose_cells(chooser, type, &facts, true, cells);
-    cells += irv_cells_of(type);
+    choose_words(chooser, type, &facts, true, words);
+    words += irv_words_of(type);
   }
 }
 
-static void choose_for_memory(void *self, const irv_type *type, irv_cell *out) {
+static void choose_for_memory(void *self, const irv_type *type, irv_word *out) {
   irv_chooser *chooser = self;
   // Numbers that differ show up a value that has gone to the wrong place.
   if (irv_type_is_int(type) && type->bits <= 64 && roll(chooser, 30))
-    *out = (irv_cell){.bits = below(chooser, 120) & irv_low_mask(type->bits)};
+    *out = (irv_word){.bits = below(chooser, 120) & irv_low_mask(type->bits)};
   else
     choose_scalar(chooser, type, &(irv_facts){0}, false, out);
 }
@@ -241,8 +241,8 @@ static uint64_t choose_bits(void *self, irv_rng *rng, uint32_t width) {
 }
 
 void irv_chooser_start(irv_chooser *chooser) {
-  chooser->chance =
-      (irv_chance){chooser, choose_for_memory, irv_choose_deeds, irv_choose_answer, choose_bits};
+  chooser->chance = (irv_chance){chooser, choose_for_memory, irv_choose_side_effects,
+                                 irv_choose_outcome, choose_bits};
   chooser->hints.num_integers = chooser->hints.num_reals = 0;
   const irv_program *programs[] = {chooser->source, chooser->target};
   for (size_t i = 0; i < IRV_MAX(chooser->source->codes.count, chooser->target->codes.count); i++)
@@ -252,9 +252,9 @@ void irv_chooser_start(irv_chooser *chooser) {
 }
 
 void irv_chooser_clear(irv_chooser *chooser, const irv_function *function, irv_rng rng) {
-  irv_world_clear(chooser->world);
-  irv_world_add_arguments(chooser->world, function);
-  chooser->world->rng = rng;
+  irv_input_clear(chooser->input);
+  irv_input_add_arguments(chooser->input, function);
+  chooser->input->rng = rng;
   chooser->style = (irv_style){0};
   chooser->pointers.count = 0;
   chooser->last_integer = 0;

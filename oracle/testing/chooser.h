@@ -1,11 +1,11 @@
-// Chooses worlds: the arguments at once, and memory and callees' answers as runs ask for them.
+// Chooses inputs: the arguments at once, and memory and callees' outcomes as runs ask for them.
 #pragma once
 
 #include "oracle/interp/facts.h"
 #include "oracle/interp/unknown.h"
 #include "oracle/testing/numbers.h"
 
-// The leanings of one world, as percentages.
+// The leanings of one input, as percentages.
 typedef struct irv_style {
   unsigned poison, undef;
   unsigned small;    // numbers that would do as an index or a count
@@ -17,7 +17,7 @@ typedef struct irv_style {
 } irv_style;
 
 typedef struct irv_chooser {
-  irv_world *world;
+  irv_input *input;
   const irv_program *source, *target;
   irv_setting setting;
 
@@ -25,25 +25,25 @@ typedef struct irv_chooser {
   irv_style style;
   uint64_t last_integer, last_real;
   const irv_type *last_real_type;
-  IRV_VEC(irv_cell) pointers; // those given out so far
+  IRV_VEC(irv_word) pointers; // those given out so far
   irv_chance chance;
 } irv_chooser;
 
 // Readies a chooser whose fields down to `setting` are set, for the pair that the programs hold.
 void irv_chooser_start(irv_chooser *chooser);
 
-// Empties the world, and gives it zeroed arguments and a plain style.
+// Empties the input, and gives it zeroed arguments and a plain style.
 void irv_chooser_clear(irv_chooser *chooser, const irv_function *function, irv_rng rng);
 
-// Fills a cleared world's arguments. The first few inputs are the plainest.
+// Fills a cleared input's arguments. The first few inputs are the plainest.
 void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t input);
 
 // Chooses a value that mostly keeps to `facts`.
 void irv_choose_value(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
-                      irv_cell *out);
+                      irv_word *out);
 
-// These two are `deeds` and `result` of irv_chance, with the chooser as `self`.
-void irv_choose_deeds(void *self, irv_machine *machine, const irv_call_record *call,
-                      irv_answer *answer);
-void irv_choose_answer(void *self, irv_machine *machine, const irv_call_record *call,
-                       irv_cell *out);
+// These two are `side effects` and `result` of irv_chance, with the chooser as `self`.
+void irv_choose_side_effects(void *self, irv_machine *machine, const irv_call_record *call,
+                             irv_call_outcome *outcome);
+void irv_choose_outcome(void *self, irv_machine *machine, const irv_call_record *call,
+                        irv_word *out);

@@ -12,7 +12,7 @@ static bool differ(irv_comparer *comparer, irv_match match, const char *format, 
   difference->match = match;
   difference->where = (irv_pairing){0};
   difference->excess = (irv_excess){0};
-  if (match < IRV_MATCH_OPEN && !comparer->source->policy.careful) return false;
+  if (match < IRV_MATCH_OPEN && !comparer->source->policy.checked) return false;
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(difference->reason, sizeof difference->reason, format, arguments);
@@ -49,18 +49,18 @@ static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const i
                              irv_machine *second, const irv_call_record *b) {
   irv_matcher *matcher = &comparer->matcher;
   irv_matcher_start(matcher, (irv_side){first, a->memory}, (irv_side){second, b->memory});
-  const irv_licence *licence = &a->licence;
+  const irv_allowed_effects *allowed = &a->allowed;
   for (size_t i = 0; i < a->num_arguments && matcher->match != IRV_MATCH_NONE; i++) {
-    const bool kept = a->is_event && irv_mask_has(licence->captures, i);
+    const bool kept = a->is_event && irv_mask_has(allowed->captures, i);
     const size_t reached = matcher->reached.count;
     irv_match_values(
         matcher, irv_op_type(a->op, i), irv_recorded_argument(a, i), irv_recorded_argument(b, i),
-        (kept ? IRV_REACH_KEEPS : 0U) | (irv_mask_has(licence->reads, i) ? IRV_REACH_READS : 0U));
+        (kept ? IRV_REACH_KEEPS : 0U) | (irv_mask_has(allowed->reads, i) ? IRV_REACH_READS : 0U));
     for (size_t k = reached; kept && k < matcher->reached.count && comparer->escaped.count < 64;
          k++)
       IRV_PUSH(comparer->escaped, matcher->reached.items[k]);
   }
-  const bool reads_all = irv_effects_at(licence->effects, IRV_MEMORY_OTHER) & IRV_ACCESS_READ;
+  const bool reads_all = irv_effects_at(allowed->effects, IRV_MEMORY_OTHER) & IRV_ACCESS_READ;
   if (reads_all) irv_match_reach_shared(matcher, false);
   for (size_t i = 0; reads_all && a->is_event && i < comparer->escaped.count; i++)
     irv_match_reach(matcher, comparer->escaped.items[i]);
@@ -69,7 +69,7 @@ static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const i
 }
 
 static irv_access hidden_access(const irv_call_record *call) {
-  return irv_effects_at(call->licence.effects, IRV_MEMORY_INACCESSIBLE);
+  return irv_effects_at(call->allowed.effects, IRV_MEMORY_INACCESSIBLE);
 }
 
 static const irv_call_record *next_event(const irv_machine *machine, size_t *index) {
@@ -83,8 +83,8 @@ static const irv_call_record *next_event(const irv_machine *machine, size_t *ind
 static void doubt_order(irv_comparer *comparer) {
   size_t index = 0;
   for (const irv_call_record *call; (call = next_event(comparer->source, &index));)
-    if (call->answer && hidden_access(call) != IRV_ACCESS_READ_WRITE)
-      comparer->difference.unclear = "calls whose order may not matter";
+    if (call->outcome && hidden_access(call) != IRV_ACCESS_READ_WRITE)
+      comparer->difference.inconclusive = "calls whose order may not matter";
 }
 
 static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
@@ -113,8 +113,8 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
                comparer->matcher.what, name_of(a)))
       keep_place(comparer);
     if (match == IRV_MATCH_NONE) doubt_order(comparer);
-    if (match != IRV_MATCH_NONE && a->answer != b->answer && b->answer)
-      comparer->difference.unclear = "a call that is answered in two ways";
+    if (match != IRV_MATCH_NONE && a->outcome != b->outcome && b->outcome)
+      comparer->difference.inconclusive = "a call that is answered in two ways";
   }
 }
 
@@ -204,11 +204,11 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
   if (!differ(comparer, matcher->match, "the target leaves %s in memory", matcher->what)) return;
   keep_place(comparer);
   if (is_out_of_sight(comparer))
-    comparer->difference.unclear = "a part of a private variable that the target never reads";
+    comparer->difference.inconclusive = "a part of a private variable that the target never reads";
   // Every runtime writes to memory as it throws, so it is moot whether such a callee can.
   if (end == IRV_END_UNWOUND && source->calls.count &&
-      !(IRV_LAST(source->calls)->licence.effects & IRV_EFFECTS_WRITE))
-    comparer->difference.unclear = "a callee that cannot write unwinds";
+      !(IRV_LAST(source->calls)->allowed.effects & IRV_EFFECTS_WRITE))
+    comparer->difference.inconclusive = "a callee that cannot write unwinds";
 }
 
 static const char *ending(irv_end end) {
@@ -254,7 +254,7 @@ static pause wake(irv_machine *machine) {
 }
 
 static void put_back(irv_comparer *comparer, irv_machine *machine, pause before) {
-  if (!irv_running(machine)) comparer->difference.unclear = machine->run.why;
+  if (!irv_running(machine)) comparer->difference.inconclusive = machine->run.why;
   machine->run.end = before.end;
   machine->run.why = before.why;
   machine->run.steps = before.steps;
@@ -266,7 +266,7 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   comparer->target = target;
   comparer->escaped.count = 0;
   comparer->difference.match = IRV_MATCH_EXACT;
-  comparer->difference.unclear = NULL;
+  comparer->difference.inconclusive = NULL;
   comparer->difference.reason[0] = '\0';
   comparer->difference.where = (irv_pairing){0};
   const pause ours = wake(source), theirs = wake(target);
@@ -276,20 +276,20 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   return comparer->difference.match;
 }
 
-// A call that may refine one of the source's must have had the same answer.
+// A call that may refine one of the source's must have had the same outcome.
 static bool is_consistent_with(irv_comparer *comparer, irv_machine *machine,
                                const irv_call_record *b) {
   irv_machine *source = comparer->source;
   for (size_t i = 0; i < source->calls.count; i++) {
     const irv_call_record *a = source->calls.items[i];
-    if (a->answer != b->answer && may_be_same_call(a, b) &&
+    if (a->outcome != b->outcome && may_be_same_call(a, b) &&
         match_calls(comparer, source, a, machine, b) != IRV_MATCH_NONE)
       return false;
   }
   return true;
 }
 
-bool irv_answers_are_consistent(irv_comparer *comparer) {
+bool irv_outcomes_are_consistent(irv_comparer *comparer) {
   irv_machine *machines[] = {comparer->source, comparer->target};
   const pause ours = wake(machines[0]), theirs = wake(machines[1]);
   bool consistent = true;

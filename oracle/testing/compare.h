@@ -9,8 +9,8 @@
 typedef struct irv_difference {
   irv_match match;
   char reason[160];
-  irv_excess excess;   // if the target has poison there, or is undefined by it
-  const char *unclear; // why it may not be called wrong
+  irv_excess excess;        // if the target has poison there, or is undefined by it
+  const char *inconclusive; // why it may not be called wrong
   // If it is in memory: the moment, the objects, and the source's offset or UINT64_MAX.
   irv_side sides[2];
   irv_pairing where;
@@ -25,13 +25,13 @@ typedef struct irv_comparer {
   irv_difference difference;
 } irv_comparer;
 
-// Compares two runs in one world that have ended, the source's without undefined behaviour. The
+// Compares two runs in one input that have ended, the source's without undefined behaviour. The
 // result is in `comparer->difference`.
 irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_machine *target,
                            const irv_type *result_type);
 
-// Says whether the answers that the two runs were given could be those of real callees.
-bool irv_answers_are_consistent(irv_comparer *comparer);
+// Says whether the outcomes that the two runs were given could be those of real callees.
+bool irv_outcomes_are_consistent(irv_comparer *comparer);
 
 // Releases the storage.
 void irv_comparer_free(irv_comparer *comparer);

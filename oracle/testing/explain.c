@@ -12,37 +12,37 @@ enum { ROW = 16, MAX_ROWS = 12, MAX_CALLS_SHOWN = 12, MAX_OUTPUT_SHOWN = 400 };
 static void show_arguments(irv_buffer *out, irv_tester *tester) {
   irv_machine *machine = &tester->source.machine;
   const irv_function *function = tester->source.function;
-  const irv_cell *given = tester->world.arguments;
+  const irv_word *given = tester->input.arguments;
   for (size_t i = 0; i < function->num_arguments; i++) {
     const irv_value *argument = irv_function_argument(function, i);
-    const uint32_t count = irv_cells_of(argument->type);
-    irv_cell *cells = irv_pool_copy(&machine->pool, given, count * sizeof *given);
-    irv_import_cells(machine, cells, count);
+    const uint32_t count = irv_words_of(argument->type);
+    irv_word *words = irv_pool_copy(&machine->pool, given, count * sizeof *given);
+    irv_import_words(machine, words, count);
     irv_buffer_puts(out, "  ");
     irv_print_operand(out, argument);
     irv_buffer_puts(out, " = ");
-    irv_describe_value(out, machine, argument->type, cells);
+    irv_describe_value(out, machine, argument->type, words);
     irv_buffer_putc(out, '\n');
     given += count;
   }
 }
 
-// Shows the rows of a sheet in which a run has looked at something. Returns how many there were.
-static size_t show_sheet(irv_buffer *out, irv_machine *machine, uint32_t number, size_t room) {
-  const irv_sheet sheet = machine->world->sheets.items[number];
+// Shows the rows of a page in which a run has looked at something. Returns how many there were.
+static size_t show_page(irv_buffer *out, irv_machine *machine, uint32_t number, size_t room) {
+  const irv_input_page page = machine->input->pages.items[number];
   size_t rows = 0;
-  for (size_t start = 0; sheet.bytes && start < IRV_SHEET_SIZE; start += ROW) {
+  for (size_t start = 0; page.bytes && start < IRV_INPUT_PAGE_SIZE; start += ROW) {
     irv_byte bytes[ROW];
     size_t first = ROW, end = 0;
     for (size_t i = 0; i < ROW; i++) {
       bytes[i] = irv_unread_byte(number, start + i);
-      if (sheet.bytes[start + i].state & IRV_UNREAD) continue;
+      if (page.bytes[start + i].state & IRV_UNREAD) continue;
       irv_reveal(machine, &bytes[i], 1, NULL);
       first = IRV_MIN(first, i);
       end = i + 1;
     }
     if (!end || rows++ >= room) continue;
-    irv_buffer_printf(out, "      +%" PRIu64 ":", sheet.offset + start + first);
+    irv_buffer_printf(out, "      +%" PRIu64 ":", page.offset + start + first);
     irv_describe_bytes(out, machine, bytes + first, end - first);
     irv_buffer_putc(out, '\n');
   }
@@ -51,7 +51,7 @@ static size_t show_sheet(irv_buffer *out, irv_machine *machine, uint32_t number,
 
 static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id) {
   irv_machine *machine = &tester->source.machine;
-  const irv_world *world = &tester->world;
+  const irv_input *input = &tester->input;
   const irv_object *object = irv_object_of_block(machine, id);
   if (!object || irv_as_function(object->maker) || !(object->shared || object->open)) return;
   irv_buffer_puts(out, "  ");
@@ -59,32 +59,32 @@ static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id) {
   irv_buffer_printf(out, ": %" PRIu64 " bytes at 0x%" PRIx64 "%s%s%s\n", object->size,
                     object->address, object->read_only ? ", read-only" : "",
                     object->kind == IRV_OBJECT_HEAP ? ", on the heap" : "",
-                    world->blocks.items[id - 1].dead ? ", freed" : "");
+                    input->blocks.items[id - 1].dead ? ", freed" : "");
   size_t rows = 0;
-  for (uint32_t i = 0; object->open && i < world->sheets.count; i++)
-    if (world->sheets.items[i].block == id)
-      rows += show_sheet(out, machine, i, rows < MAX_ROWS ? MAX_ROWS - rows : 0);
+  for (uint32_t i = 0; object->open && i < input->pages.count; i++)
+    if (input->pages.items[i].block == id)
+      rows += show_page(out, machine, i, rows < MAX_ROWS ? MAX_ROWS - rows : 0);
   if (rows > MAX_ROWS) irv_buffer_puts(out, "      ...\n");
 }
 
-static void show_answer(irv_buffer *out, irv_machine *machine, const irv_call_record *call) {
-  const irv_answer *answer = call->answer;
-  if (!answer) return;
-  if (answer->end != IRV_CALL_RETURNS)
+static void show_outcome(irv_buffer *out, irv_machine *machine, const irv_call_record *call) {
+  const irv_call_outcome *outcome = call->outcome;
+  if (!outcome) return;
+  if (outcome->end != IRV_CALL_RETURNS)
     irv_buffer_puts(out,
-                    answer->end == IRV_CALL_UNWINDS ? ", which unwinds" : ", which never returns");
-  for (const irv_write *write = answer->writes; write; write = write->next) {
-    if (write->size && !machine->world->sheets.items[write->sheet].bytes) continue;
+                    outcome->end == IRV_CALL_UNWINDS ? ", which unwinds" : ", which never returns");
+  for (const irv_write *write = outcome->writes; write; write = write->next) {
+    if (write->size && !machine->input->pages.items[write->page].bytes) continue;
     irv_buffer_puts(out, write->size ? "\n    it writes to " : "\n    it frees ");
     if (write->to.block >= IRV_ARGUMENT_BLOCK(0)) {
       irv_buffer_printf(out, "argument %" PRIu32, write->to.block - IRV_ARGUMENT_BLOCK(0) + 1);
     } else {
-      irv_cell to = write->to;
-      irv_import_cells(machine, &to, 1);
+      irv_word to = write->to;
+      irv_import_words(machine, &to, 1);
       irv_describe_value(out, machine, irv_type_pointer(machine->program->module->context, 0), &to);
     }
     irv_buffer_putc(out, '\n');
-    show_sheet(out, machine, write->sheet, MAX_ROWS);
+    show_page(out, machine, write->page, MAX_ROWS);
     out->size--;
   }
 }
@@ -101,7 +101,7 @@ static void show_calls(irv_buffer *out, irv_machine *machine) {
       irv_describe_value(out, machine, irv_op_type(call->op, k), irv_recorded_argument(call, k));
     }
     irv_buffer_putc(out, ')');
-    show_answer(out, machine, call);
+    show_outcome(out, machine, call);
     irv_buffer_putc(out, '\n');
   }
   if (machine->calls.count > MAX_CALLS_SHOWN)
@@ -162,15 +162,15 @@ static void show_difference(irv_buffer *out, const irv_difference *difference) {
 
 void irv_tester_explain(irv_tester *tester, irv_buffer *out) {
   irv_rerun_culprit(tester, false);
-  const irv_world *world = &tester->world;
+  const irv_input *input = &tester->input;
   irv_buffer_puts(out, "Input:\n");
   const size_t before = out->size;
   show_arguments(out, tester);
-  for (irv_block_id id = 1, count = (irv_block_id)world->blocks.count; id <= count; id++)
+  for (irv_block_id id = 1, count = (irv_block_id)input->blocks.count; id <= count; id++)
     show_block(out, tester, id);
   static const char *const directions[] = {NULL, "downward", "upward", "toward zero"};
-  if (world->rounding) irv_buffer_printf(out, "  rounding is %s\n", directions[world->rounding]);
-  if (world->memory_short) irv_buffer_puts(out, "  allocations may fail\n");
+  if (input->rounding) irv_buffer_printf(out, "  rounding is %s\n", directions[input->rounding]);
+  if (input->memory_short) irv_buffer_puts(out, "  allocations may fail\n");
   if (out->size == before) irv_buffer_puts(out, "  none\n");
   show_side(out, "Source", &tester->source);
   const irv_machine *source = &tester->source.machine;

@@ -11,7 +11,7 @@ enum {
 };
 
 static void run(irv_tester *tester, irv_tested_side *side, irv_policy policy) {
-  policy.careful |= tester->replaying;
+  policy.checked |= tester->replaying;
   irv_machine_run(&side->machine, side->function, &policy);
   tester->steps += side->machine.run.steps + 8;
   if (side->machine.run.end == IRV_END_UNSUPPORTED) tester->unsupported = side->machine.run.why;
@@ -67,9 +67,9 @@ static irv_match compare(irv_tester *tester) {
 // What the source's runs so far make of one run of the target.
 typedef struct search {
   irv_match best;
-  bool unclear;   // some mismatch rests on what is not modelled
-  bool inexact;   // or may be due to approximation
-  bool uncovered; // some run does not stand for all that make the same listed choices
+  bool inconclusive; // some mismatch rests on what is not modelled
+  bool inexact;      // or may be due to approximation
+  bool uncovered;    // some run does not stand for all that make the same listed choices
 } search;
 
 // Weighs the source's last run. Returns whether it allows the target's.
@@ -82,9 +82,9 @@ static bool weigh(irv_tester *tester, search *s) {
     match = compare(tester);
   s->best = IRV_MIN(s->best, match);
   if (match <= IRV_MATCH_LIKELY) return true;
-  s->unclear |= !has_ended_well(source) || source->run.unclear ||
-                tester->comparer.difference.unclear ||
-                (source->calls.count && !irv_answers_are_consistent(&tester->comparer));
+  s->inconclusive |= !has_ended_well(source) || source->run.inconclusive ||
+                     tester->comparer.difference.inconclusive ||
+                     (source->calls.count && !irv_outcomes_are_consistent(&tester->comparer));
   s->inexact |= source->run.inexact || source->run.undef_nan;
   s->uncovered |= match == IRV_MATCH_OPEN || source->run.open || source->run.boundless;
   return false;
@@ -113,12 +113,12 @@ static void imitate(irv_tester *tester, search *s) {
   size_t count = 0;
   for (size_t i = 0; i < target->picked.count; i++) values[count++] = target->picked.items[i];
   const irv_type *type = irv_function_type(tester->target.function)->element;
-  const size_t cells = target->run.end == IRV_END_RETURNED ? irv_cells_of(type) : 0;
-  for (size_t i = 0; i < cells && count < MAX_SUGGESTIONS; i++)
+  const size_t words = target->run.end == IRV_END_RETURNED ? irv_words_of(type) : 0;
+  for (size_t i = 0; i < words && count < MAX_SUGGESTIONS; i++)
     values[count++] = target->run.result[i].bits;
-  for (uint64_t whim = 1; whim <= RANDOM_SOURCE_RUNS && s->best > IRV_MATCH_LIKELY; whim++) {
+  for (uint64_t seed = 1; seed <= RANDOM_SOURCE_RUNS && s->best > IRV_MATCH_LIKELY; seed++) {
     run(tester, &tester->source,
-        (irv_policy){.whim = whim, .suggestions = values, .num_suggestions = count});
+        (irv_policy){.seed = seed, .suggestions = values, .num_suggestions = count});
     weigh(tester, s);
   }
 }
@@ -132,10 +132,10 @@ static bool rule_out(irv_tester *tester, search *s) {
   const irv_machine *source = &tester->source.machine;
   if (!source->choices.count && !source->run.boundless) {
     const bool ruled_out = !s->uncovered;
-    if (!ruled_out && !s->unclear && source->run.whims) imitate(tester, s);
+    if (!ruled_out && !s->inconclusive && source->run.seeded_choices) imitate(tester, s);
     return ruled_out;
   }
-  // A function's answers are checked for one run of the source at a time.
+  // A function's outcomes are checked for one run of the source at a time.
   const bool alone = !calls_functions(source);
   const bool listed = !source->run.boundless && has_few_choices(source, tester->effort);
   if (listed && enumerate(tester, s, false) && !s->uncovered && alone) return true;
@@ -143,16 +143,17 @@ static bool rule_out(irv_tester *tester, search *s) {
   // A vague run that looks alike settles nothing.
   search vague = {.best = IRV_MATCH_NONE};
   const bool covered = enumerate(tester, &vague, true) && !vague.uncovered;
-  s->unclear |= vague.unclear;
+  s->inconclusive |= vague.inconclusive;
   if (covered && (alone || !source->choices.count)) return true;
   if (!listed) imitate(tester, s);
   return false;
 }
 
-// Only a careful run looks at every promise that the source makes.
+// Only a checked run looks at every promise that the source makes.
 static bool may_break_promise(irv_tester *tester) {
-  run(tester, &tester->source, (irv_policy){.careful = true});
-  return tester->source.machine.run.unclear || irv_alias_facts_in_doubt(&tester->source.machine);
+  run(tester, &tester->source, (irv_policy){.checked = true});
+  return tester->source.machine.run.inconclusive ||
+         irv_alias_facts_are_approximate(&tester->source.machine);
 }
 
 static void blame(irv_tester *tester, irv_policy policy) {
@@ -160,13 +161,13 @@ static void blame(irv_tester *tester, irv_policy policy) {
   for (size_t i = 0; i < policy.script_size; i++)
     IRV_PUSH(tester->culprit_script, policy.script[i]);
   tester->culprit = following(&tester->culprit_script);
-  tester->culprit.whim = policy.whim;
+  tester->culprit.seed = policy.seed;
 }
 
 // Judges the target's last run. The source's last is its usual one, and is left so.
 static irv_judgement judge_run(irv_tester *tester) {
   const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
-  if (!has_ended_well(target)) return IRV_JUDGED_UNCLEAR;
+  if (!has_ended_well(target)) return IRV_JUDGED_INCONCLUSIVE;
   search s = {.best = IRV_MATCH_NONE};
   const uint64_t serial = source->serial;
   bool ruled_out = false;
@@ -174,7 +175,7 @@ static irv_judgement judge_run(irv_tester *tester) {
   const bool allowed = weigh(tester, &s);
   if (!allowed || tester->replaying)
     memcpy(reason, tester->comparer.difference.reason, sizeof reason);
-  const bool doubted = target->run.unclear || (target->run.inexact && target->run.open);
+  const bool doubted = target->run.inconclusive || (target->run.inexact && target->run.open);
   // A difference that the signs and payloads of many NaNs or zeros may explain is seldom a fault,
   // and not worth a solver's time.
   const bool only_floats_differ =
@@ -183,13 +184,13 @@ static irv_judgement judge_run(irv_tester *tester) {
   irv_judgement judgement = ruled_out ? IRV_JUDGED_WRONG : IRV_JUDGED_SUSPECT;
   if (s.best <= IRV_MATCH_LIKELY)
     judgement = IRV_JUDGED_AGREES;
-  else if (s.unclear || doubted || (!ruled_out && only_floats_differ) ||
+  else if (s.inconclusive || doubted || (!ruled_out && only_floats_differ) ||
            (!ruled_out && (s.inexact || target->run.inexact)) || may_break_promise(tester))
-    judgement = IRV_JUDGED_UNCLEAR;
+    judgement = IRV_JUDGED_INCONCLUSIVE;
   // An endless loop may be one that metadata makes undefined.
   tester->certain &= target->run.end != IRV_END_NEVER;
   tester->certain &= s.best == IRV_MATCH_EXACT && !target->run.open && !target->run.boundless &&
-                     !target->run.inexact && !target->run.unclear;
+                     !target->run.inexact && !target->run.inconclusive;
   if (judgement == IRV_JUDGED_WRONG || judgement == IRV_JUDGED_SUSPECT) {
     memcpy(tester->reason, reason, sizeof reason);
     blame(tester, target->policy);
@@ -205,19 +206,19 @@ static int severity(irv_judgement judgement) {
                                            : judgement == IRV_JUDGED_AGREES;
 }
 
-irv_judgement irv_judge_world(irv_tester *tester, uint64_t fuel) {
+irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
   irv_tested_side *target = &tester->target;
   const irv_machine *source = &tester->source.machine;
   tester->source.machine.fuel = fuel;
   run(tester, &tester->source, (irv_policy){0});
   tester->exhausted = source->run.end == IRV_END_EXHAUSTED;
   tester->has_choices = false;
-  tester->certain = has_ended_well(source) && !source->run.inexact && !source->run.unclear;
+  tester->certain = has_ended_well(source) && !source->run.inexact && !source->run.inconclusive;
   if (source->run.end == IRV_END_UB) return IRV_JUDGED_UNDEFINED;
-  if (!has_ended_well(source)) return IRV_JUDGED_UNCLEAR;
+  if (!has_ended_well(source)) return IRV_JUDGED_INCONCLUSIVE;
   const uint32_t limit =
       tester->exhaustive || tester->replaying ? MANY_TARGET_RUNS : FEW_TARGET_RUNS;
-  irv_judgement worst = IRV_JUDGED_UNCLEAR;
+  irv_judgement worst = IRV_JUDGED_INCONCLUSIVE;
   irv_policy policy = {0};
   bool in_order = true;
   for (uint32_t runs = 1;; runs++) {
@@ -226,7 +227,7 @@ irv_judgement irv_judge_world(irv_tester *tester, uint64_t fuel) {
     tester->certain &= judgement == IRV_JUDGED_AGREES;
     if (severity(judgement) > severity(worst)) worst = judgement;
     const irv_machine *machine = &target->machine;
-    const bool unlisted = machine->run.whims || machine->run.boundless;
+    const bool unlisted = machine->run.seeded_choices || machine->run.boundless;
     tester->has_choices |= unlisted || machine->choices.count;
     if (worst == IRV_JUDGED_WRONG || (worst == IRV_JUDGED_SUSPECT && !tester->replaying) ||
         !has_ended_well(machine))
@@ -237,20 +238,20 @@ irv_judgement irv_judge_world(irv_tester *tester, uint64_t fuel) {
       policy = following(&target->script);
       continue;
     }
-    // Runs on a whim are no part of a proof, so a few will do.
+    // Runs on a seed are no part of a proof, so a few will do.
     if ((in_order && !unlisted) || runs >= (tester->replaying ? 40 : FEW_TARGET_RUNS - 1)) break;
     in_order = false;
-    policy = (irv_policy){.whim = irv_rng_next(&tester->world.rng) | 1};
+    policy = (irv_policy){.seed = irv_rng_next(&tester->input.rng) | 1};
   }
   return worst;
 }
 
-void irv_rerun_culprit(irv_tester *tester, bool leave_pins) {
+void irv_rerun_culprit(irv_tester *tester, bool record_choices) {
   irv_policy policy = tester->culprit;
-  policy.careful = true;
-  policy.leaves_pins = leave_pins;
+  policy.checked = true;
+  policy.records_choices = record_choices;
   tester->steps = 0;
-  run(tester, &tester->source, (irv_policy){.careful = true});
+  run(tester, &tester->source, (irv_policy){.checked = true});
   run_target(tester, policy);
   compare(tester);
 }

@@ -33,7 +33,7 @@ static irv_object_state state_of(const irv_side *side, const irv_object *object)
   return (irv_object_state){0};
 }
 
-static void match_bits(irv_matcher *matcher, const irv_cell *s, const irv_cell *t) {
+static void match_bits(irv_matcher *matcher, const irv_word *s, const irv_word *t) {
   if (s->state & IRV_POISON) return;
   const irv_match failure = s->state & IRV_MAYBE_POISON ? IRV_MATCH_OPEN : IRV_MATCH_NONE;
   if (t->state & IRV_POISON) {
@@ -42,16 +42,17 @@ static void match_bits(irv_matcher *matcher, const irv_cell *s, const irv_cell *
     matcher->excess = (irv_excess){true, s->state == IRV_UNDEF, t->origin};
     return;
   }
-  const bool approximate = t->state & IRV_VAGUE && matcher->sides[TARGET].machine->run.inexact;
+  const bool approximate =
+      t->state & IRV_UNKNOWN_BITS && matcher->sides[TARGET].machine->run.inexact;
   const uint64_t differing = s->bits ^ t->bits;
-  const uint64_t possible = t->state == IRV_UNDEF ? differing | t->loose : differing;
-  if (irv_varies(t) && t->loose && !approximate && !(s->state & IRV_UNDEF))
+  const uint64_t possible = t->state == IRV_UNDEF ? differing | t->unknown : differing;
+  if (irv_varies(t) && t->unknown && !approximate && !(s->state & IRV_UNDEF))
     found(matcher, failure, "undef");
-  else if (possible & ~s->loose & ~(approximate ? t->loose : 0))
+  else if (possible & ~s->unknown & ~(approximate ? t->unknown : 0))
     found(matcher, failure, "another value");
-  else if (s->state & IRV_VAGUE ? differing : differing & ~s->loose)
+  else if (s->state & IRV_UNKNOWN_BITS ? differing : differing & ~s->unknown)
     found(matcher, IRV_MATCH_OPEN, "another value");
-  else if (t->state & IRV_VAGUE || (s->state & IRV_VAGUE && t->state))
+  else if (t->state & IRV_UNKNOWN_BITS || (s->state & IRV_UNKNOWN_BITS && t->state))
     found(matcher, IRV_MATCH_LIKELY, "a value that may differ");
 }
 
@@ -72,8 +73,8 @@ static bool is_replaceable(const irv_object *object) {
                              (global->props.unnamed_addr || irv_global_is_local(global)));
 }
 
-static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const irv_cell *s,
-                              const irv_cell *t, unsigned reach) {
+static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const irv_word *s,
+                              const irv_word *t, unsigned reach) {
   const irv_object *ours = pairing.objects[SOURCE], *theirs = pairing.objects[TARGET];
   found(matcher, IRV_MATCH_LIKELY, "another pointer");
   if (state_of(&matcher->sides[SOURCE], ours).dead) return;
@@ -92,7 +93,7 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
     irv_match_reach(matcher, pairing);
 }
 
-static void match_pointers(irv_matcher *matcher, const irv_cell *s, const irv_cell *t,
+static void match_pointers(irv_matcher *matcher, const irv_word *s, const irv_word *t,
                            unsigned reach) {
   if ((s->state | t->state) & IRV_POISON) {
     match_bits(matcher, s, t);
@@ -123,9 +124,9 @@ static void match_pointers(irv_matcher *matcher, const irv_cell *s, const irv_ce
     irv_match_reach(matcher, pairing);
 }
 
-void irv_match_values(irv_matcher *matcher, const irv_type *type, const irv_cell *source,
-                      const irv_cell *target, unsigned reach) {
-  for (uint32_t at = 0, count = irv_cells_of(type); at < count; at++) {
+void irv_match_values(irv_matcher *matcher, const irv_type *type, const irv_word *source,
+                      const irv_word *target, unsigned reach) {
+  for (uint32_t at = 0, count = irv_words_of(type); at < count; at++) {
     const irv_type *scalar = irv_scalar_at(type, at);
     const irv_float_format *format = irv_float_format_of(scalar);
     if (irv_type_is_pointer(scalar))
@@ -138,24 +139,24 @@ void irv_match_values(irv_matcher *matcher, const irv_type *type, const irv_cell
   }
 }
 
-static irv_cell cell_of(irv_byte byte, uint8_t ignored) {
+static irv_word word_of(irv_byte byte, uint8_t ignored) {
   const uint64_t kept = ~(uint64_t)ignored;
-  irv_cell cell = {byte.bits & kept, byte.loose & kept, {0}, byte.state & (uint8_t)~IRV_WRITTEN};
-  if (!cell.loose && !(cell.state & IRV_MAYBE_POISON)) cell.state = 0;
-  if (cell.state & IRV_POISON) cell.origin = byte.block;
-  return cell;
+  irv_word word = {byte.bits & kept, byte.unknown & kept, {0}, byte.state & (uint8_t)~IRV_WRITTEN};
+  if (!word.unknown && !(word.state & IRV_MAYBE_POISON)) word.state = 0;
+  if (word.state & IRV_POISON) word.origin = byte.block;
+  return word;
 }
 
 // Reads the pointer that starts at `bytes`. Returns how many of the `size` bytes are its own.
-static size_t pointer_at(const irv_side *side, const irv_byte *bytes, size_t size, irv_cell *out) {
-  *out = (irv_cell){.block = bytes->block};
+static size_t pointer_at(const irv_side *side, const irv_byte *bytes, size_t size, irv_word *out) {
+  *out = (irv_word){.block = bytes->block};
   size_t count = 0;
   while (count < size && bytes[count].piece == count + 1 && bytes[count].block == bytes->block)
     count++;
   for (size_t i = 0; i < count; i++) {
     const size_t shift = 8 * (side->machine->program->layout->big_endian ? count - 1 - i : i);
     out->bits |= (uint64_t)bytes[i].bits << shift;
-    out->loose |= (uint64_t)bytes[i].loose << shift;
+    out->unknown |= (uint64_t)bytes[i].unknown << shift;
     out->state |= bytes[i].state & (uint8_t)~IRV_WRITTEN;
   }
   return 8 * count >= side->machine->program->address_bits ? count : 0;
@@ -168,13 +169,13 @@ static void match_byte(irv_matcher *matcher, irv_byte s, irv_byte t) {
     found(matcher, IRV_MATCH_LIKELY, "another pointer");
     return;
   }
-  const uint8_t poison = s.state & IRV_POISON ? s.loose : 0;
-  const irv_cell source = cell_of(s, poison), target = cell_of(t, poison);
+  const uint8_t poison = s.state & IRV_POISON ? s.unknown : 0;
+  const irv_word source = word_of(s, poison), target = word_of(t, poison);
   match_bits(matcher, &source, &target);
 }
 
 static bool allows_anything(irv_matcher *matcher, irv_byte s, irv_byte t) {
-  if (s.loose != 0xFF || s.state & IRV_VAGUE) return false;
+  if (s.unknown != 0xFF || s.state & IRV_UNKNOWN_BITS) return false;
   if (s.state & IRV_POISON || !(t.state & (IRV_POISON | IRV_UNREAD))) return true;
   // LLVM drops a store of undef, though what it would have covered may be poison. Who asks to leave
   // undef out does not want to hear of that.
@@ -193,7 +194,7 @@ static size_t match_front(irv_matcher *matcher, irv_byte *s, irv_byte *t, size_t
   if (s->state & IRV_UNREAD) irv_reveal(matcher->sides[SOURCE].machine, s, 1, NULL);
   if (t->state & IRV_UNREAD) irv_reveal(matcher->sides[TARGET].machine, t, 1, NULL);
   if (s->piece == 1) {
-    irv_cell ours, theirs;
+    irv_word ours, theirs;
     const size_t count = pointer_at(&matcher->sides[SOURCE], s, size, &ours);
     bool is_null = true;
     for (size_t i = 0; i < count; i++)
@@ -228,7 +229,7 @@ void irv_side_bytes(const irv_side *side, const irv_object *object, uint64_t off
   }
 }
 
-// Says whether two bytes are one number, or one byte of the world that nobody has looked at.
+// Says whether two bytes are one number, or one byte of the input that nobody has looked at.
 static bool is_plainly_same(irv_byte s, irv_byte t) {
   const uint8_t states = (s.state | t.state) & (uint8_t)~IRV_WRITTEN;
   if (s.bits != t.bits || s.piece || t.piece) return false;
@@ -281,8 +282,8 @@ static void match_object(irv_matcher *matcher, irv_pairing pairing, bool follow)
   for (size_t i = 0; i < s.pages.count; i++)
     if (s.pages.items[i]->written) match_page(matcher, pairing, s.pages.items[i]->index, follow);
   for (size_t i = 0; !pairing.shift && i < t.pages.count; i++) {
-    const irv_page *page = t.pages.items[i], *twin = irv_find_page(s.pages, page->index);
-    if (page->written && !(twin && twin->written))
+    const irv_page *page = t.pages.items[i], *counterpart = irv_find_page(s.pages, page->index);
+    if (page->written && !(counterpart && counterpart->written))
       match_page(matcher, pairing, page->index, follow);
   }
 }
@@ -295,7 +296,7 @@ static bool is_changed(const irv_side *side, irv_block_id block) {
   const irv_object_state state = state_of(side, object);
   for (size_t i = 0; i < state.pages.count; i++)
     if (state.pages.items[i]->written) return true;
-  return state.dead && !machine->world->blocks.items[block - 1].dead;
+  return state.dead && !machine->input->blocks.items[block - 1].dead;
 }
 
 void irv_match_reach_shared(irv_matcher *matcher, bool at_end) {

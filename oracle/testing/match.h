@@ -52,8 +52,8 @@ typedef enum irv_reach {
 void irv_matcher_start(irv_matcher *matcher, irv_side source, irv_side target);
 
 // Compares two values. `reach` is a set of irv_reach, for the pointers among them.
-void irv_match_values(irv_matcher *matcher, const irv_type *type, const irv_cell *source,
-                      const irv_cell *target, unsigned reach);
+void irv_match_values(irv_matcher *matcher, const irv_type *type, const irv_word *source,
+                      const irv_word *target, unsigned reach);
 
 // Compares bytes. With `follow`, the objects that they point to are reached.
 void irv_match_bytes(irv_matcher *matcher, irv_byte *source, irv_byte *target, size_t size,
@@ -62,7 +62,7 @@ void irv_match_bytes(irv_matcher *matcher, irv_byte *source, irv_byte *target, s
 // Adds to what the outside may look at.
 void irv_match_reach(irv_matcher *matcher, irv_pairing pairing);
 
-// Reaches the world's blocks that either run has changed. With `at_end`, those that callees could
+// Reaches the input's blocks that either run has changed. With `at_end`, those that callees could
 // not see are among them.
 void irv_match_reach_shared(irv_matcher *matcher, bool at_end);
 

@@ -17,17 +17,17 @@ typedef struct irv_tested_side {
 struct irv_tester {
   irv_tested_side source, target;
   irv_test_options options;
-  irv_world world;
+  irv_input input;
   irv_chooser chooser;
   irv_comparer comparer;
   const char *unsupported;
   char reason[sizeof((irv_difference *)0)->reason];
   uint64_t steps;     // of all runs since the pair was loaded
-  bool replaying;     // the world is a caller's, and may name sites
+  bool replaying;     // the input is a caller's, and may name sites
   bool exhaustive;    // every run of the target is wanted
   bool certain;       // all of them have been shown to refine the source
-  bool has_choices;   // the target had some, in the last world
-  bool exhausted;     // the source ran out of fuel, in the last world
+  bool has_choices;   // the target had some, in the last input
+  bool exhausted;     // the source ran out of fuel, in the last input
   uint32_t effort;    // how many runs the source may take to match one of the target's
   irv_policy culprit; // of the target's run that was last found wrong or suspect
   irv_script culprit_script;
@@ -36,9 +36,9 @@ struct irv_tester {
   uint64_t suspect_fuel;
 };
 
-// Judges the pair in the tester's world, giving the source `fuel`.
-irv_judgement irv_judge_world(irv_tester *tester, uint64_t fuel);
+// Judges the pair in the tester's input, giving the source `fuel`.
+irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel);
 
 // Runs the source as usual and the target as its culprit run did, both with care, and compares
 // them.
-void irv_rerun_culprit(irv_tester *tester, bool leave_pins);
+void irv_rerun_culprit(irv_tester *tester, bool record_choices);

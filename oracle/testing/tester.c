@@ -22,7 +22,7 @@ void irv_tester_destroy(irv_tester *tester) {
   if (!tester) return;
   free_side(&tester->source);
   free_side(&tester->target);
-  irv_world_free(&tester->world);
+  irv_input_free(&tester->input);
   irv_comparer_free(&tester->comparer);
   IRV_VEC_FREE(tester->chooser.pointers);
   IRV_VEC_FREE(tester->culprit_script);
@@ -36,7 +36,7 @@ static void load_side(irv_tester *tester, irv_tested_side *side, const irv_funct
   irv_program_code(&side->program, function);
   irv_program_translate_callees(&side->program);
   side->machine.program = &side->program;
-  side->machine.world = &tester->world;
+  side->machine.input = &tester->input;
   side->machine.setting = tester->chooser.setting;
   side->machine.setting.is_target = side == &tester->target;
 }
@@ -73,7 +73,7 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   irv_program *ours = &tester->source.program, *theirs = &tester->target.program;
   ours->address_bits = theirs->address_bits = IRV_MIN(ours->address_bits, theirs->address_bits);
   theirs->features |= ours->features & IRV_HAS_VALID_NULL;
-  chooser->world = &tester->world;
+  chooser->input = &tester->input;
   chooser->source = ours;
   chooser->target = theirs;
 
@@ -140,7 +140,7 @@ static uint32_t count_inputs(const irv_tester *tester) {
   const irv_type *type = irv_function_type(tester->source.function);
   uint64_t total = 1;
   for (size_t i = 0; i < type->num_members; i++) {
-    for (uint32_t at = 0; at < irv_cells_of(type->members[i]); at++) {
+    for (uint32_t at = 0; at < irv_words_of(type->members[i]); at++) {
       const irv_type *scalar = irv_scalar_at(type->members[i], at);
       if (irv_type_is_pointer(scalar) || scalar->bits > 24) return 0;
       if ((total *= values_of(tester, scalar)) > limit) return 0;
@@ -151,14 +151,14 @@ static uint32_t count_inputs(const irv_tester *tester) {
 
 static void number_arguments(irv_tester *tester, uint64_t number) {
   const irv_type *type = irv_function_type(tester->source.function);
-  irv_cell *cell = tester->world.arguments;
+  irv_word *word = tester->input.arguments;
   for (size_t i = 0; i < type->num_members; i++) {
-    for (uint32_t at = 0; at < irv_cells_of(type->members[i]); at++, cell++) {
+    for (uint32_t at = 0; at < irv_words_of(type->members[i]); at++, word++) {
       const irv_type *scalar = irv_scalar_at(type->members[i], at);
       const uint64_t value = number % values_of(tester, scalar), mask = irv_low_mask(scalar->bits);
       number /= values_of(tester, scalar);
-      *cell = value <= mask ? (irv_cell){.bits = value} : (irv_cell){.state = IRV_POISON};
-      if (value == mask + 2) irv_loosen(cell, scalar->bits, IRV_UNDEF);
+      *word = value <= mask ? (irv_word){.bits = value} : (irv_word){.state = IRV_POISON};
+      if (value == mask + 2) irv_loosen(word, scalar->bits, IRV_UNDEF);
     }
   }
 }
@@ -171,7 +171,7 @@ static bool fit_blocks(irv_tester *tester) {
   for (size_t i = 0; i < source->imports.count; i++) {
     const irv_object *object = source->imports.items[i];
     if (!object || object->kind == IRV_OBJECT_GLOBAL || object->extent == object->size) continue;
-    tester->world.blocks.items[i].size = object->extent;
+    tester->input.blocks.items[i].size = object->extent;
     cut = true;
   }
   return cut;
@@ -184,27 +184,27 @@ static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel
     number_arguments(tester, input);
   else
     irv_choose_arguments(&tester->chooser, function, input);
-  const irv_judgement judgement = irv_judge_world(tester, fuel);
+  const irv_judgement judgement = irv_judge_input(tester, fuel);
   if (judgement != IRV_JUDGED_AGREES || input % 4 != 1 || !fit_blocks(tester)) return judgement;
-  const irv_judgement fitted = irv_judge_world(tester, fuel);
+  const irv_judgement fitted = irv_judge_input(tester, fuel);
   return fitted == IRV_JUDGED_WRONG ? fitted : judgement;
 }
 
 // Says whether the last input had nothing in it that the next could vary.
 static bool was_only_input(const irv_tester *tester) {
-  const irv_world *world = &tester->world;
-  if (tester->source.function->num_arguments || tester->has_choices || world->sheets.count ||
-      world->answers.count ||
+  const irv_input *input = &tester->input;
+  if (tester->source.function->num_arguments || tester->has_choices || input->pages.count ||
+      input->outcomes.count ||
       tester->source.program.features & (IRV_HAS_ALLOCATIONS | IRV_HAS_ROUNDING))
     return false;
-  return !world->blocks.count || tester->steps > SHORT_FUEL;
+  return !input->blocks.count || tester->steps > SHORT_FUEL;
 }
 
 static void count(irv_tester *tester, irv_test_result *result, irv_judgement judgement,
                   uint32_t input, uint64_t fuel) {
   result->agreed += judgement == IRV_JUDGED_AGREES;
   result->undefined += judgement == IRV_JUDGED_UNDEFINED;
-  result->unclear += judgement == IRV_JUDGED_UNCLEAR;
+  result->inconclusive += judgement == IRV_JUDGED_INCONCLUSIVE;
   if (judgement != IRV_JUDGED_SUSPECT || result->suspects++) return;
   tester->has_suspect = true;
   tester->suspect_input = input;
@@ -238,7 +238,7 @@ irv_test_result irv_tester_run(irv_tester *tester) {
     if (!all && only && was_only_input(tester)) break;
     if (!all && options->enough && result.agreed == options->enough) break;
   }
-  result.vacuous = result.undefined && !result.agreed && !result.unclear && !result.suspects;
+  result.vacuous = result.undefined && !result.agreed && !result.inconclusive && !result.suspects;
   const char *met = tester->source.program.unsupported ? tester->source.program.unsupported
                                                        : tester->target.program.unsupported;
   if (met || result.agreed) tester->unsupported = met;
@@ -249,9 +249,9 @@ irv_test_result irv_tester_run(irv_tester *tester) {
   return result;
 }
 
-irv_world *irv_tester_new_world(irv_tester *tester) {
+irv_input *irv_tester_new_input(irv_tester *tester) {
   irv_chooser_clear(&tester->chooser, tester->source.function, (irv_rng){tester->options.seed});
-  return &tester->world;
+  return &tester->input;
 }
 
 irv_judgement irv_tester_judge(irv_tester *tester) {
@@ -260,18 +260,18 @@ irv_judgement irv_tester_judge(irv_tester *tester) {
   tester->exhaustive = false;
   tester->effort = 1100;
   tester->steps = 0;
-  irv_judgement judgement = irv_judge_world(tester, tester->options.fuel);
+  irv_judgement judgement = irv_judge_input(tester, tester->options.fuel);
   tester->exhaustive = exhaustive;
-  // Agreement that is not certain is no evidence against whoever made the world.
+  // Agreement that is not certain is no evidence against whoever made the input.
   const irv_run_state *ours = &tester->source.machine.run, *theirs = &tester->target.machine.run;
-  const bool lenient = ours->lenient || ours->unclear || ours->inexact;
+  const bool lenient = ours->lenient || ours->inconclusive || ours->inexact;
   if ((judgement == IRV_JUDGED_AGREES && (lenient || theirs->lenient || !tester->certain)) ||
       (judgement == IRV_JUDGED_UNDEFINED && (lenient || tester->source.machine.objects.count)))
-    judgement = IRV_JUDGED_UNCLEAR;
+    judgement = IRV_JUDGED_INCONCLUSIVE;
   return judgement;
 }
 
-irv_world *irv_tester_suspect(irv_tester *tester) {
+irv_input *irv_tester_suspect(irv_tester *tester) {
   if (!tester->has_suspect) return NULL;
   tester->replaying = false;
   tester->effort = 300;
@@ -279,5 +279,5 @@ irv_world *irv_tester_suspect(irv_tester *tester) {
   if (try_input(tester, tester->suspect_input, tester->suspect_fuel) != IRV_JUDGED_SUSPECT)
     return NULL;
   irv_rerun_culprit(tester, true);
-  return &tester->world;
+  return &tester->input;
 }

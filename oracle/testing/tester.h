@@ -1,9 +1,9 @@
-// The ladder's second rung: runs a function and its rewritten twin on concrete inputs, and judges
-// whether the target refines the source.
+// The ladder's second rung: runs a function and its rewritten counterpart on concrete inputs, and
+// judges whether the target refines the source.
 #pragma once
 
 #include "ir/support/buffer.h"
-#include "oracle/interp/world.h"
+#include "oracle/interp/input.h"
 
 typedef struct irv_tester irv_tester;
 
@@ -20,11 +20,12 @@ typedef struct irv_test_options {
 
 // What one input shows.
 typedef enum irv_judgement {
-  IRV_JUDGED_AGREES,    // some run of the source allows what the target did
-  IRV_JUDGED_UNDEFINED, // the source has undefined behaviour
-  IRV_JUDGED_WRONG,     // no choice of the source's allows what the target did
-  IRV_JUDGED_SUSPECT,   // no run that was tried allows it, but the source has other choices
-  IRV_JUDGED_UNCLEAR, // out of fuel, or a difference that rests on something inexact or unmodelled
+  IRV_JUDGED_AGREES,       // some run of the source allows what the target did
+  IRV_JUDGED_UNDEFINED,    // the source has undefined behaviour
+  IRV_JUDGED_WRONG,        // no choice of the source's allows what the target did
+  IRV_JUDGED_SUSPECT,      // no run that was tried allows it, but the source has other choices
+  IRV_JUDGED_INCONCLUSIVE, // out of fuel, or a difference that rests on something inexact or
+                           // unmodelled
 } irv_judgement;
 
 typedef enum irv_test_verdict {
@@ -39,7 +40,7 @@ typedef struct irv_test_result {
   uint32_t agreed;
   uint32_t undefined;
   uint32_t suspects;
-  uint32_t unclear;
+  uint32_t inconclusive;
   bool vacuous; // the source was undefined on every input tried; certain only with IRV_TEST_PROVED
 } irv_test_result;
 
@@ -60,17 +61,17 @@ const char *irv_tester_unsupported(const irv_tester *tester);
 // Tests the loaded pair on inputs of the tester's choosing, up to the first that is wrong.
 irv_test_result irv_tester_run(irv_tester *tester);
 
-// Returns an empty world with zeroed arguments, to be filled in and judged. It is the tester's.
-irv_world *irv_tester_new_world(irv_tester *tester);
+// Returns an empty input with zeroed arguments, to be filled in and judged. It is the tester's.
+irv_input *irv_tester_new_input(irv_tester *tester);
 
-// Judges the pair in that world. The target follows the world's pins, and tries several ways where
-// it has none. For a model from the solver, which has ruled out the source's other choices,
-// IRV_JUDGED_SUSPECT is a confirmation too.
+// Judges the pair in that input. The target follows the input's fixed choices, and tries several
+// ways where it has none. For a model from the solver, which has ruled out the source's other
+// choices, IRV_JUDGED_SUSPECT is a confirmation too.
 irv_judgement irv_tester_judge(irv_tester *tester);
 
-// Returns the world of the first suspect of irv_tester_run(), with the target's choices pinned, or
-// NULL. It becomes the world that irv_tester_judge() judges.
-irv_world *irv_tester_suspect(irv_tester *tester);
+// Returns the input of the first suspect of irv_tester_run(), with the target's choices fixed, or
+// NULL. It becomes the input that irv_tester_judge() judges.
+irv_input *irv_tester_suspect(irv_tester *tester);
 
 // After a wrong or suspect judgement: one line on what differs, as "the target returns poison".
 const char *irv_tester_reason(const irv_tester *tester);

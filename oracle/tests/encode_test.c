@@ -37,16 +37,16 @@ static char *with_type(const char *text, const char *type) {
   return irv_buffer_take(&out);
 }
 
-static irv_cell *put_cells(irv_cell *cells, uint32_t width, irv_term value) {
+static irv_word *put_words(irv_word *words, uint32_t width, irv_term value) {
   for (uint32_t i = 0; i < (width + 63) / 64; i++)
-    *cells++ = value ? (irv_cell){irv_term_words(value)[i]} : (irv_cell){.state = IRV_POISON};
-  return cells;
+    *words++ = value ? (irv_word){irv_term_words(value)[i]} : (irv_word){.state = IRV_POISON};
+  return words;
 }
 
 static irv_judgement judge(const comparison *c, irv_tester *tester, irv_term result) {
-  irv_cell *cells = irv_tester_new_world(tester)->arguments;
+  irv_word *words = irv_tester_new_input(tester)->arguments;
   for (size_t i = 0; i <= MAX_OPERANDS; i++)
-    cells = put_cells(cells, c->problem->inputs.items[i].value.bits->width,
+    words = put_words(words, c->problem->inputs.items[i].value.bits->width,
                       i < MAX_OPERANDS ? c->inputs[i] : result);
   return irv_tester_judge(tester);
 }

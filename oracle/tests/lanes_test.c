@@ -26,13 +26,13 @@ static irv_module *generate(irv_context *context, uint32_t size) {
 static irv_judgement judge_lane(irv_tester *tester, const irv_lanes *lanes, size_t lane,
                                 const irv_function *source, const irv_function *target) {
   assert_true(irv_tester_load(tester, source, target, &(irv_test_options){0}));
-  irv_world *world = irv_tester_new_world(tester);
+  irv_input *input = irv_tester_new_input(tester);
   for (size_t i = 0; i < lanes->num_arguments; i++) {
-    const irv_lane_source input = lanes->inputs.items[i];
-    if (lanes->rows.at[input.poison].lanes[lane])
-      world->arguments[i].state = IRV_POISON;
+    const irv_lane_source argument = lanes->inputs.items[i];
+    if (lanes->rows.at[argument.poison].lanes[lane])
+      input->arguments[i].state = IRV_POISON;
     else
-      world->arguments[i].bits = lanes->rows.at[input.bits].lanes[lane];
+      input->arguments[i].bits = lanes->rows.at[argument.bits].lanes[lane];
   }
   return irv_tester_judge(tester);
 }

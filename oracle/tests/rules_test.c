@@ -5,8 +5,8 @@
 #include "ir/passes/rules/evaluate.h"
 #include "ir/passes/rules/ir_graph.h"
 #include "ir/tests/text.h"
-#include "oracle/rules/formula.h"
-#include "oracle/rules/prove.h"
+#include "oracle/rule_proof/formula.h"
+#include "oracle/rule_proof/prove.h"
 #include "oracle/tests/random_terms.h"
 
 static void parse(irv_rule_set *set, const char *text) {

@@ -22,12 +22,12 @@ static void compare_engines(const irv_scalar_op *op, irv_rng *rng) {
   const bool all = bits <= 3;
   const irv_hints hints = {0};
   for (uint64_t n = 0; n < (all ? UINT64_C(1) << bits * op->arity : 150); n++) {
-    irv_cell in[3] = {0}, wide = {0};
+    irv_word in[3] = {0}, wide = {0};
     for (size_t i = 0; i < op->arity; i++)
       in[i].bits = all ? n >> bits * i & irv_low_mask(bits) : irv_choose_integer(&hints, rng, bits);
     uint64_t narrow = 0;
     const irv_yield yield = irv_integer_op(op, in[0].bits, in[1].bits, in[2].bits, &narrow);
-    if (yield != irv_wide_op(op, (const irv_cell *[]){in, in + 1, in + 2}, &wide) ||
+    if (yield != irv_wide_op(op, (const irv_word *[]){in, in + 1, in + 2}, &wide) ||
         (yield == IRV_YIELD_VALUE && narrow != wide.bits))
       fail_msg("code %u, flags %x, i%u: %llx %llx", op->code, op->flags, bits,
                (unsigned long long)in[0].bits, (unsigned long long)in[1].bits);
@@ -120,7 +120,7 @@ IRV_TEST(float_agrees_with_the_host) {
                               .out_bits = 32,
                               .in = {from, real, real},
                               .out = real};
-    irv_cell in[3] = {0}, out = {0};
+    irv_word in[3] = {0}, out = {0};
     float x[3];
     for (size_t i = 0; i < 3; i++) {
       in[i].bits =
@@ -128,7 +128,7 @@ IRV_TEST(float_agrees_with_the_host) {
       memcpy(&x[i], &(uint32_t){(uint32_t)in[i].bits}, sizeof x[i]);
     }
     irv_leeway leeway;
-    assert_int_equal(irv_real_op(&op, (const irv_cell *[]){in, in + 1, in + 2}, &out, &leeway),
+    assert_int_equal(irv_real_op(&op, (const irv_word *[]){in, in + 1, in + 2}, &out, &leeway),
                      IRV_YIELD_VALUE);
     const float expected = on_host(code, x, in[0].bits);
     uint32_t bits;

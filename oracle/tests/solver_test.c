@@ -89,7 +89,7 @@ IRV_TEST(answers_agree_with_enumeration) {
   irv_solver_free(solver);
 }
 
-// With its variables pinned, Z3 must find the value that folding does.
+// With its variables fixed, Z3 must find the value that folding does.
 IRV_TEST(z3_agrees_with_folding) {
   static const uint32_t widths[] = {7, 16, 64, 65};
   irv_solver *solver = irv_solver_new(0);

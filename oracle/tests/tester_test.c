@@ -44,7 +44,7 @@ IRV_TEST(judges_values) { judge_file(IRVET_SOURCE_DIR "/oracle/tests/tester/valu
 
 IRV_TEST(judges_memory_and_calls) { judge_file(IRVET_SOURCE_DIR "/oracle/tests/tester/memory.ll"); }
 
-IRV_TEST(replays_a_given_world_and_explains_it) {
+IRV_TEST(replays_a_given_input_and_explains_it) {
   irv_context *context = irv_context_create();
   const irv_module *module =
       irv_test_parse(context, "define i8 @src(ptr %p) {\n"
@@ -55,11 +55,11 @@ IRV_TEST(replays_a_given_world_and_explains_it) {
   assert_true(irv_tester_load(tester, irv_module_find_function(module, "src"),
                               irv_module_find_function(module, "tgt"), NULL));
   for (uint8_t value = 126; value <= 127; value++) {
-    irv_world *world = irv_tester_new_world(tester);
+    irv_input *input = irv_tester_new_input(tester);
     const irv_block_id block =
-        irv_world_add_block(world, (irv_world_block){.address = 64, .size = 4});
-    irv_world_set_byte(world, block, 2, (irv_byte){.bits = value});
-    world->arguments[0] = (irv_cell){.bits = 66, .block = block};
+        irv_input_add_block(input, (irv_input_block){.address = 64, .size = 4});
+    irv_input_set_byte(input, block, 2, (irv_byte){.bits = value});
+    input->arguments[0] = (irv_word){.bits = 66, .block = block};
     assert_int_equal(irv_tester_judge(tester), value == 127 ? IRV_JUDGED_WRONG : IRV_JUDGED_AGREES);
   }
   assert_string_equal(irv_tester_reason(tester), "the target returns poison");
@@ -176,7 +176,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(judges_values),
       cmocka_unit_test(judges_memory_and_calls),
-      cmocka_unit_test(replays_a_given_world_and_explains_it),
+      cmocka_unit_test(replays_a_given_input_and_explains_it),
       cmocka_unit_test(an_internal_variable_is_the_module_s_own),
       cmocka_unit_test(a_generated_function_refines_itself),
       cmocka_unit_test(a_dropped_body_raises_no_alarm),

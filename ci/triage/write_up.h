@@ -1,7 +1,0 @@
-// What a finding needs to be filed as a bug: a lit test, and a report in Markdown.
-#pragma once
-
-#include "ci/subject/subject.h"
-
-// Adds test.ll and report.md to a finding against `subject`, if it has a source.
-void irv_write_up(irv_finding *finding, const irv_subject *subject);

@@ -1,0 +1,312 @@
+#include "corpus/store/signature.h"
+
+#include "corpus/reduce/edits/surgery.h"
+#include "corpus/store/shape.h"
+#include "ir/core/call.h"
+#include "ir/core/inst_query.h"
+
+// Few rewrites match deeper than this, so what lies below is most likely there by chance.
+enum { DEEPEST_OPERAND = 2 };
+
+typedef IRV_VEC(char *) words;
+
+typedef struct rewrite {
+  const irv_function *source, *target;
+  irv_insts before, after; // the live instructions
+  irv_map kept;            // from one in `before` to what it is in `after`
+  bool has_names;          // the subject kept the names of values
+  words done, given;
+} rewrite;
+
+static irv_insts live_insts(const irv_function *function) {
+  irv_insts all = irv_insts_of(function), work = {0};
+  irv_map live = {0};
+  for (size_t i = 0; i < all.count; i++)
+    if (irv_type_is_void(all.items[i]->value.type) || irv_inst_has_side_effects(all.items[i]))
+      IRV_PUSH(work, all.items[i]);
+  while (work.count) {
+    const irv_inst *inst = IRV_POP(work);
+    if (!irv_map_add(&live, inst)) continue;
+    for (uint32_t i = 0; i < inst->value.num_operands; i++)
+      if (irv_as_inst(irv_inst_operand(inst, i)))
+        IRV_PUSH(work, irv_as_inst(irv_inst_operand(inst, i)));
+  }
+  for (size_t i = 0; i < all.count; i++)
+    if (irv_map_find(&live, all.items[i])) IRV_PUSH(work, all.items[i]);
+  irv_map_free(&live);
+  IRV_VEC_FREE(all);
+  return work;
+}
+
+static bool is_choice(const irv_inst *inst) { return irv_inst_num_successors(inst) > 1; }
+
+static bool is_mere_jump(const irv_inst *inst) {
+  return inst->op.code == IRV_OP_RET || (inst->op.code == IRV_OP_BR && !is_choice(inst));
+}
+
+static bool same_operation(const irv_inst *a, const irv_inst *b) {
+  return a->op.code == b->op.code && irv_inst_intrinsic(a) == irv_inst_intrinsic(b);
+}
+
+static bool same_value(const irv_value *a, const irv_value *b) {
+  return a == b || (!irv_is_uniqued(a) && a->kind == b->kind && a->name == b->name);
+}
+
+// Which constants an instruction has is part of what it is, but for a condition that the reducer
+// has fixed. Its other operands may be replaced.
+static bool same_operands(const irv_inst *a, const irv_inst *b, bool only_constants) {
+  for (uint32_t i = 0; i < a->value.num_operands; i++) {
+    const irv_value *operand = irv_inst_operand(a, i);
+    if ((!only_constants || (irv_is_constant(operand) && a->op.code != IRV_OP_BR)) &&
+        !same_value(operand, irv_inst_operand(b, i)))
+      return false;
+  }
+  return true;
+}
+
+typedef enum closeness { IN_PLACE, ANYWHERE, WITH_OTHER_OPERANDS } closeness;
+
+static bool is_kept_as(const rewrite *r, const irv_inst *a, const irv_inst *b, closeness how) {
+  return (!r->has_names || a->value.name == b->value.name) && same_operation(a, b) &&
+         a->op.predicate == b->op.predicate && a->value.num_operands == b->value.num_operands &&
+         (how != IN_PLACE || a->block->value.name == b->block->value.name) &&
+         same_operands(a, b, how == WITH_OTHER_OPERANDS);
+}
+
+static void match(rewrite *r) {
+  for (uint32_t i = 0; i < r->target->num_arguments; i++)
+    r->has_names |= irv_function_argument(r->target, i)->name != NULL;
+  for (size_t i = 0; i < r->after.count; i++) r->has_names |= r->after.items[i]->value.name != NULL;
+  irv_map taken = {0};
+  for (closeness how = IN_PLACE; how <= WITH_OTHER_OPERANDS; how++) {
+    for (size_t i = 0; i < r->before.count; i++) {
+      const irv_inst *old = r->before.items[i];
+      for (size_t j = 0; j < r->after.count && !irv_map_find(&r->kept, old); j++)
+        if (is_kept_as(r, old, r->after.items[j], how) && irv_map_add(&taken, r->after.items[j]))
+          irv_map_put(&r->kept, old, r->after.items[j]);
+    }
+  }
+  irv_map_free(&taken);
+}
+
+static void say(words *list, const irv_inst *inst, irv_flags flags, const char *suffix) {
+  irv_buffer word = {0};
+  irv_shape_add_name(&word, inst, flags);
+  irv_buffer_puts(&word, suffix);
+  IRV_PUSH(*list, irv_buffer_take(&word));
+}
+
+// How an address came about, or what goes round a loop, seldom bears on the fault.
+static void give_operands(rewrite *r, const irv_inst *inst, unsigned depth) {
+  const irv_opcode code = inst->op.code;
+  if (depth == DEEPEST_OPERAND || code == IRV_OP_LOAD || (depth && code == IRV_OP_PHI)) return;
+  for (uint32_t i = 0; i < (code == IRV_OP_STORE ? 1 : inst->value.num_operands); i++) {
+    const irv_inst *operand = irv_as_inst(irv_inst_operand(inst, i));
+    if (!operand) continue;
+    say(&r->given, operand, operand->op.flags, "");
+    give_operands(r, operand, depth + 1);
+  }
+}
+
+static bool is_gone(const rewrite *r, const irv_inst *inst) {
+  return !is_mere_jump(inst) && !irv_map_find(&r->kept, inst);
+}
+
+// Notes what was done to an instruction, and what it may have depended on.
+static void tell(rewrite *r, const irv_inst *inst, const char *what) {
+  say(&r->done, inst, inst->op.flags, what);
+  give_operands(r, inst, 0);
+  const bool is_access = irv_inst_may_read(inst) || irv_inst_may_write(inst);
+  for (size_t i = 0; i < r->before.count; i++) {
+    const irv_inst *other = r->before.items[i];
+    const bool is_rival = same_operation(inst, other) && is_gone(r, inst) && !is_mere_jump(other);
+    const bool bears = irv_inst_has_side_effects(other) &&
+                       (is_access || irv_inst_intrinsic(other) > IRV_UNKNOWN_INTRINSIC);
+    if (other != inst && (is_rival || bears)) say(&r->given, other, other->op.flags, "");
+  }
+}
+
+static bool died_with_a_user(const rewrite *r, const irv_inst *inst) {
+  for (size_t i = 0; i < r->before.count; i++) {
+    const irv_inst *user = r->before.items[i];
+    for (uint32_t j = 0; is_gone(r, user) && j < user->value.num_operands; j++)
+      if (irv_inst_operand(user, j) == &inst->value) return true;
+  }
+  return false;
+}
+
+static void tell_removals(rewrite *r) {
+  for (size_t i = 0; i < r->before.count; i++) {
+    const irv_inst *inst = r->before.items[i];
+    if (is_gone(r, inst) && !died_with_a_user(r, inst)) tell(r, inst, "");
+  }
+  // In a cycle, each died with a user.
+  for (size_t i = 0; !r->done.count && i < r->before.count; i++)
+    if (is_gone(r, r->before.items[i])) tell(r, r->before.items[i], "");
+}
+
+static void tell_flags_and_moves(rewrite *r) {
+  for (size_t i = 0; i < r->before.count; i++) {
+    const irv_inst *old = r->before.items[i], *now = irv_map_get(&r->kept, old);
+    if (!now || is_mere_jump(old)) continue;
+    if (now->op.flags & ~old->op.flags) tell(r, old, " gains a flag");
+    if (old->op.flags & ~now->op.flags & ~IRV_FLAGS_OPTIONAL) tell(r, old, " loses a flag");
+    const irv_symbol *home = old->block->value.name;
+    if (!home || home == now->block->value.name || !irv_function_find(r->target, home)) continue;
+    const irv_block *later = now->block;
+    while (later && later->value.name != home) later = later->next;
+    tell(r, old, later ? " hoisted" : " sunk");
+  }
+}
+
+static void tell_replacements(rewrite *r) {
+  for (size_t i = 0; i < r->before.count; i++) {
+    const irv_inst *old = r->before.items[i], *now = irv_map_get(&r->kept, old);
+    for (uint32_t j = 0; now && j < old->value.num_operands; j++) {
+      const irv_value *operand = irv_inst_operand(old, j);
+      if (same_value(operand, irv_inst_operand(now, j))) continue;
+      // What holds on one edge is worked out apart from what holds in a block.
+      const char *how = old->op.code == IRV_OP_PHI ? " replaced in a phi" : " replaced";
+      const char *what = irv_as_block(operand)      ? "block"
+                         : irv_is_constant(operand) ? "condition"
+                                                    : "argument";
+      if (irv_as_inst(operand))
+        tell(r, irv_as_inst(operand), how);
+      else
+        IRV_PUSH(r->done, irv_format("%s%s", what, how));
+    }
+  }
+}
+
+static void tell_gains(rewrite *r, const irv_attr_set *old, const irv_attr_set *now) {
+  for (uint32_t i = 0; now && i < now->count; i++) {
+    const irv_attr_kind kind = now->items[i].kind;
+    if (kind == IRV_ATTR_STRING) continue;
+    const irv_attr *had = irv_attr_find(old, kind);
+    if (!had || !irv_attr_equal(had, &now->items[i]))
+      IRV_PUSH(r->done, irv_format("%s inferred", irv_attr_kinds[kind].name));
+  }
+}
+
+static void tell_attributes(rewrite *r) {
+  const irv_attr_list *old = r->source->global.props.attrs, *now = r->target->global.props.attrs;
+  tell_gains(r, irv_attrs_of_function(old), irv_attrs_of_function(now));
+  tell_gains(r, irv_attrs_of_result(old), irv_attrs_of_result(now));
+  for (uint32_t i = 0; i < r->target->num_arguments; i++)
+    tell_gains(r, irv_attrs_of_parameter(old, i), irv_attrs_of_parameter(now, i));
+}
+
+static int by_text(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+// Appends each different word once, and releases the list.
+static void add_words(irv_buffer *out, const char *lead, words *list) {
+  if (list->count) qsort(list->items, list->count, sizeof *list->items, by_text);
+  for (size_t i = 0; i < list->count; i++)
+    if (!i || strcmp(list->items[i], list->items[i - 1]) != 0)
+      irv_buffer_printf(out, "%s%s", i ? ", " : lead, list->items[i]);
+  for (size_t i = 0; i < list->count; i++) free(list->items[i]);
+  IRV_VEC_FREE(*list);
+}
+
+static void add_new_operations(irv_buffer *out, const rewrite *r) {
+  words added = {0};
+  for (size_t i = 0; i < r->after.count; i++) {
+    const irv_inst *inst = r->after.items[i];
+    bool is_new = !is_mere_jump(inst);
+    for (size_t j = 0; is_new && j < r->before.count; j++)
+      is_new = !same_operation(inst, r->before.items[j]);
+    if (is_new) say(&added, inst, 0, "");
+  }
+  add_words(out, " -> ", &added);
+}
+
+// Appends nothing if it sees no change. A graver kind of change hides those that follow from it.
+static void add_rewrite(irv_buffer *out, const char *lead, const irv_function *source,
+                        const irv_function *target) {
+  rewrite r = {source, target, live_insts(source), live_insts(target)};
+  match(&r);
+  tell_removals(&r);
+  if (!r.done.count) tell_flags_and_moves(&r);
+  if (!r.done.count) tell_replacements(&r);
+  for (size_t i = 0; r.done.count && i < r.before.count; i++)
+    if (is_choice(r.before.items[i])) IRV_PUSH(r.given, irv_strdup("a branch"));
+  if (!r.done.count) tell_attributes(&r);
+  add_words(out, lead, &r.done);
+  if (out->size) add_new_operations(out, &r);
+  add_words(out, ", given ", &r.given);
+  irv_map_free(&r.kept);
+  IRV_VEC_FREE(r.before);
+  IRV_VEC_FREE(r.after);
+}
+
+static void add_operations(irv_buffer *out, const irv_function *function) {
+  irv_insts insts = live_insts(function);
+  words all = {0};
+  for (size_t i = 0; i < insts.count; i++)
+    if (!is_mere_jump(insts.items[i])) say(&all, insts.items[i], insts.items[i]->op.flags, "");
+  add_words(out, "", &all);
+  if (!out->size) irv_buffer_puts(out, "nothing");
+  IRV_VEC_FREE(insts);
+}
+
+// Returns the definition to which a function only passes its arguments on, or NULL.
+static const irv_function *forwarded_to(const irv_function *function) {
+  const irv_inst *call = function->first->first;
+  if (call->op.code != IRV_OP_CALL || call->next->op.code != IRV_OP_RET) return NULL;
+  const irv_function *callee = irv_call_function(call);
+  return callee && callee->first && irv_function_type(callee) == irv_function_type(function)
+             ? callee
+             : NULL;
+}
+
+static bool calls(const irv_function *function, const irv_function *callee) {
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block) {
+      const irv_function *called = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+      if (called && called->global.value.name == callee->global.value.name) return true;
+    }
+  }
+  return false;
+}
+
+static void add_shape_words(irv_buffer *out, const char *lead, const irv_shape_items *items) {
+  words all = {0};
+  for (size_t i = 0; i < items->count; i++)
+    say(&all, items->items[i].inst, items->items[i].inst->op.flags, "");
+  add_words(out, lead, &all);
+}
+
+// What two merged functions do has no bearing on the fault, which lies in how they differ.
+static void add_merger(irv_buffer *out, const irv_function *source, const irv_function *twin) {
+  irv_shape shape = {0};
+  irv_shape_of(&shape, source, twin);
+  irv_buffer_puts(out, "merged with another function");
+  add_shape_words(out, ", which lacks ", &shape.removed);
+  add_shape_words(out, ", which has ", &shape.added);
+  irv_shape_free(&shape);
+}
+
+static void add_change(irv_buffer *out, const char *lead, const irv_function *source,
+                       const irv_function *target) {
+  const irv_function *twin = forwarded_to(source) ? NULL : forwarded_to(target);
+  if (twin && !calls(source, twin))
+    add_merger(out, source, twin);
+  else
+    add_rewrite(out, lead, source, target);
+}
+
+char *irv_signature_of(const irv_function *source, const irv_function *target) {
+  irv_buffer out = {0};
+  if (target) add_change(&out, "", source, target);
+  IRV_FOR_EACH_FUNCTION (other, source->global.module) {
+    if (!target || out.size || other == source || !other->first || !other->global.value.name)
+      continue;
+    const irv_global *found = irv_module_find(target->global.module, other->global.value.name);
+    const irv_function *now = found ? irv_as_function(&found->value) : NULL;
+    if (now && now->first) add_change(&out, "in a callee: ", other, now);
+  }
+  if (!out.size) add_operations(&out, source);
+  return irv_buffer_take(&out);
+}

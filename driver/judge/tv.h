@@ -1,0 +1,26 @@
+// Translation validation of files: every function climbs the whole ladder, in worker processes.
+#pragma once
+
+#include "driver/subject/subject.h"
+#include "oracle/refine.h"
+
+typedef struct irv_tv_options {
+  const char *source_path;
+  const char *target_path;    // or NULL
+  const irv_subject *subject; // or NULL. With neither, the source holds @src and @tgt.
+  const char *function;       // only this one; or NULL
+  irv_refine_options refine;
+  unsigned jobs;
+  bool json;
+} irv_tv_options;
+
+typedef struct irv_tv_totals {
+  size_t verdicts[IRV_NUM_VERDICTS];
+  size_t findings;        // of other kinds than `wrong`
+  size_t changed_globals; // that other modules can see
+  bool interrupted;
+} irv_tv_totals;
+
+// Prints a verdict for each function on standard output, in the source's order, and counts them.
+// Returns false, with a message in `error`, if the input is bad or holds nothing to judge.
+bool irv_tv(const irv_tv_options *options, irv_tv_totals *totals, irv_buffer *error);

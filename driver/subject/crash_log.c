@@ -1,0 +1,128 @@
+#include "driver/subject/crash_log.h"
+
+#include "ir/support/alloc.h"
+#include "ir/support/buffer.h"
+
+#include <ctype.h>
+
+enum { TOP_FRAMES = 3 };
+
+static const char *next_line(const char *line) {
+  line += strcspn(line, "\n");
+  return line + (*line != '\0');
+}
+
+static const char *in_line(const char *line, const char *part) {
+  return memmem(line, strcspn(line, "\n"), part, strlen(part));
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+  return !strncmp(text, prefix, strlen(prefix));
+}
+
+const char *irv_log_rejection(const char *log) {
+  if (strstr(log, "error: input module is broken")) return log;
+  // Fatal errors by which LLVM declines what it is not meant to do.
+  static const char *const declines[] = {"LICM requires MemorySSA",
+                                         "unsupported expression in static initializer",
+                                         "failed to perform tail call elimination"};
+  for (size_t i = 0; i < IRV_COUNT_OF(declines); i++)
+    if (strcasestr(log, declines[i])) return declines[i];
+  for (const char *line = log; *line; line = next_line(line)) {
+    const char *place = in_line(line, "<stdin>:"), *error = in_line(line, ": error: ");
+    if (place && error) return error + strlen(": error: ");
+  }
+  return NULL;
+}
+
+bool irv_log_says_broken(const char *log) {
+  return strstr(log, "Broken module found") || strstr(log, "Broken function found");
+}
+
+const char *irv_log_verifier_message(const char *log) {
+  while (in_line(log, "warning:") || in_line(log, "remark:") || starts_with(log, "BISECT:"))
+    log = next_line(log);
+  return log;
+}
+
+const char *irv_log_cause(const char *log) {
+  static const char *const markers[] = {"Assertion ", "LLVM ERROR: ",    "UNREACHABLE executed",
+                                        "SUMMARY: ",  "runtime error: ", "error: "};
+  for (size_t i = 0; i < IRV_COUNT_OF(markers); i++) {
+    const char *found = strstr(log, markers[i]);
+    if (found) return found;
+  }
+  return NULL;
+}
+
+// The flags and operands of a node that cannot be selected differ from one case to the next.
+static const char *end_of_general(const char *message) {
+  const char *node = strstr(message, "Cannot select: ") ? strstr(message, " = ") : NULL;
+  if (!node) return message + strlen(message);
+  node += strlen(" = ");
+  return node + strcspn(node, " <");
+}
+
+static void add_general(irv_buffer *out, const char *message) {
+  for (const char *at = message, *end = end_of_general(message); at < end;) {
+    const size_t word = strcspn(at, " ");
+    const char *folder = *at == '/' ? memrchr(at, '/', word) : NULL;
+    if (folder) {
+      at = folder + 1;
+    } else if (*at == '%' || *at == '@') {
+      irv_buffer_putc(out, *at);
+      at += strcspn(at, " ,)'");
+    } else if (isdigit((unsigned char)*at)) {
+      irv_buffer_putc(out, 'N');
+      at += strspn(at, "0123456789abcdefx");
+    } else {
+      irv_buffer_putc(out, *at++);
+    }
+  }
+}
+
+// A frame is "4  libLLVM.so.19.1 0x00007f7ec45e0ce4 llvm::Instruction::getFunction() const + 4",
+// or the same after "#4". Returns its function's name, or NULL.
+static const char *frame_name(const char *line) {
+  static const char *const plumbing[] = {
+      "llvm::sys::",   "report_fatal_error",   "libc.so",    "libpthread.so", "llvm_unreachable",
+      "SignalHandler", "CrashRecoveryContext", "reportFatal"};
+  const char *address = in_line(line, " 0x");
+  const char *number = line + strspn(line, " #");
+  const size_t digits = strspn(number, "0123456789");
+  if (!address || !digits || number[digits] != ' ') return NULL;
+  for (size_t i = 0; i < IRV_COUNT_OF(plumbing); i++)
+    if (in_line(line, plumbing[i])) return NULL;
+  const char *name = address + 1 + strcspn(address + 1, " \n");
+  if (starts_with(name, " in ")) name += strlen(" in");
+  return *name == ' ' && (isalpha((unsigned char)name[1]) || name[1] == '_') ? name + 1 : NULL;
+}
+
+char *irv_crash_signature(const char *message, const char *log) {
+  irv_buffer out = {0};
+  add_general(&out, message);
+  unsigned frames = 0;
+  for (const char *line = log; *line && frames < TOP_FRAMES; line = next_line(line)) {
+    const char *name = frame_name(line);
+    if (!name) continue;
+    irv_buffer_printf(&out, "%s%.*s", frames++ ? " < " : " in ", (int)strcspn(name, "(<+\n"), name);
+    while (out.data[out.size - 1] == ' ') out.size--;
+  }
+  return irv_buffer_take(&out);
+}
+
+char *irv_log_last_function(const char *log) {
+  const char *last = NULL;
+  for (const char *line = log; *line; line = next_line(line)) {
+    const char *running = in_line(line, "Running pass"), *name;
+    if (!running) continue;
+    if ((name = in_line(running, " function ")))
+      last = name + strlen(" function ");
+    else if ((name = in_line(running, " on ")) && !in_line(name, " on Loop ") &&
+             !in_line(name, "module"))
+      last = name + strlen(" on ");
+  }
+  if (!last) return NULL;
+  last += strspn(last, "\"'(@");
+  return irv_format("%.*s", (int)strcspn(last, "\"'), \n"), last);
+}

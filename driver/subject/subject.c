@@ -1,0 +1,318 @@
+#include "driver/subject/subject.h"
+
+#include "driver/native/harness.h"
+#include "driver/native/toolchain.h"
+#include "driver/report/escape.h"
+#include "driver/subject/pipeline_text.h"
+#include "ir/passes/pipeline.h"
+#include "ir/text/parse.h"
+#include "ir/text/print.h"
+#include "oracle/rule_proof/load.h"
+
+enum { MEMORY_LIMIT_MIB = 2048 };
+
+static const double default_seconds = 10, probe_seconds = 60;
+
+irv_limits irv_subject_limits(double seconds) {
+  // The wall clock only catches a child that sleeps, so a busy machine must not reach it.
+  return (irv_limits){seconds, 5 * seconds + 5, (size_t)MEMORY_LIMIT_MIB << 20};
+}
+
+static void add_each(irv_paths *words, const json_t *spec, const char *key, const char *prefix) {
+  const json_t *list = json_object_get(spec, key);
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    const char *value = json_string_value(json_array_get(list, i));
+    if (value) IRV_PUSH(*words, irv_format("%s%s", prefix, value));
+  }
+}
+
+static void add_opt_arguments(irv_paths *words, const irv_subject *subject) {
+  if (subject->kind == IRV_SUBJECT_OPT) IRV_PUSH(*words, irv_strdup("-S"));
+  if (subject->llvm < 15) IRV_PUSH(*words, irv_strdup("-opaque-pointers"));
+  add_each(words, subject->spec, "plugins", "-load-pass-plugin=");
+  add_each(words, subject->spec, "arguments", "");
+  if (!subject->passes) return;
+  char *pipeline = irv_pipeline_for_release(subject->passes, subject->llvm);
+  IRV_PUSH(*words, irv_format("-passes=%s", pipeline));
+  free(pipeline);
+}
+
+irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer *text,
+                                    const char *extra, double seconds) {
+  const irv_limits limits = irv_subject_limits(seconds);
+  if (subject->kind == IRV_SUBJECT_COMMAND)
+    return irv_process_run((const char *[]){"/bin/sh", "-c", subject->program, NULL}, text->data,
+                           text->size, &limits);
+  assert(subject->kind != IRV_SUBJECT_BUILTIN);
+  irv_paths words = {0};
+  IRV_PUSH(words, irv_strdup(subject->program));
+  add_opt_arguments(&words, subject);
+  // The symbolizer would take seconds over each crash, and exported names are printed without it.
+  IRV_PUSH(words, irv_strdup("-disable-symbolication"));
+  if (subject->target) IRV_PUSH(words, irv_strdup("-filetype=obj"));
+  // Debian's RISC-V libraries need these, which older releases do not assume.
+  if (subject->target == IRV_TARGET_RISCV64) IRV_PUSH(words, irv_strdup("-mattr=+m,+a,+f,+d,+c"));
+  if (subject->target == IRV_TARGET_RISCV64) IRV_PUSH(words, irv_strdup("-target-abi=lp64d"));
+  if (extra) IRV_PUSH(words, irv_strdup(extra));
+  IRV_PUSH(words, NULL);
+  const irv_process_result result =
+      irv_process_run((const char *const *)words.items, text->data, text->size, &limits);
+  irv_paths_free(&words);
+  return result;
+}
+
+static void add_words(irv_buffer *out, irv_paths *words) {
+  for (size_t i = 0; i < words->count; i++) {
+    irv_buffer_putc(out, ' ');
+    irv_escape_shell(out, words->items[i]);
+  }
+  irv_paths_free(words);
+}
+
+void irv_subject_command(const irv_subject *subject, const char *input, irv_buffer *out) {
+  irv_paths words = {0};
+  switch (subject->kind) {
+  case IRV_SUBJECT_BUILTIN:
+    irv_buffer_puts(out, "irvet opt");
+    irv_subject_options(subject, out);
+    break;
+  case IRV_SUBJECT_OPT:
+  case IRV_SUBJECT_LLC:
+    irv_escape_shell(out, subject->program);
+    add_opt_arguments(&words, subject);
+    add_words(out, &words);
+    if (subject->kind == IRV_SUBJECT_LLC) irv_buffer_puts(out, " -o -");
+    break;
+  case IRV_SUBJECT_COMMAND:
+    irv_buffer_puts(out, "sh -c ");
+    irv_escape_shell(out, subject->program);
+    irv_buffer_puts(out, " <");
+    break;
+  }
+  irv_buffer_printf(out, " %s", input);
+}
+
+void irv_subject_options(const irv_subject *subject, irv_buffer *out) {
+  const bool is_llc = subject->kind == IRV_SUBJECT_LLC;
+  irv_paths words = {0};
+  if (subject->program) {
+    IRV_PUSH(words, irv_strdup(subject->kind == IRV_SUBJECT_OPT ? "--opt"
+                               : is_llc                         ? "--llc"
+                                                                : "--command"));
+    IRV_PUSH(words, irv_strdup(subject->program));
+  }
+  if (json_object_get(subject->spec, "llvm"))
+    IRV_PUSH(words, irv_format("--llvm=%u", subject->llvm));
+  add_each(&words, subject->spec, "plugins", "--load-pass-plugin=");
+  add_each(&words, subject->spec, "arguments", is_llc ? "--llc-arg=" : "--opt-arg=");
+  add_each(&words, subject->spec, "rules", "--rules=");
+  if (subject->passes) {
+    IRV_PUSH(words, irv_strdup("--passes"));
+    IRV_PUSH(words, irv_strdup(subject->passes));
+  }
+  add_words(out, &words);
+}
+
+json_t *irv_subject_spec(const irv_subject *subject) {
+  json_t *spec = json_deep_copy(subject->spec);
+  if (subject->passes) irv_json_set_text(spec, "passes", subject->passes);
+  return spec;
+}
+
+json_t *irv_subject_versions(const irv_subject *subject) {
+  return json_pack("{ss so}", "irvet", IRV_VERSION, "subject", irv_json_text(subject->version));
+}
+
+char *irv_subject_name(const irv_subject *subject) {
+  if (subject->kind == IRV_SUBJECT_LLC) return irv_strdup("llc");
+  if (!subject->passes)
+    return irv_strdup(subject->kind == IRV_SUBJECT_OPT ? "opt" : subject->program);
+  char *only = irv_pipeline_only_pass(subject->passes);
+  return only ? only : irv_strdup(subject->passes);
+}
+
+// Says why a probe failed: in the program's own first line if it wrote one.
+static bool refuse(const irv_subject *subject, irv_process_result *result, irv_buffer *error) {
+  const char *said = result->err.data;
+  const size_t size = strlen(subject->program);
+  if (!strncmp(said, subject->program, size) && !strncmp(said + size, ": ", 2)) said += size + 2;
+  irv_buffer_puts(error, subject->program);
+  if (*said) {
+    irv_buffer_printf(error, ": %.*s", (int)strcspn(said, "\n"), said);
+  } else {
+    irv_buffer_putc(error, ' ');
+    irv_process_describe(result, error);
+  }
+  irv_process_result_free(result);
+  return false;
+}
+
+static bool read_version(irv_subject *subject, irv_buffer *error) {
+  static const char marker[] = "LLVM version ";
+  const irv_limits limits = irv_subject_limits(probe_seconds);
+  irv_process_result result =
+      irv_process_run((const char *[]){subject->program, "--version", NULL}, NULL, 0, &limits);
+  if (!irv_process_succeeded(&result)) return refuse(subject, &result, error);
+  const char *number = strstr(result.out.data, marker);
+  number = number ? number + strlen(marker) : "";
+  subject->llvm = (unsigned)strtoul(number, NULL, 10);
+  subject->version = irv_format("LLVM %.*s", (int)strcspn(number, " \r\n"), number);
+  irv_process_result_free(&result);
+  if (!subject->llvm)
+    irv_buffer_printf(error, "%s is not of LLVM: its --version names no release", subject->program);
+  else if (subject->llvm < IRV_LLVM_OLDEST)
+    irv_buffer_printf(error, "%s is %s, and irvet needs %d or later", subject->program,
+                      subject->version, IRV_LLVM_OLDEST);
+  return subject->llvm >= IRV_LLVM_OLDEST;
+}
+
+// The module has no code, so that a pass that fails on all code is still a finding.
+static bool probe(const irv_subject *subject, irv_buffer *error) {
+  irv_buffer text = {0};
+  irv_buffer_puts(&text, "@probe = global i8 0\n");
+  irv_process_result result = irv_subject_exec(
+      subject, &text, NULL, subject->kind == IRV_SUBJECT_OPT ? probe_seconds : subject->timeout);
+  irv_buffer_free(&text);
+  // Before 17, opt goes on without a plugin that it cannot load.
+  if (!irv_process_succeeded(&result) || strstr(result.err.data, "Failed to load passes"))
+    return refuse(subject, &result, error);
+  irv_context *context = irv_context_create();
+  irv_diagnostic problem;
+  const bool is_ir =
+      result.out.size && (irv_parse(context, result.out.data, result.out.size, NULL, &problem) ||
+                          subject->llvm > IRV_LLVM_NEWEST);
+  if (!is_ir)
+    irv_buffer_printf(error, "%s writes no textual IR on standard output", subject->program);
+  irv_context_destroy(context);
+  irv_process_result_free(&result);
+  return is_ir;
+}
+
+// A pipeline that opt accepts inside function(...) holds no pass over more than one function.
+static bool probe_opt(irv_subject *subject, irv_buffer *error) {
+  if (subject->passes && !json_object_get(subject->spec, "arguments")) {
+    irv_subject wrapped = *subject;
+    char *pipeline = irv_format("function(%s)", subject->passes);
+    wrapped.passes = pipeline;
+    irv_buffer ignored = {0};
+    subject->local_view = probe(&wrapped, &ignored);
+    irv_buffer_free(&ignored);
+    free(pipeline);
+  }
+  // opt takes the level of a list from its first pass, so not all that nests also stands alone.
+  const bool is_proven = subject->local_view && !strchr(subject->passes, ',');
+  return is_proven || probe(subject, error);
+}
+
+// Returns the machine that the arguments ask llc for, or NULL.
+static const char *machine_asked(const json_t *arguments) {
+  const char *machine = NULL;
+  for (size_t i = 0; i < json_array_size(arguments); i++) {
+    const char *word = json_string_value(json_array_get(arguments, i));
+    const size_t size = word ? strcspn(word += strspn(word, "-"), "=") : 0;
+    if (size && (!strncmp(word, "mtriple", size) || !strncmp(word, "march", size)))
+      machine = word[size] ? word + size + 1 : json_string_value(json_array_get(arguments, i + 1));
+  }
+  return machine;
+}
+
+// Compiles, links and runs an empty harness, so that a missing tool is no finding.
+static bool probe_llc(irv_subject *subject, irv_buffer *error) {
+  subject->target = irv_native_target(machine_asked(json_object_get(subject->spec, "arguments")));
+  irv_context *context = irv_context_create();
+  irv_module *module = irv_module_create(context);
+  irv_buffer text = {0};
+  irv_print_module(
+      &text, subject->target ? irv_harness_of(module, subject->target, subject->llvm) : module,
+      subject->llvm, NULL);
+  irv_context_destroy(context);
+  irv_process_result result = irv_subject_exec(subject, &text, NULL, probe_seconds);
+  irv_buffer_free(&text);
+  if (!irv_process_succeeded(&result)) return refuse(subject, &result, error);
+  if (subject->target && irv_native_link(subject->target, &result.out, error)) {
+    const irv_limits limits = irv_subject_limits(probe_seconds);
+    irv_process_result ran = irv_native_run(subject->target, &result.out, NULL, 0, &limits);
+    if (!irv_process_succeeded(&ran)) {
+      irv_buffer_printf(error,
+                        "cannot run code for %s, which needs qemu-user on another machine: it ",
+                        irv_gen_target_name(subject->target));
+      irv_process_describe(&ran, error);
+    }
+    irv_process_result_free(&ran);
+  }
+  irv_process_result_free(&result);
+  return !error->size;
+}
+
+static bool load_rules(irv_subject *subject, irv_buffer *error) {
+  irv_paths paths = {0};
+  irv_buffer messages = {0};
+  add_each(&paths, subject->spec, "rules", "");
+  subject->rules = IRV_NEW(irv_rule_set);
+  const irv_rules_status status =
+      irv_rules_load(subject->rules, (const char *const *)paths.items, paths.count, &messages);
+  subject->has_wrong_rule = status == IRV_RULES_WRONG;
+  if (status == IRV_RULES_UNUSABLE)
+    irv_buffer_puts(error, irv_buffer_text(&messages));
+  else
+    fputs(irv_buffer_text(&messages), stderr);
+  irv_buffer_free(&messages);
+  irv_paths_free(&paths);
+  return status != IRV_RULES_UNUSABLE;
+}
+
+static bool check_builtin(irv_subject *subject, irv_buffer *error) {
+  irv_pipeline pipeline = {0};
+  const bool ok = irv_pipeline_parse(&pipeline, subject->passes ? subject->passes : "", error);
+  subject->local_view = true;
+  bool uses_rules = false;
+  for (size_t i = 0; i < pipeline.count; i++) {
+    subject->local_view &= !pipeline.items[i]->on_module;
+    uses_rules |= pipeline.items[i]->uses_rules;
+  }
+  IRV_VEC_FREE(pipeline);
+  if (ok && !uses_rules && json_object_get(subject->spec, "rules"))
+    irv_buffer_puts(error, "--rules needs a pass that runs them, such as peephole");
+  return !error->size && (!uses_rules || load_rules(subject, error));
+}
+
+static bool check(irv_subject *subject, irv_buffer *error) {
+  switch (subject->kind) {
+  case IRV_SUBJECT_OPT: return read_version(subject, error) && probe_opt(subject, error);
+  case IRV_SUBJECT_LLC: return read_version(subject, error) && probe_llc(subject, error);
+  case IRV_SUBJECT_COMMAND: return probe(subject, error);
+  default: return check_builtin(subject, error);
+  }
+}
+
+irv_subject *irv_subject_open(const json_t *spec, irv_buffer *error) {
+  static const char *const programs[] = {
+      [IRV_SUBJECT_OPT] = "opt", [IRV_SUBJECT_LLC] = "llc", [IRV_SUBJECT_COMMAND] = "command"};
+  irv_subject *subject = IRV_NEW(irv_subject);
+  spec = subject->spec = json_deep_copy(spec);
+  for (unsigned kind = IRV_SUBJECT_OPT; !subject->program && kind < IRV_COUNT_OF(programs); kind++)
+    if ((subject->program = irv_json_get_text(spec, programs[kind])))
+      subject->kind = (irv_subject_kind)kind;
+  const double timeout = irv_json_get_number(spec, "timeout");
+  const unsigned llvm = (unsigned)irv_json_get_count(spec, "llvm");
+  subject->passes = irv_json_get_text(spec, "passes");
+  subject->timeout = timeout > 0 ? timeout : default_seconds;
+  subject->llvm = llvm ? llvm : IRV_LLVM_NEWEST;
+  if (check(subject, error)) return subject;
+  irv_subject_close(subject);
+  return NULL;
+}
+
+bool irv_spec_is_whole(const json_t *spec) {
+  return json_object_get(spec, "passes") || json_object_get(spec, "command") ||
+         json_object_get(spec, "llc") || json_object_get(spec, "arguments");
+}
+
+void irv_subject_close(irv_subject *subject) {
+  if (!subject) return;
+  if (subject->rules) irv_rules_free(subject->rules);
+  free(subject->rules);
+  json_decref(subject->spec);
+  free(subject->version);
+  free(subject);
+}

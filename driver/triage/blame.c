@@ -1,0 +1,186 @@
+#include "driver/triage/blame.h"
+
+#include "driver/subject/pipeline_text.h"
+#include "ir/passes/pipeline.h"
+
+#include <ctype.h>
+
+// Up to this many passes, running them one by one is cheaper than bisecting.
+enum { FEW_PASSES = 6, LIKELY_NAMES = 4, LONGEST_NAME = 63 };
+
+bool irv_changes_downstream(irv_finding_kind kind) {
+  return kind == IRV_FINDING_CRASH || kind == IRV_FINDING_INVALID;
+}
+
+static bool shows_alone(const irv_fault *fault, const char *pass, irv_module *module) {
+  irv_fault alone = *fault;
+  alone.subject.passes = pass;
+  if (irv_changes_downstream(fault->kind)) alone.signature = NULL;
+  return irv_fault_shows(&alone, module);
+}
+
+static char *step_through(const irv_fault *fault, const irv_paths *passes, irv_module *module,
+                          irv_module **before) {
+  irv_subject step = fault->subject;
+  for (size_t i = 0; module && i < passes->count; i++) {
+    if (fault->pulse && !fault->pulse(fault->data)) break;
+    step.passes = passes->items[i];
+    if (shows_alone(fault, step.passes, module)) {
+      *before = module;
+      return irv_strdup(step.passes);
+    }
+    irv_outcome outcome = irv_subject_run(&step, module, NULL, step.timeout);
+    module = outcome.target;
+    irv_outcome_free(&outcome);
+  }
+  return NULL;
+}
+
+static void list_passes(const irv_subject *subject, irv_paths *passes) {
+  if (subject->kind == IRV_SUBJECT_BUILTIN) {
+    irv_pipeline pipeline = {0};
+    irv_buffer ignored = {0};
+    irv_pipeline_parse(&pipeline, subject->passes, &ignored);
+    for (size_t i = 0; i < pipeline.count; i++)
+      IRV_PUSH(*passes, irv_strdup(pipeline.items[i]->name));
+    IRV_VEC_FREE(pipeline);
+    irv_buffer_free(&ignored);
+    return;
+  }
+  // opt prints a plugin's pass by its class, which it cannot read back, so ask it only if need be.
+  irv_pipeline_leaves(subject->passes, passes);
+  irv_paths expanded = {0};
+  for (size_t i = 0; i < passes->count; i++) {
+    char *only = irv_pipeline_only_pass(passes->items[i]);
+    if (only) {
+      IRV_PUSH(expanded, irv_strdup(passes->items[i]));
+    } else {
+      irv_subject bundle = *subject;
+      bundle.passes = passes->items[i];
+      irv_process_result printed =
+          irv_subject_exec(&bundle, &(irv_buffer){0}, "-print-pipeline-passes", subject->timeout);
+      printed.out.data[strcspn(printed.out.data, "\n")] = '\0';
+      irv_pipeline_leaves(printed.out.data, &expanded);
+      irv_process_result_free(&printed);
+    }
+    free(only);
+  }
+  irv_paths_free(passes);
+  *passes = expanded;
+}
+
+// Returns the fault under an opt that runs only the first `limit` of its optional passes. The
+// caller releases its subject's `spec`.
+static irv_fault limited(const irv_fault *fault, long limit) {
+  irv_fault cut = *fault;
+  cut.subject.spec = json_deep_copy(fault->subject.spec);
+  if (!json_object_get(cut.subject.spec, "arguments"))
+    json_object_set_new(cut.subject.spec, "arguments", json_array());
+  json_array_append_new(json_object_get(cut.subject.spec, "arguments"),
+                        json_sprintf("-opt-bisect-limit=%ld", limit));
+  if (irv_changes_downstream(fault->kind)) cut.signature = NULL;
+  return cut;
+}
+
+static irv_outcome run_limited(const irv_fault *fault, long limit, irv_module *module) {
+  const irv_fault cut = limited(fault, limit);
+  const irv_outcome outcome = irv_subject_run(&cut.subject, module, NULL, cut.subject.timeout);
+  json_decref(cut.subject.spec);
+  return outcome;
+}
+
+static bool shows_limited(const irv_fault *fault, long limit, irv_module *module) {
+  const irv_fault cut = limited(fault, limit);
+  const bool shows = irv_fault_shows(&cut, module);
+  json_decref(cut.subject.spec);
+  return shows;
+}
+
+static void squeeze(const char *text, size_t size, char letters[LONGEST_NAME + 1]) {
+  size_t count = 0;
+  for (size_t i = 0; i < size && count < LONGEST_NAME; i++)
+    if (isalnum((unsigned char)text[i])) letters[count++] = (char)tolower(text[i]);
+  if (count > 4 && !memcmp(letters + count - 4, "pass", 4)) count -= 4;
+  letters[count] = '\0';
+}
+
+// Older releases log "InstCombinePass" for instcombine. Returns how alike the two are, from 0 to 1,
+// by their longest common subsequence.
+static double likeness(const char *logged, const char *pass) {
+  char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1], *name = irv_pipeline_only_pass(pass);
+  squeeze(logged, strcspn(logged, " <\n"), a);
+  squeeze(name, name ? strlen(name) : 0, b);
+  free(name);
+  size_t common[LONGEST_NAME + 1] = {0};
+  for (size_t i = 0; a[i]; i++) {
+    for (size_t j = 0, diagonal = 0; b[j]; j++) {
+      const size_t above = common[j + 1];
+      common[j + 1] = a[i] == b[j] ? diagonal + 1 : IRV_MAX(above, common[j]);
+      diagonal = above;
+    }
+  }
+  return 2.0 * (double)common[strlen(b)] / (double)(strlen(a) + strlen(b) + 1);
+}
+
+static char *try_likely(const irv_fault *fault, const irv_paths *passes, const char *logged,
+                        irv_module *module) {
+  double *scores = IRV_NEW_ARRAY(double, passes->count + 1);
+  for (size_t i = 0; i < passes->count; i++) scores[i] = likeness(logged, passes->items[i]);
+  char *blamed = NULL;
+  for (size_t tries = 0; !blamed && tries < IRV_MIN(passes->count, LIKELY_NAMES); tries++) {
+    size_t best = 0;
+    for (size_t i = 0; i < passes->count; i++)
+      if (scores[i] > scores[best]) best = i;
+    for (size_t i = 0; i < passes->count; i++)
+      if (!strcmp(passes->items[i], passes->items[best])) scores[i] = -1;
+    if (shows_alone(fault, passes->items[best], module)) blamed = irv_strdup(passes->items[best]);
+  }
+  free(scores);
+  return blamed;
+}
+
+static char *bisect(const irv_fault *fault, const irv_paths *passes, irv_module *module,
+                    irv_module **before) {
+  static const char marker[] = "BISECT: running pass (";
+  irv_outcome whole = run_limited(fault, INT32_MAX, module);
+  IRV_VEC(const char *) names = {0};
+  for (const char *at = whole.process.err.data; at && (at = strstr(at, marker));) {
+    at += strlen(marker);
+    IRV_PUSH(names, at + strspn(at, "0123456789) "));
+  }
+  long good = 0, bad = (long)names.count;
+  // A crash or a hang is nearly always in the last pass that began.
+  for (long next = whole.status == IRV_OUTCOME_RAN ? bad / 2 : bad - 1; good + 1 < bad;
+       next = (good + bad) / 2)
+    *(shows_limited(fault, next, module) ? &bad : &good) = next;
+  char *blamed = NULL;
+  if (bad) {
+    irv_outcome earlier = run_limited(fault, bad - 1, module);
+    if ((*before = earlier.target))
+      blamed = try_likely(fault, passes, names.items[bad - 1], *before);
+    irv_outcome_free(&earlier);
+  }
+  IRV_VEC_FREE(names);
+  irv_outcome_free(&whole);
+  return blamed;
+}
+
+char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before) {
+  if (!fault->subject.passes) return NULL;
+  irv_paths passes = {0};
+  list_passes(&fault->subject, &passes);
+  const irv_fault hurried = irv_fault_hurried(fault);
+  char *blamed = NULL;
+  if (passes.count > FEW_PASSES && fault->subject.kind == IRV_SUBJECT_OPT)
+    blamed = bisect(&hurried, &passes, module, before);
+  if (passes.count > 1 && !blamed) blamed = step_through(&hurried, &passes, module, before);
+  irv_paths_free(&passes);
+  // The bare name is easier to read, and other releases know it.
+  char *bare = blamed ? irv_pipeline_only_pass(blamed) : NULL;
+  if (bare && strcmp(bare, blamed) != 0 && shows_alone(&hurried, bare, *before)) {
+    free(blamed);
+    return bare;
+  }
+  free(bare);
+  return blamed;
+}

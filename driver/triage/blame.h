@@ -1,0 +1,13 @@
+// Blame: cutting a pipeline down to the one pass at fault, and the IR just before it.
+#pragma once
+
+#include "driver/triage/fault.h"
+
+// Says whether the passes that follow may give a fault of this kind another message or other
+// frames.
+bool irv_changes_downstream(irv_finding_kind kind);
+
+// Returns, on the heap, a pipeline of one pass that shows the fault alone on `*before`, a module of
+// the same context. Returns NULL if there is none, as when the fault lies in what an analysis kept
+// from an earlier pass.
+char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before);

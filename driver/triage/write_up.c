@@ -1,0 +1,130 @@
+#include "driver/triage/write_up.h"
+
+#include "driver/judge/load.h"
+#include "driver/judge/pair.h"
+#include "driver/report/console.h"
+#include "driver/report/escape.h"
+#include "driver/subject/outcome.h"
+#include "ir/core/clone.h"
+
+// Writes text as part of a RUN line, where lit gives % a meaning and a newline ends the command.
+static void add_for_lit(irv_buffer *out, const char *text) {
+  for (; *text; text++) {
+    if (*text == '%') irv_buffer_putc(out, '%');
+    irv_buffer_putc(out, *text == '\n' ? ' ' : *text);
+  }
+}
+
+// The test fails while the bug is there. It holds no CHECK lines, since what the fixed pass will
+// write is not known: where the fault is more than an exit status, irvet itself judges.
+static char *lit_test(const irv_finding *finding, const irv_subject *subject) {
+  const irv_finding_kind kind = finding->kind;
+  const bool status_tells = kind == IRV_FINDING_CRASH || kind == IRV_FINDING_HANG ||
+                            (kind == IRV_FINDING_INVALID && subject->kind == IRV_SUBJECT_OPT);
+  irv_subject in_tree = *subject;
+  if (subject->kind == IRV_SUBJECT_OPT) in_tree.program = "opt";
+  if (subject->kind == IRV_SUBJECT_LLC) in_tree.program = "llc";
+  irv_buffer command = {0}, out = {0};
+  if (status_tells) {
+    if (kind == IRV_FINDING_HANG) irv_buffer_printf(&command, "timeout %g ", subject->timeout);
+    irv_subject_command(&in_tree, "", &command);
+  } else {
+    irv_buffer_puts(&command, "irvet gate --time 0 --no-reduce");
+    if (!irv_json_get_bool(json_object_get(finding->details, "oracle"), "undef"))
+      irv_buffer_puts(&command, " --no-undef");
+    irv_subject_options(&in_tree, &command);
+    irv_buffer_putc(&command, ' ');
+  }
+  irv_buffer_puts(&out, "; RUN: ");
+  add_for_lit(&out, irv_buffer_text(&command));
+  // Status 3 says that the pass now leaves the code alone, which is a fix too.
+  irv_buffer_puts(&out, status_tells ? "%s > /dev/null\n" : "%s -o %t.irvet --may-not-fire\n");
+  irv_buffer_printf(&out, "\n%s", irv_module_text_body(finding->files[IRV_FILE_SOURCE]));
+  irv_buffer_free(&command);
+  return irv_buffer_take(&out);
+}
+
+static size_t count_definitions(const irv_module *module) {
+  size_t count = 0;
+  IRV_FOR_EACH_FUNCTION (function, module) count += function->first != NULL;
+  return count;
+}
+
+// Returns the two functions as @src and @tgt of one module, or NULL if more than they differ.
+static char *pair_text(const irv_finding *finding, unsigned llvm) {
+  if (finding->kind != IRV_FINDING_WRONG || !finding->function || !finding->files[IRV_FILE_TARGET])
+    return NULL;
+  irv_context *context = irv_context_create();
+  irv_buffer ignored = {0};
+  irv_module *source = irv_load_text(context, finding->files[IRV_FILE_SOURCE], "", llvm, &ignored);
+  irv_module *target = irv_load_text(context, finding->files[IRV_FILE_TARGET], "", llvm, &ignored);
+  irv_function *before =
+      source && target ? irv_module_find_function(source, finding->function) : NULL;
+  const irv_function *after =
+      before && count_definitions(source) == 1 ? irv_pair_in(before, target).target : NULL;
+  char *text = NULL;
+  if (after && count_definitions(target) == 1) {
+    irv_function *copy = irv_function_clone(after, source);
+    irv_value_set_name_text(&before->global.value, "src");
+    irv_value_set_name_text(&copy->global.value, "tgt");
+    text = irv_module_text(source, llvm);
+  }
+  irv_buffer_free(&ignored);
+  irv_context_destroy(context);
+  return text;
+}
+
+static void add_section(irv_buffer *out, const char *heading, const char *language,
+                        const char *text) {
+  if (!text) return;
+  irv_buffer_printf(out, "%s:\n\n", heading);
+  irv_escape_markdown_block(out, language, irv_module_text_body(text));
+}
+
+static void add_releases(irv_buffer *out, json_t *releases, bool with_fault) {
+  const char *separator = with_fault ? " Also in " : " Not in ", *name;
+  json_t *has_fault;
+  json_object_foreach(releases, name, has_fault) {
+    if (json_is_true(has_fault) != with_fault) continue;
+    irv_buffer_printf(out, "%s%s", separator, name);
+    separator = ", ";
+  }
+  if (*separator == ',') irv_buffer_putc(out, '.');
+}
+
+static char *bug_report(const irv_finding *finding, const irv_subject *subject) {
+  irv_buffer out = {0};
+  irv_buffer_printf(&out, "# %s in ", irv_finding_kind_name(finding->kind));
+  irv_escape_markdown_span(&out, finding->pass);
+  irv_buffer_puts(&out, ": ");
+  irv_escape_markdown_span(&out, finding->message);
+  irv_buffer_puts(&out, "\n\nFound by irvet " IRV_VERSION);
+  if (subject->version) {
+    irv_buffer_puts(&out, " in ");
+    irv_escape_markdown_span(&out, subject->version);
+  }
+  irv_buffer_putc(&out, '.');
+  add_releases(&out, json_object_get(finding->details, "other_releases"), true);
+  add_releases(&out, json_object_get(finding->details, "other_releases"), false);
+  const json_t *needs_undef = json_object_get(finding->details, "needs_undef");
+  if (needs_undef)
+    irv_buffer_puts(&out, json_is_true(needs_undef) ? " It needs undef." : " It needs no undef.");
+  irv_buffer_puts(&out, "\n\n");
+  char *pair = pair_text(finding, subject->llvm);
+  add_section(&out, "Command", "sh", finding->command);
+  add_section(&out, "Source (`src.ll`)", "llvm", finding->files[IRV_FILE_SOURCE]);
+  add_section(&out, "With synthetic metadata (`annotated.ll`)", "llvm",
+              finding->files[IRV_FILE_ANNOTATED]);
+  add_section(&out, "Target", "llvm", finding->files[IRV_FILE_TARGET]);
+  add_section(&out, "Counterexample", "text", finding->counterexample);
+  add_section(&out, "Standard error", "text", finding->files[IRV_FILE_LOG]);
+  add_section(&out, "As one file, for `irvet tv` or Alive2", "llvm", pair);
+  free(pair);
+  return irv_buffer_take(&out);
+}
+
+void irv_write_up(irv_finding *finding, const irv_subject *subject) {
+  if (!finding->files[IRV_FILE_SOURCE] || finding->kind == IRV_FINDING_INTERNAL) return;
+  irv_finding_set(&finding->files[IRV_FILE_TEST], lit_test(finding, subject));
+  irv_finding_set(&finding->files[IRV_FILE_REPORT], bug_report(finding, subject));
+}

@@ -1,0 +1,125 @@
+// What the attributes in force let an unknown callee do.
+#include "oracle/interp/call.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/interp/linkage.h"
+#include "oracle/interp/promises.h"
+#include "oracle/interp/unknown.h"
+
+#define ARGUMENT_EFFECTS IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_READ_WRITE)
+
+irv_memory_effects irv_character_of(const irv_machine *machine, const irv_function *callee) {
+  const irv_program *source = machine->setting.source_program;
+  irv_memory_effects effects = IRV_EFFECTS_ANY & ~source->indirect_limits;
+  if (!callee) return effects;
+  const irv_global *counterpart = irv_global_counterpart(&callee->global, source->module);
+  if (counterpart) effects &= irv_attr_effects(irv_attrs_of_function(counterpart->props.attrs));
+  const irv_symbol *name = callee->global.value.name;
+  const irv_map_entry *limits = name ? irv_map_find(&source->callee_limits, name) : NULL;
+  return limits ? effects & ~(irv_memory_effects)limits->number : effects;
+}
+
+static void license_argument(irv_machine *machine, irv_call_record *call, size_t index,
+                             irv_access access) {
+  irv_allowed_effects *allowed = &call->allowed;
+  const uint64_t bit = UINT64_C(1) << IRV_MIN(index, 63);
+  const irv_facts facts = irv_argument_facts(machine, call->op, call->callee, index);
+  const irv_word *pointer = irv_recorded_argument(call, index);
+  if (facts.byval) {
+    // What the call itself promises is about the original, and the callee sees only the copy.
+    const irv_access own = irv_argument_facts(machine, NULL, call->callee, index).promises.allowed;
+    if (own & access & IRV_ACCESS_READ) allowed->reads |= bit;
+    return;
+  }
+  if (irv_type_is_pointer(irv_op_type(call->op, index))) {
+    const irv_object *object =
+        pointer->state & IRV_POISON ? NULL : irv_base_at(machine, pointer->block);
+    access &= facts.promises.allowed & irv_access_allowed(machine, pointer);
+    if (object && irv_is_tail_call(call->op) && irv_is_on_stack(machine, object))
+      access = IRV_ACCESS_NONE;
+  }
+  if (access & IRV_ACCESS_READ) allowed->reads |= bit;
+  if (access & IRV_ACCESS_WRITE) allowed->modifies |= bit;
+  if (!irv_type_is_pointer(irv_op_type(call->op, index))) return;
+  const bool can_keep = allowed->effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
+  if (can_keep && (facts.promises.captures & IRV_CAPTURE_ALL) == IRV_CAPTURE_ALL) {
+    if (irv_may_capture(machine, pointer, IRV_CAPTURE_ALL))
+      allowed->captures |= bit;
+    else if (!machine->setting.is_target)
+      irv_approximate(machine, "a pointer that is not to be captured goes to a callee that may");
+  }
+  if (facts.promises.captures >> 4 == IRV_CAPTURE_ALL) allowed->returns |= bit;
+  if (allowed->may_free && access & IRV_ACCESS_WRITE && !facts.promises.nofree &&
+      !(pointer->state & IRV_POISON) && irv_may_free(machine, pointer))
+    allowed->frees |= bit;
+}
+
+void irv_license(irv_machine *machine, irv_call_record *call, irv_memory_effects character) {
+  const irv_op *op = call->op;
+  const irv_function *callee = call->callee;
+  irv_allowed_effects *allowed = &call->allowed;
+  irv_memory_effects effects =
+      character & irv_attr_effects(irv_attrs_of_function(op->operation->attrs));
+  if (callee) effects &= irv_attr_effects(irv_attrs_of_function(callee->global.props.attrs));
+  bool must_progress = irv_either_has(op, callee, IRV_ATTR_MUSTPROGRESS);
+  bool caught = op->operation->code == IRV_OP_INVOKE;
+  allowed->may_free = !irv_either_has(op, callee, IRV_ATTR_NOFREE);
+  allowed->may_unwind = !irv_either_has(op, callee, IRV_ATTR_NOUNWIND) && !call->speculatable;
+  allowed->may_hang = !irv_either_has(op, callee, IRV_ATTR_WILLRETURN) && !call->speculatable;
+  allowed->may_return = !irv_either_has(op, callee, IRV_ATTR_NORETURN);
+  for (size_t i = machine->depth; i-- > 0;) {
+    const irv_frame *frame = machine->frames.items[i];
+    effects &= frame->effects | ARGUMENT_EFFECTS;
+    must_progress |= frame->mustprogress;
+    allowed->may_free &= !frame->nofree;
+    allowed->may_hang &= !frame->willreturn;
+    allowed->may_unwind &= caught || !frame->nounwind;
+    caught |= frame->call && frame->call->operation->code == IRV_OP_INVOKE;
+  }
+  allowed->effects = effects;
+  const bool writes = effects & IRV_EFFECTS_WRITE;
+  allowed->may_free &= writes;
+  // LLVM takes what must make progress and cannot write to return.
+  allowed->may_hang &= !must_progress || effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
+  for (size_t i = 0; i < call->num_arguments; i++)
+    license_argument(machine, call, i, irv_effects_at(effects, IRV_MEMORY_ARGUMENT));
+}
+
+// A solver's callee may claim side effects that leave no trace, and that no real one could do.
+static void doubt_impossible_side_effects(irv_machine *machine, const irv_call_record *call) {
+  const irv_call_outcome *outcome = call->outcome;
+  bool can_free = call->allowed.effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
+  for (size_t i = 0; i < call->num_arguments; i++) {
+    if (!irv_type_is_pointer(irv_op_type(call->op, i))) continue;
+    const irv_word *pointer = irv_recorded_argument(call, i);
+    const irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
+    if (object && (object->dead || object->dormant || irv_is_constant_object(object)) &&
+        irv_mask_has(outcome->reads | outcome->modifies, i))
+      irv_approximate(machine, "the callee is said to access memory that is dead or constant");
+    // A pointer to no object has no view, by which the promises about it would be known.
+    if (!object && (pointer->state & IRV_POISON || machine->run.watchers) &&
+        irv_mask_has(outcome->reads | outcome->modifies | outcome->captures, i))
+      irv_approximate(machine, "the callee is said to use a pointer to no object");
+    // A model need not bother to give an object to a pointer that the function never follows.
+    can_free |= irv_mask_has(call->allowed.frees, i) &&
+                (!object || object->kind == IRV_OBJECT_HEAP || object->kind == IRV_OBJECT_OUTSIDE);
+  }
+  if (outcome->frees && !can_free)
+    irv_approximate(machine, "the callee has nothing that it could free");
+}
+
+void irv_check_side_effects(irv_machine *machine, const irv_call_record *call) {
+  const irv_allowed_effects *allowed = &call->allowed;
+  const irv_call_outcome *outcome = call->outcome;
+  if (!machine->setting.is_target) doubt_impossible_side_effects(machine, call);
+  if (call->speculatable &&
+      (outcome->modifies || outcome->writes || outcome->touches & IRV_EFFECTS_WRITE))
+    irv_approximate(machine, "a speculatable callee is said to write");
+  if (outcome->touches & ~allowed->effects || outcome->reads & ~allowed->reads ||
+      outcome->modifies & ~allowed->modifies)
+    irv_undefined(machine, "the callee accesses memory that an attribute or `tail` rules out");
+  if (outcome->captures & ~allowed->captures)
+    irv_undefined(machine, "the callee captures a pointer that an attribute says it does not");
+  if (call->speculatable && outcome->end != IRV_CALL_RETURNS)
+    irv_approximate(machine, "a speculatable callee does not return");
+  if (outcome->frees && !allowed->may_free) irv_undefined(machine, "a nofree call frees memory");
+}

@@ -1,0 +1,100 @@
+#include "oracle/interp/input.h"
+
+#include <string.h>
+
+irv_word *irv_input_words(irv_input *input, size_t count) {
+  return irv_pool_alloc(&input->pool, (count + 1) * sizeof(irv_word));
+}
+
+irv_word *irv_input_add_arguments(irv_input *input, const irv_function *function) {
+  size_t count = 0;
+  for (size_t i = 0; i < function->num_arguments; i++)
+    count += irv_words_of(irv_function_argument(function, i)->type);
+  return input->arguments = irv_input_words(input, count);
+}
+
+irv_block_id irv_input_add_block(irv_input *input, irv_input_block block) {
+  IRV_PUSH(input->blocks, block);
+  return (irv_block_id)input->blocks.count;
+}
+
+uint64_t irv_input_find_room(const irv_input *input, uint64_t from, uint64_t size, uint64_t modulus,
+                             uint64_t residue) {
+  uint64_t address = from + ((residue - from) & (modulus - 1));
+  // Each move passes a block for good, so as many rounds as there are blocks are enough.
+  bool moved = true;
+  for (size_t round = 0; moved && round < input->blocks.count; round++) {
+    moved = false;
+    for (size_t i = 0; i < input->blocks.count; i++) {
+      const irv_input_block *block = &input->blocks.items[i];
+      if (address - block->address > block->size && block->address - address > size) continue;
+      from = block->address + block->size + 1;
+      address = from + ((residue - from) & (modulus - 1));
+      moved = true;
+    }
+  }
+  return address;
+}
+
+static uint32_t add_page(irv_input *input, irv_block_id block, uint64_t offset) {
+  IRV_PUSH(input->pages, (irv_input_page){block, offset, NULL});
+  return (uint32_t)input->pages.count - 1;
+}
+
+uint32_t irv_input_page_at(irv_input *input, irv_block_id block, uint64_t offset) {
+  offset -= offset % IRV_INPUT_PAGE_SIZE;
+  for (size_t i = input->pages.count; i-- > 0;)
+    if (input->pages.items[i].block == block && input->pages.items[i].offset == offset)
+      return (uint32_t)i;
+  return add_page(input, block, offset);
+}
+
+irv_byte *irv_input_page_bytes(irv_input *input, uint32_t page) {
+  irv_input_page *it = &input->pages.items[page];
+  if (!it->bytes) {
+    it->bytes = irv_pool_alloc(&input->pool, IRV_INPUT_PAGE_SIZE * sizeof(irv_byte));
+    for (size_t i = 0; i < IRV_INPUT_PAGE_SIZE; i++) it->bytes[i].state = IRV_UNREAD;
+  }
+  return it->bytes;
+}
+
+void irv_input_set_byte(irv_input *input, irv_block_id block, uint64_t offset, irv_byte byte) {
+  const uint32_t page = irv_input_page_at(input, block, offset);
+  irv_input_page_bytes(input, page)[offset % IRV_INPUT_PAGE_SIZE] = byte;
+}
+
+irv_call_outcome *irv_input_add_outcome(irv_input *input) {
+  irv_call_outcome *outcome = irv_pool_alloc(&input->pool, sizeof *outcome);
+  IRV_PUSH(input->outcomes, outcome);
+  return outcome;
+}
+
+void irv_input_add_write(irv_input *input, irv_call_outcome *outcome, irv_word to,
+                         const irv_byte *bytes, size_t size) {
+  assert(size <= IRV_INPUT_PAGE_SIZE);
+  irv_write **link = &outcome->writes;
+  while (*link) link = &(*link)->next;
+  *link = irv_pool_alloc(&input->pool, sizeof **link);
+  **link = (irv_write){to, (uint32_t)size, add_page(input, IRV_NO_BLOCK, 0), NULL};
+  if (bytes) memcpy(irv_input_page_bytes(input, (*link)->page), bytes, size * sizeof *bytes);
+}
+
+void irv_input_clear(irv_input *input) {
+  irv_pool_clear(&input->pool);
+  if (input->outcomes_by_key.count) irv_map_clear(&input->outcomes_by_key);
+  input->arguments = NULL;
+  input->blocks.count = input->outcomes.count = input->fixed_choices.count = input->pages.count = 0;
+  input->memory_short = false;
+  input->rounding = IRV_ROUND_NEAREST;
+  input->extra_arguments = 0;
+}
+
+void irv_input_free(irv_input *input) {
+  irv_input_clear(input);
+  irv_pool_free(&input->pool);
+  IRV_VEC_FREE(input->blocks);
+  IRV_VEC_FREE(input->outcomes);
+  irv_map_free(&input->outcomes_by_key);
+  IRV_VEC_FREE(input->fixed_choices);
+  IRV_VEC_FREE(input->pages);
+}
