@@ -4,11 +4,14 @@
 
 enum { DEFAULT_LIMIT = 20 };
 
-// The rules have been compared with releases 14, 15, 16, 19 and 22. One in between gets the rules
-// of the release before it, so that nothing it allows is refused.
+// The rules have been compared with these releases. One in between gets the rules of the release
+// before it, so that nothing it allows is refused.
+static const unsigned compared_releases[] = {14, 15, 16, 19, 22};
+
 static unsigned rules_for(unsigned llvm) {
-  if (!llvm || llvm >= 22) return IRV_LLVM_NEWEST;
-  return llvm >= 19 ? 19 : IRV_MIN(llvm, 16);
+  for (size_t i = IRV_COUNT_OF(compared_releases); i--;)
+    if (!llvm || llvm >= compared_releases[i]) return compared_releases[i];
+  return llvm;
 }
 
 static irv_checker start(const irv_module *module, const irv_check_options *options,

@@ -15,10 +15,10 @@ typedef struct irv_llvm_rules {
 static inline irv_llvm_rules irv_llvm_rules_of(unsigned llvm) {
   const unsigned release = llvm ? llvm : IRV_LLVM_NEWEST;
   return (irv_llvm_rules){
-      .undef_mask_gives_undef = release <= 16,
-      .bad_metadata_is_ub = release <= 16,
-      .select_flags_cover_arms = release <= 19,
-      .any_nan = release <= 17,
-      .lax_minnum = release <= 20,
+      .undef_mask_gives_undef = release < IRV_SINCE_POISON_MASK_LANES,
+      .bad_metadata_is_ub = release < IRV_SINCE_POISON_FROM_METADATA,
+      .select_flags_cover_arms = release < IRV_SINCE_SELECT_FLAGS_ON_RESULT,
+      .any_nan = release < IRV_SINCE_NAN_RULES,
+      .lax_minnum = release < IRV_SINCE_STRICT_MINNUM,
   };
 }

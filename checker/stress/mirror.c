@@ -97,7 +97,9 @@ static bool alike_by_design(irv_stress_state *w, irv_buffer *ours, irv_buffer *t
   const irv_module *a = irv_parse(context, ours->data, ours->size, NULL, &diagnostic);
   const irv_module *b = irv_parse(context, theirs->data, theirs->size, NULL, &diagnostic);
   const unsigned leniency =
-      IRV_ALLOWING_DISTINCT | (w->session->llvm->release < 22 ? IRV_IGNORING_UNDEF_IN_METADATA : 0);
+      IRV_ALLOWING_DISTINCT |
+      (w->session->llvm->release < IRV_SINCE_POISON_IN_METADATA ? IRV_IGNORING_UNDEF_IN_METADATA
+                                                                : 0);
   const bool alike = a && b && irv_view_alike(a, b, leniency, &why);
   if (!alike)
     irv_stress_fail(w->session, "llvm-text", "irvet and LLVM differ: %s",

@@ -270,7 +270,7 @@ static bool by_table(irv_checker *c, const irv_inst *inst, irv_md_kind kind,
                                                  : irv_domain_holds(rule->result, type),
               ATTACHMENT_PLACE, "!%s does not suit the result's type", name);
   IRV_REQUIRE(!rule->has_form || rule->has_form(node) ||
-                  (rule->has_form == is_empty && c->llvm < 16),
+                  (rule->has_form == is_empty && c->llvm < IRV_SINCE_EMPTY_ATTACHMENTS),
               ATTACHMENT_FORM, "!%s must hold %s", name, rule->form);
   return true;
 }
@@ -322,10 +322,12 @@ static bool on_global(irv_checker *c, const irv_value *owner, const irv_attachme
                                     int_at(node, 0) && int_at(node, 0)->type->bits == 32),
                       ATTACHMENT_FORM, "a function has one !kcfi_type, of one i32");
     return true;
-  case IRV_KIND_ASSOCIATED: return c->llvm < 19 || names_other_global(c, owner, node);
-  case IRV_KIND_IMPLICIT_REF: return c->llvm < 22 || names_other_global(c, owner, node);
+  case IRV_KIND_ASSOCIATED:
+    return c->llvm < IRV_SINCE_ASSOCIATED_CHECKED || names_other_global(c, owner, node);
+  case IRV_KIND_IMPLICIT_REF:
+    return c->llvm < IRV_SINCE_IMPLICIT_REF || names_other_global(c, owner, node);
   case IRV_KIND_ABSOLUTE_SYMBOL:
-    return c->llvm < 19 ||
+    return c->llvm < IRV_SINCE_ABSOLUTE_SYMBOL_CHECKED ||
            ranges(c, node,
                   irv_layout_pointer(c->module->layout, owner->type->address_space)->pointer_bits,
                   true);

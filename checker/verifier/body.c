@@ -47,8 +47,8 @@ static bool inst_shape(irv_checker *c, const irv_inst *inst) {
     if (has_blocks && wants_block(inst, i))
       IRV_REQUIRE(is_block, OPERAND_KIND, "operand %u must be a block", i);
     else
-      IRV_REQUIRE(!is_block || (c->llvm < 22 && irv_inst_is_call(inst)), OPERAND_KIND,
-                  "operand %u cannot be a block", i);
+      IRV_REQUIRE(!is_block || (c->llvm < IRV_SINCE_NO_LABEL_ARGUMENTS && irv_inst_is_call(inst)),
+                  OPERAND_KIND, "operand %u cannot be a block", i);
     if (!irv_is_local(operand)) continue;
     const irv_inst *definition = irv_as_inst(operand);
     IRV_REQUIRE((definition && definition->block == inst->block) ||

@@ -102,7 +102,8 @@ static bool assumption(irv_checker *c, const bundle *b) {
   }
   irv_attr_kind kind;
   IRV_REQUIRE(names_attribute(b->tag, &kind), BUNDLE, "\"%s\" is no attribute", b->tag->data);
-  if (kind == IRV_ATTR_ALIGN || (kind == IRV_ATTR_DEREFERENCEABLE && c->llvm >= 22)) {
+  if (kind == IRV_ATTR_ALIGN ||
+      (kind == IRV_ATTR_DEREFERENCEABLE && c->llvm >= IRV_SINCE_DEREFERENCEABLE_BUNDLE)) {
     IRV_REQUIRE((b->count == 2 || (b->count == 3 && kind == IRV_ATTR_ALIGN)) && on_pointer &&
                     irv_type_is_int(input(b, 1)->type) &&
                     irv_type_is_int(input(b, b->count - 1)->type),

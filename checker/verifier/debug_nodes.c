@@ -258,9 +258,11 @@ static bool subprogram(irv_checker *c, const irv_md_node *node) {
     IRV_REQUIRE(node->storage == IRV_DISTINCT && has(node, IRV_DI_UNIT), DEBUG_NODE,
                 "a definition must be distinct, and have a unit");
   else
-    IRV_REQUIRE(!has(node, IRV_DI_UNIT) && (c->llvm < 19 || !has(node, IRV_DI_DECLARATION)) &&
-                    !(irv_di_number(node, IRV_DI_FLAGS) & IRV_DIFlagAllCallsDescribed),
-                DEBUG_NODE, "it has what only a definition has");
+    IRV_REQUIRE(
+        !has(node, IRV_DI_UNIT) &&
+            (c->llvm < IRV_SINCE_DECLARATION_FIELD_CHECKED || !has(node, IRV_DI_DECLARATION)) &&
+            !(irv_di_number(node, IRV_DI_FLAGS) & IRV_DIFlagAllCallsDescribed),
+        DEBUG_NODE, "it has what only a definition has");
   const irv_md_node *retained = irv_di_node(node, IRV_DI_RETAINED_NODES);
   for (uint32_t i = 0; retained && i < retained->num_operands; i++)
     IRV_REQUIRE_SINCE(22,

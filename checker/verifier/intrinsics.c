@@ -199,7 +199,7 @@ static bool own_demands(irv_checker *c, const irv_inst *call, irv_intrinsic intr
   case IRV_INTRINSIC_PTRMASK: return pointer_mask(c, first->type, type_at(call, 1));
   case IRV_INTRINSIC_PREFETCH:
     IRV_REQUIRE(number_at(call, 1) < 2 && number_at(call, 2) < 4 &&
-                    (c->llvm < 16 || number_at(call, 3) < 2),
+                    (c->llvm < IRV_SINCE_PREFETCH_CACHE_TYPE || number_at(call, 3) < 2),
                 INTRINSIC_ARGUMENT, "an argument of prefetch is out of range");
     return true;
   case IRV_INTRINSIC_VA_START:

@@ -83,7 +83,8 @@ static bool entry(irv_checker *c, const irv_symbol *name, const irv_md_node *nod
                 "each entry of !%s holds one string", name->data);
   if (irv_symbol_is(name, "llvm.dbg.cu"))
     IRV_REQUIRE(node->kind == IRV_NODE_COMPILE_UNIT, DEBUG_UNIT, "!llvm.dbg.cu lists units");
-  return c->llvm < 22 || !irv_symbol_is(name, "llvm.errno.tbaa") || irv_rule_tbaa(c, node);
+  return c->llvm < IRV_SINCE_ERRNO_TBAA || !irv_symbol_is(name, "llvm.errno.tbaa") ||
+         irv_rule_tbaa(c, node);
 }
 
 void irv_rule_module_metadata(irv_checker *c) {
@@ -93,7 +94,8 @@ void irv_rule_module_metadata(irv_checker *c) {
     if (is_debug && !irv_symbol_is(list->name, "llvm.dbg.cu"))
       irv_check_fail(c, IRV_INV_DEBUG_UNIT, "the name !%s is reserved", list->name->data);
     if (irv_symbol_is(list->name, "llvm.module.flags")) module_flags(c, list);
-    if (c->llvm >= 22 && !list->count && irv_symbol_is(list->name, "llvm.errno.tbaa"))
+    if (c->llvm >= IRV_SINCE_ERRNO_TBAA && !list->count &&
+        irv_symbol_is(list->name, "llvm.errno.tbaa"))
       irv_check_fail(c, IRV_INV_NAMED_METADATA, "!llvm.errno.tbaa cannot be empty");
     for (size_t i = 0; i < list->count; i++) {
       const irv_md_node *node = irv_named_md_operand(list, i);

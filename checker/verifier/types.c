@@ -74,9 +74,10 @@ static bool own_form(irv_checker *c, const irv_type *type) {
                     element->kind != IRV_TYPE_METADATA,
                 TYPE_FORM, "a function cannot return a function, a label or metadata");
     for (uint32_t i = 0; i < type->num_members; i++)
-      IRV_REQUIRE(irv_is_first_class(type->members[i]) &&
-                      (c->llvm < 22 || type->members[i]->kind != IRV_TYPE_LABEL),
-                  TYPE_FORM, "parameter %u has a type that no function can take", i);
+      IRV_REQUIRE(
+          irv_is_first_class(type->members[i]) &&
+              (c->llvm < IRV_SINCE_NO_LABEL_ARGUMENTS || type->members[i]->kind != IRV_TYPE_LABEL),
+          TYPE_FORM, "parameter %u has a type that no function can take", i);
     return true;
   case IRV_TYPE_TARGET: {
     const struct target_type *row = target_type(type);

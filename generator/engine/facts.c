@@ -60,7 +60,7 @@ static void add_value_attr(irv_gen *g, const irv_attr_list **list, irv_attr_plac
 static bool add_metadata_fact(irv_gen *g, irv_inst *inst) {
   const irv_type *type = inst->value.type;
   // Before release 17 a value outside its `!range` or `!nonnull` was undefined behaviour.
-  if (g->llvm < 17 && irv_gen_percent(g, 50)) return false;
+  if (g->llvm < IRV_SINCE_POISON_FROM_METADATA && irv_gen_percent(g, 50)) return false;
   if (irv_type_is_int(type) && type->bits > 1 && irv_gen_percent(g, 70)) {
     irv_value *bounds[2];
     draw_range(g, type, bounds);

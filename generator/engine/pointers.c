@@ -68,8 +68,8 @@ static irv_gen_slot object(irv_gen *g, const irv_type *type, const irv_type *roo
 static irv_flags gep_flags(irv_gen *g, bool forward) {
   irv_flags flags = irv_gen_percent(g, 50) ? IRV_FLAG_INBOUNDS | IRV_FLAG_NUSW : 0;
   flags |= irv_gen_flags(g, IRV_OP_GEP, g->pointer_type) & ~(irv_flags)IRV_FLAG_INBOUNDS;
-  if (!forward || g->llvm < 19) flags &= ~(irv_flags)IRV_FLAG_NUW;
-  return g->llvm < 19 && !(flags & IRV_FLAG_INBOUNDS) ? 0 : flags;
+  if (!forward || g->llvm < IRV_SINCE_GEP_WRAP_FLAGS) flags &= ~(irv_flags)IRV_FLAG_NUW;
+  return g->llvm < IRV_SINCE_GEP_WRAP_FLAGS && !(flags & IRV_FLAG_INBOUNDS) ? 0 : flags;
 }
 
 static irv_value *emit_gep(irv_gen *g, const irv_type *source, irv_value *const *operands,

@@ -103,7 +103,7 @@ static irv_inst *tweak_flag(irv_gen *g, irv_inst *inst) {
   inst->op.flags ^= rest & -rest;
   if (inst->op.flags & IRV_FLAG_INBOUNDS)
     inst->op.flags |= IRV_FLAG_NUSW;
-  else if (g->llvm < 19)
+  else if (g->llvm < IRV_SINCE_GEP_WRAP_FLAGS)
     inst->op.flags &= ~(irv_flags)IRV_FLAG_NUSW;
   return inst;
 }

@@ -62,8 +62,8 @@ static irv_value *shuffle_mask(irv_gen *g, uint32_t count, uint32_t lanes, uint3
     mask[i] = lane_number(g, picks[IRV_MIN(shape, ANY)] % (sources * lanes));
   }
   const irv_type *type = irv_type_vector(irv_type_int(g->context, 32), count, false);
-  // Through release 16 such a lane is undef.
-  if (count > 1 && irv_gen_maybe(g, g->llvm > 16 ? IRV_GEN_POISON : IRV_GEN_UNDEF, 35))
+  if (count > 1 &&
+      irv_gen_maybe(g, g->llvm >= IRV_SINCE_POISON_MASK_LANES ? IRV_GEN_POISON : IRV_GEN_UNDEF, 35))
     mask[irv_gen_below(g, count)] = irv_const_poison(type->element);
   return irv_const_aggregate(type, mask);
 }

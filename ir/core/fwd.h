@@ -2,6 +2,7 @@
 // functions write them. Objects of different contexts never mix.
 #pragma once
 
+#include "ir/core/release.h"
 #include "ir/support/compiler.h"
 
 typedef struct irv_context irv_context;
@@ -25,6 +26,3 @@ typedef struct irv_md_node irv_md_node;
 typedef struct irv_named_md irv_named_md;
 typedef struct irv_attachment irv_attachment;
 typedef struct irv_record irv_record;
-
-// The LLVM releases whose text and rules irvet knows.
-enum { IRV_LLVM_OLDEST = 14, IRV_LLVM_NEWEST = 22 };

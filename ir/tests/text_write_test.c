@@ -26,7 +26,8 @@ static char *read_sample(const char *path) {
 static irv_buffer through_opt(unsigned release, const char *text, const char *argument) {
   char program[16];
   snprintf(program, sizeof program, "opt-%u", release);
-  const char *const argv[] = {program, argument, release == 14 ? "-opaque-pointers" : NULL, NULL};
+  const char *const argv[] = {
+      program, argument, release < IRV_SINCE_OPAQUE_POINTERS ? "-opaque-pointers" : NULL, NULL};
   irv_process_result result = irv_process_run(argv, text, strlen(text), NULL);
   if (!irv_process_succeeded(&result) || result.err.size)
     fail_msg("%s fails: %s\n%s", program, irv_buffer_text(&result.err), text);

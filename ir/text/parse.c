@@ -89,7 +89,8 @@ static void read_target(irv_ll_parser *p) {
       layout = read_setting(p);
     }
   }
-  if (!layout && module->triple && (!p->options.llvm || p->options.llvm >= IRV_LL_INFERS_LAYOUT))
+  if (!layout && module->triple &&
+      (!p->options.llvm || p->options.llvm >= IRV_SINCE_LAYOUT_FROM_TRIPLE))
     layout = irv_ll_layout_of_triple(p->context, module->triple);
   if (!layout) return;
   const char *error = NULL;

@@ -139,7 +139,7 @@ const irv_type *irv_ll_check_operation(irv_ll_parser *p, const char *at, const i
   if (p->failed) return irv_type_int(p->context, 1);
   if (written) return written;
   const irv_type *type = irv_operation_result_type(p->context, op, operands, count);
-  if (op->code == IRV_OP_SHUFFLEVECTOR && p->options.llvm >= 17) {
+  if (op->code == IRV_OP_SHUFFLEVECTOR && p->options.llvm >= IRV_SINCE_POISON_MASK_LANES) {
     irv_value *mask = with_poison_lanes(p, operands[2]);
     p->values.items[base + 2] = mask;
   }

@@ -100,7 +100,7 @@ static irv_value *read_ptrauth(irv_ll_parser *p) {
 }
 
 static bool has_constants(const irv_ll_parser *p, const irv_type *type) {
-  if (type->opaque) return p->options.llvm <= IRV_LL_OPAQUE_CONSTANTS_UNTIL;
+  if (type->opaque) return p->options.llvm < IRV_SINCE_NO_OPAQUE_CONSTANTS;
   return type->kind > IRV_TYPE_METADATA && type->kind != IRV_TYPE_FUNCTION;
 }
 

@@ -71,7 +71,7 @@ static void write_argument(irv_ll_printer *w, irv_attr_kind kind, uint64_t numbe
   case IRV_ATTR_CAPTURES: write_captures(w, number); break;
   case IRV_ATTR_NOFPCLASS: write_bits(w, irv_ll_fp_classes, number, " "); break;
   case IRV_ATTR_UWTABLE:
-    require(w, 15, "the attribute", "uwtable(sync)");
+    require(w, IRV_SINCE_UWTABLE_KIND, "the attribute", "uwtable(sync)");
     put(w, "sync");
     break;
   case IRV_ATTR_ALLOCKIND:
@@ -112,9 +112,9 @@ void irv_ll_write_attr(irv_ll_printer *w, const irv_attr *attr, bool in_group) {
     if (!attr->text) return;
     if (irv_symbol_is(attr->key, "frame-pointer")) {
       if (irv_symbol_is(attr->text, "reserved"))
-        require(w, 19, "the frame pointer", attr->text->data);
+        require(w, IRV_SINCE_RESERVED_FRAME_POINTER, "the frame pointer", attr->text->data);
       if (irv_symbol_is(attr->text, "non-leaf-no-reserve"))
-        require(w, 22, "the frame pointer", attr->text->data);
+        require(w, IRV_SINCE_NON_LEAF_NO_RESERVE, "the frame pointer", attr->text->data);
     }
     put_char(w, '=');
     irv_ll_write_string(w, attr->text);
@@ -164,8 +164,8 @@ void irv_ll_write_attrs(irv_ll_printer *w, const irv_attr_set *set) { write_set(
 
 void irv_ll_write_function_attrs(irv_ll_printer *w, const irv_attr_set *set) {
   // Before LLVM 16, memory(readwrite) is said by saying nothing, and a group may not be empty.
-  if (!set ||
-      (w->llvm < 16 && set->count == 1 && irv_attr_number(set, IRV_ATTR_MEMORY) == IRV_EFFECTS_ANY))
+  if (!set || (w->llvm < IRV_SINCE_MEMORY_ATTRIBUTE && set->count == 1 &&
+               irv_attr_number(set, IRV_ATTR_MEMORY) == IRV_EFFECTS_ANY))
     return;
   if (!w->module) {
     write_set(w, set, false);

@@ -149,7 +149,8 @@ void irv_ll_write_call(irv_ll_printer *w, const irv_inst *call) {
   put_char(w, '(');
   size_t next = irv_call_num_arguments(call);
   write_arguments(w, call, next, irv_ll_form_for(w, irv_as_function(callee)));
-  if (op->code == IRV_OP_CALLBR && w->llvm < 15) write_label_arguments(w, call, next);
+  if (op->code == IRV_OP_CALLBR && w->llvm < IRV_SINCE_ASM_LABEL_CONSTRAINTS)
+    write_label_arguments(w, call, next);
   const irv_function *caller = op->tail == IRV_TAIL_MUST ? irv_value_function(&call->value) : NULL;
   if (caller && irv_function_type(caller)->variadic) put(w, next ? ", ..." : "...");
   put_char(w, ')');

@@ -41,7 +41,7 @@ static void write_variable(irv_ll_printer *w, const irv_global *global) {
   }
   write_setting(w, ", section ", props->section);
   write_setting(w, ", partition ", props->partition);
-  if (props->code_model) require(w, 18, "the property", "code_model");
+  if (props->code_model) require(w, IRV_SINCE_GLOBAL_CODE_MODEL, "the property", "code_model");
   write_setting(w, ", code_model ", props->code_model);
   for (const irv_ll_spelling *row = irv_ll_sanitizers; row->name; row++) {
     if (!(props->sanitizers & row->number)) continue;
@@ -68,7 +68,8 @@ static void write_alias(irv_ll_printer *w, const irv_global *global) {
   else
     irv_ll_write_operand(w, target);
   write_setting(w, ", partition ", global->props.partition);
-  if (global->attachments && (w->llvm < 22 || global->value.kind == IRV_VALUE_ALIAS))
+  if (global->attachments &&
+      (w->llvm < IRV_SINCE_IFUNC_ATTACHMENTS || global->value.kind == IRV_VALUE_ALIAS))
     irv_ll_refuse(w, "an attachment on an alias or ifunc");
   irv_ll_write_attachments(w, &global->value, true);
 }

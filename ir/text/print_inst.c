@@ -18,7 +18,7 @@ static void write_flags(irv_ll_printer *w, irv_opcode code, irv_flags flags) {
 
 void irv_ll_write_operation(irv_ll_printer *w, const irv_operation *op) {
   const irv_opcode_info *info = &irv_opcodes[op->code];
-  if (op->code == IRV_OP_PTRTOADDR) require(w, 22, "the instruction", info->name);
+  if (op->code == IRV_OP_PTRTOADDR) require(w, IRV_SINCE_PTRTOADDR, "the instruction", info->name);
   irv_ll_write_spelling(w, irv_ll_tails, op->tail);
   put(w, info->name);
   if (op->ordering && (op->code == IRV_OP_LOAD || op->code == IRV_OP_STORE)) put(w, " atomic");

@@ -36,7 +36,8 @@ static bool is_old_constant(irv_dwarf_group group, uint64_t number) {
 
 static void write_named(irv_ll_printer *w, irv_dwarf_group group, uint64_t number) {
   const char *name = irv_dwarf_name(group, number);
-  if (group == IRV_DWARF_NAME_TABLE_KIND && number == 3) require(w, 17, "the name table", name);
+  if (group == IRV_DWARF_NAME_TABLE_KIND && number == 3)
+    require(w, IRV_SINCE_APPLE_NAME_TABLE, "the name table", name);
   if (name && (w->llvm == IRV_LLVM_NEWEST || is_old_constant(group, number)))
     put(w, name);
   else
@@ -82,7 +83,7 @@ static void write_operand_field(irv_ll_printer *w, const irv_di_rule *rule, cons
     put_uint(w, irv_const_low_bits(value));
   } else {
     if (rule->form == IRV_DI_FORM_STRING || rule->form == IRV_DI_FORM_BIG ||
-        (rule->form == IRV_DI_FORM_SIZE && w->llvm < 21))
+        (rule->form == IRV_DI_FORM_SIZE && w->llvm < IRV_SINCE_DEBUG_SIZE_METADATA))
       irv_ll_refuse(w, "such metadata in the debug-info field '%s'",
                     irv_di_field_name(rule->field));
     irv_ll_write_md(w, md, false);
@@ -134,7 +135,8 @@ static void write_elements(irv_ll_printer *w, const irv_md_node *expression) {
   for (size_t i = 0; i < expression->num_numbers;) {
     const uint64_t op = elements[i];
     if (op == IRV_DW_OP_LLVM_extract_bits_sext || op == IRV_DW_OP_LLVM_extract_bits_zext)
-      require(w, 19, "the debug-info operation", irv_dwarf_name(IRV_DWARF_OP, op));
+      require(w, IRV_SINCE_DEBUG_EXTRACT_BITS, "the debug-info operation",
+              irv_dwarf_name(IRV_DWARF_OP, op));
     put_comma(w, i++);
     write_named(w, IRV_DWARF_OP, op);
     for (size_t j = 0; j < irv_dwarf_op_arguments(op) && i < expression->num_numbers; j++, i++) {
@@ -240,9 +242,11 @@ void irv_ll_write_attachments(irv_ll_printer *w, const irv_value *owner, bool af
 
 static void write_record(irv_ll_printer *w, const irv_record *record) {
   const char *name = irv_record_kind_name(record->kind);
-  const bool as_call = w->llvm < 19;
-  if (record->kind == IRV_RECORD_ASSIGN) require(w, 16, "the debug record", name);
-  if (record->kind == IRV_RECORD_DECLARE_VALUE) require(w, 22, "the debug record", name);
+  const bool as_call = w->llvm < IRV_SINCE_DEBUG_RECORDS;
+  if (record->kind == IRV_RECORD_ASSIGN)
+    require(w, IRV_SINCE_DEBUG_ASSIGN, "the debug record", name);
+  if (record->kind == IRV_RECORD_DECLARE_VALUE)
+    require(w, IRV_SINCE_DEBUG_DECLARE_VALUE, "the debug record", name);
   w->record_kinds |= (unsigned)as_call << record->kind;
   put(w, as_call ? "  call void @llvm.dbg." : "    #dbg_");
   put(w, name);
@@ -310,7 +314,10 @@ void irv_ll_write_all_metadata(irv_ll_printer *w) {
     for (size_t i = 0; i < list->count; i++) {
       put_comma(w, i);
       const irv_md_node *node = irv_named_md_operand(list, i);
-      irv_ll_write_md(w, irv_node_md(is_flags && w->llvm < 15 ? without_minimum(node) : node),
+      irv_ll_write_md(w,
+                      irv_node_md(is_flags && w->llvm < IRV_SINCE_MINIMUM_MODULE_FLAG
+                                      ? without_minimum(node)
+                                      : node),
                       false);
     }
     put(w, "}\n");

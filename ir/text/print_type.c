@@ -39,7 +39,7 @@ static void write_struct_body(irv_ll_printer *w, const irv_type *type) {
 }
 
 static void write_target(irv_ll_printer *w, const irv_type *type) {
-  require(w, 16, "the target type", type->name->data);
+  require(w, IRV_SINCE_TARGET_TYPES, "the target type", type->name->data);
   put(w, "target(");
   irv_ll_write_string(w, type->name);
   put_comma(w, type->num_members);

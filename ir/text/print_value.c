@@ -130,7 +130,7 @@ static void write_data(irv_ll_printer *w, const irv_value *data) {
 }
 
 static void write_splat(irv_ll_printer *w, const irv_type *type, const irv_value *element) {
-  if (w->llvm >= 18) {
+  if (w->llvm >= IRV_SINCE_SPLAT_READ) {
     put(w, "splat (");
     irv_ll_write_operand(w, element);
     put_char(w, ')');
@@ -150,7 +150,8 @@ static void write_splat(irv_ll_printer *w, const irv_type *type, const irv_value
 static void write_aggregate(irv_ll_printer *w, const irv_value *value) {
   const irv_type *type = value->type;
   const bool is_vector = irv_type_is_vector(type);
-  const irv_value *lane = is_vector && w->llvm >= 20 ? irv_const_splat_value(value, false) : NULL;
+  const irv_value *lane =
+      is_vector && w->llvm >= IRV_SINCE_SPLAT_PRINTED ? irv_const_splat_value(value, false) : NULL;
   if (lane && (lane->kind == IRV_VALUE_INT || lane->kind == IRV_VALUE_FLOAT)) {
     write_splat(w, type, lane);
     return;
@@ -184,7 +185,7 @@ static void write_expression(irv_ll_printer *w, const irv_value *value) {
   irv_ll_write_operation(w, op);
   const bool is_gep = op->code == IRV_OP_GEP;
   size_t marked = 0;
-  if (is_gep && op->indices && w->llvm >= 19)
+  if (is_gep && op->indices && w->llvm >= IRV_SINCE_INRANGE_BOUNDS)
     irv_buffer_printf(w->out, " inrange(%" PRId64 ", %" PRId64 ")", (int64_t)op->indices->items[0],
                       (int64_t)op->indices->items[1]);
   else if (is_gep && op->indices)
@@ -212,7 +213,7 @@ static void write_asm(irv_ll_printer *w, const irv_asm_spec *spec) {
   if (spec->can_unwind) put(w, "unwind ");
   irv_ll_write_string(w, spec->text);
   put(w, ", ");
-  if (w->llvm >= 15 || !spec->constraints) {
+  if (w->llvm >= IRV_SINCE_ASM_LABEL_CONSTRAINTS || !spec->constraints) {
     irv_ll_write_string(w, spec->constraints);
     return;
   }
@@ -256,7 +257,7 @@ void irv_ll_write_value(irv_ll_printer *w, const irv_value *value) {
     return;
   }
   const irv_type *type = value->type;
-  if (type->opaque && w->llvm > IRV_LL_OPAQUE_CONSTANTS_UNTIL && !w->keep_old_constants)
+  if (type->opaque && w->llvm >= IRV_SINCE_NO_OPAQUE_CONSTANTS && !w->keep_old_constants)
     irv_ll_refuse(w, "a constant of an opaque struct type");
   switch (value->kind) {
   case IRV_VALUE_INT:

@@ -37,9 +37,6 @@ enum { IRV_LL_RISCV_VLS_FIRST = 112, IRV_LL_RISCV_VLS_LAST = 123 };
 // Returns the last release that reads `opcode` in a constant expression; 0 if none does.
 unsigned irv_ll_expression_until(irv_opcode opcode);
 
-// The last release that may read `undef`, `poison` or `zeroinitializer` of an opaque struct type.
-enum { IRV_LL_OPAQUE_CONSTANTS_UNTIL = 21 };
-
 // Returns a record's fields in the order in which they are written. The location is the last.
 const irv_record_field *irv_ll_record_fields(irv_record_kind kind);
 

@@ -3,8 +3,5 @@
 
 #include "ir/core/context.h"
 
-// The first release whose opt does so.
-enum { IRV_LL_INFERS_LAYOUT = 18 };
-
 // Returns LLVM 22's layout for a triple, or NULL for a target that irvet does not know.
 const irv_symbol *irv_ll_layout_of_triple(irv_context *context, const irv_symbol *triple);
