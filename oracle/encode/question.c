@@ -118,6 +118,15 @@ static irv_term arguments_are_small(const irv_problem *problem) {
   return all;
 }
 
+// The interpreter follows a value that is wholly undef exactly. For one with only some undef bytes
+// it keeps a mask of unknown bits, which is often too coarse to confirm a counterexample.
+static irv_term undef_is_all_or_none(const irv_problem *problem) {
+  irv_term all = problem->sides->yes;
+  for (size_t i = 1; i < problem->other_undefs.count; i++)
+    all = both(all, irv_bv_eq(problem->other_undefs.items[0], problem->other_undefs.items[i]));
+  return all;
+}
+
 irv_query irv_question_ask(irv_question *question, irv_question_form form) {
   if (form == IRV_ASK_GUESS) return (irv_query){at_best_guess(question)};
   irv_problem *problem = question->problem;
@@ -128,7 +137,8 @@ irv_query irv_question_ask(irv_question *question, irv_question_form form) {
   formula = both(formula,
                  (form == IRV_ASK_FULLY ? irv_axioms_of_layout : irv_axioms_of_comfort)(problem));
   formula = both(formula, irv_axioms_of_objects(problem, NULL, NULL));
-  if (form == IRV_ASK_SMALL) formula = both(formula, arguments_are_small(problem));
+  if (form == IRV_ASK_SMALL)
+    formula = both(formula, both(arguments_are_small(problem), undef_is_all_or_none(problem)));
   irv_map dependent = {0};
   make_witness_depend(question, &dependent);
   if (dependent.count) formula = irv_term_substitute(formula, &dependent);

@@ -6,8 +6,8 @@
 
 typedef enum irv_question_form {
   IRV_ASK_GUESS,       // at the best guess, with few axioms: unsatisfiable is final
-  IRV_ASK_SMALL,       // in a plain input, with small integer arguments: satisfiable is final
-  IRV_ASK_COMFORTABLE, // likewise, with any
+  IRV_ASK_SMALL,       // in a plain input, with small arguments and no partly undef memory
+  IRV_ASK_COMFORTABLE, // in any plain input. For these two, satisfiable is final.
   IRV_ASK_FULLY,
 } irv_question_form;
 

@@ -136,6 +136,8 @@ static void judges_memory(void **state) {
        "%r = load i32, ptr %p, align 4 ret i32 %r"},
       {WRONG, POINTERS, "%x = load i32, ptr %p %r = mul i32 %x, 2 ret i32 %r",
        "%x = load i32, ptr %p %r = add i32 %x, %x ret i32 %r"},
+      {WRONG, "i64 @(ptr %p)", "%x = load i64, ptr %p %r = shl i64 %x, 1 ret i64 %r",
+       "%x = load i64, ptr %p %r = add i64 %x, %x ret i64 %r"},
       {WRONG, BINARY, "ret i32 0",
        "%a = alloca i8 %b = alloca i8 %p = select i1 undef, ptr %a, ptr %b store i8 0, ptr %p ret "
        "i32 0"},
