@@ -84,7 +84,7 @@ static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
   irv_tester *tester = p->task->tester;
   p->why_open = "the solver's counterexample could not be confirmed";
   if (!tester) return OPEN;
-  irv_witness_fill(irv_tester_new_input(tester), problem, model);
+  irv_input_from_model(irv_tester_new_input(tester), problem, model);
   const irv_judgement judgement = irv_tester_judge(tester);
   if (judgement == IRV_JUDGED_WRONG) return REFUTED;
   if (problem->approximate) return OPEN;

@@ -3,7 +3,7 @@
 
 #include "oracle/encode/value.h"
 
-// Runs a function's body from the present symbolic state, on arguments to which its attributes have
-// been applied. Afterwards the present symbolic state is its return, and the side's `raised` its
-// unwinding.
+// Runs a function's body from the side's `now`, on arguments to which its attributes have been
+// applied. Afterwards `now` is the state in which it returns, and `raised` that in which it
+// unwinds.
 irv_syms irv_enc_run_body(irv_side *side, const irv_function *function, const irv_syms *arguments);

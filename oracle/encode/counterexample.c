@@ -244,7 +244,7 @@ static void put_calls(builder *b, irv_side *side) {
   }
 }
 
-void irv_witness_fill(irv_input *input, irv_problem *problem, irv_model *model) {
+void irv_input_from_model(irv_input *input, irv_problem *problem, irv_model *model) {
   builder b = {input, problem, model};
   irv_side *target = &problem->sides[IRV_TARGET_SIDE];
   input->memory_short = value_of(&b, problem->memory_is_short);

@@ -7,4 +7,4 @@
 
 // Fills in `input`, which has only zeroed arguments: the inputs, memory, what unknown callees do,
 // and the target's choices.
-void irv_witness_fill(irv_input *input, irv_problem *problem, irv_model *model);
+void irv_input_from_model(irv_input *input, irv_problem *problem, irv_model *model);

@@ -67,7 +67,7 @@ void irv_enc_check_result(irv_side *side, const irv_attr_list *attrs,
     check_fresh(side, *result.at, first_local);
 }
 
-// Leaves a frame at the present symbolic state, returning `result`, or unwinding if that is NULL.
+// Leaves a frame from the side's `now`, returning `result`, or unwinding if that is NULL.
 static void leave(irv_side *side, size_t first_promise, const irv_syms *result) {
   irv_enc_check_exit(side, first_promise, result);
   for (size_t i = side->frame_locals; may_hold(side->now.reached) && i < side->locals.count; i++) {

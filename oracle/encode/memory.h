@@ -1,5 +1,5 @@
-// Memory, as the store chain of what was done to it. A read walks back through that store chain, so
-// the solver sees only the writes that may matter, and no arrays.
+// Memory, as a chain of the stores and other changes made to it. A read walks back along the chain,
+// so the solver sees only the writes that may matter, and no arrays.
 #pragma once
 
 #include "ir/core/attribute.h"

@@ -248,13 +248,13 @@ void irv_enc_tick(irv_side *side);
 // Notes a promise that is not modelled. The source does without it; the target cannot.
 void irv_enc_unmodelled(irv_side *side, const char *name);
 
-// Makes `condition` undefined behaviour at the present symbolic state.
+// Makes `condition` undefined behaviour at this point of the run.
 void irv_enc_undefined_if(irv_side *side, irv_term condition);
 
 // Ends the present path, without a verdict, where `condition` holds.
 void irv_enc_cut_off_if(irv_side *side, irv_term condition);
 
-// Returns the symbolic state that is one or the other of two that exclude each other.
+// Returns the state after two paths meet. At most one of them is taken.
 irv_sym_state irv_enc_join(irv_side *side, irv_sym_state a, irv_sym_state b);
 
 // Applies the unknown function of this family, variant and widths.

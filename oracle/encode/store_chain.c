@@ -1,5 +1,5 @@
-// Reading bytes, liveness and digests out of the store chain of memory. The walks recurse, to the
-// depth of the store chain, which is limited.
+// Reading bytes, liveness and digests out of a store chain. The walks recurse to the depth of the
+// chain, which is limited.
 #include "ir/support/hash.h"
 #include "oracle/encode/problem.h"
 
@@ -47,8 +47,8 @@ irv_sym_byte irv_enc_pick_byte(irv_term condition, irv_sym_byte then, irv_sym_by
                         irv_bv_ite(condition, then.marks, otherwise.marks)};
 }
 
-// A question about a symbolic state of store chain, and its answer. Without an offset, it asks for
-// liveness.
+// A read of one byte at one link of a store chain, and its result. Without an offset, it asks
+// whether the object is alive.
 typedef struct cached {
   const irv_store_chain *store_chain;
   irv_term object;
@@ -140,7 +140,7 @@ static irv_term read_call(irv_side *side, const irv_sym_call *call, irv_place pl
   return hit;
 }
 
-// Returns when the last change of `store chain` decides the byte, and stores what it is then.
+// Returns when the last change of `store_chain` decides the byte, and stores what it is then.
 static irv_term read_change(irv_side *side, const irv_store_chain *store_chain, irv_place place,
                             uint64_t index, irv_sym_byte *byte) {
   if (store_chain->kind == IRV_STORE_CHAIN_CALL)
@@ -199,7 +199,7 @@ irv_sym_byte irv_enc_read(irv_side *side, const irv_store_chain *store_chain, ir
   return entry.byte;
 }
 
-// Returns when the last change of `store chain` decides whether the object is alive, and stores
+// Returns when the last change of `store_chain` decides whether the object is alive, and stores
 // that.
 static irv_term liveness_change(irv_side *side, const irv_store_chain *store_chain, irv_term object,
                                 irv_term *alive) {

@@ -156,11 +156,11 @@ static bool refine_congruence(irv_abstraction *abstraction, irv_model *model) {
     irv_map_entry *entry =
         irv_map_at(&first, irv_bv_apply(abstraction->key_function, site->result->width,
                                         values.items, values.count));
-    const irv_hard_site *twin = entry->pointer;
-    if (!twin) entry->pointer = site;
-    if (!twin || irv_model_eval(model, twin->result) == irv_model_eval(model, site->result))
+    const irv_hard_site *earlier = entry->pointer;
+    if (!earlier) entry->pointer = site;
+    if (!earlier || irv_model_eval(model, earlier->result) == irv_model_eval(model, site->result))
       continue;
-    IRV_PUSH(abstraction->pending, irv_site_congruence(twin, site));
+    IRV_PUSH(abstraction->pending, irv_site_congruence(earlier, site));
     if (abstraction->rounds > LAZY_ROUNDS) relate_to_all(abstraction, site, &allowance);
   }
   irv_map_free(&first);

@@ -176,10 +176,10 @@ static Z3_ast divide(const translator *t, const irv_z3_node *node, number *n) {
   const uint32_t op = node->head.op;
   const bool is_signed = is_signed_product(op);
   const bool wants_quotient = op == IRV_TERM_UDIV || op == IRV_TERM_SDIV;
-  for (const irv_z3_node *twin = t->s->nodes.items; twin < node; twin++)
-    if (twin->head.op == (wants_quotient ? op + 1 : op - 1) &&
-        !memcmp(twin->words, node->words, 2 * sizeof(uint64_t))) {
-      const number *known = &t->numbers[twin - t->s->nodes.items];
+  for (const irv_z3_node *earlier = t->s->nodes.items; earlier < node; earlier++)
+    if (earlier->head.op == (wants_quotient ? op + 1 : op - 1) &&
+        !memcmp(earlier->words, node->words, 2 * sizeof(uint64_t))) {
+      const number *known = &t->numbers[earlier - t->s->nodes.items];
       return wants_quotient ? known->quotient : known->remainder;
     }
   Z3_ast a = operand(t, node, 0, is_signed);

@@ -1,8 +1,13 @@
-// Pairs that the LangRef settles, and the verdicts that they must never get.
+// Pairs that the LangRef settles: the verdicts that they must never get, and those that they have
+// had, so that an oracle that gets weaker fails too.
 //
 // A file in langref/ holds cases with a blank line between them. A case is a line `ANSWER: TITLE`,
-// then a module that defines @f, in which `<<A|B>>` reads A in the source and B in the target.
-// Every module ends with shared.ll.
+// a line `; testing: VERDICT, solver: VERDICT` that pins the least that each must say, and a module
+// that defines @f, in which `<<A|B>>` reads A in the source and B in the target. Every module ends
+// with shared.ll.
+//
+// `IRVET_UPDATE_PINS=1 build/tests/oracle.langref [FILE]` adds missing pins and raises those that
+// the oracle now beats. It lowers none.
 #include "ir/support/alloc.h"
 #include "ir/support/file.h"
 #include "ir/tests/text.h"
@@ -48,29 +53,89 @@ static const irv_function *side_of(irv_context *context, const char *text, bool 
 }
 
 // Testing and the encoder judge apart, so that neither hides a fault of the other's.
-static size_t count_false_verdicts(irv_oracle *oracle, const char *title, const char *text) {
-  static const unsigned ladders[] = {IRV_RUNG_IDENTITY | IRV_RUNG_TESTING, IRV_RUNGS_SYMBOLIC};
+static const struct {
+  const char *name;
+  unsigned rungs;
+} judges[] = {{"testing", IRV_RUNG_IDENTITY | IRV_RUNG_TESTING}, {"solver", IRV_RUNGS_SYMBOLIC}};
+
+// Work is counted, so no verdict depends on the machine. A pin is made with a part of the work that
+// checks it, which leaves room for other releases of Z3.
+#define CHECKING_SECONDS 0.4
+#define PINNING_SECONDS 0.1
+
+static bool is_updating(void) { return getenv("IRVET_UPDATE_PINS"); }
+
+// Ranks the verdicts that are not false: a higher one tells the user more of the truth.
+static int strength(const char *title, irv_verdict verdict) {
+  const bool is_right = false_verdicts(title) >> IRV_VERDICT_WRONG & 1;
+  switch (verdict) {
+  case IRV_VERDICT_PROVED:
+  case IRV_VERDICT_WRONG: return 3;
+  case IRV_VERDICT_BOUNDED: return is_right ? 2 : 0;
+  case IRV_VERDICT_TESTED: return is_right;
+  case IRV_VERDICT_SUSPECT: return is_right ? -1 : 1;
+  default: return 0;
+  }
+}
+
+// Stores the verdict that the first line of `text` pins for a judge, if it has one.
+static bool read_pin(const char *text, const char *judge, irv_verdict *pin) {
+  const char *at = strstr(text, judge);
+  if (*text != ';' || !at || at > strchr(text, '\n')) return false;
+  at += strlen(judge) + strlen(": ");
+  for (*pin = 0; (int)*pin < IRV_NUM_VERDICTS; ++*pin)
+    if (!strncmp(at, irv_verdict_name(*pin), strlen(irv_verdict_name(*pin)))) return true;
+  return false;
+}
+
+static irv_refine_result judge_within(irv_oracle *oracle, const irv_function *const *pair,
+                                      unsigned rungs, double seconds) {
+  double work = 0;
+  const irv_refine_options options = {IRV_LLVM_NEWEST, rungs, .timeout = seconds, .undef = true,
+                                      .work = &work};
+  return irv_refine(oracle, pair[0], pair[1], &options);
+}
+
+// Judges one case, and appends it to `updated` with the pins that it should have.
+static size_t count_failures(irv_oracle *oracle, const char *title, const char *text,
+                             irv_buffer *updated) {
   irv_context *context = irv_context_create();
-  const irv_function *source = side_of(context, text, false);
-  const irv_function *target = side_of(context, text, true);
+  const irv_function *const pair[] = {side_of(context, text, false), side_of(context, text, true)};
   size_t count = 0;
-  for (size_t i = 0; i < IRV_COUNT_OF(ladders); i++) {
-    const irv_refine_options options = {IRV_LLVM_NEWEST, ladders[i], .timeout = 0.1, .undef = true};
-    irv_refine_result result = irv_refine(oracle, source, target, &options);
-    if (result.internal || false_verdicts(title) >> result.verdict & 1) {
-      print_error("%s: %s by %s: %s\n", title, irv_verdict_name(result.verdict),
-                  irv_rung_name(result.by), result.reason ? result.reason : "no limit");
-      count++;
+  bool has_pins = false;
+  irv_buffer_printf(updated, "%s\n", title);
+  for (size_t i = 0; i < IRV_COUNT_OF(judges); i++) {
+    irv_verdict pin = IRV_VERDICT_UNKNOWN;
+    has_pins = read_pin(text, judges[i].name, &pin);
+    irv_refine_result result = judge_within(oracle, pair, judges[i].rungs, PINNING_SECONDS);
+    if (!has_pins || strength(title, result.verdict) > strength(title, pin)) pin = result.verdict;
+    if (strength(title, result.verdict) < strength(title, pin) && !result.internal &&
+        !(false_verdicts(title) >> result.verdict & 1)) {
+      irv_refine_result_free(&result);
+      result = judge_within(oracle, pair, judges[i].rungs, CHECKING_SECONDS);
     }
+    const char *failure =
+        result.internal || false_verdicts(title) >> result.verdict & 1 ? "a false verdict"
+        : strength(title, result.verdict) < strength(title, pin)       ? "less than its pin"
+        : !has_pins && !is_updating() ? "no pin; run this test with IRVET_UPDATE_PINS=1"
+                                      : NULL;
+    if (failure)
+      print_error("%s: %s says %s (%s): %s\n", title, judges[i].name,
+                  irv_verdict_name(result.verdict), result.reason ? result.reason : "no limit",
+                  failure);
+    count += failure != NULL;
+    irv_buffer_printf(updated, "%s %s: %s", i ? "," : ";", judges[i].name, irv_verdict_name(pin));
     irv_refine_result_free(&result);
   }
+  irv_buffer_printf(updated, "\n%s", has_pins ? strchr(text, '\n') + 1 : text);
   irv_context_destroy(context);
   return count;
 }
 
-static void gives_no_false_verdict(void **state) {
+static void keeps_its_verdicts(void **state) {
   char *cases = read_text(*state);
   irv_oracle *oracle = irv_oracle_create();
+  irv_buffer updated = {0};
   size_t failures = 0;
   for (char *title = cases, *next; title; title = next) {
     next = strstr(title, "\n\n");
@@ -81,18 +146,29 @@ static void gives_no_false_verdict(void **state) {
     char *line_end = strchr(title, '\n');
     assert_non_null(line_end);
     *line_end = '\0';
-    failures += count_false_verdicts(oracle, title, line_end + 1);
+    failures += count_failures(oracle, title, line_end + 1, &updated);
+    if (next) irv_buffer_puts(&updated, "\n\n");
   }
+  if (is_updating() && !failures)
+    assert_true(irv_file_write(*state, updated.data, updated.size, NULL));
+  irv_buffer_free(&updated);
   irv_oracle_destroy(oracle);
   free(cases);
   assert_int_equal(failures, 0);
 }
 
-#define CASES(name) {name, gives_no_false_verdict, .initial_state = (char[]){FOLDER name ".txt"}}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {CASES("values"),  CASES("few_inputs"), CASES("memory"),
-                                     CASES("calls"),   CASES("attributes"), CASES("metadata"),
-                                     CASES("globals"), CASES("allowed"),    CASES("promises")};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+// Each file is a test of its name. An argument picks those that match it.
+int main(int argc, char **argv) {
+  irv_paths files = {0};
+  irv_files_under(FOLDER, ".txt", &files, NULL);
+  IRV_VEC(struct CMUnitTest) tests = {0};
+  for (size_t i = 0; i < files.count; i++)
+    IRV_PUSH(tests, (struct CMUnitTest){strrchr(files.items[i], '/') + 1, keeps_its_verdicts,
+                                        .initial_state = files.items[i]});
+  if (argc > 1) cmocka_set_test_filter(argv[1]);
+  const int failed =
+      !tests.count || _cmocka_run_group_tests("langref", tests.items, tests.count, NULL, NULL);
+  IRV_VEC_FREE(tests);
+  irv_paths_free(&files);
+  return failed;
 }
