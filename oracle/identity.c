@@ -3,7 +3,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/module.h"
 #include "ir/support/vec.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 typedef struct pair {
   const void *source;

@@ -4,8 +4,8 @@
 #include "ir/core/constant_query.h"
 #include "ir/support/alloc.h"
 #include "oracle/identity.h"
-#include "oracle/interface.h"
 #include "oracle/lanes/lanes.h"
+#include "oracle/model/interface.h"
 #include "oracle/symbolic.h"
 
 // How much testing each occasion gets: a campaign, a pair that the solver will see next, and one

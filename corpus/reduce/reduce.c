@@ -5,7 +5,7 @@
 #include "corpus/reduce/edits/surgery.h"
 #include "ir/core/clone.h"
 #include "ir/support/process.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 #include <stdio.h>
 

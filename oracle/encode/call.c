@@ -3,7 +3,7 @@
 
 #include "ir/core/attachment.h"
 #include "oracle/encode/problem.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 enum { MAX_CALL_DEPTH = 40, MAX_RECURSION = 3, CALL_STEPS = 20000 };
 

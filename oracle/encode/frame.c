@@ -1,7 +1,7 @@
 // Entering and leaving a function whose body is followed: what its attributes say and promise.
 #include "oracle/encode/control.h"
 #include "oracle/encode/problem.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 const irv_function *irv_enc_in_source(const irv_side *side, const irv_function *function) {
   const irv_function *source = side->problem->sides[IRV_SOURCE_SIDE].function;

@@ -2,7 +2,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "oracle/encode/problem.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 irv_term irv_enc_object(const irv_side *side, uint32_t number) {
   return irv_bv_uint(side->graph, IRV_OBJECT_BITS, number);

@@ -8,9 +8,9 @@
 #include "oracle/encode/choice.h"
 #include "oracle/encode/promise.h"
 #include "oracle/identity.h"
-#include "oracle/interface.h"
 #include "oracle/interp/word.h"
 #include "oracle/llvm_rules.h"
+#include "oracle/model/interface.h"
 #include "oracle/term/walk.h"
 
 typedef struct irv_problem irv_problem;

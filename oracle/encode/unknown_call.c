@@ -7,7 +7,7 @@
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
 #include "oracle/encode/problem.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 typedef struct caller {
   irv_side *side;

@@ -1,9 +1,9 @@
 // What the attributes in force let an unknown callee do.
 #include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
-#include "oracle/interp/linkage.h"
 #include "oracle/interp/promises.h"
 #include "oracle/interp/unknown.h"
+#include "oracle/model/linkage.h"
 
 #define ARGUMENT_EFFECTS IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_READ_WRITE)
 

@@ -68,18 +68,14 @@ static void encode_bits(irv_machine *machine, const irv_type *type, const irv_wo
   if (total % 8 && !(top->state & IRV_POISON)) top->state |= IRV_UNDEF;
 }
 
-static uint64_t member_offset(const irv_layout *layout, const irv_type *type, size_t index) {
-  return type->kind == IRV_TYPE_STRUCT ? irv_layout_field_offset(layout, type, index)
-                                       : index * irv_layout_alloc_size(layout, type->element);
-}
-
 void irv_encode(irv_machine *machine, const irv_type *type, const irv_word *words, irv_byte *out) {
   const irv_layout *layout = machine->program->layout;
   if (irv_type_is_aggregate(type)) {
     const size_t size = irv_layout_store_size(layout, type);
     for (size_t i = 0; i < size; i++) out[i] = IRV_UNDEF_BYTE;
     for (size_t i = 0; size && i < type->count; i++) {
-      irv_encode(machine, irv_type_member(type, i), words, out + member_offset(layout, type, i));
+      irv_encode(machine, irv_type_member(type, i), words,
+                 out + irv_member_offset(layout, type, i));
       words += irv_words_of(irv_type_member(type, i));
     }
     return;
@@ -191,7 +187,8 @@ void irv_decode(irv_machine *machine, const irv_type *type, irv_byte *bytes, irv
   const irv_layout *layout = machine->program->layout;
   if (irv_type_is_aggregate(type)) {
     for (size_t i = 0, count = irv_words_of(type) ? type->count : 0; i < count; i++) {
-      irv_decode(machine, irv_type_member(type, i), bytes + member_offset(layout, type, i), out);
+      irv_decode(machine, irv_type_member(type, i), bytes + irv_member_offset(layout, type, i),
+                 out);
       out += irv_words_of(irv_type_member(type, i));
     }
     return;

@@ -3,6 +3,7 @@
 #include "ir/core/call.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/unknown.h"
+#include "oracle/model/empty_function.h"
 
 #include <string.h>
 
@@ -117,6 +118,13 @@ static const irv_library_function functions[] = {
     LIKE("log10", "fr", LOG10),
 };
 
+static void do_succeed(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)machine;
+  irv_return_integer(op, words, 0);
+}
+
+static const irv_library_function empty_registration = {"", "", do_succeed};
+
 static const irv_library_function declared_allocator = {"", "", irv_do_declared_allocator,
                                                         .allocates = true};
 
@@ -149,6 +157,7 @@ const irv_library_function *irv_library_function_of(const irv_inst *call,
   if (!callee || !callee->global.value.name) return NULL;
   if (irv_call_has_attr(call, IRV_ATTR_NOBUILTIN) && !irv_call_has_attr(call, IRV_ATTR_BUILTIN))
     return NULL;
+  if (irv_registers_nothing(call)) return &empty_registration;
   const irv_symbol *name = callee->global.value.name;
   for (size_t i = 0; i < IRV_COUNT_OF(functions); i++) {
     const irv_library_function *row = &functions[i];

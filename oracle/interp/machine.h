@@ -62,6 +62,7 @@ typedef struct irv_setting {
   const irv_module *source, *target; // NULL for a whole program, where no callee is unknown
   const irv_program *source_program; // whose calls set the limits of unknown callees
   const irv_chance *chance;
+  const irv_map *initializers; // if not NULL, constants that stand in for variables' own
   bool
       is_target; // where the rules are unsettled, a source gets the laxest and a target the mildest
   bool local_view;

@@ -2,7 +2,8 @@
 
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/constant.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
+#include "oracle/model/startup.h"
 
 enum { FUNCTION_ALIGN = 16, ROOM_IN_UNSIZED = 256 };
 
@@ -209,7 +210,8 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
   const bool zeroed = object->zeroed || (global && !machine->setting.source);
   for (size_t i = 0; i < size; i++) out[i] = zeroed ? (irv_byte){0} : IRV_UNDEF_BYTE;
   if (global && irv_global_target(global))
-    irv_constant_bytes(machine, irv_global_target(global), offset, size, out);
+    irv_constant_bytes(machine, irv_initializer_in(machine->setting.initializers, global), offset,
+                       size, out);
   else if (global)
     irv_stop(machine, IRV_END_UNSUPPORTED, "a variable that the module does not define");
 }

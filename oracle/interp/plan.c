@@ -140,18 +140,8 @@ static void plan_gep(const irv_program *program, irv_pool *pool, irv_op *op) {
   const irv_value *gep = op->value;
   const irv_type *type = op->operation->type;
   op->terms = irv_pool_alloc(pool, gep->num_operands * sizeof *op->terms);
-  for (size_t i = 1; i < gep->num_operands; i++) {
-    const irv_value *index = irv_operand(gep, i);
-    const irv_type *outer = type;
-    if (i > 1) type = irv_gep_step(outer, index);
-    op->terms[i].is_field = i > 1 && outer->kind == IRV_TYPE_STRUCT;
-    op->terms[i].stride =
-        op->terms[i].is_field
-            ? irv_layout_field_offset(program->layout, outer,
-                                      irv_const_low_bits(irv_const_unique_int(index)))
-        : i > 1 && irv_type_is_vector(outer) ? irv_layout_store_size(program->layout, type)
-                                             : irv_layout_alloc_size(program->layout, type);
-  }
+  for (size_t i = 1; i < gep->num_operands; i++)
+    op->terms[i] = irv_gep_term_at(program->layout, gep, i, &type);
 }
 
 static uint32_t first_word(const irv_type *type, const irv_indices *path) {

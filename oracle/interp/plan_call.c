@@ -4,8 +4,8 @@
 #include "ir/core/metadata.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
-#include "oracle/interp/linkage.h"
 #include "oracle/interp/plan.h"
+#include "oracle/model/linkage.h"
 
 #define DOES(name, handler) [IRV_INTRINSIC_##name] = irv_do_##handler
 static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {

@@ -6,7 +6,7 @@
 #include "ir/core/call.h"
 #include "oracle/interp/constant.h"
 #include "oracle/interp/handlers.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 enum {
   MAX_EAGER_OPS = 20000,

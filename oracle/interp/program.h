@@ -8,6 +8,8 @@
 #include "ir/support/vec.h"
 #include "oracle/interp/scalar.h"
 #include "oracle/llvm_rules.h"
+#include "oracle/model/gep.h"
+#include "oracle/model/linkage.h"
 
 typedef struct irv_machine irv_machine;
 typedef struct irv_op irv_op;
@@ -34,12 +36,6 @@ typedef struct irv_edge {
   uint32_t num_moves;
   bool backward;
 } irv_edge;
-
-// What one index of a GEP adds: itself times `stride`, or for a field just `stride`.
-typedef struct irv_gep_term {
-  uint64_t stride;
-  bool is_field;
-} irv_gep_term;
 
 struct irv_op {
   irv_step step;
@@ -127,11 +123,6 @@ irv_code *irv_program_code(irv_program *program, const irv_function *function);
 
 // Translates the functions that the code so far names, and those that they name, up to a limit.
 void irv_program_translate_callees(irv_program *program);
-
-// Says whether a call of `function` runs the body that it has here.
-static inline bool irv_is_followed(const irv_function *function) {
-  return function->first && !irv_global_is_interposable(&function->global);
-}
 
 // Returns the name of what keeps values of `type` from being modelled, or NULL.
 const char *irv_unsupported_type(const irv_layout *layout, const irv_type *type);

@@ -5,7 +5,7 @@
 #include "oracle/interp/call.h"
 #include "oracle/interp/constant.h"
 #include "oracle/interp/describe.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 typedef struct launch {
   const irv_function *function;

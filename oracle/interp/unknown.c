@@ -9,9 +9,9 @@
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/handlers.h"
-#include "oracle/interp/linkage.h"
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
+#include "oracle/model/linkage.h"
 
 enum { MAX_VOLATILES = 1 << 16 };
 

@@ -1,8 +1,8 @@
 // Chooses what unknown callees do, within what the source's attributes let them.
 #include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
-#include "oracle/interp/linkage.h"
 #include "oracle/interp/outside.h"
+#include "oracle/model/linkage.h"
 #include "oracle/testing/chooser.h"
 
 enum { MAX_OTHER_WRITES = 8 };

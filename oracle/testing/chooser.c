@@ -2,8 +2,8 @@
 
 #include "ir/core/constant.h"
 #include "oracle/interp/float_format.h"
-#include "oracle/interp/linkage.h"
 #include "oracle/interp/outside.h"
+#include "oracle/model/linkage.h"
 
 enum { PLAIN_INPUTS = 8, MAX_BLOCKS = 48, ROOM_BEFORE = 512, ROOM_AFTER = 8192 };
 

@@ -1,7 +1,7 @@
 #include "oracle/testing/compare.h"
 
 #include "oracle/interp/handlers.h"
-#include "oracle/interp/readers.h"
+#include "oracle/model/readers.h"
 
 #include <stdio.h>
 

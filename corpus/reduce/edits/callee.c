@@ -2,7 +2,7 @@
 #include "corpus/reduce/edits/surgery.h"
 
 #include "ir/core/call.h"
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 static irv_function *function_at(const irv_module *module, uint32_t index) {
   irv_global *global = module->functions.first;

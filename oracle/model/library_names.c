@@ -1,5 +1,5 @@
 // The names of the runtime libraries' functions that LLVM knows.
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "oracle/interp/linkage.h"
+#include "oracle/model/linkage.h"
 
 #include "ir/core/constant.h"
 #include "ir/core/layout.h"
-#include "oracle/interp/readers.h"
+#include "oracle/model/readers.h"
 
 static const irv_global *first_of_kind(const irv_module *module, irv_value_kind kind) {
   switch (kind) {

@@ -1,4 +1,5 @@
-#include "oracle/interface.h"
+// Changes to a function that no run of it shows.
+#include "oracle/model/interface.h"
 
 #include "ir/analysis/loops.h"
 #include "ir/core/call.h"
@@ -10,6 +11,17 @@
 
 #define PROGRESS "llvm.loop.mustprogress"
 
+bool irv_same_shape(const irv_type *a, const irv_type *b) {
+  if (a == b) return true;
+  if (!a || !b || a->kind != b->kind || a->count != b->count || a->packed != b->packed ||
+      a->variadic != b->variadic || a->num_members != b->num_members ||
+      (!irv_type_is_aggregate(a) && a->kind != IRV_TYPE_FUNCTION))
+    return false;
+  for (uint32_t i = 0; i < a->num_members; i++)
+    if (!irv_same_shape(a->members[i], b->members[i])) return false;
+  return irv_same_shape(a->element, b->element);
+}
+
 bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
   static const irv_attr_kind kinds[] = {
       IRV_ATTR_ZEROEXT,    IRV_ATTR_SIGNEXT,    IRV_ATTR_INREG,       IRV_ATTR_BYVAL,
@@ -17,12 +29,12 @@ bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
       IRV_ATTR_SWIFTASYNC, IRV_ATTR_SWIFTERROR, IRV_ATTR_ELEMENTTYPE, IRV_ATTR_ALIGNSTACK};
   for (size_t i = 0; a != b && i < IRV_COUNT_OF(kinds); i++) {
     const irv_attr *x = irv_attr_find(a, kinds[i]), *y = irv_attr_find(b, kinds[i]);
-    if (x && y ? !irv_attr_equal(x, y) : x != y) return false;
+    if (x && y ? x->number != y->number || !irv_same_shape(x->type, y->type) : x != y) return false;
   }
   return true;
 }
 
-static bool passes_values_alike(const irv_function *source, const irv_function *target) {
+bool irv_passes_values_alike(const irv_function *source, const irv_function *target) {
   const irv_attr_list *a = source->global.props.attrs, *b = target->global.props.attrs;
   bool same = irv_same_abi(irv_attrs_of_result(a), irv_attrs_of_result(b));
   for (uint32_t i = 0; same && a != b && i < source->num_arguments; i++)
@@ -68,7 +80,7 @@ static bool gains_loop_property(const irv_function *source, const irv_function *
 }
 
 const char *irv_callee_change(const irv_function *source, const irv_function *target) {
-  if (!passes_values_alike(source, target)) return "a changed way of passing a value";
+  if (!irv_passes_values_alike(source, target)) return "a changed way of passing a value";
   const irv_value *a = irv_operand(irv_function_value(source), IRV_FUNCTION_PERSONALITY);
   const irv_value *b = irv_operand(irv_function_value(target), IRV_FUNCTION_PERSONALITY);
   if (a && b && !irv_same_constant(a, b)) return "a changed personality";

@@ -1,11 +1,12 @@
-#include "oracle/interp/readers.h"
+#include "oracle/model/readers.h"
 
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
 #include "ir/core/layout.h"
 #include "ir/support/map.h"
 #include "ir/support/vec.h"
-#include "oracle/interp/program.h"
+#include "oracle/model/gep.h"
+#include "oracle/model/linkage.h"
 
 // A pointer into the variable.
 typedef struct address {
@@ -15,18 +16,9 @@ typedef struct address {
 } address;
 
 static address after_gep(const irv_layout *layout, const irv_value *gep, address base) {
-  address result = {gep, base.has_offset, base.offset};
-  const irv_type *type = irv_operation_of(gep)->type;
-  for (size_t i = 1; i < gep->num_operands; i++) {
-    const irv_type *outer = type;
-    int64_t index;
-    if (!irv_const_to_int(irv_operand(gep, i), &index)) return (address){gep};
-    if (i > 1) type = irv_gep_step(outer, irv_operand(gep, i));
-    result.offset += i > 1 && outer->kind == IRV_TYPE_STRUCT
-                         ? irv_layout_field_offset(layout, outer, (size_t)index)
-                         : (uint64_t)index * irv_layout_alloc_size(layout, type);
-  }
-  return result;
+  uint64_t offset;
+  if (!irv_gep_constant_offset(layout, gep, &offset)) return (address){gep};
+  return (address){gep, base.has_offset, base.offset + offset};
 }
 
 // Returns the parameter that receives `use`, an operand of `call`, or NULL if it is not at hand.

@@ -21,6 +21,11 @@ const irv_global *irv_global_counterpart(const irv_global *global, const irv_mod
 irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
                                    const irv_module *target, bool local_view);
 
+// Says whether a call of `function` runs the body that it has here.
+static inline bool irv_is_followed(const irv_function *function) {
+  return function->first && !irv_global_is_interposable(&function->global);
+}
+
 // Says whether the program will have this very definition.
 bool irv_is_final(const irv_global *global);
 
