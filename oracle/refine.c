@@ -56,7 +56,10 @@ void irv_refine_result_free(irv_refine_result *result) {
   free(result->reason);
   free(result->counterexample);
   free(result->cause);
-  result->reason = result->counterexample = result->cause = NULL;
+  free(result->coverage.unreached);
+  irv_counterexample_free(result->input);
+  result->reason = result->counterexample = result->cause = result->coverage.unreached = NULL;
+  result->input = NULL;
 }
 
 irv_oracle *irv_oracle_create(void) {
@@ -153,47 +156,56 @@ static void test(climb *c, effort how, bool solver_follows) {
 }
 
 static irv_refine_result explained(const climb *c, irv_refine_result result) {
-  irv_buffer text = {0};
-  irv_tester_explain(c->oracle->tester, &text);
-  result.counterexample = irv_buffer_take(&text);
-  if (result.verdict != IRV_VERDICT_WRONG) return result;
-  result.reason = irv_strdup(irv_tester_reason(c->oracle->tester));
-  result.cause = irv_tester_cause(c->oracle->tester);
+  irv_tester_report(c->oracle->tester, &result);
   return result;
 }
 
-static irv_refine_result reason_symbolically(climb *c, bool with_solver,
-                                             const irv_word *arguments) {
+static irv_refine_result reason_symbolically(climb *c, bool with_solver, const irv_word *arguments,
+                                             double seconds) {
   if (with_solver && !c->loaded) load(c, 0);
-  const irv_symbolic_task task = {
-      c->source,
-      c->target,
-      c->options,
-      .solver = with_solver ? c->oracle->solver : NULL,
-      .tester = c->runnable ? c->oracle->tester : NULL,
-      .seconds = arguments ? IRV_MIN(SUSPECT_SECONDS, c->options->timeout) : c->options->timeout,
-      .proved_without_undef = c->exhaustive && !arguments,
-      .known_defined = c->agreed || arguments,
-      .arguments = arguments};
+  const irv_symbolic_task task = {c->source,
+                                  c->target,
+                                  c->options,
+                                  .solver = with_solver ? c->oracle->solver : NULL,
+                                  .tester = c->runnable ? c->oracle->tester : NULL,
+                                  .seconds = IRV_MIN(seconds, c->options->timeout),
+                                  .proved_without_undef = c->exhaustive && !arguments,
+                                  .known_defined = c->agreed || arguments,
+                                  .arguments = arguments};
   const irv_refine_result result = irv_symbolic_judge(&task);
   return result.verdict == IRV_VERDICT_WRONG || result.internal ? explained(c, result) : result;
 }
 
-// Asks the solver whether any choice of the source's explains the input that testing suspects.
-static bool settle_suspect(climb *c, irv_refine_result *result) {
-  const irv_input *input = c->suspect ? irv_tester_suspect(c->oracle->tester) : NULL;
-  if (!input) return false;
+// Asks the solver whether any choice of the source's explains an input that testing suspects.
+static bool settle(climb *c, const irv_input *input, double seconds, irv_refine_result *result) {
   size_t count = 0;
   for (uint32_t i = 0; i < c->source->num_arguments; i++)
     count += irv_words_of(c->source->arguments[i].value.type);
   irv_word *arguments = IRV_NEW_ARRAY(irv_word, count + 1);
   if (count) memcpy(arguments, input->arguments, count * sizeof *arguments);
-  irv_refine_result settled = reason_symbolically(c, true, arguments);
+  irv_refine_result settled = reason_symbolically(c, true, arguments, seconds);
   free(arguments);
   const bool is_news = settled.verdict == IRV_VERDICT_WRONG || settled.internal;
   irv_refine_result_free(is_news ? result : &settled);
   if (is_news) *result = settled;
   return is_news;
+}
+
+static bool settle_suspect(climb *c, irv_refine_result *result) {
+  const irv_input *input = c->suspect ? irv_tester_suspect(c->oracle->tester) : NULL;
+  return input && settle(c, input, SUSPECT_SECONDS, result);
+}
+
+// Tries the caller's input. One that only the solver could confirm goes to the solver again.
+static bool replay(climb *c, irv_refine_result *result) {
+  if (!c->options->replay || !load(c, 0)) return false;
+  irv_tester *tester = c->oracle->tester;
+  const irv_judgement judgement = irv_tester_replay(tester, c->options->replay);
+  if (judgement == IRV_JUDGED_SUSPECT)
+    return settle(c, irv_tester_input(tester), c->options->timeout, result);
+  if (judgement != IRV_JUDGED_WRONG) return false;
+  *result = explained(c, (irv_refine_result){IRV_VERDICT_WRONG, IRV_RUNG_TESTING});
+  return true;
 }
 
 // Replaces a result that is no verdict with whatever testing has shown.
@@ -223,11 +235,12 @@ static irv_refine_result climb_ladder(climb *c) {
   const irv_refine_options *options = c->options;
   const bool tests = options->rungs & IRV_RUNG_TESTING, solves = options->rungs & IRV_RUNG_SOLVER;
   irv_refine_result result = {IRV_VERDICT_UNKNOWN};
+  if (replay(c, &result)) return result;
   if (tests) test(c, !options->thorough ? quick : solves ? first : last, solves);
   if (c->wrong || (c->exhaustive && (!options->undef || c->exhaustive_with_undef)))
     return by_testing(c, result);
   if (options->rungs & IRV_RUNGS_SYMBOLIC) {
-    result = reason_symbolically(c, solves, NULL);
+    result = reason_symbolically(c, solves, NULL, options->timeout);
     if (result.verdict == IRV_VERDICT_PROVED || result.verdict == IRV_VERDICT_WRONG ||
         result.internal)
       return result;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "ir/core/function.h"
+#include "oracle/counterexample.h"
+#include "oracle/difference.h"
 #include "oracle/verdict.h"
 
 typedef struct irv_oracle irv_oracle;
@@ -22,10 +24,24 @@ typedef struct irv_refine_options {
   // If set, the result depends on no clock: `timeout` limits the solver's counted work (see
   // irv_query), and the work done is added here.
   double *work;
+  // CPU seconds that testing may spend in search of inputs that reach what has changed. 0 is the
+  // default: a few seconds if `thorough`, and otherwise about as long as the first runs took.
+  double test_time;
+  // If set, this input is tried before all else, whatever the rungs. It stays the caller's.
+  const irv_counterexample *replay;
+  bool seek_worst; // after a counterexample, look briefly for a worse one; `thorough` implies it
 } irv_refine_options;
 
 // Returns what `tv` starts from: the newest release, every rung, undef arguments, 10 seconds.
 irv_refine_options irv_refine_defaults(void);
+
+// How much of a change testing has seen.
+typedef struct irv_coverage {
+  uint32_t changed_blocks; // of the target: those that the source has none like
+  uint32_t reached;        // of those, by a run that was judged
+  uint64_t runs_discarded; // the source was undefined, or the run was inconclusive
+  char *unreached;         // the labels of the rest, as "%if.then %7"; NULL if there are none
+} irv_coverage;
 
 typedef struct irv_refine_result {
   irv_verdict verdict;
@@ -34,13 +50,20 @@ typedef struct irv_refine_result {
   bool internal; // the interpreter and the encoder disagree: irvet's own fault, told in `reason`
   uint64_t runs; // defined runs on which testing saw the two agree
   // One line, or NULL. wrong: what differs, in a fixed phrase fit for grouping. bounded: the
-  // limit. unsupported: the construct. tested, unknown: why there is no more.
+  // limit. unsupported: the construct. tested, unknown: why there is no more. suspect: what
+  // differs, and what keeps that from being confirmed.
   char *reason;
-  char *counterexample; // wrong or internal: lines with the inputs, then each side's values
-  char *cause;          // wrong: as irv_tester_cause() gives it, or NULL
+  // wrong, internal and most suspects: lines with the inputs, then each side's values
+  char *counterexample;
+  char *cause;               // wrong: the phrase of a cause that groups (see irv_cause), or NULL
+  irv_counterexample *input; // beside `counterexample`: the same as a value
+  irv_difference_kind difference; // wrong, and a suspect on which the runs differ
+  irv_cause cause_kind;           // wrong
+  irv_wrong_severity severity;    // wrong
+  irv_coverage coverage;          // tested, bounded
 } irv_refine_result;
 
-// Releases a result's text.
+// Releases what a result holds, and sets those fields to NULL.
 void irv_refine_result_free(irv_refine_result *result);
 
 // Returns an oracle, which is cheap until it first needs Z3 and keeps no reference to any IR

@@ -3,7 +3,9 @@
 #include <string.h>
 
 irv_word *irv_input_words(irv_input *input, size_t count) {
-  return irv_pool_alloc(&input->pool, (count + 1) * sizeof(irv_word));
+  irv_word *words = irv_pool_alloc(&input->pool, (count + 2) * sizeof(irv_word));
+  words->bits = count;
+  return words + 1;
 }
 
 irv_word *irv_input_add_arguments(irv_input *input, const irv_function *function) {
@@ -36,7 +38,7 @@ uint64_t irv_input_find_room(const irv_input *input, uint64_t from, uint64_t siz
   return address;
 }
 
-static uint32_t add_page(irv_input *input, irv_block_id block, uint64_t offset) {
+uint32_t irv_input_add_page(irv_input *input, irv_block_id block, uint64_t offset) {
   IRV_PUSH(input->pages, (irv_input_page){block, offset, NULL});
   return (uint32_t)input->pages.count - 1;
 }
@@ -46,7 +48,7 @@ uint32_t irv_input_page_at(irv_input *input, irv_block_id block, uint64_t offset
   for (size_t i = input->pages.count; i-- > 0;)
     if (input->pages.items[i].block == block && input->pages.items[i].offset == offset)
       return (uint32_t)i;
-  return add_page(input, block, offset);
+  return irv_input_add_page(input, block, offset);
 }
 
 irv_byte *irv_input_page_bytes(irv_input *input, uint32_t page) {
@@ -65,18 +67,69 @@ void irv_input_set_byte(irv_input *input, irv_block_id block, uint64_t offset, i
 
 irv_call_outcome *irv_input_add_outcome(irv_input *input) {
   irv_call_outcome *outcome = irv_pool_alloc(&input->pool, sizeof *outcome);
+  outcome->index = (uint32_t)input->outcomes.count;
   IRV_PUSH(input->outcomes, outcome);
   return outcome;
 }
 
-void irv_input_add_write(irv_input *input, irv_call_outcome *outcome, irv_word to,
-                         const irv_byte *bytes, size_t size) {
+void irv_input_add_write_of(irv_input *input, irv_call_outcome *outcome, irv_word to, uint32_t page,
+                            size_t size) {
   assert(size <= IRV_INPUT_PAGE_SIZE);
   irv_write **link = &outcome->writes;
   while (*link) link = &(*link)->next;
   *link = irv_pool_alloc(&input->pool, sizeof **link);
-  **link = (irv_write){to, (uint32_t)size, add_page(input, IRV_NO_BLOCK, 0), NULL};
-  if (bytes) memcpy(irv_input_page_bytes(input, (*link)->page), bytes, size * sizeof *bytes);
+  **link = (irv_write){to, (uint32_t)size, page, NULL};
+}
+
+void irv_input_add_write(irv_input *input, irv_call_outcome *outcome, irv_word to,
+                         const irv_byte *bytes, size_t size) {
+  const uint32_t page = irv_input_add_page(input, IRV_NO_BLOCK, 0);
+  irv_input_add_write_of(input, outcome, to, page, size);
+  if (bytes) memcpy(irv_input_page_bytes(input, page), bytes, size * sizeof *bytes);
+}
+
+static irv_word *copy_words(irv_input *to, const irv_word *words) {
+  if (!words) return NULL;
+  const size_t count = irv_input_num_words(words);
+  return memcpy(irv_input_words(to, count), words, count * sizeof *words);
+}
+
+static void copy_outcomes(irv_input *to, const irv_input *from) {
+  for (size_t i = 0; i < from->outcomes.count; i++) {
+    const irv_call_outcome *old = from->outcomes.items[i];
+    irv_call_outcome *copy = irv_input_add_outcome(to);
+    *copy = *old;
+    copy->result = copy_words(to, old->result);
+    for (irv_write **link = &copy->writes; *link; link = &(*link)->next)
+      *link = irv_pool_copy(&to->pool, *link, sizeof **link);
+  }
+  for (size_t i = 0; from->outcomes_by_key.count && i < from->outcomes_by_key.capacity; i++) {
+    const irv_map_entry *entry = &from->outcomes_by_key.entries[i];
+    const irv_call_outcome *old = entry->key ? entry->pointer : NULL;
+    if (old) irv_map_put(&to->outcomes_by_key, entry->key, to->outcomes.items[old->index]);
+  }
+}
+
+void irv_input_copy(irv_input *to, const irv_input *from) {
+  irv_input_clear(to);
+  to->arguments = copy_words(to, from->arguments);
+  for (size_t i = 0; i < from->blocks.count; i++) IRV_PUSH(to->blocks, from->blocks.items[i]);
+  for (size_t i = 0; i < from->pages.count; i++) {
+    irv_input_page page = from->pages.items[i];
+    if (page.bytes)
+      page.bytes = irv_pool_copy(&to->pool, page.bytes, IRV_INPUT_PAGE_SIZE * sizeof *page.bytes);
+    IRV_PUSH(to->pages, page);
+  }
+  copy_outcomes(to, from);
+  for (size_t i = 0; i < from->fixed_choices.count; i++) {
+    irv_fixed_choice fixed = from->fixed_choices.items[i];
+    fixed.value = copy_words(to, fixed.value);
+    IRV_PUSH(to->fixed_choices, fixed);
+  }
+  to->extra_arguments = from->extra_arguments;
+  to->rounding = from->rounding;
+  to->memory_short = from->memory_short;
+  to->rng = from->rng;
 }
 
 void irv_input_clear(irv_input *input) {

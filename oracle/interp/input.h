@@ -1,6 +1,7 @@
-// An input is one input to a function and its rewritten counterpart: the arguments, the memory, and
-// what unknown callees do. It need not be complete. Whatever a run asks for and the input does not
-// say is drawn at random and written into it, so that every later run finds the same.
+// An input is all that a function and its rewritten counterpart are given: the arguments, the
+// memory, and what unknown callees do. It need not be complete. Whatever a run asks for and the
+// input does not say is drawn at random and written into it, so that every later run finds the
+// same.
 //
 // Memory is a set of disjoint blocks, and a pointer is an address and a block. Blocks that a
 // function makes (alloca, malloc), and globals that only its module can name, are each side's own:
@@ -78,6 +79,7 @@ typedef struct irv_call_outcome {
   uint64_t captures; // or keeps
   bool frees;
   // The rest is the interpreter's.
+  uint32_t index; // among the input's outcomes
   const irv_type *type;
   uint64_t keys[3]; // hashes of the callee; of its arguments too; and of the memory too
 } irv_call_outcome;
@@ -122,6 +124,9 @@ typedef struct irv_input {
 // Returns zeroed words that live as long as the input's contents.
 irv_word *irv_input_words(irv_input *input, size_t count);
 
+// Returns how many words irv_input_words() was asked for when it gave these.
+static inline size_t irv_input_num_words(const irv_word *words) { return words[-1].bits; }
+
 // Gives the input zeroed arguments for `function`, and returns them.
 irv_word *irv_input_add_arguments(irv_input *input, const irv_function *function);
 
@@ -132,6 +137,9 @@ irv_block_id irv_input_add_block(irv_input *input, irv_input_block block);
 // `residue` modulo `modulus`, a power of two.
 uint64_t irv_input_find_room(const irv_input *input, uint64_t from, uint64_t size, uint64_t modulus,
                              uint64_t residue);
+
+// Adds a page that has nothing chosen, and returns its number.
+uint32_t irv_input_add_page(irv_input *input, irv_block_id block, uint64_t offset);
 
 // Returns the number of the page that holds a block's byte at `offset`, adding it if need be.
 uint32_t irv_input_page_at(irv_input *input, irv_block_id block, uint64_t offset);
@@ -150,7 +158,14 @@ irv_call_outcome *irv_input_add_outcome(irv_input *input);
 void irv_input_add_write(irv_input *input, irv_call_outcome *outcome, irv_word to,
                          const irv_byte *bytes, size_t size);
 
-// Empties the input for another input.
+// Likewise, with the bytes of a page that the input has.
+void irv_input_add_write_of(irv_input *input, irv_call_outcome *outcome, irv_word to, uint32_t page,
+                            size_t size);
+
+// Makes `to` a copy of `from`, which shares nothing with it.
+void irv_input_copy(irv_input *to, const irv_input *from);
+
+// Empties the input, and keeps its storage for the next.
 void irv_input_clear(irv_input *input);
 
 // Releases the storage and leaves the input empty.

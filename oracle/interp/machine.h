@@ -106,6 +106,7 @@ typedef struct irv_run_state {
   const irv_op *op; // the one executing, or at which the run ended; NULL on entry
   const irv_op *next;
   bool by_poison;         // poison led to UB
+  bool by_undef;          // undef did
   uint32_t blamed_origin; // of that poison, or 0
   const irv_word *result;
   uint64_t steps;

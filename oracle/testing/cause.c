@@ -1,6 +1,7 @@
-// Names the rules that a pass can overlook in many shapes of code, so that all are seen as one bug.
+// Finds the cause of a difference, and how much it matters.
 #include "ir/core/call.h"
 #include "oracle/interp/float_format.h"
+#include "oracle/interp/handlers.h"
 #include "oracle/testing/state.h"
 
 static bool is_poison(const irv_trace_entry *entry) {
@@ -44,18 +45,16 @@ static bool has_new_poisoned_arithmetic(const irv_tester *tester) {
 }
 
 // Arithmetic that stands for a loop or a variable joins values that the source kept apart.
-static const char *cause_of_inherited_poison(const irv_tester *tester) {
+static irv_cause cause_of_inherited_poison(const irv_tester *tester) {
   const irv_machine *source = &tester->source.machine;
   const bool has_variable = has_executed(source, IRV_OP_ALLOCA);
   if (has_new_poisoned_arithmetic(tester)) {
-    if (has_variable) return "poison spreads in the arithmetic that replaces a variable";
-    if (tester->source.program.features & IRV_HAS_LOOPS)
-      return "poison spreads in the arithmetic that replaces a loop's";
+    if (has_variable) return IRV_CAUSE_POISON_IN_PROMOTED_VARIABLE;
+    if (tester->source.program.features & IRV_HAS_LOOPS) return IRV_CAUSE_POISON_IN_CLOSED_FORM;
   }
   const bool has_stored = has_variable || has_executed(source, IRV_OP_STORE);
-  return has_stored && tester->comparer.difference.excess.over_undef
-             ? "poison stays where undef was stored"
-             : NULL;
+  return has_stored && tester->comparer.difference.excess.over_undef ? IRV_CAUSE_POISON_OVER_UNDEF
+                                                                     : IRV_CAUSE_NONE;
 }
 
 static bool makes_poison_alike(const irv_machine *source, const irv_origin *origin) {
@@ -64,26 +63,38 @@ static bool makes_poison_alike(const irv_machine *source, const irv_origin *orig
   return false;
 }
 
-static char *cause_of_poison(const irv_tester *tester) {
-  const irv_excess excess = tester->comparer.difference.excess;
-  const irv_origin *origin =
-      excess.origin ? &tester->target.machine.origins.items[excess.origin - 1] : NULL;
-  // One with no value is an argument's attribute.
-  if (!origin || !origin->value) {
-    const char *cause = cause_of_inherited_poison(tester);
-    return cause ? irv_strdup(cause) : NULL;
+static const irv_origin *origin_of_excess(const irv_tester *tester) {
+  const uint32_t origin = tester->comparer.difference.excess.origin;
+  return origin ? &tester->target.machine.origins.items[origin - 1] : NULL;
+}
+
+static size_t count_copies(const irv_machine *machine) {
+  size_t count = 0;
+  for (size_t i = 0; i < machine->trace.count; i++) {
+    irv_handler *const callee = machine->trace.items[i].op->callee;
+    count += callee == irv_do_memcpy || callee == irv_do_memmove;
   }
+  return count;
+}
+
+static irv_cause cause_of_poison(const irv_tester *tester) {
+  const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
+  const irv_origin *origin = origin_of_excess(tester);
+  // One with no value is an argument's attribute.
+  if (!origin || !origin->value) return cause_of_inherited_poison(tester);
   const irv_operation *operation = irv_operation_of(origin->value);
-  if (operation && origin->spreads)
-    return irv_format("poison spreads in a %s",
-                      operation->code == IRV_OP_BITCAST ? "bitcast" : "load");
+  if (operation && origin->spreads) {
+    if (operation->code == IRV_OP_BITCAST) return IRV_CAUSE_POISON_IN_BITCAST;
+    return count_copies(source) > count_copies(target) ? IRV_CAUSE_MEMCPY_AS_INTEGER
+                                                       : IRV_CAUSE_POISON_IN_LOAD;
+  }
   // Each of an opcode's flags is handled in many places, and what a call or a load
   // promises in few.
   if (operation && (operation->code == IRV_OP_CALL || operation->code == IRV_OP_LOAD) &&
-      tester->target.machine.run.end != IRV_END_UB && as_it_was(tester, origin->value) &&
-      makes_poison_alike(&tester->source.machine, origin))
-    return irv_format("the source's poison reaches further, where %s", origin->why);
-  return NULL;
+      target->run.end != IRV_END_UB && as_it_was(tester, origin->value) &&
+      makes_poison_alike(source, origin))
+    return IRV_CAUSE_POISON_REACHES_FURTHER;
+  return IRV_CAUSE_NONE;
 }
 
 static bool takes_extremum(const irv_machine *machine) {
@@ -102,41 +113,132 @@ static bool computes_floats(const irv_machine *machine) {
   return false;
 }
 
-// Looks at the first number in which the two results differ.
-static const char *cause_in_result(const irv_tester *tester) {
+static irv_cause cause_in_floats(const irv_tester *tester, const irv_float_format *format,
+                                 uint64_t ours, uint64_t theirs) {
   const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
-  const irv_type *type = irv_function_type(tester->source.function)->element;
-  if (source->run.end != IRV_END_RETURNED || target->run.end != IRV_END_RETURNED) return NULL;
-  for (uint32_t i = 0; i < irv_words_of(type); i++) {
-    const irv_word *ours = &source->run.result[i], *theirs = &target->run.result[i];
-    if (ours->state || theirs->state || ours->bits == theirs->bits) continue;
-    const irv_float_format *format = irv_float_format_of(irv_scalar_at(type, i));
-    if (format && (ours->bits | theirs->bits) == format->sign && takes_extremum(source))
-      return "minnum or maxnum does not order zeros";
-    if (format && irv_float_is_nan(format, ours->bits) && irv_float_is_nan(format, theirs->bits) &&
-        has_executed(source, IRV_OP_SHUFFLEVECTOR) && has_executed(target, IRV_OP_SHUFFLEVECTOR) &&
-        computes_floats(source))
-      return "lanes that were copies of one NaN each choose their own bits";
-    const bool is_quieted = format && irv_float_is_nan(format, ours->bits) &&
-                            theirs->bits == (ours->bits | format->quiet);
-    return is_quieted && !computes_floats(source) ? "a signalling NaN is made quiet as it is moved"
-                                                  : NULL;
-  }
-  return NULL;
+  if ((ours | theirs) == format->sign && takes_extremum(source)) return IRV_CAUSE_MINNUM_ZEROS;
+  if (!irv_float_is_nan(format, ours) || !irv_float_is_nan(format, theirs)) return IRV_CAUSE_NONE;
+  if (has_executed(source, IRV_OP_SHUFFLEVECTOR) && has_executed(target, IRV_OP_SHUFFLEVECTOR) &&
+      computes_floats(source))
+    return IRV_CAUSE_NAN_LANES;
+  if (theirs == (ours | format->quiet) && !computes_floats(source)) return IRV_CAUSE_NAN_QUIETED;
+  return (ours ^ theirs) == format->sign ? IRV_CAUSE_NAN_SIGN : IRV_CAUSE_NAN_PAYLOAD;
 }
 
-char *irv_tester_cause(const irv_tester *tester) {
+// Looks at the first number in which the two results differ.
+static irv_cause cause_in_result(const irv_tester *tester) {
+  const irv_run_state *source = &tester->source.machine.run, *target = &tester->target.machine.run;
+  const irv_type *type = irv_function_type(tester->source.function)->element;
+  if (source->end != IRV_END_RETURNED || target->end != IRV_END_RETURNED) return IRV_CAUSE_NONE;
+  for (uint32_t i = 0; i < irv_words_of(type); i++) {
+    const irv_word *ours = &source->result[i], *theirs = &target->result[i];
+    if (ours->state || theirs->state || ours->bits == theirs->bits) continue;
+    const irv_float_format *format = irv_float_format_of(irv_scalar_at(type, i));
+    return format ? cause_in_floats(tester, format, ours->bits, theirs->bits) : IRV_CAUSE_NONE;
+  }
+  return IRV_CAUSE_NONE;
+}
+
+// Returns the cause, if the two runs show one.
+static irv_cause cause_in_runs(const irv_tester *tester) {
   const irv_run_state *target = &tester->target.machine.run;
-  char *cause = tester->comparer.difference.excess.exists ? cause_of_poison(tester) : NULL;
-  if (cause) return cause;
+  const bool has_excess = tester->comparer.difference.excess.exists;
+  const irv_cause cause = has_excess ? cause_of_poison(tester) : IRV_CAUSE_NONE;
   // Undefined behaviour comes of a promise that the pass added, whichever value breaks it.
-  if (target->end == IRV_END_UB && tester->comparer.difference.excess.exists) return NULL;
-  if (target->signalled) return irv_strdup("minnum or maxnum meets a signalling NaN");
+  if (cause || (target->end == IRV_END_UB && has_excess)) return cause;
+  if (target->signalled) return IRV_CAUSE_MINNUM_SIGNALLING;
   // Where the pass put the flag on another operation, the fault is that rewrite's own.
   const irv_inst *kept =
       target->flipped_zero ? as_it_was(tester, target->flipped_zero->value) : NULL;
-  if (kept && kept->op.flags & IRV_FLAG_NSZ)
-    return irv_strdup("the sign of a zero is relied on, despite nsz");
-  const char *in_result = cause_in_result(tester);
-  return in_result ? irv_strdup(in_result) : NULL;
+  return kept && kept->op.flags & IRV_FLAG_NSZ ? IRV_CAUSE_NSZ_ZERO : cause_in_result(tester);
+}
+
+// Counts the inttoptrs of a run that give an address which an earlier ptrtoint gave.
+static size_t count_round_trips(const irv_machine *machine) {
+  const irv_trace_entry *trace = machine->trace.items;
+  size_t count = 0;
+  for (size_t i = 0; i < machine->trace.count; i++) {
+    if (trace[i].op->operation->code != IRV_OP_INTTOPTR) continue;
+    size_t k = 0;
+    while (k < i && (trace[k].op->operation->code != IRV_OP_PTRTOINT ||
+                     trace[k].result->bits != trace[i].result->bits))
+      k++;
+    count += k < i;
+  }
+  return count;
+}
+
+// Says whether the target is let down by the provenance of a pointer that the source made anew.
+static bool has_lost_round_trip(const irv_tester *tester) {
+  const irv_machine *target = &tester->target.machine;
+  const irv_difference *difference = &tester->comparer.difference;
+  const irv_origin *origin = origin_of_excess(tester);
+  const irv_operation *maker = origin && origin->value ? irv_operation_of(origin->value) : NULL;
+  const bool is_in_access = target->run.end == IRV_END_UB && !target->run.by_poison &&
+                            target->run.op &&
+                            irv_opcodes[target->run.op->operation->code].form != IRV_FORM_BINARY &&
+                            !irv_inst_is_terminator(irv_as_inst(target->run.op->value));
+  return (is_in_access || (maker && maker->code == IRV_OP_GEP)) &&
+         difference->kind != IRV_DIFFERENCE_VALUE &&
+         count_round_trips(&tester->source.machine) > count_round_trips(target);
+}
+
+static bool is_undef(const irv_value *value) {
+  for (size_t i = 0; value->kind == IRV_VALUE_AGGREGATE && i < value->num_operands; i++)
+    if (is_undef(irv_operand(value, i))) return true;
+  return value->kind == IRV_VALUE_UNDEF;
+}
+
+static bool computes_with_undef(const irv_machine *machine) {
+  for (size_t i = 0; i < machine->trace.count; i++) {
+    const irv_trace_entry *entry = &machine->trace.items[i];
+    if (irv_words_have(entry->result, entry->op->num_words, IRV_UNDEF)) return true;
+    for (size_t k = 0; k < entry->op->value->num_operands; k++)
+      if (is_undef(irv_operand(entry->op->value, k))) return true;
+  }
+  return false;
+}
+
+// Undef that the target alone brings in, as by dropping a store, is a fault like any other.
+static bool needs_undef(irv_tester *tester) {
+  const irv_difference *difference = &tester->comparer.difference;
+  const irv_run_state *target = &tester->target.machine.run;
+  const bool shows_as_undef =
+      difference->on_undef || (target->end == IRV_END_UB && target->by_undef);
+  return irv_input_has_state(tester, IRV_UNDEF) || difference->excess.over_undef ||
+         (shows_as_undef && computes_with_undef(&tester->source.machine));
+}
+
+static char *phrase_for_grouping(const irv_tester *tester, irv_cause cause) {
+  if (!irv_cause_groups(cause)) return NULL;
+  if (cause != IRV_CAUSE_POISON_REACHES_FURTHER) return irv_strdup(irv_cause_phrase(cause));
+  return irv_format("%s, where %s", irv_cause_phrase(cause), origin_of_excess(tester)->why);
+}
+
+char *irv_tester_cause(const irv_tester *tester) {
+  return phrase_for_grouping(tester, cause_in_runs(tester));
+}
+
+static bool rests_on_nan(irv_cause cause) {
+  return cause == IRV_CAUSE_MINNUM_SIGNALLING || cause == IRV_CAUSE_NAN_LANES ||
+         cause == IRV_CAUSE_NAN_QUIETED || cause == IRV_CAUSE_NAN_PAYLOAD ||
+         cause == IRV_CAUSE_NAN_SIGN;
+}
+
+void irv_classify_difference(irv_tester *tester, irv_refine_result *result) {
+  const irv_difference_kind kind = tester->comparer.difference.kind;
+  const bool by_undef = needs_undef(tester), by_payload = irv_input_has_nan_payload(tester);
+  irv_cause cause = cause_in_runs(tester);
+  if (!cause && by_undef) cause = IRV_CAUSE_UNDEF_ALONE;
+  if (!cause && by_payload) cause = IRV_CAUSE_NAN_PAYLOAD;
+  if (!cause && has_lost_round_trip(tester)) cause = IRV_CAUSE_INTTOPTR_OF_PTRTOINT;
+  result->cause_kind = cause;
+  result->cause = phrase_for_grouping(tester, cause);
+  if (by_undef || by_payload || rests_on_nan(cause))
+    result->severity = IRV_WRONG_PEDANTIC;
+  else if (kind == IRV_DIFFERENCE_POISON || tester->comparer.difference.on_undef ||
+           kind == IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR || irv_input_has_state(tester, IRV_POISON))
+    result->severity = IRV_WRONG_POISON;
+  else
+    result->severity = IRV_WRONG_MISCOMPILE;
 }

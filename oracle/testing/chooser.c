@@ -260,3 +260,13 @@ void irv_chooser_clear(irv_chooser *chooser, const irv_function *function, irv_r
   chooser->last_integer = 0;
   chooser->last_real_type = NULL;
 }
+
+void irv_chooser_resume(irv_chooser *chooser, irv_style style) {
+  const irv_input *input = chooser->input;
+  chooser->style = style;
+  chooser->pointers.count = 0;
+  for (size_t i = 0; i < irv_input_num_words(input->arguments); i++) {
+    const irv_word *word = &input->arguments[i];
+    if (!word->state && word->block - 1 < input->blocks.count) IRV_PUSH(chooser->pointers, *word);
+  }
+}

@@ -35,6 +35,9 @@ void irv_chooser_start(irv_chooser *chooser);
 // Empties the input, and gives it zeroed arguments and a plain style.
 void irv_chooser_clear(irv_chooser *chooser, const irv_function *function, irv_rng rng);
 
+// Goes on with an input that has been restored, in `style`.
+void irv_chooser_resume(irv_chooser *chooser, irv_style style);
+
 // Fills a cleared input's arguments. The first few inputs are the plainest.
 void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t input);
 
@@ -42,7 +45,7 @@ void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, ui
 void irv_choose_value(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
                       irv_word *out);
 
-// These two are `side effects` and `result` of irv_chance, with the chooser as `self`.
+// These two are `side_effects` and `result` of irv_chance, with the chooser as `self`.
 void irv_choose_side_effects(void *self, irv_machine *machine, const irv_call_record *call,
                              irv_call_outcome *outcome);
 void irv_choose_outcome(void *self, irv_machine *machine, const irv_call_record *call,

@@ -5,11 +5,15 @@
 
 #include <stdio.h>
 
-IRV_PRINTF(3, 4)
-static bool differ(irv_comparer *comparer, irv_match match, const char *format, ...) {
+IRV_PRINTF(4, 5)
+static bool differ(irv_comparer *comparer, irv_match match, irv_difference_kind kind,
+                   const char *format, ...) {
   irv_difference *difference = &comparer->difference;
   if (match <= difference->match) return false;
   difference->match = match;
+  difference->kind = kind;
+  difference->mismatch = IRV_MISMATCH_NONE;
+  difference->on_undef = false;
   difference->where = (irv_pairing){0};
   difference->excess = (irv_excess){0};
   if (match < IRV_MATCH_OPEN && !comparer->source->policy.checked) return false;
@@ -28,6 +32,10 @@ static void keep_place(irv_comparer *comparer) {
   difference->where = matcher->where;
   difference->offset = matcher->offset;
   difference->excess = matcher->excess;
+  difference->mismatch = matcher->mismatch;
+  difference->on_undef = matcher->on_undef;
+  if (matcher->mismatch == IRV_MISMATCH_POISON) difference->kind = IRV_DIFFERENCE_POISON;
+  if (matcher->mismatch == IRV_MISMATCH_UNDEF) difference->kind = IRV_DIFFERENCE_UNDEF;
 }
 
 static const char *name_of(const irv_call_record *call) {
@@ -80,7 +88,7 @@ static const irv_call_record *next_event(const irv_machine *machine, size_t *ind
 
 // An event that cannot read what it wrote may be merged with another, and one that may not write at
 // all may be dropped.
-static void doubt_order(irv_comparer *comparer) {
+static void excuse_order(irv_comparer *comparer) {
   size_t index = 0;
   for (const irv_call_record *call; (call = next_event(comparer->source, &index));)
     if (call->outcome && hidden_access(call) != IRV_ACCESS_READ_WRITE)
@@ -91,28 +99,29 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
   irv_machine *source = comparer->source, *target = comparer->target;
   for (size_t i = 0, j = 0; comparer->difference.match != IRV_MATCH_NONE;) {
     const irv_call_record *a = next_event(source, &i), *b = next_event(target, &j);
-    if (a && !b) doubt_order(comparer);
+    if (a && !b) excuse_order(comparer);
     if (!b && (!a || target_is_cut_short)) return;
     if (!a || !b || !same_callee(a, b)) {
       if (a && b)
-        differ(comparer, IRV_MATCH_NONE, "the target calls @%s where the source calls @%s",
-               name_of(b), name_of(a));
+        differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
+               "the target calls @%s where the source calls @%s", name_of(b), name_of(a));
       else if (a)
-        differ(comparer, IRV_MATCH_NONE, "the target does not call @%s", name_of(a));
+        differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL, "the target does not call @%s",
+               name_of(a));
       else
-        differ(comparer, IRV_MATCH_NONE, "the target calls @%s, and the source does not",
-               name_of(b));
-      doubt_order(comparer);
+        differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
+               "the target calls @%s, and the source does not", name_of(b));
+      excuse_order(comparer);
       return;
     }
     const irv_match match = match_calls(comparer, source, a, target, b);
     const bool in_memory = comparer->matcher.where.objects[0];
-    if (differ(comparer, match,
+    if (differ(comparer, match, in_memory ? IRV_DIFFERENCE_MEMORY : IRV_DIFFERENCE_CALL,
                in_memory ? "the target has %s in memory when it calls @%s"
                          : "the target passes %s to @%s",
                comparer->matcher.what, name_of(a)))
       keep_place(comparer);
-    if (match == IRV_MATCH_NONE) doubt_order(comparer);
+    if (match == IRV_MATCH_NONE) excuse_order(comparer);
     if (match != IRV_MATCH_NONE && a->outcome != b->outcome && b->outcome)
       comparer->difference.inconclusive = "a call that is answered in two ways";
   }
@@ -139,7 +148,7 @@ static void compare_functions(irv_comparer *comparer) {
       best = IRV_MIN(best, match);
       if (!excess.exists) excess = comparer->matcher.excess;
     }
-    if (differ(comparer, best,
+    if (differ(comparer, best, excess.exists ? IRV_DIFFERENCE_POISON : IRV_DIFFERENCE_CALL,
                "the target calls @%s with arguments or memory that the source does not",
                name_of(b)))
       comparer->difference.excess = excess;
@@ -157,22 +166,24 @@ static void compare_volatiles(irv_comparer *comparer) {
   // A volatile copy may be split into any number of accesses.
   const bool by_presence = has_bulk(source);
   if (by_presence ? !target->volatiles.count : source->volatiles.count != target->volatiles.count) {
-    differ(comparer, IRV_MATCH_NONE, "the target makes %zu volatile accesses, and the source %zu",
-           target->volatiles.count, source->volatiles.count);
+    differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
+           "the target makes %zu volatile accesses, and the source %zu", target->volatiles.count,
+           source->volatiles.count);
     return;
   }
   for (size_t i = 0; !by_presence && i < source->volatiles.count; i++) {
     irv_volatile_record a = source->volatiles.items[i], b = target->volatiles.items[i];
     if (a.kind != b.kind || a.size != b.size || (a.shared && a.address != b.address)) {
-      differ(comparer, IRV_MATCH_NONE, "the target's volatile access number %zu is another", i + 1);
+      differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
+             "the target's volatile access number %zu is another", i + 1);
       return;
     }
     irv_matcher *matcher = &comparer->matcher;
     irv_matcher_start(matcher, (irv_side){source, {0}}, (irv_side){target, {0}});
     if (a.kind == IRV_VOLATILE_STORE)
       irv_match_bytes(matcher, a.bytes, b.bytes, IRV_MIN(a.size, IRV_MAX_VOLATILE_BYTES), false);
-    if (differ(comparer, matcher->match, "the target stores %s in volatile access number %zu",
-               matcher->what, i + 1))
+    if (differ(comparer, matcher->match, IRV_DIFFERENCE_VOLATILE,
+               "the target stores %s in volatile access number %zu", matcher->what, i + 1))
       keep_place(comparer);
   }
 }
@@ -194,14 +205,17 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
   if (end == IRV_END_RETURNED)
     irv_match_values(matcher, result_type, source->run.result, target->run.result,
                      IRV_REACH_READS | IRV_REACH_KEEPS);
-  if (differ(comparer, matcher->match, "the target returns %s", matcher->what))
+  if (differ(comparer, matcher->match, IRV_DIFFERENCE_VALUE, "the target returns %s",
+             matcher->what))
     keep_place(comparer);
   if (!source->objects.count && !target->objects.count) return;
   irv_match_reach_shared(matcher, true);
   for (size_t i = 0; i < comparer->escaped.count; i++)
     irv_match_reach(matcher, comparer->escaped.items[i]);
   irv_match_memory(matcher, true);
-  if (!differ(comparer, matcher->match, "the target leaves %s in memory", matcher->what)) return;
+  if (!differ(comparer, matcher->match, IRV_DIFFERENCE_MEMORY, "the target leaves %s in memory",
+              matcher->what))
+    return;
   keep_place(comparer);
   if (is_out_of_sight(comparer))
     comparer->difference.inconclusive = "a part of a private variable that the target never reads";
@@ -223,19 +237,22 @@ static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end
     // Where a callee cuts the source short, the order of such calls would come to matter.
     if (ours == IRV_END_RETURNED) compare_functions(comparer);
   }
-  if (theirs == IRV_END_UB &&
-      differ(comparer, IRV_MATCH_NONE, "the target has undefined behaviour: %s", target->run.why))
+  if (theirs == IRV_END_UB && differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR,
+                                     "the target has undefined behaviour: %s", target->run.why))
     comparer->difference.excess =
         (irv_excess){target->run.by_poison, .origin = target->run.blamed_origin};
   if (theirs != IRV_END_UB && ours != theirs)
-    differ(comparer, IRV_MATCH_NONE, "the target %s, and the source %s", ending(theirs),
-           ending(ours));
+    differ(comparer, IRV_MATCH_NONE,
+           ours == IRV_END_NEVER     ? IRV_DIFFERENCE_SOURCE_NEVER_RETURNS
+           : theirs == IRV_END_NEVER ? IRV_DIFFERENCE_TARGET_NEVER_RETURNS
+                                     : IRV_DIFFERENCE_UNWINDING,
+           "the target %s, and the source %s", ending(theirs), ending(ours));
   if (comparer->difference.match == IRV_MATCH_NONE) return;
   compare_volatiles(comparer);
   if (source->output.size != target->output.size ||
       (source->output.size &&
        memcmp(source->output.data, target->output.data, source->output.size) != 0))
-    differ(comparer, IRV_MATCH_NONE, "the target prints something else");
+    differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_OUTPUT, "the target prints something else");
   if (ours != IRV_END_NEVER) compare_final_state(comparer, result_type, ours);
 }
 
@@ -266,6 +283,8 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   comparer->target = target;
   comparer->escaped.count = 0;
   comparer->difference.match = IRV_MATCH_EXACT;
+  comparer->difference.kind = IRV_DIFFERENCE_NONE;
+  comparer->difference.excess = (irv_excess){0};
   comparer->difference.inconclusive = NULL;
   comparer->difference.reason[0] = '\0';
   comparer->difference.where = (irv_pairing){0};

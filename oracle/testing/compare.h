@@ -2,12 +2,16 @@
 // ending, result and final memory.
 #pragma once
 
+#include "oracle/difference.h"
 #include "oracle/interp/unknown.h"
 #include "oracle/testing/match.h"
 
 // The first of the worst differences.
 typedef struct irv_difference {
   irv_match match;
+  irv_difference_kind kind;
+  irv_mismatch mismatch; // if it is in a value or in memory
+  bool on_undef;
   char reason[160];
   irv_excess excess;        // if the target has poison there, or is undefined by it
   const char *inconclusive; // why it may not be called wrong

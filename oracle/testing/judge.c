@@ -156,12 +156,17 @@ static bool may_break_promise(irv_tester *tester) {
          irv_alias_facts_are_approximate(&tester->source.machine);
 }
 
-static void blame(irv_tester *tester, irv_policy policy) {
-  tester->culprit_script.count = 0;
-  for (size_t i = 0; i < policy.script_size; i++)
-    IRV_PUSH(tester->culprit_script, policy.script[i]);
-  tester->culprit = following(&tester->culprit_script);
-  tester->culprit.seed = policy.seed;
+static void set_choices(irv_target_choices *choices, const uint32_t *script, size_t size,
+                        uint64_t seed) {
+  choices->script.count = 0;
+  for (size_t i = 0; i < size; i++) IRV_PUSH(choices->script, script[i]);
+  choices->seed = seed;
+}
+
+static irv_policy policy_of(const irv_target_choices *choices) {
+  irv_policy policy = following(&choices->script);
+  policy.seed = choices->seed;
+  return policy;
 }
 
 // Judges the target's last run. The source's last is its usual one, and is left so.
@@ -193,7 +198,8 @@ static irv_judgement judge_run(irv_tester *tester) {
                      !target->run.inexact && !target->run.inconclusive;
   if (judgement == IRV_JUDGED_WRONG || judgement == IRV_JUDGED_SUSPECT) {
     memcpy(tester->reason, reason, sizeof reason);
-    blame(tester, target->policy);
+    set_choices(&tester->culprit, target->policy.script, target->policy.script_size,
+                target->policy.seed);
   }
   if (source->serial != serial && judgement != IRV_JUDGED_WRONG)
     run(tester, &tester->source, (irv_policy){0});
@@ -219,6 +225,11 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
   const uint32_t limit =
       tester->exhaustive || tester->replaying ? MANY_TARGET_RUNS : FEW_TARGET_RUNS;
   irv_judgement worst = IRV_JUDGED_INCONCLUSIVE;
+  if (tester->first_choices.script.count || tester->first_choices.seed) {
+    run_target(tester, policy_of(&tester->first_choices));
+    worst = judge_run(tester);
+    if (worst == IRV_JUDGED_WRONG || worst == IRV_JUDGED_SUSPECT) return worst;
+  }
   irv_policy policy = {0};
   bool in_order = true;
   for (uint32_t runs = 1;; runs++) {
@@ -247,11 +258,34 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
 }
 
 void irv_rerun_culprit(irv_tester *tester, bool record_choices) {
-  irv_policy policy = tester->culprit;
+  irv_policy policy = policy_of(&tester->culprit);
   policy.checked = true;
   policy.records_choices = record_choices;
   tester->steps = 0;
   run(tester, &tester->source, (irv_policy){.checked = true});
   run_target(tester, policy);
   compare(tester);
+}
+
+void irv_save_input(const irv_tester *tester, irv_saved_input *saved) {
+  const irv_target_choices *culprit = &tester->culprit;
+  irv_input_copy(&saved->input, &tester->input);
+  set_choices(&saved->culprit, culprit->script.items, culprit->script.count, culprit->seed);
+  saved->style = tester->chooser.style;
+  saved->fuel = tester->source.machine.fuel;
+  saved->replaying = tester->replaying;
+}
+
+void irv_restore_input(irv_tester *tester, const irv_saved_input *saved) {
+  const irv_target_choices *culprit = &saved->culprit;
+  irv_input_copy(&tester->input, &saved->input);
+  set_choices(&tester->culprit, culprit->script.items, culprit->script.count, culprit->seed);
+  irv_chooser_resume(&tester->chooser, saved->style);
+  tester->source.machine.fuel = saved->fuel;
+  tester->replaying = saved->replaying;
+}
+
+void irv_saved_input_free(irv_saved_input *saved) {
+  irv_input_free(&saved->input);
+  IRV_VEC_FREE(saved->culprit.script);
 }

@@ -13,16 +13,22 @@ void irv_matcher_start(irv_matcher *matcher, irv_side source, irv_side target) {
   matcher->sides[SOURCE] = source;
   matcher->sides[TARGET] = target;
   matcher->match = IRV_MATCH_EXACT;
+  matcher->mismatch = IRV_MISMATCH_NONE;
   matcher->what = NULL;
   matcher->excess = (irv_excess){0};
   matcher->where = (irv_pairing){0};
   matcher->reached.count = matcher->compared = 0;
 }
 
-static void found(irv_matcher *matcher, irv_match match, const char *what) {
+static void found(irv_matcher *matcher, irv_match match, irv_mismatch mismatch) {
+  static const char *const phrases[] = {NULL,           "another value", "another pointer",
+                                        "poison",       "undef",         "a value that may differ",
+                                        "a dead object"};
   if (match <= matcher->match) return;
   matcher->match = match;
-  matcher->what = what;
+  matcher->mismatch = mismatch;
+  matcher->on_undef = false;
+  matcher->what = phrases[mismatch];
   matcher->excess = (irv_excess){0};
   matcher->where = (irv_pairing){0};
 }
@@ -38,22 +44,24 @@ static void match_bits(irv_matcher *matcher, const irv_word *s, const irv_word *
   const irv_match failure = s->state & IRV_MAYBE_POISON ? IRV_MATCH_OPEN : IRV_MATCH_NONE;
   if (t->state & IRV_POISON) {
     if (failure <= matcher->match) return;
-    found(matcher, failure, "poison");
+    found(matcher, failure, IRV_MISMATCH_POISON);
     matcher->excess = (irv_excess){true, s->state == IRV_UNDEF, t->origin};
     return;
   }
   const bool approximate =
       t->state & IRV_UNKNOWN_BITS && matcher->sides[TARGET].machine->run.inexact;
+  const irv_match before = matcher->match;
   const uint64_t differing = s->bits ^ t->bits;
   const uint64_t possible = t->state == IRV_UNDEF ? differing | t->unknown : differing;
   if (irv_varies(t) && t->unknown && !approximate && !(s->state & IRV_UNDEF))
-    found(matcher, failure, "undef");
+    found(matcher, failure, IRV_MISMATCH_UNDEF);
   else if (possible & ~s->unknown & ~(approximate ? t->unknown : 0))
-    found(matcher, failure, "another value");
+    found(matcher, failure, IRV_MISMATCH_VALUE);
   else if (s->state & IRV_UNKNOWN_BITS ? differing : differing & ~s->unknown)
-    found(matcher, IRV_MATCH_OPEN, "another value");
+    found(matcher, IRV_MATCH_OPEN, IRV_MISMATCH_VALUE);
   else if (t->state & IRV_UNKNOWN_BITS || (s->state & IRV_UNKNOWN_BITS && t->state))
-    found(matcher, IRV_MATCH_LIKELY, "a value that may differ");
+    found(matcher, IRV_MATCH_LIKELY, IRV_MISMATCH_UNCERTAIN);
+  if (matcher->match != before) matcher->on_undef = (s->state | t->state) & IRV_UNDEF;
 }
 
 void irv_match_reach(irv_matcher *matcher, irv_pairing pairing) {
@@ -76,19 +84,19 @@ static bool is_replaceable(const irv_object *object) {
 static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const irv_word *s,
                               const irv_word *t, unsigned reach) {
   const irv_object *ours = pairing.objects[SOURCE], *theirs = pairing.objects[TARGET];
-  found(matcher, IRV_MATCH_LIKELY, "another pointer");
+  found(matcher, IRV_MATCH_LIKELY, IRV_MISMATCH_POINTER);
   if (state_of(&matcher->sides[SOURCE], ours).dead) return;
   if (!theirs) {
     if (!t->block)
       found(matcher, irv_object_holds(ours, s, 0) ? IRV_MATCH_NONE : IRV_MATCH_OPEN,
-            "another pointer");
+            IRV_MISMATCH_POINTER);
     return;
   }
   pairing.shift = (t->bits - theirs->address) - (s->bits - ours->address);
   const bool merged = irv_is_constant_object(ours) && irv_is_constant_object(theirs);
   if ((reach & IRV_REACH_KEEPS && !is_replaceable(theirs) && !merged) ||
       (pairing.shift && ours->size == theirs->size && !theirs->shared && !merged))
-    found(matcher, IRV_MATCH_NONE, "another pointer");
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   else if (reach & IRV_REACH_READS)
     irv_match_reach(matcher, pairing);
 }
@@ -116,7 +124,7 @@ static void match_pointers(irv_matcher *matcher, const irv_word *s, const irv_wo
   }
   match_bits(matcher, s, t);
   if (ours && theirs && !same)
-    found(matcher, s->state ? IRV_MATCH_OPEN : IRV_MATCH_NONE, "another pointer");
+    found(matcher, s->state ? IRV_MATCH_OPEN : IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   if (!same || !(reach & IRV_REACH_READS)) return;
   // What a noalias argument holds, a callee may read only through that argument.
   const irv_object_state state = state_of(&matcher->sides[SOURCE], ours);
@@ -135,7 +143,7 @@ void irv_match_values(irv_matcher *matcher, const irv_type *type, const irv_word
       match_bits(matcher, source + at, target + at);
     if (format && (source[at].state & (IRV_IS_NAN | IRV_MAYBE_POISON)) == IRV_IS_NAN &&
         !target[at].state && !irv_float_is_nan(format, target[at].bits))
-      found(matcher, IRV_MATCH_NONE, "another value");
+      found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_VALUE);
   }
 }
 
@@ -166,7 +174,7 @@ static void match_byte(irv_matcher *matcher, irv_byte s, irv_byte t) {
   const irv_object *ours = s.piece ? irv_base_at(matcher->sides[SOURCE].machine, s.block) : NULL;
   if (ours && is_replaceable(ours) && !(t.state & IRV_POISON)) {
     // Part of an address that is each side's own choice.
-    found(matcher, IRV_MATCH_LIKELY, "another pointer");
+    found(matcher, IRV_MATCH_LIKELY, IRV_MISMATCH_POINTER);
     return;
   }
   const uint8_t poison = s.state & IRV_POISON ? s.unknown : 0;
@@ -268,7 +276,7 @@ static void match_object(irv_matcher *matcher, irv_pairing pairing, bool follow)
   const irv_object_state t = state_of(&matcher->sides[TARGET], theirs);
   if (s.dead) return;
   if (t.dead && matcher->match != IRV_MATCH_NONE) {
-    found(matcher, IRV_MATCH_NONE, "a dead object");
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_DEAD);
     matcher->where = pairing;
     matcher->offset = UINT64_MAX;
     return;

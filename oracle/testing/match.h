@@ -31,10 +31,23 @@ typedef struct irv_excess {
   uint32_t origin; // in the target's run, or 0 if it is an input's
 } irv_excess;
 
+// What the target has where it first differs.
+typedef enum irv_mismatch {
+  IRV_MISMATCH_NONE,
+  IRV_MISMATCH_VALUE,
+  IRV_MISMATCH_POINTER,
+  IRV_MISMATCH_POISON,
+  IRV_MISMATCH_UNDEF,
+  IRV_MISMATCH_UNCERTAIN,
+  IRV_MISMATCH_DEAD,
+} irv_mismatch;
+
 typedef struct irv_matcher {
   irv_side sides[2]; // the source, then the target
   irv_match match;   // the worst so far
-  const char *what;  // what the target has where they first differ, as "poison"
+  irv_mismatch mismatch;
+  bool on_undef;    // a value that differs is not the same at each use
+  const char *what; // the same in words, as "another value"
   irv_excess excess;
   irv_pairing where; // if that is in memory, the objects
   uint64_t offset;

@@ -7,6 +7,21 @@
 
 typedef IRV_VEC(uint32_t) irv_script;
 
+// How one run of the target makes its choices, as in irv_policy.
+typedef struct irv_target_choices {
+  irv_script script;
+  uint64_t seed;
+} irv_target_choices;
+
+// An input that was judged, with all that is needed to judge or explain it again.
+typedef struct irv_saved_input {
+  irv_input input;
+  irv_style style;
+  irv_target_choices culprit;
+  uint64_t fuel;
+  bool replaying;
+} irv_saved_input;
+
 typedef struct irv_tested_side {
   const irv_function *function;
   irv_program program;
@@ -22,15 +37,16 @@ struct irv_tester {
   irv_comparer comparer;
   const char *unsupported;
   char reason[sizeof((irv_difference *)0)->reason];
-  uint64_t steps;     // of all runs since the pair was loaded
-  bool replaying;     // the input is a caller's, and may name sites
-  bool exhaustive;    // every run of the target is wanted
-  bool certain;       // all of them have been shown to refine the source
-  bool has_choices;   // the target had some, in the last input
-  bool exhausted;     // the source ran out of fuel, in the last input
-  uint32_t effort;    // how many runs the source may take to match one of the target's
-  irv_policy culprit; // of the target's run that was last found wrong or suspect
-  irv_script culprit_script;
+  uint64_t steps;   // of all runs since the pair was loaded
+  bool replaying;   // the input is a caller's, and may name sites
+  bool exhaustive;  // every run of the target is wanted
+  bool certain;     // all of them have been shown to refine the source
+  bool has_choices; // the target had some, in the last input
+  bool exhausted;   // the source ran out of fuel, in the last input
+  uint32_t effort;  // how many runs the source may take to match one of the target's
+  irv_target_choices first_choices; // of the target's first run on an input
+  irv_target_choices culprit;       // of the target's run that was last found wrong or suspect
+  irv_saved_input before_edit;
   bool has_suspect;
   uint32_t suspect_input;
   uint64_t suspect_fuel;
@@ -39,6 +55,30 @@ struct irv_tester {
 // Judges the pair in the tester's input, giving the source `fuel`.
 irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel);
 
-// Runs the source as usual and the target as its culprit run did, both with care, and compares
+// Makes a checked replay of the source's usual run and of the target's culprit run, and compares
 // them.
 void irv_rerun_culprit(irv_tester *tester, bool record_choices);
+
+// Copy the input that was last judged out of the tester, and back into it.
+void irv_save_input(const irv_tester *tester, irv_saved_input *saved);
+void irv_restore_input(irv_tester *tester, const irv_saved_input *saved);
+
+// Releases the storage.
+void irv_saved_input_free(irv_saved_input *saved);
+
+// Judges an input that was wrong and has been edited. If it is no longer, restores `before_edit`
+// and returns false.
+bool irv_keep_if_wrong(irv_tester *tester);
+
+// Takes out of a wrong input the undef, poison and NaN payloads that it can do without.
+void irv_simplify_input(irv_tester *tester);
+
+// Say whether the input has any poison or undef, or a NaN argument or result that is not the usual.
+bool irv_input_has_state(irv_tester *tester, irv_state state);
+bool irv_input_has_nan_payload(irv_tester *tester);
+
+// After irv_rerun_culprit(): stores the cause and the severity of the difference.
+void irv_classify_difference(irv_tester *tester, irv_refine_result *result);
+
+// After irv_rerun_culprit(): returns the input as a value.
+irv_counterexample *irv_capture_counterexample(const irv_tester *tester);

@@ -25,7 +25,9 @@ void irv_tester_destroy(irv_tester *tester) {
   irv_input_free(&tester->input);
   irv_comparer_free(&tester->comparer);
   IRV_VEC_FREE(tester->chooser.pointers);
-  IRV_VEC_FREE(tester->culprit_script);
+  IRV_VEC_FREE(tester->first_choices.script);
+  IRV_VEC_FREE(tester->culprit.script);
+  irv_saved_input_free(&tester->before_edit);
   free(tester);
 }
 
@@ -177,9 +179,14 @@ static bool fit_blocks(irv_tester *tester) {
   return cut;
 }
 
+static void clear_input(irv_tester *tester, irv_rng rng) {
+  irv_chooser_clear(&tester->chooser, tester->source.function, rng);
+  tester->first_choices.script.count = tester->first_choices.seed = 0;
+}
+
 static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel) {
   const irv_function *function = tester->source.function;
-  irv_chooser_clear(&tester->chooser, function, irv_rng_for(tester->options.seed, input));
+  clear_input(tester, irv_rng_for(tester->options.seed, input));
   if (tester->exhaustive)
     number_arguments(tester, input);
   else
@@ -250,9 +257,11 @@ irv_test_result irv_tester_run(irv_tester *tester) {
 }
 
 irv_input *irv_tester_new_input(irv_tester *tester) {
-  irv_chooser_clear(&tester->chooser, tester->source.function, (irv_rng){tester->options.seed});
+  clear_input(tester, (irv_rng){tester->options.seed});
   return &tester->input;
 }
+
+const irv_input *irv_tester_input(const irv_tester *tester) { return &tester->input; }
 
 irv_judgement irv_tester_judge(irv_tester *tester) {
   const bool exhaustive = tester->exhaustive;
@@ -280,4 +289,17 @@ irv_input *irv_tester_suspect(irv_tester *tester) {
     return NULL;
   irv_rerun_culprit(tester, true);
   return &tester->input;
+}
+
+void irv_tester_report(irv_tester *tester, irv_refine_result *result) {
+  const bool is_wrong = result->verdict == IRV_VERDICT_WRONG;
+  if (is_wrong) irv_simplify_input(tester);
+  irv_buffer text = {0};
+  irv_tester_explain(tester, &text);
+  result->counterexample = irv_buffer_take(&text);
+  result->input = irv_capture_counterexample(tester);
+  if (!is_wrong) return;
+  result->difference = tester->comparer.difference.kind;
+  result->reason = irv_strdup(tester->comparer.difference.reason);
+  irv_classify_difference(tester, result);
 }

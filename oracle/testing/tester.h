@@ -4,6 +4,7 @@
 
 #include "ir/support/buffer.h"
 #include "oracle/interp/input.h"
+#include "oracle/refine.h"
 
 typedef struct irv_tester irv_tester;
 
@@ -64,10 +65,16 @@ irv_test_result irv_tester_run(irv_tester *tester);
 // Returns an empty input with zeroed arguments, to be filled in and judged. It is the tester's.
 irv_input *irv_tester_new_input(irv_tester *tester);
 
-// Judges the pair in that input. The target follows the input's fixed choices, and tries several
+// Returns the input that was last made or judged.
+const irv_input *irv_tester_input(const irv_tester *tester);
+
+// Judges the pair on that input. The target follows the input's fixed choices, and tries several
 // ways where it has none. For a model from the solver, which has ruled out the source's other
 // choices, IRV_JUDGED_SUSPECT is a confirmation too.
 irv_judgement irv_tester_judge(irv_tester *tester);
+
+// Judges the pair on a stored input, as irv_tester_judge() does.
+irv_judgement irv_tester_replay(irv_tester *tester, const irv_counterexample *counterexample);
 
 // Returns the input of the first suspect of irv_tester_run(), with the target's choices fixed, or
 // NULL. It becomes the input that irv_tester_judge() judges.
@@ -83,3 +90,8 @@ void irv_tester_explain(irv_tester *tester, irv_buffer *out);
 // After that: if the counterexample turns on a rule that passes overlook in many shapes of code,
 // returns a fixed phrase for it on the heap, as "poison spreads in a load". Otherwise NULL.
 char *irv_tester_cause(const irv_tester *tester);
+
+// After a judgement: stores the counterexample, as text and as a value, in a result that has none.
+// If its verdict is `wrong`, this first simplifies the input, and also stores the reason, the kind
+// of difference, the cause and the severity.
+void irv_tester_report(irv_tester *tester, irv_refine_result *result);

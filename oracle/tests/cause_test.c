@@ -89,7 +89,60 @@ IRV_TEST(a_cause_names_the_rule_that_was_overlooked) {
   irv_oracle_destroy(oracle);
 }
 
+IRV_TEST(a_difference_has_a_kind_a_cause_and_a_severity) {
+  static const struct {
+    const char *signature, *source, *target, *kind, *cause, *severity;
+  } rows[] = {
+      {"i8 @(i8 %x, i8 %y)", "ret i8 %x", "%r = or i8 %x, 1 ret i8 %r", "value", "none",
+       "miscompile"},
+      {"i8 @(i8 %x)", "%r = add i8 %x, 1 ret i8 %r", "%r = add nsw i8 %x, 1 ret i8 %r", "poison",
+       "none", "poison"},
+      {"i8 @(i8 %x)", "ret i8 0", "%r = udiv i8 0, %x ret i8 %r", "undefined-behaviour", "none",
+       "poison"},
+      {"void @(ptr %p)", "store i8 1, ptr %p ret void", "store i8 2, ptr %p ret void", "memory",
+       "none", "miscompile"},
+      {"void @(ptr %p)", "call void %p() ret void", "ret void", "call", "none", "miscompile"},
+      {"void @()", "br label %l l: br label %l", "ret void", "source-never-returns", "none",
+       "miscompile"},
+      {"i8 @()", "%s = alloca i8 store i8 1, ptr %s %v = load i8, ptr %s ret i8 %v",
+       "%s = alloca i8 %v = load i8, ptr %s ret i8 %v", "undef", "none", "poison"},
+      {"void @(ptr %p, ptr %q)", COPY("2") "ret void",
+       "%v = load i16, ptr %p, align 1 store i16 %v, ptr %q, align 1 ret void", "poison",
+       "memcpy-as-integer", "poison"},
+      {"i8 @(i8 %x)", "%r = mul i8 %x, 2 ret i8 %r", "%r = add i8 %x, %x ret i8 %r", "value",
+       "undef-alone", "pedantic"},
+      {"i8 @(ptr %p, i64 %n)",
+       "%q = getelementptr i8, ptr %p, i64 %n %a = ptrtoint ptr %q to i64 "
+       "%r = inttoptr i64 %a to ptr %v = load i8, ptr %r ret i8 %v",
+       "%q = getelementptr i8, ptr %p, i64 %n %v = load i8, ptr %q ret i8 %v",
+       "undefined-behaviour", "inttoptr-of-ptrtoint", "poison"},
+      {"half @(half %x)", "ret half %x", "%r = fmul half %x, 1.0 ret half %r", "value", "nan-sign",
+       "pedantic"},
+      {"half @()", "ret half 0xH7E01", "ret half 0xH7E00", "value", "nan-payload", "pedantic"},
+  };
+  irv_oracle *oracle = irv_oracle_create();
+  const irv_refine_options options = irv_refine_defaults();
+  for (size_t i = 0; i < IRV_COUNT_OF(rows); i++) {
+    irv_context *context = irv_context_create();
+    irv_refine_result result =
+        irv_refine(oracle, define(context, rows[i].signature, rows[i].source),
+                   define(context, rows[i].signature, rows[i].target), &options);
+    if (result.verdict != IRV_VERDICT_WRONG ||
+        result.difference != irv_difference_named(rows[i].kind) ||
+        result.cause_kind != irv_cause_named(rows[i].cause) ||
+        strcmp(irv_wrong_severity_name(result.severity), rows[i].severity) != 0)
+      fail_msg("%s: %s, %s, %s", rows[i].target, irv_difference_name(result.difference),
+               irv_cause_name(result.cause_kind), irv_wrong_severity_name(result.severity));
+    irv_refine_result_free(&result);
+    irv_context_destroy(context);
+  }
+  irv_oracle_destroy(oracle);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_cause_names_the_rule_that_was_overlooked)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_cause_names_the_rule_that_was_overlooked),
+      cmocka_unit_test(a_difference_has_a_kind_a_cause_and_a_severity),
+  };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
