@@ -18,14 +18,12 @@ static const struct {
 #undef X
 };
 
+static_assert(IRV_COUNT_OF(difference_names) == IRV_NUM_DIFFERENCE_KINDS, "a kind is not counted");
+static_assert(IRV_COUNT_OF(causes) == IRV_NUM_CAUSES, "a cause is not counted");
+
 const char *irv_difference_name(irv_difference_kind kind) { return difference_names[kind]; }
 
 const char *irv_cause_name(irv_cause cause) { return causes[cause].name; }
-
-const char *irv_wrong_severity_name(irv_wrong_severity severity) {
-  static const char *const names[] = {"none", "pedantic", "poison", "miscompile"};
-  return names[severity];
-}
 
 irv_difference_kind irv_difference_named(const char *name) {
   for (size_t i = 0; name && i < IRV_COUNT_OF(difference_names); i++)

@@ -27,6 +27,8 @@ typedef enum irv_difference_kind {
 #undef X
 } irv_difference_kind;
 
+enum { IRV_NUM_DIFFERENCE_KINDS = IRV_DIFFERENCE_UNWINDING + 1 };
+
 // The rules that passes overlook in many shapes of code. A cause that `groups` stands for one bug,
 // whatever the shape; any other is only a trait of its counterexample.
 //
@@ -61,18 +63,11 @@ typedef enum irv_cause {
 #undef X
 } irv_cause;
 
-// How much a difference matters. A greater one is worse.
-typedef enum irv_wrong_severity {
-  IRV_WRONG_NONE,
-  IRV_WRONG_PEDANTIC, // it needs undef, or rests on a NaN's bits
-  IRV_WRONG_POISON,   // the target is only more poisonous or undefined, or it needs a poison input
-  IRV_WRONG_MISCOMPILE, // inputs without poison or undef give another defined result
-} irv_wrong_severity;
+enum { IRV_NUM_CAUSES = IRV_CAUSE_NAN_SIGN + 1 };
 
 // Each returns a short name.
 const char *irv_difference_name(irv_difference_kind kind);
 const char *irv_cause_name(irv_cause cause);
-const char *irv_wrong_severity_name(irv_wrong_severity severity);
 
 // Each returns what has that short name. NULL, or a name that is not known, gives the one for none.
 irv_difference_kind irv_difference_named(const char *name);

@@ -59,7 +59,7 @@ typedef struct irv_refine_result {
   irv_counterexample *input; // beside `counterexample`: the same as a value
   irv_difference_kind difference; // wrong, and a suspect on which the runs differ
   irv_cause cause_kind;           // wrong
-  irv_wrong_severity severity;    // wrong
+  irv_severity severity;          // wrong
   irv_coverage coverage;          // tested, bounded
 } irv_refine_result;
 

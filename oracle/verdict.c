@@ -19,3 +19,9 @@ const char *irv_rung_name(irv_rung rung) {
   }
   return "";
 }
+
+const char *irv_severity_name(irv_severity severity) {
+  static const char *const names[IRV_NUM_SEVERITIES] = {"none",   "miscompile", "crash",
+                                                        "poison", "debug",      "pedantic"};
+  return names[severity];
+}

@@ -33,6 +33,22 @@ enum {
   IRV_RUNGS_ALL = IRV_RUNGS_CHEAP | IRV_RUNGS_SYMBOLIC,
 };
 
+// How much a fault matters, the worst first. The oracle gives `miscompile`, `poison` and
+// `pedantic`.
+typedef enum irv_severity {
+  IRV_SEVERITY_NONE,
+  IRV_SEVERITY_MISCOMPILE, // inputs without poison or undef give another defined result
+  IRV_SEVERITY_CRASH,      // also hangs and invalid IR
+  IRV_SEVERITY_POISON, // the target is only more poisonous or undefined, or it needs a poison input
+  IRV_SEVERITY_DEBUG,
+  IRV_SEVERITY_PEDANTIC, // it needs undef, or rests on a NaN's bits
+} irv_severity;
+
+enum { IRV_NUM_SEVERITIES = IRV_SEVERITY_PEDANTIC + 1 };
+
+// Returns a severity's spelling.
+const char *irv_severity_name(irv_severity severity);
+
 // Returns a verdict's spelling.
 const char *irv_verdict_name(irv_verdict verdict);
 

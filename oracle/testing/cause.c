@@ -235,10 +235,10 @@ void irv_classify_difference(irv_tester *tester, irv_refine_result *result) {
   result->cause_kind = cause;
   result->cause = phrase_for_grouping(tester, cause);
   if (by_undef || by_payload || rests_on_nan(cause))
-    result->severity = IRV_WRONG_PEDANTIC;
+    result->severity = IRV_SEVERITY_PEDANTIC;
   else if (kind == IRV_DIFFERENCE_POISON || tester->comparer.difference.on_undef ||
            kind == IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR || irv_input_has_state(tester, IRV_POISON))
-    result->severity = IRV_WRONG_POISON;
+    result->severity = IRV_SEVERITY_POISON;
   else
-    result->severity = IRV_WRONG_MISCOMPILE;
+    result->severity = IRV_SEVERITY_MISCOMPILE;
 }

@@ -130,9 +130,9 @@ IRV_TEST(a_difference_has_a_kind_a_cause_and_a_severity) {
     if (result.verdict != IRV_VERDICT_WRONG ||
         result.difference != irv_difference_named(rows[i].kind) ||
         result.cause_kind != irv_cause_named(rows[i].cause) ||
-        strcmp(irv_wrong_severity_name(result.severity), rows[i].severity) != 0)
+        strcmp(irv_severity_name(result.severity), rows[i].severity) != 0)
       fail_msg("%s: %s, %s, %s", rows[i].target, irv_difference_name(result.difference),
-               irv_cause_name(result.cause_kind), irv_wrong_severity_name(result.severity));
+               irv_cause_name(result.cause_kind), irv_severity_name(result.severity));
     irv_refine_result_free(&result);
     irv_context_destroy(context);
   }
