@@ -137,6 +137,7 @@ static irv_module *clone_globals(const irv_module *module, const irv_map *chosen
   irv_module *copy = irv_module_create(module->context);
   copy->source_filename = module->source_filename;
   copy->triple = module->triple;
+  copy->layout_origin = module->layout_origin;
   copy->assembly = module->assembly;
   copy->layout = module->layout;
   for (const irv_comdat *comdat = module->first_comdat; comdat && !chosen; comdat = comdat->next)

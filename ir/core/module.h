@@ -22,6 +22,16 @@ typedef struct irv_global_list {
   irv_global *last;
 } irv_global_list;
 
+// Where the reader got a module's data layout from.
+typedef enum irv_layout_origin {
+  IRV_LAYOUT_DEFAULT,     // the text has none, and no triple that its release would take one from
+  IRV_LAYOUT_STATED,      // by the text, or by the reader's caller
+  IRV_LAYOUT_FROM_TRIPLE, // as opt would supply it
+  // irvet knows no layout for the triple, so the module has the default one. That is a guess, on
+  // which no verdict should rest.
+  IRV_LAYOUT_UNKNOWN,
+} irv_layout_origin;
+
 struct irv_module {
   irv_context *context;
   irv_module *previous; // in the context
@@ -31,6 +41,7 @@ struct irv_module {
   const irv_symbol *triple;
   const irv_symbol *assembly; // all `module asm` lines, each ending in a newline
   const irv_layout *layout;   // never NULL; callers may set it to one from irv_layout_get()
+  irv_layout_origin layout_origin;
   irv_global_list variables;
   irv_global_list functions;
   irv_global_list aliases;

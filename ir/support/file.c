@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <search.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -172,6 +173,76 @@ bool irv_files_under(const char *path, const char *suffix, irv_paths *files, irv
   irv_paths_free(&work);
   sort_from(files, first);
   return ok;
+}
+
+static bool is_ir_name(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot && (!strcmp(dot, ".ll") || !strcmp(dot, ".bc"));
+}
+
+static int by_identity(const void *a, const void *b) {
+  const struct stat *x = a, *y = b;
+  if (x->st_dev != y->st_dev) return x->st_dev < y->st_dev ? -1 : 1;
+  return (x->st_ino > y->st_ino) - (x->st_ino < y->st_ino);
+}
+
+typedef struct walk {
+  irv_paths work;
+  irv_paths links; // to folders; they wait, so that a folder is found by its own name if it can be
+  void *entered;   // a tsearch() tree of the folders' stats
+  irv_paths *files;
+} walk;
+
+static void enter(walk *w, const char *path, irv_buffer *error) {
+  struct stat *folder = IRV_NEW(struct stat);
+  if (stat(path, folder) == 0 &&
+      *(struct stat **)tsearch(folder, &w->entered, by_identity) == folder)
+    irv_folder_list(path, &w->work, error);
+  else
+    free(folder);
+}
+
+static void visit(walk *w, const char *path, irv_buffer *error) {
+  struct stat file, link;
+  if (stat(path, &file) != 0) {
+    // What has another extension was hardly meant to be a folder.
+    if (is_ir_name(path) || !strchr(strrchr(path, '/'), '.')) fail(error, "read", path);
+  } else if (S_ISDIR(file.st_mode)) {
+    if (lstat(path, &link) == 0 && S_ISLNK(link.st_mode))
+      IRV_PUSH(w->links, irv_strdup(path));
+    else
+      enter(w, path, error);
+  } else if (is_ir_name(path)) {
+    if (!S_ISREG(file.st_mode))
+      irv_buffer_printf(error, "cannot read %s: it is no regular file", path);
+    else if (access(path, R_OK) != 0)
+      fail(error, "read", path);
+    else
+      IRV_PUSH(*w->files, irv_strdup(path));
+  }
+}
+
+void irv_ir_files_under(const char *path, irv_paths *files, irv_paths *unreadable) {
+  if (!irv_is_folder(path)) {
+    IRV_PUSH(*files, irv_strdup(path));
+    return;
+  }
+  const size_t first = files->count, first_unreadable = unreadable->count;
+  walk w = {.files = files};
+  IRV_PUSH(w.links, irv_strdup(path));
+  while (w.work.count || w.links.count) {
+    irv_buffer error = {0};
+    const bool is_link = !w.work.count;
+    char *next = is_link ? IRV_POP(w.links) : IRV_POP(w.work);
+    (is_link ? enter : visit)(&w, next, &error);
+    if (error.size) IRV_PUSH(*unreadable, irv_buffer_take(&error));
+    free(next);
+  }
+  irv_paths_free(&w.work);
+  irv_paths_free(&w.links);
+  tdestroy(w.entered, free);
+  sort_from(files, first);
+  sort_from(unreadable, first_unreadable);
 }
 
 void irv_paths_free(irv_paths *paths) {

@@ -39,6 +39,11 @@ bool irv_folder_list(const char *path, irv_paths *entries, irv_buffer *error);
 // Appends `path` if it is no folder, else all files under it whose names end in `suffix`, sorted.
 bool irv_files_under(const char *path, const char *suffix, irv_paths *files, irv_buffer *error);
 
+// Appends `path` if it is no folder, else all .ll and .bc files under it, sorted, but for hidden
+// ones. Links are followed, and no folder is entered twice. Appends one line to `unreadable` for
+// each folder, link or file that could not be read, and goes on.
+void irv_ir_files_under(const char *path, irv_paths *files, irv_paths *unreadable);
+
 // Releases the strings and leaves the list empty.
 void irv_paths_free(irv_paths *paths);
 

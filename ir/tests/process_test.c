@@ -82,11 +82,19 @@ IRV_TEST(files_are_replaced_whole_and_links_are_kept) {
              "ln -s .. d/e/up && : > d/c.txt");
   irv_test_write("d/a.ll", "new");
   irv_expect(0, "new640", "test -L d/a.ll && cat d/e/b.ll && stat -c %%a d/e/b.ll");
-  irv_paths files = {0};
-  assert_true(irv_files_under("d", ".ll", &files, NULL));
-  assert_int_equal(files.count, 2);
+  irv_expect(0, "",
+             "mkdir far && : > far/f.bc && ln -s ../far d/link && ln -s e d/z && "
+             "ln -s gone d/lost.ll && mkfifo d/pipe.ll");
+  irv_paths files = {0}, unreadable = {0};
+  irv_ir_files_under("d", &files, &unreadable);
+  assert_int_equal(files.count, 3);
   assert_string_equal(files.items[1], "d/e/b.ll");
+  assert_string_equal(files.items[2], "d/link/f.bc");
+  assert_int_equal(unreadable.count, 2);
+  assert_string_equal(unreadable.items[0], "cannot read d/lost.ll: No such file or directory");
+  assert_string_equal(unreadable.items[1], "cannot read d/pipe.ll: it is no regular file");
   irv_paths_free(&files);
+  irv_paths_free(&unreadable);
   irv_buffer text = {0}, error = {0};
   irv_expect(0, "", "truncate -s 2G huge");
   assert_false(irv_file_read("huge", &text, &error));

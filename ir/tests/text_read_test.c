@@ -119,6 +119,22 @@ static const struct {
 } faults[] = {
     {"@g = global i8 `\"open", "no closing quote"},
     {"@g =`\xC2\xA0global i8 0", "no-break space"},
+    {"declare void @f`\xC2\xA0()", "no-break space (U+00A0)"},
+    {BODY("%a`\xE2\x80\x8B = add i8 1, 1"), "invisible character (U+200B)"},
+    {"@g = global i8 `\xE2\x80\x93"
+     "1",
+     "typographic dash"},
+    {"@g = global [1 x i8] c`\xE2\x80\x9Cx\xE2\x80\x9D", "curly quote"},
+    {"@g = global [1 `\xC3\x97 i8] undef", "typographic sign"},
+    {"`~~~llvm\n@g = global i8 0", "Markdown fence"},
+    {"`*** IR Dump After SROAPass on f ***\n", "banner of -print-after"},
+    {"; *** IR Dump After A ***\n@g = global i8 0\n; *** IR Dump After B ***\n`@g = global i8 0",
+     "several dumps"},
+    {"; *** IR Dump After A on f ***\n" BODY("call void `@g()"), "-print-module-scope"},
+    {"`+define void @f() {", "diff's sign"},
+    {" `12 | declare void @f()", "lines are numbered"},
+    {"`$ opt -S a.ll\n", "shell command"},
+    {"`declare &lt;2 x i8&gt; @f()", "HTML escape"},
     {"`\033[32m@g = global i8 0", "colour codes"},
     {"@g = global `i8388609 0", "from 1 to 8388608 bits"},
     {"@g = global float `0.1", "not exactly a constant of type float"},
@@ -194,7 +210,7 @@ static irv_diagnostic refusal(const char *text, size_t size) {
 }
 
 IRV_TEST(puts_the_caret_under_the_fault) {
-  const char *text = "\xEF\xBB\xBF; one\r\n@\"é\" =\tglobal i8 @\033\r\n";
+  const char *text = "\xEF\xBB\xBF; one\r\n@\"é\" =\tglobal i8 @\001\r\n";
   const irv_diagnostic diagnostic = refusal(text, strlen(text));
   irv_buffer out = {0};
   irv_diagnostic_write(&out, &diagnostic);

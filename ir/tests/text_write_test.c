@@ -3,6 +3,7 @@
 #include "ir/core/build.h"
 #include "ir/core/constant.h"
 #include "ir/core/layout.h"
+#include "ir/core/triple.h"
 #include "ir/support/file.h"
 #include "ir/support/process.h"
 #include "ir/tests/text.h"
@@ -240,38 +241,54 @@ IRV_TEST(carries_every_half_and_bfloat_through_a_double) {
   }
 }
 
+static irv_module *parse_with(irv_context *context, const char *text, irv_parse_options options) {
+  irv_diagnostic diagnostic;
+  irv_module *module = irv_parse(context, text, strlen(text), &options, &diagnostic);
+  assert_non_null(module);
+  return module;
+}
+
 IRV_TEST(infers_the_layouts_that_opt_does) {
-  static const char *const triples[] = {"x86_64-unknown-linux-gnu",
-                                        "x86_64-apple-macosx14",
-                                        "x86_64-pc-windows-msvc",
-                                        "i686-pc-linux",
-                                        "i386-apple-darwin9",
-                                        "i686-pc-win32",
-                                        "i686-w64-windows-gnu",
-                                        "aarch64",
-                                        "arm64-apple-ios",
-                                        "aarch64-pc-windows-msvc",
-                                        "thumbv7m-none-eabi",
-                                        "powerpc64le-unknown-linux-gnu",
-                                        "riscv32",
-                                        "riscv64",
-                                        "loongarch64",
-                                        "wasm32",
-                                        "wasm64",
-                                        "s390x-ibm-linux",
-                                        "nvptx",
-                                        "nvptx64-nvidia-cuda",
-                                        "amdgcn-amd-amdhsa",
-                                        "avr"};
+  static const char triples[] =
+      "x86_64-unknown-linux-gnu x86_64-apple-macosx14 x86_64-pc-windows-msvc "
+      "x86_64-pc-linux-gnux32 "
+      "i686-pc-linux i386-apple-darwin9 i686-pc-win32 i686-w64-windows-gnu aarch64 aarch64_be "
+      "arm64-apple-ios arm64_32-apple-watchos aarch64-pc-windows-msvc thumbv7m-none-eabi armeb "
+      "armv7-apple-ios arm-unknown-freebsd powerpc powerpc64-unknown-linux-gnu "
+      "powerpc64le-unknown-linux-gnu "
+      "powerpc64-ibm-aix riscv32 riscv64 loongarch64 wasm32 wasm64-unknown-emscripten "
+      "s390x-ibm-linux nvptx nvptx64-nvidia-cuda amdgcn-amd-amdhsa r600 avr bpfeb hexagon lanai "
+      "m68k mips mips64el msp430 sparc sparcv9 ve xcore xtensa ";
   irv_context *context = irv_context_create();
-  for (size_t i = 0; i < IRV_COUNT_OF(triples); i++) {
-    char *text = irv_format("target triple = \"%s\"", triples[i]);
-    irv_buffer answer = through_opt(22, text, "-S");
-    assert_string_equal(irv_test_parse(context, text)->layout->text->data,
-                        irv_test_parse(context, answer.data)->layout->text->data);
-    irv_buffer_free(&answer);
+  for (const char *at = triples; *at; at = strchr(at, ' ') + 1) {
+    char *text = irv_format("target triple = \"%.*s\"", (int)strcspn(at, " "), at);
+    for (unsigned llvm = 19; llvm <= 22; llvm += 3) {
+      irv_buffer answer = through_opt(llvm, text, "-S");
+      // An old release takes no layout from the triple, so this is the one that opt printed.
+      const irv_module *printed = parse_with(context, answer.data, (irv_parse_options){.llvm = 16});
+      const irv_module *read = parse_with(context, text, (irv_parse_options){.llvm = llvm});
+      assert_string_equal(read->layout->text->data, printed->layout->text->data);
+      assert_int_not_equal(read->layout_origin, IRV_LAYOUT_UNKNOWN);
+      irv_buffer_free(&answer);
+    }
     free(text);
   }
+  irv_context_destroy(context);
+}
+
+IRV_TEST(a_layout_that_one_file_states_holds_for_both) {
+  static const char bare[] = "target triple = \"new\"\n" BODY("%a = load i64, ptr %p");
+  irv_context *context = irv_context_create();
+  const irv_module *unknown = irv_test_parse(context, bare);
+  const irv_module *stated =
+      irv_test_parse(context, "target datalayout = \"E-i64:128\"\ntarget triple = \"new\"");
+  assert_int_equal(unknown->layout_origin, IRV_LAYOUT_UNKNOWN);
+  assert_null(irv_layout_to_borrow(stated, unknown));
+  assert_null(irv_layout_to_borrow(irv_test_parse(context, "target triple = \"mips\""), stated));
+  const irv_module *again = parse_with(
+      context, bare, (irv_parse_options){.layout = irv_layout_to_borrow(unknown, stated)});
+  assert_true(again->layout->big_endian);
+  irv_assert_module_has(again, "ptr %p, align 16");
   irv_context_destroy(context);
 }
 
@@ -311,6 +328,7 @@ int main(void) {
       cmocka_unit_test(writes_pieces_of_invalid_ir_for_messages),
       cmocka_unit_test(carries_every_half_and_bfloat_through_a_double),
       cmocka_unit_test(infers_the_layouts_that_opt_does),
+      cmocka_unit_test(a_layout_that_one_file_states_holds_for_both),
       cmocka_unit_test(reads_bitcode_through_llvm_dis),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,8 +1,7 @@
 #include "ir/text/lexer.h"
 
 #include "ir/core/debug_info.h"
-
-enum { IN_NAME = IRV_LL_NAME | IRV_LL_ALIEN };
+#include "ir/text/pasted.h"
 
 static const irv_ll_word unknown_word;
 
@@ -99,6 +98,14 @@ static inline const char *skip(const char *at, unsigned classes) {
   return at;
 }
 
+// A bare name may hold letters past ASCII, but no space or punctuation.
+static inline const char *skip_name(const char *at) {
+  for (at = skip(at, IRV_LL_NAME);
+       irv_ll_char_is(*at, IRV_LL_NON_ASCII) && !irv_is_typographic(at);)
+    at = skip(at + 1, IRV_LL_NAME);
+  return at;
+}
+
 static inline void finish(irv_ll_lexer *lexer, int kind, const char *text, const char *end) {
   lexer->token.kind = kind;
   lexer->token.text = text;
@@ -148,15 +155,15 @@ static void lex_name(irv_ll_lexer *lexer, int kind, const char *at) {
     lex_numbered(lexer, kind, at);
   else if (*at == '"')
     lex_quoted(lexer, kind, at);
-  else if (irv_ll_char_is(*at, IN_NAME))
-    finish(lexer, kind, at, skip(at, IN_NAME));
+  else if (skip_name(at) != at)
+    finish(lexer, kind, at, skip_name(at));
   else
     refuse(lexer, "expected a name after this sign");
 }
 
 // Reads a label that starts at `start`, if the name that runs through `at` ends in a colon.
 static inline bool lex_label(irv_ll_lexer *lexer, const char *start, const char *at) {
-  const char *end = skip(at, IN_NAME);
+  const char *end = skip_name(at);
   if (*end != ':') return false;
   if (skip(start, IRV_LL_DIGIT) == end) {
     lex_numbered(lexer, IRV_LL_LABEL, start);
@@ -174,19 +181,6 @@ static const char *skip_hex(const char *at) {
   return at;
 }
 
-// Names the characters that get into a text from a terminal or a web page, and are hard to see.
-static const char *why_unexpected(const char *at) {
-  static const char *const causes[][2] = {
-      {"\033", "unexpected escape character; remove the terminal's colour codes"},
-      {"\xC2\xA0", "unexpected no-break space; use a plain one"},
-      {"\xE2\x80\x9C", "unexpected curly quote; use a straight one"},
-      {"\xE2\x80\x9D", "unexpected curly quote; use a straight one"},
-      {"\xEF\xBB\xBF", "unexpected byte-order mark in the middle of the text"}};
-  for (size_t i = 0; i < IRV_COUNT_OF(causes); i++)
-    if (strncmp(at, causes[i][0], strlen(causes[i][0])) == 0) return causes[i][1];
-  return "unexpected character";
-}
-
 static inline void lex_word(irv_ll_lexer *lexer, const char *start) {
   irv_ll_token *token = &lexer->token;
   const char *end = skip(start, IRV_LL_WORD);
@@ -196,7 +190,7 @@ static inline void lex_word(irv_ll_lexer *lexer, const char *start) {
     if (token->is_big || !token->number || token->number > IRV_MAX_INT_BITS)
       refuse(lexer, "an integer type has from 1 to 8388608 bits");
   } else if (end == start) {
-    refuse(lexer, why_unexpected(start));
+    refuse(lexer, "unexpected character");
   } else if (start[1] == '0' && start[2] == 'x' && (*start == 'u' || *start == 's') &&
              irv_ll_hex_digit(start[3]) >= 0) {
     finish(lexer, IRV_LL_INTEGER, start, skip_hex(start + 3));
@@ -236,8 +230,7 @@ static void lex_number(irv_ll_lexer *lexer, const char *start) {
 static void lex_bang(irv_ll_lexer *lexer, const char *start) {
   const char *end = start + 1;
   if (!irv_ll_char_is(*end, IRV_LL_DIGIT))
-    for (end = skip(end, IN_NAME); *end == '\\'; end = skip(end + 1, IN_NAME))
-      lexer->token.escaped = true;
+    for (end = skip_name(end); *end == '\\'; end = skip_name(end + 1)) lexer->token.escaped = true;
   if (end == start + 1) {
     finish(lexer, '!', start, end);
     return;

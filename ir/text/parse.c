@@ -1,7 +1,7 @@
 // The top level of a module, and the reader's entry points.
 #include "ir/core/layout.h"
+#include "ir/core/triple.h"
 #include "ir/text/parser.h"
-#include "ir/text/triple.h"
 
 // Small numbers are kept in arrays. A function's is cleared for each, so it stays short.
 enum { DENSE_IDS = 4096, BYTES_FOR_A_NODE = 8 };
@@ -71,6 +71,17 @@ static const irv_symbol *read_setting(irv_ll_parser *p) {
   return text->size ? text : NULL;
 }
 
+static void take_layout_from_triple(irv_module *module, unsigned llvm) {
+  if (!module->triple || (llvm && llvm < IRV_SINCE_LAYOUT_FROM_TRIPLE)) return;
+  // opt takes an architecture that is left out or "unknown" for no target at all.
+  const size_t size = strcspn(module->triple->data, "-");
+  if (!size || (size == strlen("unknown") && !memcmp(module->triple->data, "unknown", size)))
+    return;
+  const irv_layout *layout = irv_layout_of_triple(module->context, module->triple, llvm);
+  module->layout_origin = layout ? IRV_LAYOUT_FROM_TRIPLE : IRV_LAYOUT_UNKNOWN;
+  if (layout) module->layout = layout;
+}
+
 // Reads the lines that must come first, since the data layout decides how the rest is read.
 static void read_target(irv_ll_parser *p) {
   irv_module *module = p->module;
@@ -89,10 +100,12 @@ static void read_target(irv_ll_parser *p) {
       layout = read_setting(p);
     }
   }
-  if (!layout && module->triple &&
-      (!p->options.llvm || p->options.llvm >= IRV_SINCE_LAYOUT_FROM_TRIPLE))
-    layout = irv_ll_layout_of_triple(p->context, module->triple);
-  if (!layout) return;
+  if (p->options.layout) layout = irv_intern_text(p->context, p->options.layout);
+  if (!layout) {
+    take_layout_from_triple(module, p->options.llvm);
+    return;
+  }
+  module->layout_origin = IRV_LAYOUT_STATED;
   const char *error = NULL;
   const irv_layout *parsed = irv_layout_get(p->context, layout, &error);
   if (parsed)

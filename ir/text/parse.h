@@ -15,6 +15,7 @@ typedef struct irv_parse_options {
   // The release that wrote the text, if it is known. It matters only where one spelling changed its
   // meaning: an undef lane in a shuffle mask is kept as undef unless this is 17 or more.
   unsigned llvm;
+  const char *layout; // replaces the text's data layout, as opt's -data-layout does
 } irv_parse_options;
 
 // Returns a new module of `context`, or NULL after filling in `diagnostic`. `text` needs no

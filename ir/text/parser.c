@@ -1,6 +1,7 @@
 #include "ir/text/parser.h"
 
 #include "ir/core/layout.h"
+#include "ir/text/pasted.h"
 #include "ir/text/print.h"
 
 #include <inttypes.h>
@@ -12,6 +13,8 @@ static void fail_as(irv_ll_parser *p, irv_text_status status, const char *at, co
   if (!p->failed) {
     irv_diagnostic_set(p->diagnostic, status, p->options.name, "%s", message);
     irv_diagnostic_locate(p->diagnostic, p->text, (size_t)(p->lexer.end - p->text),
+                          (size_t)(at - p->text));
+    irv_name_pasted_cause(p->diagnostic, p->text, (size_t)(p->lexer.end - p->text),
                           (size_t)(at - p->text));
   }
   p->failed = true;

@@ -86,7 +86,7 @@ const irv_ll_spelling irv_ll_old_memory_attrs[] = {
   {"argmemonly", ONLY(ARGUMENT)}, {"inaccessiblememonly", ONLY(INACCESSIBLE)},
   {"inaccessiblemem_or_argmemonly", ONLY(ARGUMENT) | ONLY(INACCESSIBLE)}, {0}};
 
-enum { N = IRV_LL_NAME, W = N | IRV_LL_WORD, D = W | IRV_LL_DIGIT, A = IRV_LL_ALIEN };
+enum { N = IRV_LL_NAME, W = N | IRV_LL_WORD, D = W | IRV_LL_DIGIT, A = IRV_LL_NON_ASCII };
 #define ROW_OF(c) c, c, c, c, c, c, c, c, c, c, c, c, c, c, c, c
 const uint8_t irv_ll_chars[256] = {
   ROW_OF(0), ROW_OF(0),

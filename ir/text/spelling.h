@@ -55,9 +55,9 @@ const char *irv_ll_label_constraints(const irv_symbol *constraints, size_t count
 
 typedef enum irv_ll_char_class {
   IRV_LL_DIGIT = 1 << 0,
-  IRV_LL_WORD = 1 << 1,  // in a keyword: letters, digits and _
-  IRV_LL_NAME = 1 << 2,  // in a bare name: those, and - $ .
-  IRV_LL_ALIEN = 1 << 3, // past ASCII: read in a bare name, but written in quotes
+  IRV_LL_WORD = 1 << 1,      // in a keyword: letters, digits and _
+  IRV_LL_NAME = 1 << 2,      // in a bare name: those, and - $ .
+  IRV_LL_NON_ASCII = 1 << 3, // past ASCII: read in a bare name, but written in quotes
 } irv_ll_char_class;
 
 // A set of irv_ll_char_class for each byte.

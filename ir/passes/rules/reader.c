@@ -1,5 +1,7 @@
 #include "ir/passes/rules/reader.h"
 
+#include "ir/text/pasted.h"
+
 #include <ctype.h>
 
 void irv_reader_fail(irv_rule_reader *r, const char *place, const char *format, ...) {
@@ -12,6 +14,8 @@ void irv_reader_fail(irv_rule_reader *r, const char *place, const char *format, 
   va_end(arguments);
   irv_diagnostic_set(r->diagnostic, IRV_TEXT_MALFORMED, r->file, "%s", irv_buffer_text(&message));
   irv_diagnostic_locate(r->diagnostic, r->text, (size_t)(r->end - r->text),
+                        (size_t)(place - r->text));
+  irv_name_pasted_cause(r->diagnostic, r->text, (size_t)(r->end - r->text),
                         (size_t)(place - r->text));
   irv_buffer_free(&message);
 }
