@@ -2,8 +2,8 @@
 
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/facts.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 #include "generator/retype.h"
 #include "ir/analysis/cfg.h"
 #include "ir/core/attachment.h"
@@ -11,7 +11,7 @@
 
 // What new code may hold: nothing that needs a block, a global or an object of its own.
 #define ALWAYS \
-  (IRV_GEN_FLAGS | IRV_GEN_IDIOMS | IRV_GEN_TWINS | IRV_GEN_INTRINSICS | IRV_GEN_CASTS | \
+  (IRV_GEN_FLAGS | IRV_GEN_IDIOMS | IRV_GEN_VARIANTS | IRV_GEN_INTRINSICS | IRV_GEN_CASTS | \
    IRV_GEN_SELECTS)
 #define SOMETIMES \
   (IRV_GEN_FACTS | IRV_GEN_POISON | IRV_GEN_FREEZES | IRV_GEN_DIVISION | IRV_GEN_ODD_WIDTHS)
@@ -136,14 +136,14 @@ static irv_value *to_fresh_code(mutator *m, irv_inst *inst, uint32_t index, irv_
   return irv_gen_value(g, old->type, 1 + irv_gen_percent(g, 30));
 }
 
-static irv_value *to_twin(mutator *m, irv_inst *inst, uint32_t index, irv_value *old) {
+static irv_value *to_variant(mutator *m, irv_inst *inst, uint32_t index, irv_value *old) {
   (void)inst, (void)index;
   irv_gen *g = &m->gen;
-  irv_value *twin = irv_gen_twin_of(g, old);
-  if (!twin || irv_gen_percent(g, 30)) return twin;
+  irv_value *variant = irv_gen_variant_of(g, old);
+  if (!variant || irv_gen_percent(g, 30)) return variant;
   if (irv_gen_percent(g, 50))
-    return irv_gen_emit_binary(g, irv_gen_binary_opcode(g, old->type, true), old, twin);
-  return irv_gen_emit_select(g, irv_gen_value(g, g->bool_type, irv_gen_below(g, 2)), old, twin);
+    return irv_gen_emit_binary(g, irv_gen_binary_opcode(g, old->type, true), old, variant);
+  return irv_gen_emit_select(g, irv_gen_value(g, g->bool_type, irv_gen_below(g, 2)), old, variant);
 }
 
 // Gives some earlier value one more use.
@@ -197,8 +197,9 @@ static irv_value *to_donated(mutator *m, irv_inst *inst, uint32_t index, irv_val
 }
 
 static bool change_operand(mutator *m, irv_inst *inst) {
-  static operand_change *const changes[] = {to_constant,   to_other, to_other,       to_fresh_code,
-                                            to_fresh_code, to_twin,  with_extra_use, to_donated};
+  static operand_change *const changes[] = {to_constant,    to_other,      to_other,
+                                            to_fresh_code,  to_fresh_code, to_variant,
+                                            with_extra_use, to_donated};
   irv_gen *g = &m->gen;
   if (!inst->value.num_operands) return false;
   const uint32_t index = irv_gen_below(g, inst->value.num_operands);

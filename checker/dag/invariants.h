@@ -10,7 +10,7 @@
   X(NODE_LIST, "dag-node-list", FREE_FORM) /* links, count, ids, entry and root */ \
   X(USE_LIST, "dag-use-list", FREE_FORM)   /* operands and watches match the lists, both ways */ \
   X(TYPE_LIST, "dag-type-list", FREE_FORM) /* one object for each list of types */ \
-  X(CSE_MAP, "dag-cse-map", FREE_FORM)     /* each node but a handle is filed, and has no twin */ \
+  X(CSE_MAP, "dag-cse-map", FREE_FORM) /* each node but a handle is filed, and has no duplicate */ \
   X(CYCLE, "dag-cycle", FREE_FORM) \
   X(TYPES, "dag-types", FREE_FORM) /* signatures, casts, constants and accesses */ \
   X(DEAD_NODE, "dag-dead-node", BUILT) \

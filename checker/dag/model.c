@@ -18,7 +18,7 @@ static bool are_alike(const model_node *a, const model_node *b) {
          !memcmp(&a->attrs, &b->attrs, sizeof a->attrs);
 }
 
-static bool are_twins(const model_node *a, const model_node *b) {
+static bool are_duplicates(const model_node *a, const model_node *b) {
   return a->opcode != IRV_DAG_HANDLE && are_alike(a, b);
 }
 
@@ -60,7 +60,7 @@ static model_node *find(const irv_dag_model *model, uint32_t id) {
 
 uint32_t irv_dag_model_get(irv_dag_model *model, const model_node *node) {
   for (size_t i = 0; i < model->nodes.count; i++)
-    if (are_twins(&model->nodes.items[i], node)) return model->nodes.items[i].id;
+    if (are_duplicates(&model->nodes.items[i], node)) return model->nodes.items[i].id;
   IRV_PUSH(model->nodes, *node);
   return node->id;
 }
@@ -98,7 +98,7 @@ static bool is_in_dag(const irv_dag *dag, uint32_t id) {
   return false;
 }
 
-// Either twin may survive, so the model follows the DAG in that, and in nothing else.
+// Either duplicate may survive, so the model follows the DAG in that, and in nothing else.
 static void merge(irv_dag_model *model, model_node *a, model_node *b) {
   model_node *gone = is_in_dag(model->dag, a->id) ? b : a;
   const uint32_t kept = gone == a ? b->id : a->id;
@@ -110,7 +110,7 @@ static void merge(irv_dag_model *model, model_node *a, model_node *b) {
 static bool merge_one_pair(irv_dag_model *model) {
   for (size_t i = 0; i < model->nodes.count; i++)
     for (size_t k = 0; k < i; k++) {
-      if (!are_twins(&model->nodes.items[k], &model->nodes.items[i])) continue;
+      if (!are_duplicates(&model->nodes.items[k], &model->nodes.items[i])) continue;
       merge(model, &model->nodes.items[k], &model->nodes.items[i]);
       return true;
     }

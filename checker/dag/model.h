@@ -1,5 +1,6 @@
 // A naive model of a SelectionDAG, for the stress tester. It has no use list and no hash table: it
-// finds users and twins by scanning. Tell it each change after the DAG has made it, then compare.
+// finds users and duplicates by scanning. Tell it each change after the DAG has made it, then
+// compare.
 #pragma once
 
 #include "ir/dag/dag.h"
@@ -48,11 +49,11 @@ irv_dag_model_node irv_dag_model_describe(const irv_dag_spec *spec, uint32_t id)
 // Returns the id of the node so described, first adding it if there is none or it is a handle.
 uint32_t irv_dag_model_get(irv_dag_model *model, const irv_dag_model_node *node);
 
-// Replaces each of `count` values by its counterpart, all at once, and merges the twins.
+// Replaces each of `count` values by its counterpart, all at once, and merges the duplicates.
 void irv_dag_model_replace(irv_dag_model *model, const irv_dag_model_value *olds,
                            const irv_dag_model_value *replacements, size_t count);
 
-// Makes the node with that id as described, and merges the twins.
+// Makes the node with that id as described, and merges the duplicates.
 void irv_dag_model_morph(irv_dag_model *model, const irv_dag_model_node *node);
 
 // Removes one unused node; with `cascade`, also those that this leaves dead.

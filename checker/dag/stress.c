@@ -147,7 +147,7 @@ static bool morph_to(state *s, irv_dag_node *node, const irv_dag_draft *draft) {
   return true;
 }
 
-// Morphs a node into the twin of another.
+// Morphs a node into the duplicate of another.
 static bool morph_like(void *data, const uint32_t *arguments) {
   irv_dag_node *node = irv_dag_stress_value(data, arguments[0]).node;
   const irv_dag_node *other = irv_dag_stress_value(data, arguments[1]).node;

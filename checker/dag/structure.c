@@ -102,7 +102,7 @@ bool irv_dag_check_CSE_MAP(irv_dag_check *check) {
     }
     if (!irv_dag_is_filed(dag, node))
       return irv_dag_check_fail(check, node, "is not filed under what it holds");
-    if (look_up(dag, node) != node) return irv_dag_check_fail(check, node, "has a twin");
+    if (look_up(dag, node) != node) return irv_dag_check_fail(check, node, "has a duplicate");
     filed++;
   }
   return filed == dag->cse.count ||

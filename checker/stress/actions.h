@@ -37,7 +37,7 @@ irv_apply irv_act_clone_function, irv_act_clone_abroad, irv_act_clone_module, ir
     irv_act_reparse;
 
 // Erases an instruction that nothing else uses, in the model alone.
-void irv_shadow_erase_inst(irv_stress_state *w, irv_entity *inst);
+void irv_shadow_erase_inst(irv_stress_state *s, irv_entity *inst);
 
 // Says whether a block address is among the marked entities. Actions leave those alone.
-bool irv_marks_block_address(const irv_stress_state *w);
+bool irv_marks_block_address(const irv_stress_state *s);

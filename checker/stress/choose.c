@@ -46,13 +46,13 @@ static bool is_position(const irv_inst *inst) {
          !(inst->previous && inst->previous->op.tail == IRV_TAIL_MUST);
 }
 
-static bool is_loose(const irv_inst *inst) {
+static bool is_movable(const irv_inst *inst) {
   return !irv_opcode_has(inst->op.code, IRV_TRAIT_TERMINATOR | IRV_TRAIT_PAD) &&
          inst->op.tail != IRV_TAIL_MUST && inst->value.type->kind != IRV_TYPE_TOKEN;
 }
 
 // The letters of arguments. A value must be a constant, or in the function of the one before it.
-static bool suits(const irv_stress_state *w, const irv_entity *e, char letter,
+static bool suits(const irv_stress_state *s, const irv_entity *e, char letter,
                   const irv_entity *previous) {
   const irv_inst *inst = irv_entity_is_value(e, IRV_VALUE_INST) ? e->address : NULL;
   const bool follows_value = previous && previous->shape.sort == IRV_SORT_VALUE;
@@ -63,8 +63,8 @@ static bool suits(const irv_stress_state *w, const irv_entity *e, char letter,
   switch (letter) {
   case 'i': return inst;
   case 'p': return inst && is_position(inst);
-  case 'l': return inst && is_loose(inst); // it can be moved, copied or erased
-  case 'o': return inst || is_global(e);   // it can have attachments
+  case 'l': return inst && is_movable(inst); // it can be moved, copied or erased
+  case 'o': return inst || is_global(e);     // it can have attachments
   case 'a': return is_local(e);
   case 'b': return irv_entity_is_value(e, IRV_VALUE_BLOCK);
   case 'g': return is_global(e);
@@ -76,10 +76,10 @@ static bool suits(const irv_stress_state *w, const irv_entity *e, char letter,
     return follows_value && e->shape.type == previous->shape.type &&
            (is_local(e) || is_constant(e));
   case 'N': return is_free_node(e);
-  case 'u': return e->shape.uniqued && (is_free_node(e) || suits(w, e, 'c', NULL));
+  case 'u': return e->shape.uniqued && (is_free_node(e) || suits(s, e, 'c', NULL));
   case 'm': // an operand for a node; LLVM's nodes cannot hold a function's values
     return is_free_node(e) || irv_entity_is_md(e, IRV_MD_STRING) || is_constant(e) ||
-           (is_local(e) && !w->mirror);
+           (is_local(e) && !s->mirror);
   case 'd': // a debug-info node whose name is free to change
     return irv_entity_is_node(e, IRV_NODE_LOCAL_VARIABLE) ||
            irv_entity_is_node(e, IRV_NODE_BASIC_TYPE);
@@ -90,45 +90,45 @@ static bool suits(const irv_stress_state *w, const irv_entity *e, char letter,
   }
 }
 
-irv_entity *irv_state_any(const irv_stress_state *w, irv_rng *rng, char letter,
+irv_entity *irv_state_any(const irv_stress_state *s, irv_rng *rng, char letter,
                           const irv_entity *previous) {
-  const irv_entities *all = &w->model.all;
+  const irv_entities *all = &s->model.all;
   for (int draw = 0; draw < DRAWS; draw++) {
     irv_entity *entity = all->items[irv_rng_below(rng, all->count)];
-    if (entity->id && suits(w, entity, letter, previous)) return entity;
+    if (entity->id && suits(s, entity, letter, previous)) return entity;
   }
   return NULL;
 }
 
-irv_entity *irv_state_by_id(const irv_stress_state *w, uint32_t id) {
-  for (size_t i = 0; id && i < w->model.all.count; i++)
-    if (w->model.all.items[i]->id == id) return w->model.all.items[i];
+irv_entity *irv_state_by_id(const irv_stress_state *s, uint32_t id) {
+  for (size_t i = 0; id && i < s->model.all.count; i++)
+    if (s->model.all.items[i]->id == id) return s->model.all.items[i];
   return NULL;
 }
 
 void irv_state_pick(void *state, irv_rng *rng, char letter, uint32_t *arguments, size_t index) {
-  irv_stress_state *w = state;
+  irv_stress_state *s = state;
   // A few operands recur often, so that nodes and constants come out alike.
   static const char operand_letters[] = "gggNNNmm";
   if (letter == 'm' && irv_rng_percent(rng, 90))
     letter = operand_letters[irv_rng_below(rng, sizeof operand_letters - 1)];
   else if (letter == 'm')
     letter = '\0';
-  const irv_entity *previous = index ? irv_state_by_id(w, arguments[index - 1]) : NULL;
-  const irv_entity *entity = letter ? irv_state_any(w, rng, letter, previous) : NULL;
+  const irv_entity *previous = index ? irv_state_by_id(s, arguments[index - 1]) : NULL;
+  const irv_entity *entity = letter ? irv_state_any(s, rng, letter, previous) : NULL;
   arguments[index] = entity ? entity->id : 0;
 }
 
 bool irv_state_prepare(void *state, const irv_stress_action *action, const uint32_t *arguments) {
-  irv_stress_state *w = state;
-  memset(w->arg, 0, sizeof w->arg);
-  w->made = w->holder = NULL;
+  irv_stress_state *s = state;
+  memset(s->arg, 0, sizeof s->arg);
+  s->made = s->holder = NULL;
   for (size_t i = 0; action->arguments[i]; i++) {
     const char letter = action->arguments[i];
     if (letter == 'n' || (letter == 'm' && !arguments[i])) continue;
-    const irv_entity *entity = w->arg[i] = irv_state_by_id(w, arguments[i]);
-    if (!entity || !suits(w, entity, letter, i ? w->arg[i - 1] : NULL) ||
-        (w->mirror && !entity->twin))
+    const irv_entity *entity = s->arg[i] = irv_state_by_id(s, arguments[i]);
+    if (!entity || !suits(s, entity, letter, i ? s->arg[i - 1] : NULL) ||
+        (s->mirror && !entity->counterpart))
       return false;
   }
   return true;
@@ -136,12 +136,12 @@ bool irv_state_prepare(void *state, const irv_stress_action *action, const uint3
 
 void irv_state_describe(void *state, const irv_stress_action *action, const uint32_t *arguments,
                         irv_buffer *note) {
-  const irv_stress_state *w = state;
+  const irv_stress_state *s = state;
   for (size_t i = 0; action->arguments[i]; i++) {
     if (action->arguments[i] == 'n') continue;
     if (note->size) irv_buffer_puts(note, " | ");
-    const irv_sort sort = arguments[i] ? w->arg[i]->shape.sort : IRV_SORT_VALUE;
-    irv_view_describe(note, (irv_object){irv_address(w->arg[i]), sort});
+    const irv_sort sort = arguments[i] ? s->arg[i]->shape.sort : IRV_SORT_VALUE;
+    irv_view_describe(note, (irv_object){irv_address(s->arg[i]), sort});
   }
 }
 
@@ -162,9 +162,9 @@ static bool nearly_equal(const irv_entity *a, const irv_entity *b, uint32_t *ind
   return found;
 }
 
-bool irv_state_near_miss(const irv_stress_state *w, irv_rng *rng, irv_near_miss *miss) {
-  const irv_entities *all = &w->model.all;
-  *miss = (irv_near_miss){.ours = irv_state_any(w, rng, 'u', NULL)};
+bool irv_state_near_miss(const irv_stress_state *s, irv_rng *rng, irv_near_miss *miss) {
+  const irv_entities *all = &s->model.all;
+  *miss = (irv_near_miss){.ours = irv_state_any(s, rng, 'u', NULL)};
   uint32_t index = 0;
   const size_t start = irv_rng_below(rng, all->count);
   for (size_t i = 0; miss->ours && !miss->theirs && i < all->count; i++) {

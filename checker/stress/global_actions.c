@@ -1,26 +1,26 @@
 // Actions on globals, and on the constants built over them.
 #include "checker/stress/actions.h"
 
-bool irv_marks_block_address(const irv_stress_state *w) {
-  for (size_t i = 0; i < w->model.all.count; i++)
-    if (w->model.all.items[i]->marked &&
-        irv_entity_is_value(w->model.all.items[i], IRV_VALUE_BLOCK_ADDRESS))
+bool irv_marks_block_address(const irv_stress_state *s) {
+  for (size_t i = 0; i < s->model.all.count; i++)
+    if (s->model.all.items[i]->marked &&
+        irv_entity_is_value(s->model.all.items[i], IRV_VALUE_BLOCK_ADDRESS))
       return true;
   return false;
 }
 
 bool irv_act_make_constant(void *state, const uint32_t *arguments) {
-  irv_stress_state *w = state;
-  if (!irv_state_has_room(w)) return false;
-  irv_value *parts[] = {w->arg[0]->address, w->arg[1]->address};
+  irv_stress_state *s = state;
+  if (!irv_state_has_room(s)) return false;
+  irv_value *parts[] = {s->arg[0]->address, s->arg[1]->address};
   const irv_type *const types[] = {parts[0]->type, parts[1]->type};
-  const irv_type *i64 = irv_type_int(w->context, 64);
+  const irv_type *i64 = irv_type_int(s->context, 64);
   irv_value *constant;
   switch (arguments[2] % 5) {
   case 0:
     parts[1] = irv_const_uint(i64, 1 + arguments[2] / 5 % 2);
     constant = irv_const_expression(
-        &(irv_operation){IRV_OP_GEP, .type = irv_type_int(w->context, 8)}, types[0], parts, 2);
+        &(irv_operation){IRV_OP_GEP, .type = irv_type_int(s->context, 8)}, types[0], parts, 2);
     break;
   case 1: constant = irv_const_expression(&(irv_operation){IRV_OP_PTRTOINT}, i64, parts, 1); break;
   case 2:
@@ -29,21 +29,21 @@ bool irv_act_make_constant(void *state, const uint32_t *arguments) {
     break;
   default:
     if (types[1]->depth > 3 || types[1]->has_scalable) return false;
-    constant = irv_const_aggregate(irv_type_struct(w->context, types, 2, false), parts);
+    constant = irv_const_aggregate(irv_type_struct(s->context, types, 2, false), parts);
   }
-  irv_state_hold(w, irv_shadow_import(&w->model, IRV_SORT_VALUE, constant), arguments[3]);
+  irv_state_hold(s, irv_shadow_import(&s->model, IRV_SORT_VALUE, constant), arguments[3]);
   return true;
 }
 
 bool irv_act_set_initialiser(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
-  irv_global *global = w->arg[0]->address;
+  irv_stress_state *s = state;
+  irv_global *global = s->arg[0]->address;
   if (global->value.kind != IRV_VALUE_VARIABLE || !irv_global_target(global) ||
-      global->value_type != w->arg[1]->shape.type || global->props.linkage == IRV_LINKAGE_COMMON)
+      global->value_type != s->arg[1]->shape.type || global->props.linkage == IRV_LINKAGE_COMMON)
     return false;
-  w->arg[0]->edges.items[0].to = w->arg[1];
-  irv_set_operand(&global->value, 0, w->arg[1]->address);
+  s->arg[0]->edges.items[0].to = s->arg[1];
+  irv_set_operand(&global->value, 0, s->arg[1]->address);
   return true;
 }
 
@@ -68,15 +68,15 @@ static bool tolerates(const irv_value *user, uint32_t index, const irv_value *re
 // LLVM folds the constants that it rebuilds, so beside it only a global replaces a global.
 bool irv_act_replace_global(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
-  irv_entity *old = w->arg[0];
-  const irv_value *replacement = w->arg[1]->address;
-  if (old->rigid || !irv_is_constant(replacement) || (w->mirror && !irv_is_global(replacement)))
+  irv_stress_state *s = state;
+  irv_entity *old = s->arg[0];
+  const irv_value *replacement = s->arg[1]->address;
+  if (old->rigid || !irv_is_constant(replacement) || (s->mirror && !irv_is_global(replacement)))
     return false;
-  irv_shadow_mark_dependents(&w->model, old);
-  if (w->arg[1]->marked) return false;
-  for (size_t i = 0; i < w->model.all.count; i++) {
-    const irv_entity *user = w->model.all.items[i];
+  irv_shadow_mark_dependents(&s->model, old);
+  if (s->arg[1]->marked) return false;
+  for (size_t i = 0; i < s->model.all.count; i++) {
+    const irv_entity *user = s->model.all.items[i];
     for (uint32_t k = 0; user->shape.sort == IRV_SORT_VALUE && k < user->edges.count; k++) {
       const irv_edge edge = user->edges.items[k];
       if (edge.label == IRV_EDGE_OPERAND && edge.to && edge.to->marked &&
@@ -84,8 +84,8 @@ bool irv_act_replace_global(void *state, const uint32_t *arguments) {
         return false;
     }
   }
-  irv_shadow_replace(&w->model, old, w->arg[1]);
-  irv_replace_all_uses(old->address, w->arg[1]->address);
+  irv_shadow_replace(&s->model, old, s->arg[1]);
+  irv_replace_all_uses(old->address, s->arg[1]->address);
   return true;
 }
 
@@ -97,41 +97,41 @@ void irv_steer_replace_global(void *state, irv_rng *rng, uint32_t *arguments) {
 }
 
 // Says whether an entity can die now, and leaves what dies with it marked.
-static bool can_die(irv_stress_state *w, irv_entity *entity) {
-  irv_shadow_mark_dependents(&w->model, entity);
-  return !entity->rigid && !irv_shadow_marked_are_used(&w->model) && !irv_marks_block_address(w);
+static bool can_die(irv_stress_state *s, irv_entity *entity) {
+  irv_shadow_mark_dependents(&s->model, entity);
+  return !entity->rigid && !irv_shadow_marked_are_used(&s->model) && !irv_marks_block_address(s);
 }
 
 bool irv_act_erase_global(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
+  irv_stress_state *s = state;
   // The oldest function stays, so that there are instructions to work on.
-  const irv_function *oldest = (const irv_function *)w->module->functions.first;
+  const irv_function *oldest = (const irv_function *)s->module->functions.first;
   while (oldest && !oldest->first) oldest = (const irv_function *)oldest->global.next;
-  if (w->arg[0]->address == oldest || !can_die(w, w->arg[0])) return false;
+  if (s->arg[0]->address == oldest || !can_die(s, s->arg[0])) return false;
   // LLVM's C API cannot erase an alias.
-  if (w->mirror && w->arg[0]->shape.kind > IRV_VALUE_VARIABLE) return false;
-  irv_shadow_erase_marked(&w->model);
-  irv_global_erase(w->arg[0]->address);
+  if (s->mirror && s->arg[0]->shape.kind > IRV_VALUE_VARIABLE) return false;
+  irv_shadow_erase_marked(&s->model);
+  irv_global_erase(s->arg[0]->address);
   return true;
 }
 
 bool irv_act_destroy_constant(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
-  if (!can_die(w, w->arg[0])) return false;
-  irv_shadow_erase_marked(&w->model);
-  irv_const_destroy(w->arg[0]->address);
+  irv_stress_state *s = state;
+  if (!can_die(s, s->arg[0])) return false;
+  irv_shadow_erase_marked(&s->model);
+  irv_const_destroy(s->arg[0]->address);
   return true;
 }
 
 bool irv_act_remove_dead_users(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
-  const irv_entities *all = &w->model.all;
-  if (w->arg[0]->rigid) return false;
-  irv_shadow_mark_dependents(&w->model, w->arg[0]);
-  if (irv_marks_block_address(w)) return false;
+  irv_stress_state *s = state;
+  const irv_entities *all = &s->model.all;
+  if (s->arg[0]->rigid) return false;
+  irv_shadow_mark_dependents(&s->model, s->arg[0]);
+  if (irv_marks_block_address(s)) return false;
   for (size_t i = 0; i < all->count; i++)
     all->items[i]->marked &= irv_entity_is_uniqued_constant(all->items[i]);
   // Whatever a living value uses lives too.
@@ -147,7 +147,7 @@ bool irv_act_remove_dead_users(void *state, const uint32_t *arguments) {
       }
     }
   }
-  irv_shadow_erase_marked(&w->model);
-  irv_const_remove_dead_users(w->arg[0]->address);
+  irv_shadow_erase_marked(&s->model);
+  irv_const_remove_dead_users(s->arg[0]->address);
   return true;
 }

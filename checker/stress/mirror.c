@@ -60,18 +60,18 @@ void irv_mirror_normalise(const irv_llvm *llvm, irv_buffer *text) {
   unload(&m);
 }
 
-static bool load_or_fail(irv_stress_state *w, irv_mirror *m, const char *text) {
-  char *complaint = load(m, w->context, text);
+static bool load_or_fail(irv_stress_state *s, irv_mirror *m, const char *text) {
+  char *complaint = load(m, s->context, text);
   if (!complaint) return true;
-  irv_stress_fail(w->session, "llvm-refuses", "%.*s", (int)strcspn(complaint, "\n"), complaint);
+  irv_stress_fail(s->session, "llvm-refuses", "%.*s", (int)strcspn(complaint, "\n"), complaint);
   m->api->DisposeMessage(complaint);
   unload(m);
   return false;
 }
 
-irv_mirror *irv_mirror_create(irv_stress_state *w, const char *text) {
-  irv_mirror m = {w->session->llvm};
-  return load_or_fail(w, &m, text) ? memcpy(IRV_NEW(irv_mirror), &m, sizeof m) : NULL;
+irv_mirror *irv_mirror_create(irv_stress_state *s, const char *text) {
+  irv_mirror m = {s->session->llvm};
+  return load_or_fail(s, &m, text) ? memcpy(IRV_NEW(irv_mirror), &m, sizeof m) : NULL;
 }
 
 void irv_mirror_destroy(irv_mirror *mirror) {
@@ -79,18 +79,18 @@ void irv_mirror_destroy(irv_mirror *mirror) {
   free(mirror);
 }
 
-static void fail_at_first_difference(irv_stress_state *w, const char *ours, const char *theirs) {
+static void fail_at_first_difference(irv_stress_state *s, const char *ours, const char *theirs) {
   size_t line = 0;
   for (size_t i = 0; ours[i] && ours[i] == theirs[i]; i++)
     if (ours[i] == '\n') line = i + 1;
-  irv_stress_fail(w->session, "llvm-text", "irvet has `%.*s` where LLVM has `%.*s`",
+  irv_stress_fail(s->session, "llvm-text", "irvet has `%.*s` where LLVM has `%.*s`",
                   (int)strcspn(ours + line, "\n"), ours + line, (int)strcspn(theirs + line, "\n"),
                   theirs + line);
 }
 
 // Says whether two texts differ only in which nodes are shared or distinct, and in undef for poison
 // in metadata before release 22.
-static bool alike_by_design(irv_stress_state *w, irv_buffer *ours, irv_buffer *theirs) {
+static bool alike_by_design(irv_stress_state *s, irv_buffer *ours, irv_buffer *theirs) {
   irv_context *context = irv_context_create();
   irv_diagnostic diagnostic;
   irv_buffer why = {0};
@@ -98,11 +98,11 @@ static bool alike_by_design(irv_stress_state *w, irv_buffer *ours, irv_buffer *t
   const irv_module *b = irv_parse(context, theirs->data, theirs->size, NULL, &diagnostic);
   const unsigned leniency =
       IRV_ALLOWING_DISTINCT |
-      (w->session->llvm->release < IRV_SINCE_POISON_IN_METADATA ? IRV_IGNORING_UNDEF_IN_METADATA
+      (s->session->llvm->release < IRV_SINCE_POISON_IN_METADATA ? IRV_IGNORING_UNDEF_IN_METADATA
                                                                 : 0);
   const bool alike = a && b && irv_view_alike(a, b, leniency, &why);
   if (!alike)
-    irv_stress_fail(w->session, "llvm-text", "irvet and LLVM differ: %s",
+    irv_stress_fail(s->session, "llvm-text", "irvet and LLVM differ: %s",
                     a && b ? irv_buffer_text(&why) : diagnostic.message);
   irv_buffer_free(&why);
   irv_context_destroy(context);
@@ -110,16 +110,16 @@ static bool alike_by_design(irv_stress_state *w, irv_buffer *ours, irv_buffer *t
 }
 
 // Says whether LLVM's text, once irvet has read and printed it, is irvet's own.
-static bool same_in_our_spelling(const irv_stress_state *w, const irv_buffer *ours,
+static bool same_in_our_spelling(const irv_stress_state *s, const irv_buffer *ours,
                                  const irv_buffer *theirs) {
   irv_context *context = irv_context_create();
-  for (size_t kind = IRV_NUM_FIXED_KINDS; kind < irv_md_kind_count(w->context); kind++)
+  for (size_t kind = IRV_NUM_FIXED_KINDS; kind < irv_md_kind_count(s->context); kind++)
     irv_md_kind_intern(
-        context, irv_intern_text(context, irv_md_kind_name(w->context, (irv_md_kind)kind)->data));
+        context, irv_intern_text(context, irv_md_kind_name(s->context, (irv_md_kind)kind)->data));
   irv_diagnostic diagnostic;
   irv_buffer text = {0};
   const irv_module *module = irv_parse(context, theirs->data, theirs->size, NULL, &diagnostic);
-  const bool same = module && irv_print_module(&text, module, w->session->llvm->release, NULL) &&
+  const bool same = module && irv_print_module(&text, module, s->session->llvm->release, NULL) &&
                     text.size == ours->size && !memcmp(text.data, ours->data, text.size);
   irv_buffer_free(&text);
   irv_context_destroy(context);
@@ -129,19 +129,19 @@ static bool same_in_our_spelling(const irv_stress_state *w, const irv_buffer *ou
 // The two number metadata differently, so one must read and print the other's text. irvet does so
 // much faster; where that shows a difference, LLVM has the last word.
 // After a difference by design, that copy becomes the mirror.
-static bool same_text(irv_stress_state *w, irv_buffer *ours, irv_buffer *theirs) {
-  irv_mirror *m = w->mirror;
-  uint64_t *events = w->session->events;
-  const uint64_t hazards = w->model.rebuilt + events[IRV_EVENT_NAMED_VALUE_DIES];
+static bool same_text(irv_stress_state *s, irv_buffer *ours, irv_buffer *theirs) {
+  irv_mirror *m = s->mirror;
+  uint64_t *events = s->session->events;
+  const uint64_t hazards = s->model.rebuilt + events[IRV_EVENT_NAMED_VALUE_DIES];
   const bool may_differ = hazards != m->hazards;
   m->hazards = hazards;
-  if (same_in_our_spelling(w, ours, theirs)) return true;
+  if (same_in_our_spelling(s, ours, theirs)) return true;
   irv_mirror fresh = *m;
-  if (!load_or_fail(w, &fresh, irv_buffer_text(ours))) return false;
+  if (!load_or_fail(s, &fresh, irv_buffer_text(ours))) return false;
   print(&fresh, ours);
   bool same = !strcmp(irv_buffer_text(ours), irv_buffer_text(theirs));
-  if (!same && !may_differ) fail_at_first_difference(w, ours->data, theirs->data);
-  if (!same && may_differ && (same = alike_by_design(w, ours, theirs))) {
+  if (!same && !may_differ) fail_at_first_difference(s, ours->data, theirs->data);
+  if (!same && may_differ && (same = alike_by_design(s, ours, theirs))) {
     events[IRV_EVENT_ALLOWED_DIFFERENCE]++;
     const irv_mirror stale = *m;
     *m = fresh;
@@ -151,91 +151,95 @@ static bool same_text(irv_stress_state *w, irv_buffer *ours, irv_buffer *theirs)
   return same;
 }
 
-static void pair_up(irv_stress_state *w, irv_entity *entity, irv_ref twin) {
-  if (!entity || !twin || entity->twin) return;
+static void pair_up(irv_stress_state *s, irv_entity *entity, irv_ref counterpart) {
+  if (!entity || !counterpart || entity->counterpart) return;
   if (irv_mirror_collapses(entity) && !(entity->shape.uniqued && entity->edges.items[0].to)) return;
-  entity->twin = twin;
-  IRV_PUSH(w->model.work, entity);
+  entity->counterpart = counterpart;
+  IRV_PUSH(s->model.work, entity);
 }
 
-// Binds the edges with one label to a list of LLVM's. Records have no twins.
-static void bind_list(irv_stress_state *w, const irv_entity *owner, uint32_t label, irv_ref twin,
-                      irv_ref (*next)(irv_ref)) {
-  for (size_t i = 0; i < owner->edges.count && twin; i++) {
+// Binds the edges with one label to a list of LLVM's. Records have no counterparts.
+static void bind_list(irv_stress_state *s, const irv_entity *owner, uint32_t label,
+                      irv_ref counterpart, irv_ref (*next)(irv_ref)) {
+  for (size_t i = 0; i < owner->edges.count && counterpart; i++) {
     const irv_edge edge = owner->edges.items[i];
     if (edge.label != label || edge.to->shape.sort == IRV_SORT_RECORD) continue;
-    pair_up(w, edge.to, twin);
-    twin = next(twin);
+    pair_up(s, edge.to, counterpart);
+    counterpart = next(counterpart);
   }
 }
 
-static void bind_named(irv_stress_state *w, const irv_entity *list) {
-  const irv_mirror *m = w->mirror;
+static void bind_named(irv_stress_state *s, const irv_entity *list) {
+  const irv_mirror *m = s->mirror;
   const char *name = list->shape.name->data;
   const unsigned count = m->api->GetNamedMetadataNumOperands(m->module, name);
-  irv_ref *twins = IRV_NEW_ARRAY(irv_ref, count);
-  m->api->GetNamedMetadataOperands(m->module, name, twins);
+  irv_ref *counterparts = IRV_NEW_ARRAY(irv_ref, count);
+  m->api->GetNamedMetadataOperands(m->module, name, counterparts);
   for (size_t i = 0; i < IRV_MIN(count, list->edges.count); i++)
-    pair_up(w, list->edges.items[i].to, twins[i]);
-  free(twins);
+    pair_up(s, list->edges.items[i].to, counterparts[i]);
+  free(counterparts);
 }
 
-static void bind_module(irv_stress_state *w, const irv_entity *module) {
-  const irv_llvm *api = w->mirror->api;
-  irv_ref twin = module->twin;
-  bind_list(w, module, IRV_EDGE_VARIABLE, api->GetFirstGlobal(twin), api->GetNextGlobal);
-  bind_list(w, module, IRV_EDGE_ALIAS, api->GetFirstGlobalAlias(twin), api->GetNextGlobalAlias);
-  bind_list(w, module, IRV_EDGE_IFUNC, api->GetFirstGlobalIFunc(twin), api->GetNextGlobalIFunc);
-  bind_list(w, module, IRV_EDGE_FUNCTION, api->GetFirstFunction(twin), api->GetNextFunction);
+static void bind_module(irv_stress_state *s, const irv_entity *module) {
+  const irv_llvm *api = s->mirror->api;
+  irv_ref counterpart = module->counterpart;
+  bind_list(s, module, IRV_EDGE_VARIABLE, api->GetFirstGlobal(counterpart), api->GetNextGlobal);
+  bind_list(s, module, IRV_EDGE_ALIAS, api->GetFirstGlobalAlias(counterpart),
+            api->GetNextGlobalAlias);
+  bind_list(s, module, IRV_EDGE_IFUNC, api->GetFirstGlobalIFunc(counterpart),
+            api->GetNextGlobalIFunc);
+  bind_list(s, module, IRV_EDGE_FUNCTION, api->GetFirstFunction(counterpart), api->GetNextFunction);
   for (size_t i = 0; i < module->edges.count; i++)
-    if (module->edges.items[i].label == IRV_EDGE_NAMED_MD) bind_named(w, module->edges.items[i].to);
+    if (module->edges.items[i].label == IRV_EDGE_NAMED_MD) bind_named(s, module->edges.items[i].to);
 }
 
-static unsigned kind_in_llvm(const irv_stress_state *w, uint32_t label) {
-  const irv_symbol *name = irv_md_kind_name(w->context, label - IRV_EDGE_ATTACHMENT);
-  return w->mirror->api->GetMDKindIDInContext(w->mirror->context, name->data, name->size);
+static unsigned kind_in_llvm(const irv_stress_state *s, uint32_t label) {
+  const irv_symbol *name = irv_md_kind_name(s->context, label - IRV_EDGE_ATTACHMENT);
+  return s->mirror->api->GetMDKindIDInContext(s->mirror->context, name->data, name->size);
 }
 
 // LLVM lays out some instructions in another way, but agrees on where their constants are, save for
 // a phi's. A switch's cases and a shuffle's mask are no operands there.
-static void bind_operands(irv_stress_state *w, const irv_entity *user) {
-  const irv_llvm *api = w->mirror->api;
+static void bind_operands(irv_stress_state *s, const irv_entity *user) {
+  const irv_llvm *api = s->mirror->api;
   const bool is_inst = irv_entity_is_value(user, IRV_VALUE_INST);
   const uint32_t step = is_inst && user->shape.detail == IRV_OP_PHI ? 2 : 1;
-  uint32_t count = (uint32_t)api->GetNumOperands(user->twin) * step;
+  uint32_t count = (uint32_t)api->GetNumOperands(user->counterpart) * step;
   if (is_inst && user->shape.detail == IRV_OP_SWITCH) count = 1;
   for (uint32_t i = 0; i < user->edges.count; i++) {
     const irv_edge edge = user->edges.items[i];
     if (edge.label >= IRV_EDGE_ATTACHMENT && is_inst)
-      pair_up(w, edge.to, api->GetMetadata(user->twin, kind_in_llvm(w, edge.label)));
+      pair_up(s, edge.to, api->GetMetadata(user->counterpart, kind_in_llvm(s, edge.label)));
     else if (edge.label == IRV_EDGE_OPERAND && i < count && edge.to && edge.to->shape.uniqued)
-      pair_up(w, edge.to, api->GetOperand(user->twin, i / step));
+      pair_up(s, edge.to, api->GetOperand(user->counterpart, i / step));
   }
 }
 
-static void bind_all(irv_stress_state *w) {
-  const irv_llvm *api = w->mirror->api;
-  irv_entities *work = &w->model.work;
-  for (size_t i = 0; i < w->model.all.count; i++) w->model.all.items[i]->twin = NULL;
-  pair_up(w, irv_state_entity(w, w->module), w->mirror->module);
+static void bind_all(irv_stress_state *s) {
+  const irv_llvm *api = s->mirror->api;
+  irv_entities *work = &s->model.work;
+  for (size_t i = 0; i < s->model.all.count; i++) s->model.all.items[i]->counterpart = NULL;
+  pair_up(s, irv_state_entity(s, s->module), s->mirror->module);
   for (size_t next = 0; next < work->count; next++) {
     const irv_entity *entity = work->items[next];
-    irv_ref twin = entity->twin;
+    irv_ref counterpart = entity->counterpart;
     if (entity->shape.sort == IRV_SORT_MODULE) {
-      bind_module(w, entity);
+      bind_module(s, entity);
     } else if (irv_entity_is_value(entity, IRV_VALUE_FUNCTION)) {
-      bind_list(w, entity, IRV_EDGE_ARGUMENT, api->GetFirstParam(twin), api->GetNextParam);
-      bind_list(w, entity, IRV_EDGE_PART, api->GetFirstBasicBlock(twin), api->GetNextBasicBlock);
+      bind_list(s, entity, IRV_EDGE_ARGUMENT, api->GetFirstParam(counterpart), api->GetNextParam);
+      bind_list(s, entity, IRV_EDGE_PART, api->GetFirstBasicBlock(counterpart),
+                api->GetNextBasicBlock);
     } else if (irv_entity_is_value(entity, IRV_VALUE_BLOCK)) {
-      bind_list(w, entity, IRV_EDGE_PART, api->GetFirstInstruction(twin), api->GetNextInstruction);
+      bind_list(s, entity, IRV_EDGE_PART, api->GetFirstInstruction(counterpart),
+                api->GetNextInstruction);
     } else if (irv_entity_is_md(entity, IRV_MD_HANDLE)) {
       // The C API gives the constant itself for such an operand.
       irv_entity *value = entity->edges.items[0].to;
-      if (value->shape.uniqued && api->IsConstant(twin)) pair_up(w, value, twin);
+      if (value->shape.uniqued && api->IsConstant(counterpart)) pair_up(s, value, counterpart);
     } else if (irv_entity_is_node(entity, IRV_NODE_TUPLE) ||
                (entity->shape.sort == IRV_SORT_VALUE && entity->edges.count &&
                 entity->shape.kind != IRV_VALUE_METADATA)) {
-      bind_operands(w, entity);
+      bind_operands(s, entity);
     }
   }
   work->count = 0;
@@ -260,36 +264,36 @@ static size_t uses_in_irvet(const irv_value *value) {
   return count;
 }
 
-static void compare_uses(irv_stress_state *w) {
-  for (size_t i = 0; i < w->model.all.count; i++) {
-    const irv_entity *entity = w->model.all.items[i];
-    if (!entity->twin || entity->shape.sort != IRV_SORT_VALUE ||
+static void compare_uses(irv_stress_state *s) {
+  for (size_t i = 0; i < s->model.all.count; i++) {
+    const irv_entity *entity = s->model.all.items[i];
+    if (!entity->counterpart || entity->shape.sort != IRV_SORT_VALUE ||
         !(irv_is_local(entity->address) || irv_is_global(entity->address)))
       continue;
     const size_t ours = uses_in_irvet(entity->address);
-    const size_t theirs = uses_in_llvm(w->mirror->api, entity->twin);
+    const size_t theirs = uses_in_llvm(s->mirror->api, entity->counterpart);
     if (ours == theirs) continue;
     irv_buffer text = {0};
     irv_print_operand(&text, entity->address);
-    irv_stress_fail(w->session, "llvm-uses", "%s has %zu uses in irvet and %zu in LLVM",
+    irv_stress_fail(s->session, "llvm-uses", "%s has %zu uses in irvet and %zu in LLVM",
                     irv_buffer_text(&text), ours, theirs);
     irv_buffer_free(&text);
   }
 }
 
-void irv_mirror_compare(irv_stress_state *w) {
+void irv_mirror_compare(irv_stress_state *s) {
 
   irv_buffer ours = {0};
   irv_buffer theirs = {0};
   irv_diagnostic diagnostic;
-  if (irv_print_module(&ours, w->module, w->session->llvm->release, &diagnostic)) {
-    print(w->mirror, &theirs);
-    if (same_text(w, &ours, &theirs)) {
-      bind_all(w);
-      compare_uses(w);
+  if (irv_print_module(&ours, s->module, s->session->llvm->release, &diagnostic)) {
+    print(s->mirror, &theirs);
+    if (same_text(s, &ours, &theirs)) {
+      bind_all(s);
+      compare_uses(s);
     }
   } else {
-    irv_stress_fail(w->session, "reparse", "%s", diagnostic.message);
+    irv_stress_fail(s->session, "reparse", "%s", diagnostic.message);
   }
 
   irv_buffer_free(&ours);

@@ -4,7 +4,7 @@
 #include "checker/stress/llvm_api.h"
 #include "checker/stress/state.h"
 
-// An entity's twin is an LLVMValueRef; metadata is wrapped as a value, as the C API has it.
+// An entity's counterpart is an LLVMValueRef; metadata is wrapped as a value, as the C API has it.
 struct irv_mirror {
   const irv_llvm *api;
   irv_ref context;
@@ -22,13 +22,13 @@ static inline bool irv_mirror_collapses(const irv_entity *node) {
 void irv_mirror_normalise(const irv_llvm *llvm, irv_buffer *text);
 
 // Returns the mirror of a state that has just been made from `text`; NULL after failing the test.
-irv_mirror *irv_mirror_create(irv_stress_state *w, const char *text);
+irv_mirror *irv_mirror_create(irv_stress_state *s, const char *text);
 
 // Frees it. NULL is allowed.
 void irv_mirror_destroy(irv_mirror *mirror);
 
-// Compares the printed modules and the use counts, and gives each entity its twin.
-void irv_mirror_compare(irv_stress_state *w);
+// Compares the printed modules and the use counts, and gives each entity its counterpart.
+void irv_mirror_compare(irv_stress_state *s);
 
 // What the actions do in LLVM; see suite.h.
 typedef void irv_mirror_action(void *state, const uint32_t *arguments);

@@ -18,10 +18,10 @@ static bool can_replace(const irv_value *old, const irv_value *replacement) {
 
 bool irv_act_replace_local(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
-  if (!can_replace(w->arg[0]->address, w->arg[1]->address)) return false;
-  irv_shadow_replace(&w->model, w->arg[0], w->arg[1]);
-  irv_replace_all_uses(w->arg[0]->address, w->arg[1]->address);
+  irv_stress_state *s = state;
+  if (!can_replace(s->arg[0]->address, s->arg[1]->address)) return false;
+  irv_shadow_replace(&s->model, s->arg[0], s->arg[1]);
+  irv_replace_all_uses(s->arg[0]->address, s->arg[1]->address);
   return true;
 }
 
@@ -125,15 +125,15 @@ static irv_entity *fact_entity(irv_shadow *model, irv_md_node *fact) {
   return entity;
 }
 
-static void judge_claims(irv_stress_state *w, irv_entity *replacement, claims *open, size_t count) {
+static void judge_claims(irv_stress_state *s, irv_entity *replacement, claims *open, size_t count) {
   for (claims *each = open; each < open + count; each++) {
     irv_md_node *left = irv_attachment_get(replacement->address, each->kind);
     if (left && follows(each->kind, &left->md, each->both[0].md) &&
         follows(each->kind, &left->md, each->both[1].md))
-      irv_entity_set(replacement, IRV_EDGE_ATTACHMENT + each->kind, fact_entity(&w->model, left));
+      irv_entity_set(replacement, IRV_EDGE_ATTACHMENT + each->kind, fact_entity(&s->model, left));
     else if (left)
-      irv_stress_fail(w->session, "model-claim", "the replacement's !%s claims more than it did",
-                      irv_md_kind_name(w->context, each->kind)->data);
+      irv_stress_fail(s->session, "model-claim", "the replacement's !%s claims more than it did",
+                      irv_md_kind_name(s->context, each->kind)->data);
     irv_md_track(&each->both[0], NULL);
     irv_md_track(&each->both[1], NULL);
   }
@@ -141,26 +141,26 @@ static void judge_claims(irv_stress_state *w, irv_entity *replacement, claims *o
 
 bool irv_act_replace_inst(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
-  irv_entity *old = w->arg[0];
-  irv_entity *replacement = w->arg[1];
+  irv_stress_state *s = state;
+  irv_entity *old = s->arg[0];
+  irv_entity *replacement = s->arg[1];
   if (!can_replace(old->address, replacement->address)) return false;
   claims open[IRV_NUM_FIXED_KINDS];
   const size_t count = irv_entity_is_value(replacement, IRV_VALUE_INST)
                            ? predict_attachments(old, replacement, open)
                            : 0;
-  irv_shadow_replace(&w->model, old, replacement);
+  irv_shadow_replace(&s->model, old, replacement);
   irv_inst_replace(old->address, replacement->address);
-  judge_claims(w, replacement, open, count);
+  judge_claims(s, replacement, open, count);
   return true;
 }
 
 // Finds another instruction with the same operation, and with `same_operands`, those too.
-static void steer_to_kin(const irv_stress_state *w, irv_rng *rng, uint32_t *arguments,
+static void steer_to_kin(const irv_stress_state *s, irv_rng *rng, uint32_t *arguments,
                          bool same_operands) {
-  const irv_entities *all = &w->model.all;
+  const irv_entities *all = &s->model.all;
   for (int draw = 0; draw < 3; draw++) {
-    const irv_entity *first = irv_state_any(w, rng, 'l', NULL);
+    const irv_entity *first = irv_state_any(s, rng, 'l', NULL);
     for (size_t i = all->count; first && i--;) {
       const irv_entity *second = all->items[i];
       if (second == first || !irv_entity_is_value(second, IRV_VALUE_INST) ||
@@ -186,9 +186,9 @@ void irv_steer_merge_insts(void *state, irv_rng *rng, uint32_t *arguments) {
 
 bool irv_act_merge_insts(void *state, const uint32_t *arguments) {
   (void)arguments;
-  irv_stress_state *w = state;
-  irv_entity *survivor = w->arg[0];
-  irv_entity *other = w->arg[1];
+  irv_stress_state *s = state;
+  irv_entity *survivor = s->arg[0];
+  irv_entity *other = s->arg[1];
   if (survivor->shape.contents != other->shape.contents ||
       !irv_inst_can_merge(survivor->address, other->address) ||
       !can_replace(other->address, survivor->address))
@@ -196,9 +196,9 @@ bool irv_act_merge_insts(void *state, const uint32_t *arguments) {
   claims open[IRV_NUM_FIXED_KINDS];
   const size_t count = predict_attachments(other, survivor, open);
   survivor->shape.flags &= other->shape.flags;
-  irv_shadow_replace(&w->model, other, survivor);
-  irv_shadow_erase_inst(w, other);
+  irv_shadow_replace(&s->model, other, survivor);
+  irv_shadow_erase_inst(s, other);
   irv_inst_merge(survivor->address, other->address);
-  judge_claims(w, survivor, open, count);
+  judge_claims(s, survivor, open, count);
   return true;
 }

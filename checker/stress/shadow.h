@@ -22,10 +22,10 @@ struct irv_entity {
   void *address; // of the library's object; NULL until a comparison has met it
   uint32_t id;
   // As of the last comparison:
-  uint32_t round; // in which it was last met
-  uint32_t uses;  // how many operands of values hold it
-  bool rigid;     // see state.h
-  void *twin;     // its counterpart in LLVM, where that is known
+  uint32_t round;    // in which it was last met
+  uint32_t uses;     // how many operands of values hold it
+  bool rigid;        // see state.h
+  void *counterpart; // the same object in LLVM, where that is known
   // For an operation in progress:
   bool marked;
   bool changed;

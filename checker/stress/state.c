@@ -39,33 +39,33 @@ void *irv_state_create(irv_stress_session *session, const char *text) {
     irv_context_destroy(context);
     return NULL;
   }
-  irv_stress_state *w = IRV_NEW(irv_stress_state);
-  *w = (irv_stress_state){session, context, module, .model = {session}};
+  irv_stress_state *s = IRV_NEW(irv_stress_state);
+  *s = (irv_stress_state){session, context, module, .model = {session}};
   for (size_t i = 0; i < IRV_STATE_KINDS; i++)
-    irv_md_kind_register(context, kinds[i], &w->kinds[i]);
-  for (size_t i = 0; i < IRV_ROOT_PINS + IRV_STATE_PINS; i++)
-    irv_entity_append(&w->model.root, IRV_EDGE_OPERAND, NULL);
-  w->model.root.edges.items[IRV_ROOT_MODULE].to =
-      irv_shadow_import(&w->model, IRV_SORT_MODULE, module);
-  w->most_entities = w->model.all.count + GROWTH;
-  if (session->llvm) w->mirror = irv_mirror_create(w, text);
-  return w;
+    irv_md_kind_register(context, kinds[i], &s->kinds[i]);
+  for (size_t i = 0; i < IRV_ROOT_TRACKED + IRV_STATE_TRACKED; i++)
+    irv_entity_append(&s->model.root, IRV_EDGE_OPERAND, NULL);
+  s->model.root.edges.items[IRV_ROOT_MODULE].to =
+      irv_shadow_import(&s->model, IRV_SORT_MODULE, module);
+  s->most_entities = s->model.all.count + GROWTH;
+  if (session->llvm) s->mirror = irv_mirror_create(s, text);
+  return s;
 }
 
 void irv_state_destroy(void *state) {
-  irv_stress_state *w = state;
-  irv_mirror_destroy(w->mirror);
-  irv_shadow_free(&w->model);
-  irv_context_destroy(w->context);
-  free(w);
+  irv_stress_state *s = state;
+  irv_mirror_destroy(s->mirror);
+  irv_shadow_free(&s->model);
+  irv_context_destroy(s->context);
+  free(s);
 }
 
-static bool invariants_hold(irv_stress_state *w, const irv_module *module, unsigned groups) {
+static bool invariants_hold(irv_stress_state *s, const irv_module *module, unsigned groups) {
   irv_failures failures = {0};
-  const irv_check_options options = {groups, w->mirror ? w->session->llvm->release : 0, 1};
+  const irv_check_options options = {groups, s->mirror ? s->session->llvm->release : 0, 1};
   if (irv_check_module(module, &options, &failures)) return true;
   const irv_failure *failure = &failures.items[0];
-  irv_stress_fail(w->session, failure->name, "%s%s%s", failure->where, *failure->where ? ": " : "",
+  irv_stress_fail(s->session, failure->name, "%s%s%s", failure->where, *failure->where ? ": " : "",
                   failure->message);
   irv_failures_free(&failures);
   return false;
@@ -109,33 +109,33 @@ static void find_rigid(irv_shadow *model) {
   }
 }
 
-bool irv_state_check(irv_stress_state *w, bool guest_is_valid) {
-  irv_object roots[IRV_ROOT_PINS + IRV_STATE_PINS] = {{w->module, IRV_SORT_MODULE},
-                                                      {w->guest, IRV_SORT_MODULE}};
-  for (size_t i = 0; i < IRV_STATE_PINS; i++)
-    roots[IRV_ROOT_PINS + i] = (irv_object){w->pins[i].md, IRV_SORT_METADATA};
-  return !w->session->failed && invariants_hold(w, w->module, IRV_CHECK_ALL) &&
-         (!w->guest ||
-          invariants_hold(w, w->guest, guest_is_valid ? IRV_CHECK_DEFAULT : IRV_CHECK_LINKS)) &&
-         irv_shadow_compare(&w->model, roots);
+bool irv_state_check(irv_stress_state *s, bool guest_is_valid) {
+  irv_object roots[IRV_ROOT_TRACKED + IRV_STATE_TRACKED] = {{s->module, IRV_SORT_MODULE},
+                                                            {s->guest, IRV_SORT_MODULE}};
+  for (size_t i = 0; i < IRV_STATE_TRACKED; i++)
+    roots[IRV_ROOT_TRACKED + i] = (irv_object){s->tracked[i].md, IRV_SORT_METADATA};
+  return !s->session->failed && invariants_hold(s, s->module, IRV_CHECK_ALL) &&
+         (!s->guest ||
+          invariants_hold(s, s->guest, guest_is_valid ? IRV_CHECK_DEFAULT : IRV_CHECK_LINKS)) &&
+         irv_shadow_compare(&s->model, roots);
 }
 
 typedef IRV_VEC(irv_md_node *) node_list;
 
-static void list_garbage(const irv_stress_state *w, const irv_table *table, node_list *garbage) {
+static void list_garbage(const irv_stress_state *s, const irv_table *table, node_list *garbage) {
   for (uint32_t slot = 0; slot < table->capacity; slot++)
-    if (table->items[slot] && !irv_state_entity(w, table->items[slot]))
+    if (table->items[slot] && !irv_state_entity(s, table->items[slot]))
       IRV_PUSH(*garbage, table->items[slot]);
 }
 
 // Erases the nodes that nothing reaches, but cycles of uniqued ones. They would slow each check.
-static void sweep(const irv_stress_state *w) {
+static void sweep(const irv_stress_state *s) {
   node_list garbage = {0};
-  list_garbage(w, &w->context->other_nodes, &garbage);
+  list_garbage(s, &s->context->other_nodes, &garbage);
   for (size_t i = 0; i < garbage.count; i++)
     for (uint32_t k = 0; k < garbage.items[i]->num_operands; k++)
       irv_node_set_operand(garbage.items[i], k, NULL);
-  list_garbage(w, &w->context->nodes, &garbage);
+  list_garbage(s, &s->context->nodes, &garbage);
   for (size_t before = 0; before != garbage.count;) {
     before = garbage.count;
     for (size_t i = garbage.count; i--;) {
@@ -149,71 +149,71 @@ static void sweep(const irv_stress_state *w) {
 }
 
 void irv_state_verify(void *state) {
-  irv_stress_state *w = state;
-  if (!irv_state_check(w, true)) return;
-  find_rigid(&w->model);
+  irv_stress_state *s = state;
+  if (!irv_state_check(s, true)) return;
+  find_rigid(&s->model);
   size_t nodes = 0;
-  for (size_t i = 0; i < w->model.all.count; i++)
-    nodes += irv_entity_is_md(w->model.all.items[i], IRV_MD_NODE);
-  if (w->context->nodes.count + w->context->other_nodes.count > nodes + TOLERATED_GARBAGE) sweep(w);
-  if (w->mirror) irv_mirror_compare(w);
+  for (size_t i = 0; i < s->model.all.count; i++)
+    nodes += irv_entity_is_md(s->model.all.items[i], IRV_MD_NODE);
+  if (s->context->nodes.count + s->context->other_nodes.count > nodes + TOLERATED_GARBAGE) sweep(s);
+  if (s->mirror) irv_mirror_compare(s);
 }
 
-irv_entity *irv_state_as_md(irv_stress_state *w, irv_entity *entity) {
+irv_entity *irv_state_as_md(irv_stress_state *s, irv_entity *entity) {
   if (!entity || entity->shape.sort != IRV_SORT_VALUE) return entity;
-  return irv_bound(irv_shadow_handle(&w->model, entity), irv_md_handle_get(entity->address));
+  return irv_bound(irv_shadow_handle(&s->model, entity), irv_md_handle_get(entity->address));
 }
 
-irv_entity *irv_state_list(irv_stress_state *w, uint32_t choice) {
-  const irv_symbol *name = irv_intern_text(w->context, choice % 2 ? "stress.odd" : "stress.even");
-  irv_entity *module = irv_state_entity(w, w->module);
+irv_entity *irv_state_list(irv_stress_state *s, uint32_t choice) {
+  const irv_symbol *name = irv_intern_text(s->context, choice % 2 ? "stress.odd" : "stress.even");
+  irv_entity *module = irv_state_entity(s, s->module);
   for (size_t i = 0; i < module->edges.count; i++) {
     const irv_edge edge = module->edges.items[i];
     if (edge.label == IRV_EDGE_NAMED_MD && edge.to->shape.name == name)
-      return irv_bound(edge.to, irv_named_md_get(w->module, name));
+      return irv_bound(edge.to, irv_named_md_get(s->module, name));
   }
   irv_entity *list =
-      irv_shadow_add(&w->model, (irv_shape){.name = name, .sort = IRV_SORT_NAMED_MD});
+      irv_shadow_add(&s->model, (irv_shape){.name = name, .sort = IRV_SORT_NAMED_MD});
   irv_entity_append(module, IRV_EDGE_NAMED_MD, list);
-  return irv_bound(list, irv_named_md_get(w->module, name));
+  return irv_bound(list, irv_named_md_get(s->module, name));
 }
 
-static irv_entity *new_variable(irv_stress_state *w, irv_entity *initialiser, uint32_t choice) {
+static irv_entity *new_variable(irv_stress_state *s, irv_entity *initialiser, uint32_t choice) {
   irv_global *global =
-      irv_global_create(w->module, IRV_VALUE_VARIABLE, NULL, initialiser->shape.type, 0);
-  irv_entity *variable = irv_shadow_import(&w->model, IRV_SORT_VALUE, global);
-  irv_entity_append(irv_state_entity(w, w->module), IRV_EDGE_VARIABLE, variable);
-  irv_state_name(w, variable, choice);
+      irv_global_create(s->module, IRV_VALUE_VARIABLE, NULL, initialiser->shape.type, 0);
+  irv_entity *variable = irv_shadow_import(&s->model, IRV_SORT_VALUE, global);
+  irv_entity_append(irv_state_entity(s, s->module), IRV_EDGE_VARIABLE, variable);
+  irv_state_name(s, variable, choice);
   variable->edges.items[0].to = initialiser;
   irv_set_operand(&global->value, 0, initialiser->address);
   return variable;
 }
 
 // LLVM's C API has no tracked references.
-void irv_state_hold(irv_stress_state *w, irv_entity *entity, uint32_t choice) {
-  w->made = entity;
-  if (choice % 2 && !w->mirror) {
-    irv_entity *md = irv_state_as_md(w, entity);
-    const size_t pin = choice / 2 % IRV_STATE_PINS;
-    w->model.root.edges.items[IRV_ROOT_PINS + pin].to = md;
-    irv_md_track(&w->pins[pin], md->address);
+void irv_state_hold(irv_stress_state *s, irv_entity *entity, uint32_t choice) {
+  s->made = entity;
+  if (choice % 2 && !s->mirror) {
+    irv_entity *md = irv_state_as_md(s, entity);
+    const size_t slot = choice / 2 % IRV_STATE_TRACKED;
+    s->model.root.edges.items[IRV_ROOT_TRACKED + slot].to = md;
+    irv_md_track(&s->tracked[slot], md->address);
   } else if (entity->shape.sort == IRV_SORT_VALUE) {
-    w->holder = new_variable(w, entity, choice / 2);
+    s->holder = new_variable(s, entity, choice / 2);
   } else {
-    w->holder = irv_state_list(w, choice / 2);
-    irv_entity_append(w->holder, IRV_EDGE_OPERAND, entity);
-    irv_named_md_append(w->holder->address, entity->address);
+    s->holder = irv_state_list(s, choice / 2);
+    irv_entity_append(s->holder, IRV_EDGE_OPERAND, entity);
+    irv_named_md_append(s->holder->address, entity->address);
   }
 }
 
-void irv_state_name(irv_stress_state *w, irv_entity *entity, uint32_t choice) {
+void irv_state_name(irv_stress_state *s, irv_entity *entity, uint32_t choice) {
   static const char *const names[] = {NULL, "a", "b", "a1", "a.1", "two words"};
   irv_value *value = entity->address;
   const char *text = irv_type_is_void(value->type) ? NULL : names[choice % IRV_COUNT_OF(names)];
-  const irv_symbol *name = text ? irv_intern_text(w->context, text) : NULL;
+  const irv_symbol *name = text ? irv_intern_text(s->context, text) : NULL;
   const irv_function *function = irv_value_function(value);
   const irv_value *holder =
-      function ? irv_function_find(function, name) : (irv_value *)irv_module_find(w->module, name);
+      function ? irv_function_find(function, name) : (irv_value *)irv_module_find(s->module, name);
   entity->shape.name = name;
   entity->renamed = holder && holder != value;
   irv_value_set_name(value, name);

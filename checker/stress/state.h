@@ -1,17 +1,17 @@
-// The state of the suite `ir`: a module, its model, and what actions share.
+// What the stress suite `ir` works on: a module, a naive model of it, and the present step.
 //
-// Actions keep the module valid, so that every rule of the checker can be applied after each. So
-// they leave alone what is rigid: metadata whose form a rule fixes, and the globals that it names.
+// Each action keeps the module valid, so that the whole checker can run after it. For that reason
+// no action changes metadata whose form a rule fixes, nor a global that such metadata names.
 #pragma once
 
 #include "checker/stress/shadow.h"
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
 
-enum { IRV_STATE_PINS = 4, IRV_STATE_KINDS = 3 };
+enum { IRV_STATE_TRACKED = 4, IRV_STATE_KINDS = 3 };
 
-// The edges of the model's root.
-enum { IRV_ROOT_MODULE, IRV_ROOT_GUEST, IRV_ROOT_PINS };
+// The edges of the model's root: the two modules, and then each tracking reference.
+enum { IRV_ROOT_MODULE, IRV_ROOT_GUEST, IRV_ROOT_TRACKED };
 
 // An intrinsic that means nothing and takes any metadata.
 #define IRV_KEEP_INTRINSIC "llvm.irvet.keep"
@@ -22,9 +22,9 @@ typedef struct irv_stress_state {
   irv_stress_session *session;
   irv_context *context;
   irv_module *module;
-  irv_module *guest; // a second module, within one step
-  irv_md_use pins[IRV_STATE_PINS];
-  irv_md_kind kinds[IRV_STATE_KINDS]; // custom ones
+  irv_module *guest;                     // a second module, within one step
+  irv_md_use tracked[IRV_STATE_TRACKED]; // tracking references, as a pass holds them
+  irv_md_kind kinds[IRV_STATE_KINDS];    // kinds of attachment that LLVM does not define
   irv_shadow model;
   size_t most_entities;
   irv_mirror *mirror; // NULL unless LLVM is compared
@@ -47,23 +47,23 @@ void irv_state_describe(void *state, const irv_stress_action *action, const uint
 
 // Checks the invariants and compares with the model, as an action may in the middle of a step.
 // With `guest_is_valid` false, only the guest's links are checked.
-bool irv_state_check(irv_stress_state *w, bool guest_is_valid);
+bool irv_state_check(irv_stress_state *s, bool guest_is_valid);
 
 // Returns the entity of an object that the last check met.
-static inline irv_entity *irv_state_entity(const irv_stress_state *w, const void *address) {
-  return irv_shadow_find(&w->model, address);
+static inline irv_entity *irv_state_entity(const irv_stress_state *s, const void *address) {
+  return irv_shadow_find(&s->model, address);
 }
 
 // Returns the entity with an ID, or NULL.
-irv_entity *irv_state_by_id(const irv_stress_state *w, uint32_t id);
+irv_entity *irv_state_by_id(const irv_stress_state *s, uint32_t id);
 
 // Returns a random entity that suits a letter, or NULL. `previous` is the argument before it.
-irv_entity *irv_state_any(const irv_stress_state *w, irv_rng *rng, char letter,
+irv_entity *irv_state_any(const irv_stress_state *s, irv_rng *rng, char letter,
                           const irv_entity *previous);
 
 // Says whether actions may still add to the module.
-static inline bool irv_state_has_room(const irv_stress_state *w) {
-  return w->model.all.count < w->most_entities;
+static inline bool irv_state_has_room(const irv_stress_state *s) {
+  return s->model.all.count < s->most_entities;
 }
 
 // Tells the model which object the library has given for an entity, and returns the entity.
@@ -78,17 +78,17 @@ static inline void *irv_address(const irv_entity *entity) {
 }
 
 // Returns an entity as metadata: a value's handle, or anything else itself.
-irv_entity *irv_state_as_md(irv_stress_state *w, irv_entity *entity);
+irv_entity *irv_state_as_md(irv_stress_state *s, irv_entity *entity);
 
 // Keeps a new node or constant within reach, in a way that `choice` picks: in a tracked reference,
 // in named metadata, or as a new variable's initialiser.
-void irv_state_hold(irv_stress_state *w, irv_entity *entity, uint32_t choice);
+void irv_state_hold(irv_stress_state *s, irv_entity *entity, uint32_t choice);
 
 // Returns the entity of the named metadata that `choice` picks, making the list if need be.
-irv_entity *irv_state_list(irv_stress_state *w, uint32_t choice);
+irv_entity *irv_state_list(irv_stress_state *s, uint32_t choice);
 
 // Gives a value one of a few names, or none, so that names often clash.
-void irv_state_name(irv_stress_state *w, irv_entity *entity, uint32_t choice);
+void irv_state_name(irv_stress_state *s, irv_entity *entity, uint32_t choice);
 
 // Says whether any value of the same type could stand in this operand.
 bool irv_operand_is_plain(const irv_inst *inst, uint32_t index);
@@ -104,4 +104,4 @@ typedef struct irv_near_miss {
 } irv_near_miss;
 
 // Looks for such a pair, and returns whether it found one.
-bool irv_state_near_miss(const irv_stress_state *w, irv_rng *rng, irv_near_miss *miss);
+bool irv_state_near_miss(const irv_stress_state *s, irv_rng *rng, irv_near_miss *miss);

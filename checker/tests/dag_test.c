@@ -51,13 +51,13 @@ static void copy_types(irv_dag *dag) {
 static void change_while_filed(irv_dag *dag) {
   the(dag, IRV_DAG_LOAD)->attrs.flags = IRV_FLAG_VOLATILE;
 }
-static void make_twins(irv_dag *dag) {
-  irv_dag_node *twin = the(dag, IRV_DAG_SUB);
-  irv_dag_unfile(dag, twin);
-  twin->opcode = IRV_DAG_ADD;
-  irv_dag_file(dag, twin);
-  irv_table_add(&dag->cse, twin->hash, twin);
-  twin->filed = true;
+static void make_duplicates(irv_dag *dag) {
+  irv_dag_node *duplicate = the(dag, IRV_DAG_SUB);
+  irv_dag_unfile(dag, duplicate);
+  duplicate->opcode = IRV_DAG_ADD;
+  irv_dag_file(dag, duplicate);
+  irv_table_add(&dag->cse, duplicate->hash, duplicate);
+  duplicate->filed = true;
 }
 static void file_handle(irv_dag *dag) { irv_dag_file(dag, dag->root); }
 static void close_cycle(irv_dag *dag) {
@@ -103,7 +103,7 @@ static const struct {
     {use_missing_result, "dag-use-list", "(xor) has a bad user or value in operand 0"},
     {copy_types, "dag-type-list", "(add)"},
     {change_while_filed, "dag-cse-map", "(load) is not filed under what it holds"},
-    {make_twins, "dag-cse-map", "has a twin"},
+    {make_duplicates, "dag-cse-map", "has a duplicate"},
     {file_handle, "dag-cse-map", "(handle) is filed"},
     {close_cycle, "dag-cycle", "depends on itself"},
     {mix_widths, "dag-types", "(add) does not fit its signature"},

@@ -9,9 +9,19 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/irvet)
 # A Z3 outside the system's folders, as conda's is, must still be found once irvet is installed.
 set_target_properties(irvet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS irvet)
+# The driver is the program's own, and has no public header.
+list(REMOVE_ITEM libraries irvet_driver)
 install(TARGETS ${libraries} EXPORT irvet INCLUDES DESTINATION ${header_folder})
-install(DIRECTORY ${folders} DESTINATION ${header_folder} FILES_MATCHING PATTERN *.h
-  REGEX "/(tests|bench|examples|install|slurm|workflows|regressions|found)$" EXCLUDE)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${here}/public-headers.txt)
+file(STRINGS ${here}/public-headers.txt public_headers REGEX "^[^#]")
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${header_folder}/${folder})
+endforeach()
+if(IRVET_TESTS)
+  add_test(NAME install.headers COMMAND ${here}/check-headers ${CMAKE_C_COMPILER})
+endif()
 
 install(EXPORT irvet NAMESPACE irvet:: FILE irvetTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(irvetConfigVersion.cmake COMPATIBILITY SameMinorVersion)

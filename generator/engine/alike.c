@@ -6,8 +6,8 @@
 #include "generator/engine/constants.h"
 #include "generator/engine/intrinsics.h"
 #include "generator/engine/memory.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 #include "generator/engine/vectors.h"
 
 // Where the two sides meet.

@@ -2,8 +2,8 @@
 
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/constants.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 
 enum { MAX_NODES = 7, MAX_EDGES = 5, MAX_PHIS = 2, MAX_DEPTH = 3, MAX_EXPORTS = 8 };
 
@@ -163,16 +163,16 @@ static void terminate(irv_gen *g, region *r, node *here, unsigned fuel) {
   here->last = g->body.at.block;
 }
 
-// Fills an arm with the twin of the arm before it, if both are plain ones of the same branch.
-static bool twin_arm(irv_gen *g, region *r, uint32_t index) {
+// Fills an arm with the variant of the arm before it, if both are plain ones of the same branch.
+static bool variant_arm(irv_gen *g, region *r, uint32_t index) {
   node *here = &r->nodes[index];
   const node *model = here - 1;
   if (index < 2 || model->first != model->last || model->dominators != here->dominators ||
-      has_phis(r, index) || !irv_gen_maybe(g, IRV_GEN_TWINS, 45))
+      has_phis(r, index) || !irv_gen_maybe(g, IRV_GEN_VARIANTS, 45))
     return false;
   for (uint32_t p = 0; p < r->num_phis; p++)
     if (!(here->results[p] = model->results[p])) return false;
-  return irv_gen_twin_block(g, model->first, here->results, r->num_phis);
+  return irv_gen_variant_block(g, model->first, here->results, r->num_phis);
 }
 
 static void note_test(irv_gen *g, region *r) {
@@ -204,7 +204,7 @@ static void fill(irv_gen *g, region *r, uint32_t index, unsigned fuel) {
   fuel -= test_fuel;
   bool feeds_phi = false;
   for (uint32_t i = 0; i < here->num_successors; i++) feeds_phi |= has_phis(r, here->successors[i]);
-  if (!twin_arm(g, r, index)) {
+  if (!variant_arm(g, r, index)) {
     if (!r->num_phis || !feeds_phi) irv_gen_effects(g, fuel);
     for (uint32_t p = 0; p < r->num_phis && feeds_phi; p++) {
       const unsigned part = p ? 0 : fuel;

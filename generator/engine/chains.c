@@ -3,8 +3,8 @@
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/constants.h"
 #include "generator/engine/intrinsics.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 
 // An operation with two operands.
 typedef struct step {

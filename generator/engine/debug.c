@@ -34,16 +34,16 @@ static irv_md_node *derived_type(irv_gen *g, unsigned tag, irv_md_node *base, ui
   return irv_di_get(g->context, &draft, IRV_UNIQUED);
 }
 
-// Returns the type of a pointer to a list's cell, which holds such a pointer: a cycle.
+// Returns the type of a pointer to a list node, which holds such a pointer: a cycle.
 static irv_md_node *list_pointer_type(irv_gen *g, uint64_t bits) {
   irv_di_draft draft = irv_di_draft_of_kind(IRV_NODE_COMPOSITE_TYPE);
   irv_di_put_number(&draft, IRV_DI_TAG, IRV_DW_TAG_structure_type);
   irv_di_put_operand(&draft, IRV_DI_NAME, irv_md_string_get(g->context, "cell", strlen("cell")));
   irv_di_put_operand(&draft, IRV_DI_SIZE, size_of(g, bits));
-  irv_md_node *cell = irv_di_get(g->context, &draft, IRV_DISTINCT);
-  irv_md_node *pointer = derived_type(g, IRV_DW_TAG_pointer_type, cell, bits);
+  irv_md_node *node = irv_di_get(g->context, &draft, IRV_DISTINCT);
+  irv_md_node *pointer = derived_type(g, IRV_DW_TAG_pointer_type, node, bits);
   irv_md *member = irv_node_md(derived_type(g, IRV_DW_TAG_member, pointer, bits));
-  irv_di_set_operand(cell, IRV_DI_ELEMENTS, irv_node_md(irv_node_tuple(g->context, &member, 1)));
+  irv_di_set_operand(node, IRV_DI_ELEMENTS, irv_node_md(irv_node_tuple(g->context, &member, 1)));
   return pointer;
 }
 

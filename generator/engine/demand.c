@@ -15,8 +15,8 @@
 #include "generator/engine/memory.h"
 #include "generator/engine/pointers.h"
 #include "generator/engine/tables.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 #include "generator/engine/vectors.h"
 
 typedef enum type_class {
@@ -54,9 +54,9 @@ static const struct {
   {irv_gen_freeze,          F(FREEZES),                     1, { 8, 12,  8,   8, 10,  8,   2,  1}},
   {irv_gen_intrinsic,       F(INTRINSICS),                  1, {12, 24, 32,   8, 22, 28,   0,  0}},
   {irv_gen_idiom,           F(IDIOMS),                      2, {36, 36, 28,  26, 26, 22,   0,  0}},
-  {irv_gen_twin,            F(TWINS),                       1, { 8,  6,  6,   6,  6,  6,   0,  0}},
+  {irv_gen_variant,            F(VARIANTS),                       1, { 8,  6,  6,   6,  6,  6,   0,  0}},
   {irv_gen_chain,           0,                              2, { 0, 45, 22,   0, 28, 16,   0,  0}},
-  {irv_gen_parallel,        F(TWINS),                       3, {22, 26, 20,  16, 34, 26,   0,  0}},
+  {irv_gen_parallel,        F(VARIANTS),                       3, {22, 26, 20,  16, 34, 26,   0,  0}},
   {irv_gen_alike,           0,                              3, {10, 14, 12,   0,  0,  0,   0,  0}},
   {irv_gen_alike,           F(VECTORS),                     2, { 3,  3,  3,   9, 12, 10,   0,  0}},
   {irv_gen_alike,           F(BRANCHES),                    3, { 3,  5,  4,   0,  0,  0,   0,  0}},
@@ -64,7 +64,7 @@ static const struct {
   {irv_gen_second_use,      0,                              3, { 6, 10,  8,   6, 10,  8,   0,  0}},
   {irv_gen_test_table,      F(SELECTS),                     3, { 5,  2,  0,   0,  0,  0,   0,  0}},
   {irv_gen_switch_table,    F(BRANCHES),                    3, { 2,  5,  2,   0,  0,  0,   0,  0}},
-  {irv_gen_rivals,          F(TWINS) | F(FLAGS),            3, { 6, 14, 12,   4, 16, 12,   0,  0}},
+  {irv_gen_rivals,          F(VARIANTS) | F(FLAGS),            3, { 6, 14, 12,   4, 16, 12,   0,  0}},
   {irv_gen_through_bits,    F(VECTORS) | F(CASTS),          2, { 0,  6,  0,   0,  2,  0,   0,  0}},
   {irv_gen_extract_element, F(VECTORS),                     1, { 6, 16, 16,   0,  0,  0,   0,  0}},
   {irv_gen_reduction,       F(VECTORS),                     1, { 5,  6,  4,   0,  0,  0,   0,  0}},
@@ -184,7 +184,7 @@ irv_value *irv_gen_operand(irv_gen *g, const irv_type *type, unsigned fuel,
 
 irv_value *irv_gen_partner(irv_gen *g, irv_value *first, unsigned fuel, unsigned constant_percent) {
   irv_value *value = NULL;
-  if (irv_gen_maybe(g, IRV_GEN_TWINS, fuel ? 30 : 6)) value = irv_gen_twin_of(g, first);
+  if (irv_gen_maybe(g, IRV_GEN_VARIANTS, fuel ? 30 : 6)) value = irv_gen_variant_of(g, first);
   if (value) return value;
   if (irv_gen_is_constant(first)) constant_percent /= 8;
   value = irv_gen_operand(g, first->type, fuel, constant_percent);

@@ -19,7 +19,7 @@ irv_value *irv_gen_operand(irv_gen *g, const irv_type *type, unsigned fuel,
                            unsigned constant_percent);
 
 // As irv_gen_operand(), for the operand that goes with `first`: seldom that value itself, and now
-// and then its near-twin.
+// and then its variant.
 irv_value *irv_gen_partner(irv_gen *g, irv_value *first, unsigned fuel, unsigned constant_percent);
 
 // As irv_gen_value(), with no poison or undef constant in it: for a use that they would make

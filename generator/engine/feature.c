@@ -1,7 +1,7 @@
 #include "generator/engine/feature.h"
 
 #define F(name) IRV_GEN_##name
-#define SCALAR_OFTEN (F(FLAGS) | F(IDIOMS) | F(TWINS) | F(INTRINSICS) | F(CASTS) | F(SELECTS))
+#define SCALAR_OFTEN (F(FLAGS) | F(IDIOMS) | F(VARIANTS) | F(INTRINSICS) | F(CASTS) | F(SELECTS))
 #define SCALAR_SELDOM (F(FACTS) | F(POISON) | F(UNDEF) | F(ASSUMES) | F(FREEZES) | F(DIVISION))
 
 const irv_gen_recipe irv_gen_recipes[IRV_NUM_PROFILES] = {
@@ -26,7 +26,7 @@ const irv_gen_recipe irv_gen_recipes[IRV_NUM_PROFILES] = {
                          .effect_percent = 10,
                          .share = 14},
     [IRV_PROFILE_MEM] = {.focus = F(MEMORY),
-                         .often = F(FLAGS) | F(TWINS) | F(FACTS) | F(BULK) | F(SELECTS),
+                         .often = F(FLAGS) | F(VARIANTS) | F(FACTS) | F(BULK) | F(SELECTS),
                          .seldom = SCALAR_OFTEN | SCALAR_SELDOM | F(BRANCHES) | F(CALLS) |
                                    F(VOLATILE) | F(ATOMICS) | F(HEAP) | F(ADDRESSES) |
                                    F(AGGREGATES) | F(FLOATS) | F(VECTORS),
@@ -51,7 +51,7 @@ const irv_gen_recipe irv_gen_recipes[IRV_NUM_PROFILES] = {
                           .effect_percent = 30,
                           .share = 9},
     [IRV_PROFILE_IPO] = {.focus = F(HELPERS),
-                         .often = F(FLAGS) | F(TWINS) | F(FACTS) | F(MEMORY) | F(SELECTS),
+                         .often = F(FLAGS) | F(VARIANTS) | F(FACTS) | F(MEMORY) | F(SELECTS),
                          .seldom = SCALAR_OFTEN | SCALAR_SELDOM | F(BRANCHES) | F(CALLS) |
                                    F(VOLATILE) | F(HEAP) | F(ADDRESSES) | F(AGGREGATES) | F(BULK) |
                                    F(FLOATS),

@@ -21,7 +21,7 @@ typedef enum irv_gen_feature {
   IRV_GEN_POISON = 1 << 12,
   IRV_GEN_UNDEF = 1 << 13,
   IRV_GEN_IDIOMS = 1 << 14,
-  IRV_GEN_TWINS = 1 << 15, // a copy of some code, with one difference
+  IRV_GEN_VARIANTS = 1 << 15, // a copy of some code, with one difference
   IRV_GEN_INTRINSICS = 1 << 16,
   IRV_GEN_DIVISION = 1 << 17,
   IRV_GEN_ASSUMES = 1 << 18,

@@ -5,8 +5,8 @@
 #include "generator/engine/calls.h"
 #include "generator/engine/facts.h"
 #include "generator/engine/pointers.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 #include "ir/core/call.h"
 #include "ir/core/clone.h"
 
@@ -158,15 +158,15 @@ irv_value *irv_gen_helper_result(irv_gen *g, const irv_type *type, unsigned fuel
   if (g->body.call_depth >= MAX_DEPTH) return NULL;
   irv_function *helper = g->num_helpers ? g->helpers[irv_gen_below(g, g->num_helpers)] : NULL;
   if (helper && irv_function_type(helper)->element == type && irv_gen_percent(g, 60))
-    return call_helper(g, irv_gen_maybe(g, IRV_GEN_TWINS, 50) ? near_duplicate(g, helper) : helper,
-                       fuel / 2);
+    return call_helper(
+        g, irv_gen_maybe(g, IRV_GEN_VARIANTS, 50) ? near_duplicate(g, helper) : helper, fuel / 2);
   const unsigned outside = irv_gen_below(g, fuel / 3 + 1);
   helper = write_helper(g, type, fuel - outside);
   irv_value *value = call_helper(g, helper, outside);
   if (irv_gen_maybe(g, IRV_GEN_ADDRESSES, 25)) make_indirect(g, irv_as_inst(value), helper);
   if (!irv_gen_handles(type) || irv_type_is_pointer(type) || irv_gen_percent(g, 65)) return value;
   // A second call, so that what holds at one call site does not hold at all of them.
-  if (irv_gen_maybe(g, IRV_GEN_TWINS, 60)) helper = near_duplicate(g, helper);
+  if (irv_gen_maybe(g, IRV_GEN_VARIANTS, 60)) helper = near_duplicate(g, helper);
   irv_value *second = call_helper(g, helper, 0);
   return irv_gen_emit_binary(g, irv_gen_binary_opcode(g, type, true), value, second);
 }

@@ -3,8 +3,8 @@
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/constants.h"
 #include "generator/engine/intrinsics.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 
 enum { NUM_INPUTS = 6, NUM_DRAWN = IRV_IDIOM_WIDTH, NUM_STAND_INS = 6, NO_TWIST = -1 };
 

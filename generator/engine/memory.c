@@ -5,8 +5,8 @@
 #include "generator/engine/facts.h"
 #include "generator/engine/intrinsics.h"
 #include "generator/engine/pointers.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 #include "ir/core/layout.h"
 
 // Bits past a type's last whole byte have no certain value in memory.
@@ -60,16 +60,16 @@ irv_value *irv_gen_load(irv_gen *g, const irv_type *type, unsigned fuel) {
 
 irv_value *irv_gen_spill(irv_gen *g, const irv_type *type, unsigned fuel) {
   fuel -= 2;
-  const irv_gen_slot cell = irv_gen_alloca(g, type);
-  irv_value *pointer = cell.value;
+  const irv_gen_slot slot = irv_gen_alloca(g, type);
+  irv_value *pointer = slot.value;
   const bool scoped =
       irv_gen_intrinsic_fits(g, IRV_INTRINSIC_LIFETIME_START, type) && irv_gen_percent(g, 30);
   if (scoped) irv_gen_emit_intrinsic(g, IRV_INTRINSIC_LIFETIME_START, &g->pointer_type, &pointer);
-  store_to(g, irv_gen_operand(g, type, irv_gen_share(g, &fuel), 20), cell);
+  store_to(g, irv_gen_operand(g, type, irv_gen_share(g, &fuel), 20), slot);
   if (!scoped && fills_bytes(type) && !irv_type_is_pointer(type) && !irv_type_is_aggregate(type))
-    IRV_PUSH(g->body.scope, (irv_gen_slot){pointer, irv_gen_size_of(g, type), .align = cell.align});
+    IRV_PUSH(g->body.scope, (irv_gen_slot){pointer, irv_gen_size_of(g, type), .align = slot.align});
   irv_gen_effects(g, fuel);
-  irv_value *value = load_from(g, type, cell);
+  irv_value *value = load_from(g, type, slot);
   if (scoped) irv_gen_emit_intrinsic(g, IRV_INTRINSIC_LIFETIME_END, &g->pointer_type, &pointer);
   return value;
 }

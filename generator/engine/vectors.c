@@ -4,8 +4,8 @@
 #include "generator/engine/constants.h"
 #include "generator/engine/intrinsics.h"
 #include "generator/engine/pointers.h"
-#include "generator/engine/twins.h"
 #include "generator/engine/types.h"
+#include "generator/engine/variants.h"
 
 static irv_value *lane_number(const irv_gen *g, uint32_t lane) {
   return irv_const_uint(irv_type_int(g->context, 32), lane);

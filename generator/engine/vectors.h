@@ -24,5 +24,5 @@ irv_gen_maker irv_gen_across_lanes;
 // Takes an integer out of a vector, or puts one in, by way of an integer as wide as the whole.
 irv_gen_maker irv_gen_through_bits;
 
-// Builds a vector from scalars that are each other's near-twins.
+// Builds a vector from scalars that are each other's variants.
 irv_gen_maker irv_gen_lane_by_lane;

@@ -7,7 +7,7 @@
 typedef enum irv_kind_role {
   IRV_ROLE_CUSTOM,   // unknown to irvet: it is copied to a replacement
   IRV_ROLE_LOCATION, // a replacement takes it if it has none
-  IRV_ROLE_FACT,     // a claim that licenses optimisation: a replacement's is only ever weakened
+  IRV_ROLE_FACT,     // a claim that allows optimisation: a replacement's is only ever weakened
   IRV_ROLE_OWN,      // it describes this very instruction or global, and never moves
 } irv_kind_role;
 

@@ -40,7 +40,7 @@ typedef uint32_t irv_flags;
 #define IRV_FLAGS_WRAP ((irv_flags)(IRV_FLAG_NUW | IRV_FLAG_NSW))
 #define IRV_FLAGS_GEP ((irv_flags)(IRV_FLAG_INBOUNDS | IRV_FLAG_NUSW | IRV_FLAG_NUW))
 #define IRV_FLAGS_FAST ((irv_flags)(2 * IRV_FLAG_AFN - IRV_FLAG_REASSOC))
-// The flags that only make a promise or give a licence, so that dropping one is always right.
+// The flags that only make a promise or allow a rewrite, so that dropping one is always right.
 #define IRV_FLAGS_OPTIONAL ((irv_flags)(2 * IRV_FLAG_AFN - 1))
 
 // How an instruction is written, and so how its operands are laid out.

@@ -184,9 +184,9 @@ static bool has_the_fixed(const irv_attr_set *a, const irv_attr_set *b) {
     const irv_attr *attr = &a->items[i];
     const bool aligns_a_copy = attr->kind == IRV_ATTR_ALIGN && irv_attr_has(a, IRV_ATTR_BYVAL);
     if (weakenings[attr->kind] != MUST_AGREE && !aligns_a_copy) continue;
-    const irv_attr *twin =
+    const irv_attr *counterpart =
         attr->key ? irv_attr_find_string(b, attr->key->data) : irv_attr_find(b, attr->kind);
-    if (!twin || !irv_attr_equal(attr, twin)) return false;
+    if (!counterpart || !irv_attr_equal(attr, counterpart)) return false;
   }
   return true;
 }
@@ -197,8 +197,8 @@ static bool common_set(irv_context *context, const irv_attr_set *a, const irv_at
   if (a == b) return true;
   if (!has_the_fixed(a, b) || !has_the_fixed(b, a)) return false;
   for (size_t i = 0; a && i < a->count; i++) {
-    const irv_attr *twin = irv_attr_find(b, a->items[i].kind);
-    if (twin) *common = add_common(context, *common, a->items[i], twin);
+    const irv_attr *counterpart = irv_attr_find(b, a->items[i].kind);
+    if (counterpart) *common = add_common(context, *common, a->items[i], counterpart);
   }
   return true;
 }

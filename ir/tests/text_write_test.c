@@ -211,11 +211,11 @@ IRV_TEST(writes_pieces_of_invalid_ir_for_messages) {
   irv_buffer_puts(&out, "; ");
   irv_print_operand(&out, &function->first->value);
   irv_buffer_puts(&out, "; ");
-  irv_value *loose = irv_build_binary(IRV_NOWHERE, IRV_OP_SUB, 0, &inst->value, &inst->value);
-  irv_inst_remove_operands(irv_as_inst(loose), 1, 1);
-  irv_print_inst(&out, irv_as_inst(loose));
+  irv_value *unplaced = irv_build_binary(IRV_NOWHERE, IRV_OP_SUB, 0, &inst->value, &inst->value);
+  irv_inst_remove_operands(irv_as_inst(unplaced), 1, 1);
+  irv_print_inst(&out, irv_as_inst(unplaced));
   assert_string_equal(irv_buffer_text(&out), "%b = add i32 %1, 2; label %0; <badref> = sub i32 %b");
-  irv_inst_erase(irv_as_inst(loose));
+  irv_inst_erase(irv_as_inst(unplaced));
   irv_buffer_free(&out);
   irv_context_destroy(context);
 }

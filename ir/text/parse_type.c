@@ -11,7 +11,7 @@ typedef struct named_type {
   bool waiting;         // for the types in its body
 } named_type;
 
-static const irv_type *read_loosely(irv_ll_parser *p);
+static const irv_type *read_any_type(irv_ll_parser *p);
 
 static const irv_type *no_type(irv_ll_parser *p) { return irv_type_int(p->context, 1); }
 
@@ -46,7 +46,7 @@ static const irv_type *read_struct(irv_ll_parser *p, irv_type shape) {
   expect(p, '{');
   if (!looking_at(p, '}')) do {
       const char *at = here(p);
-      const irv_type *field = read_loosely(p);
+      const irv_type *field = read_any_type(p);
       if (!is_plain_element(field))
         irv_ll_fail(p, at, "a struct cannot hold %s", irv_ll_spell_type(p, field));
       IRV_PUSH(p->members, field);
@@ -60,7 +60,7 @@ static const irv_type *read_array(irv_ll_parser *p) {
   const uint64_t count = irv_ll_read_unsigned(p, 64);
   EXPECT_WORD(p, "x");
   const char *at = here(p);
-  const irv_type *element = read_loosely(p);
+  const irv_type *element = read_any_type(p);
   if (!is_plain_element(element) || element->kind == IRV_TYPE_X86_AMX)
     irv_ll_fail(p, at, "an array cannot hold %s", irv_ll_spell_type(p, element));
   expect(p, ']');
@@ -92,7 +92,7 @@ static const irv_type *read_target(irv_ll_parser *p) {
     if (numbers.count || looking_at(p, IRV_LL_INTEGER)) {
       IRV_PUSH(numbers, (uint32_t)irv_ll_read_unsigned(p, 32));
     } else {
-      const irv_type *parameter = read_loosely(p);
+      const irv_type *parameter = read_any_type(p);
       IRV_PUSH(p->members, parameter);
     }
   }
@@ -112,7 +112,7 @@ static const irv_type *read_function(irv_ll_parser *p, const char *start, const 
   if (!looking_at(p, ')')) do {
       if ((shape.variadic = take(p, IRV_LL_DOTS))) break;
       const char *at = here(p);
-      const irv_type *parameter = read_loosely(p);
+      const irv_type *parameter = read_any_type(p);
       irv_ll_check_parameter_type(p, at, parameter);
       IRV_PUSH(p->members, parameter);
     } while (take(p, ','));
@@ -156,7 +156,7 @@ static const irv_type *read_primary(irv_ll_parser *p) {
 }
 
 // Reads any type, leaving in `missing_types` the unresolved names that it depends on.
-static const irv_type *read_loosely(irv_ll_parser *p) {
+static const irv_type *read_any_type(irv_ll_parser *p) {
   const char *start = here(p);
   const size_t missing = p->missing_types.count;
   descend(p, true);
@@ -214,7 +214,7 @@ static const irv_type *read_body(irv_ll_parser *p, irv_ll_id id) {
   shape.packed = take(p, '<');
   if (looking_at(p, '{')) return read_struct(p, shape);
   irv_ll_seek(p, start);
-  return read_loosely(p);
+  return read_any_type(p);
 }
 
 // Resolves the missing types from `base` on, and all that they depend on. It moves the lexer.
@@ -246,11 +246,11 @@ static void resolve_missing(irv_ll_parser *p, size_t base) {
 const irv_type *irv_ll_read_result_type(irv_ll_parser *p) {
   const char *start = here(p);
   const size_t base = p->missing_types.count;
-  const irv_type *type = read_loosely(p);
+  const irv_type *type = read_any_type(p);
   if (p->missing_types.count == base) return type;
   resolve_missing(p, base);
   irv_ll_seek(p, start);
-  return read_loosely(p);
+  return read_any_type(p);
 }
 
 const irv_type *irv_ll_read_type(irv_ll_parser *p) {

@@ -1,4 +1,4 @@
-#include "generator/engine/twins.h"
+#include "generator/engine/variants.h"
 
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/constants.h"
@@ -223,7 +223,8 @@ static irv_inst *place_copy(irv_gen *g, const irv_inst *inst) {
   return copy;
 }
 
-// Gives a twin another operand in place of one: an unrelated value, or that operand's own twin.
+// Gives a variant another operand in place of one: an unrelated value, or that operand's own
+// variant.
 static bool change_operand(irv_gen *g, irv_inst *copy) {
   uint32_t index = irv_gen_below(g, copy->value.num_operands);
   while (index && irv_gen_is_constant(irv_inst_operand(copy, index))) index--;
@@ -232,21 +233,21 @@ static bool change_operand(irv_gen *g, irv_inst *copy) {
   if (divisor || copy->op.code == IRV_OP_GEP || irv_gen_is_constant(old) ||
       irv_type_is_pointer(old->type) || !irv_gen_operand_is_free(copy, index))
     return false;
-  irv_value *other = irv_gen_percent(g, 50) ? irv_gen_twin_of(g, old) : NULL;
+  irv_value *other = irv_gen_percent(g, 50) ? irv_gen_variant_of(g, old) : NULL;
   if (!other) other = irv_gen_partner(g, old, 0, 0);
   irv_set_operand(&copy->value, index, other);
   irv_inst_move(copy, g->body.at);
   return other != old;
 }
 
-// Writes a copy of the instruction that makes a value, if it is one that can have a twin.
-static irv_inst *start_twin(irv_gen *g, const irv_value *value) {
+// Writes a copy of the instruction that makes a value, if it is one that can have a variant.
+static irv_inst *start_variant(irv_gen *g, const irv_value *value) {
   const irv_inst *inst = irv_as_inst(value);
   return inst && can_copy(inst) && !irv_type_is_pointer(value->type) ? place_copy(g, inst) : NULL;
 }
 
 irv_value *irv_gen_counterpart_of(irv_gen *g, const irv_value *value) {
-  irv_inst *copy = start_twin(g, value);
+  irv_inst *copy = start_variant(g, value);
   if (!copy) return NULL;
   if (!change_operand(g, copy)) tweak_constant(g, copy);
   if (irv_gen_maybe(g, IRV_GEN_FLAGS, 35)) tweak_flag(g, copy);
@@ -268,7 +269,7 @@ static irv_inst *tweak_lane(irv_gen *g, irv_inst *inst) {
 }
 
 irv_value *irv_gen_rival_of(irv_gen *g, irv_value *value) {
-  irv_inst *copy = start_twin(g, value);
+  irv_inst *copy = start_variant(g, value);
   if (!copy) return NULL;
   irv_inst *changed = irv_gen_percent(g, 60) ? irv_as_inst(value) : copy;
   if (!(irv_gen_percent(g, 50) && tweak_lane(g, changed)) && !tweak_flag(g, changed))
@@ -278,8 +279,8 @@ irv_value *irv_gen_rival_of(irv_gen *g, irv_value *value) {
   return irv_gen_keep(g, &copy->value);
 }
 
-irv_value *irv_gen_twin_of(irv_gen *g, const irv_value *value) {
-  irv_inst *copy = start_twin(g, value);
+irv_value *irv_gen_variant_of(irv_gen *g, const irv_value *value) {
+  irv_inst *copy = start_variant(g, value);
   if (!copy) return NULL;
   const bool changed = irv_gen_percent(g, 45) && change_operand(g, copy);
   if (irv_gen_percent(g, changed ? 35 : 95)) {
@@ -292,11 +293,11 @@ irv_value *irv_gen_twin_of(irv_gen *g, const irv_value *value) {
   return irv_gen_keep(g, &copy->value);
 }
 
-irv_value *irv_gen_twin(irv_gen *g, const irv_type *type, unsigned fuel) {
+irv_value *irv_gen_variant(irv_gen *g, const irv_type *type, unsigned fuel) {
   (void)fuel;
   irv_gen_slot slots[IRV_GEN_MAX_VISIBLE];
   const size_t count = irv_gen_visible(g, type, slots);
-  return count ? irv_gen_twin_of(g, slots[irv_gen_below(g, count)].value) : NULL;
+  return count ? irv_gen_variant_of(g, slots[irv_gen_below(g, count)].value) : NULL;
 }
 
 static irv_value *copy_of(irv_value *value, const irv_inst *const *originals,
@@ -306,7 +307,7 @@ static irv_value *copy_of(irv_value *value, const irv_inst *const *originals,
   return value;
 }
 
-bool irv_gen_twin_block(irv_gen *g, const irv_block *block, irv_value **values, size_t count) {
+bool irv_gen_variant_block(irv_gen *g, const irv_block *block, irv_value **values, size_t count) {
   const irv_inst *originals[MAX_COPIED];
   irv_inst *copies[MAX_COPIED];
   size_t length = 0;

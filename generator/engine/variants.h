@@ -1,26 +1,27 @@
-// Near-twins: code that is a copy of other code but for one small difference. A pass that takes the
+// Variants: code that is a copy of other code but for one small difference. A pass that takes the
 // two for equal, or keeps what only one of them promises, is wrong.
 #pragma once
 
 #include "generator/engine/demand.h"
 
-// Makes the twin of a value in scope.
-irv_gen_maker irv_gen_twin;
+// Makes the variant of a value in scope.
+irv_gen_maker irv_gen_variant;
 
-// Writes the twin of an instruction in scope, and returns it. Returns NULL for a value that has
+// Writes the variant of an instruction in scope, and returns it. Returns NULL for a value that has
 // none.
-irv_value *irv_gen_twin_of(irv_gen *g, const irv_value *value);
+irv_value *irv_gen_variant_of(irv_gen *g, const irv_value *value);
 
-// Likewise for a twin that differs in an operand, which is no constant, and perhaps in its flags.
+// Likewise for a variant that differs in an operand, which is no constant, and perhaps in its
+// flags.
 irv_value *irv_gen_counterpart_of(irv_gen *g, const irv_value *value);
 
-// Likewise for a twin that differs in a flag, a fact or a poison lane, which either of the two may
-// get.
+// Likewise for a variant that differs in a flag, a fact or a poison lane, which either of the two
+// may get.
 irv_value *irv_gen_rival_of(irv_gen *g, irv_value *value);
 
-// Writes a twin of the instructions of a terminated block, if they can be copied, and returns
+// Writes a variant of the instructions of a terminated block, if they can be copied, and returns
 // whether they could. Each of `values` that is one of them is replaced by its copy.
-bool irv_gen_twin_block(irv_gen *g, const irv_block *block, irv_value **values, size_t count);
+bool irv_gen_variant_block(irv_gen *g, const irv_block *block, irv_value **values, size_t count);
 
 // Makes one small change to an instruction that is in a block: to a flag, fact, predicate,
 // constant, opcode, or the order of its operands. Returns it, or the one that replaced it, which
