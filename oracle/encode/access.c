@@ -113,18 +113,19 @@ irv_syms irv_enc_load(irv_side *side, irv_sym pointer, const irv_type *type, uin
 
 static void write_bytes(irv_side *side, irv_term condition, irv_place place,
                         const irv_sym_byte *bytes, uint32_t size, irv_syms value) {
-  irv_term marks = bytes->marks;
+  irv_term provenance = bytes->provenance;
   for (uint32_t i = 0; i < size; i++) {
-    if (i && bytes[i].object == bytes[i - 1].object && bytes[i].marks == bytes[i - 1].marks)
+    if (i && bytes[i].object == bytes[i - 1].object &&
+        bytes[i].provenance == bytes[i - 1].provenance)
       continue;
     irv_enc_note_held(side, place.object, bytes[i].object);
-    marks = either(marks, bytes[i].marks);
-    side->stored_marks |= (uint32_t)~bytes[i].marks->zeros;
-    irv_enc_note_capture(side, both(condition, irv_enc_is_outer(place.object)), bytes[i].marks,
+    provenance = either(provenance, bytes[i].provenance);
+    side->stored_provenance |= (uint32_t)~bytes[i].provenance->zeros;
+    irv_enc_note_capture(side, both(condition, irv_enc_is_outer(place.object)), bytes[i].provenance,
                          IRV_CAPTURE_ALL, false);
   }
   IRV_PUSH(side->stores,
-           (irv_sym_store){both(side->now.reached, condition), place, size, value, marks});
+           (irv_sym_store){both(side->now.reached, condition), place, size, value, provenance});
   irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_STORE, .count = size,
                                          .condition = condition, .place = place, .bytes = bytes});
 }
@@ -155,8 +156,8 @@ void irv_enc_move_bytes(irv_side *side, irv_term condition, irv_place to, irv_pl
     return;
   }
   irv_enc_note_copy(side, to.object, from.object);
-  irv_enc_note_capture(side, condition, number_like(to.marks, side->stored_marks), IRV_CAPTURE_ALL,
-                       false);
+  irv_enc_note_capture(side, condition, number_like(to.provenance, side->stored_provenance),
+                       IRV_CAPTURE_ALL, false);
   side->writes_widely = true;
   irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_COPY, .condition = condition, .place = to,
                                          .from = from, .size = size});

@@ -33,7 +33,7 @@ static void write_scalar(irv_side *side, irv_sym value, irv_term mask, irv_sym_b
     if (mask) byte.poison_bits = irv_bv_extract(irv_bv_zext(mask, 8 * size), 8 * rank, 8);
     if (value.object) {
       byte.object = value.object;
-      byte.marks = value.marks;
+      byte.provenance = value.provenance;
     }
     bytes[byte_by_rank(side, size, rank)] = byte;
   }
@@ -99,7 +99,7 @@ static irv_sym read_scalar(irv_side *side, const irv_type *type, const irv_sym_b
     // Reading a pointer as a number exposes it, as ptrtoint does.
     for (uint32_t i = 0; i < size; i++) {
       irv_enc_publish(side, bytes[i].object, true);
-      irv_enc_note_capture(side, side->yes, bytes[i].marks, IRV_CAPTURE_ALL, false);
+      irv_enc_note_capture(side, side->yes, bytes[i].provenance, IRV_CAPTURE_ALL, false);
     }
     return irv_enc_scalar(side, type, bits, poison);
   }
@@ -109,7 +109,7 @@ static irv_sym read_scalar(irv_side *side, const irv_type *type, const irv_sym_b
   irv_sym pointer = irv_enc_pointer_at(
       side, type, bits, irv_bv_ite(whole, bytes->object, irv_enc_object(side, IRV_OBJECT_NONE)));
   pointer.poison = poison;
-  pointer.marks = bytes->marks;
+  pointer.provenance = bytes->provenance;
   return pointer;
 }
 

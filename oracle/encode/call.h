@@ -85,7 +85,7 @@ void irv_enc_guard_va_list(irv_side *side, irv_term object);
 irv_syms irv_enc_va_arg(irv_side *side, const irv_step *step);
 
 // Makes the present instruction an event that shows `count` values and touches no memory, and
-// returns what the environment answers, a value of `type`.
+// returns what the environment gives back, a value of `type`.
 irv_syms irv_enc_event(irv_side *side, const irv_syms *shown, uint32_t count, const irv_type *type,
                        bool may_halt);
 

@@ -131,7 +131,7 @@ irv_syms irv_enc_renew(irv_side *side, irv_syms value, bool settle) {
     scalar->bits = renew(&r, scalar->bits);
     scalar->poison = renew(&r, scalar->poison);
     scalar->object = renew(&r, scalar->object);
-    scalar->marks = renew(&r, scalar->marks);
+    scalar->provenance = renew(&r, scalar->provenance);
     scalar->number = renew(&r, scalar->number);
   }
   irv_map_free(&r.images);

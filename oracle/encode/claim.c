@@ -32,8 +32,8 @@ void irv_enc_note_fast_math(irv_side *side, irv_flags flags, irv_term result) {
   IRV_PUSH(side->fast_math_ops, (irv_fast_math_op){flags, result});
 }
 
-// A licence needs one as wide in the source: on the same operation, if the source has that.
-static bool is_licensed(const irv_side *source, irv_fast_math_op wanted) {
+// Fast-math flags need as many in the source: on the same operation, if the source has that.
+static bool has_leave(const irv_side *source, irv_fast_math_op wanted) {
   bool anywhere = false, has_operation = false;
   for (size_t i = 0; i < source->fast_math_ops.count; i++) {
     const irv_fast_math_op given = source->fast_math_ops.items[i];
@@ -69,8 +69,7 @@ static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
 
 irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
   for (size_t i = 0; i < target->fast_math_ops.count; i++)
-    if (target->fast_math_ops.items[i].flags &&
-        !is_licensed(source, target->fast_math_ops.items[i]))
+    if (target->fast_math_ops.items[i].flags && !has_leave(source, target->fast_math_ops.items[i]))
       irv_enc_refuse(target, "an added reassoc, arcp, contract or afn flag");
   if (target->claims.count && target->scope_declarations &&
       target->scope_declarations < source->scope_declarations)

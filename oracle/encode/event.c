@@ -1,4 +1,4 @@
-// What the environment sees of a call or other event, and what it answers.
+// What the environment sees of a call or other event, and what it gives back.
 #include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 
@@ -61,13 +61,13 @@ void irv_enc_call_outcome(irv_side *side, irv_sym_call *call, const irv_type *ty
       x->object = irv_enc_private_object(side, number, call->escaped, call->num_locals);
     }
     if (!side->problem->options.undef_inputs) continue;
-    const irv_sym_input answer = {*x, irv_enc_result_is_undef(side, call, i)};
-    // Only a fixed place in the sequence of events tells one answer from every other.
+    const irv_sym_input given = {*x, irv_enc_result_is_undef(side, call, i)};
+    // Only a fixed place in the sequence of events tells one result from every other.
     if (irv_term_is_const(call->outcome))
-      IRV_PUSH(side->problem->answers, answer);
+      IRV_PUSH(side->problem->event_results, given);
     else
-      IRV_PUSH(side->problem->other_undefs, answer.is_undef);
-    *x = irv_enc_input(side, &answer);
+      IRV_PUSH(side->problem->other_undefs, given.is_undef);
+    *x = irv_enc_input(side, &given);
   }
 }
 
@@ -93,7 +93,7 @@ void irv_enc_show_bytes(irv_side *side, irv_sym_argument *argument, irv_place pl
   irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
   for (uint64_t i = 0; i < size; i++) {
     bytes[i] = irv_enc_read(side, side->now.store_chain, place, i);
-    irv_enc_note_capture(side, side->yes, bytes[i].marks, IRV_CAPTURE_ALL, false);
+    irv_enc_note_capture(side, side->yes, bytes[i].provenance, IRV_CAPTURE_ALL, false);
   }
   irv_enc_spread_escapes(side, place.object);
   argument->copy = bytes;
@@ -108,7 +108,7 @@ irv_sym_call *irv_enc_start_event(irv_side *side, const irv_syms *shown, uint32_
       if (!x->object) continue;
       const bool is_thrown = side->site.inst->op.code == IRV_OP_RESUME;
       irv_enc_publish(side, x->object, is_thrown);
-      if (is_thrown) irv_enc_note_capture(side, side->yes, x->marks, IRV_CAPTURE_ALL, false);
+      if (is_thrown) irv_enc_note_capture(side, side->yes, x->provenance, IRV_CAPTURE_ALL, false);
     }
   }
   irv_enc_make_event(side, call);

@@ -12,7 +12,7 @@ typedef struct irv_sym_byte {
   irv_term poison;      // all of it is
   irv_term poison_bits; // these are, where lanes share the byte
   irv_term object;      // wild in a number
-  irv_term marks;
+  irv_term provenance;
 } irv_sym_byte;
 
 typedef enum irv_store_chain_kind {

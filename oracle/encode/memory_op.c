@@ -39,7 +39,7 @@ static bool is_observed(const irv_operation *op) {
 static void check_volatile(irv_side *side, irv_sym pointer) {
   irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
   irv_enc_check_hidden_effects(side, IRV_MEMORY_INACCESSIBLE);
-  irv_enc_note_capture(side, side->yes, pointer.marks, IRV_CAPTURE_ADDRESS, false);
+  irv_enc_note_capture(side, side->yes, pointer.provenance, IRV_CAPTURE_ADDRESS, false);
 }
 
 // Makes a volatile or atomic access an event, which shows the pointer and what is written.
@@ -137,8 +137,8 @@ static irv_sym exchanges(irv_side *side, const irv_step *step, irv_sym old) {
                        ? irv_bv_eq(irv_enc_address(side, old), irv_enc_address(side, expected))
                        : irv_bv_eq(old.bits, expected.bits);
   if (old.object)
-    irv_enc_note_capture(side, side->yes, either(old.marks, expected.marks), IRV_CAPTURE_ADDRESS,
-                         false);
+    irv_enc_note_capture(side, side->yes, either(old.provenance, expected.provenance),
+                         IRV_CAPTURE_ADDRESS, false);
   if (step->op->flags & IRV_FLAG_WEAK)
     equal = both(equal, irv_enc_choose(side, IRV_CHOICE_OTHER, equal, 1));
   return (irv_sym){step->type->members[1], irv_enc_renew_term(side, equal, true),

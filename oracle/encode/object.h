@@ -55,7 +55,7 @@ typedef struct irv_sym_global {
 typedef struct irv_place {
   irv_term object;
   irv_term offset;
-  irv_term marks;
+  irv_term provenance;
   uint64_t align;
 } irv_place;
 

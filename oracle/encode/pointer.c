@@ -43,7 +43,7 @@ irv_term irv_enc_is_null(irv_side *side, irv_sym pointer) {
 }
 
 irv_place irv_enc_place(irv_side *side, irv_sym pointer) {
-  irv_place place = {pointer.object, widened(side, pointer.bits), pointer.marks, 1};
+  irv_place place = {pointer.object, widened(side, pointer.bits), pointer.provenance, 1};
   const irv_term is_wild = is_number(pointer.object, IRV_OBJECT_WILD), address = place.offset;
   if (!may_hold(is_wild)) return place;
   irv_problem *problem = side->problem;
@@ -219,7 +219,7 @@ irv_sym irv_enc_pointer_icmp(irv_side *side, const irv_step *step, irv_sym a, ir
   const bool is_equality = predicate == IRV_ICMP_EQ || predicate == IRV_ICMP_NE;
   const bool with_null = is_equality && irv_term_is_zero(b.object) && irv_term_is_zero(b.bits);
   if (a.object != b.object || !is_equality)
-    irv_enc_note_capture(side, side->yes, either(a.marks, b.marks),
+    irv_enc_note_capture(side, side->yes, either(a.provenance, b.provenance),
                          with_null ? IRV_CAPTURE_ADDRESS_IS_NULL : IRV_CAPTURE_ADDRESS, false);
   if (with_null && !step->op->flags) {
     const irv_term is_null = irv_enc_is_null(side, a);
@@ -243,7 +243,7 @@ static irv_sym cast_address_space(irv_side *side, const irv_type *type, irv_sym 
                                          irv_enc_width(side, type), &address, 1),
                          value.object);
   result.poison = value.poison;
-  result.marks = value.marks;
+  result.provenance = value.provenance;
   return result;
 }
 
@@ -258,7 +258,7 @@ irv_sym irv_enc_pointer_cast(irv_side *side, irv_opcode code, const irv_type *ty
   }
   const bool exposes = code == IRV_OP_PTRTOINT;
   if (exposes) irv_enc_publish(side, value.object, true);
-  irv_enc_note_capture(side, side->yes, value.marks,
+  irv_enc_note_capture(side, side->yes, value.provenance,
                        exposes ? IRV_CAPTURE_ALL : IRV_CAPTURE_ADDRESS, false);
   return (irv_sym){type, irv_bv_resize(irv_enc_address(side, value), width, false), value.poison};
 }

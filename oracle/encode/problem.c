@@ -270,7 +270,7 @@ void irv_problem_free(irv_problem *problem) {
   for (size_t i = 0; i < problem->all_nests.count; i++) irv_loops_free(problem->all_nests.items[i]);
   IRV_VEC_FREE(problem->all_nests);
   IRV_VEC_FREE(problem->inputs);
-  IRV_VEC_FREE(problem->answers);
+  IRV_VEC_FREE(problem->event_results);
   IRV_VEC_FREE(problem->other_undefs);
   IRV_VEC_FREE(problem->globals);
   IRV_VEC_FREE(problem->objects);

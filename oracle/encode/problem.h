@@ -41,8 +41,8 @@ typedef struct irv_sym_store {
   irv_term reached;
   irv_place place;
   uint32_t size;
-  irv_syms value; // empty if it was no store of a value
-  irv_term marks; // of all that was stored
+  irv_syms value;      // empty if it was no store of a value
+  irv_term provenance; // of all that was stored
 } irv_sym_store;
 
 typedef struct irv_sym_birth {
@@ -78,11 +78,11 @@ struct irv_side {
   const irv_function *running;
   IRV_VEC(const irv_function *) stack;
   IRV_VEC(irv_promise) promises;
-  uint32_t used_marks;
-  uint32_t stored_marks;     // they may be in memory
-  uint32_t lost_marks;       // pointers based on these may have come back without them
-  size_t frame_locals;       // the first local of the running function
-  const irv_local *variadic; // stands for the further arguments, once va_start has run
+  uint32_t used_bits;
+  uint32_t stored_provenance; // they may be in memory
+  uint32_t lost_provenance;   // pointers based on these may have come back without them
+  size_t frame_locals;        // the first local of the running function
+  const irv_local *variadic;  // stands for the further arguments, once va_start has run
   size_t steps;
 
   // How it ends.
@@ -184,9 +184,9 @@ struct irv_problem {
   bool inexact;     // the formula allows more than can really happen
 
   IRV_VEC(irv_sym_input) inputs;
-  IRV_VEC(irv_sym_input) answers; // to events, where they may be undef
-  irv_term_list other_undefs;     // when memory, or another call's result, is undef
-  irv_term memory_is_short;       // allocations may fail
+  IRV_VEC(irv_sym_input) event_results; // to events, where they may be undef
+  irv_term_list other_undefs;           // when memory, or another call's result, is undef
+  irv_term memory_is_short;             // allocations may fail
   IRV_VEC(irv_sym_global *) globals;
   irv_term_list objects; // of the environment, whose bounds matter
   irv_term_list wild_addresses;

@@ -6,21 +6,21 @@ enum { MAX_ACCESSES = 600 };
   for (const irv_promise *promise = (side)->promises.items + (first); \
        promise < (side)->promises.items + (side)->promises.count; promise++)
 
-static uint32_t new_mark(irv_side *side) {
-  const uint32_t mark = ~side->used_marks & (side->used_marks + 1);
-  if (!mark) irv_enc_too_large(side, "pointer arguments with attributes");
-  side->used_marks |= mark;
-  return mark;
+static uint32_t new_bit(irv_side *side) {
+  const uint32_t bit = ~side->used_bits & (side->used_bits + 1);
+  if (!bit) irv_enc_too_large(side, "pointer arguments with attributes");
+  side->used_bits |= bit;
+  return bit;
 }
 
-static void put_mark(irv_side *side, irv_syms *value, uint32_t mark) {
+static void add_provenance(irv_side *side, irv_syms *value, uint32_t bit) {
   *value = irv_enc_copy(side, *value);
   for (irv_sym *x = value->at; x < value->at + value->count; x++)
-    if (x->marks) x->marks = either(x->marks, number_like(x->marks, mark));
+    if (x->provenance) x->provenance = either(x->provenance, number_like(x->provenance, bit));
 }
 
-static irv_term has_mark(irv_term marks, uint32_t mark) {
-  return is_nonzero(both(marks, number_like(marks, mark)));
+static irv_term is_based_on(irv_term provenance, uint32_t bit) {
+  return is_nonzero(both(provenance, number_like(provenance, bit)));
 }
 
 bool irv_enc_is_new_promise(const irv_side *side, const irv_promise *promise, irv_attr_kind kind) {
@@ -44,7 +44,7 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
   whole.of_function = true;
   whole.attrs = irv_attrs_of_function(attrs);
   whole.inherited = irv_attrs_of_function(inherited);
-  if (irv_attr_has(whole.attrs, IRV_ATTR_MEMORY)) whole.mark = new_mark(side);
+  if (irv_attr_has(whole.attrs, IRV_ATTR_MEMORY)) whole.bit = new_bit(side);
   if (whole.attrs) IRV_PUSH(side->promises, whole);
   static const irv_attr_kind unchecked[] = {IRV_ATTR_ALLOCKIND, IRV_ATTR_ALLOCSIZE,
                                             IRV_ATTR_SPECULATABLE, IRV_ATTR_NOCALLBACK,
@@ -59,12 +59,12 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
 
     if (irv_enc_is_new_promise(side, &one, IRV_ATTR_INITIALIZES))
       irv_enc_unmodelled(side, "initializes");
-    for (size_t k = 0; !one.mark && k < IRV_COUNT_OF(argument_promises); k++)
-      if (irv_attr_has(one.attrs, argument_promises[k])) one.mark = new_mark(side);
-    if (one.mark) IRV_PUSH(side->promises, one);
-    if (!(one.mark | whole.mark)) continue;
+    for (size_t k = 0; !one.bit && k < IRV_COUNT_OF(argument_promises); k++)
+      if (irv_attr_has(one.attrs, argument_promises[k])) one.bit = new_bit(side);
+    if (one.bit) IRV_PUSH(side->promises, one);
+    if (!(one.bit | whole.bit)) continue;
     side->problem->inexact = true;
-    put_mark(side, &arguments[i], one.mark | whole.mark);
+    add_provenance(side, &arguments[i], one.bit | whole.bit);
   }
 }
 
@@ -76,14 +76,15 @@ void irv_enc_promise_tail(irv_side *side) {
 }
 
 irv_syms irv_enc_end_promises(irv_side *side, size_t first, irv_syms result) {
-  uint32_t marks = 0;
-  FOR_EACH_PROMISE(promise, side, first) marks |= promise->mark;
+  uint32_t provenance = 0;
+  FOR_EACH_PROMISE(promise, side, first) provenance |= promise->bit;
   side->promises.count = first;
-  if (!marks) return result;
-  side->used_marks &= ~(marks & ~(side->stored_marks | side->lost_marks));
+  if (!provenance) return result;
+  side->used_bits &= ~(provenance & ~(side->stored_provenance | side->lost_provenance));
   result = irv_enc_copy(side, result);
   for (irv_sym *x = result.at; x < result.at + result.count; x++)
-    if (x->marks) x->marks = but_not(x->marks, number_like(x->marks, marks));
+    if (x->provenance)
+      x->provenance = but_not(x->provenance, number_like(x->provenance, provenance));
   return result;
 }
 
@@ -106,7 +107,7 @@ static irv_term breaks_effects(irv_side *side, const irv_promise *promise, irv_p
                                irv_access access) {
   const irv_memory_effects effects = irv_attr_effects(promise->attrs);
   irv_term seen = is_older(promise, place.object);
-  const irv_term is_wild = irv_bv_bool(side->graph, side->lost_marks & promise->mark);
+  const irv_term is_wild = irv_bv_bool(side->graph, side->lost_provenance & promise->bit);
   if (access == IRV_ACCESS_READ && irv_enc_global_at(side, place.object))
     seen = irv_enc_is_writable(side, place.object);
   if (!may_hold(seen)) return seen;
@@ -116,9 +117,9 @@ static irv_term breaks_effects(irv_side *side, const irv_promise *promise, irv_p
                   is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_ARGUMENT), access, is_new));
   irv_term other = irv_bv_bool(
       side->graph, is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_OTHER), access, is_new));
-  // A pointer without the mark may still be based on an argument that got out.
+  // A pointer without the bit may still be based on an argument that got out.
   other = irv_bv_ite(is_wild, (is_new ? either : both)(argument, other), other);
-  return both(seen, irv_bv_ite(has_mark(place.marks, promise->mark), argument, other));
+  return both(seen, irv_bv_ite(is_based_on(place.provenance, promise->bit), argument, other));
 }
 
 static irv_term breaks_argument(irv_side *side, const irv_promise *promise, irv_place place,
@@ -130,11 +131,11 @@ static irv_term breaks_argument(irv_side *side, const irv_promise *promise, irv_
                {IRV_ATTR_READONLY, IRV_ACCESS_READ},
                {IRV_ATTR_WRITEONLY, IRV_ACCESS_WRITE},
                {IRV_ATTR_INITIALIZES, IRV_ACCESS_WRITE}};
-  const irv_term based = has_mark(place.marks, promise->mark);
+  const irv_term based = is_based_on(place.provenance, promise->bit);
   for (size_t i = 0; i < IRV_COUNT_OF(rules); i++) {
     if (!irv_attr_has(promise->attrs, rules[i].kind)) continue;
     const bool is_new = irv_enc_is_new_promise(side, promise, rules[i].kind);
-    const bool is_lost = is_new && side->lost_marks & promise->mark;
+    const bool is_lost = is_new && side->lost_provenance & promise->bit;
     if ((is_lost || may_hold(based)) && is_forbidden(side, rules[i].allowed, access, is_new))
       return is_lost ? is_older(promise, place.object) : based;
   }
@@ -149,7 +150,7 @@ void irv_enc_check_access(irv_side *side, irv_term condition, irv_place place, i
       broken = both(irv_enc_is_on_stack(side, place.object),
                     but_not(is_older(promise, place.object),
                             is_below(place.object, IRV_OBJECT_LOCAL + promise->caller_locals)));
-    else if (promise->mark)
+    else if (promise->bit)
       broken =
           (promise->of_function ? breaks_effects : breaks_argument)(side, promise, place, access);
     irv_enc_undefined_if(side, both(condition, broken));
@@ -157,12 +158,14 @@ void irv_enc_check_access(irv_side *side, irv_term condition, irv_place place, i
 }
 
 static void check_noalias(irv_side *side, const irv_promise *promise, irv_sym_access now) {
-  if (side->lost_marks & promise->mark && !irv_enc_is_new_promise(side, promise, IRV_ATTR_NOALIAS))
+  if (side->lost_provenance & promise->bit &&
+      !irv_enc_is_new_promise(side, promise, IRV_ATTR_NOALIAS))
     return;
   for (size_t i = promise->first_access; i < side->accesses.count; i++) {
     const irv_sym_access then = side->accesses.items[i];
     if (!((now.access | then.access) & IRV_ACCESS_WRITE)) continue;
-    const irv_term apart = has_mark(irv_bv_xor(now.place.marks, then.place.marks), promise->mark);
+    const irv_term apart =
+        is_based_on(irv_bv_xor(now.place.provenance, then.place.provenance), promise->bit);
     const irv_term clash = both(apart, irv_bv_eq(now.place.object, then.place.object));
     if (!may_hold(clash)) continue;
     const irv_term distance = irv_bv_sub(now.place.offset, then.place.offset);
@@ -198,14 +201,14 @@ static bool breaks_captures(const irv_side *side, const irv_promise *promise, ui
   return (certain && !allowed) || irv_enc_is_new_promise(side, promise, IRV_ATTR_CAPTURES);
 }
 
-void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term marks, unsigned components,
-                          bool certain) {
-  if (!may_hold(condition) || irv_term_is_zero(marks)) return;
-  if (components & IRV_CAPTURE_PROVENANCE) side->lost_marks |= (uint32_t)~marks->zeros;
+void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term provenance,
+                          unsigned components, bool certain) {
+  if (!may_hold(condition) || irv_term_is_zero(provenance)) return;
+  if (components & IRV_CAPTURE_PROVENANCE) side->lost_provenance |= (uint32_t)~provenance->zeros;
   FOR_EACH_PROMISE(promise, side, 0) {
     const uint64_t allowed = irv_attr_number(promise->attrs, IRV_ATTR_CAPTURES) & IRV_CAPTURE_ALL;
     if (breaks_captures(side, promise, allowed, components, certain))
-      irv_enc_undefined_if(side, both(condition, has_mark(marks, promise->mark)));
+      irv_enc_undefined_if(side, both(condition, is_based_on(provenance, promise->bit)));
   }
 }
 
@@ -230,7 +233,7 @@ void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place) {
     if (!irv_attr_has(promise->attrs, IRV_ATTR_NOFREE)) continue;
     irv_enc_undefined_if(side, both(condition, promise->of_function
                                                    ? is_older(promise, place.object)
-                                                   : has_mark(place.marks, promise->mark)));
+                                                   : is_based_on(place.provenance, promise->bit)));
   }
 }
 
@@ -250,7 +253,7 @@ static void check_call_effects(irv_side *side, const irv_promise *promise,
   const bool is_new = irv_enc_is_new_promise(side, promise, IRV_ATTR_MEMORY);
   for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++) {
     // The callee may mean the function's own locals, or its arguments, which is allowed.
-    if (at == IRV_MEMORY_OTHER && !is_new && (own_escaped || side->lost_marks & promise->mark))
+    if (at == IRV_MEMORY_OTHER && !is_new && (own_escaped || side->lost_provenance & promise->bit))
       continue;
     const irv_access allowed = irv_effects_at(effects, at);
     if (may_hold(call->reads[at]) && is_forbidden(side, allowed, IRV_ACCESS_READ, is_new))
@@ -260,19 +263,19 @@ static void check_call_effects(irv_side *side, const irv_promise *promise,
 }
 
 void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
-  static const irv_attr_kind doubted[] = {
+  static const irv_attr_kind unchecked[] = {
       IRV_ATTR_NOALIAS,   IRV_ATTR_NOFREE,         IRV_ATTR_READNONE,      IRV_ATTR_READONLY,
       IRV_ATTR_WRITEONLY, IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND};
   FOR_EACH_PROMISE(promise, side, 0) {
     check_call_effects(side, promise, call);
     if (promise->of_function) continue;
     // Unknown code may do anything with a pointer that got out, or that noalias rules out.
-    for (size_t i = 0; i < IRV_COUNT_OF(doubted); i++) {
-      if (!irv_enc_is_new_promise(side, promise, doubted[i])) continue;
-      if (doubted[i] == IRV_ATTR_NOFREE)
+    for (size_t i = 0; i < IRV_COUNT_OF(unchecked); i++) {
+      if (!irv_enc_is_new_promise(side, promise, unchecked[i])) continue;
+      if (unchecked[i] == IRV_ATTR_NOFREE)
         irv_enc_undefined_if(side, call->frees);
-      else if (doubted[i] == IRV_ATTR_NOALIAS || doubted[i] == IRV_ATTR_DEAD_ON_RETURN ||
-               doubted[i] == IRV_ATTR_DEAD_ON_UNWIND || side->lost_marks & promise->mark)
+      else if (unchecked[i] == IRV_ATTR_NOALIAS || unchecked[i] == IRV_ATTR_DEAD_ON_RETURN ||
+               unchecked[i] == IRV_ATTR_DEAD_ON_UNWIND || side->lost_provenance & promise->bit)
         irv_enc_undefined_if(side, side->yes);
     }
   }
@@ -285,7 +288,8 @@ static void discard_writes(irv_side *side, const irv_promise *promise) {
   for (size_t i = promise->first_access; i < side->accesses.count; i++) {
     const irv_sym_access write = side->accesses.items[i];
     if (!(write.access & IRV_ACCESS_WRITE)) continue;
-    const irv_term condition = both(write.reached, has_mark(write.place.marks, promise->mark));
+    const irv_term condition =
+        both(write.reached, is_based_on(write.place.provenance, promise->bit));
     irv_enc_record(side,
                    (irv_store_chain){IRV_STORE_CHAIN_FILL, .count = 1, .condition = condition,
                                      .place = write.place, .size = write.size, .bytes = poison});
@@ -297,9 +301,9 @@ static void check_captures(irv_side *side, const irv_promise *promise, const irv
   const uint64_t allowed = irv_attr_number(promise->attrs, IRV_ATTR_CAPTURES);
   if (result && breaks_captures(side, promise, allowed >> 4, IRV_CAPTURE_ALL, true))
     for (const irv_sym *x = result->at; x < result->at + result->count; x++)
-      if (x->marks)
-        irv_enc_undefined_if(side, but_not(has_mark(x->marks, promise->mark), x->poison));
-  if (!(side->stored_marks & promise->mark) ||
+      if (x->provenance)
+        irv_enc_undefined_if(side, but_not(is_based_on(x->provenance, promise->bit), x->poison));
+  if (!(side->stored_provenance & promise->bit) ||
       !breaks_captures(side, promise, allowed & IRV_CAPTURE_ALL, IRV_CAPTURE_ALL, true))
     return;
   for (size_t i = 0; i < side->stores.count; i++) {
@@ -311,13 +315,13 @@ static void check_captures(irv_side *side, const irv_promise *promise, const irv
                  irv_bv_ule(irv_enc_object(side, IRV_OBJECT_PUBLIC),
                             irv_enc_public_object(side, store.place.object)));
       irv_enc_undefined_if(
-          side, both(both(store.reached, is_public), has_mark(store.marks, promise->mark)));
+          side, both(both(store.reached, is_public), is_based_on(store.provenance, promise->bit)));
     }
     const irv_term outlives = both(store.reached, is_older(promise, store.place.object));
     if (!may_hold(outlives)) continue;
     const irv_sym_byte byte = irv_enc_read(side, side->now.store_chain, store.place, 0);
-    irv_enc_undefined_if(side,
-                         both(outlives, but_not(has_mark(byte.marks, promise->mark), byte.poison)));
+    irv_enc_undefined_if(
+        side, both(outlives, but_not(is_based_on(byte.provenance, promise->bit), byte.poison)));
   }
 }
 

@@ -1,15 +1,15 @@
 // What attributes and metadata promise, of values and of behaviour.
 //
-// A promise about an argument gets a *mark*, a bit that every pointer based on the argument
-// carries. A broken promise is undefined behaviour. Where the encoder cannot tell, it errs toward a
-// defined source and an undefined target, so that no proof rests on the doubt.
+// A promise about an argument gets a bit, which every pointer that is based on the argument has in
+// its provenance. A broken promise is undefined behaviour. Where the encoder cannot tell, it errs
+// toward a defined source and an undefined target, so that no proof rests on a guess.
 #pragma once
 
 #include "ir/core/attribute.h"
 #include "ir/core/md_kind.h"
 #include "oracle/encode/memory.h"
 
-enum { IRV_MARK_BITS = 32 };
+enum { IRV_PROVENANCE_BITS = 32 };
 
 // The promises in force for one argument of a running function, or for the function as a whole.
 typedef struct irv_promise {
@@ -19,7 +19,7 @@ typedef struct irv_promise {
   const irv_inst
       *tail_call; // it leaves alone the stack from `caller_locals` on, and has no attributes
   size_t caller_locals;
-  uint32_t mark;       // of a function, on all of its arguments
+  uint32_t bit;        // of a function, on all of its arguments
   size_t first_local;  // the locals from this one on are the function's own
   size_t first_access; // likewise
 } irv_promise;
@@ -62,14 +62,14 @@ irv_syms irv_enc_apply_metadata(irv_side *side, irv_syms value);
 // Encodes the operand bundles of an llvm.assume.
 void irv_enc_assume_bundles(irv_side *side, const irv_step *step);
 
-// Puts the promises of `attrs` in force, and marks the arguments.
+// Puts the promises of `attrs` in force, and gives the arguments their provenance.
 void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
                            const irv_attr_list *inherited, irv_syms *arguments, uint32_t count);
 
 // Puts in force the promise of a `tail` marker.
 void irv_enc_promise_tail(irv_side *side);
 
-// Ends the promises from number `first` on, and takes their marks off `result`.
+// Ends the promises from number `first` on, and takes their bits out of `result`.
 irv_syms irv_enc_end_promises(irv_side *side, size_t first, irv_syms result);
 
 // Checks an unknown call against the promises in force.
@@ -103,8 +103,8 @@ void irv_enc_note_plain_claims(irv_side *side);
 
 // Notes that `components` of a pointer, a set of irv_capture, get out where `condition` holds.
 // With `certain`, they outlive every running function.
-void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term marks, unsigned components,
-                          bool certain);
+void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term provenance,
+                          unsigned components, bool certain);
 
 // Makes `condition` undefined behaviour if a running function has the attribute `kind`.
 void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term condition);

@@ -174,9 +174,9 @@ irv_term irv_goal_with_undef(irv_problem *problem, irv_term goal) {
   for (size_t i = 0; i < problem->other_undefs.count; i++)
     is_open = is_open || irv_map_find(&used, problem->other_undefs.items[i]);
   irv_term any = irv_bv_bool(problem->graph, is_open), others = target->no;
-  for (size_t i = 0, count = problem->inputs.count; i < count + problem->answers.count; i++) {
+  for (size_t i = 0, count = problem->inputs.count; i < count + problem->event_results.count; i++) {
     const irv_sym_input *input =
-        i < count ? &problem->inputs.items[i] : &problem->answers.items[i - count];
+        i < count ? &problem->inputs.items[i] : &problem->event_results.items[i - count];
     if (irv_map_at(&looks, input->value.bits)->number > 1) {
       any = either(any, input->is_undef);
     } else if (i < count && may_hold(input->is_undef)) {

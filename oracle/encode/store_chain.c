@@ -21,7 +21,7 @@ void irv_enc_record(irv_side *side, irv_store_chain change) {
 
 irv_sym_byte irv_enc_number_byte(irv_side *side, irv_term bits, irv_term poison) {
   return (irv_sym_byte){bits, poison, number_like(bits, 0), irv_enc_object(side, IRV_OBJECT_WILD),
-                        irv_bv_uint(side->graph, IRV_MARK_BITS, 0)};
+                        irv_bv_uint(side->graph, IRV_PROVENANCE_BITS, 0)};
 }
 
 irv_sym_byte irv_enc_undef_byte(irv_side *side) {
@@ -44,7 +44,7 @@ irv_sym_byte irv_enc_pick_byte(irv_term condition, irv_sym_byte then, irv_sym_by
   return (irv_sym_byte){irv_bv_ite(condition, then.bits, otherwise.bits), poison,
                         irv_bv_ite(condition, then.poison_bits, otherwise.poison_bits),
                         irv_bv_ite(condition, then.object, otherwise.object),
-                        irv_bv_ite(condition, then.marks, otherwise.marks)};
+                        irv_bv_ite(condition, then.provenance, otherwise.provenance)};
 }
 
 // A read of one byte at one link of a store chain, and its result. Without an offset, it asks

@@ -12,7 +12,7 @@ typedef struct scan {
   irv_term going;
   irv_term poison;
   uint64_t index;
-  unsigned doubts;
+  unsigned open_bytes;
 } scan;
 
 static scan start_scan(const library_call *c, irv_term limit) {
@@ -21,7 +21,7 @@ static scan start_scan(const library_call *c, irv_term limit) {
 }
 
 static void stop_if(scan *s, irv_term condition) {
-  s->doubts += !irv_term_is_const(condition);
+  s->open_bytes += !irv_term_is_const(condition);
   s->going = but_not(s->going, condition);
 }
 
@@ -30,8 +30,9 @@ static bool keeps_going(scan *s) {
   irv_side *side = s->side;
   if (s->limit) s->going = but_not(s->going, is_number(s->limit, s->index));
   const bool is_short = s->limit && irv_term_is_const(s->limit) && irv_term_uint(s->limit) <= 64;
-  const bool going = may_hold(s->going) && s->index < LONGEST_SCAN && !side->problem->refusal &&
-                     (is_short || s->doubts < IRV_MAX(side->problem->options.unroll, LEAST_SCAN));
+  const bool going =
+      may_hold(s->going) && s->index < LONGEST_SCAN && !side->problem->refusal &&
+      (is_short || s->open_bytes < IRV_MAX(side->problem->options.unroll, LEAST_SCAN));
   side->now.reached = going ? both(s->start, s->going) : s->start;
   if (!going) irv_enc_cut_off_if(side, s->going);
   return going;
@@ -122,7 +123,7 @@ irv_sym irv_enc_search(const library_call *c) {
     if (!s.limit)
       stop_if(&s, irv_bv_is_zero(byte));
     else
-      s.doubts += !irv_term_is_const(byte);
+      s.open_bytes += !irv_term_is_const(byte);
   }
   result.poison = s.poison;
   return result;

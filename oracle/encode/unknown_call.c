@@ -109,7 +109,7 @@ static void pass(const caller *c, uint32_t index, irv_syms value) {
     irv_enc_publish(side, x->object, escapes);
     if (access & IRV_ACCESS_READ) irv_enc_spread_escapes(side, x->object);
     if (is_plain) continue;
-    irv_enc_note_capture(side, side->yes, x->marks, IRV_CAPTURE_ALL, false);
+    irv_enc_note_capture(side, side->yes, x->provenance, IRV_CAPTURE_ALL, false);
     if (access) irv_enc_refuse(side, "pointers inside an argument of an unknown call");
   }
   if (!is_plain || byval) return;
@@ -189,7 +189,7 @@ static void do_argument_side_effects(const caller *c, uint32_t index) {
   irv_sym_argument *argument = &c->call->arguments[index];
   const unsigned possible = argument_access(c, (int)index, false);
   const unsigned allowed = argument_access(c, (int)index, true);
-  const irv_place place = {argument->object, .marks = argument->value.at->marks};
+  const irv_place place = {argument->object, .provenance = argument->value.at->provenance};
   const irv_term is_real = is_nonzero(argument->object);
   argument->reads = both(is_real, does(c, possible & IRV_ACCESS_READ, allowed & IRV_ACCESS_READ,
                                        IRV_SIDE_EFFECT_READS_ARGUMENT, index));
@@ -201,7 +201,7 @@ static void do_argument_side_effects(const caller *c, uint32_t index) {
     const irv_term captures =
         does(c, captures_by(c->facts, (int)index) >> bit & 1,
              allowed_captures(c, (int)index) >> bit & 1, IRV_SIDE_EFFECT_CAPTURES, 4 * index + bit);
-    irv_enc_note_capture(side, captures, place.marks, 1U << bit, true);
+    irv_enc_note_capture(side, captures, place.provenance, 1U << bit, true);
     if (bit == 3)
       argument->captures =
           irv_enc_side_effect(side, c->call, IRV_SIDE_EFFECT_CAPTURES, 4 * index + bit);
@@ -209,7 +209,7 @@ static void do_argument_side_effects(const caller *c, uint32_t index) {
 }
 
 // Makes each claim whose meaning is not modelled one more thing that the callee may break.
-static void doubt_claims(const caller *c, int place) {
+static void check_unmodelled_claims(const caller *c, int place) {
   static const irv_attr_kind kinds[] = {IRV_ATTR_NOCALLBACK,     IRV_ATTR_NOCREATEUNDEFORPOISON,
                                         IRV_ATTR_MUSTPROGRESS,   IRV_ATTR_ALLOCKIND,
                                         IRV_ATTR_ALLOCALIGN,     IRV_ATTR_ALLOCPTR,
@@ -250,10 +250,10 @@ static void do_side_effects(const caller *c) {
       is_given_heap =
           either(is_given_heap, both(is_nonzero(object), irv_enc_is_on_heap(side, object)));
     }
-    doubt_claims(c, (int)i);
+    check_unmodelled_claims(c, (int)i);
   }
-  doubt_claims(c, OF_FUNCTION);
-  doubt_claims(c, OF_RESULT);
+  check_unmodelled_claims(c, OF_FUNCTION);
+  check_unmodelled_claims(c, OF_RESULT);
   if (!is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE)) {
     call->halts = does_unless(c, IRV_ATTR_WILLRETURN, IRV_SIDE_EFFECT_HALTS);
     call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_SIDE_EFFECT_UNWINDS);
@@ -313,10 +313,10 @@ static void check_allocated_size(const caller *c, const irv_step *step, irv_sym 
 
 // The source may reach the same callee through a pointer, and not know what it returns.
 static void tell_result(const caller *c, irv_sym known) {
-  const irv_sym *answer = c->call->result.at;
+  const irv_sym *given = c->call->result.at;
   if (!c->call->is_event || c->side->problem->options.undef_inputs) return;
   const irv_term same =
-      both(irv_bv_eq(answer->bits, known.bits), irv_bv_eq(answer->poison, known.poison));
+      both(irv_bv_eq(given->bits, known.bits), irv_bv_eq(given->poison, known.poison));
   c->side->problem->lemmas =
       both(c->side->problem->lemmas, irv_bv_implies(c->side->now.reached, same));
 }
@@ -391,7 +391,7 @@ irv_syms irv_enc_unknown_call(irv_side *side, const irv_step *step, const irv_fu
   if (side->problem->refusal) return irv_enc_blank(side, step->type);
   irv_enc_spread_escapes(side, NULL);
   irv_enc_note_escaped(side, call);
-  if (c.allowed & IRV_EFFECTS_READ) side->lost_marks |= side->stored_marks;
+  if (c.allowed & IRV_EFFECTS_READ) side->lost_provenance |= side->stored_provenance;
   for (irv_memory_place at = IRV_MEMORY_INACCESSIBLE; at <= IRV_MEMORY_TARGET1; at++) {
     call->reads[at] = irv_bv_bool(side->graph, irv_effects_at(c.allowed, at) & IRV_ACCESS_READ);
     call->writes[at] = irv_bv_bool(side->graph, irv_effects_at(c.allowed, at) & IRV_ACCESS_WRITE);

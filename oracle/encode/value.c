@@ -62,7 +62,7 @@ irv_sym irv_enc_scalar(irv_side *side, const irv_type *type, irv_term bits, irv_
   if (irv_type_is_float(type)) scalar.number = bits;
   if (irv_type_is_pointer(type)) {
     scalar.object = irv_enc_object(side, IRV_OBJECT_NONE);
-    scalar.marks = irv_bv_uint(side->graph, IRV_MARK_BITS, 0);
+    scalar.provenance = irv_bv_uint(side->graph, IRV_PROVENANCE_BITS, 0);
   }
   return scalar;
 }
@@ -106,7 +106,7 @@ irv_sym irv_enc_pick(irv_term condition, irv_sym then, irv_sym otherwise) {
   if (then.number) picked.number = irv_bv_ite(condition, then.number, otherwise.number);
   if (then.object) {
     picked.object = irv_bv_ite(condition, then.object, otherwise.object);
-    picked.marks = irv_bv_ite(condition, then.marks, otherwise.marks);
+    picked.provenance = irv_bv_ite(condition, then.provenance, otherwise.provenance);
   }
   return picked;
 }

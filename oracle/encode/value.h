@@ -12,8 +12,8 @@ typedef struct irv_sym {
   const irv_type *type;
   irv_term bits; // of a pointer into a local object, its offset; of any other, its address
   irv_term poison;
-  irv_term object; // pointer: what it may access (see object.h)
-  irv_term marks;  // pointer: the arguments that it is based on (see promise.h)
+  irv_term object;     // pointer: what it may access (see object.h)
+  irv_term provenance; // pointer: the arguments that it is based on (see promise.h)
   // Floating point: the same as `bits`, but for which NaN it is. Arithmetic reads this, so that
   // the choice of a NaN does not spread.
   irv_term number;

@@ -69,8 +69,7 @@ irv_place irv_access_memory(irv_machine *machine, const irv_word *pointer, uint6
                             uint64_t align, irv_access how) {
   if (!irv_require_fixed(machine, pointer, "an access through a poison or undef pointer"))
     return (irv_place){0};
-  if (pointer->state & IRV_UNDEF && !machine->setting.is_target)
-    irv_approximate(machine, "an access through a pointer that may be undef");
+  if (pointer->state & IRV_UNDEF) irv_approximate(machine, IRV_APPROX_UNDEF_POINTER);
   irv_object *object = irv_provenance(machine, pointer, size);
   const char *why = obstacle(machine, object, pointer, size, align, how);
   if (why) {
@@ -84,7 +83,7 @@ irv_place irv_access_memory(irv_machine *machine, const irv_word *pointer, uint6
   if (is_known_call && irv_is_tail_call(op) && irv_is_on_stack(machine, object))
     irv_undefined(machine, "a tail call accesses its caller's stack");
   if (is_known_call && size && irv_is_audited(machine) && call_forbids(machine, op, pointer, how))
-    irv_approximate(machine, "a call accesses memory against its own attributes");
+    irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
   if (machine->run.watchers || pointer->block != object->id)
     irv_keep_promises(machine, pointer, size, how, &place);
   if (machine->program->features & IRV_HAS_ALIAS_FACTS) irv_log_access(machine, &place, size, how);
@@ -105,6 +104,14 @@ void irv_load(irv_machine *machine, const irv_word *pointer, const irv_type *typ
   irv_read_bytes(machine, place.object, place.offset, size, bytes);
   irv_decode(machine, type, bytes, out);
   machine->run.steps += size / 16;
+}
+
+void irv_load_unwatched(irv_machine *machine, const irv_word *pointer, const irv_type *type,
+                        uint64_t size, irv_word *out) {
+  const uint32_t watchers = machine->run.watchers;
+  machine->run.watchers = 0;
+  irv_load(machine, pointer, type, size, 1, out);
+  machine->run.watchers = watchers;
 }
 
 void irv_store(irv_machine *machine, const irv_word *pointer, const irv_type *type, uint64_t size,
@@ -164,8 +171,7 @@ void irv_free_memory(irv_machine *machine, const irv_word *pointer) {
   if (!irv_may_free(machine, pointer)) irv_undefined(machine, "a free that nofree rules out");
   if (!irv_access_memory(machine, pointer, 0, 1, IRV_ACCESS_WRITE).object) return;
   // LLVM takes a dereferenceable argument to stay so for the whole call.
-  if (object->must_stay && !machine->setting.is_target)
-    irv_approximate(machine, "an object that was to stay is freed");
+  if (object->must_stay) irv_approximate(machine, IRV_APPROX_FREED_TOO_SOON);
   object->leaked = true;
   irv_retire(machine, object);
   machine->run.changes++;

@@ -45,6 +45,10 @@ void irv_load(irv_machine *machine, const irv_word *pointer, const irv_type *typ
 void irv_store(irv_machine *machine, const irv_word *pointer, const irv_type *type, uint64_t size,
                uint64_t align, const irv_word *value);
 
+// Loads from memory of which no attribute of the calls in progress speaks.
+void irv_load_unwatched(irv_machine *machine, const irv_word *pointer, const irv_type *type,
+                        uint64_t size, irv_word *out);
+
 // Copies `size` bytes, as memmove does. Without `may_overlap` the ranges must be equal or apart.
 void irv_copy_memory(irv_machine *machine, const irv_word *to, const irv_word *from, uint64_t size,
                      bool may_overlap);

@@ -22,7 +22,7 @@ bool irv_is_alias_fact(irv_md_kind kind) {
 void irv_log_access(irv_machine *machine, const irv_place *place, uint64_t size, irv_access how) {
   if (!machine->policy.checked || machine->setting.is_target || !machine->run.op) return;
   if (machine->accesses.count == MAX_LOGGED) {
-    irv_approximate(machine, "too many accesses to check against their metadata");
+    irv_approximate(machine, IRV_APPROX_LOOP_METADATA);
     return;
   }
   IRV_PUSH(machine->accesses,

@@ -7,7 +7,7 @@
 
 #define ARGUMENT_EFFECTS IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_READ_WRITE)
 
-irv_memory_effects irv_character_of(const irv_machine *machine, const irv_function *callee) {
+irv_memory_effects irv_callee_effects(const irv_machine *machine, const irv_function *callee) {
   const irv_program *source = machine->setting.source_program;
   irv_memory_effects effects = IRV_EFFECTS_ANY & ~source->indirect_limits;
   if (!callee) return effects;
@@ -18,8 +18,8 @@ irv_memory_effects irv_character_of(const irv_machine *machine, const irv_functi
   return limits ? effects & ~(irv_memory_effects)limits->number : effects;
 }
 
-static void license_argument(irv_machine *machine, irv_call_record *call, size_t index,
-                             irv_access access) {
+static void allow_for_argument(irv_machine *machine, irv_call_record *call, size_t index,
+                               irv_access access) {
   irv_allowed_effects *allowed = &call->allowed;
   const uint64_t bit = UINT64_C(1) << IRV_MIN(index, 63);
   const irv_facts facts = irv_argument_facts(machine, call->op, call->callee, index);
@@ -44,8 +44,8 @@ static void license_argument(irv_machine *machine, irv_call_record *call, size_t
   if (can_keep && (facts.promises.captures & IRV_CAPTURE_ALL) == IRV_CAPTURE_ALL) {
     if (irv_may_capture(machine, pointer, IRV_CAPTURE_ALL))
       allowed->captures |= bit;
-    else if (!machine->setting.is_target)
-      irv_approximate(machine, "a pointer that is not to be captured goes to a callee that may");
+    else
+      irv_approximate(machine, IRV_APPROX_CAPTURES);
   }
   if (facts.promises.captures >> 4 == IRV_CAPTURE_ALL) allowed->returns |= bit;
   if (allowed->may_free && access & IRV_ACCESS_WRITE && !facts.promises.nofree &&
@@ -53,12 +53,13 @@ static void license_argument(irv_machine *machine, irv_call_record *call, size_t
     allowed->frees |= bit;
 }
 
-void irv_license(irv_machine *machine, irv_call_record *call, irv_memory_effects character) {
+void irv_find_allowed_effects(irv_machine *machine, irv_call_record *call,
+                              irv_memory_effects callee_effects) {
   const irv_op *op = call->op;
   const irv_function *callee = call->callee;
   irv_allowed_effects *allowed = &call->allowed;
   irv_memory_effects effects =
-      character & irv_attr_effects(irv_attrs_of_function(op->operation->attrs));
+      callee_effects & irv_attr_effects(irv_attrs_of_function(op->operation->attrs));
   if (callee) effects &= irv_attr_effects(irv_attrs_of_function(callee->global.props.attrs));
   bool must_progress = irv_either_has(op, callee, IRV_ATTR_MUSTPROGRESS);
   bool caught = op->operation->code == IRV_OP_INVOKE;
@@ -81,11 +82,11 @@ void irv_license(irv_machine *machine, irv_call_record *call, irv_memory_effects
   // LLVM takes what must make progress and cannot write to return.
   allowed->may_hang &= !must_progress || effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
   for (size_t i = 0; i < call->num_arguments; i++)
-    license_argument(machine, call, i, irv_effects_at(effects, IRV_MEMORY_ARGUMENT));
+    allow_for_argument(machine, call, i, irv_effects_at(effects, IRV_MEMORY_ARGUMENT));
 }
 
 // A solver's callee may claim side effects that leave no trace, and that no real one could do.
-static void doubt_impossible_side_effects(irv_machine *machine, const irv_call_record *call) {
+static void audit_side_effects(irv_machine *machine, const irv_call_record *call) {
   const irv_call_outcome *outcome = call->outcome;
   bool can_free = call->allowed.effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
   for (size_t i = 0; i < call->num_arguments; i++) {
@@ -94,32 +95,31 @@ static void doubt_impossible_side_effects(irv_machine *machine, const irv_call_r
     const irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
     if (object && (object->dead || object->dormant || irv_is_constant_object(object)) &&
         irv_mask_has(outcome->reads | outcome->modifies, i))
-      irv_approximate(machine, "the callee is said to access memory that is dead or constant");
-    // A pointer to no object has no view, by which the promises about it would be known.
+      irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
+    // A pointer to no object has no provenance, by which the promises about it would be known.
     if (!object && (pointer->state & IRV_POISON || machine->run.watchers) &&
         irv_mask_has(outcome->reads | outcome->modifies | outcome->captures, i))
-      irv_approximate(machine, "the callee is said to use a pointer to no object");
+      irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
     // A model need not bother to give an object to a pointer that the function never follows.
     can_free |= irv_mask_has(call->allowed.frees, i) &&
                 (!object || object->kind == IRV_OBJECT_HEAP || object->kind == IRV_OBJECT_OUTSIDE);
   }
-  if (outcome->frees && !can_free)
-    irv_approximate(machine, "the callee has nothing that it could free");
+  if (outcome->frees && !can_free) irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
 }
 
 void irv_check_side_effects(irv_machine *machine, const irv_call_record *call) {
   const irv_allowed_effects *allowed = &call->allowed;
   const irv_call_outcome *outcome = call->outcome;
-  if (!machine->setting.is_target) doubt_impossible_side_effects(machine, call);
+  if (!machine->setting.is_target) audit_side_effects(machine, call);
   if (call->speculatable &&
       (outcome->modifies || outcome->writes || outcome->touches & IRV_EFFECTS_WRITE))
-    irv_approximate(machine, "a speculatable callee is said to write");
+    irv_approximate(machine, IRV_APPROX_SPECULATABLE);
   if (outcome->touches & ~allowed->effects || outcome->reads & ~allowed->reads ||
       outcome->modifies & ~allowed->modifies)
     irv_undefined(machine, "the callee accesses memory that an attribute or `tail` rules out");
   if (outcome->captures & ~allowed->captures)
     irv_undefined(machine, "the callee captures a pointer that an attribute says it does not");
   if (call->speculatable && outcome->end != IRV_CALL_RETURNS)
-    irv_approximate(machine, "a speculatable callee does not return");
+    irv_approximate(machine, IRV_APPROX_SPECULATABLE);
   if (outcome->frees && !allowed->may_free) irv_undefined(machine, "a nofree call frees memory");
 }

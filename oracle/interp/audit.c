@@ -42,10 +42,10 @@ void irv_audit_globals(irv_machine *machine) {
     const irv_value *global = &program->globals.items[i]->value;
     const irv_function *function = irv_as_function(global);
     if (irv_attachment_get(global, IRV_KIND_ABSOLUTE_SYMBOL))
-      irv_approximate(machine, "!absolute_symbol");
+      irv_approximate(machine, IRV_APPROX_OPAQUE_ADDRESS);
     if (function && irv_function_has_attr(function, IRV_ATTR_SPECULATABLE) &&
         may_be_unsafe_to_speculate(function))
-      irv_approximate(machine, "a speculatable function that may have effects or be undefined");
+      irv_approximate(machine, IRV_APPROX_SPECULATABLE);
   }
 }
 
@@ -75,10 +75,10 @@ static void audit_pointer(irv_machine *machine, const irv_word *pointer, uint32_
   const irv_layout_rule *rule = irv_layout_pointer(machine->program->layout, space);
   if (object->size > irv_low_mask(rule->index_bits) / 2 ||
       object->address > irv_low_mask(rule->pointer_bits) - object->size)
-    irv_approximate(machine, "an object that does not fit its pointer's address space");
+    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_ADDRESS);
   if (is_followed && !machine->setting.is_target && !irv_null_is_valid(machine, space) &&
       !(object->address && pointer->block))
-    irv_approximate(machine, "null is used where it is not valid");
+    irv_approximate(machine, IRV_APPROX_NULL_POINTER);
 }
 
 static void audit_pointers(irv_machine *machine, const irv_op *op) {
@@ -95,9 +95,10 @@ static void audit_pointers(irv_machine *machine, const irv_op *op) {
 
 // Only a caller can make use of the promise, so that of the function under test does not count.
 static bool has_secret_address(const irv_machine *machine, const irv_word *pointer) {
-  const irv_object *view = pointer->state ? NULL : irv_object_at(machine, pointer->block);
-  for (; view && view->parent && view->depth > 1; view = view->parent)
-    if (!view->dead && (view->promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS)
+  const irv_object *provenance = pointer->state ? NULL : irv_object_at(machine, pointer->block);
+  for (; provenance && provenance->parent && provenance->depth > 1; provenance = provenance->parent)
+    if (!provenance->dead &&
+        (provenance->promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS)
       return true;
   return false;
 }
@@ -109,7 +110,7 @@ static void audit_comparison(irv_machine *machine, const irv_op *op) {
     const irv_word *a = operand_of(machine, op, 0) + lane, *b = operand_of(machine, op, 1) + lane;
     if (a->bits && b->bits && a->block != b->block &&
         (has_secret_address(machine, a) || has_secret_address(machine, b)))
-      irv_approximate(machine, "an address is compared against a promise");
+      irv_approximate(machine, IRV_APPROX_CAPTURES);
   }
 }
 
@@ -128,16 +129,16 @@ static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   for (size_t i = 0; (is_special || orders) && i < machine->depth; i++) {
     const irv_frame *frame = machine->frames.items[i];
     if (irv_either_has(frame->call, frame->code->function, IRV_ATTR_NOSYNC))
-      irv_approximate(machine, "a nosync function may synchronise");
+      irv_approximate(machine, IRV_APPROX_NOSYNC);
   }
   if (!(is_special || operation->ordering) || operation->code == IRV_OP_LOAD ||
       operation->code == IRV_OP_FENCE)
     return;
   const irv_word *to = operand_of(machine, op, operation->code == IRV_OP_STORE);
-  const irv_object *view = to->state ? NULL : irv_object_at(machine, to->block);
-  for (; view && view->parent; view = view->parent)
-    if (!view->dead && view->promises.initializes)
-      irv_approximate(machine, "a volatile or atomic write under `initializes`");
+  const irv_object *provenance = to->state ? NULL : irv_object_at(machine, to->block);
+  for (; provenance && provenance->parent; provenance = provenance->parent)
+    if (!provenance->dead && provenance->promises.initializes)
+      irv_approximate(machine, IRV_APPROX_INITIALIZES);
 }
 
 void irv_audit_op(irv_machine *machine, const irv_op *op) {

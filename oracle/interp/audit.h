@@ -1,5 +1,6 @@
 // The promises and preconditions that ordinary runs take on trust. A checked run looks at them, and
-// doubts itself where one may be broken. No input is called wrong before its source has had one.
+// notes an approximation where one may be broken. No input is called wrong before its source has
+// had one.
 #pragma once
 
 #include "oracle/interp/machine.h"

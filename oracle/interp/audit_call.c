@@ -23,7 +23,7 @@ static void audit_convention(irv_machine *machine, const irv_attr_set *given,
   for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++) {
     const irv_attr *ours = irv_attr_find(given, kinds[i]), *theirs = irv_attr_find(taken, kinds[i]);
     if (ours && !(theirs && irv_attr_equal(ours, theirs)))
-      irv_approximate(machine, "a call passes a value otherwise than its callee takes it");
+      irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
   }
 }
 
@@ -33,8 +33,7 @@ static void audit_recursion(irv_machine *machine, const irv_function *callee) {
     const irv_frame *frame = machine->frames.items[i];
     through_norecurse |= irv_either_has(frame->call, frame->code->function, IRV_ATTR_NORECURSE);
     if (frame->code->function != callee) continue;
-    if (through_norecurse)
-      irv_approximate(machine, "a cycle of calls through a norecurse function");
+    if (through_norecurse) irv_approximate(machine, IRV_APPROX_NORECURSE);
     return;
   }
 }
@@ -48,10 +47,10 @@ static void audit_followed_call(irv_machine *machine, const irv_op *call,
   for (size_t i = callee->num_arguments; i < num_arguments(call); i++) {
     const irv_facts facts = irv_argument_facts(machine, call, NULL, i);
     if (facts.returned || irv_promises_anything(&facts.promises))
-      irv_approximate(machine, "a promise about a variable argument");
+      irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
   }
   if (irv_either_has(call, callee, IRV_ATTR_ALLOCKIND))
-    irv_approximate(machine, "an allocator with a body");
+    irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
   audit_recursion(machine, callee);
 }
 
@@ -61,7 +60,7 @@ static bool is_moved_onto_itself(const irv_machine *machine, const irv_op *call)
   return IRV_MIN(to - from, from - to) < argument_of(machine, call, 2)->bits;
 }
 
-// An intrinsic or library function gets no frame, and so no views of its arguments.
+// An intrinsic or library function gets no frame, and so no provenances of its arguments.
 static void audit_known_call(irv_machine *machine, const irv_op *call, const irv_function *callee) {
   const bool may_free = call->library && call->library->allocates;
   for (size_t i = 0; i < num_arguments(call); i++) {
@@ -76,29 +75,35 @@ static void audit_known_call(irv_machine *machine, const irv_op *call, const irv
          is_moved_onto_itself(machine, call)) ||
         (may_free && (promises->nofree || !(allowed & IRV_ACCESS_WRITE) ||
                       irv_either_has(call, callee, IRV_ATTR_NOFREE))))
-      irv_approximate(machine, "a call may break its own attributes");
+      irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
   }
   if (call->callee == irv_do_trap) {
     irv_touch_hidden_state(machine);
     if (irv_either_has(call, callee, IRV_ATTR_WILLRETURN))
-      irv_approximate(machine, "a call may break its own attributes");
+      irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
   }
   const bool by_element = callee->intrinsic == IRV_INTRINSIC_MEMCPY_ELEMENT_UNORDERED_ATOMIC ||
                           callee->intrinsic == IRV_INTRINSIC_MEMMOVE_ELEMENT_UNORDERED_ATOMIC ||
                           callee->intrinsic == IRV_INTRINSIC_MEMSET_ELEMENT_UNORDERED_ATOMIC;
   if (by_element && argument_of(machine, call, 2)->bits & (argument_of(machine, call, 3)->bits - 1))
-    irv_approximate(machine, "a length that is no whole number of elements");
+    irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
 }
 
 static void audit_pointer_argument(irv_machine *machine, const irv_op *call,
                                    const irv_function *callee, size_t index) {
-  if (irv_argument_facts(machine, call, callee, index).byval &&
+  const irv_facts facts = irv_argument_facts(machine, call, callee, index);
+  // `returned` may mean the argument or its copy.
+  if (facts.byval && facts.returned) irv_approximate(machine, IRV_APPROX_RETURNED);
+  if (facts.byval && callee && index < callee->num_arguments &&
+      !irv_argument_facts(machine, NULL, callee, index).byval)
+    irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
+  if (facts.byval &&
       !(irv_argument_facts(machine, call, NULL, index).promises.allowed & IRV_ACCESS_READ))
-    irv_approximate(machine, "a call copies a byval argument that it is said not to read");
+    irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
   if (irv_argument_facts(machine, NULL, callee, index).dereferenceable &&
       !argument_of(machine, call, index)->bits && !irv_op_type(call, index)->address_space &&
       !irv_function_has_attr(callee, IRV_ATTR_NULL_POINTER_IS_VALID))
-    irv_approximate(machine, "null is used where it is not valid");
+    irv_approximate(machine, IRV_APPROX_NULL_POINTER);
 }
 
 void irv_audit_call(irv_machine *machine, const irv_op *call, const irv_function *callee) {
@@ -120,14 +125,12 @@ static bool promises_defined_result(const irv_op *call, const irv_function *call
                         IRV_ATTR_NOCREATEUNDEFORPOISON);
 }
 
-static const char made_poison[] = "poison or undef is made against nocreateundeforpoison";
-
 void irv_audit_return(irv_machine *machine, const irv_op *ret) {
   const irv_frame *frame = machine->frame;
   if (ret->value->num_operands && promises_defined_result(frame->call, frame->code->function) &&
       is_defined(frame->words, frame->code->ops->out) &&
       !is_defined(frame->words + ret->in[0], irv_words_of(irv_op_type(ret, 0))))
-    irv_approximate(machine, made_poison);
+    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
 }
 
 // Says whether memory other than its own, or an unknown callee, may hold a pointer to an object.
@@ -153,21 +156,21 @@ static void audit_pointer_result(irv_machine *machine, const irv_op *call,
   const bool is_old = call->callee && object && object->maker != call->value;
   if (irv_result_facts(machine, call, callee).promises.noalias &&
       (!object || is_old || is_known_elsewhere(machine, object)))
-    irv_approximate(machine, "a noalias result may not be the only pointer to a new object");
+    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
   const uint64_t size = irv_promised_size(machine, call, callee);
   if (size && !irv_is_dereferenceable(machine, result, size))
-    irv_approximate(machine, "a result is smaller than allocsize says");
+    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
   for (size_t i = 0; i < num_arguments(call); i++) {
     const uint64_t align = argument_of(machine, call, i)->bits;
     if (irv_call_argument_attr(irv_as_inst(call->value), i, IRV_ATTR_ALLOCALIGN) &&
         (result->state || align & (align - 1) || !irv_is_aligned(machine, result, align)))
-      irv_approximate(machine, "a result is less aligned than allocalign says");
+      irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
   }
   // If an intrinsic or library function returns an argument, it is the first.
   if (call->callee && num_arguments(call) && irv_type_is_pointer(irv_op_type(call, 0)) &&
       argument_of(machine, call, 0)->block == result->block &&
       irv_argument_facts(machine, call, callee, 0).promises.captures >> 4 != IRV_CAPTURE_ALL)
-    irv_approximate(machine, "a call returns what it was not to capture");
+    irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
 }
 
 void irv_audit_result(irv_machine *machine, const irv_op *call, const irv_function *callee) {
@@ -180,10 +183,10 @@ void irv_audit_result(irv_machine *machine, const irv_op *call, const irv_functi
     if (!call->callee || !irv_argument_facts(machine, call, callee, i).returned) continue;
     for (size_t at = 0; at < call->num_words; at++)
       if (count != call->num_words || !irv_word_equal(argument + at, result + at))
-        irv_approximate(machine, "the result may not be the argument marked `returned`");
+        irv_approximate(machine, IRV_APPROX_RETURNED);
   }
   if (has_defined_arguments && promises_defined_result(call, callee) &&
       !is_defined(result, call->num_words))
-    irv_approximate(machine, made_poison);
+    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
   if (irv_type_is_pointer(call->value->type)) audit_pointer_result(machine, call, callee);
 }

@@ -60,7 +60,7 @@ static void encode_bits(irv_machine *machine, const irv_type *type, const irv_wo
   }
   for (size_t i = 0; i < size; i++) {
     if (!(out[i].state & IRV_POISON) || out[i].state == IRV_POISON) continue;
-    irv_approximate(machine, "a byte that is part poison and part undef");
+    irv_approximate(machine, IRV_APPROX_MIXED_BYTE);
     out[i].state = IRV_POISON;
   }
   irv_byte *top = &out[place_of(layout, size - 1, size)];
@@ -110,7 +110,7 @@ static void expose(irv_machine *machine, irv_byte *byte) {
   irv_object *object = irv_base_at(machine, byte->block);
   if (!object) return;
   machine->run.lenient = true;
-  if (!machine->setting.is_target) irv_approximate(machine, "a pointer that is read as a number");
+  if (!machine->setting.is_target) irv_approximate(machine, IRV_APPROX_TEMP);
   if (object->shared) return;
   object->exposed = object->leaked = true;
   irv_word word = {0};
@@ -148,7 +148,7 @@ static void decode_scalar(irv_machine *machine, const irv_type *scalar, irv_byte
   }
   if (is_pointer) out->block = whole ? bytes->block : out->bits ? IRV_ANY_BLOCK : IRV_NO_BLOCK;
   if (is_pointer && !whole && out->bits && !(state & IRV_POISON) && !machine->setting.is_target)
-    irv_approximate(machine, "a number that is read as a pointer");
+    irv_approximate(machine, IRV_APPROX_TEMP);
   if (state & ~IRV_WRITTEN) settle(machine, out, per_scalar, state, origin, all_poison);
 }
 
@@ -162,8 +162,8 @@ static void decode_bits(irv_machine *machine, const irv_type *type, irv_byte *by
   for (size_t i = 0; i < size; i++)
     if (bytes[i].piece) expose(machine, &bytes[i]);
   const irv_byte *top = &bytes[place_of(layout, size - 1, size)];
-  if (total % 8 && (top->bits & ~top->unknown) >> total % 8 && !machine->setting.is_target)
-    irv_approximate(machine, "an integer of odd width that was not stored as one");
+  if (total % 8 && (top->bits & ~top->unknown) >> total % 8)
+    irv_approximate(machine, IRV_APPROX_ODD_WIDTH);
   for (size_t lane = 0; lane < irv_lanes_of(type); lane++, out += per_scalar) {
     for (size_t i = 0; i < per_scalar; i++) out[i] = (irv_word){0};
     uint8_t state = 0;

@@ -81,13 +81,13 @@ static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_
     frame->capacity = code->num_words + 1;
     frame->words = IRV_NEW_ARRAY(irv_word, frame->capacity);
   }
-  if (frame->marks.count) irv_map_clear(&frame->marks);
+  if (frame->history.count) irv_map_clear(&frame->history);
   const irv_function *function = code->function;
   *frame = (irv_frame){
       .code = code,
       .words = frame->words,
       .capacity = frame->capacity,
-      .marks = frame->marks,
+      .history = frame->history,
       .call = call,
       .first_local = machine->locals.count,
       .effects = irv_attr_effects(irv_attrs_of_function(irv_attrs_of_call(call))) &
@@ -110,7 +110,7 @@ static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_
   return frame;
 }
 
-// A pointer to no object has no view to follow it by, so its uses are looked at instead.
+// A pointer to no object has no provenance to follow it by, so its uses are looked at instead.
 static bool may_be_given_away(const irv_value *pointer, unsigned depth) {
   IRV_FOR_EACH_USE (use, pointer) {
     const irv_inst *user = irv_as_inst(use->user);
@@ -128,8 +128,8 @@ static bool may_be_given_away(const irv_value *pointer, unsigned depth) {
 }
 
 // Applies the attributes of the arguments, which the new frame holds. What is copied is read by the
-// caller; the views, which come second, belong to the callee.
-static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
+// caller; the provenances, which come second, belong to the callee.
+static void bind_arguments(irv_machine *machine, irv_frame *frame, bool provenances) {
   const irv_function *function = frame->code->function;
   const bool by_place = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) !=
                         irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
@@ -140,20 +140,21 @@ static void bind_arguments(irv_machine *machine, irv_frame *frame, bool views) {
     const uint32_t count = irv_words_of(type);
     const bool has_own = irv_attrs_of_parameter(irv_attrs_of_callee(function), i) ||
                          irv_attrs_of_parameter(irv_attrs_of_call(frame->call), i);
-    if (views ? irv_type_is_pointer_like(type) && (has_own || by_place) : has_own) {
+    if (provenances ? irv_type_is_pointer_like(type) && (has_own || by_place) : has_own) {
       irv_facts facts = irv_argument_facts(machine, frame->call, function, i);
       // What a call promises of a byval argument is about the original.
       if (facts.byval) facts.promises = irv_argument_facts(machine, NULL, function, i).promises;
-      if (!views) irv_apply_facts(machine, &facts, type, words);
-      irv_object *copy = !views && facts.byval ? irv_copy_byval(machine, words, &facts) : NULL;
+      if (!provenances) irv_apply_facts(machine, &facts, type, words);
+      irv_object *copy =
+          !provenances && facts.byval ? irv_copy_byval(machine, words, &facts) : NULL;
       if (copy) IRV_PUSH(machine->locals, copy);
-      if (views && !machine->setting.is_target && !irv_object_at(machine, words->block) &&
+      if (provenances && !machine->setting.is_target && !irv_object_at(machine, words->block) &&
           (facts.promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS &&
           may_be_given_away(irv_function_argument(function, i), 0))
-        irv_approximate(machine, "a pointer to no object may be captured against a promise");
-      for (size_t lane = 0; views && lane < count; lane++)
+        irv_approximate(machine, IRV_APPROX_CAPTURES);
+      for (size_t lane = 0; provenances && lane < count; lane++)
         if (by_place || irv_promises_anything(&facts.promises))
-          irv_make_view(machine, words + lane, facts.promises);
+          irv_add_provenance(machine, words + lane, facts.promises);
     }
     words += count;
   }
@@ -172,7 +173,7 @@ static void enter(irv_machine *machine, irv_frame *frame) {
   machine->frame = frame;
   machine->depth++;
   bind_arguments(machine, frame, true);
-  frame->num_views = machine->locals.count - frame->first_local;
+  frame->num_provenances = machine->locals.count - frame->first_local;
   machine->run.watchers += frame->watched;
   machine->run.next = frame->code->ops;
 }
@@ -196,7 +197,7 @@ void irv_enter_from_outside(irv_machine *machine, const irv_function *function) 
   irv_copy_words(frame->words, machine->input->arguments, count);
   irv_import_words(machine, frame->words, count);
   if (machine->program->features & IRV_HAS_LAX_FLOATS)
-    irv_approximate(machine, "fast math for a whole function");
+    irv_approximate(machine, IRV_APPROX_UNSAFE_MATH);
   const irv_chance *chance = machine->setting.chance;
   if (chance->arguments) chance->arguments(chance->self, machine, frame->words);
   enter(machine, frame);
@@ -206,7 +207,7 @@ static void call_body(irv_machine *machine, const irv_op *op, const irv_function
                       const irv_word *words) {
   irv_code *code = irv_program_code(machine->program, callee);
   if (!can_enter(machine, code)) return;
-  if (code->has_library_name) irv_approximate(machine, "a definition of a library function");
+  if (code->has_library_name) irv_approximate(machine, IRV_APPROX_LIBRARY_CALL);
   irv_frame *frame = prepare_frame(machine, code, op);
   if (callee->num_arguments) irv_copy_words(frame->words, words + op->in[0], code->ops->out);
   enter(machine, frame);
@@ -264,7 +265,7 @@ static const irv_function *find_callee(irv_machine *machine, const irv_op *op,
   for (size_t i = 0; i < machine->input->blocks.count; i++) {
     const irv_input_block *block = &machine->input->blocks.items[i];
     if (block->kind == IRV_BLOCK_GLOBAL && block->address == pointer->bits)
-      irv_approximate(machine, "a call through another object's pointer");
+      irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_ADDRESS);
   }
   return NULL;
 }
@@ -273,20 +274,6 @@ static bool has_alias_facts(const irv_op *op) {
   for (const irv_attachment *it = irv_attachments(op->value); it; it = it->next)
     if (irv_is_alias_fact(it->kind)) return true;
   return false;
-}
-
-// A call takes byval from its callee. Of the reverse, the LangRef says only "may be undefined".
-static void doubt_byval(irv_machine *machine, const irv_op *op, const irv_function *callee) {
-  for (uint32_t i = 0; i < callee->num_arguments; i++) {
-    const irv_attr_set *given = irv_attrs_of_parameter(op->operation->attrs, i),
-                       *taken = irv_attrs_of_parameter(callee->global.props.attrs, i);
-    const bool copies = irv_attr_has(taken, IRV_ATTR_BYVAL);
-    if (!copies && irv_attr_has(given, IRV_ATTR_BYVAL) && !machine->setting.is_target)
-      irv_approximate(machine, "byval on a call but not on its callee");
-    if (copies &&
-        (irv_attr_has(given, IRV_ATTR_RETURNED) || irv_attr_has(taken, IRV_ATTR_RETURNED)))
-      irv_approximate(machine, "whether `returned` means a byval argument or its copy");
-  }
 }
 
 void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
@@ -299,17 +286,17 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
     irv_stop(machine, IRV_END_UNSUPPORTED, "a call with another type than its callee's");
   if (callee && !callee->intrinsic &&
       callee->global.props.calling_convention != call->op.calling_convention) {
-    if (!callee->first) irv_approximate(machine, "calling conventions that differ");
+    if (!callee->first) irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
     if (callee->first)
       irv_undefined(machine, "the call and its callee differ in calling convention");
   }
   if (!irv_running(machine)) return;
   if (irv_is_audited(machine)) irv_audit_call(machine, op, callee);
-  if (callee && !callee->intrinsic) doubt_byval(machine, op, callee);
+
   if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
-    irv_approximate(machine, "a call with metadata on aliasing");
+    irv_approximate(machine, IRV_APPROX_LOOP_METADATA);
   if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))
-    irv_approximate(machine, "!callees");
+    irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
   // The function under test is running, so the linker has not replaced it.
   const bool has_body =
       callee && (irv_is_followed(callee) || callee == machine->frames.items[0]->code->function);

@@ -67,8 +67,8 @@ static void set_unknown_bits(irv_word *word, uint64_t bits) {
 void irv_observe(irv_machine *machine, irv_word *words, uint32_t bits, int operand, uint32_t at) {
   if (!(words->state & IRV_UNDEF)) return;
   const irv_word *fixed = irv_fixed_value(machine, operand);
-  // A vague value has one witness, and only a fixed choice, which a solver has checked, can name
-  // another.
+  // A value with unknown bits has one representative, and only a fixed choice, which a solver has
+  // checked, can name another.
   if (!fixed && words->state != IRV_UNDEF) return;
   for (uint32_t part = 0; 64 * part < bits; part++)
     set_unknown_bits(&words[part],
@@ -78,28 +78,28 @@ void irv_observe(irv_machine *machine, irv_word *words, uint32_t bits, int opera
 void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint32_t at) {
   const irv_word *fixed = irv_fixed_value(machine, IRV_CHOICE_OF_RESULT);
   const bool exact = words->state == IRV_UNDEF;
-  // What is vague but not undef was settled by an earlier choice, and stays vague.
-  const bool stays_vague = machine->policy.vague || (!exact && machine->run.inexact);
+  // Unknown bits that are not undef were settled by an earlier choice, and stay unknown.
+  const bool stays_unknown = machine->policy.leaves_unknown || (!exact && machine->run.inexact);
   for (uint32_t part = 0; 64 * part < bits; part++) {
     irv_word *word = &words[part];
     const int count = __builtin_popcountll(word->unknown);
     if (fixed) {
       set_unknown_bits(word, fixed[at + part].bits);
-    } else if (exact && count <= MAX_LISTED_BITS && !machine->policy.vague) {
+    } else if (exact && count <= MAX_LISTED_BITS && !machine->policy.leaves_unknown) {
       set_unknown_bits(word, irv_deposit(irv_choose(machine, 1U << count), word->unknown));
     } else if (count) {
       if (exact) set_unknown_bits(word, seed(machine, IRV_MIN(bits - 64 * part, 64)));
-      machine->run.boundless |= !machine->policy.vague;
+      machine->run.boundless |= !machine->policy.leaves_unknown;
     }
     if (machine->picked.count < MAX_PICKED) IRV_PUSH(machine->picked, word->bits);
-    word->state = stays_vague ? IRV_UNKNOWN_BITS : 0;
-    if (!stays_vague) word->unknown = 0;
+    word->state = stays_unknown ? IRV_UNKNOWN_BITS : 0;
+    if (!stays_unknown) word->unknown = 0;
   }
 }
 
 void irv_could_differ(irv_machine *machine, irv_word *word, uint64_t unknown) {
   machine->run.seeded_choices++;
-  if (!machine->policy.vague) {
+  if (!machine->policy.leaves_unknown) {
     machine->run.boundless = true;
   } else if (unknown && !(word->state & IRV_POISON)) {
     word->unknown |= unknown;
@@ -121,9 +121,9 @@ static void note_departure(irv_machine *machine, const irv_scalar_op *op, const 
 void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_leeway *leeway,
                        irv_word *out, uint32_t lane) {
   if (leeway->inexact) {
-    machine->run.inexact = true;
+    irv_approximate(machine, IRV_APPROX_INEXACT_FLOAT);
     const bool may_break = op->flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF);
-    irv_loosen(out, op->out_bits, IRV_UNKNOWN_BITS | (may_break ? IRV_MAYBE_POISON : 0));
+    irv_make_unknown(out, op->out_bits, IRV_UNKNOWN_BITS | (may_break ? IRV_MAYBE_POISON : 0));
     return;
   }
   const irv_float_format *format = irv_float_format_of(op->out);
@@ -144,7 +144,7 @@ void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_
     unknown |= leeway->options[i] ^ leeway->options[0];
     all_nans &= irv_float_is_nan(format, leeway->options[i]);
   }
-  if (machine->policy.vague)
+  if (machine->policy.leaves_unknown)
     irv_could_differ(machine, out, unknown);
   else
     out->bits = leeway->options[irv_choose(machine, leeway->count)];

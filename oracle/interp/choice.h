@@ -9,7 +9,7 @@ uint32_t irv_choose(irv_machine *machine, uint32_t options);
 // Returns the fixed value for the result or an operand of the op executing, or NULL.
 const irv_word *irv_fixed_value(const irv_machine *machine, int operand);
 
-// Fixed choices the result that `op` has just given.
+// Adds the result that `op` has just given to the input, as a fixed choice.
 void irv_record_choice(irv_machine *machine, const irv_op *op, const irv_word *result);
 
 // Fixes the unknown bits of a scalar, as a freeze does. `at` is its first word's place in the

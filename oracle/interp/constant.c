@@ -11,7 +11,7 @@ static void uniform(const irv_layout *layout, const irv_value *constant, irv_wor
     out[at] = (irv_word){.state = constant->kind == IRV_VALUE_POISON ? IRV_POISON : 0};
   for (uint32_t at = 0; constant->kind == IRV_VALUE_UNDEF && at < count;) {
     const irv_type *scalar = irv_scalar_at(constant->type, at);
-    irv_loosen(out + at, irv_scalar_bits(layout, scalar), IRV_UNDEF);
+    irv_make_unknown(out + at, irv_scalar_bits(layout, scalar), IRV_UNDEF);
     at += irv_scalar_words(scalar);
   }
 }
@@ -77,7 +77,7 @@ void irv_evaluate_constant(irv_machine *machine, const irv_value *constant, irv_
     break;
   case IRV_VALUE_NO_CFI:
   case IRV_VALUE_DSO_LOCAL_EQUIVALENT:
-    irv_approximate(machine, "a stand-in for a function");
+    irv_approximate(machine, IRV_APPROX_OPAQUE_ADDRESS);
     irv_evaluate_constant(machine, irv_operand(constant, 0), out);
     break;
   case IRV_VALUE_EXPR: evaluate_expression(machine, constant, out); break;

@@ -111,8 +111,8 @@ static bool holds(irv_machine *machine, const claim *c, const irv_type *scalar,
   return false;
 }
 
-// Tries the claim on telling values of a unknown scalar. Returns whether it held on all, and sets
-// `conclusive` if then it holds on every value.
+// Tries the claim on telling values of a scalar with unknown bits. Returns whether it held on all,
+// and sets `conclusive` if then it holds on every value.
 static bool holds_throughout(irv_machine *machine, const claim *c, const irv_type *scalar,
                              const irv_word *word, bool *conclusive) {
   const irv_float_format *format = irv_float_format_of(scalar);
@@ -222,7 +222,7 @@ void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_typ
     require_dereferenceable(machine, words, facts->pointee, false, facts);
   if ((facts->dereferenceable || facts->pointee) && !words->bits && !type->address_space &&
       !machine->setting.is_target && !is_null_valid_throughout(machine->program))
-    irv_approximate(machine, "null is used where it is not valid");
+    irv_approximate(machine, IRV_APPROX_NULL_POINTER);
   if (facts->dereferenceable)
     require_dereferenceable(machine, words, facts->dereferenceable, false, facts);
   if (facts->dereferenceable_or_null)
@@ -254,9 +254,7 @@ void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_word *result
       if (object) object->must_stay = true;
       break;
     }
-    case IRV_KIND_NOALIAS_ADDRSPACE:
-      irv_approximate(machine, "metadata that is not modelled");
-      break;
+    case IRV_KIND_NOALIAS_ADDRSPACE: irv_approximate(machine, IRV_APPROX_OTHER_CLAIM); break;
     default: break;
     }
     if (c.broken) check(machine, c, type, result);

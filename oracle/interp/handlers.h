@@ -59,7 +59,7 @@ void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_word *words);
 void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word *const *in,
                   irv_word *out, uint32_t lane);
 
-// The part of irv_evaluate() for operands that are undef or vague, but not poison.
+// The part of irv_evaluate() for operands that are undef or have unknown bits, but are not poison.
 void irv_evaluate_unknown_bits(irv_machine *machine, const irv_scalar_op *op,
                                const irv_word *const *in, irv_word *out, uint32_t lane);
 

@@ -25,7 +25,7 @@ static bool fails(irv_machine *machine) {
   const irv_word *fixed = irv_fixed_value(machine, IRV_CHOICE_OF_RESULT);
   const bool has_failed = fixed ? !fixed->bits && !fixed->block : irv_choose(machine, 2);
   if (has_failed && machine->program->features & IRV_HAS_VALID_NULL)
-    irv_approximate(machine, "an allocation fails where null may be used");
+    irv_approximate(machine, IRV_APPROX_NULL_POINTER);
   return has_failed;
 }
 
@@ -40,7 +40,7 @@ static irv_object *allocate(irv_machine *machine, const irv_op *op, irv_word *wo
   if (__builtin_mul_overflow(wanted.count, wanted.size, &size) || size > irv_low_mask(bits) ||
       !wanted.align || wanted.align & (wanted.align - 1)) {
     // It must fail, yet LLVM may drop an allocation that nothing uses and take it to succeed.
-    irv_approximate(machine, "an allocation that cannot succeed");
+    irv_approximate(machine, IRV_APPROX_HUGE_ALLOCATION);
     return NULL;
   }
   const irv_facts facts = irv_result_facts(machine, op, irv_call_function(irv_as_inst(op->value)));
@@ -49,7 +49,7 @@ static irv_object *allocate(irv_machine *machine, const irv_op *op, irv_word *wo
   irv_object *object = irv_allocate(machine, IRV_OBJECT_HEAP, size,
                                     IRV_MAX(IRV_MAX(wanted.align, HEAP_ALIGN), facts.align));
   if (!object) {
-    irv_approximate(machine, "an allocation that cannot succeed");
+    irv_approximate(machine, IRV_APPROX_HUGE_ALLOCATION);
     return NULL;
   }
   object->zeroed = wanted.zeroed;
@@ -62,13 +62,13 @@ static void release(irv_machine *machine, const irv_word *pointer) {
   if (pointer->bits)
     irv_free_memory(machine, pointer);
   else if (irv_base_at(machine, pointer->block))
-    irv_approximate(machine, "a null pointer that is based on an object");
+    irv_approximate(machine, IRV_APPROX_NULL_POINTER);
 }
 
 static void reallocate(irv_machine *machine, const irv_op *op, irv_word *words, const irv_word *old,
                        request wanted) {
   if (!irv_require_fixed(machine, old, "a free of poison or undef")) return;
-  if (old->bits && !wanted.size) irv_approximate(machine, "a reallocation to no bytes");
+  if (old->bits && !wanted.size) irv_approximate(machine, IRV_APPROX_HUGE_ALLOCATION);
   const irv_object *from = old->bits ? irv_provenance(machine, old, 0) : NULL;
   if (old->bits &&
       (!from || from->dead || from->kind != IRV_OBJECT_HEAP || from->address != old->bits))
@@ -130,7 +130,7 @@ void irv_do_declared_allocator(irv_machine *machine, const irv_op *op, irv_word 
   }
   const bool gives_block = size && irv_type_is_pointer(op->value->type);
   if (!(kind & (IRV_ALLOC_UNINITIALIZED | IRV_ALLOC_ZEROED | IRV_ALLOC_FREE | IRV_ALLOC_REALLOC)))
-    irv_approximate(machine, "an allocator that does not say what it gives");
+    irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
   if (kind & IRV_ALLOC_FREE && old && !op->num_words)
     release(machine, old);
   else if (kind & IRV_ALLOC_REALLOC && old && gives_block)

@@ -38,7 +38,7 @@ static void assume_bundle(irv_machine *machine, const irv_op *op, irv_word *word
   const bool or_null = irv_symbol_is(tag, "dereferenceable_or_null");
   const uint64_t number = count > 1 ? words[op->in[first + 1]].bits : 0;
   if (!irv_type_is_pointer(irv_op_type(op, first))) {
-    irv_approximate(machine, "an assumption that is not modelled");
+    irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
   } else if (irv_symbol_is(tag, "nonnull")) {
     if (!pointer->bits) irv_undefined(machine, "a pointer that is assumed nonnull is null");
   } else if (irv_symbol_is(tag, "align") && count > 1) {
@@ -51,7 +51,7 @@ static void assume_bundle(irv_machine *machine, const irv_op *op, irv_word *word
     if (object && object == irv_provenance(machine, words + op->in[first + 1], 0))
       irv_undefined(machine, "pointers assumed to be in separate storage are not");
   } else {
-    irv_approximate(machine, "an assumption that is not modelled");
+    irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
   }
 }
 
@@ -67,16 +67,16 @@ void irv_do_assume(irv_machine *machine, const irv_op *op, irv_word *words) {
 }
 
 // What llvm.objectsize and llvm.is.constant give depends on how much the compiler could work out.
-// The witness is the outcome for "nothing".
+// The bits stand for the case that it worked out nothing.
 void irv_do_compiler_query(irv_machine *machine, const irv_op *op, irv_word *words) {
   const uint32_t bits = op->value->type->bits;
   const bool wants_most = irv_inst_intrinsic(irv_as_inst(op->value)) == IRV_INTRINSIC_OBJECTSIZE &&
                           !words[op->in[1]].bits;
   for (uint32_t i = 0; i < op->num_words; i++)
     words[op->out + i] = (irv_word){.bits = wants_most ? irv_word_mask(bits, i) : 0};
-  irv_loosen(words + op->out, bits,
-             IRV_UNKNOWN_BITS | (words[op->in[0]].state ? IRV_MAYBE_POISON : 0));
-  machine->run.inexact = true;
+  irv_make_unknown(words + op->out, bits,
+                   IRV_UNKNOWN_BITS | (words[op->in[0]].state ? IRV_MAYBE_POISON : 0));
+  irv_approximate(machine, IRV_APPROX_COMPILER_QUERY);
 }
 
 void irv_do_either(irv_machine *machine, const irv_op *op, irv_word *words) {
@@ -90,6 +90,6 @@ void irv_do_arc(irv_machine *machine, const irv_op *op, irv_word *words) {
 }
 
 void irv_do_invariant_start(irv_machine *machine, const irv_op *op, irv_word *words) {
-  irv_approximate(machine, "llvm.invariant.start");
+  irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
   words[op->out] = (irv_word){0};
 }

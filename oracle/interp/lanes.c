@@ -125,8 +125,8 @@ void irv_do_constrained(irv_machine *machine, const irv_op *op, irv_word *words)
   irv_scalar_op scalar = op->scalar;
   if (scalar.rounding == IRV_ROUND_DYNAMIC) scalar.rounding = machine->input->rounding;
   // Naming a mode promises that it is the dynamic one.
-  if (scalar.rounding != machine->input->rounding && !machine->setting.is_target)
-    irv_approximate(machine, "the rounding mode is not the one that the operation names");
+  if (scalar.rounding != machine->input->rounding)
+    irv_approximate(machine, IRV_APPROX_ROUNDING_MODE);
   machine->run.lenient = true;
   each_lane(machine, op, &scalar, words, words + op->out);
 }
@@ -142,7 +142,7 @@ void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_float_format *format = has_start ? NULL : irv_float_format_of(op->scalar.out);
   for (size_t lane = 0; format && lane < lanes; lane++)
     if (irv_float_class(format, vector[lane].bits) == IRV_FP_SNAN)
-      irv_approximate(machine, "a signalling NaN in a reduction, whose order is open");
+      irv_approximate(machine, IRV_APPROX_SIGNALLING_REDUCTION);
   irv_copy_words(out, total, per_scalar);
   if (lanes == 1 && !has_start && irv_type_is_float(op->scalar.out))
     irv_evaluate(machine, &op->scalar, (const irv_word *[]){total, total}, out, 0);

@@ -7,7 +7,7 @@
 
 static void leave(irv_machine *machine, irv_word *result, size_t count, bool unwinds) {
   const irv_frame *frame = machine->frame;
-  if (frame->num_views) irv_end_views(machine, result, count, unwinds);
+  if (frame->num_provenances) irv_end_provenances(machine, result, count, unwinds);
   for (size_t i = 0; i < count; i++) {
     irv_object *object =
         result[i].state & IRV_POISON ? NULL : irv_object_at(machine, result[i].block);
@@ -30,12 +30,14 @@ static void check_returned(irv_machine *machine, const irv_frame *frame, irv_wor
         irv_attr_has(irv_attrs_of_parameter(irv_attrs_of_callee(function), i), IRV_ATTR_RETURNED) ||
         irv_attr_has(irv_attrs_of_parameter(irv_attrs_of_call(frame->call), i), IRV_ATTR_RETURNED);
     for (size_t at = 0; returned && at < count; at++) {
-      const bool comparable =
-          type == irv_function_type(function)->element && !(argument[at].state | result[at].state);
+      // Of a byval argument, it may mean the copy or the original.
+      const bool comparable = type == irv_function_type(function)->element &&
+                              !(argument[at].state | result[at].state) &&
+                              !irv_argument_facts(machine, frame->call, function, i).byval;
       if (comparable && argument[at].bits != result[at].bits)
         irv_undefined(machine, "the result is not the argument marked `returned`");
       if (!comparable && !machine->setting.is_target && !irv_word_equal(argument + at, result + at))
-        irv_approximate(machine, "the result may not be the argument marked `returned`");
+        irv_approximate(machine, IRV_APPROX_RETURNED);
       if (type != irv_function_type(function)->element) break;
     }
     argument += irv_words_of(type);
@@ -112,7 +114,7 @@ void irv_do_landingpad(irv_machine *machine, const irv_op *op, irv_word *words) 
   for (size_t i = 0; i < op->value->num_operands; i++)
     entered |=
         irv_type_is_pointer(irv_op_type(op, i)) && irv_const_is_null(irv_operand(op->value, i));
-  if (!entered) irv_approximate(machine, "a landing pad that catches some exceptions only");
+  if (!entered) irv_approximate(machine, IRV_APPROX_TEMP);
   machine->run.lenient = true;
   for (size_t i = 0; i < op->num_words; i++) words[op->out + i] = (irv_word){.bits = 1};
 }

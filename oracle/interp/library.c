@@ -27,7 +27,7 @@ static void do_integer_function(irv_machine *machine, const irv_op *op, irv_word
   if (x->state & IRV_POISON)
     words[op->out] = *x;
   else if (x->state)
-    irv_approximate(machine, "a library function on undef");
+    irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
 }
 
 // Where there is an outside, these are calls like any other to it.

@@ -15,6 +15,16 @@ bool irv_stop(irv_machine *machine, irv_end end, const char *why) {
   return false;
 }
 
+void irv_approximate(irv_machine *machine, irv_approximation approximation) {
+  const irv_approximation_info *info = &irv_approximations[approximation];
+  irv_run_state *run = &machine->run;
+  if (info->side == IRV_AFFECTS_SOURCE && machine->setting.is_target) return;
+  if (info->effect == IRV_EFFECT_VALUE)
+    run->inexact = approximation;
+  else
+    run->approximation = irv_weightier_approximation(run->approximation, approximation);
+}
+
 void irv_stop_forever(irv_machine *machine, bool in_callee) {
   for (size_t i = 0; i < machine->depth; i++)
     if (machine->frames.items[i]->willreturn)
@@ -25,7 +35,7 @@ void irv_stop_forever(irv_machine *machine, bool in_callee) {
   for (size_t i = 0; i < machine->depth && !in_callee && !machine->setting.is_target; i++) {
     const irv_frame *frame = machine->frames.items[i];
     if (frame->mustprogress || frame->code->has_progress_metadata)
-      irv_approximate(machine, "an endless loop that may have to make progress");
+      irv_approximate(machine, IRV_APPROX_PROGRESS);
   }
   irv_stop(machine, IRV_END_NEVER, in_callee ? "a callee never returns" : "it loops for ever");
 }
@@ -145,7 +155,7 @@ void irv_machine_free(irv_machine *machine) {
   for (size_t i = 0; i < machine->frames.count; i++) {
     irv_frame *frame = machine->frames.items[i];
     free(frame->words);
-    irv_map_free(&frame->marks);
+    irv_map_free(&frame->history);
     free(frame);
   }
   IRV_VEC_FREE(machine->frames);

@@ -6,6 +6,7 @@
 
 #include "oracle/interp/input.h"
 #include "oracle/interp/program.h"
+#include "oracle/model/approximation.h"
 
 typedef struct irv_object irv_object;
 typedef struct irv_call_record irv_call_record;
@@ -36,13 +37,13 @@ typedef struct irv_frame {
   size_t capacity;
   const irv_op *call; // the caller's op, or NULL
   uint64_t birth;     // objects with a later one are the frame's own
-  size_t first_local; // in the machine's `locals`: its views, then its stack objects
-  size_t num_views;
+  size_t first_local; // in the machine's `locals`: its provenances, then its stack objects
+  size_t num_provenances;
   irv_memory_effects effects; // this and the rest are what the function and the call promise
   bool nounwind, willreturn, mustprogress, nofree, norecurse, tail;
   bool watched;       // some promise is about memory
   bool tracks_writes; // some memory may be read only after it is written
-  irv_map marks;      // what has been done to each byte, for the promises that need it
+  irv_map history;    // what has been done to each byte, for the promises that need it
 } irv_frame;
 
 // Draws what the input does not say yet. Words are in the input's terms.
@@ -73,9 +74,9 @@ typedef struct irv_setting {
 typedef struct irv_policy {
   const uint32_t *script; // the picks of its first choices
   size_t script_size;
-  uint64_t seed; // past the script, 0 takes the first option, and any other seed a random one
-  bool vague;    // a choice of value is not made, but gives a vague value
-  bool checked;  // counts visits, follows fixed choices, keeps a trace and audits promises
+  uint64_t seed;       // past the script, 0 takes the first option, and any other seed a random one
+  bool leaves_unknown; // a choice of value is not made, but gives unknown bits
+  bool checked;        // counts visits, follows fixed choices, keeps a trace and audits promises
   bool records_choices;
   const uint64_t *suggestions; // values for a seed to favour
   size_t num_suggestions;
@@ -125,12 +126,12 @@ typedef struct irv_run_state {
   bool undef_nan;   // a NaN may be made of undef; whether each use may see another is not settled
   bool chose_float; // some choice was of a NaN or a zero
   bool boundless;   // some choice had too many options to list
-  bool open;        // with other values for its vague bits, the run could have gone another way
-  bool inexact;     // some result was one of many that approximation allows
-  bool lenient;     // some behaviour that the model leaves out may have been at stake
-  bool signalled;   // minnum or maxnum gave a NaN for a signalling one and a number
+  bool open;        // with other values for its unknown bits, the run could have gone another way
+  irv_approximation inexact;  // the last that left a value with unknown bits
+  bool lenient;               // some behaviour that the model leaves out may have been at stake
+  bool signalled;             // minnum or maxnum gave a NaN for a signalling one and a number
   const irv_op *flipped_zero; // the last at which nsz changed a sign
-  const char *inconclusive;   // why no difference in this run may be called wrong
+  irv_approximation approximation; // why no difference in this run may be called wrong
   irv_rng rng;
 } irv_run_state;
 
@@ -192,10 +193,8 @@ static inline bool irv_undefined(irv_machine *machine, const char *why) {
 // Ends a run that will never return, with undefined behaviour if it promised to.
 void irv_stop_forever(irv_machine *machine, bool in_callee);
 
-// Notes that no difference in this run may be called wrong.
-static inline void irv_approximate(irv_machine *machine, const char *why) {
-  if (!machine->run.inconclusive) machine->run.inconclusive = why;
-}
+// Notes that the run has met an approximation, if it is one that affects this side.
+void irv_approximate(irv_machine *machine, irv_approximation approximation);
 
 // Makes `count` words poison, made by the op executing.
 void irv_make_poison(irv_machine *machine, irv_word *words, size_t count, const char *why);
@@ -232,7 +231,7 @@ static inline uint64_t irv_word_mask(uint32_t bits, uint32_t word) {
 }
 
 // Frees every bit of a scalar, and gives it `state`.
-static inline void irv_loosen(irv_word *words, uint32_t bits, uint8_t state) {
+static inline void irv_make_unknown(irv_word *words, uint32_t bits, uint8_t state) {
   for (uint32_t word = 0; 64 * word < bits; word++) {
     words[word].unknown = irv_word_mask(bits, word);
     words[word].state = state;

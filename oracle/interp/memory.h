@@ -24,7 +24,7 @@ typedef enum IRV_PACKED irv_object_kind {
   IRV_OBJECT_HEAP,
   IRV_OBJECT_GLOBAL,
   IRV_OBJECT_STACK,
-  IRV_OBJECT_VIEW, // another name for an object, given to one call with that call's promises
+  IRV_OBJECT_PROVENANCE, // what the pointers that are based on one argument of one call point to
 } irv_object_kind;
 
 // What attributes promise about the pointers that are based on one argument.
@@ -37,7 +37,7 @@ typedef struct irv_promises {
 } irv_promises;
 
 struct irv_object {
-  irv_object *base; // itself, unless it is a view
+  irv_object *base; // itself, unless it is a provenance
   irv_block_id id;
   irv_block_id block; // of the input, if that gives its address or contents
   irv_object_kind kind;
@@ -50,8 +50,8 @@ struct irv_object {
   bool exposed;     // its address has become an integer
   bool must_stay;   // it was promised to be dereferenceable, or not to be freed
   bool overlaid;    // written through another pointer while a noalias one held it
-  uint32_t holders; // the live noalias views of it
-  uint32_t depth;   // of the frame that a stack object or view belongs to
+  uint32_t holders; // the live noalias provenances of it
+  uint32_t depth;   // of the frame that a stack object or provenance belongs to
   uint32_t page_capacity;
   uint64_t address, size, align;
   uint64_t extent;        // how much of it the run has relied on
@@ -59,7 +59,7 @@ struct irv_object {
   const irv_value *maker; // a global, an instruction or an argument; or NULL
   irv_pages pages;
   irv_page *recent;
-  // A view has only these, `base`, `id`, `kind`, `dead`, `leaked`, `depth` and `address`.
+  // A provenance has only these, `base`, `id`, `kind`, `dead`, `leaked`, `depth` and `address`.
   irv_object *parent;
   irv_promises promises;
   uint64_t written_from, written_to;
@@ -79,12 +79,12 @@ typedef struct irv_snapshot {
   size_t count;
 } irv_snapshot;
 
-// Returns the object or view that a pointer's `block` names, or NULL.
+// Returns the object or provenance that a pointer's `block` names, or NULL.
 static inline irv_object *irv_object_at(const irv_machine *machine, irv_block_id id) {
   return id - 1 < machine->objects.count ? machine->objects.items[id - 1] : NULL;
 }
 
-// Likewise, but looks through a view.
+// Likewise, but looks through a provenance.
 static inline irv_object *irv_base_at(const irv_machine *machine, irv_block_id id) {
   const irv_object *object = irv_object_at(machine, id);
   return object ? object->base : NULL;

@@ -33,7 +33,7 @@ static const irv_word *take(printer *p, irv_type_kind kind, uint32_t least_bits)
     return NULL;
   }
   const irv_word *word = p->words + p->op->in[index];
-  if (word->state) irv_approximate(p->machine, "a value that is not fixed is printed");
+  if (word->state) irv_approximate(p->machine, IRV_APPROX_UNDEF_OPERAND);
   return irv_require_fixed(p->machine, word, "poison or undef is printed") ? word : NULL;
 }
 
@@ -131,7 +131,7 @@ void irv_do_puts(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_read_string(machine, words + op->in[0], UINT64_MAX, &machine->output);
   irv_buffer_putc(&machine->output, '\n');
   irv_return_integer(op, words, machine->output.size - before);
-  if (op->value->uses) irv_approximate(machine, "the result of puts");
+  if (op->value->uses) irv_approximate(machine, IRV_APPROX_LIBRARY_CALL);
 }
 
 void irv_do_putchar(irv_machine *machine, const irv_op *op, irv_word *words) {

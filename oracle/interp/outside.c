@@ -94,10 +94,10 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
     object->size = IRV_MAX(object->size, ROOM_IN_UNSIZED);
   if (is_variable && !object->open && !object->read_only && setting->source &&
       irv_has_constructors(setting->source))
-    irv_approximate(machine, "constructors may have changed an internal variable");
+    irv_approximate(machine, IRV_APPROX_CONSTRUCTORS);
   if (block) remember_import(machine, object, id);
   if (block && is_variable && object->shared && block->address % object->align)
-    irv_approximate(machine, "a global that is less aligned than LLVM makes it");
+    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_ADDRESS);
   if (block && (object->shared || block->address % object->align == 0))
     object->address = block->address;
   if (!object->address && !irv_place_object(machine, object))
@@ -135,8 +135,8 @@ irv_object *irv_object_holding(irv_machine *machine, uint64_t address, uint64_t 
   machine->run.steps += machine->objects.count / 4;
   for (size_t i = machine->objects.count; i-- > 0;) {
     irv_object *object = machine->objects.items[i];
-    if (object->kind != IRV_OBJECT_VIEW && !object->dead && (object->shared || object->exposed) &&
-        holds(object->address, object->size, address, size))
+    if (object->kind != IRV_OBJECT_PROVENANCE && !object->dead &&
+        (object->shared || object->exposed) && holds(object->address, object->size, address, size))
       return object;
   }
   for (size_t i = 0; i < machine->input->blocks.count; i++) {
@@ -171,7 +171,7 @@ static const irv_object *object_from_outside(irv_machine *machine, irv_block_id 
   const irv_setting *setting = &machine->setting;
   if (global && irv_global_is_local(global) && !setting->local_view &&
       setting->source != setting->target)
-    irv_approximate(machine, "the outside may not know the address of an internal global");
+    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_ADDRESS);
   return object;
 }
 
@@ -182,8 +182,7 @@ void irv_import_words(irv_machine *machine, irv_word *words, size_t count) {
     const irv_object *object = object_from_outside(machine, word->block);
     if (object)
       word->bits += object->address - machine->input->blocks.items[word->block - 1].address;
-    if (object && object->address && !word->bits)
-      irv_approximate(machine, "a null pointer that is based on an object");
+    if (object && object->address && !word->bits) irv_approximate(machine, IRV_APPROX_NULL_POINTER);
     word->block = object ? object->id : IRV_NO_BLOCK;
   }
 }
@@ -195,7 +194,8 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
   if (object->open) {
     const uint32_t page = irv_input_page_at(machine->input, object->block, offset);
     const irv_byte first = irv_unread_byte(page, offset);
-    // A page lies within one page, so its numbers do not wrap, and whole bytes can be counted up.
+    // An object's page lies within one page of the input, so its numbers do not wrap, and whole
+    // bytes can be counted up.
     const irv_byte one = {.bits = 1};
     uint64_t word, step;
     memcpy(&word, &first, sizeof word);

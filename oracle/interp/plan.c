@@ -76,7 +76,7 @@ irv_scalar_op irv_plan_scalar(const irv_program *program, uint16_t code, const i
                          .out = type};
 }
 
-// Reads the string attributes that loosen a function's floating point.
+// Reads the string attributes that relax a function's floating point.
 static void read_float_modes(irv_program *program, const irv_function *function,
                              irv_scalar_op *scalar) {
   const irv_attr_set *attrs = function ? irv_attrs_of_function(function->global.props.attrs) : NULL;

@@ -62,8 +62,8 @@ static bool stays_in_bounds(irv_machine *machine, const irv_word *base, const wa
   return machine->setting.is_target && may_be_anywhere;
 }
 
-static void loosen_gep(irv_machine *machine, const irv_op *op, const irv_word *words, size_t lane,
-                       irv_word *out) {
+static void widen_gep(irv_machine *machine, const irv_op *op, const irv_word *words, size_t lane,
+                      irv_word *out) {
   const uint32_t bits = rule_of(machine, op->value->type)->index_bits;
   uint8_t state = IRV_UNKNOWN_BITS | (op->operation->flags ? IRV_MAYBE_POISON : 0);
   bool anywhere = false, matters = false;
@@ -81,7 +81,7 @@ static void loosen_gep(irv_machine *machine, const irv_op *op, const irv_word *w
   if (anywhere && op->operation->flags & IRV_FLAG_INBOUNDS)
     irv_make_poison(machine, out, 1, "an undef operand may take it out of bounds");
   else if (matters)
-    irv_loosen(out, rule_of(machine, op->value->type)->pointer_bits, state);
+    irv_make_unknown(out, rule_of(machine, op->value->type)->pointer_bits, state);
 }
 
 static void gep_lane(irv_machine *machine, const irv_op *op, const irv_word *words, size_t lane,
@@ -117,7 +117,7 @@ static void gep_lane(irv_machine *machine, const irv_op *op, const irv_word *wor
     irv_make_poison(machine, out, 1, "it leaves its object");
   else if (states && (base->state != IRV_UNDEF || op->operation->flags ||
                       ~base->unknown & irv_low_mask(w.bits)))
-    loosen_gep(machine, op, words, lane, out);
+    widen_gep(machine, op, words, lane, out);
   // Where an object of this side's own lies decides whether a step outside it wraps.
   const irv_object *object = out->state & IRV_POISON ? NULL : irv_base_at(machine, base->block);
   if (flags && !(flags & IRV_FLAG_INBOUNDS) && object && !object->shared &&
@@ -126,7 +126,7 @@ static void gep_lane(irv_machine *machine, const irv_op *op, const irv_word *wor
 }
 
 void irv_do_gep(irv_machine *machine, const irv_op *op, irv_word *words) {
-  if (op->operation->indices) irv_approximate(machine, "inrange");
+  if (op->operation->indices) irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
   for (size_t lane = 0; lane < op->num_words; lane++)
     gep_lane(machine, op, words, lane, words + op->out + lane);
 }
@@ -137,7 +137,7 @@ static irv_word address_of(irv_machine *machine, const irv_word *pointer, uint32
   if (pointer->state & IRV_POISON) return address;
   address.block = 0;
   if (!machine->setting.is_target && !irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS))
-    irv_approximate(machine, "an address is taken against a promise");
+    irv_approximate(machine, IRV_APPROX_CAPTURES);
   irv_object *object = irv_base_at(machine, pointer->block);
   if (!object || object->shared) return address;
   object->exposed = object->leaked = true;
@@ -161,7 +161,7 @@ static void resize(const irv_word *in, uint32_t kept_bits, irv_word *out, uint32
 void irv_do_ptrtoint(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_layout_rule *rule = rule_of(machine, irv_op_type(op, 0));
   const irv_type *to = irv_type_scalar(op->value->type);
-  if (rule->non_integral) irv_approximate(machine, "the address of a non-integral pointer");
+  if (rule->non_integral) irv_approximate(machine, IRV_APPROX_OPAQUE_ADDRESS);
   for (size_t lane = 0; lane < irv_lanes_of(op->value->type); lane++) {
     const irv_word address = address_of(machine, lane_of(op, words, 0, lane), rule->pointer_bits);
     resize(&address, to->bits, words + op->out + lane * irv_scalar_words(to), irv_scalar_words(to));

@@ -5,36 +5,36 @@
 #include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
 
-enum { MAX_MARKS = 1 << 22 };
+enum { MAX_HISTORY = 1 << 22 };
 
-// What has been done to a byte, through one view or around it.
-typedef enum mark {
+// What has been done to a byte, through one provenance or around it.
+typedef enum byte_flag {
   READ_THROUGH = 1 << 0,
   WRITTEN_THROUGH = 1 << 1,
   READ_AROUND = 1 << 2,
   WRITTEN_AROUND = 1 << 3,
-} mark;
+} byte_flag;
 
-static const void *key_of(const irv_object *view, uint64_t address) {
+static const void *key_of(const irv_object *provenance, uint64_t address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the map takes any word but zero as a key
-  return (const void *)(uintptr_t)(irv_hash_mix(view ? view->id : 0, address) | 1);
+  return (const void *)(uintptr_t)(irv_hash_mix(provenance ? provenance->id : 0, address) | 1);
 }
 
-static uint64_t marks_at(const irv_frame *frame, const irv_object *view, uint64_t address) {
-  const irv_map_entry *entry = irv_map_find(&frame->marks, key_of(view, address));
+static uint64_t history_at(const irv_frame *frame, const irv_object *provenance, uint64_t address) {
+  const irv_map_entry *entry = irv_map_find(&frame->history, key_of(provenance, address));
   return entry ? entry->number : 0;
 }
 
-// Marks bytes. Returns all the marks that any of them had.
-static uint64_t add_marks(irv_machine *machine, irv_frame *frame, const irv_object *view,
-                          uint64_t address, uint64_t size, uint64_t marks) {
-  if (size > MAX_MARKS || frame->marks.count > MAX_MARKS)
+// Gives bytes these flags. Returns all the flags that any of them had.
+static uint64_t add_history(irv_machine *machine, irv_frame *frame, const irv_object *provenance,
+                            uint64_t address, uint64_t size, uint64_t flags) {
+  if (size > MAX_HISTORY || frame->history.count > MAX_HISTORY)
     return irv_stop(machine, IRV_END_EXHAUSTED, "memory");
   uint64_t before = 0;
   for (uint64_t i = 0; i < size; i++) {
-    irv_map_entry *entry = irv_map_at(&frame->marks, key_of(view, address + i));
+    irv_map_entry *entry = irv_map_at(&frame->history, key_of(provenance, address + i));
     before |= entry->number;
-    entry->number |= marks;
+    entry->number |= flags;
   }
   machine->run.steps += size / 4;
   return before;
@@ -47,30 +47,32 @@ bool irv_is_behind_tail_call(const irv_machine *machine, const irv_op *call,
                                          : machine->frames.items[object->depth]->tail;
 }
 
-void irv_make_view(irv_machine *machine, irv_word *pointer, irv_promises promises) {
+void irv_add_provenance(irv_machine *machine, irv_word *pointer, irv_promises promises) {
   irv_frame *frame = machine->frame;
   if (pointer->state & IRV_POISON) return;
   irv_object *parent = irv_object_at(machine, pointer->block);
   frame->watched = true;
   if (!parent) return;
-  irv_object *view = irv_new_object(machine, IRV_OBJECT_VIEW);
-  view->base = parent->base;
-  view->parent = parent;
-  view->promises = promises;
+  irv_object *provenance = irv_new_object(machine, IRV_OBJECT_PROVENANCE);
+  provenance->base = parent->base;
+  provenance->parent = parent;
+  provenance->promises = promises;
   // No pass is known to add `writable`, so a target is not held to it.
-  if (machine->setting.is_target || !irv_object_holds(view->base, pointer, promises.stored_back))
-    view->promises.stored_back = 0;
-  view->address = pointer->bits;
-  view->base->holders += promises.noalias;
-  pointer->block = view->id;
-  IRV_PUSH(machine->locals, view);
+  if (machine->setting.is_target ||
+      !irv_object_holds(provenance->base, pointer, promises.stored_back))
+    provenance->promises.stored_back = 0;
+  provenance->address = pointer->bits;
+  provenance->base->holders += promises.noalias;
+  pointer->block = provenance->id;
+  IRV_PUSH(machine->locals, provenance);
   frame->tracks_writes |= promises.allowed == IRV_ACCESS_WRITE;
 }
 
-// Returns the view by which the frame at `depth` was given what `id` is based on, or NULL.
-static irv_object *view_in(const irv_machine *machine, irv_block_id id, size_t depth) {
-  for (irv_object *view = irv_object_at(machine, id); view && view->parent; view = view->parent)
-    if (!view->dead && view->depth == depth) return view;
+// Returns the provenance by which the frame at `depth` was given what `id` is based on, or NULL.
+static irv_object *provenance_in(const irv_machine *machine, irv_block_id id, size_t depth) {
+  for (irv_object *provenance = irv_object_at(machine, id); provenance && provenance->parent;
+       provenance = provenance->parent)
+    if (!provenance->dead && provenance->depth == depth) return provenance;
   return NULL;
 }
 
@@ -78,26 +80,27 @@ static bool is_exempt(const irv_frame *frame, const irv_object *object) {
   return object->birth > frame->birth || irv_is_constant_object(object);
 }
 
-static irv_access allowed_in(const irv_frame *frame, const irv_object *view) {
-  if (!view) return irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
-  return irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) & view->promises.allowed;
+static irv_access allowed_in(const irv_frame *frame, const irv_object *provenance) {
+  if (!provenance) return irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
+  return irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) & provenance->promises.allowed;
 }
 
 // What a pointer allows after the calls that it was given to have returned.
 static irv_access allowed_afterwards(const irv_machine *machine, irv_block_id id) {
   irv_access allowed = IRV_ACCESS_READ_WRITE;
-  for (const irv_object *view = irv_object_at(machine, id); view && view->parent;
-       view = view->parent) {
-    const unsigned kept = (view->promises.captures | view->promises.captures >> 4) & 15U;
-    if (view->dead && (kept & IRV_CAPTURE_PROVENANCE) != IRV_CAPTURE_PROVENANCE)
+  for (const irv_object *provenance = irv_object_at(machine, id); provenance && provenance->parent;
+       provenance = provenance->parent) {
+    const unsigned kept =
+        (provenance->promises.captures | provenance->promises.captures >> 4) & 15U;
+    if (provenance->dead && (kept & IRV_CAPTURE_PROVENANCE) != IRV_CAPTURE_PROVENANCE)
       allowed &= kept & IRV_CAPTURE_READ_PROVENANCE ? IRV_ACCESS_READ : IRV_ACCESS_NONE;
   }
   return allowed;
 }
 
-static bool initializes(const irv_object *view, uint64_t address) {
-  const irv_attr *ranges = view->promises.initializes;
-  const int64_t offset = (int64_t)(address - view->address);
+static bool initializes(const irv_object *provenance, uint64_t address) {
+  const irv_attr *ranges = provenance->promises.initializes;
+  const int64_t offset = (int64_t)(address - provenance->address);
   for (size_t i = 0; i < ranges->num_bounds; i += 2)
     if (offset >= (int64_t)irv_const_low_bits(ranges->bounds[i]) &&
         offset < (int64_t)irv_const_low_bits(ranges->bounds[i + 1]))
@@ -122,31 +125,35 @@ static void break_promise(const check *c, const char *why) {
     c->place->poison = why;
 }
 
-static void check_view(const check *c, irv_frame *frame, irv_object *view, bool through) {
-  const irv_promises *promises = &view->promises;
+static void check_provenance(const check *c, irv_frame *frame, irv_object *provenance,
+                             bool through) {
+  const irv_promises *promises = &provenance->promises;
   const uint64_t address = c->pointer->bits;
   const bool dies = promises->dead_on_return || promises->dead_on_unwind;
   if (!promises->noalias && !(through && (dies || promises->initializes))) return;
   for (uint64_t i = 0; through && !c->writes && promises->initializes && i < c->size; i++) {
-    if (!initializes(view, address + i) || marks_at(frame, view, address + i) & WRITTEN_THROUGH)
+    if (!initializes(provenance, address + i) ||
+        history_at(frame, provenance, address + i) & WRITTEN_THROUGH)
       continue;
     c->place->poison = "it reads what `initializes` says is written first";
     // LLVM drops the storing back of what was read, which may be all that initializes it.
-    if (!c->machine->setting.is_target) irv_approximate(c->machine, c->place->poison);
+    irv_approximate(c->machine, IRV_APPROX_INITIALIZES);
   }
   uint64_t done = c->writes ? WRITTEN_THROUGH : c->machine->setting.is_target ? 0 : READ_THROUGH;
   uint64_t before =
-      add_marks(c->machine, frame, view, address, c->size, through ? done : done << 2);
+      add_history(c->machine, frame, provenance, address, c->size, through ? done : done << 2);
   if (promises->stored_back && c->size &&
-      (address - view->address < promises->stored_back || view->address - address < c->size))
+      (address - provenance->address < promises->stored_back ||
+       provenance->address - address < c->size))
     before |= WRITTEN_THROUGH;
   const uint64_t conflicts = c->writes ? READ_THROUGH | WRITTEN_THROUGH : WRITTEN_THROUGH;
   if (promises->noalias && before & (through ? conflicts << 2 : conflicts))
     break_promise(c, "an access that noalias rules out");
-  if (c->writes && !through) view->base->overlaid = true;
+  if (c->writes && !through) provenance->base->overlaid = true;
   if (c->writes && through) {
-    view->written_from = view->written_to ? IRV_MIN(view->written_from, address) : address;
-    view->written_to = IRV_MAX(view->written_to, address + c->size);
+    provenance->written_from =
+        provenance->written_to ? IRV_MIN(provenance->written_from, address) : address;
+    provenance->written_to = IRV_MAX(provenance->written_to, address + c->size);
   }
 }
 
@@ -159,11 +166,10 @@ static void check_frame(const check *c, size_t depth) {
   if (is_exempt(frame, object)) return;
   if (c->pointer->block != object->id && !irv_object_at(machine, c->pointer->block)) {
     // It came from an integer, so it may or may not be based on an argument.
-    if (!machine->setting.is_target)
-      irv_approximate(machine, "an integer's pointer, under promises");
+    irv_approximate(machine, IRV_APPROX_MEMORY_ATTRIBUTE);
     return;
   }
-  const irv_object *own = view_in(machine, c->pointer->block, depth);
+  const irv_object *own = provenance_in(machine, c->pointer->block, depth);
   irv_access allowed = allowed_in(frame, own);
   // `readonly` with a write-only memory(...), or the reverse, lets what was written be read.
   if (!allowed && !c->writes && machine->setting.is_target && own && own->promises.allowed &&
@@ -174,16 +180,16 @@ static void check_frame(const check *c, size_t depth) {
   if (!c->writes && !allowed)
     break_promise(c, "a read that the function's or argument's attributes rule out");
   if (c->writes && frame->tracks_writes)
-    add_marks(machine, frame, NULL, c->pointer->bits, c->size, WRITTEN_THROUGH);
+    add_history(machine, frame, NULL, c->pointer->bits, c->size, WRITTEN_THROUGH);
   for (uint64_t i = 0; !c->writes && allowed == IRV_ACCESS_WRITE && i < c->size; i++) {
-    if (marks_at(frame, NULL, c->pointer->bits + i)) continue;
+    if (history_at(frame, NULL, c->pointer->bits + i)) continue;
     c->place->poison = "it reads what is marked as only written";
     break;
   }
-  for (size_t i = 0; i < frame->num_views; i++) {
-    irv_object *view = machine->locals.items[frame->first_local + i];
-    if (view->kind == IRV_OBJECT_VIEW && view->base == object)
-      check_view(c, frame, view, view == own);
+  for (size_t i = 0; i < frame->num_provenances; i++) {
+    irv_object *provenance = machine->locals.items[frame->first_local + i];
+    if (provenance->kind == IRV_OBJECT_PROVENANCE && provenance->base == object)
+      check_provenance(c, frame, provenance, provenance == own);
   }
 }
 
@@ -210,7 +216,7 @@ irv_access irv_access_allowed(irv_machine *machine, const irv_word *pointer) {
     if (frame->tail && object->kind == IRV_OBJECT_STACK && object->depth == depth - 1)
       allowed = IRV_ACCESS_NONE;
     if (!is_exempt(frame, object))
-      allowed &= allowed_in(frame, view_in(machine, pointer->block, depth));
+      allowed &= allowed_in(frame, provenance_in(machine, pointer->block, depth));
   }
   return allowed;
 }
@@ -219,8 +225,8 @@ bool irv_may_free(irv_machine *machine, const irv_word *pointer) {
   const irv_object *object = irv_base_at(machine, pointer->block);
   for (size_t depth = machine->depth; depth; depth--) {
     const irv_frame *frame = machine->frames.items[depth - 1];
-    const irv_object *view = view_in(machine, pointer->block, depth);
-    if (view && view->promises.nofree) return false;
+    const irv_object *provenance = provenance_in(machine, pointer->block, depth);
+    if (provenance && provenance->promises.nofree) return false;
     if (frame->nofree && (!object || object->birth <= frame->birth)) return false;
   }
   return true;
@@ -228,98 +234,103 @@ bool irv_may_free(irv_machine *machine, const irv_word *pointer) {
 
 bool irv_may_capture(const irv_machine *machine, const irv_word *pointer, irv_capture parts) {
   if (pointer->state & IRV_POISON) return true;
-  for (const irv_object *view = irv_object_at(machine, pointer->block); view && view->parent;
-       view = view->parent)
-    if (!view->dead && (view->promises.captures & parts) != parts) return false;
+  for (const irv_object *provenance = irv_object_at(machine, pointer->block);
+       provenance && provenance->parent; provenance = provenance->parent)
+    if (!provenance->dead && (provenance->promises.captures & parts) != parts) return false;
   return true;
 }
 
 bool irv_is_noalias_pointer(const irv_machine *machine, irv_block_id id) {
-  for (const irv_object *view = irv_object_at(machine, id); view && view->parent;
-       view = view->parent)
-    if (view->promises.noalias) return true;
+  for (const irv_object *provenance = irv_object_at(machine, id); provenance && provenance->parent;
+       provenance = provenance->parent)
+    if (provenance->promises.noalias) return true;
   return false;
 }
 
-static bool is_based_on(const irv_machine *machine, irv_block_id id, const irv_object *view) {
-  return view_in(machine, id, view->depth) == view;
+static bool is_based_on(const irv_machine *machine, irv_block_id id, const irv_object *provenance) {
+  return provenance_in(machine, id, provenance->depth) == provenance;
 }
 
-// Says whether memory that others can read holds a pointer based on the view.
-static bool is_left_in_memory(irv_machine *machine, const irv_object *view) {
+// Says whether memory that others can read holds a pointer based on the provenance.
+static bool is_left_in_memory(irv_machine *machine, const irv_object *provenance) {
   for (size_t i = 0; i < machine->objects.count; i++) {
     const irv_object *object = machine->objects.items[i];
     for (size_t p = 0; object->shared && object->open && p < object->pages.count; p++) {
       const irv_page *page = object->pages.items[p];
       machine->run.steps += 4;
       for (size_t at = 0; page->written && at < irv_page_size(object, page->index); at++)
-        if (page->bytes[at].piece && is_based_on(machine, page->bytes[at].block, view)) return true;
+        if (page->bytes[at].piece && is_based_on(machine, page->bytes[at].block, provenance))
+          return true;
     }
   }
   return false;
 }
 
-static void check_captures(irv_machine *machine, irv_object *view, irv_word *result, size_t count) {
-  const unsigned elsewhere = view->promises.captures & 15U, returned = view->promises.captures >> 4;
-  if (view->leaked && elsewhere <= IRV_CAPTURE_ADDRESS_IS_NULL && is_left_in_memory(machine, view))
+static void check_captures(irv_machine *machine, irv_object *provenance, irv_word *result,
+                           size_t count) {
+  const unsigned elsewhere = provenance->promises.captures & 15U,
+                 returned = provenance->promises.captures >> 4;
+  if (provenance->leaked && elsewhere <= IRV_CAPTURE_ADDRESS_IS_NULL &&
+      is_left_in_memory(machine, provenance))
     irv_undefined(machine, "a pointer that was not to be captured is left in memory");
   for (irv_word *word = result; word < result + count; word++) {
-    if (word->state & IRV_POISON || !is_based_on(machine, word->block, view)) continue;
+    if (word->state & IRV_POISON || !is_based_on(machine, word->block, provenance)) continue;
     if ((returned | elsewhere) <= IRV_CAPTURE_ADDRESS_IS_NULL)
       irv_undefined(machine, "a pointer that was not to be captured is returned");
-    if (word->block == view->id && (returned & IRV_CAPTURE_PROVENANCE) == IRV_CAPTURE_PROVENANCE)
-      word->block = view->parent->id;
+    if (word->block == provenance->id &&
+        (returned & IRV_CAPTURE_PROVENANCE) == IRV_CAPTURE_PROVENANCE)
+      word->block = provenance->parent->id;
     for (irv_object *it = irv_object_at(machine, word->block); it; it = it->parent)
       it->leaked = true;
   }
 }
 
 // Overwrites what the attributes say the caller will not look at, or was to have been written.
-static void spoil_bytes(irv_machine *machine, const irv_object *view, bool unwinds) {
-  const irv_promises *promises = &view->promises;
-  irv_object *object = view->base;
+static void spoil_bytes(irv_machine *machine, const irv_object *provenance, bool unwinds) {
+  const irv_promises *promises = &provenance->promises;
+  irv_object *object = provenance->base;
   if (object->dead || object->read_only) return;
   const bool dies = promises->dead_on_return || (unwinds && promises->dead_on_unwind);
   if (dies)
-    irv_fill_bytes(machine, object, view->address - object->address, promises->stored_back,
+    irv_fill_bytes(machine, object, provenance->address - object->address, promises->stored_back,
                    IRV_POISON_BYTE);
-  for (uint64_t at = view->written_from; dies && at < view->written_to; at++) {
-    if (marks_at(machine->frame, view, at) & WRITTEN_THROUGH)
+  for (uint64_t at = provenance->written_from; dies && at < provenance->written_to; at++) {
+    if (history_at(machine->frame, provenance, at) & WRITTEN_THROUGH)
       irv_write_bytes(machine, object, at - object->address, 1, &IRV_POISON_BYTE);
     if (++machine->run.steps > machine->fuel) irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
     if (!irv_running(machine)) return;
   }
   const irv_attr *ranges = unwinds ? NULL : promises->initializes;
   for (size_t i = 0; ranges && i < ranges->num_bounds; i += 2) {
-    const uint64_t from = view->address + irv_const_low_bits(ranges->bounds[i]);
-    const uint64_t size = view->address + irv_const_low_bits(ranges->bounds[i + 1]) - from;
-    if (!irv_object_holds(object, &(irv_word){.bits = from}, size) || size > MAX_MARKS) continue;
+    const uint64_t from = provenance->address + irv_const_low_bits(ranges->bounds[i]);
+    const uint64_t size = provenance->address + irv_const_low_bits(ranges->bounds[i + 1]) - from;
+    if (!irv_object_holds(object, &(irv_word){.bits = from}, size) || size > MAX_HISTORY) continue;
     for (uint64_t at = from; at < from + size; at++)
-      if (!(marks_at(machine->frame, view, at) & WRITTEN_THROUGH))
+      if (!(history_at(machine->frame, provenance, at) & WRITTEN_THROUGH))
         irv_write_bytes(machine, object, at - object->address, 1, &IRV_UNDEF_BYTE);
   }
 }
 
 // The undef that stands in for a missing write is one that LLVM may drop, or count as a write.
-static void doubt_unwritten(irv_machine *machine, const irv_object *view) {
-  const irv_attr *ranges = view->promises.initializes;
+static void audit_initialized(irv_machine *machine, const irv_object *provenance) {
+  const irv_attr *ranges = provenance->promises.initializes;
   for (size_t i = 0; i < ranges->num_bounds; i += 2) {
-    const uint64_t to = view->address + irv_const_low_bits(ranges->bounds[i + 1]);
-    uint64_t at = view->address + irv_const_low_bits(ranges->bounds[i]);
-    while (at != to && marks_at(machine->frame, view, at) & WRITTEN_THROUGH) at++;
-    if (at != to) irv_approximate(machine, "what `initializes` names is not all written");
+    const uint64_t to = provenance->address + irv_const_low_bits(ranges->bounds[i + 1]);
+    uint64_t at = provenance->address + irv_const_low_bits(ranges->bounds[i]);
+    while (at != to && history_at(machine->frame, provenance, at) & WRITTEN_THROUGH) at++;
+    if (at != to) irv_approximate(machine, IRV_APPROX_INITIALIZES);
   }
 }
 
-void irv_end_views(irv_machine *machine, irv_word *result, size_t count, bool unwinds) {
+void irv_end_provenances(irv_machine *machine, irv_word *result, size_t count, bool unwinds) {
   const irv_frame *frame = machine->frame;
-  for (size_t i = 0; i < frame->num_views; i++) {
-    irv_object *view = machine->locals.items[frame->first_local + i];
-    if (view->kind != IRV_OBJECT_VIEW) continue;
-    check_captures(machine, view, result, count);
-    if (view->promises.initializes && !unwinds && irv_is_audited(machine))
-      doubt_unwritten(machine, view);
-    spoil_bytes(machine, view, unwinds);
-    view->base->holders -= view->promises.noalias;
+  for (size_t i = 0; i < frame->num_provenances; i++) {
+    irv_object *provenance = machine->locals.items[frame->first_local + i];
+    if (provenance->kind != IRV_OBJECT_PROVENANCE) continue;
+    check_captures(machine, provenance, result, count);
+    if (provenance->promises.initializes && !unwinds && irv_is_audited(machine))
+      audit_initialized(machine, provenance);
+    spoil_bytes(machine, provenance, unwinds);
+    provenance->base->holders -= provenance->promises.noalias;
   }
 }

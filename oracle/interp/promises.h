@@ -1,5 +1,5 @@
 // What the calls in progress have promised about memory: memory(...), nofree, tail, and the
-// attributes of their pointer arguments. Such an argument is replaced by a view, so that the
+// attributes of their pointer arguments. Such an argument gets a provenance of its own, so that the
 // pointers based on it can be told from all others.
 #pragma once
 
@@ -27,7 +27,7 @@ bool irv_is_behind_tail_call(const irv_machine *machine, const irv_op *call,
                              const irv_object *object);
 
 // Binds a pointer argument of the newest frame to its promises.
-void irv_make_view(irv_machine *machine, irv_word *pointer, irv_promises promises);
+void irv_add_provenance(irv_machine *machine, irv_word *pointer, irv_promises promises);
 
 // Checks an access that is otherwise valid, and notes it. It may set `place->poison`.
 void irv_keep_promises(irv_machine *machine, const irv_word *pointer, uint64_t size, irv_access how,
@@ -43,5 +43,5 @@ bool irv_may_capture(const irv_machine *machine, const irv_word *pointer, irv_ca
 // Says whether a pointer is based on a noalias argument.
 bool irv_is_noalias_pointer(const irv_machine *machine, irv_block_id id);
 
-// Ends the views of the newest frame, which gives `result`, `count` words, or else unwinds.
-void irv_end_views(irv_machine *machine, irv_word *result, size_t count, bool unwinds);
+// Ends the provenances of the newest frame, which gives `result`, `count` words, or else unwinds.
+void irv_end_provenances(irv_machine *machine, irv_word *result, size_t count, bool unwinds);

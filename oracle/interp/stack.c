@@ -41,7 +41,7 @@ void irv_do_lifetime(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_object *object = irv_base_at(machine, pointer->block);
   if (!object || object->kind != IRV_OBJECT_STACK || object->dead ||
       pointer->bits != object->address) {
-    irv_approximate(machine, "a lifetime marker on what is not an alloca");
+    irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
     return;
   }
   object->dormant = irv_inst_intrinsic(irv_as_inst(op->value)) == IRV_INTRINSIC_LIFETIME_END;
@@ -54,12 +54,12 @@ void irv_do_stacksave(irv_machine *machine, const irv_op *op, irv_word *words) {
   words[op->out] = (irv_word){.bits = machine->locals.count + 1};
   IRV_FOR_EACH_USE (use, op->value)
     if (irv_inst_intrinsic(irv_as_inst(use->user)) != IRV_INTRINSIC_STACKRESTORE)
-      irv_approximate(machine, "a saved stack pointer that is put to other use");
+      irv_approximate(machine, IRV_APPROX_OPAQUE_ADDRESS);
 }
 
 void irv_do_stackrestore(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_word *saved = words + op->in[0];
-  const size_t least = machine->frame->first_local + machine->frame->num_views;
+  const size_t least = machine->frame->first_local + machine->frame->num_provenances;
   if (saved->state || saved->block || saved->bits <= least ||
       saved->bits > machine->locals.count + 1) {
     irv_stop(machine, IRV_END_UNSUPPORTED, "llvm.stackrestore of what this call did not save");

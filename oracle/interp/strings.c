@@ -17,7 +17,7 @@ static irv_word load_char(irv_machine *machine, const irv_word *pointer, uint64_
 // C says nothing of poison and undef, so a function that reads one proves nothing.
 static bool read_char(irv_machine *machine, const irv_word *pointer, uint64_t index, uint8_t *out) {
   const irv_word value = load_char(machine, pointer, index);
-  if (value.state) irv_approximate(machine, "a library function reads poison or undef");
+  if (value.state) irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
   *out = (uint8_t)value.bits;
   return irv_running(machine);
 }

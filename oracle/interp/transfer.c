@@ -24,7 +24,7 @@ void irv_do_store(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_word *pointer = words + op->in[1];
   irv_store(machine, pointer, irv_op_type(op, 0), op->size, align_of(op), words + op->in[0]);
   note_if_volatile(machine, op, pointer, IRV_VOLATILE_STORE);
-  if (op->has_facts) irv_approximate(machine, "metadata on a store");
+  if (op->has_facts) irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
 }
 
 static void compare(irv_machine *machine, irv_predicate predicate, const irv_type *type,
@@ -45,7 +45,7 @@ void irv_do_cmpxchg(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_load(machine, pointer, type, op->size, align_of(op), old);
   if (!irv_running(machine)) return;
   compare(machine, IRV_ICMP_EQ, type, old, words + op->in[1], success);
-  if (success->state) irv_approximate(machine, "cmpxchg on poison or undef");
+  if (success->state) irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
   if (success->bits && op->operation->flags & IRV_FLAG_WEAK)
     success->bits = !irv_choose(machine, 2);
   irv_store(machine, pointer, type, op->size, align_of(op),

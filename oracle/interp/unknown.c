@@ -25,8 +25,7 @@ void irv_touch_hidden_state(irv_machine *machine) {
   irv_memory_effects effects =
       op->library ? irv_call_effects(irv_as_inst(op->value)) : IRV_EFFECTS_ANY;
   for (size_t i = 0; i < machine->depth; i++) effects &= machine->frames.items[i]->effects;
-  if (!(effects & HIDDEN_WRITE))
-    irv_approximate(machine, "an effect that memory(...) may rule out");
+  if (!(effects & HIDDEN_WRITE)) irv_approximate(machine, IRV_APPROX_MEMORY_ATTRIBUTE);
 }
 
 void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_word *pointer,
@@ -226,7 +225,7 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
       }
     }
     if (!is_through_argument && !machine->setting.is_target && !is_within_reach(machine, call, &to))
-      irv_approximate(machine, "the callee may have no way to what it is said to write");
+      irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
     if (!write->size) {
       if (!call->allowed.may_free) irv_undefined(machine, "a nofree call frees memory");
       irv_free_memory(machine, &to);
@@ -277,8 +276,8 @@ static void note_initialized(irv_machine *machine, const irv_call_record *call) 
       if (initialized_range(machine, irv_recorded_argument(call, index), ranges, i, &from, &size) &&
           irv_mask_has(call->allowed.modifies, index))
         irv_access_memory(machine, &from, size, 1, IRV_ACCESS_WRITE);
-      else if (!machine->setting.is_target)
-        irv_approximate(machine, "a callee cannot write what it is said to initialize");
+      else
+        irv_approximate(machine, IRV_APPROX_INITIALIZES);
     }
   }
 }
@@ -325,7 +324,7 @@ static void take_result(irv_machine *machine, const irv_call_record *call, irv_w
     if (irv_op_type(op, i) == op->value->type)
       irv_copy_words(result, irv_recorded_argument(call, i), op->num_words);
     else
-      irv_approximate(machine, "`returned` on an argument of another type");
+      irv_approximate(machine, IRV_APPROX_RETURNED);
   }
   if (!irv_type_is_pointer(op->value->type)) return;
   const uint64_t size = irv_promised_size(machine, op, call->callee);
@@ -373,25 +372,26 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   }
 
   if (callee && callee->intrinsic && !may_copy_block(machine, op, words))
-    irv_approximate(machine, "a block that need not be copied");
+    irv_approximate(machine, IRV_APPROX_CALL_ORDER);
   if (callee && has_body_on_other_side(machine, callee))
-    irv_approximate(machine, "a callee whose body only one side has");
+    irv_approximate(machine, IRV_APPROX_ONE_SIDED_BODY);
   if (irv_either_has(op, callee, IRV_ATTR_ALLOCKIND))
-    irv_approximate(machine, "an allocator behind a pointer");
+    irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
   if (callee && callee->first && irv_either_has(op, callee, IRV_ATTR_ALWAYSINLINE))
-    irv_approximate(machine, "a replaceable function that may be inlined all the same");
+    irv_approximate(machine, IRV_APPROX_ONE_SIDED_BODY);
   machine->run.lenient = true;
   irv_call_record *call = new_record(machine, op, callee);
   call->num_arguments = irv_call_num_arguments(irv_as_inst(op->value));
   const bool is_direct = irv_as_function(irv_call_callee(irv_as_inst(op->value)));
   call->is_library = is_direct ? op->names_library : irv_is_library_name(name);
-  if (call->is_library) irv_approximate(machine, "a library function that is not modelled");
+  if (call->is_library) irv_approximate(machine, IRV_APPROX_LIBRARY_CALL);
   if (!callee) call->address = words[op->from[op->value->num_operands - 1]];
   if (call->address.state) machine->run.open = true;
   call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);
-  const irv_memory_effects character =
-      irv_character_of(machine, callee) & (call->speculatable ? IRV_EFFECTS_READ : IRV_EFFECTS_ANY);
-  call->is_event = character & HIDDEN_WRITE;
+  const irv_memory_effects callee_effects =
+      irv_callee_effects(machine, callee) &
+      (call->speculatable ? IRV_EFFECTS_READ : IRV_EFFECTS_ANY);
+  call->is_event = callee_effects & HIDDEN_WRITE;
   const size_t locals = machine->locals.count;
   pass_arguments(machine, call, words);
   call->memory = irv_take_snapshot(machine);
@@ -402,7 +402,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     irv_retire(machine, copy);
   }
   if (!irv_running(machine)) return;
-  irv_license(machine, call, character);
+  irv_find_allowed_effects(machine, call, callee_effects);
   call->outcome = find_outcome(machine, call);
   irv_check_side_effects(machine, call);
   machine->run.num_events += call->is_event;
@@ -420,8 +420,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   } else {
     if (irv_either_has(op, callee, IRV_ATTR_WILLRETURN))
       irv_undefined(machine, "a willreturn call never ends");
-    if (!call->allowed.may_hang && !machine->setting.is_target)
-      irv_approximate(machine, "a callee that LLVM takes to return does not");
+    if (!call->allowed.may_hang) irv_approximate(machine, IRV_APPROX_PROGRESS);
     irv_stop_forever(machine, true);
   }
 }

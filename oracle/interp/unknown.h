@@ -46,19 +46,21 @@ static inline const irv_word *irv_recorded_argument(const irv_call_record *call,
   return call->arguments + (call->op->in[index] - call->op->in[0]);
 }
 
-// Says whether a licence's mask holds an argument. The last bit stands for all from there on.
+// Says whether a mask of the allowed effects holds an argument. The last bit stands for all from
+// there on.
 static inline bool irv_mask_has(uint64_t mask, size_t index) {
   return mask >> IRV_MIN(index, 63) & 1;
 }
 
 // Returns the effects that the source's declaration and calls leave a callee, which may be NULL. It
 // does no more on either side.
-irv_memory_effects irv_character_of(const irv_machine *machine, const irv_function *callee);
+irv_memory_effects irv_callee_effects(const irv_machine *machine, const irv_function *callee);
 
-// Fills in the licence of the call executing, whose callee has that character.
-void irv_license(irv_machine *machine, irv_call_record *call, irv_memory_effects character);
+// Fills in the allowed effects of the call executing, given those of its callee.
+void irv_find_allowed_effects(irv_machine *machine, irv_call_record *call,
+                              irv_memory_effects callee_effects);
 
-// Ends the run if the call's outcome goes beyond its licence.
+// Ends the run if the call's outcome goes beyond its allowed effects.
 void irv_check_side_effects(irv_machine *machine, const irv_call_record *call);
 
 // Calls a callee whose body is not known, as the input says, and finishes the call.

@@ -1,4 +1,4 @@
-// Operations on undef and vague scalars.
+// Operations on scalars that are undef or have unknown bits.
 //
 // The operation is tried on samples of each operand: all of them if there are few, else the
 // extremes. The samples show which results are certainly possible. Which bits might vary at all is
@@ -22,8 +22,8 @@ typedef struct survey {
   const irv_scalar_op *op;
   const irv_word *const *in;
   irv_word *samples[IRV_MAX_ARITY];
-  irv_word *witness[IRV_MAX_ARITY];
-  uint32_t counts[IRV_MAX_ARITY]; // of samples, the witness aside
+  irv_word *representative[IRV_MAX_ARITY];
+  uint32_t counts[IRV_MAX_ARITY]; // of samples, the representative aside
   bool complete;                  // the samples are all the values there are
   bool exact;                     // every sample is possible
   irv_word *trial, *out;
@@ -139,10 +139,11 @@ static void try_samples(survey *s) {
     for (uint32_t i = 0, rest = number; i < op->arity; i++) {
       const uint32_t count = s->counts[i] + !s->complete, which = rest % count;
       rest /= count;
-      const bool is_witness = which == s->counts[i];
-      operands[i] = is_witness ? s->witness[i] : s->samples[i];
-      if (!is_witness) allowed &= make_sample(s, i, which);
-      if (s->in[i]->state & IRV_UNKNOWN_BITS) possible &= is_witness && !s->machine->run.inexact;
+      const bool is_representative = which == s->counts[i];
+      operands[i] = is_representative ? s->representative[i] : s->samples[i];
+      if (!is_representative) allowed &= make_sample(s, i, which);
+      if (s->in[i]->state & IRV_UNKNOWN_BITS)
+        possible &= is_representative && !s->machine->run.inexact;
     }
     if (allowed) try_operands(s, operands, possible);
   }
@@ -157,7 +158,7 @@ static uint32_t lowest_bit(const irv_word *words, uint32_t bits, bool or_set) {
   return bits;
 }
 
-static void loosen_from(survey *s, uint32_t first) {
+static void make_unknown_from(survey *s, uint32_t first) {
   for (uint32_t word = 0; word < s->words; word++) {
     const uint64_t fixed = first > 64 * word ? irv_word_mask(first, word) : 0;
     s->out[word].unknown |= irv_word_mask(s->op->out_bits, word) & ~fixed;
@@ -191,8 +192,8 @@ static bool widen(survey *s) {
   case SPREAD_UPWARD: {
     const bool scales = op->code == IRV_OP_MUL;
     const uint32_t a = lowest_bit(s->in[0], bits, false), b = lowest_bit(s->in[1], bits, false);
-    loosen_from(s, IRV_MIN(a + (scales ? lowest_bit(s->in[1], bits, true) : 0),
-                           b + (scales ? lowest_bit(s->in[0], bits, true) : 0)));
+    make_unknown_from(s, IRV_MIN(a + (scales ? lowest_bit(s->in[1], bits, true) : 0),
+                                 b + (scales ? lowest_bit(s->in[0], bits, true) : 0)));
     return !scales && (is_wholly_undef(s, 0) || is_wholly_undef(s, 1));
   }
   default: break;
@@ -204,7 +205,7 @@ static bool widen(survey *s) {
     return false;
   }
   s->all_nans = false;
-  loosen_from(s, 0);
+  make_unknown_from(s, 0);
   return op->out_bits == 1 && s->varies;
 }
 
@@ -227,8 +228,8 @@ static void conclude(survey *s, uint8_t states) {
     exact &= widen(s);
   }
   if (s->any_nan) s->out->unknown |= irv_float_format_of(op->out)->quiet * 2 - 1;
-  if (s->inexact) loosen_from(s, 0);
-  s->machine->run.inexact |= s->inexact;
+  if (s->inexact) make_unknown_from(s, 0);
+  if (s->inexact) irv_approximate(s->machine, IRV_APPROX_INEXACT_FLOAT);
   const bool maybe_poison = states & IRV_MAYBE_POISON || s->possible != IRV_YIELD_VALUE ||
                             ((!s->complete || s->inexact) && extremes_may_miss_poison(op));
   uint8_t state = maybe_poison ? IRV_UNKNOWN_BITS | IRV_MAYBE_POISON | (states & IRV_UNDEF) : 0;
@@ -268,19 +269,19 @@ void irv_evaluate_unknown_bits(irv_machine *machine, const irv_scalar_op *op,
   for (uint32_t i = 0; i < op->arity; i++) {
     const uint32_t words = irv_scalar_words(op->in[i]);
     s.counts[i] = s.complete ? 1U << s.counts[i] : s.counts[i] ? NUM_EXTREMES : 0;
-    s.witness[i] = spare;
+    s.representative[i] = spare;
     s.samples[i] = spare + words;
     spare += 2 * (size_t)words;
-    irv_copy_words(s.witness[i], in[i], words);
+    irv_copy_words(s.representative[i], in[i], words);
     const bool is_scalar_operand = op->code == IRV_CALLING(POWI) && i;
-    irv_observe(machine, s.witness[i], op->in[i]->bits, (int)i,
+    irv_observe(machine, s.representative[i], op->in[i]->bits, (int)i,
                 is_scalar_operand ? 0 : lane * words);
   }
   irv_leeway leeway;
   for (size_t word = 0; word < s.words; word++) out[word] = (irv_word){0};
-  const irv_yield yield = irv_compute(op, (const irv_word *const *)s.witness, out, &leeway);
-  const bool witness_is_possible = s.exact || !machine->run.inexact;
-  try_operands(&s, s.witness, witness_is_possible);
+  const irv_yield yield = irv_compute(op, (const irv_word *const *)s.representative, out, &leeway);
+  const bool representative_is_possible = s.exact || !machine->run.inexact;
+  try_operands(&s, s.representative, representative_is_possible);
   try_samples(&s);
   const bool divides = op->code >= IRV_OP_UDIV && op->code <= IRV_OP_SREM;
   machine->run.open |= divides && states & IRV_MAYBE_POISON && s.certain != IRV_YIELD_UB;
@@ -291,7 +292,7 @@ void irv_evaluate_unknown_bits(irv_machine *machine, const irv_scalar_op *op,
   }
   machine->run.open |= s.possible == IRV_YIELD_UB;
   if (yield != IRV_YIELD_VALUE) {
-    irv_loosen(out, op->out_bits, 0);
+    irv_make_unknown(out, op->out_bits, 0);
     s.varies = false;
   }
   conclude(&s, states);

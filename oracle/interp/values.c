@@ -31,7 +31,7 @@ static void merge(irv_word *out, const irv_word *other, uint32_t bits, const irv
   const bool varies = irv_varies(condition) && (differs || irv_varies(out) || irv_varies(other));
   const bool both_nans = out->state & other->state & IRV_IS_NAN;
   if (out->block != other->block) {
-    irv_loosen(out, bits, 0);
+    irv_make_unknown(out, bits, 0);
     count = bits;
   }
   state &= IRV_UNDEF | IRV_UNKNOWN_BITS | IRV_MAYBE_POISON;
@@ -57,13 +57,14 @@ void irv_select_scalar(irv_machine *machine, const irv_type *scalar, const irv_w
     irv_copy_words(out, taken->state & IRV_POISON ? taken : other, words);
   } else if (!(taken->state & IRV_POISON) || machine->run.inexact) {
     if (taken->state & IRV_POISON) irv_copy_words(out, other, words);
-    irv_loosen(out, bits, IRV_UNKNOWN_BITS | IRV_MAYBE_POISON | (condition->state & IRV_UNDEF));
+    irv_make_unknown(out, bits,
+                     IRV_UNKNOWN_BITS | IRV_MAYBE_POISON | (condition->state & IRV_UNDEF));
   }
 }
 
 // The older LangRefs can be read either way, so a source that one reading makes poison shows
 // nothing.
-static void doubt_ruled_out_arms(irv_machine *machine, const irv_op *op, const irv_word *words) {
+static void audit_select_arms(irv_machine *machine, const irv_op *op, const irv_word *words) {
   if (!machine->program->rules.select_flags_cover_arms || machine->setting.is_target) return;
   const irv_flags flags = op->operation->flags;
   const unsigned ruled_out = (flags & IRV_FLAG_NNAN ? IRV_FP_SNAN | IRV_FP_QNAN : 0U) |
@@ -72,8 +73,7 @@ static void doubt_ruled_out_arms(irv_machine *machine, const irv_op *op, const i
     const irv_float_format *format = irv_float_format_of(irv_scalar_at(op->value->type, 0));
     for (size_t arm = 1; format && arm <= 2; arm++)
       if (irv_float_class(format, words[op->in[arm] + lane].bits) & ruled_out)
-        irv_approximate(machine,
-                        "a select's fast-math flags may cover the arm that it does not take");
+        irv_approximate(machine, IRV_APPROX_SELECT_FLAGS);
   }
 }
 
@@ -94,7 +94,7 @@ void irv_do_select(irv_machine *machine, const irv_op *op, irv_word *words) {
     }
   }
   if (!op->operation->flags) return;
-  doubt_ruled_out_arms(machine, op, words);
+  audit_select_arms(machine, op, words);
   irv_apply_fast_math(machine, op, out);
 }
 
@@ -110,9 +110,9 @@ void irv_do_freeze(irv_machine *machine, const irv_op *op, irv_word *words) {
     const uint32_t bits = irv_scalar_bits(machine->program->layout, scalar);
     if (out->state & IRV_POISON) {
       for (size_t i = 0; i < irv_scalar_words(scalar); i++) out[i] = (irv_word){0};
-      irv_loosen(out, bits, IRV_UNDEF);
+      irv_make_unknown(out, bits, IRV_UNDEF);
     } else if (out->state & IRV_MAYBE_POISON) {
-      irv_loosen(out, bits, IRV_UNKNOWN_BITS);
+      irv_make_unknown(out, bits, IRV_UNKNOWN_BITS);
     }
     irv_choose_bits(machine, out, bits, at);
     at += irv_scalar_words(scalar);

@@ -120,10 +120,7 @@ void irv_do_va_arg(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_load(machine, &shape.next, shape.pointer, shape.pointer_size, 1, &next);
   if (size > SLOT) next.bits = round_up(next.bits, AREA_ALIGN);
   // LLVM takes va_arg to access only its list, so no attribute speaks of the arguments' memory.
-  const uint32_t watchers = machine->run.watchers;
-  machine->run.watchers = 0;
-  irv_load(machine, &next, op->value->type, size, 1, words + op->out);
-  machine->run.watchers = watchers;
+  irv_load_unwatched(machine, &next, op->value->type, size, words + op->out);
   next.bits += round_up(size, SLOT);
   irv_store(machine, &shape.next, shape.pointer, shape.pointer_size, 1, &next);
 }

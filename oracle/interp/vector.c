@@ -52,7 +52,7 @@ void irv_do_shufflevector(irv_machine *machine, const irv_op *op, irv_word *word
                      per_scalar);
     } else if (machine->program->rules.undef_mask_gives_undef) {
       for (size_t i = 0; i < per_scalar; i++) out[i] = (irv_word){0};
-      irv_loosen(out, irv_scalar_bits(machine->program->layout, type->element), IRV_UNDEF);
+      irv_make_unknown(out, irv_scalar_bits(machine->program->layout, type->element), IRV_UNDEF);
     } else {
       irv_make_poison(machine, out, per_scalar, "a lane of its mask is poison");
     }
@@ -101,7 +101,7 @@ void irv_do_stepvector(irv_machine *machine, const irv_op *op, irv_word *words) 
 void irv_do_active_lane_mask(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_word *base = words + op->in[0], *limit = words + op->in[1];
   if (base->state || limit->state || !limit->bits || irv_op_type(op, 0)->bits > 64)
-    irv_approximate(machine, "llvm.get.active.lane.mask on such operands");
+    irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
   for (uint32_t lane = 0; lane < op->num_words; lane++)
     words[op->out + lane] =
         (irv_word){.bits = base->bits < limit->bits && lane < limit->bits - base->bits};
@@ -122,7 +122,7 @@ static void masked(irv_machine *machine, const irv_op *op, irv_word *words, cons
   }
   for (size_t lane = 0, done = 0; lane < type->count && irv_running(machine); lane++) {
     const irv_word *enabled = words + op->in[pointer + 1] + lane;
-    if (enabled->state) irv_approximate(machine, "a mask with a poison or undef lane");
+    if (enabled->state) irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
     if (!enabled->bits) continue;
     irv_word address = words[op->in[pointer] + (scattered ? lane : 0)];
     if (!scattered) address.bits += (packed ? done++ : lane) * size;

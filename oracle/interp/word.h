@@ -18,9 +18,9 @@ typedef enum IRV_PACKED irv_state {
   IRV_UNDEF = 1 << 1,
   // The rest arise only inside a run.
   IRV_UNKNOWN_BITS = 1 << 2, // `bits` is one possible value, and others differ only in `unknown`
-  IRV_VARIES = 1 << 3,       // undef and vague, but known to have two values at least
-  IRV_MAYBE_POISON = 1 << 4, // vague, and poison is not ruled out
-  IRV_IS_NAN = 1 << 5,       // vague, but certainly a NaN
+  IRV_VARIES = 1 << 3,       // undef with unknown bits, but known to have two values at least
+  IRV_MAYBE_POISON = 1 << 4, // it has unknown bits, and may even be poison
+  IRV_IS_NAN = 1 << 5,       // it has unknown bits, but is certainly a NaN
   IRV_UNREAD = 1 << 6,       // a byte of the input that nobody has looked at yet
   IRV_WRITTEN = 1 << 7,      // a byte that the run has written
 } irv_state;

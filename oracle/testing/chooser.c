@@ -157,7 +157,7 @@ static void choose_scalar(irv_chooser *chooser, const irv_type *type, const irv_
   const bool poison = !defined && roll(chooser, chooser->style.poison / (is_argument ? 1 : 3));
   if (poison || (!defined && is_argument && roll(chooser, chooser->style.undef))) {
     for (size_t i = 0; i < irv_scalar_words(type); i++) out[i] = (irv_word){.state = IRV_POISON};
-    if (!poison) irv_loosen(out, irv_scalar_bits(chooser->source->layout, type), IRV_UNDEF);
+    if (!poison) irv_make_unknown(out, irv_scalar_bits(chooser->source->layout, type), IRV_UNDEF);
   } else if (irv_type_is_pointer(type)) {
     *out = choose_pointer(chooser, facts, !is_argument);
   } else if (type->bits > 64) {

@@ -92,7 +92,7 @@ static void excuse_order(irv_comparer *comparer) {
   size_t index = 0;
   for (const irv_call_record *call; (call = next_event(comparer->source, &index));)
     if (call->outcome && hidden_access(call) != IRV_ACCESS_READ_WRITE)
-      comparer->difference.inconclusive = "calls whose order may not matter";
+      comparer->difference.approximation = IRV_APPROX_CALL_ORDER;
 }
 
 static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
@@ -123,7 +123,7 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
       keep_place(comparer);
     if (match == IRV_MATCH_NONE) excuse_order(comparer);
     if (match != IRV_MATCH_NONE && a->outcome != b->outcome && b->outcome)
-      comparer->difference.inconclusive = "a call that is answered in two ways";
+      comparer->difference.approximation = IRV_APPROX_IMPOSSIBLE_CALLEE;
   }
 }
 
@@ -217,12 +217,11 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
               matcher->what))
     return;
   keep_place(comparer);
-  if (is_out_of_sight(comparer))
-    comparer->difference.inconclusive = "a part of a private variable that the target never reads";
+  if (is_out_of_sight(comparer)) comparer->difference.approximation = IRV_APPROX_UNREAD_VARIABLE;
   // Every runtime writes to memory as it throws, so it is moot whether such a callee can.
   if (end == IRV_END_UNWOUND && source->calls.count &&
       !(IRV_LAST(source->calls)->allowed.effects & IRV_EFFECTS_WRITE))
-    comparer->difference.inconclusive = "a callee that cannot write unwinds";
+    comparer->difference.approximation = IRV_APPROX_TEMP;
 }
 
 static const char *ending(irv_end end) {
@@ -271,7 +270,7 @@ static pause wake(irv_machine *machine) {
 }
 
 static void put_back(irv_comparer *comparer, irv_machine *machine, pause before) {
-  if (!irv_running(machine)) comparer->difference.inconclusive = machine->run.why;
+  if (!irv_running(machine)) comparer->difference.approximation = IRV_APPROX_UNREADABLE_MEMORY;
   machine->run.end = before.end;
   machine->run.why = before.why;
   machine->run.steps = before.steps;
@@ -285,7 +284,7 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   comparer->difference.match = IRV_MATCH_EXACT;
   comparer->difference.kind = IRV_DIFFERENCE_NONE;
   comparer->difference.excess = (irv_excess){0};
-  comparer->difference.inconclusive = NULL;
+  comparer->difference.approximation = IRV_EXACT;
   comparer->difference.reason[0] = '\0';
   comparer->difference.where = (irv_pairing){0};
   const pause ours = wake(source), theirs = wake(target);

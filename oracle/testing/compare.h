@@ -13,8 +13,8 @@ typedef struct irv_difference {
   irv_mismatch mismatch; // if it is in a value or in memory
   bool on_undef;
   char reason[160];
-  irv_excess excess;        // if the target has poison there, or is undefined by it
-  const char *inconclusive; // why it may not be called wrong
+  irv_excess excess;               // if the target has poison there, or is undefined by it
+  irv_approximation approximation; // why it may not be called wrong
   // If it is in memory: the moment, the objects, and the source's offset or UINT64_MAX.
   irv_side sides[2];
   irv_pairing where;

@@ -82,8 +82,8 @@ static bool weigh(irv_tester *tester, search *s) {
     match = compare(tester);
   s->best = IRV_MIN(s->best, match);
   if (match <= IRV_MATCH_LIKELY) return true;
-  s->inconclusive |= !has_ended_well(source) || source->run.inconclusive ||
-                     tester->comparer.difference.inconclusive ||
+  s->inconclusive |= !has_ended_well(source) || source->run.approximation ||
+                     tester->comparer.difference.approximation ||
                      (source->calls.count && !irv_outcomes_are_consistent(&tester->comparer));
   s->inexact |= source->run.inexact || source->run.undef_nan;
   s->uncovered |= match == IRV_MATCH_OPEN || source->run.open || source->run.boundless;
@@ -98,7 +98,7 @@ static bool enumerate(irv_tester *tester, search *s, bool vague) {
   s->uncovered = false;
   for (uint32_t runs = 0; runs < tester->effort && tester->steps < deadline; runs++) {
     irv_policy policy = following(&source->script);
-    policy.vague = vague;
+    policy.leaves_unknown = vague;
     run(tester, source, policy);
     if (weigh(tester, s)) return false;
     if (!advance(&source->script, &source->machine)) return true;
@@ -152,7 +152,7 @@ static bool rule_out(irv_tester *tester, search *s) {
 // Only a checked run looks at every promise that the source makes.
 static bool may_break_promise(irv_tester *tester) {
   run(tester, &tester->source, (irv_policy){.checked = true});
-  return tester->source.machine.run.inconclusive ||
+  return tester->source.machine.run.approximation ||
          irv_alias_facts_are_approximate(&tester->source.machine);
 }
 
@@ -180,7 +180,7 @@ static irv_judgement judge_run(irv_tester *tester) {
   const bool allowed = weigh(tester, &s);
   if (!allowed || tester->replaying)
     memcpy(reason, tester->comparer.difference.reason, sizeof reason);
-  const bool doubted = target->run.inconclusive || (target->run.inexact && target->run.open);
+  const bool doubted = target->run.approximation || (target->run.inexact && target->run.open);
   // A difference that the signs and payloads of many NaNs or zeros may explain is seldom a fault,
   // and not worth a solver's time.
   const bool only_floats_differ =
@@ -195,7 +195,7 @@ static irv_judgement judge_run(irv_tester *tester) {
   // An endless loop may be one that metadata makes undefined.
   tester->certain &= target->run.end != IRV_END_NEVER;
   tester->certain &= s.best == IRV_MATCH_EXACT && !target->run.open && !target->run.boundless &&
-                     !target->run.inexact && !target->run.inconclusive;
+                     !target->run.inexact && !target->run.approximation;
   if (judgement == IRV_JUDGED_WRONG || judgement == IRV_JUDGED_SUSPECT) {
     memcpy(tester->reason, reason, sizeof reason);
     set_choices(&tester->culprit, target->policy.script, target->policy.script_size,
@@ -219,7 +219,7 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
   run(tester, &tester->source, (irv_policy){0});
   tester->exhausted = source->run.end == IRV_END_EXHAUSTED;
   tester->has_choices = false;
-  tester->certain = has_ended_well(source) && !source->run.inexact && !source->run.inconclusive;
+  tester->certain = has_ended_well(source) && !source->run.inexact && !source->run.approximation;
   if (source->run.end == IRV_END_UB) return IRV_JUDGED_UNDEFINED;
   if (!has_ended_well(source)) return IRV_JUDGED_INCONCLUSIVE;
   const uint32_t limit =

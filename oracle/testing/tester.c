@@ -160,7 +160,7 @@ static void number_arguments(irv_tester *tester, uint64_t number) {
       const uint64_t value = number % values_of(tester, scalar), mask = irv_low_mask(scalar->bits);
       number /= values_of(tester, scalar);
       *word = value <= mask ? (irv_word){.bits = value} : (irv_word){.state = IRV_POISON};
-      if (value == mask + 2) irv_loosen(word, scalar->bits, IRV_UNDEF);
+      if (value == mask + 2) irv_make_unknown(word, scalar->bits, IRV_UNDEF);
     }
   }
 }
@@ -273,7 +273,7 @@ irv_judgement irv_tester_judge(irv_tester *tester) {
   tester->exhaustive = exhaustive;
   // Agreement that is not certain is no evidence against whoever made the input.
   const irv_run_state *ours = &tester->source.machine.run, *theirs = &tester->target.machine.run;
-  const bool lenient = ours->lenient || ours->inconclusive || ours->inexact;
+  const bool lenient = ours->lenient || ours->approximation || ours->inexact;
   if ((judgement == IRV_JUDGED_AGREES && (lenient || theirs->lenient || !tester->certain)) ||
       (judgement == IRV_JUDGED_UNDEFINED && (lenient || tester->source.machine.objects.count)))
     judgement = IRV_JUDGED_INCONCLUSIVE;
