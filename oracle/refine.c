@@ -1,12 +1,14 @@
 #include "oracle/refine.h"
 
-#include "ir/core/call.h"
-#include "ir/core/constant_query.h"
-#include "ir/support/alloc.h"
+#include "ir/core/module.h"
+#include "ir/text/print.h"
+#include "oracle/callers.h"
 #include "oracle/identity.h"
 #include "oracle/lanes/lanes.h"
 #include "oracle/model/interface.h"
+#include "oracle/model/linkage.h"
 #include "oracle/symbolic.h"
+#include "oracle/testing/records.h"
 
 // How much testing each occasion gets: a campaign, a pair that the solver will see next, and one
 // on which the solver has failed.
@@ -21,13 +23,20 @@ static const effort quick = {0}, first = {48, 1024, 1 << 17}, last = {2000, 1 <<
 // Of the planted faults' cases that 256 inputs expose, the first 64 expose 98%.
 enum { HASTY_RUNS = 64, HASTY_FUEL = 250000 };
 
+// A private function is judged through this many of its callers at most.
+enum { MAX_CALLERS = 8 };
+
 // The solver's seconds for a suspect, when it is otherwise not to be asked.
 #define SUSPECT_SECONDS 0.25
+
+// The default `test_time`, where one function matters more than throughput.
+#define THOROUGH_TEST_SECONDS 3.0
 
 struct irv_oracle {
   irv_tester *tester;
   irv_lanes *lanes;
   irv_solver *solver;
+  irv_changes changes;
 };
 
 // One pair on its way up the ladder.
@@ -38,10 +47,9 @@ typedef struct climb {
   bool local_view;
   bool loaded, runnable; // the tester has been shown the pair, and can run it
   // What testing has found.
-  uint64_t agreed, undefined;
+  uint64_t agreed, undefined, inconclusive;
   bool wrong;
   bool exhaustive, exhaustive_with_undef;
-  bool suspect;
 } climb;
 
 irv_refine_options irv_refine_defaults(void) {
@@ -74,76 +82,55 @@ void irv_oracle_destroy(irv_oracle *oracle) {
   irv_tester_destroy(oracle->tester);
   irv_lanes_destroy(oracle->lanes);
   irv_solver_free(oracle->solver);
+  irv_changes_free(&oracle->changes);
   free(oracle);
 }
 
-// Says whether a call only reasons about its operands.
-static bool is_hint(const irv_inst *call) {
-  const irv_intrinsic intrinsic = irv_inst_intrinsic(call);
-  return intrinsic == IRV_INTRINSIC_ASSUME || intrinsic == IRV_INTRINSIC_OBJECTSIZE ||
-         intrinsic == IRV_INTRINSIC_IS_CONSTANT || intrinsic == IRV_INTRINSIC_INVARIANT_START ||
-         intrinsic == IRV_INTRINSIC_INVARIANT_END || intrinsic == IRV_INTRINSIC_VAR_ANNOTATION ||
-         intrinsic == IRV_INTRINSIC_PTR_ANNOTATION;
+static double test_time_of(const irv_refine_options *options) {
+  return options->test_time > 0 ? options->test_time
+         : options->thorough    ? THOROUGH_TEST_SECONDS
+                                : 0;
 }
 
-static bool has_address_taken(const irv_value *pointer, bool is_cast) {
-  IRV_FOR_EACH_USE (use, pointer) {
-    const irv_inst *user = irv_as_inst(use->user);
-    const irv_operation *op = irv_operation_of(use->user);
-    if (op && (op->code == IRV_OP_BITCAST || op->code == IRV_OP_ADDRSPACECAST) && !is_cast) {
-      if (has_address_taken(use->user, true)) return true;
-    } else if (user) {
-      const bool calls_it =
-          !is_cast && irv_inst_is_call(user) && irv_use_index(use) + 1 == user->value.num_operands;
-      if (!calls_it && !is_hint(user)) return true;
-    } else if (irv_is_global(use->user) ||
-               (use->user->kind != IRV_VALUE_BLOCK_ADDRESS && irv_const_is_used(use->user))) {
-      return true;
-    }
-  }
-  return false;
-}
-
-bool irv_refine_stands_alone(const irv_function *function) {
-  return !irv_global_is_local(&function->global) ||
-         has_address_taken(irv_function_value(function), false);
-}
-
-static bool load(climb *c, uint32_t inputs) {
+static bool load(climb *c) {
+  if (c->loaded) return c->runnable;
   const irv_test_options options = {.llvm = c->options->llvm,
                                     .no_undef = !c->options->undef,
                                     .local_view = c->local_view,
-                                    .inputs = inputs,
                                     .enough = c->options->hasty ? HASTY_RUNS : 0,
                                     .fuel = c->options->hasty ? HASTY_FUEL : 0,
-                                    .seed = c->options->seed + c->agreed};
+                                    .seed = c->options->seed,
+                                    .changes = &c->oracle->changes};
   c->loaded = true;
   return c->runnable = irv_tester_load(c->oracle->tester, c->source, c->target, &options);
 }
 
 static bool test_in_lanes(climb *c, effort how) {
   const irv_lanes_options options = {c->options->llvm, how.lane_inputs, how.enumerate,
-                                     c->options->seed + c->agreed};
+                                     c->options->seed + c->agreed, &c->oracle->changes};
   irv_lanes_result result;
   if (!irv_lanes_run(c->oracle->lanes, c->source, c->target, &options, &result)) return false;
   c->agreed += result.agreed;
   c->undefined += result.undefined;
   c->exhaustive =
       result.exhaustive && !result.suspects && !irv_interface_change(c->source, c->target);
-  if (!result.suspects || !load(c, how.inputs)) return true;
-  const irv_judgement judgement = irv_lanes_confirm(c->oracle->lanes, c->oracle->tester);
-  c->wrong = judgement == IRV_JUDGED_WRONG;
-  c->suspect = judgement == IRV_JUDGED_SUSPECT;
+  if (result.suspects && load(c))
+    c->wrong = irv_lanes_confirm(c->oracle->lanes, c->oracle->tester) == IRV_JUDGED_WRONG;
   return true;
 }
 
-static void test_in_full(climb *c, effort how) {
-  if (!load(c, how.inputs)) return;
-  const irv_test_result result = irv_tester_run(c->oracle->tester);
+static void add_runs(climb *c, irv_test_result result) {
   c->agreed += result.agreed;
   c->undefined += result.undefined;
+  c->inconclusive += result.inconclusive;
   c->wrong = result.verdict == IRV_TEST_WRONG;
-  c->suspect = result.suspects;
+}
+
+static void test_in_full(climb *c, effort how) {
+  if (!load(c)) return;
+  irv_tester_plan(c->oracle->tester, how.inputs, c->options->seed + c->agreed);
+  const irv_test_result result = irv_tester_run(c->oracle->tester);
+  add_runs(c, result);
   c->runnable = result.verdict != IRV_TEST_UNSUPPORTED;
   if (result.verdict == IRV_TEST_PROVED && !irv_interface_change(c->source, c->target))
     c->exhaustive = c->exhaustive_with_undef = true;
@@ -151,18 +138,22 @@ static void test_in_full(climb *c, effort how) {
 
 // The vector path never tries undef, so that is left to the solver, or else to the interpreter.
 static void test(climb *c, effort how, bool solver_follows) {
-  if (!test_in_lanes(c, how) || (c->options->undef && !solver_follows && !c->wrong && !c->suspect))
+  if (!test_in_lanes(c, how) || (c->options->undef && !solver_follows && !c->wrong))
     test_in_full(c, how);
 }
 
 static irv_refine_result explained(const climb *c, irv_refine_result result) {
+  const irv_refine_options *options = c->options;
+  if (result.verdict == IRV_VERDICT_WRONG && options->rungs & IRV_RUNG_TESTING &&
+      (options->thorough || options->seek_worst))
+    irv_tester_seek_worst(c->oracle->tester);
   irv_tester_report(c->oracle->tester, &result);
   return result;
 }
 
 static irv_refine_result reason_symbolically(climb *c, bool with_solver, const irv_word *arguments,
                                              double seconds) {
-  if (with_solver && !c->loaded) load(c, 0);
+  if (with_solver) load(c);
   const irv_symbolic_task task = {c->source,
                                   c->target,
                                   c->options,
@@ -176,36 +167,24 @@ static irv_refine_result reason_symbolically(climb *c, bool with_solver, const i
   return result.verdict == IRV_VERDICT_WRONG || result.internal ? explained(c, result) : result;
 }
 
-// Asks the solver whether any choice of the source's explains an input that testing suspects.
-static bool settle(climb *c, const irv_input *input, double seconds, irv_refine_result *result) {
-  size_t count = 0;
-  for (uint32_t i = 0; i < c->source->num_arguments; i++)
-    count += irv_words_of(c->source->arguments[i].value.type);
+// Asks the solver whether any choice of the source's explains the input that testing suspects.
+// Returns true if that leaves a final result.
+static bool settle_suspect(climb *c, double seconds, irv_refine_result *result) {
+  const irv_input *input = c->loaded && !c->wrong ? irv_tester_suspect(c->oracle->tester) : NULL;
+  if (!input) return false;
+  const size_t count = irv_input_num_words(input->arguments);
   irv_word *arguments = IRV_NEW_ARRAY(irv_word, count + 1);
-  if (count) memcpy(arguments, input->arguments, count * sizeof *arguments);
+  memcpy(arguments, input->arguments, count * sizeof *arguments);
   irv_refine_result settled = reason_symbolically(c, true, arguments, seconds);
   free(arguments);
-  const bool is_news = settled.verdict == IRV_VERDICT_WRONG || settled.internal;
-  irv_refine_result_free(is_news ? result : &settled);
-  if (is_news) *result = settled;
-  return is_news;
-}
-
-static bool settle_suspect(climb *c, irv_refine_result *result) {
-  const irv_input *input = c->suspect ? irv_tester_suspect(c->oracle->tester) : NULL;
-  return input && settle(c, input, SUSPECT_SECONDS, result);
-}
-
-// Tries the caller's input. One that only the solver could confirm goes to the solver again.
-static bool replay(climb *c, irv_refine_result *result) {
-  if (!c->options->replay || !load(c, 0)) return false;
-  irv_tester *tester = c->oracle->tester;
-  const irv_judgement judgement = irv_tester_replay(tester, c->options->replay);
-  if (judgement == IRV_JUDGED_SUSPECT)
-    return settle(c, irv_tester_input(tester), c->options->timeout, result);
-  if (judgement != IRV_JUDGED_WRONG) return false;
-  *result = explained(c, (irv_refine_result){IRV_VERDICT_WRONG, IRV_RUNG_TESTING});
-  return true;
+  if (settled.verdict == IRV_VERDICT_PROVED || settled.verdict == IRV_VERDICT_BOUNDED) {
+    irv_tester_acquit(c->oracle->tester);
+    c->agreed++;
+  }
+  const bool is_final = settled.verdict == IRV_VERDICT_WRONG || settled.internal;
+  irv_refine_result_free(is_final ? result : &settled);
+  if (is_final) *result = settled;
+  return is_final;
 }
 
 // Replaces a result that is no verdict with whatever testing has shown.
@@ -231,12 +210,31 @@ static irv_refine_result by_testing(const climb *c, irv_refine_result result) {
   return result;
 }
 
+// Weighs what the solver said, short of a proof or a counterexample, with all that testing saw.
+static irv_refine_result conclude(const climb *c, irv_refine_result result) {
+  const bool is_settled =
+      c->wrong || (c->exhaustive && (!c->options->undef || c->exhaustive_with_undef));
+  if (is_settled) return by_testing(c, result);
+  // What the interpreter cannot run at all is `unsupported`, or else the solver's to judge.
+  const bool by_inconclusive_runs =
+      c->runnable || (c->agreed && result.verdict != IRV_VERDICT_BOUNDED);
+  if (c->loaded && irv_tester_report_suspect(c->oracle->tester, by_inconclusive_runs, &result))
+    return result;
+  return result.verdict == IRV_VERDICT_SUSPECT || result.verdict == IRV_VERDICT_BOUNDED
+             ? result
+             : by_testing(c, result);
+}
+
 static irv_refine_result climb_ladder(climb *c) {
   const irv_refine_options *options = c->options;
   const bool tests = options->rungs & IRV_RUNG_TESTING, solves = options->rungs & IRV_RUNG_SOLVER;
   irv_refine_result result = {IRV_VERDICT_UNKNOWN};
-  if (replay(c, &result)) return result;
-  if (tests) test(c, !options->thorough ? quick : solves ? first : last, solves);
+  if (options->replay && load(c)) {
+    c->wrong = irv_tester_replay(c->oracle->tester, options->replay) == IRV_JUDGED_WRONG;
+    // An input that only the solver could confirm goes to the solver again.
+    if (settle_suspect(c, options->timeout, &result)) return result;
+  }
+  if (tests && !c->wrong) test(c, !options->thorough ? quick : solves ? first : last, solves);
   if (c->wrong || (c->exhaustive && (!options->undef || c->exhaustive_with_undef)))
     return by_testing(c, result);
   if (options->rungs & IRV_RUNGS_SYMBOLIC) {
@@ -245,20 +243,15 @@ static irv_refine_result climb_ladder(climb *c) {
         result.internal)
       return result;
   }
-  if (result.verdict != IRV_VERDICT_BOUNDED && settle_suspect(c, &result)) return result;
-  if (tests && solves && options->thorough) {
-    test(c, last, false);
-    if (!c->wrong && settle_suspect(c, &result)) return result;
-  }
-  if (result.verdict == IRV_VERDICT_BOUNDED && !c->wrong && !c->exhaustive_with_undef)
-    return result;
-  return by_testing(c, result);
+  if (tests && solves && options->thorough) test(c, last, false);
+  const double seconds = options->thorough ? options->timeout / 4 : 0;
+  if (settle_suspect(c, IRV_MAX(seconds, SUSPECT_SECONDS), &result)) return result;
+  return conclude(c, result);
 }
 
-irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
-                             const irv_function *target, const irv_refine_options *options) {
-  if (options->rungs & IRV_RUNG_IDENTITY && irv_same_function(source, target))
-    return (irv_refine_result){IRV_VERDICT_PROVED, IRV_RUNG_IDENTITY};
+// Judges a pair, with testing aimed at the oracle's `changes`.
+static irv_refine_result judge(irv_oracle *oracle, const irv_function *source,
+                               const irv_function *target, const irv_refine_options *options) {
   if (irv_function_type(source) != irv_function_type(target))
     return (irv_refine_result){IRV_VERDICT_UNSUPPORTED,
                                .reason = irv_strdup("a changed signature")};
@@ -268,11 +261,137 @@ irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
   result.runs = c.agreed;
   if (c.undefined && !c.agreed && (c.exhaustive || result.verdict == IRV_VERDICT_UNKNOWN))
     result.vacuous = true;
-  if (result.verdict == IRV_VERDICT_WRONG && !c.local_view && !irv_refine_stands_alone(source)) {
+  if (result.verdict == IRV_VERDICT_TESTED || result.verdict == IRV_VERDICT_BOUNDED)
+    result.coverage = irv_coverage_of(&oracle->changes);
+  result.coverage.runs_discarded = c.undefined + c.inconclusive;
+  return result;
+}
+
+static bool is_unchanged(const irv_function *source, const irv_function *target,
+                         const irv_refine_options *options) {
+  return options->rungs & IRV_RUNG_IDENTITY && irv_same_function(source, target);
+}
+
+irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
+                             const irv_function *target, const irv_refine_options *options) {
+  if (is_unchanged(source, target, options))
+    return (irv_refine_result){IRV_VERDICT_PROVED, IRV_RUNG_IDENTITY};
+  irv_find_changes(&oracle->changes, source, target);
+  irv_refine_result result = judge(oracle, source, target, options);
+  const bool has_differed =
+      result.verdict == IRV_VERDICT_WRONG || result.verdict == IRV_VERDICT_SUSPECT;
+  if (has_differed && !options->local_view && source->global.module != target->global.module &&
+      !irv_refine_stands_alone(source)) {
     irv_refine_result_free(&result);
     result = (irv_refine_result){
         IRV_VERDICT_UNKNOWN,
         .reason = irv_strdup("it is private, and so is judged through its callers")};
   }
+  return result;
+}
+
+static const irv_function *definition_in(const irv_module *module, const irv_function *function) {
+  const irv_global *global = irv_global_counterpart(&function->global, module);
+  const irv_function *found = global ? irv_as_function(&global->value) : NULL;
+  return found && found->first ? found : NULL;
+}
+
+// Ranks the verdicts of callers: the highest is that of their private callee.
+static int weight_of(irv_verdict verdict) {
+  static const int weights[IRV_NUM_VERDICTS] = {
+      [IRV_VERDICT_BOUNDED] = 1, [IRV_VERDICT_TESTED] = 2,  [IRV_VERDICT_UNSUPPORTED] = 3,
+      [IRV_VERDICT_UNKNOWN] = 3, [IRV_VERDICT_SUSPECT] = 4, [IRV_VERDICT_WRONG] = 5};
+  return weights[verdict];
+}
+
+static void name_caller(irv_refine_result *result, const irv_function *caller) {
+  if (result->input)
+    result->input->starts.items->caller = irv_hash_of_name(caller->global.value.name);
+  if (!result->reason) return;
+  irv_buffer reason = {0};
+  irv_buffer_puts(&reason, "through its caller ");
+  irv_print_value(&reason, irv_function_value(caller));
+  irv_buffer_printf(&reason, ": %s", result->reason);
+  free(result->reason);
+  result->reason = irv_buffer_take(&reason);
+}
+
+// Lists the callers that the target still has. The one that a stored input is for comes first.
+static irv_callers callers_to_judge(const irv_function *source, const irv_module *target,
+                                    const irv_counterexample *replay) {
+  irv_callers callers = {0};
+  irv_find_outer_callers(source, &callers);
+  size_t count = 0;
+  for (size_t i = 0; i < callers.count; i++) {
+    const irv_function *caller = callers.items[i];
+    if (!definition_in(target, caller)) continue;
+    const bool leads =
+        replay && replay->starts.items->caller == irv_hash_of_name(caller->global.value.name);
+    callers.items[count++] = leads ? callers.items[0] : caller;
+    if (leads) callers.items[0] = caller;
+  }
+  callers.count = count;
+  return callers;
+}
+
+static irv_refine_result judge_callers(irv_oracle *oracle, const irv_callers *callers,
+                                       const irv_module *target, bool aims_at_callee,
+                                       irv_refine_options options) {
+  const size_t count = IRV_MIN(callers->count, MAX_CALLERS);
+  options.timeout /= (double)count;
+  options.test_time = test_time_of(&options) / (double)count;
+  irv_refine_result worst = {IRV_VERDICT_PROVED, IRV_RUNG_IDENTITY};
+  uint64_t runs = 0, discarded = 0;
+  for (size_t i = 0; i < count && worst.verdict != IRV_VERDICT_WRONG && !worst.internal; i++) {
+    const irv_function *caller = callers->items[i], *after = definition_in(target, caller);
+    if (is_unchanged(caller, after, &options)) continue;
+    if (!aims_at_callee) irv_find_changes(&oracle->changes, caller, after);
+    irv_refine_result result = judge(oracle, caller, after, &options);
+    options.replay = NULL;
+    runs += result.runs;
+    discarded += result.coverage.runs_discarded;
+    name_caller(&result, caller);
+    const bool is_worse = result.internal || weight_of(result.verdict) >= weight_of(worst.verdict);
+    irv_refine_result_free(is_worse ? &worst : &result);
+    if (is_worse) worst = result;
+  }
+  if (count < callers->count && weight_of(worst.verdict) < weight_of(IRV_VERDICT_TESTED)) {
+    free(worst.reason);
+    worst.verdict = runs ? IRV_VERDICT_TESTED : IRV_VERDICT_UNKNOWN;
+    worst.reason = irv_format("only %zu of its %zu callers were judged", count, callers->count);
+  }
+  if (aims_at_callee &&
+      (worst.verdict == IRV_VERDICT_TESTED || worst.verdict == IRV_VERDICT_BOUNDED)) {
+    free(worst.coverage.unreached);
+    worst.coverage = irv_coverage_of(&oracle->changes);
+  }
+  worst.runs = runs;
+  worst.coverage.runs_discarded = discarded;
+  return worst;
+}
+
+irv_refine_result irv_refine_through_callers(irv_oracle *oracle, const irv_function *source,
+                                             const irv_module *target,
+                                             const irv_refine_options *options) {
+  const irv_function *after = definition_in(target, source);
+  if (after) {
+    // On its own only a proof counts, so it gets no more testing than may save the solver work.
+    irv_refine_options alone = *options;
+    alone.thorough = alone.seek_worst = false;
+    alone.replay = NULL;
+    alone.test_time = 0;
+    irv_refine_result result = irv_refine(oracle, source, after, &alone);
+    if (result.verdict == IRV_VERDICT_PROVED) return result;
+    irv_refine_result_free(&result);
+    irv_find_changes(&oracle->changes, source, after);
+  }
+  irv_callers callers = callers_to_judge(source, target, options->replay);
+  const irv_refine_result result =
+      callers.count
+          ? judge_callers(oracle, &callers, target, after, *options)
+          : (irv_refine_result){
+                IRV_VERDICT_UNKNOWN,
+                .reason = irv_strdup("it is private, and has no caller to be judged through")};
+  IRV_VEC_FREE(callers);
   return result;
 }

@@ -79,7 +79,15 @@ void irv_oracle_destroy(irv_oracle *oracle);
 irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
                              const irv_function *target, const irv_refine_options *options);
 
+// Judges a function that does not stand alone. Unless it is proved as it is, its verdict is the
+// worst among the callers that do, whose inputs are aimed at it; the reason names the caller, and a
+// counterexample is an input of that caller's. `target` may have changed its signature, or dropped
+// it.
+irv_refine_result irv_refine_through_callers(irv_oracle *oracle, const irv_function *source,
+                                             const irv_module *target,
+                                             const irv_refine_options *options);
+
 // Says whether `function` can be judged on its own without `local_view`. One that is private to its
 // module, and whose address is not taken, may rely on what its callers pass and ignore. It is
-// judged through them, and irv_refine() calls it `unknown` rather than `wrong`.
+// judged through them, and irv_refine() calls it `unknown` rather than `wrong` or `suspect`.
 bool irv_refine_stands_alone(const irv_function *function);

@@ -22,6 +22,8 @@ typedef struct prover {
   double deadline;
   irv_rung by;
   const char *why_open;
+  bool probes;      // its models are only inputs worth a try, and no evidence of a difference
+  bool unconfirmed; // some other model was neither confirmed nor shown to be none
 } prover;
 
 static double clock_of(const prover *p) {
@@ -82,7 +84,6 @@ static irv_solver_answer solve(prover *p, irv_question *question, bool wants_mod
 // Has the interpreter judge a model. It is irvet's own fault only if an exact one is denied.
 static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
   irv_tester *tester = p->task->tester;
-  p->why_open = "the solver's counterexample could not be confirmed";
   if (!tester) return OPEN;
   irv_input_from_model(irv_tester_new_input(tester), problem, model);
   const irv_judgement judgement = irv_tester_judge(tester);
@@ -95,6 +96,16 @@ static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
   const bool exact = !problem->inexact && !problem->has_undef && !problem->reads_entry &&
                      !problem->objects.count && !problem->globals.count;
   return judgement != IRV_JUDGED_INCONCLUSIVE && exact ? DISPUTED : OPEN;
+}
+
+static void note_unconfirmed(prover *p, const irv_problem *problem, irv_model *model) {
+  p->why_open = "the solver's counterexample is none when it is run";
+  if (p->probes) return;
+  const irv_model_basis basis = irv_term_is_true(irv_model_eval(model, problem->claims_more))
+                                    ? IRV_MODEL_OF_CLAIM
+                                : problem->inexact || problem->approximate ? IRV_MODEL_INEXACT
+                                                                           : IRV_MODEL_EXACT;
+  p->unconfirmed |= !p->task->tester || irv_tester_keep_unconfirmed(p->task->tester, basis);
 }
 
 // Shows that no input meets `goal` for all of the source's choices. With `refutes`, one that does
@@ -115,6 +126,7 @@ static finding decide(prover *p, irv_problem *problem, irv_term goal, bool refut
                                                 : "the solver gave up";
     if (answer == IRV_UNSAT) result = HOLDS;
     if (answer == IRV_SAT && refutes) result = confirm(p, problem, model);
+    if (answer == IRV_SAT && refutes && result == OPEN) note_unconfirmed(p, problem, model);
     if (result != OPEN) p->by = IRV_RUNG_SOLVER;
   }
   irv_model_free(model);
@@ -165,7 +177,7 @@ static outcome prove_within(prover *p, unsigned unroll, double deadline) {
         chooses ? either(problem->leaves_bound, problem->differs) : problem->leaves_bound;
     // A run past the bound is no counterexample, but the interpreter may find that it is one.
     prover aside = *p;
-    problem->approximate = true;
+    aside.probes = problem->approximate = true;
     const finding past = may_hold(problem->leaves_bound)
                              ? decide(&aside, problem, longer, true, share(p, DEEPER_SHARE))
                              : HOLDS;
@@ -240,6 +252,10 @@ static irv_refine_result judge(const irv_symbolic_task *task, double *work) {
     without_undef = with_undef == OPEN;
     if (!without_undef) o.finding = with_undef;
   }
+  if (p.unconfirmed && (o.finding == HOLDS || o.finding == OPEN))
+    return (irv_refine_result){
+        IRV_VERDICT_SUSPECT, IRV_RUNG_SOLVER,
+        .reason = irv_strdup("the solver has a counterexample that the interpreter cannot run")};
   irv_refine_result result = {IRV_VERDICT_UNKNOWN, p.by};
   switch (o.finding) {
   case HOLDS:

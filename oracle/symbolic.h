@@ -18,5 +18,6 @@ typedef struct irv_symbolic_task {
 } irv_symbolic_task;
 
 // Returns the verdict: `unknown` or `unsupported` if there is none. With `wrong` or `internal`, the
-// tester has judged the counterexample last, and has the explanation.
+// tester has judged the counterexample last, and has the explanation. With `suspect`, it has kept
+// it.
 irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task);

@@ -14,6 +14,21 @@ irv_module *irv_test_parse(irv_context *context, const char *text) {
   return module;
 }
 
+irv_module *irv_test_parse_side(irv_context *context, const char *text, bool is_target) {
+  irv_buffer side = {0};
+  for (const char *open; (open = strstr(text, "<<"));) {
+    const char *bar = strchr(open, '|'), *close = strstr(open, ">>");
+    assert_true(bar && close && bar < close);
+    const char *from = is_target ? bar + 1 : open + 2, *to = is_target ? close : bar;
+    irv_buffer_printf(&side, "%.*s%.*s", (int)(open - text), text, (int)(to - from), from);
+    text = close + 2;
+  }
+  irv_buffer_puts(&side, text);
+  irv_module *module = irv_test_parse(context, irv_buffer_text(&side));
+  irv_buffer_free(&side);
+  return module;
+}
+
 char *irv_test_print(const irv_module *module, unsigned llvm) {
   irv_buffer out = {0};
   irv_diagnostic diagnostic;

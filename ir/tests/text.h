@@ -8,6 +8,10 @@
 // Returns the module that `text` spells. It is parsed, not checked.
 irv_module *irv_test_parse(irv_context *context, const char *text);
 
+// Likewise for one side of a pair, in whose text `<<A|B>>` reads A in the source and B in the
+// target.
+irv_module *irv_test_parse_side(irv_context *context, const char *text, bool is_target);
+
 // Returns a module's text for release `llvm`, 0 for the newest. The caller frees it.
 char *irv_test_print(const irv_module *module, unsigned llvm);
 

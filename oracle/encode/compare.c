@@ -318,8 +318,8 @@ void irv_enc_compare(irv_problem *problem) {
   irv_term matches = ending_refines(&j);
   matches = both(matches, events_refine(&j));
   matches = look_twice(&j, both(matches, partners_fit(&j)));
-  const irv_term target_undefined =
-      either(j.target->undefined, irv_enc_claims_too_much(j.source, j.target));
+  problem->claims_more = irv_enc_claims_too_much(j.source, j.target);
+  const irv_term target_undefined = either(j.target->undefined, problem->claims_more);
   const irv_term defined = irv_bv_not(j.source->undefined);
   const irv_term cut_off = either(j.source->cut_off, j.target->cut_off);
   problem->differs = both(but_not(defined, j.source->cut_off),

@@ -213,8 +213,9 @@ struct irv_problem {
   irv_node_pairs nodes;
 
   // The comparison.
-  irv_term differs;  // the target does what the source, with its choices, does not allow
-  irv_term in_bound; // the source is defined, and neither side is cut off
+  irv_term claims_more; // the target has metadata that the source does not bear out
+  irv_term differs;     // the target does what the source, with its choices, does not allow
+  irv_term in_bound;    // the source is defined, and neither side is cut off
   irv_term leaves_bound;
   irv_term witness[2];     // an object and an offset at which memory differs, or NULL
   irv_term_list witnessed; // the comparisons that use the witness

@@ -21,7 +21,13 @@ static void watch_for_cycle(irv_machine *machine, const irv_op *at, const irv_wo
   irv_copy_words(watch->words.items, words, count);
 }
 
-void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_word *words) {
+void irv_take_edge(irv_machine *machine, irv_edge *edge, irv_word *words) {
+  if (edge->taken_in != machine->serial) {
+    edge->taken_in = machine->serial;
+    edge->hits = 0;
+    IRV_PUSH(machine->edges, edge);
+  }
+  edge->hits++;
   for (size_t i = 0; i < edge->num_moves; i++) {
     const irv_move *move = &edge->moves[i];
     irv_copy_words(words + move->to, words + move->from, move->words);

@@ -53,7 +53,7 @@ static inline const irv_type *irv_op_type(const irv_op *op, size_t index) {
 bool irv_starts_dormant(const irv_value *alloca);
 
 // Goes along an edge.
-void irv_take_edge(irv_machine *machine, const irv_edge *edge, irv_word *words);
+void irv_take_edge(irv_machine *machine, irv_edge *edge, irv_word *words);
 
 // Evaluates one lane, whatever the state of its operands. `lane` is its number, for fixed choices.
 void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word *const *in,

@@ -80,6 +80,7 @@ static void reset(irv_machine *machine, const irv_policy *policy) {
   machine->imports.count = machine->origins.count = machine->choices.count = 0;
   machine->picked.count = machine->trace.count = machine->calls.count = 0;
   machine->volatiles.count = machine->accesses.count = machine->output.size = 0;
+  machine->edges.count = 0;
   machine->cycle.op = NULL;
   machine->cycle.renew_at = 0;
   if (machine->global_objects.count) irv_map_clear(&machine->global_objects);
@@ -151,6 +152,11 @@ void irv_machine_run(irv_machine *machine, const irv_function *function, const i
   }
 }
 
+bool irv_machine_has_entered(const irv_machine *machine, const irv_function *function) {
+  const irv_code *code = irv_map_get(&machine->program->known, function);
+  return code && code->linked_in == machine->serial;
+}
+
 void irv_machine_free(irv_machine *machine) {
   for (size_t i = 0; i < machine->frames.count; i++) {
     irv_frame *frame = machine->frames.items[i];
@@ -167,6 +173,7 @@ void irv_machine_free(irv_machine *machine) {
   IRV_VEC_FREE(machine->choices);
   IRV_VEC_FREE(machine->picked);
   IRV_VEC_FREE(machine->trace);
+  IRV_VEC_FREE(machine->edges);
   IRV_VEC_FREE(machine->calls);
   IRV_VEC_FREE(machine->volatiles);
   IRV_VEC_FREE(machine->accesses);

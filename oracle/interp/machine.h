@@ -157,6 +157,7 @@ struct irv_machine {
   IRV_VEC(irv_choice) choices;
   IRV_VEC(uint64_t) picked; // the values that freezes gave
   irv_map visits;
+  IRV_VEC(const irv_edge *) edges; // that the run took, each once
   IRV_VEC(irv_trace_entry) trace;
   IRV_VEC(irv_call_record *) calls;
   IRV_VEC(irv_volatile_record) volatiles;
@@ -176,6 +177,9 @@ void irv_machine_free(irv_machine *machine);
 
 // Says whether a run that is out of fuel stands where no path leads out of its function.
 bool irv_machine_is_trapped(const irv_machine *machine);
+
+// Says whether the last run entered `function`.
+bool irv_machine_has_entered(const irv_machine *machine, const irv_function *function);
 
 // Says whether the run goes on.
 static inline bool irv_running(const irv_machine *machine) {

@@ -23,6 +23,7 @@ void irv_program_start(irv_program *program, const irv_module *module, irv_llvm_
   program->rules = rules;
   program->features = program->indirect_limits = 0;
   program->unsupported = NULL;
+  program->num_edges = 0;
   program->codes.count = program->globals.count = 0;
   program->address_bits = IRV_MIN(irv_layout_pointer(module->layout, 0)->index_bits, 64);
 }
@@ -113,7 +114,8 @@ static void place(translator *t, const irv_inst *inst, irv_op *op) {
 
 static irv_edge make_edge(translator *t, const irv_block *from, const irv_block *to) {
   irv_edge edge = {.to = t->block_ops[to->value.index],
-                   .backward = to->value.index <= from->value.index};
+                   .backward = to->value.index <= from->value.index,
+                   .index = t->program->num_edges++};
   while (edge.to[edge.num_moves].operation->code == IRV_OP_PHI) edge.num_moves++;
   edge.moves = allocate(t, edge.num_moves, sizeof *edge.moves);
   for (size_t i = 0; i < edge.num_moves; i++) {

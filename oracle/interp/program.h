@@ -35,6 +35,9 @@ typedef struct irv_edge {
   irv_move *moves;
   uint32_t num_moves;
   bool backward;
+  uint32_t index; // among the program's edges
+  uint32_t hits;  // in the run that last took it
+  uint64_t taken_in;
 } irv_edge;
 
 struct irv_op {
@@ -100,6 +103,7 @@ typedef struct irv_program {
   unsigned features;       // a set of irv_feature
   uint32_t address_bits;   // an address of this width fits every pointer
   const char *unsupported; // the first construct met that is not modelled
+  uint32_t num_edges;
   IRV_VEC(irv_code *) codes;
   IRV_VEC(const irv_global *) globals; // those that the code names
   irv_map known;                       // a global's code, if it has any yet

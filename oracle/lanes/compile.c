@@ -265,10 +265,12 @@ bool irv_lane_compile(irv_lane_program *program, const irv_function *function,
   for (size_t i = 0; i < IRV_NUM_FUNCTION_OPERANDS; i++)
     if (irv_operand(irv_function_value(function), i)) return false;
   side->choices.count = 0;
-  *side = (irv_lane_side){.choices = side->choices};
+  *side = (irv_lane_side){.choices = side->choices, .reached = side->reached};
   compiler c = {program, side, function, irv_llvm_rules_of(llvm), irv_cfg_build(function)};
   c.values = IRV_NEW_ARRAY(fields, function->num_values);
-  c.reached = IRV_NEW_ARRAY(irv_row, function->num_blocks);
+  side->reached.count = 0;
+  for (size_t i = 0; i < function->num_blocks; i++) IRV_PUSH(side->reached, IRV_ROW_FALSE);
+  c.reached = side->reached.items;
   c.here = c.reached[0] = IRV_ROW_TRUE;
   for (size_t i = 0; i < function->num_arguments; i++) {
     c.values[i].items[0] = arguments[i];
@@ -282,7 +284,6 @@ bool irv_lane_compile(irv_lane_program *program, const irv_function *function,
     }
   }
   free(c.values);
-  free(c.reached);
   irv_cfg_free(&c.cfg);
   return !c.declined;
 }

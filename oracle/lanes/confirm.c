@@ -19,7 +19,7 @@ static irv_judgement judge(const irv_lanes *lanes, const uint64_t *values, irv_t
 }
 
 irv_judgement irv_lanes_confirm(const irv_lanes *lanes, irv_tester *tester) {
-  const irv_lane_suspects *const lists[] = {&lanes->firm, &lanes->doubtful};
+  const irv_lane_suspects *const lists[] = {&lanes->firm, &lanes->with_choices};
   const uint64_t *still_suspect = NULL;
   irv_judgement worst = IRV_JUDGED_AGREES;
   for (size_t k = 0; k < IRV_COUNT_OF(lists); k++)

@@ -27,9 +27,11 @@ void irv_lanes_destroy(irv_lanes *lanes) {
   irv_lane_program_free(&lanes->program);
   IRV_VEC_FREE(lanes->source.choices);
   IRV_VEC_FREE(lanes->target.choices);
+  IRV_VEC_FREE(lanes->source.reached);
+  IRV_VEC_FREE(lanes->target.reached);
   IRV_VEC_FREE(lanes->inputs);
   IRV_VEC_FREE(lanes->firm.values);
-  IRV_VEC_FREE(lanes->doubtful.values);
+  IRV_VEC_FREE(lanes->with_choices.values);
   free(lanes->rows.storage);
   free(lanes);
 }
@@ -111,13 +113,26 @@ static bool run(const irv_lanes *lanes, batch *b, bool first) {
   return any;
 }
 
+static void note_blocks(const irv_lanes *lanes, const batch *b, size_t count) {
+  irv_changes *changes = lanes->changes;
+  for (size_t i = 0; changes && changes->reached < changes->changed && i < changes->blocks.count;
+       i++) {
+    if (changes->blocks.items[i] != IRV_CHANGE_UNREACHED) continue;
+    const uint64_t *reached = row(lanes, lanes->target.reached.items[i]);
+    uint64_t any = 0;
+    for (size_t lane = 0; lane < count; lane++) any |= reached[lane] & ~b->undefined.lanes[lane];
+    if (any) irv_reach_block(changes, i);
+  }
+}
+
 static void tally(irv_lanes *lanes, const batch *b, size_t count, irv_lanes_result *result) {
+  note_blocks(lanes, b, count);
   for (size_t lane = 0; lane < count; lane++) {
     result->undefined += b->undefined.lanes[lane];
     result->agreed += !(b->undefined.lanes[lane] | b->open.lanes[lane]);
     if (!b->open.lanes[lane]) continue;
     const bool firm = result->exhaustive || !row(lanes, lanes->source.chose)[lane];
-    irv_lane_suspects *list = firm ? &lanes->firm : &lanes->doubtful;
+    irv_lane_suspects *list = firm ? &lanes->firm : &lanes->with_choices;
     if (list->count == IRV_LANE_MAX_SUSPECTS) continue;
     list->count++;
     for (size_t i = 0; i < lanes->num_outer; i++) {
@@ -245,9 +260,10 @@ static void sample(irv_lanes *lanes, const irv_hints *hints, const irv_lanes_opt
 bool irv_lanes_run(irv_lanes *lanes, const irv_function *source, const irv_function *target,
                    const irv_lanes_options *options, irv_lanes_result *result) {
   *result = (irv_lanes_result){0};
-  lanes->firm.count = lanes->doubtful.count = 0;
-  lanes->firm.values.count = lanes->doubtful.values.count = 0;
+  lanes->firm.count = lanes->with_choices.count = 0;
+  lanes->firm.values.count = lanes->with_choices.values.count = 0;
   if (!load(lanes, source, target, options->llvm)) return false;
+  lanes->changes = options->changes && options->changes->target == target ? options->changes : NULL;
   const uint64_t limit = options->enumerate ? options->enumerate : DEFAULT_ENUMERATE;
   const uint64_t outer = combinations(lanes, 0, lanes->num_outer, limit);
   const uint64_t room = outer ? limit / IRV_MAX(outer, IRV_LANE_COUNT) : 0;
@@ -261,6 +277,6 @@ bool irv_lanes_run(irv_lanes *lanes, const irv_function *source, const irv_funct
     irv_hints_gather(&hints, target);
     sample(lanes, &hints, options, result);
   }
-  result->suspects = lanes->firm.count + lanes->doubtful.count;
+  result->suspects = lanes->firm.count + lanes->with_choices.count;
   return true;
 }

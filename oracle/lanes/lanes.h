@@ -20,6 +20,7 @@ typedef struct irv_lanes_options {
   // costs some 50 ns.
   uint64_t enumerate;
   uint64_t seed;
+  irv_changes *changes; // if these are the target's, the blocks that runs reach are noted there
 } irv_lanes_options;
 
 typedef struct irv_lanes_result {

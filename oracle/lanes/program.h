@@ -79,6 +79,7 @@ typedef struct irv_lane_side {
   irv_row undefined;
   irv_row chose; // a freeze met poison
   IRV_VEC(irv_lane_choice) choices;
+  IRV_VEC(irv_row) reached; // by block
 } irv_lane_side;
 
 static inline uint64_t irv_lane_mask(uint32_t width) { return UINT64_MAX >> (64 - width); }

@@ -30,8 +30,9 @@ struct irv_lanes {
   size_t num_arguments;
   size_t num_outer; // arguments and the target's choices
   irv_lane_rows rows;
+  irv_changes *changes; // or NULL
   // Where the source had no choice or all of them were tried, and where it had others. A suspect
   // holds the bits and the poison of each outer input.
   irv_lane_suspects firm;
-  irv_lane_suspects doubtful;
+  irv_lane_suspects with_choices;
 };

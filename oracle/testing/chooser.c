@@ -209,9 +209,8 @@ static irv_style choose_style(irv_chooser *chooser, uint32_t number) {
   return style;
 }
 
-void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t number) {
+static void choose_arguments(irv_chooser *chooser, const irv_function *function) {
   irv_input *input = chooser->input;
-  chooser->style = choose_style(chooser, number);
   if (chooser->source->features & IRV_HAS_VALID_NULL && roll(chooser, 50)) {
     const irv_input_block at_null = {.kind = IRV_BLOCK_OUTSIDE, .size = 64};
     IRV_PUSH(chooser->pointers, (irv_word){.block = irv_input_add_block(input, at_null)});
@@ -224,6 +223,18 @@ void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, ui
     choose_words(chooser, type, &facts, true, words);
     words += irv_words_of(type);
   }
+}
+
+void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t number) {
+  chooser->style = choose_style(chooser, number);
+  choose_arguments(chooser, function);
+}
+
+void irv_choose_defined_arguments(irv_chooser *chooser, const irv_function *function,
+                                  uint32_t number) {
+  chooser->style = choose_style(chooser, number);
+  chooser->style.poison = chooser->style.undef = 0;
+  choose_arguments(chooser, function);
 }
 
 static void choose_for_memory(void *self, const irv_type *type, irv_word *out) {

@@ -41,6 +41,10 @@ void irv_chooser_resume(irv_chooser *chooser, irv_style style);
 // Fills a cleared input's arguments. The first few inputs are the plainest.
 void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t input);
 
+// Likewise, for an input that has no poison or undef.
+void irv_choose_defined_arguments(irv_chooser *chooser, const irv_function *function,
+                                  uint32_t input);
+
 // Chooses a value that mostly keeps to `facts`.
 void irv_choose_value(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
                       irv_word *out);

@@ -24,6 +24,11 @@ static bool differ(irv_comparer *comparer, irv_match match, irv_difference_kind 
   return true;
 }
 
+static void approximate(irv_comparer *comparer, irv_approximation approximation) {
+  irv_difference *difference = &comparer->difference;
+  difference->approximation = irv_weightier_approximation(difference->approximation, approximation);
+}
+
 static void keep_place(irv_comparer *comparer) {
   const irv_matcher *matcher = &comparer->matcher;
   irv_difference *difference = &comparer->difference;
@@ -92,7 +97,7 @@ static void excuse_order(irv_comparer *comparer) {
   size_t index = 0;
   for (const irv_call_record *call; (call = next_event(comparer->source, &index));)
     if (call->outcome && hidden_access(call) != IRV_ACCESS_READ_WRITE)
-      comparer->difference.approximation = IRV_APPROX_CALL_ORDER;
+      approximate(comparer, IRV_APPROX_CALL_ORDER);
 }
 
 static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
@@ -123,7 +128,7 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
       keep_place(comparer);
     if (match == IRV_MATCH_NONE) excuse_order(comparer);
     if (match != IRV_MATCH_NONE && a->outcome != b->outcome && b->outcome)
-      comparer->difference.approximation = IRV_APPROX_IMPOSSIBLE_CALLEE;
+      approximate(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
   }
 }
 
@@ -217,11 +222,11 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
               matcher->what))
     return;
   keep_place(comparer);
-  if (is_out_of_sight(comparer)) comparer->difference.approximation = IRV_APPROX_UNREAD_VARIABLE;
+  if (is_out_of_sight(comparer)) approximate(comparer, IRV_APPROX_UNREAD_VARIABLE);
   // Every runtime writes to memory as it throws, so it is moot whether such a callee can.
   if (end == IRV_END_UNWOUND && source->calls.count &&
       !(IRV_LAST(source->calls)->allowed.effects & IRV_EFFECTS_WRITE))
-    comparer->difference.approximation = IRV_APPROX_TEMP;
+    approximate(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
 }
 
 static const char *ending(irv_end end) {
@@ -270,7 +275,7 @@ static pause wake(irv_machine *machine) {
 }
 
 static void put_back(irv_comparer *comparer, irv_machine *machine, pause before) {
-  if (!irv_running(machine)) comparer->difference.approximation = IRV_APPROX_UNREADABLE_MEMORY;
+  if (!irv_running(machine)) approximate(comparer, IRV_APPROX_UNREADABLE_MEMORY);
   machine->run.end = before.end;
   machine->run.why = before.why;
   machine->run.steps = before.steps;

@@ -160,7 +160,7 @@ static void show_difference(irv_buffer *out, const irv_difference *difference) {
   }
 }
 
-void irv_tester_explain(irv_tester *tester, irv_buffer *out) {
+void irv_explain_runs(irv_tester *tester, bool is_wrong, irv_buffer *out) {
   irv_rerun_culprit(tester, false);
   const irv_input *input = &tester->input;
   irv_buffer_puts(out, "Input:\n");
@@ -175,7 +175,12 @@ void irv_tester_explain(irv_tester *tester, irv_buffer *out) {
   show_side(out, "Source", &tester->source);
   const irv_machine *source = &tester->source.machine;
   if (source->choices.count || source->run.boundless)
-    irv_buffer_puts(out, "  (one of its runs; no other allows the target's either)\n");
+    irv_buffer_puts(out, is_wrong ? "  (one of its runs; no other allows the target's either)\n"
+                                  : "  (one of its runs)\n");
   show_side(out, "Target", &tester->target);
   show_difference(out, &tester->comparer.difference);
+}
+
+void irv_tester_explain(irv_tester *tester, irv_buffer *out) {
+  irv_explain_runs(tester, true, out);
 }

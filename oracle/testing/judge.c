@@ -17,6 +17,18 @@ static void run(irv_tester *tester, irv_tested_side *side, irv_policy policy) {
   if (side->machine.run.end == IRV_END_UNSUPPORTED) tester->unsupported = side->machine.run.why;
 }
 
+static void set_choices(irv_target_choices *choices, const uint32_t *script, size_t size,
+                        uint64_t seed) {
+  choices->script.count = 0;
+  for (size_t i = 0; i < size; i++) IRV_PUSH(choices->script, script[i]);
+  choices->seed = seed;
+}
+
+static void blame_target(irv_tester *tester) {
+  const irv_policy *policy = &tester->target.machine.policy;
+  set_choices(&tester->culprit, policy->script, policy->script_size, policy->seed);
+}
+
 static void run_target(irv_tester *tester, irv_policy policy) {
   irv_machine *machine = &tester->target.machine;
   const irv_run_state *source = &tester->source.machine.run;
@@ -29,6 +41,12 @@ static void run_target(irv_tester *tester, irv_policy policy) {
   } else if (machine->run.steps > machine->fuel && tester->steps < STEPS_TO_SHOW_A_CYCLE) {
     machine->fuel += STEPS_TO_SHOW_A_CYCLE;
     run(tester, &tester->target, policy);
+    // No pass has a reason to make a run so much longer.
+    if (machine->run.steps > machine->fuel && !source->inexact && !source->approximation) {
+      blame_target(tester);
+      irv_note_suspicion(tester, IRV_SUSPECTED_OF_LOOPING,
+                         "it has not ended after a million more steps");
+    }
   }
 }
 
@@ -67,10 +85,19 @@ static irv_match compare(irv_tester *tester) {
 // What the source's runs so far make of one run of the target.
 typedef struct search {
   irv_match best;
-  bool inconclusive; // some mismatch rests on what is not modelled
-  bool inexact;      // or may be due to approximation
-  bool uncovered;    // some run does not stand for all that make the same listed choices
+  irv_approximation approximation; // some mismatch rests on this
+  bool unfinished;                 // some run did not end
+  bool inexact;                    // some mismatch may be due to inexact floating point
+  bool uncovered; // some run does not stand for all that make the same listed choices
 } search;
+
+static void approximate(search *s, irv_approximation approximation) {
+  s->approximation = irv_weightier_approximation(s->approximation, approximation);
+}
+
+static bool is_discarded(const search *s) {
+  return s->approximation && irv_approximations[s->approximation].effect == IRV_EFFECT_UNDEFINED;
+}
 
 // Weighs the source's last run. Returns whether it allows the target's.
 static bool weigh(irv_tester *tester, search *s) {
@@ -82,23 +109,26 @@ static bool weigh(irv_tester *tester, search *s) {
     match = compare(tester);
   s->best = IRV_MIN(s->best, match);
   if (match <= IRV_MATCH_LIKELY) return true;
-  s->inconclusive |= !has_ended_well(source) || source->run.approximation ||
-                     tester->comparer.difference.approximation ||
-                     (source->calls.count && !irv_outcomes_are_consistent(&tester->comparer));
+  s->unfinished |= !has_ended_well(source);
+  approximate(s, source->run.approximation);
+  if (has_ended_well(source)) approximate(s, tester->comparer.difference.approximation);
+  if (has_ended_well(source) && source->calls.count &&
+      !irv_outcomes_are_consistent(&tester->comparer))
+    approximate(s, IRV_APPROX_IMPOSSIBLE_CALLEE);
   s->inexact |= source->run.inexact || source->run.undef_nan;
   s->uncovered |= match == IRV_MATCH_OPEN || source->run.open || source->run.boundless;
   return false;
 }
 
 // Tries the source's listed choices in order. Returns whether that was all of them.
-static bool enumerate(irv_tester *tester, search *s, bool vague) {
+static bool enumerate(irv_tester *tester, search *s, bool leaves_unknown) {
   irv_tested_side *source = &tester->source;
   const uint64_t deadline = tester->steps + 4 * source->machine.fuel;
   source->script.count = 0;
   s->uncovered = false;
   for (uint32_t runs = 0; runs < tester->effort && tester->steps < deadline; runs++) {
     irv_policy policy = following(&source->script);
-    policy.leaves_unknown = vague;
+    policy.leaves_unknown = leaves_unknown;
     run(tester, source, policy);
     if (weigh(tester, s)) return false;
     if (!advance(&source->script, &source->machine)) return true;
@@ -116,7 +146,16 @@ static void imitate(irv_tester *tester, search *s) {
   const size_t words = target->run.end == IRV_END_RETURNED ? irv_words_of(type) : 0;
   for (size_t i = 0; i < words && count < MAX_SUGGESTIONS; i++)
     values[count++] = target->run.result[i].bits;
-  for (uint64_t seed = 1; seed <= RANDOM_SOURCE_RUNS && s->best > IRV_MATCH_LIKELY; seed++) {
+  // Where the two sides make their choices in the same order, the same seed gives the same ones.
+  if (target->policy.seed) {
+    run(tester, &tester->source, (irv_policy){.seed = target->policy.seed});
+    weigh(tester, s);
+  }
+  const uint64_t runs = IRV_MAX(RANDOM_SOURCE_RUNS, tester->effort / 8);
+  const uint64_t deadline = tester->steps + IRV_SHORT_FUEL;
+  for (uint64_t seed = 1; seed <= runs && s->best > IRV_MATCH_LIKELY &&
+                          (seed <= RANDOM_SOURCE_RUNS || tester->steps < deadline);
+       seed++) {
     run(tester, &tester->source,
         (irv_policy){.seed = seed, .suggestions = values, .num_suggestions = count});
     weigh(tester, s);
@@ -132,7 +171,7 @@ static bool rule_out(irv_tester *tester, search *s) {
   const irv_machine *source = &tester->source.machine;
   if (!source->choices.count && !source->run.boundless) {
     const bool ruled_out = !s->uncovered;
-    if (!ruled_out && !s->inconclusive && source->run.seeded_choices) imitate(tester, s);
+    if (!ruled_out && source->run.seeded_choices) imitate(tester, s);
     return ruled_out;
   }
   // A function's outcomes are checked for one run of the source at a time.
@@ -140,27 +179,22 @@ static bool rule_out(irv_tester *tester, search *s) {
   const bool listed = !source->run.boundless && has_few_choices(source, tester->effort);
   if (listed && enumerate(tester, s, false) && !s->uncovered && alone) return true;
   if (s->best <= IRV_MATCH_LIKELY) return false;
-  // A vague run that looks alike settles nothing.
-  search vague = {.best = IRV_MATCH_NONE};
-  const bool covered = enumerate(tester, &vague, true) && !vague.uncovered;
-  s->inconclusive |= vague.inconclusive;
+  // One run with unknown bits stands for all. If it looks alike, that settles nothing.
+  search all = {.best = IRV_MATCH_NONE};
+  const bool covered = enumerate(tester, &all, true) && !all.uncovered;
+  approximate(s, all.approximation);
+  s->unfinished |= all.unfinished;
   if (covered && (alone || !source->choices.count)) return true;
   if (!listed) imitate(tester, s);
   return false;
 }
 
 // Only a checked run looks at every promise that the source makes.
-static bool may_break_promise(irv_tester *tester) {
+static void audit_source(irv_tester *tester, search *s) {
   run(tester, &tester->source, (irv_policy){.checked = true});
-  return tester->source.machine.run.approximation ||
-         irv_alias_facts_are_approximate(&tester->source.machine);
-}
-
-static void set_choices(irv_target_choices *choices, const uint32_t *script, size_t size,
-                        uint64_t seed) {
-  choices->script.count = 0;
-  for (size_t i = 0; i < size; i++) IRV_PUSH(choices->script, script[i]);
-  choices->seed = seed;
+  approximate(s, tester->source.machine.run.approximation);
+  if (irv_alias_facts_are_approximate(&tester->source.machine))
+    approximate(s, IRV_APPROX_LOOP_METADATA);
 }
 
 static irv_policy policy_of(const irv_target_choices *choices) {
@@ -169,44 +203,84 @@ static irv_policy policy_of(const irv_target_choices *choices) {
   return policy;
 }
 
+static void note_reached_blocks(const irv_tester *tester) {
+  irv_changes *changes = tester->options.changes;
+  const irv_machine *target = &tester->target.machine;
+  if (!changes || changes->reached == changes->changed ||
+      !irv_machine_has_entered(target, changes->target))
+    return;
+  irv_reach_block(changes, 0);
+  for (size_t i = 0; i < target->edges.count; i++) {
+    const irv_block *block = irv_as_inst(target->edges.items[i]->to->value)->block;
+    if (block->function == changes->target) irv_reach_block(changes, block->value.index);
+  }
+}
+
+// Judges a run of the target that the source's usual run does not allow.
+static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
+  const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
+  // Inexact floating point has decided where the target went, and may rightly have.
+  if (target->run.inexact && target->run.open) return IRV_JUDGED_INCONCLUSIVE;
+  // A difference that the signs and payloads of many NaNs or zeros may explain is seldom a fault,
+  // and not worth a solver's time.
+  const bool only_floats_differ =
+      !tester->replaying && !source->picked.count && source->run.chose_float;
+  memcpy(tester->reason, tester->comparer.difference.reason, sizeof tester->reason);
+  approximate(s, target->run.approximation);
+  const bool ruled_out = rule_out(tester, s);
+  if (s->best <= IRV_MATCH_LIKELY) return IRV_JUDGED_AGREES;
+  if (!ruled_out && (only_floats_differ || s->inexact || target->run.inexact))
+    return IRV_JUDGED_INCONCLUSIVE;
+  if (!is_discarded(s)) audit_source(tester, s);
+  if (is_discarded(s)) return IRV_JUDGED_INCONCLUSIVE;
+  const char *obstacle = s->approximation ? irv_approximations[s->approximation].sentence
+                         : s->unfinished  ? "with other choices, the source runs too long to follow"
+                                          : NULL;
+  blame_target(tester);
+  if (obstacle)
+    irv_note_suspicion(tester, IRV_SUSPECTED_UNDER_APPROXIMATION, obstacle);
+  else if (!ruled_out)
+    irv_note_suspicion(tester, IRV_SUSPECTED_DESPITE_CHOICES,
+                       "a choice of the source's (a freeze, an undef, a NaN or an address)");
+  return obstacle ? IRV_JUDGED_INCONCLUSIVE : ruled_out ? IRV_JUDGED_WRONG : IRV_JUDGED_SUSPECT;
+}
+
 // Judges the target's last run. The source's last is its usual one, and is left so.
 static irv_judgement judge_run(irv_tester *tester) {
   const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
   if (!has_ended_well(target)) return IRV_JUDGED_INCONCLUSIVE;
   search s = {.best = IRV_MATCH_NONE};
   const uint64_t serial = source->serial;
-  bool ruled_out = false;
-  char reason[sizeof tester->reason];
-  const bool allowed = weigh(tester, &s);
-  if (!allowed || tester->replaying)
-    memcpy(reason, tester->comparer.difference.reason, sizeof reason);
-  const bool doubted = target->run.approximation || (target->run.inexact && target->run.open);
-  // A difference that the signs and payloads of many NaNs or zeros may explain is seldom a fault,
-  // and not worth a solver's time.
-  const bool only_floats_differ =
-      !tester->replaying && !source->picked.count && source->run.chose_float;
-  if (!allowed && !doubted) ruled_out = rule_out(tester, &s);
-  irv_judgement judgement = ruled_out ? IRV_JUDGED_WRONG : IRV_JUDGED_SUSPECT;
-  if (s.best <= IRV_MATCH_LIKELY)
-    judgement = IRV_JUDGED_AGREES;
-  else if (s.inconclusive || doubted || (!ruled_out && only_floats_differ) ||
-           (!ruled_out && (s.inexact || target->run.inexact)) || may_break_promise(tester))
-    judgement = IRV_JUDGED_INCONCLUSIVE;
+  const irv_judgement judgement =
+      weigh(tester, &s) ? IRV_JUDGED_AGREES : judge_mismatch(tester, &s);
+  if (judgement == IRV_JUDGED_AGREES) note_reached_blocks(tester);
   // An endless loop may be one that metadata makes undefined.
   tester->certain &= target->run.end != IRV_END_NEVER;
   tester->certain &= s.best == IRV_MATCH_EXACT && !target->run.open && !target->run.boundless &&
                      !target->run.inexact && !target->run.approximation;
-  if (judgement == IRV_JUDGED_WRONG || judgement == IRV_JUDGED_SUSPECT) {
-    memcpy(tester->reason, reason, sizeof reason);
-    set_choices(&tester->culprit, target->policy.script, target->policy.script_size,
-                target->policy.seed);
-  }
   if (source->serial != serial && judgement != IRV_JUDGED_WRONG)
     run(tester, &tester->source, (irv_policy){0});
   return judgement;
 }
 
-static int severity(irv_judgement judgement) {
+// Counts an input on which the source is defined, after the target's usual run has been judged.
+static void count_hidden(irv_tester *tester, irv_judgement judgement) {
+  const irv_run_state *source = &tester->source.machine.run, *target = &tester->target.machine.run;
+  if (source->inexact || source->end == IRV_END_NEVER) return;
+  tester->source_runs++;
+  const char *obstacle = target->end == IRV_END_EXHAUSTED ? "it runs out of fuel, stack or memory"
+                         : target->end == IRV_END_UNSUPPORTED ? target->why
+                         : target->inexact ? irv_approximations[target->inexact].sentence
+                         : target->approximation && !source->approximation
+                             ? irv_approximations[target->approximation].sentence
+                             : NULL;
+  if (judgement != IRV_JUDGED_INCONCLUSIVE || !obstacle) return;
+  tester->hidden_runs++;
+  blame_target(tester);
+  irv_note_suspicion(tester, IRV_SUSPECTED_OF_HIDING, obstacle);
+}
+
+static int weight_of(irv_judgement judgement) {
   return judgement == IRV_JUDGED_WRONG     ? 3
          : judgement == IRV_JUDGED_SUSPECT ? 2
                                            : judgement == IRV_JUDGED_AGREES;
@@ -235,8 +309,9 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
   for (uint32_t runs = 1;; runs++) {
     run_target(tester, policy);
     const irv_judgement judgement = judge_run(tester);
+    if (runs == 1) count_hidden(tester, judgement);
     tester->certain &= judgement == IRV_JUDGED_AGREES;
-    if (severity(judgement) > severity(worst)) worst = judgement;
+    if (weight_of(judgement) > weight_of(worst)) worst = judgement;
     const irv_machine *machine = &target->machine;
     const bool unlisted = machine->run.seeded_choices || machine->run.boundless;
     tester->has_choices |= unlisted || machine->choices.count;
@@ -264,7 +339,9 @@ void irv_rerun_culprit(irv_tester *tester, bool record_choices) {
   tester->steps = 0;
   run(tester, &tester->source, (irv_policy){.checked = true});
   run_target(tester, policy);
-  compare(tester);
+  const irv_machine *source = &tester->source.machine;
+  tester->comparer.difference = (irv_difference){0};
+  if (source->run.end < IRV_END_UB && has_ended_well(&tester->target.machine)) compare(tester);
 }
 
 void irv_save_input(const irv_tester *tester, irv_saved_input *saved) {

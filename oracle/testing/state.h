@@ -22,6 +22,25 @@ typedef struct irv_saved_input {
   bool replaying;
 } irv_saved_input;
 
+// The kinds of evidence that fall short of a counterexample, the strongest first.
+typedef enum irv_suspicion_kind {
+  IRV_SUSPECTED_UNDER_APPROXIMATION,
+  IRV_SUSPECTED_DESPITE_CHOICES,
+  IRV_SUSPECTED_OF_LOOPING,
+  IRV_SUSPECTED_BY_SOLVER,
+  IRV_SUSPECTED_OF_HIDING, // the target alone makes a run inconclusive; it counts if most are so
+  IRV_NUM_SUSPICION_KINDS,
+} irv_suspicion_kind;
+
+// The first input with one kind of evidence.
+typedef struct irv_suspicion {
+  const char *obstacle; // what keeps it from being a counterexample; NULL if there is no such input
+  irv_saved_input input;
+} irv_suspicion;
+
+// What a run gets first, since most that need more would need far more.
+enum { IRV_SHORT_FUEL = 20000 };
+
 typedef struct irv_tested_side {
   const irv_function *function;
   irv_program program;
@@ -47,12 +66,21 @@ struct irv_tester {
   irv_target_choices first_choices; // of the target's first run on an input
   irv_target_choices culprit;       // of the target's run that was last found wrong or suspect
   irv_saved_input before_edit;
-  bool has_suspect;
-  uint32_t suspect_input;
-  uint64_t suspect_fuel;
+  irv_suspicion suspicions[IRV_NUM_SUSPICION_KINDS];
+  uint64_t source_runs; // the inputs on which the source was defined and exact
+  uint64_t hidden_runs; // those of them that the target made inconclusive
 };
 
-// Judges the pair in the tester's input, giving the source `fuel`.
+// Starts an input with zeroed arguments.
+void irv_clear_input(irv_tester *tester, irv_rng rng);
+
+// Keeps the input being judged, if it is the first of its kind.
+void irv_note_suspicion(irv_tester *tester, irv_suspicion_kind kind, const char *obstacle);
+
+// As irv_tester_explain(). `is_wrong` says that all of the source's other runs are ruled out.
+void irv_explain_runs(irv_tester *tester, bool is_wrong, irv_buffer *out);
+
+// Judges the pair on the tester's input, giving the source `fuel`.
 irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel);
 
 // Makes a checked replay of the source's usual run and of the target's culprit run, and compares

@@ -4,7 +4,6 @@
 enum {
   DEFAULT_INPUTS = 256,
   DEFAULT_FUEL = 2000000,
-  SHORT_FUEL = 20000,     // what a run gets first, since most that need more would need far more
   STEPS_PER_INPUT = 2000, // on average, before testing stops early
   LEAST_EXHAUSTIVE = 600,
   PATIENCE = 10, // runs out of fuel, with none agreed, before one gets all the fuel
@@ -28,6 +27,8 @@ void irv_tester_destroy(irv_tester *tester) {
   IRV_VEC_FREE(tester->first_choices.script);
   IRV_VEC_FREE(tester->culprit.script);
   irv_saved_input_free(&tester->before_edit);
+  for (size_t i = 0; i < IRV_NUM_SUSPICION_KINDS; i++)
+    irv_saved_input_free(&tester->suspicions[i].input);
   free(tester);
 }
 
@@ -58,7 +59,8 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   tester->options = options ? *options : (irv_test_options){0};
   if (!tester->options.inputs) tester->options.inputs = DEFAULT_INPUTS;
   if (!tester->options.fuel) tester->options.fuel = DEFAULT_FUEL;
-  tester->has_suspect = false;
+  for (size_t i = 0; i < IRV_NUM_SUSPICION_KINDS; i++) tester->suspicions[i].obstacle = NULL;
+  tester->source_runs = tester->hidden_runs = 0;
   tester->steps = 0;
   tester->reason[0] = '\0';
   tester->unsupported = obstacle(source, target);
@@ -179,14 +181,15 @@ static bool fit_blocks(irv_tester *tester) {
   return cut;
 }
 
-static void clear_input(irv_tester *tester, irv_rng rng) {
+void irv_clear_input(irv_tester *tester, irv_rng rng) {
   irv_chooser_clear(&tester->chooser, tester->source.function, rng);
   tester->first_choices.script.count = tester->first_choices.seed = 0;
+  tester->culprit.script.count = tester->culprit.seed = 0;
 }
 
 static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel) {
   const irv_function *function = tester->source.function;
-  clear_input(tester, irv_rng_for(tester->options.seed, input));
+  irv_clear_input(tester, irv_rng_for(tester->options.seed, input));
   if (tester->exhaustive)
     number_arguments(tester, input);
   else
@@ -204,18 +207,19 @@ static bool was_only_input(const irv_tester *tester) {
       input->outcomes.count ||
       tester->source.program.features & (IRV_HAS_ALLOCATIONS | IRV_HAS_ROUNDING))
     return false;
-  return !input->blocks.count || tester->steps > SHORT_FUEL;
+  return !input->blocks.count || tester->steps > IRV_SHORT_FUEL;
 }
 
-static void count(irv_tester *tester, irv_test_result *result, irv_judgement judgement,
-                  uint32_t input, uint64_t fuel) {
+static void count(irv_test_result *result, irv_judgement judgement) {
   result->agreed += judgement == IRV_JUDGED_AGREES;
   result->undefined += judgement == IRV_JUDGED_UNDEFINED;
   result->inconclusive += judgement == IRV_JUDGED_INCONCLUSIVE;
-  if (judgement != IRV_JUDGED_SUSPECT || result->suspects++) return;
-  tester->has_suspect = true;
-  tester->suspect_input = input;
-  tester->suspect_fuel = fuel;
+  result->suspects += judgement == IRV_JUDGED_SUSPECT;
+}
+
+void irv_tester_plan(irv_tester *tester, uint32_t inputs, uint64_t seed) {
+  tester->options.inputs = inputs ? inputs : DEFAULT_INPUTS;
+  tester->options.seed = seed;
 }
 
 irv_test_result irv_tester_run(irv_tester *tester) {
@@ -225,23 +229,22 @@ irv_test_result irv_tester_run(irv_tester *tester) {
       (uint64_t)(all || !options->enough ? inputs : options->enough) * STEPS_PER_INPUT;
   irv_test_result result = {0};
   tester->exhaustive = all;
-  tester->replaying = tester->has_suspect = false;
+  tester->replaying = false;
   tester->steps = 0;
   bool certain = all;
   uint32_t input = 0, exhausted = 0;
   for (; input < inputs && (tester->steps < budget || !input); input++) {
     tester->effort = result.suspects < 4 ? 300 : 8;
-    uint64_t fuel = IRV_MIN(options->fuel, SHORT_FUEL);
-    irv_judgement judgement = try_input(tester, input, fuel);
+    irv_judgement judgement = try_input(tester, input, IRV_MIN(options->fuel, IRV_SHORT_FUEL));
     const bool only = was_only_input(tester);
     if (tester->exhausted && !result.agreed && (++exhausted == PATIENCE || only))
-      judgement = try_input(tester, input, fuel = options->fuel);
+      judgement = try_input(tester, input, options->fuel);
     if (judgement == IRV_JUDGED_WRONG) {
       result.verdict = IRV_TEST_WRONG;
       return result;
     }
     certain &= tester->certain;
-    count(tester, &result, judgement, input, fuel);
+    count(&result, judgement);
     if (!all && only && was_only_input(tester)) break;
     if (!all && options->enough && result.agreed == options->enough) break;
   }
@@ -257,11 +260,9 @@ irv_test_result irv_tester_run(irv_tester *tester) {
 }
 
 irv_input *irv_tester_new_input(irv_tester *tester) {
-  clear_input(tester, (irv_rng){tester->options.seed});
+  irv_clear_input(tester, (irv_rng){tester->options.seed});
   return &tester->input;
 }
-
-const irv_input *irv_tester_input(const irv_tester *tester) { return &tester->input; }
 
 irv_judgement irv_tester_judge(irv_tester *tester) {
   const bool exhaustive = tester->exhaustive;
@@ -278,28 +279,4 @@ irv_judgement irv_tester_judge(irv_tester *tester) {
       (judgement == IRV_JUDGED_UNDEFINED && (lenient || tester->source.machine.objects.count)))
     judgement = IRV_JUDGED_INCONCLUSIVE;
   return judgement;
-}
-
-irv_input *irv_tester_suspect(irv_tester *tester) {
-  if (!tester->has_suspect) return NULL;
-  tester->replaying = false;
-  tester->effort = 300;
-  tester->steps = 0;
-  if (try_input(tester, tester->suspect_input, tester->suspect_fuel) != IRV_JUDGED_SUSPECT)
-    return NULL;
-  irv_rerun_culprit(tester, true);
-  return &tester->input;
-}
-
-void irv_tester_report(irv_tester *tester, irv_refine_result *result) {
-  const bool is_wrong = result->verdict == IRV_VERDICT_WRONG;
-  if (is_wrong) irv_simplify_input(tester);
-  irv_buffer text = {0};
-  irv_tester_explain(tester, &text);
-  result->counterexample = irv_buffer_take(&text);
-  result->input = irv_capture_counterexample(tester);
-  if (!is_wrong) return;
-  result->difference = tester->comparer.difference.kind;
-  result->reason = irv_strdup(tester->comparer.difference.reason);
-  irv_classify_difference(tester, result);
 }

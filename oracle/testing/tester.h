@@ -4,7 +4,7 @@
 
 #include "ir/support/buffer.h"
 #include "oracle/interp/input.h"
-#include "oracle/refine.h"
+#include "oracle/testing/changes.h"
 
 typedef struct irv_tester irv_tester;
 
@@ -17,6 +17,7 @@ typedef struct irv_test_options {
   uint32_t enough; // stop once this many have agreed, unless all inputs can be tried
   uint64_t fuel;   // the instructions that one run may execute
   uint64_t seed;
+  irv_changes *changes; // of the pair or of a callee, if set: what runs reach is noted there
 } irv_test_options;
 
 // What one input shows.
@@ -59,14 +60,14 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
 // Returns the name of the construct that last stopped the tester, or NULL.
 const char *irv_tester_unsupported(const irv_tester *tester);
 
+// Sets the options `inputs` and `seed` anew.
+void irv_tester_plan(irv_tester *tester, uint32_t inputs, uint64_t seed);
+
 // Tests the loaded pair on inputs of the tester's choosing, up to the first that is wrong.
 irv_test_result irv_tester_run(irv_tester *tester);
 
 // Returns an empty input with zeroed arguments, to be filled in and judged. It is the tester's.
 irv_input *irv_tester_new_input(irv_tester *tester);
-
-// Returns the input that was last made or judged.
-const irv_input *irv_tester_input(const irv_tester *tester);
 
 // Judges the pair on that input. The target follows the input's fixed choices, and tries several
 // ways where it has none. For a model from the solver, which has ruled out the source's other
@@ -76,9 +77,23 @@ irv_judgement irv_tester_judge(irv_tester *tester);
 // Judges the pair on a stored input, as irv_tester_judge() does.
 irv_judgement irv_tester_replay(irv_tester *tester, const irv_counterexample *counterexample);
 
-// Returns the input of the first suspect of irv_tester_run(), with the target's choices fixed, or
-// NULL. It becomes the input that irv_tester_judge() judges.
+// Returns the first input that was judged suspect, with the target's choices fixed, or NULL. It
+// becomes the input that irv_tester_judge() judges.
 irv_input *irv_tester_suspect(irv_tester *tester);
+
+// Forgets that input, since a choice of the source's is known to explain it.
+void irv_tester_acquit(irv_tester *tester);
+
+// What a solver's model shows.
+typedef enum irv_model_basis {
+  IRV_MODEL_EXACT,    // a difference, in a formula that is exact
+  IRV_MODEL_INEXACT,  // one in a formula that allows more than can happen
+  IRV_MODEL_OF_CLAIM, // a claim of the target's that the source does not make
+} irv_model_basis;
+
+// After a solver's model has been judged and not found wrong: returns false if the runs show that
+// it is no counterexample. Otherwise keeps it as a suspect.
+bool irv_tester_keep_unconfirmed(irv_tester *tester, irv_model_basis basis);
 
 // After a wrong or suspect judgement: one line on what differs, as "the target returns poison".
 const char *irv_tester_reason(const irv_tester *tester);
@@ -95,3 +110,13 @@ char *irv_tester_cause(const irv_tester *tester);
 // If its verdict is `wrong`, this first simplifies the input, and also stores the reason, the kind
 // of difference, the cause and the severity.
 void irv_tester_report(irv_tester *tester, irv_refine_result *result);
+
+// After a wrong judgement: looks briefly for a counterexample of a worse severity, to report
+// instead.
+void irv_tester_seek_worst(irv_tester *tester);
+
+// If anything since the pair was loaded is evidence of a difference, replaces `result` with a
+// suspect and returns true. With `by_inconclusive_runs`, so is a target that spoils most of the
+// source's runs.
+bool irv_tester_report_suspect(irv_tester *tester, bool by_inconclusive_runs,
+                               irv_refine_result *result);

@@ -37,16 +37,10 @@ static char *read_text(const char *path) {
 
 static const irv_function *side_of(irv_context *context, const char *text, bool is_target) {
   irv_buffer module = {0};
-  for (const char *open; (open = strstr(text, "<<"));) {
-    const char *bar = strchr(open, '|'), *close = strstr(open, ">>");
-    assert_true(bar && close && bar < close);
-    const char *from = is_target ? bar + 1 : open + 2, *to = is_target ? close : bar;
-    irv_buffer_printf(&module, "%.*s%.*s", (int)(open - text), text, (int)(to - from), from);
-    text = close + 2;
-  }
   char *shared = read_text(FOLDER "shared.ll");
   irv_buffer_printf(&module, "%s\n%s", text, shared);
-  const irv_function *function = irv_test_function(irv_test_parse(context, module.data), "f");
+  const irv_function *function =
+      irv_test_function(irv_test_parse_side(context, module.data, is_target), "f");
   irv_buffer_free(&module);
   free(shared);
   return function;
