@@ -6,22 +6,24 @@ enum { DEFAULT_LIMIT = 20 };
 
 // The rules have been compared with these releases. One in between gets the rules of the release
 // before it, so that nothing it allows is refused.
-static const unsigned compared_releases[] = {14, 15, 16, 19, 22};
+static const unsigned compared_releases[] = {14, 15, 16, 19, 22, 23};
 
 static unsigned rules_for(unsigned llvm) {
   for (size_t i = IRV_COUNT_OF(compared_releases); i--;)
-    if (!llvm || llvm >= compared_releases[i]) return compared_releases[i];
+    if (llvm >= compared_releases[i]) return compared_releases[i];
   return llvm;
 }
 
 static irv_checker start(const irv_module *module, const irv_check_options *options,
                          irv_failures *failures) {
   const irv_check_options chosen = options ? *options : (irv_check_options){0};
-  return (irv_checker){.failures = failures,
-                       .groups = chosen.groups ? chosen.groups : IRV_CHECK_DEFAULT,
-                       .llvm = rules_for(chosen.llvm),
-                       .limit = chosen.limit ? chosen.limit : DEFAULT_LIMIT,
-                       .module = module};
+  return (irv_checker){
+      .failures = failures,
+      .groups = chosen.groups ? chosen.groups : IRV_CHECK_DEFAULT,
+      .llvm = rules_for(chosen.llvm ? chosen.llvm
+                                    : IRV_MAX(module ? module->written_by : 0, IRV_LLVM_DEFAULT)),
+      .limit = chosen.limit ? chosen.limit : DEFAULT_LIMIT,
+      .module = module};
 }
 
 static bool finish(irv_checker *c) {

@@ -84,7 +84,7 @@ irv_module *irv_csmith_generate(irv_context *context, const irv_gen_options *opt
   if (!irv_csmith_source(options->seed, options->first, &source, error)) return NULL;
   irv_process_result result = {IRV_ENDED_NOT_STARTED};
   char clang[24];
-  const unsigned llvm = options->llvm ? options->llvm : IRV_LLVM_NEWEST;
+  const unsigned llvm = options->llvm ? options->llvm : IRV_LLVM_DEFAULT;
   for (unsigned release = llvm;
        result.ending == IRV_ENDED_NOT_STARTED && release + 1 >= IRV_LLVM_OLDEST; release--) {
     if (release < IRV_LLVM_OLDEST)

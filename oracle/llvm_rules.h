@@ -13,7 +13,7 @@ typedef struct irv_llvm_rules {
 
 // Returns the rules of release `llvm`. 0, or a release newer than irvet knows, gives the newest.
 static inline irv_llvm_rules irv_llvm_rules_of(unsigned llvm) {
-  const unsigned release = llvm ? llvm : IRV_LLVM_NEWEST;
+  const unsigned release = llvm ? llvm : IRV_LLVM_DEFAULT;
   return (irv_llvm_rules){
       .undef_mask_gives_undef = release < IRV_SINCE_POISON_MASK_LANES,
       .bad_metadata_is_ub = release < IRV_SINCE_POISON_FROM_METADATA,

@@ -227,6 +227,12 @@ static bool is_allocation_token(const irv_md_node *node) {
 #define CALLS (OP(CALL) | OP(INVOKE) | OP(CALLBR))
 #define ACCESSES (OP(LOAD) | OP(STORE) | OP(CMPXCHG) | OP(ATOMICRMW))
 
+static bool is_class_mask(const irv_md_node *node) {
+  const irv_value *mask = node->num_operands == 1 ? irv_md_value(irv_node_operand(node, 0)) : NULL;
+  return mask && mask->kind == IRV_VALUE_INT && mask->type->bits == 32 &&
+         irv_const_low_bits(mask) - 1 < IRV_FP_ALL;
+}
+
 // What the kinds on instructions demand. Zero and NULL demand nothing.
 static const struct kind_rule {
   unsigned since;
@@ -256,6 +262,7 @@ static const struct kind_rule {
     [IRV_KIND_NOFREE] = {22, OP(INTTOPTR), IRV_DOMAIN_POINTER, is_empty, "nothing"},
     [IRV_KIND_CAPTURES] = {22, OP(STORE), 0, is_capture_list, "the names of captured parts"},
     [IRV_KIND_ALLOC_TOKEN] = {22, CALLS, 0, is_allocation_token, "a string and an integer"},
+    [IRV_KIND_NOFPCLASS] = {23, OP(LOAD), 0, is_class_mask, "one i32, a set of classes"},
 };
 
 static bool by_table(irv_checker *c, const irv_inst *inst, irv_md_kind kind,
@@ -263,8 +270,9 @@ static bool by_table(irv_checker *c, const irv_inst *inst, irv_md_kind kind,
   const struct kind_rule *rule = &kind_rules[kind];
   const irv_type *type = inst->value.type;
   const char *name = irv_md_kind_name(c->module->context, kind)->data;
-  IRV_REQUIRE(!rule->opcodes || (inst->op.code >= IRV_OP_INVOKE &&
-                                 (rule->opcodes >> (inst->op.code - IRV_OP_INVOKE) & 1)),
+  IRV_REQUIRE(!rule->opcodes ||
+                  (inst->op.code >= IRV_OP_INVOKE && inst->op.code <= IRV_OP_CLEANUPPAD &&
+                   (rule->opcodes >> (inst->op.code - IRV_OP_INVOKE) & 1)),
               ATTACHMENT_PLACE, "!%s cannot stand on %s", name, irv_inst_name(inst));
   IRV_REQUIRE(rule->result == IRV_DOMAIN_POINTER ? irv_type_is_pointer(type)
                                                  : irv_domain_holds(rule->result, type),
@@ -286,6 +294,10 @@ static bool on_instruction(irv_checker *c, const irv_inst *inst, irv_md_kind kin
   case IRV_KIND_NOALIAS_ADDRSPACE: return ranges(c, node, 32, false);
   case IRV_KIND_ALIAS_SCOPE:
   case IRV_KIND_NOALIAS: return irv_rule_scope_list(c, node);
+  case IRV_KIND_NOFPCLASS:
+    IRV_REQUIRE(irv_rule_holds_floats(inst->value.type), ATTACHMENT_PLACE,
+                "!nofpclass does not suit the result's type");
+    return true;
   case IRV_KIND_ASSIGN_ID: return irv_rule_debug_assign_id(c, inst, node);
   case IRV_KIND_MMRA:
     IRV_REQUIRE(irv_inst_may_read(inst) || irv_inst_may_write(inst), ATTACHMENT_PLACE,

@@ -3,7 +3,7 @@
 
 static const char *name_of(irv_attr_kind kind) { return irv_attr_kinds[kind].name; }
 
-static bool holds_floats(const irv_type *type) {
+bool irv_rule_holds_floats(const irv_type *type) {
   while (type->kind == IRV_TYPE_ARRAY) type = type->element;
   if (type->kind != IRV_TYPE_STRUCT) return irv_type_is_float_like(type);
   for (uint32_t i = 0; i < type->num_members; i++)
@@ -13,13 +13,13 @@ static bool holds_floats(const irv_type *type) {
 
 static bool suits_type(const irv_attr *attr, const irv_type *type) {
   switch (attr->kind) {
-  case IRV_ATTR_ALLOCALIGN:
+  case IRV_ATTR_ALLOCALIGN: return irv_type_is_int(type);
   case IRV_ATTR_SIGNEXT:
-  case IRV_ATTR_ZEROEXT: return irv_type_is_int(type);
+  case IRV_ATTR_ZEROEXT: return irv_type_is_int(type) || irv_type_is_byte(type);
   case IRV_ATTR_RANGE:
     return attr->num_bounds == 2 && attr->bounds[0]->type == irv_type_scalar(type);
   case IRV_ATTR_ALIGN: return irv_type_is_pointer_like(type);
-  case IRV_ATTR_NOFPCLASS: return holds_floats(type);
+  case IRV_ATTR_NOFPCLASS: return irv_rule_holds_floats(type);
   case IRV_ATTR_NOUNDEF: return !irv_type_is_void(type);
   case IRV_ATTR_ALLOCPTR:
   case IRV_ATTR_CAPTURES:
@@ -31,6 +31,7 @@ static bool suits_type(const irv_attr *attr, const irv_type *type) {
   case IRV_ATTR_NEST:
   case IRV_ATTR_NOALIAS:
   case IRV_ATTR_NONNULL:
+  case IRV_ATTR_NOFREEOBJ:
   case IRV_ATTR_READNONE:
   case IRV_ATTR_READONLY:
   case IRV_ATTR_SWIFTERROR:

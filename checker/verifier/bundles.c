@@ -102,6 +102,12 @@ static bool assumption(irv_checker *c, const bundle *b) {
   }
   irv_attr_kind kind;
   IRV_REQUIRE(names_attribute(b->tag, &kind), BUNDLE, "\"%s\" is no attribute", b->tag->data);
+  IRV_REQUIRE_SINCE(IRV_SINCE_FEW_ASSUME_BUNDLES,
+                    kind == IRV_ATTR_ALIGN || kind == IRV_ATTR_COLD ||
+                        kind == IRV_ATTR_DEREFERENCEABLE ||
+                        kind == IRV_ATTR_DEREFERENCEABLE_OR_NULL || kind == IRV_ATTR_NONNULL ||
+                        kind == IRV_ATTR_NOUNDEF,
+                    BUNDLE, "\"%s\" cannot be assumed", b->tag->data);
   if (kind == IRV_ATTR_ALIGN ||
       (kind == IRV_ATTR_DEREFERENCEABLE && c->llvm >= IRV_SINCE_DEREFERENCEABLE_BUNDLE)) {
     IRV_REQUIRE((b->count == 2 || (b->count == 3 && kind == IRV_ATTR_ALIGN)) && on_pointer &&

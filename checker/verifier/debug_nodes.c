@@ -250,6 +250,8 @@ static bool compile_unit(irv_checker *c, const irv_md_node *node) {
 }
 
 static bool subprogram(irv_checker *c, const irv_md_node *node) {
+  IRV_REQUIRE_SINCE(IRV_SINCE_SUBPROGRAM_TYPE, has(node, IRV_DI_TYPE), DEBUG_NODE,
+                    "it has no type");
   IRV_REQUIRE(has(node, IRV_DI_FILE) || !irv_di_number(node, IRV_DI_LINE), DEBUG_NODE,
               "it has a line but no file");
   IRV_REQUIRE(!is_definition(irv_di_node(node, IRV_DI_DECLARATION)), DEBUG_NODE,

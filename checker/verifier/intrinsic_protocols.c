@@ -219,6 +219,7 @@ static bool matrix_move(irv_checker *c, const irv_inst *call) {
 }
 
 static bool splice(irv_checker *c, const irv_inst *call) {
+  if (c->llvm >= IRV_SINCE_ANY_SPLICE_INDEX) return true;
   const irv_attr_set *set = irv_attrs_of_function(c->function->global.props.attrs);
   const uint64_t scale = irv_attr_number(set, IRV_ATTR_VSCALE_RANGE) >> 32;
   const int64_t lanes = (int64_t)(call->value.type->count * IRV_MAX(scale, 1));

@@ -44,9 +44,8 @@ static bool load_or_store(irv_checker *c, const irv_inst *inst) {
                          IRV_ORDER_ACQ_REL),
               ATOMIC, "a %s cannot be %s", irv_inst_name(inst),
               irv_ordering_name(inst->op.ordering));
-  IRV_REQUIRE(irv_type_is_int_like(type) || irv_type_is_float_like(type) ||
-                  irv_type_is_pointer_like(type),
-              ATOMIC, "only numbers and pointers can be accessed atomically");
+  IRV_REQUIRE(irv_type_is_number(irv_type_scalar(type)) || irv_type_is_pointer_like(type), ATOMIC,
+              "only numbers and pointers can be accessed atomically");
   return atomic_size(c, type);
 }
 
@@ -72,10 +71,12 @@ static bool read_modify_write(irv_checker *c, const irv_inst *inst) {
   const irv_rmw_info *info = &irv_rmws[inst->op.rmw];
   IRV_REQUIRE(inst->op.ordering >= IRV_ORDER_MONOTONIC, ATOMIC,
               "atomicrmw must be monotonic or stronger");
-  IRV_REQUIRE(info->domain == IRV_DOMAIN_FLOAT ? irv_type_is_float_like(type)
-              : info->domain == IRV_DOMAIN_INT
-                  ? irv_type_is_int(type)
-                  : irv_type_is_int(type) || irv_type_is_float(type) || irv_type_is_pointer(type),
+  const bool takes_lanes =
+      (inst->op.flags & IRV_FLAG_ELEMENTWISE) || info->domain == IRV_DOMAIN_FLOAT ||
+      (info->domain == IRV_DOMAIN_INT && c->llvm >= IRV_SINCE_VECTOR_ATOMICRMW);
+  const irv_type *lane = takes_lanes ? irv_type_scalar(type) : type;
+  IRV_REQUIRE(irv_domain_holds(info->domain, lane) &&
+                  (irv_type_is_int(lane) || irv_type_is_float(lane) || irv_type_is_pointer(lane)),
               ATOMIC, "atomicrmw %s cannot take this type", info->name);
   IRV_REQUIRE(inst->value.type == type, RESULT_TYPE, "atomicrmw gives the old value");
   return atomic_size(c, type);
@@ -93,6 +94,13 @@ bool irv_rule_memory_access(irv_checker *c, const irv_inst *inst) {
   if (code == IRV_OP_ALLOCA) return allocation(c, inst);
   IRV_REQUIRE(irv_type_is_pointer(irv_inst_operand(inst, code == IRV_OP_STORE)->type), OPERAND_TYPE,
               "the address must be a pointer");
+  if (inst->op.flags & IRV_FLAG_ELEMENTWISE) {
+    const irv_type *type =
+        code == IRV_OP_STORE ? irv_inst_operand(inst, 0)->type : inst->value.type;
+    IRV_REQUIRE(irv_type_is_vector(type) && !type->scalable && inst->op.ordering &&
+                    inst->op.ordering != IRV_ORDER_SEQ_CST,
+                ATOMIC, "elementwise takes a fixed vector, and an ordering short of seq_cst");
+  }
   if (code == IRV_OP_CMPXCHG) return exchange(c, inst);
   return code == IRV_OP_ATOMICRMW ? read_modify_write(c, inst) : load_or_store(c, inst);
 }

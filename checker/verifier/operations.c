@@ -127,6 +127,19 @@ static bool member_access(irv_checker *c, const irv_value *user, const irv_opera
   return true;
 }
 
+static bool bit_range(irv_checker *c, const irv_value *user, bool inserts) {
+  const irv_type *part = inserts ? type_of(user, 1) : user->type;
+  IRV_REQUIRE(irv_type_is_byte(type_of(user, 0)), OPERAND_TYPE,
+              "the first operand must be of a byte type");
+  IRV_REQUIRE(irv_type_is_number(part) || irv_type_is_pointer(part), OPERAND_TYPE,
+              "a range of bits holds a number, a byte type or a pointer");
+  const irv_type *offset = type_of(user, inserts ? 2 : 1);
+  IRV_REQUIRE(irv_type_is_int(offset) && offset->bits == 32, INDEX, "the offset must be an i32");
+  IRV_REQUIRE(!inserts || user->type == type_of(user, 0), RESULT_TYPE,
+              "the result must have the first operand's type");
+  return true;
+}
+
 bool irv_rule_operation(irv_checker *c, const irv_value *user, const irv_operation *op) {
   const irv_opcode_info *info = &irv_opcodes[op->code];
   if (info->form == IRV_FORM_CAST) return cast(c, user, op);
@@ -149,6 +162,8 @@ bool irv_rule_operation(irv_checker *c, const irv_value *user, const irv_operati
   case IRV_OP_GEP: return gep(c, user, op);
   case IRV_OP_EXTRACTELEMENT: return lane_access(c, user, false);
   case IRV_OP_INSERTELEMENT: return lane_access(c, user, true);
+  case IRV_OP_BITEXTRACT: return bit_range(c, user, false);
+  case IRV_OP_BITINSERT: return bit_range(c, user, true);
   case IRV_OP_SHUFFLEVECTOR: return shuffle(c, user);
   case IRV_OP_EXTRACTVALUE:
   case IRV_OP_INSERTVALUE: return member_access(c, user, op);

@@ -154,3 +154,6 @@ void irv_rule_debug_records(irv_checker *c, const irv_record *first);
 // Returns the subprogram that a local scope lies in, or that holds a location's code now; else
 // NULL.
 const irv_md_node *irv_rule_debug_home(irv_checker *c, const irv_md_node *node);
+
+// Says whether nofpclass, as an attribute or an attachment, can speak of a value of this type.
+bool irv_rule_holds_floats(const irv_type *type);

@@ -50,13 +50,14 @@ static bool own_form(irv_checker *c, const irv_type *type) {
   const irv_type *element = type->element;
   switch (type->kind) {
   case IRV_TYPE_INT:
+  case IRV_TYPE_BYTE:
     IRV_REQUIRE(type->bits - 1 < IRV_MAX_INT_BITS, TYPE_FORM, "an integer cannot have %u bits",
                 type->bits);
     return true;
   case IRV_TYPE_VECTOR:
     IRV_REQUIRE(type->count - 1 < UINT32_MAX, TYPE_FORM, "a vector has 1 to 2^32 - 1 lanes");
     IRV_REQUIRE(
-        irv_type_is_int(element) || irv_type_is_float(element) || irv_type_is_pointer(element) ||
+        irv_type_is_number(element) || irv_type_is_pointer(element) ||
             (element->kind == IRV_TYPE_TARGET && irv_rule_type_can(c, element, IRV_CAN_BE_LANE)),
         TYPE_FORM, "a vector holds only numbers or pointers");
     return true;

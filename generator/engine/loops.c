@@ -168,7 +168,7 @@ static void add_hint(irv_gen *g, irv_value *latch) {
                {"llvm.loop.unroll_and_jam.count", 32, 2}};
   const size_t i = irv_gen_below(g, IRV_COUNT_OF(hints));
   irv_md *parts[] = {irv_md_string_get(g->context, hints[i].name, strlen(hints[i].name)), NULL};
-  if (hints[i].bits)
+  if (hints[i].bits > (g->llvm >= IRV_SINCE_BARE_LOOP_HINTS))
     parts[1] =
         irv_md_handle_get(irv_const_uint(irv_type_int(g->context, hints[i].bits), hints[i].value));
   irv_md *operands[] = {NULL, irv_node_md(irv_node_tuple(g->context, parts, parts[1] ? 2 : 1))};

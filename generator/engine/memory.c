@@ -235,8 +235,10 @@ static irv_ordering any_ordering(irv_gen *g, irv_ordering weakest) {
 }
 
 static irv_rmw rmw_for(irv_gen *g, const irv_type *type) {
+  const uint32_t known =
+      g->llvm < irv_rmws[IRV_RMW_FMAXIMUMNUM].since ? IRV_RMW_FMAXIMUMNUM : IRV_NUM_RMWS;
   for (;;) {
-    const irv_rmw rmw = (irv_rmw)irv_gen_below(g, IRV_NUM_RMWS);
+    const irv_rmw rmw = (irv_rmw)irv_gen_below(g, known);
     if (irv_rmws[rmw].since <= g->llvm && irv_domain_holds(irv_rmws[rmw].domain, type)) return rmw;
   }
 }

@@ -7,7 +7,7 @@ void irv_gen_start(irv_gen *g, irv_module *module, unsigned llvm, irv_rng rng,
                    irv_gen_features features) {
   *g = (irv_gen){.context = module->context,
                  .module = module,
-                 .llvm = llvm ? llvm : IRV_LLVM_NEWEST,
+                 .llvm = llvm ? llvm : IRV_LLVM_DEFAULT,
                  .rng = rng,
                  .features = features};
   static const uint8_t flag_percents[] = {15, 30, 30, 55};

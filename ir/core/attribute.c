@@ -1,6 +1,7 @@
 #include "ir/core/attribute.h"
 
 #include "ir/core/internal.h"
+#include "ir/core/type.h"
 
 #define F IRV_ON_FUNCTION
 #define P IRV_ON_PARAMETER
@@ -184,4 +185,21 @@ const irv_attr_list *irv_attr_list_with(irv_context *context, const irv_attr_lis
       place == IRV_ON_RESULT ? set : irv_attrs_of_result(list), parameters, count);
   free(parameters);
   return edited;
+}
+
+irv_denormal_mode irv_attr_denormal_mode(const irv_attr_set *set, const irv_type *type,
+                                         bool of_inputs, unsigned llvm) {
+  static const char *const names[] = {"ieee", "preserve-sign", "positive-zero"};
+  const bool is_float = type->kind == IRV_TYPE_FLOAT;
+  if (llvm >= IRV_SINCE_DENORMAL_FPENV || irv_attr_has(set, IRV_ATTR_DENORMAL_FPENV))
+    return irv_attr_number(set, IRV_ATTR_DENORMAL_FPENV) >> (4 * is_float + 2 * of_inputs) & 3;
+  const irv_attr *attr = is_float ? irv_attr_find_string(set, "denormal-fp-math-f32") : NULL;
+  if (!attr) attr = irv_attr_find_string(set, "denormal-fp-math");
+  if (!attr || !attr->text) return IRV_DENORMAL_IEEE;
+  const char *comma = strchr(attr->text->data, ',');
+  const char *name = of_inputs && comma && comma[1] ? comma + 1 : attr->text->data;
+  const size_t size = strcspn(name, ",");
+  for (irv_denormal_mode mode = 0; mode < IRV_COUNT_OF(names); mode++)
+    if (!size || (size == strlen(names[mode]) && !memcmp(name, names[mode], size))) return mode;
+  return IRV_DENORMAL_DYNAMIC;
 }

@@ -7,10 +7,11 @@
 // What follows an attribute's name, and so which fields of irv_attr it uses.
 typedef enum irv_attr_form {
   IRV_ATTR_FORM_PLAIN,
-  IRV_ATTR_FORM_NUMBER, // `number`
-  IRV_ATTR_FORM_TYPE,   // `type`
-  IRV_ATTR_FORM_RANGES, // `bounds`
-  IRV_ATTR_FORM_STRING, // `key`, `text`
+  IRV_ATTR_FORM_NUMBER,   // `number`
+  IRV_ATTR_FORM_OPTIONAL, // `number`, which is 0 if it is not given
+  IRV_ATTR_FORM_TYPE,     // `type`
+  IRV_ATTR_FORM_RANGES,   // `bounds`
+  IRV_ATTR_FORM_STRING,   // `key`, `text`
 } irv_attr_form;
 
 typedef enum irv_attr_place {
@@ -46,13 +47,20 @@ typedef struct irv_attr {
   // irv_capture, bits 0 to 3 for other ways and 4 to 7 for the return value. nofpclass: a set of
   // irv_fp_class. allockind: a set of irv_alloc_kind. uwtable: 1 sync, 2 async. allocsize and
   // vscale_range: the first argument in the high half, the second in the low half, where
-  // allocsize has UINT32_MAX for none.
+  // allocsize has UINT32_MAX for none. denormal_fpenv: four irv_denormal_mode of two bits, for
+  // outputs, inputs, outputs of `float` and inputs of `float`. zeroext and signext: bits.
   uint64_t number;
   const irv_type *type;
   irv_value *const *bounds; // integer constants: the low and high end of each half-open range
   const irv_symbol *key;
   const irv_symbol *text; // NULL if the key has no value
 } irv_attr;
+
+// Says whether it is a keyword of a later release, which irvet does not know. Such a one is held
+// as a string attribute with the number 1, and any arguments, in their parentheses, as its text.
+static inline bool irv_attr_is_unfamiliar(const irv_attr *attr) {
+  return attr->kind == IRV_ATTR_STRING && attr->number;
+}
 
 // Sorted by kind, then string attributes by key.
 struct irv_attr_set {
@@ -136,6 +144,7 @@ typedef uint32_t irv_memory_effects;
 #define IRV_EFFECTS_READ 0x555U
 #define IRV_EFFECTS_WRITE 0xAAAU
 #define IRV_EFFECTS_ANY 0xFFFU
+#define IRV_EFFECTS_TARGET 0xF00U
 #define IRV_EFFECTS_AT(place, access) ((irv_memory_effects)(access) << (2 * (place)))
 
 // Returns how `effects` may access one place.
@@ -145,6 +154,19 @@ static inline irv_access irv_effects_at(irv_memory_effects effects, irv_memory_p
 
 // Returns what a function's or call's own attributes allow: anything, without memory(...).
 irv_memory_effects irv_attr_effects(const irv_attr_set *set);
+
+// What arithmetic may do with a subnormal number.
+typedef enum irv_denormal_mode {
+  IRV_DENORMAL_IEEE,          // keep it
+  IRV_DENORMAL_PRESERVE_SIGN, // take it for the zero of its sign
+  IRV_DENORMAL_POSITIVE_ZERO,
+  IRV_DENORMAL_DYNAMIC, // any of these, as the environment has it
+} irv_denormal_mode;
+
+// Returns the mode that a function's attributes state for the inputs or the outputs of arithmetic
+// on a scalar `type`, as release `llvm` reads them. One that makes no sense counts as dynamic.
+irv_denormal_mode irv_attr_denormal_mode(const irv_attr_set *set, const irv_type *type,
+                                         bool of_inputs, unsigned llvm);
 
 typedef enum irv_capture {
   IRV_CAPTURE_NONE = 0,

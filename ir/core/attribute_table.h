@@ -12,9 +12,10 @@
   X(CONVERGENT, "convergent", PLAIN, F, 14) \
   X(CORO_ONLY_DESTROY_WHEN_COMPLETE, "coro_only_destroy_when_complete", PLAIN, F, 18) \
   X(CORO_ELIDE_SAFE, "coro_elide_safe", PLAIN, F, 20) \
-  X(DEAD_ON_RETURN, "dead_on_return", PLAIN, P, 21) \
+  X(DEAD_ON_RETURN, "dead_on_return", OPTIONAL, P, 21) \
   X(DEAD_ON_UNWIND, "dead_on_unwind", PLAIN, P, 18) \
   X(DISABLE_SANITIZER_INSTRUMENTATION, "disable_sanitizer_instrumentation", PLAIN, F, 14) \
+  X(FLATTEN, "flatten", PLAIN, F, 23) \
   X(FN_RET_THUNK_EXTERN, "fn_ret_thunk_extern", PLAIN, F, 15) \
   X(HOT, "hot", PLAIN, F, 14) \
   X(HYBRID_PATCHABLE, "hybrid_patchable", PLAIN, F, 19) \
@@ -35,9 +36,12 @@
   X(NODUPLICATE, "noduplicate", PLAIN, F, 14) \
   X(NOEXT, "noext", PLAIN, P | R, 20) \
   X(NOFREE, "nofree", PLAIN, F | P, 14) \
+  X(NOFREEOBJ, "nofreeobj", PLAIN, P | R, 24) \
+  X(NOIPA, "noipa", PLAIN, F, 23) \
   X(NOIMPLICITFLOAT, "noimplicitfloat", PLAIN, F, 14) \
   X(NOINLINE, "noinline", PLAIN, F, 14) \
   X(NOMERGE, "nomerge", PLAIN, F, 14) \
+  X(NOOUTLINE, "nooutline", PLAIN, F, 23) \
   X(NOPROFILE, "noprofile", PLAIN, F, 14) \
   X(NORECURSE, "norecurse", PLAIN, F, 14) \
   X(NOREDZONE, "noredzone", PLAIN, F, 14) \
@@ -59,7 +63,7 @@
   X(READONLY, "readonly", PLAIN, P, 14) \
   X(RETURNED, "returned", PLAIN, P, 14) \
   X(RETURNS_TWICE, "returns_twice", PLAIN, F, 14) \
-  X(SIGNEXT, "signext", PLAIN, P | R, 14) \
+  X(SIGNEXT, "signext", OPTIONAL, P | R, 14) \
   X(SAFESTACK, "safestack", PLAIN, F, 14) \
   X(SANITIZE_ADDRESS, "sanitize_address", PLAIN, F, 14) \
   X(SANITIZE_ALLOC_TOKEN, "sanitize_alloc_token", PLAIN, F, 22) \
@@ -85,10 +89,10 @@
   X(WILLRETURN, "willreturn", PLAIN, F, 14) \
   X(WRITABLE, "writable", PLAIN, P, 18) \
   X(WRITEONLY, "writeonly", PLAIN, P, 14) \
-  X(ZEROEXT, "zeroext", PLAIN, P | R, 14) \
+  X(ZEROEXT, "zeroext", OPTIONAL, P | R, 14) \
   X(BYREF, "byref", TYPE, P, 14) \
   X(BYVAL, "byval", TYPE, P, 14) \
-  X(ELEMENTTYPE, "elementtype", TYPE, P, 14) \
+  X(ELEMENTTYPE, "elementtype", TYPE, P | R, 14) \
   X(INALLOCA, "inalloca", TYPE, P, 14) \
   X(PREALLOCATED, "preallocated", TYPE, F | P, 14) \
   X(SRET, "sret", TYPE, P, 14) \
@@ -96,6 +100,7 @@
   X(ALLOCKIND, "allockind", NUMBER, F, 15) \
   X(ALLOCSIZE, "allocsize", NUMBER, F, 14) \
   X(CAPTURES, "captures", NUMBER, P, 21) \
+  X(DENORMAL_FPENV, "denormal_fpenv", NUMBER, F, 23) \
   X(DEREFERENCEABLE, "dereferenceable", NUMBER, P | R, 14) \
   X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null", NUMBER, P | R, 14) \
   X(MEMORY, "memory", NUMBER, F, 16) \

@@ -139,6 +139,8 @@ static irv_module *clone_globals(const irv_module *module, const irv_map *chosen
   copy->triple = module->triple;
   copy->layout_origin = module->layout_origin;
   copy->assembly = module->assembly;
+  copy->assembly_parts = module->assembly_parts;
+  copy->written_by = module->written_by;
   copy->layout = module->layout;
   for (const irv_comdat *comdat = module->first_comdat; comdat && !chosen; comdat = comdat->next)
     irv_comdat_get(copy, comdat->name)->kind = comdat->kind;

@@ -17,13 +17,14 @@ static irv_value *spread(const irv_type *type, irv_value *scalar) {
 // Words past `count` are `fill`.
 static irv_value *make_number(const irv_type *type, const uint64_t *words, size_t count,
                               uint64_t fill) {
-  assert(irv_type_is_int(type) || irv_type_is_float(type));
+  assert(irv_type_is_number(type));
   const size_t needed = irv_words_for(type->bits);
   uint64_t on_stack[STACK_WORDS];
   uint64_t *exact = needed <= STACK_WORDS ? on_stack : IRV_NEW_ARRAY(uint64_t, needed);
   for (size_t i = 0; i < needed; i++) exact[i] = i < count ? words[i] : fill;
   if (type->bits % 64) exact[needed - 1] &= (UINT64_C(1) << type->bits % 64) - 1;
-  irv_value *constant = leaf(irv_type_is_int(type) ? IRV_VALUE_INT : IRV_VALUE_FLOAT, type, exact);
+  irv_value *constant =
+      leaf(irv_type_is_float(type) ? IRV_VALUE_FLOAT : IRV_VALUE_INT, type, exact);
   if (exact != on_stack) free(exact);
   return constant;
 }
@@ -101,7 +102,7 @@ irv_value *irv_const_bool(irv_context *context, bool truth) {
 }
 
 irv_value *irv_const_null(const irv_type *type) {
-  if (irv_type_is_int(type) || irv_type_is_float(type)) return make_number(type, NULL, 0, 0);
+  if (irv_type_is_number(type)) return make_number(type, NULL, 0, 0);
   return leaf(IRV_VALUE_NULL, type, NULL);
 }
 

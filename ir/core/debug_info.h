@@ -20,7 +20,7 @@
   X(CORO_SUSPEND_INDEX, "coroSuspendIdx") X(COUNT, "count") X(DATA_LOCATION, "dataLocation") \
   X(DATA_SIZE, "dataSize") X(DEBUG_INFO_FOR_PROFILING, "debugInfoForProfiling") \
   X(DECLARATION, "declaration") X(DEFAULTED, "defaulted") X(DENOMINATOR, "denominator") \
-  X(DIRECTORY, "directory") X(DISCRIMINATOR, "discriminator") \
+  X(DIALECT, "dialect") X(DIRECTORY, "directory") X(DISCRIMINATOR, "discriminator") \
   X(DWARF_ADDRESS_SPACE, "dwarfAddressSpace") X(DWO_ID, "dwoId") X(ELEMENTS, "elements") \
   X(EMISSION_KIND, "emissionKind") X(ENCODING, "encoding") X(ENTITY, "entity") \
   X(ENUM_KIND, "enumKind") X(ENUMS, "enums") X(EXPORT_SYMBOLS, "exportSymbols") X(EXPR, "expr") \

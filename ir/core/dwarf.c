@@ -38,6 +38,8 @@ static const struct {
                                     ROW("DebugDirectivesOnly", 3)),
   [IRV_DWARF_NAME_TABLE_KIND] = GROUP(ROW("Default", 0) ROW("GNU", 1) ROW("None", 2)
                                       ROW("Apple", 3)),
+  [IRV_DWARF_DIALECT] = GROUP(ROW("DW_LLVM_LANG_DIALECT_simt", 1)
+                              ROW("DW_LLVM_LANG_DIALECT_tile", 2)),
   [IRV_DWARF_FIXED_POINT_KIND] = GROUP(ROW("Binary", 0) ROW("Decimal", 1) ROW("Rational", 2)),
   [IRV_DWARF_FLAG] = GROUP(IRV_DI_FLAG_TABLE(FLAG)),
   [IRV_DWARF_SP_FLAG] = GROUP(IRV_DI_SP_FLAG_TABLE(SP_FLAG)),

@@ -60,6 +60,7 @@ typedef struct irv_global_properties {
   irv_thread_local thread_local_mode;
   irv_unnamed_addr unnamed_addr;
   irv_align align;
+  irv_align preferred_align; // function
   bool dso_local;
   bool is_constant;            // variable
   bool externally_initialized; // variable
@@ -71,6 +72,8 @@ typedef struct irv_global_properties {
   const irv_symbol *gc;         // function
   const irv_attr_list *attrs;   // a variable has only the `function` set
   irv_comdat *comdat;           // of the same module
+  // A function of a later release that irvet could not read, and holds as a declaration: why not.
+  const irv_symbol *unreadable;
 } irv_global_properties;
 
 // A variable's one operand is its initialiser, or NULL; an alias's is its aliasee; an ifunc's is

@@ -142,6 +142,7 @@ static void put_counted(irv_buffer *out, const char *prefix, uint64_t count) {
 static void mangle(irv_buffer *out, const irv_type *type) {
   switch (type->kind) {
   case IRV_TYPE_INT: put_counted(out, "i", type->bits); break;
+  case IRV_TYPE_BYTE: put_counted(out, "b", type->bits); break;
   case IRV_TYPE_POINTER: put_counted(out, "p", type->address_space); break;
   case IRV_TYPE_HALF:
   case IRV_TYPE_FLOAT:

@@ -125,8 +125,8 @@
   X(MASKED_STORE, "masked.store", "vp", "void T0 T1 B0", ARG_WRITE, 0, 22) \
   X(MASKED_GATHER, "masked.gather", "vv", "T0 T1 B0 T0", READ, 0, 22) \
   X(MASKED_SCATTER, "masked.scatter", "vv", "void T0 T1 B0", WRITE, 0, 22) \
-  X(MASKED_EXPANDLOAD, "masked.expandload", "v", "T0 ptr B0 T0", READ, 0, 14) \
-  X(MASKED_COMPRESSSTORE, "masked.compressstore", "v", "void T0 ptr B0", ARG_WRITE, 0, 14) \
+  X(MASKED_EXPANDLOAD, "masked.expandload", "vp", "T0 T1 B0 T0", READ, 0, 23) \
+  X(MASKED_COMPRESSSTORE, "masked.compressstore", "vp", "void T0 T1 B0", ARG_WRITE, 0, 23) \
   /* memory */ \
   X(MEMCPY, "memcpy", "ppi", "void T0 T1 T2 i1!", ARG, 0, 14) \
   X(MEMCPY_INLINE, "memcpy.inline", "ppi", "void T0 T1 T2 i1!", ARG, 0, 14) \
@@ -179,7 +179,7 @@
   X(EXPERIMENTAL_WIDENABLE_CONDITION, "experimental.widenable.condition", "", "i1", HIDDEN, S, 14) \
   X(EH_TYPEID_FOR, "eh.typeid.for", "p", "i32 T0", NONE, 0, 19) \
   X(FRAMEADDRESS, "frameaddress", "p", "T0 i32!", NONE, 0, 14) \
-  X(RETURNADDRESS, "returnaddress", "", "ptr i32!", NONE, 0, 14) \
+  X(RETURNADDRESS, "returnaddress", "p", "T0 i32!", NONE, 0, 23) \
   X(LOCALESCAPE, "localescape", "", "void ...", ANY, 0, 14) \
   X(LOCALRECOVER, "localrecover", "", "ptr ptr ptr i32!", NONE, 0, 14) \
   X(GCROOT, "gcroot", "", "void ptr ptr", ANY, R, 14) \
@@ -197,5 +197,16 @@
   X(OBJC_RETAIN_BLOCK, "objc.retainBlock", "", "ptr ptr", ANY, R, 14) \
   X(OBJC_UNSAFE_CLAIM_AUTORELEASED_RETURN_VALUE, "objc.unsafeClaimAutoreleasedReturnValue", \
     "", "ptr ptr", ANY, R, 14) \
-  X(OBJC_RELEASE, "objc.release", "", "void ptr", ANY, R, 14)
+  X(OBJC_RELEASE, "objc.release", "", "void ptr", ANY, R, 14) \
+  /* since 23 */ \
+  X(PEXT, "pext", "i", "T0 T0 T0", NONE, S, 23) \
+  X(PDEP, "pdep", "i", "T0 T0 T0", NONE, S, 23) \
+  X(SMULH, "smulh", "i", "T0 T0 T0", NONE, S | C, 24) \
+  X(UMULH, "umulh", "i", "T0 T0 T0", NONE, S | C, 24) \
+  X(MASKED_UDIV, "masked.udiv", "i", "T0 T0 T0 B0", NONE, 0, 23) \
+  X(MASKED_SDIV, "masked.sdiv", "i", "T0 T0 T0 B0", NONE, 0, 23) \
+  X(MASKED_UREM, "masked.urem", "i", "T0 T0 T0 B0", NONE, 0, 23) \
+  X(MASKED_SREM, "masked.srem", "i", "T0 T0 T0 B0", NONE, 0, 23) \
+  X(LOOPTRAP, "looptrap", "", "void", HIDDEN, N | R, 23) \
+  X(COND_LOOP, "cond.loop", "", "void i1", ANY, R, 23)
 // clang-format on

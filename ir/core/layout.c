@@ -97,7 +97,7 @@ static const irv_layout_rule *integer_rule(const irv_layout *layout, uint32_t bi
 }
 
 static const irv_layout_rule *rule_for(const irv_layout *layout, const irv_type *type) {
-  if (irv_type_is_int(type)) return integer_rule(layout, type->bits);
+  if (irv_type_is_int(type) || irv_type_is_byte(type)) return integer_rule(layout, type->bits);
   if (irv_type_is_pointer(type)) return irv_layout_pointer(layout, type->address_space);
   const char letter = irv_type_is_vector(type) ? 'v' : 'f';
   const uint64_t bits = irv_layout_bits(layout, type);
@@ -117,6 +117,8 @@ static uint64_t alignment(const irv_layout *layout, const irv_type *type, bool a
   }
   const irv_layout_rule *rule = rule_for(layout, type);
   if (rule) return abi ? rule->abi_align : rule->preferred_align;
+  if (layout->vectors_align_as_elements && irv_type_is_vector(type))
+    return alignment(layout, type->element, abi);
   const uint64_t size = irv_layout_store_size(layout, type);
   uint64_t natural = 1;
   while (natural < size) natural *= 2;

@@ -13,11 +13,13 @@ typedef struct irv_layout_rule {
   uint32_t pointer_bits;
   uint32_t index_bits;
   bool non_integral;
+  bool null_is_all_ones;
 } irv_layout_rule;
 
 struct irv_layout {
   const irv_symbol *text; // empty for the default layout
   bool big_endian;
+  bool vectors_align_as_elements; // "ve": but for a width with a rule of its own
   uint32_t program_address_space;
   uint32_t alloca_address_space;
   uint32_t global_address_space;

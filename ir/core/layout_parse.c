@@ -2,6 +2,8 @@
 #include "ir/core/internal.h"
 #include "ir/core/layout.h"
 
+#include <string.h>
+
 enum { MAX_SIZE = (1 << 24) - 1, MAX_ALIGN_BITS = (1 << 16) - 1 };
 
 #define RULE(letter, bits, abi, preferred) {letter, bits, (abi) / 8, (preferred) / 8}
@@ -88,7 +90,10 @@ static void read_primitive(reader *r, char letter) {
 
 static void read_pointer(reader *r) {
   irv_layout_rule rule = {'p'};
-  while (accept(r, 'u') || accept(r, 'e')) rule.non_integral = true;
+  for (; *r->at && strchr("uezo", *r->at); r->at++) {
+    rule.non_integral |= *r->at == 'u' || *r->at == 'e';
+    rule.null_is_all_ones |= *r->at == 'o';
+  }
   if (at_digit(r)) rule.key = read_number(r, MAX_SIZE);
   require(r, rule.key || !rule.non_integral, "address space 0 cannot be non-integral");
   if (accept(r, '(')) {
@@ -125,8 +130,13 @@ static void read_specification(reader *r) {
   case 'e':
   case 'E': layout->big_endian = letter == 'E'; break;
   case 'i':
-  case 'f':
-  case 'v': read_primitive(r, letter); break;
+  case 'f': read_primitive(r, letter); break;
+  case 'v':
+    if (accept(r, 'e'))
+      layout->vectors_align_as_elements = true;
+    else
+      read_primitive(r, letter);
+    break;
   case 'p': read_pointer(r); break;
   case 'n': read_native_or_non_integral(r); break;
   case 'a':

@@ -35,7 +35,8 @@ typedef enum irv_kind_role {
   X(ASSIGN_ID, "DIAssignID", OWN) X(CORO_OUTSIDE_FRAME, "coro.outside.frame", OWN) \
   X(MMRA, "mmra", FACT) X(NOALIAS_ADDRSPACE, "noalias.addrspace", FACT) \
   X(CALLEE_TYPE, "callee_type", OWN) X(NOFREE, "nofree", FACT) X(CAPTURES, "captures", FACT) \
-  X(ALLOC_TOKEN, "alloc_token", OWN) X(IMPLICIT_REF, "implicit.ref", OWN)
+  X(ALLOC_TOKEN, "alloc_token", OWN) X(IMPLICIT_REF, "implicit.ref", OWN) \
+  X(NOFPCLASS, "nofpclass", FACT)
 // clang-format on
 
 // Registered kinds take the numbers from IRV_NUM_FIXED_KINDS on.

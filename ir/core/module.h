@@ -32,6 +32,14 @@ typedef enum irv_layout_origin {
   IRV_LAYOUT_UNKNOWN,
 } irv_layout_origin;
 
+// The part of a module's assembly, from byte `start` on, that has its own CPU or features.
+typedef struct irv_assembly_part {
+  size_t start;
+  const irv_symbol *features; // NULL if it is not given, as is `cpu`
+  const irv_symbol *cpu;
+  const struct irv_assembly_part *next;
+} irv_assembly_part;
+
 struct irv_module {
   irv_context *context;
   irv_module *previous; // in the context
@@ -42,6 +50,9 @@ struct irv_module {
   const irv_symbol *assembly; // all `module asm` lines, each ending in a newline
   const irv_layout *layout;   // never NULL; callers may set it to one from irv_layout_get()
   irv_layout_origin layout_origin;
+  const irv_assembly_part *assembly_parts; // of the context; what precedes the first has neither
+  // The release that the text shows itself to be from, if that is later than the default; else 0.
+  unsigned written_by;
   irv_global_list variables;
   irv_global_list functions;
   irv_global_list aliases;

@@ -24,10 +24,13 @@ static const struct {
   irv_flags flags;
   unsigned since;
 } later_flags[] = {
-    {IRV_OP_OR, F(DISJOINT), 18},         {IRV_OP_ZEXT, F(NNEG), 18},
-    {IRV_OP_UITOFP, F(NNEG), 19},         {IRV_OP_TRUNC, IRV_FLAGS_WRAP, 19},
-    {IRV_OP_GEP, F(NUSW) | F(NUW), 19},   {IRV_OP_ICMP, F(SAMESIGN), 20},
-    {IRV_OP_FPTRUNC, IRV_FLAGS_FAST, 20}, {IRV_OP_FPEXT, IRV_FLAGS_FAST, 20},
+    {IRV_OP_OR, F(DISJOINT), 18},           {IRV_OP_ZEXT, F(NNEG), 18},
+    {IRV_OP_UITOFP, F(NNEG), 19},           {IRV_OP_TRUNC, IRV_FLAGS_WRAP, 19},
+    {IRV_OP_GEP, F(NUSW) | F(NUW), 19},     {IRV_OP_ICMP, F(SAMESIGN), 20},
+    {IRV_OP_FPTRUNC, IRV_FLAGS_FAST, 20},   {IRV_OP_FPEXT, IRV_FLAGS_FAST, 20},
+    {IRV_OP_UITOFP, IRV_FLAGS_FAST, 23},    {IRV_OP_SITOFP, IRV_FLAGS_FAST, 23},
+    {IRV_OP_ATOMICRMW, F(ELEMENTWISE), 23}, {IRV_OP_LOAD, F(ELEMENTWISE), 24},
+    {IRV_OP_STORE, F(ELEMENTWISE), 24},
 };
 
 bool irv_domain_holds(irv_domain domain, const irv_type *type) {
@@ -41,6 +44,11 @@ bool irv_domain_holds(irv_domain domain, const irv_type *type) {
   case IRV_DOMAIN_VOID: return irv_type_is_void(type);
   }
   return false;
+}
+
+unsigned irv_opcode_since(irv_opcode opcode) {
+  if (opcode >= IRV_OP_BITEXTRACT) return IRV_SINCE_BIT_RANGES;
+  return opcode == IRV_OP_PTRTOADDR ? IRV_SINCE_PTRTOADDR : IRV_LLVM_OLDEST;
 }
 
 irv_flags irv_opcode_flags_in(irv_opcode opcode, unsigned llvm) {

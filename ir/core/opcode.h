@@ -25,7 +25,8 @@
   X(VOLATILE, 16, "volatile") \
   X(INALLOCA, 17, "inalloca") \
   X(SWIFTERROR, 18, "swifterror") \
-  X(CLEANUP, 19, "cleanup")
+  X(CLEANUP, 19, "cleanup") \
+  X(ELEMENTWISE, 20, "elementwise")
 
 typedef enum irv_flag {
 #define X(name, bit, spelling) IRV_FLAG_##name = 1 << (bit),
@@ -36,7 +37,7 @@ typedef enum irv_flag {
 // A set of irv_flag.
 typedef uint32_t irv_flags;
 
-#define IRV_NUM_FLAGS 20U
+#define IRV_NUM_FLAGS 21U
 #define IRV_FLAGS_WRAP ((irv_flags)(IRV_FLAG_NUW | IRV_FLAG_NSW))
 #define IRV_FLAGS_GEP ((irv_flags)(IRV_FLAG_INBOUNDS | IRV_FLAG_NUSW | IRV_FLAG_NUW))
 #define IRV_FLAGS_FAST ((irv_flags)(2 * IRV_FLAG_AFN - IRV_FLAG_REASSOC))
@@ -129,8 +130,8 @@ typedef enum irv_trait {
   X(FPEXT, "fpext", CAST, FLOAT, FLOAT, 1, 1, IRV_FLAGS_FAST, T(WIDENS)) \
   X(FPTOUI, "fptoui", CAST, FLOAT, INT, 1, 1, 0, 0) \
   X(FPTOSI, "fptosi", CAST, FLOAT, INT, 1, 1, 0, 0) \
-  X(UITOFP, "uitofp", CAST, INT, FLOAT, 1, 1, F(NNEG), 0) \
-  X(SITOFP, "sitofp", CAST, INT, FLOAT, 1, 1, 0, 0) \
+  X(UITOFP, "uitofp", CAST, INT, FLOAT, 1, 1, F(NNEG) | IRV_FLAGS_FAST, 0) \
+  X(SITOFP, "sitofp", CAST, INT, FLOAT, 1, 1, IRV_FLAGS_FAST, 0) \
   X(PTRTOINT, "ptrtoint", CAST, POINTER, INT, 1, 1, 0, 0) \
   X(PTRTOADDR, "ptrtoaddr", CAST, POINTER, INT, 1, 1, 0, 0) \
   X(INTTOPTR, "inttoptr", CAST, INT, POINTER, 1, 1, 0, 0) \
@@ -140,14 +141,15 @@ typedef enum irv_trait {
   X(FCMP, "fcmp", COMPARE, FLOAT, INT, 2, 2, IRV_FLAGS_FAST, 0) \
   /* count, always present */ \
   X(ALLOCA, "alloca", OTHER, INT, POINTER, 1, 1, F(INALLOCA) | F(SWIFTERROR), 0) \
-  X(LOAD, "load", OTHER, POINTER, ANY, 1, 1, F(VOLATILE), T(READS)) \
+  X(LOAD, "load", OTHER, POINTER, ANY, 1, 1, F(VOLATILE) | F(ELEMENTWISE), T(READS)) \
   /* value, pointer */ \
-  X(STORE, "store", OTHER, ANY, VOID, 2, 2, F(VOLATILE), T(WRITES)) \
+  X(STORE, "store", OTHER, ANY, VOID, 2, 2, F(VOLATILE) | F(ELEMENTWISE), T(WRITES)) \
   X(FENCE, "fence", OTHER, ANY, VOID, 0, 0, 0, T(READS) | T(WRITES)) \
   /* pointer, expected, new */ \
   X(CMPXCHG, "cmpxchg", OTHER, POINTER, ANY, 3, 3, F(WEAK) | F(VOLATILE), T(READS) | T(WRITES)) \
   /* pointer, value */ \
-  X(ATOMICRMW, "atomicrmw", OTHER, POINTER, ANY, 2, 2, F(VOLATILE), T(READS) | T(WRITES)) \
+  X(ATOMICRMW, "atomicrmw", OTHER, POINTER, ANY, 2, 2, F(VOLATILE) | F(ELEMENTWISE), \
+    T(READS) | T(WRITES)) \
   /* pointer, indices */ \
   X(GEP, "getelementptr", OTHER, POINTER, POINTER, 1, -1, IRV_FLAGS_GEP, 0) \
   /* a value and a block for each incoming edge; the blocks are uses too */ \
@@ -168,7 +170,11 @@ typedef enum irv_trait {
   X(LANDINGPAD, "landingpad", OTHER, ANY, ANY, 0, -1, F(CLEANUP), T(PAD)) \
   /* parent pad, arguments */ \
   X(CATCHPAD, "catchpad", OTHER, ANY, ANY, 1, -1, 0, T(PAD) | T(READS) | T(WRITES)) \
-  X(CLEANUPPAD, "cleanuppad", OTHER, ANY, ANY, 1, -1, 0, T(PAD))
+  X(CLEANUPPAD, "cleanuppad", OTHER, ANY, ANY, 1, -1, 0, T(PAD)) \
+  /* bytes, offset in bits */ \
+  X(BITEXTRACT, "bitextract", OTHER, ANY, ANY, 2, 2, 0, 0) \
+  /* bytes, value, offset in bits */ \
+  X(BITINSERT, "bitinsert", OTHER, ANY, ANY, 3, 3, 0, 0)
 // clang-format on
 
 typedef enum IRV_PACKED irv_opcode {
@@ -177,7 +183,7 @@ typedef enum IRV_PACKED irv_opcode {
 #undef X
 } irv_opcode;
 
-enum { IRV_NUM_OPCODES = IRV_OP_CLEANUPPAD + 1 };
+enum { IRV_NUM_OPCODES = IRV_OP_BITINSERT + 1 };
 
 typedef struct irv_opcode_info {
   const char *name;
@@ -199,6 +205,9 @@ static inline bool irv_opcode_has(irv_opcode opcode, irv_trait trait) {
 
 // Says whether the scalar type of `type` lies in `domain`.
 bool irv_domain_holds(irv_domain domain, const irv_type *type);
+
+// Returns the first release, from 14 on, that reads `opcode`.
+unsigned irv_opcode_since(irv_opcode opcode);
 
 // Returns the flags of `opcode` that release `llvm` reads.
 irv_flags irv_opcode_flags_in(irv_opcode opcode, unsigned llvm);
@@ -229,7 +238,8 @@ const char *irv_flag_name(irv_flag flag);
   X(FADD, "fadd", FLOAT, 14) X(FSUB, "fsub", FLOAT, 14) X(FMAX, "fmax", FLOAT, 15) \
   X(FMIN, "fmin", FLOAT, 15) X(FMAXIMUM, "fmaximum", FLOAT, 21) X(FMINIMUM, "fminimum", FLOAT, 21) \
   X(UINC_WRAP, "uinc_wrap", INT, 16) X(UDEC_WRAP, "udec_wrap", INT, 16) \
-  X(USUB_COND, "usub_cond", INT, 20) X(USUB_SAT, "usub_sat", INT, 20)
+  X(USUB_COND, "usub_cond", INT, 20) X(USUB_SAT, "usub_sat", INT, 20) \
+  X(FMAXIMUMNUM, "fmaximumnum", FLOAT, 23) X(FMINIMUMNUM, "fminimumnum", FLOAT, 23)
 // clang-format on
 
 typedef enum IRV_PACKED irv_predicate {
@@ -250,7 +260,7 @@ typedef enum IRV_PACKED irv_rmw {
 #undef X
 } irv_rmw;
 
-enum { IRV_NUM_RMWS = IRV_RMW_USUB_SAT + 1 };
+enum { IRV_NUM_RMWS = IRV_RMW_FMINIMUMNUM + 1 };
 
 typedef struct irv_rmw_info {
   const char *name;

@@ -71,6 +71,7 @@ const irv_type *irv_operation_result_type(irv_context *context, const irv_operat
   case IRV_OP_SELECT: return operands[1]->type;
   case IRV_OP_GEP: return gep_type(operation, operands, count);
   case IRV_OP_EXTRACTELEMENT: return irv_type_is_vector(first) ? first->element : NULL;
+  case IRV_OP_BITINSERT:
   case IRV_OP_INSERTELEMENT: return first;
   case IRV_OP_SHUFFLEVECTOR: return irv_type_with_scalar(operands[2]->type, irv_type_scalar(first));
   case IRV_OP_EXTRACTVALUE: return irv_indexed_type(first, operation->indices);
@@ -84,6 +85,10 @@ static uint64_t lanes_of(const irv_type *type) {
 }
 
 static bool bitcast_is_valid(const irv_type *from, const irv_type *to) {
+  // Only the data layout knows whether these agree in size, and LLVM does not ask it.
+  if ((irv_type_is_byte_like(from) && irv_type_is_pointer_like(to)) ||
+      (irv_type_is_pointer_like(from) && irv_type_is_byte_like(to)))
+    return true;
   if (from->scalable != to->scalable) return false;
   if (irv_type_is_pointer_like(from) && irv_type_is_pointer_like(to))
     return irv_type_scalar(from) == irv_type_scalar(to) &&

@@ -78,8 +78,8 @@ bool irv_operation_equal(const irv_operation *a, const irv_operation *b);
 uint64_t irv_operation_hash(const irv_operation *operation);
 
 // Returns the type of the result, where the operation and operands fix it. Returns NULL where they
-// do not (casts, load, phi, va_arg, landingpad, alloca), or where an index leads nowhere. It does
-// not check the operands otherwise.
+// do not (casts, load, phi, va_arg, landingpad, alloca, bitextract), or where an index leads
+// nowhere. It does not check the operands otherwise.
 const irv_type *irv_operation_result_type(irv_context *context, const irv_operation *operation,
                                           irv_value *const *operands, size_t count);
 

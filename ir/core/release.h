@@ -6,6 +6,12 @@
 // The LLVM releases whose text and rules irvet knows.
 enum { IRV_LLVM_OLDEST = 14, IRV_LLVM_NEWEST = 22 };
 
+// The release that irvet writes for and judges by, when it is told of none and the text shows none.
+enum { IRV_LLVM_DEFAULT = 22 };
+
+// The release after the newest. What it has changed so far is read and written too.
+enum { IRV_LLVM_NEXT = 24 };
+
 enum {
   // Text.
   IRV_SINCE_OPAQUE_POINTERS = 15,        // `ptr` needs no option
@@ -31,6 +37,21 @@ enum {
   IRV_SINCE_DEBUG_DECLARE_VALUE = 22,    // #dbg_declare_value
   IRV_SINCE_NON_LEAF_NO_RESERVE = 22,    // "frame-pointer"="non-leaf-no-reserve"
   IRV_SINCE_NO_OPAQUE_CONSTANTS = 22,    // an opaque structure has no constants
+  IRV_SINCE_DWARF_NAMES = 22,          // the DWARF constants that came after 14 are written by name
+  IRV_SINCE_LIFETIME_OF_ALLOCA = 22,   // an old lifetime call on anything but an alloca is dropped
+  IRV_SINCE_INTRINSIC_ATTRIBUTES = 22, // an intrinsic's declaration is written with its attributes
+  IRV_SINCE_FLOAT_LITERALS = 23, // +inf, +qnan, f0x3C00, 0x1.8p3, and decimals that are rounded
+  IRV_SINCE_BYTE_TYPE = 23,      // b8
+  IRV_SINCE_TARGET_MEMORY = 23,  // target_mem, for all of a target's kinds of memory
+  IRV_SINCE_PREFERRED_ALIGNMENT = 23,  // prefalign on a function
+  IRV_SINCE_ASSEMBLY_PROPERTIES = 23,  // module asm has a CPU and features, and several lines
+  IRV_SINCE_SIZED_DEAD_ON_RETURN = 23, // dead_on_return(4)
+  IRV_SINCE_VECTOR_ATOMICRMW = 23,     // atomicrmw on a vector of integers, and `elementwise`
+  IRV_SINCE_HIP_NAME = 23,             // DW_LNAME_HIP
+  IRV_SINCE_RESULT_ELEMENT_TYPE = 23,  // elementtype on a result
+  IRV_SINCE_BIT_RANGES = 24,           // bitextract and bitinsert
+  IRV_SINCE_EXTENSION_WIDTH = 24,      // zeroext(8)
+  IRV_SINCE_BARE_LOOP_HINTS = 24,      // llvm.loop.distribute.enable and its kin take no i1
 
   // Validity. A rule of the verifier that needs only IRV_REQUIRE_SINCE() states its release there.
   IRV_SINCE_EMPTY_ATTACHMENTS = 16,         // !nonnull and its kin must hold nothing
@@ -42,6 +63,9 @@ enum {
   IRV_SINCE_NO_LABEL_ARGUMENTS = 22,        // no function takes a label
   IRV_SINCE_DEREFERENCEABLE_BUNDLE = 22,    // the assumption takes a pointer and an integer
   IRV_SINCE_ERRNO_TBAA = 22,                // !llvm.errno.tbaa lists access tags
+  IRV_SINCE_ANY_SPLICE_INDEX = 23,          // an index past the vectors is valid, and gives poison
+  IRV_SINCE_SUBPROGRAM_TYPE = 23,           // a subprogram must have a type
+  IRV_SINCE_FEW_ASSUME_BUNDLES = 23, // an assumption states only the attributes that passes use
 
   // Meaning.
   IRV_SINCE_POISON_MASK_LANES = 17,      // an undef lane of a shuffle mask gives poison, not undef
@@ -49,6 +73,9 @@ enum {
   IRV_SINCE_NAN_RULES = 18,              // arithmetic gives only the NaNs that the LangRef lists
   IRV_SINCE_SELECT_FLAGS_ON_RESULT = 20, // nnan and ninf on a select speak only of the arm taken
   IRV_SINCE_STRICT_MINNUM = 21,          // minnum and maxnum heed signalling NaNs, and order zeros
+  IRV_SINCE_NSZ_ON_OPERANDS = 23, // nsz flips the sign of a zero operand, not of a zero result
+  IRV_SINCE_DEREFERENCEABLE_AT_POINT = 23, // dereferenceable memory may be freed later
+  IRV_SINCE_DENORMAL_FPENV = 23, // that attribute counts, and "denormal-fp-math" no longer does
 
   // Tools and libraries.
   IRV_SINCE_HALF_LIBRARY = 15,    // half is converted by routines that the system's libraries have

@@ -88,7 +88,7 @@ static const row layouts[] = {
     {ARM ENVIRONMENT("*eabi*"), ARM_AAPCS},
     {ARM "@(" APPLE "|" SYSTEM("netbsd") ")", ARM_APCS},
     {ARM ANY, ARM_AAPCS},
-    {"amdgcn" ANY,
+    {"@(amdgcn|amdgpu" PART ")" ANY,
      "-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32"
      "-p8:128:128:128:48-p9:192:256:256:32-i64:64" GPU_VECTORS
      "-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"},

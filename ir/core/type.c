@@ -112,6 +112,11 @@ const irv_type *irv_type_int(irv_context *context, uint32_t bits) {
   return type;
 }
 
+const irv_type *irv_type_byte(irv_context *context, uint32_t bits) {
+  assert(bits >= 1 && bits <= IRV_MAX_INT_BITS);
+  return irv_type_get(context, &(irv_type){.kind = IRV_TYPE_BYTE, .bits = bits});
+}
+
 const irv_type *irv_type_pointer(irv_context *context, uint32_t address_space) {
   if (!address_space && context->pointer_type) return context->pointer_type;
   const irv_type *type =

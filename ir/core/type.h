@@ -23,6 +23,7 @@ typedef enum irv_type_kind {
   IRV_SIMPLE_TYPES(X)
 #undef X
       IRV_TYPE_INT,
+  IRV_TYPE_BYTE, // raw memory in a register; its constants are IRV_VALUE_INT
   IRV_TYPE_POINTER,
   IRV_TYPE_VECTOR,
   IRV_TYPE_ARRAY,
@@ -36,7 +37,7 @@ enum { IRV_MAX_INT_BITS = 1 << 23 };
 struct irv_type {
   irv_context *context;
   irv_type_kind kind;
-  uint32_t bits;                  // integer, floating point
+  uint32_t bits;                  // integer, byte, floating point
   uint32_t address_space;         // pointer
   uint32_t num_members;           // the length of `members`
   uint64_t count;                 // vector or array: elements; struct: fields; target: `numbers`
@@ -62,6 +63,7 @@ const irv_type *irv_type_get(irv_context *context, const irv_type *shape);
 // Each returns the type of that structure. Validity of the parts is the checker's concern.
 const irv_type *irv_type_simple(irv_context *context, irv_type_kind kind);
 const irv_type *irv_type_int(irv_context *context, uint32_t bits);
+const irv_type *irv_type_byte(irv_context *context, uint32_t bits);
 const irv_type *irv_type_pointer(irv_context *context, uint32_t address_space);
 const irv_type *irv_type_vector(const irv_type *element, uint64_t count, bool scalable);
 const irv_type *irv_type_array(const irv_type *element, uint64_t count);
@@ -91,11 +93,16 @@ static inline const irv_type *irv_type_scalar(const irv_type *type) {
 // Tests of a type's kind. The `_like` ones also accept vectors of that kind.
 static inline bool irv_type_is_void(const irv_type *type) { return type->kind == IRV_TYPE_VOID; }
 static inline bool irv_type_is_int(const irv_type *type) { return type->kind == IRV_TYPE_INT; }
+static inline bool irv_type_is_byte(const irv_type *type) { return type->kind == IRV_TYPE_BYTE; }
 static inline bool irv_type_is_bool(const irv_type *type) {
   return irv_type_is_int(type) && type->bits == 1;
 }
 static inline bool irv_type_is_float(const irv_type *type) {
   return type->kind >= IRV_TYPE_HALF && type->kind <= IRV_TYPE_PPC_FP128;
+}
+// An integer, a byte or a floating-point number: a type whose constants are plain bits.
+static inline bool irv_type_is_number(const irv_type *type) {
+  return type->kind >= IRV_TYPE_HALF && type->kind <= IRV_TYPE_BYTE;
 }
 static inline bool irv_type_is_pointer(const irv_type *type) {
   return type->kind == IRV_TYPE_POINTER;
@@ -108,6 +115,9 @@ static inline bool irv_type_is_aggregate(const irv_type *type) {
 }
 static inline bool irv_type_is_int_like(const irv_type *type) {
   return irv_type_is_int(irv_type_scalar(type));
+}
+static inline bool irv_type_is_byte_like(const irv_type *type) {
+  return irv_type_is_byte(irv_type_scalar(type));
 }
 static inline bool irv_type_is_float_like(const irv_type *type) {
   return irv_type_is_float(irv_type_scalar(type));

@@ -130,6 +130,7 @@ static const weakening weakenings[IRV_NUM_ATTR_KINDS] = {
     [IRV_ATTR_NOCALLBACK] = DROP,
     [IRV_ATTR_NOCREATEUNDEFORPOISON] = DROP,
     [IRV_ATTR_NOFREE] = DROP,
+    [IRV_ATTR_NOFREEOBJ] = DROP,
     [IRV_ATTR_NONNULL] = DROP,
     [IRV_ATTR_NORECURSE] = DROP,
     [IRV_ATTR_NORETURN] = DROP,
@@ -158,8 +159,8 @@ static const irv_attr_set *add_common(irv_context *context, const irv_attr_set *
   bound_list bounds = {0};
   bool claims = true;
   switch (weakenings[a.kind]) {
-  case MUST_AGREE:
-  case DROP: break;
+  case MUST_AGREE: break;
+  case DROP: claims = a.number == b->number; break;
   case LESSER: a.number = IRV_MIN(a.number, b->number); break;
   case BITS_OF_EITHER: a.number |= b->number; break;
   case BITS_OF_BOTH:

@@ -12,7 +12,7 @@ irv_module *irv_test_parse(irv_context *context, const char *text);
 // target.
 irv_module *irv_test_parse_side(irv_context *context, const char *text, bool is_target);
 
-// Returns a module's text for release `llvm`, 0 for the newest. The caller frees it.
+// Returns a module's text for release `llvm`, 0 for the default. The caller frees it.
 char *irv_test_print(const irv_module *module, unsigned llvm);
 
 // Returns the function called `name`.

@@ -185,12 +185,15 @@ static inline void lex_word(irv_ll_lexer *lexer, const char *start) {
   irv_ll_token *token = &lexer->token;
   const char *end = skip(start, IRV_LL_WORD);
   if (*end != ' ' && lex_label(lexer, start, end)) return;
-  if (*start == 'i' && irv_ll_char_is(start[1], IRV_LL_DIGIT)) {
+  if ((*start == 'i' || *start == 'b') && irv_ll_char_is(start[1], IRV_LL_DIGIT)) {
     finish(lexer, IRV_LL_INT_TYPE, start, digits(token, start + 1));
     if (token->is_big || !token->number || token->number > IRV_MAX_INT_BITS)
-      refuse(lexer, "an integer type has from 1 to 8388608 bits");
+      refuse(lexer, "an integer or byte type has from 1 to 8388608 bits");
   } else if (end == start) {
     refuse(lexer, "unexpected character");
+  } else if (*start == 'f' && start[1] == '0' && start[2] == 'x' &&
+             irv_ll_hex_digit(start[3]) >= 0) {
+    finish(lexer, IRV_LL_FLOAT, start, skip_hex(start + 3));
   } else if (start[1] == '0' && start[2] == 'x' && (*start == 'u' || *start == 's') &&
              irv_ll_hex_digit(start[3]) >= 0) {
     finish(lexer, IRV_LL_INTEGER, start, skip_hex(start + 3));
@@ -203,24 +206,46 @@ static inline void lex_word(irv_ll_lexer *lexer, const char *start) {
   }
 }
 
+static const char *skip_exponent(const char *at, char letter) {
+  if ((*at | ' ') != letter) return at;
+  const char *digits = at + 1 + (at[1] == '-' || at[1] == '+');
+  return irv_ll_char_is(*digits, IRV_LL_DIGIT) ? skip(digits, IRV_LL_DIGIT) : at;
+}
+
+// Returns the end of "inf", "qnan", "nan(0x1)" or "snan(0x1)" at `at`, or NULL.
+static const char *skip_special_float(const char *at) {
+  if (!strncmp(at, "inf", 3) || !strncmp(at, "qnan", 4)) return at + 3 + (*at == 'q');
+  at += *at == 's';
+  if (strncmp(at, "nan(0x", 6) != 0 || irv_ll_hex_digit(at[6]) < 0) return NULL;
+  at = skip_hex(at + 6);
+  return *at == ')' ? at + 1 : NULL;
+}
+
+// Returns the end of a number such as "0x1.8p3" at `at`, or NULL.
+static const char *skip_hex_float(const char *at) {
+  if (at[0] != '0' || at[1] != 'x' || irv_ll_hex_digit(at[2]) < 0 ||
+      *(at = skip_hex(at + 2)) != '.')
+    return NULL;
+  at = skip_hex(at + 1);
+  return skip_exponent(at, 'p') == at ? NULL : skip_exponent(at, 'p');
+}
+
 static void lex_number(irv_ll_lexer *lexer, const char *start) {
   irv_ll_token *token = &lexer->token;
   const char *first = start + (*start == '-' || *start == '+');
   const char *end = digits(token, first);
   if (*start != '+' && lex_label(lexer, start, end)) return;
-  if (end == first || (*start == '+' && *end != '.')) {
+  const char *literal = end == first ? skip_special_float(first) : skip_hex_float(first);
+  if (literal) {
+    finish(lexer, IRV_LL_FLOAT, start, literal);
+  } else if (end == first || (*start == '+' && *end != '.')) {
     refuse(lexer, "expected a number after this sign");
   } else if (start[0] == '0' && start[1] == 'x') {
     const char *hex = start + 2 + (start[2] && strchr("HRKLM", start[2]));
     finish(lexer, IRV_LL_FLOAT, start, skip_hex(hex));
     if (lexer->next == hex) refuse(lexer, "expected hexadecimal digits");
   } else if (*end == '.') {
-    end = skip(end + 1, IRV_LL_DIGIT);
-    if (*end == 'e' || *end == 'E') {
-      const char *exponent = end + 1 + (end[1] == '-' || end[1] == '+');
-      if (irv_ll_char_is(*exponent, IRV_LL_DIGIT)) end = skip(exponent, IRV_LL_DIGIT);
-    }
-    finish(lexer, IRV_LL_FLOAT, start, end);
+    finish(lexer, IRV_LL_FLOAT, start, skip_exponent(skip(end + 1, IRV_LL_DIGIT), 'e'));
   } else {
     finish(lexer, IRV_LL_INTEGER, start, end);
     token->is_negative = *start == '-';

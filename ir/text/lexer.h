@@ -33,7 +33,7 @@ typedef enum irv_ll_token_kind {
   IRV_LL_BAD, // `text` says why
   IRV_LL_DOTS,
   IRV_LL_KEYWORD,
-  IRV_LL_INT_TYPE, // `number`
+  IRV_LL_INT_TYPE, // i8 or b8: `number`
   IRV_LL_INTEGER,  // `number` is the magnitude, unless it `is_big`
   IRV_LL_FLOAT,
   IRV_LL_STRING,

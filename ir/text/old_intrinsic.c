@@ -20,6 +20,9 @@ static const irv_ll_old_intrinsic old_forms[] = {
     {IRV_INTRINSIC_ANNOTATION, "", 1},
     {IRV_INTRINSIC_PTR_ANNOTATION, "", 1},
     {IRV_INTRINSIC_VAR_ANNOTATION, "", 0},
+    {IRV_INTRINSIC_RETURNADDRESS, "", 0},
+    {IRV_INTRINSIC_MASKED_EXPANDLOAD, "", 1},
+    {IRV_INTRINSIC_MASKED_COMPRESSSTORE, "", 1},
 };
 
 const irv_ll_old_intrinsic *irv_ll_old_form(irv_intrinsic intrinsic) {

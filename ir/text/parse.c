@@ -1,4 +1,5 @@
 // The top level of a module, and the reader's entry points.
+#include "ir/core/context_impl.h"
 #include "ir/core/layout.h"
 #include "ir/core/triple.h"
 #include "ir/text/parser.h"
@@ -114,11 +115,34 @@ static void read_target(irv_ll_parser *p) {
     irv_ll_fail(p, at, "invalid data layout: %s", error);
 }
 
+// Reads `(target_features: "...", target_cpu: "...")`, if it is there.
+static void read_assembly_properties(irv_ll_parser *p, irv_assembly_part *part) {
+  if (!take(p, '(')) return;
+  irv_ll_need_release(p, here(p), IRV_SINCE_ASSEMBLY_PROPERTIES, "a property of module asm");
+  do {
+    const bool is_cpu = token_is(p, IRV_LL_LABEL, "target_cpu");
+    if (!is_cpu && !token_is(p, IRV_LL_LABEL, "target_features")) irv_ll_unfamiliar(p, "property");
+    advance(p);
+    *(is_cpu ? &part->cpu : &part->features) = irv_ll_read_string(p);
+  } while (take(p, ','));
+  expect(p, ')');
+}
+
 static void read_assembly(irv_ll_parser *p, irv_buffer *assembly) {
   EXPECT_WORD(p, "asm");
-  const irv_symbol *line = irv_ll_read_string(p);
-  irv_buffer_add(assembly, line->data, line->size);
-  if (assembly->size && assembly->data[assembly->size - 1] != '\n') irv_buffer_putc(assembly, '\n');
+  irv_assembly_part part = {assembly->size};
+  read_assembly_properties(p, &part);
+  irv_assembly_part *last = p->last_assembly_part;
+  if (last ? last->cpu != part.cpu || last->features != part.features : part.cpu || part.features) {
+    p->last_assembly_part = irv_pool_copy(&p->context->pool, &part, sizeof part);
+    *(last ? &last->next : &p->module->assembly_parts) = p->last_assembly_part;
+  }
+  do {
+    const irv_symbol *line = irv_ll_read_string(p);
+    irv_buffer_add(assembly, line->data, line->size);
+    if (assembly->size && assembly->data[assembly->size - 1] != '\n')
+      irv_buffer_putc(assembly, '\n');
+  } while (looking_at(p, IRV_LL_STRING));
 }
 
 // Passes over an entry of a ThinLTO summary, which is no part of the module.
@@ -138,7 +162,7 @@ static void read_entity(irv_ll_parser *p, irv_buffer *assembly) {
   if (looking_at(p, '!'))
     irv_ll_read_node_definition(p);
   else if (token_is(p, IRV_LL_KEYWORD, "define") || token_is(p, IRV_LL_KEYWORD, "declare"))
-    irv_ll_read_function(p);
+    irv_ll_read_function_leniently(p);
   else if (looking_at(p, IRV_LL_GLOBAL))
     irv_ll_read_global(p);
   else if (looking_at(p, IRV_LL_LOCAL))
@@ -159,6 +183,15 @@ static void read_entity(irv_ll_parser *p, irv_buffer *assembly) {
     irv_ll_fail(p, here(p), "the target must be given before anything else");
   else if (!irv_ll_take_use_list_order(p))
     irv_ll_expected(p, "a function, a global, a type or metadata");
+}
+
+// clang signs its output, which shows the release even where no new spelling does. Returns 0 if it
+// has not, or if it is Apple's, which has numbers of its own.
+static unsigned signed_release(const char *text, size_t size) {
+  const char *list = memmem(text, size, "\n!llvm.ident = ", strlen("\n!llvm.ident = "));
+  const char *at = list ? strstr(list, "clang version ") : NULL;
+  if (!at || !memcmp(at - strlen("Apple "), "Apple ", strlen("Apple "))) return 0;
+  return (unsigned)IRV_MIN(strtoul(at + strlen("clang version "), NULL, 10), UINT8_MAX);
 }
 
 static void read_module(irv_ll_parser *p) {
@@ -200,6 +233,9 @@ irv_module *irv_ll_parse_terminated(irv_context *context, const char *text, size
   const size_t mark = starts_with(text, size, "\xEF\xBB\xBF") ? 3 : 0;
   irv_module *module = irv_module_create(context);
   irv_ll_parser *p = parser_create(module, text + mark, size - mark, options, diagnostic);
+  const unsigned producer = p->options.llvm ? 0 : signed_release(text, size);
+  irv_ll_note_release(p, producer);
+  if (module->written_by) p->options.llvm = producer;
   read_module(p);
   if (parser_destroy(p)) return module;
   irv_module_destroy(module);

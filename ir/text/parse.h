@@ -1,4 +1,4 @@
-// Reading LLVM's text, as releases 14 to 22 write it. Old forms are upgraded to LLVM 22's (typed
+// Reading LLVM's text, as releases 14 to 23 write it. Old forms are upgraded to LLVM 22's (typed
 // pointers, memory attributes, nocapture, debug intrinsics, changed intrinsics), and nothing is
 // folded. The parser checks what LLVM's parser does, operand types included; the rules of LLVM's
 // verifier are the checker's.
@@ -13,7 +13,9 @@ enum { IRV_MAX_NESTING = 1000, IRV_MAX_SPLAT_LANES = 1 << 16, IRV_MAX_TEXT_BYTES
 typedef struct irv_parse_options {
   const char *name; // of the input, for diagnostics; by default the path, or "<input>"
   // The release that wrote the text, if it is known. It matters only where one spelling changed its
-  // meaning: an undef lane in a shuffle mask is kept as undef unless this is 17 or more.
+  // meaning: an undef lane in a shuffle mask is kept as undef unless this is 17 or more. A
+  // release past the newest gets leniency for words that irvet does not know: see `unreadable` in
+  // global.h, and irv_attr_is_unfamiliar().
   unsigned llvm;
   const char *layout; // replaces the text's data layout, as opt's -data-layout does
 } irv_parse_options;

@@ -19,8 +19,14 @@ static bool take_key(irv_ll_parser *p, irv_ll_token *key) {
   return take(p, ':');
 }
 
+static bool key_is(const irv_ll_token *key, const char *name) {
+  return key->size == strlen(name) && !memcmp(key->text, name, key->size);
+}
+
 static uint64_t read_memory(irv_ll_parser *p) {
   irv_memory_effects effects = IRV_EFFECTS_NONE;
+  // A later release's new kind of memory was part of some older one, so it counts for all of those.
+  irv_memory_effects unknown = IRV_EFFECTS_NONE;
   bool saw_place = false;
   do {
     irv_ll_token key;
@@ -30,16 +36,42 @@ static uint64_t read_memory(irv_ll_parser *p) {
       continue;
     }
     const irv_ll_spelling *place = irv_ll_by_name(irv_ll_memory_places, key.text, key.size);
-    if (!place) {
+    irv_memory_effects mask = place ? IRV_EFFECTS_AT(place->number, IRV_ACCESS_READ_WRITE) : 0;
+    if (key_is(&key, "target_mem")) {
+      irv_ll_need_release(p, key.start, IRV_SINCE_TARGET_MEMORY, "target_mem");
+      mask = IRV_EFFECTS_TARGET;
+    } else if (!place && !irv_ll_is_from_later_release(p)) {
       irv_ll_seek(p, key.start);
       irv_ll_unfamiliar(p, "kind of memory");
       break;
     }
     saw_place = true;
-    effects &= ~IRV_EFFECTS_AT(place->number, IRV_ACCESS_READ_WRITE);
-    effects |= IRV_EFFECTS_AT(place->number, irv_ll_read_spelling(p, irv_ll_accesses, "an access"));
+    const irv_memory_effects allowed =
+        IRV_EFFECTS_READ * irv_ll_read_spelling(p, irv_ll_accesses, "an access");
+    effects = (effects & ~mask) | (allowed & mask);
+    if (!mask) unknown |= allowed;
   } while (take(p, ','));
-  return effects;
+  return effects | (unknown & ~IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_READ_WRITE));
+}
+
+// Reads `outputs|inputs`, or one mode for both.
+static uint64_t read_denormal_modes(irv_ll_parser *p) {
+  const uint64_t outputs = irv_ll_read_spelling(p, irv_ll_denormal_modes, "a denormal mode");
+  return outputs | (take(p, '|') ? irv_ll_read_spelling(p, irv_ll_denormal_modes, "a denormal mode")
+                                 : outputs)
+                       << 2;
+}
+
+static uint64_t read_denormal_environment(irv_ll_parser *p) {
+  irv_ll_token key;
+  uint64_t all = 0;
+  if (!take_key(p, &key)) {
+    all = read_denormal_modes(p);
+    if (!take(p, ',')) return all | all << 4;
+    if (!take_key(p, &key)) irv_ll_expected(p, "'float:'");
+  }
+  if (!key_is(&key, "float")) irv_ll_fail(p, key.start, "only float can have a mode of its own");
+  return all | read_denormal_modes(p) << 4;
 }
 
 static uint64_t read_captures(irv_ll_parser *p) {
@@ -49,7 +81,7 @@ static uint64_t read_captures(irv_ll_parser *p) {
   do {
     irv_ll_token key;
     if (take_key(p, &key)) {
-      if (current || key.size != 3 || memcmp(key.text, "ret", 3) != 0)
+      if (current || !key_is(&key, "ret"))
         irv_ll_fail(p, key.start, "only one 'ret:' may stand here");
       current = 1;
       seen = 0;
@@ -114,6 +146,7 @@ static uint64_t read_number(irv_ll_parser *p, irv_attr_kind kind) {
   case IRV_ATTR_ALIGNSTACK: number = irv_align_bytes(irv_ll_read_alignment(p)); break;
   case IRV_ATTR_MEMORY: number = read_memory(p); break;
   case IRV_ATTR_CAPTURES: number = read_captures(p); break;
+  case IRV_ATTR_DENORMAL_FPENV: number = read_denormal_environment(p); break;
   case IRV_ATTR_NOFPCLASS: number = read_fp_classes(p); break;
   case IRV_ATTR_ALLOCKIND: number = read_alloc_kinds(p); break;
   case IRV_ATTR_ALLOCSIZE:
@@ -124,7 +157,9 @@ static uint64_t read_number(irv_ll_parser *p, irv_attr_kind kind) {
     break;
   default:
     number = irv_ll_read_unsigned(p, 64);
-    if (!number) irv_ll_fail(p, at, "%s takes at least one byte", irv_attr_kinds[kind].name);
+    if (!number)
+      irv_ll_fail(p, at, "%s takes at least one %s", irv_attr_kinds[kind].name,
+                  kind == IRV_ATTR_ZEROEXT || kind == IRV_ATTR_SIGNEXT ? "bit" : "byte");
   }
   expect(p, ')');
   return number;
@@ -180,8 +215,14 @@ static irv_attr read_attr(irv_ll_parser *p, irv_attr_place place) {
                 : place == IRV_ON_RESULT ? "result"
                                          : "parameter");
   if (take_word(p, "nocapture")) return attr;
+  if (attr.kind == IRV_ATTR_ELEMENTTYPE && place == IRV_ON_RESULT)
+    irv_ll_need_release(p, here(p), IRV_SINCE_RESULT_ELEMENT_TYPE, "elementtype on a result");
+  irv_ll_need_release(p, here(p), info->since, info->name);
   advance(p);
-  if (info->form == IRV_ATTR_FORM_NUMBER) {
+  if (info->form == IRV_ATTR_FORM_OPTIONAL && looking_at(p, '(')) {
+    irv_ll_need_release(p, here(p), irv_ll_argument_since(attr.kind), "this argument");
+    attr.number = read_number(p, attr.kind);
+  } else if (info->form == IRV_ATTR_FORM_NUMBER) {
     attr.number = read_number(p, attr.kind);
   } else if (info->form == IRV_ATTR_FORM_TYPE) {
     expect(p, '(');
@@ -213,7 +254,9 @@ const irv_attr_set *irv_ll_take_attrs(irv_ll_parser *p, irv_attr_place place) {
       const irv_attr attr = read_attr(p, place);
       IRV_PUSH(p->attrs, attr);
     } else {
-      break;
+      irv_attr attr;
+      if (!irv_ll_take_unfamiliar_attr(p, &attr)) break;
+      IRV_PUSH(p->attrs, attr);
     }
   }
   if (old_effects != IRV_EFFECTS_ANY)

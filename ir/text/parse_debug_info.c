@@ -18,7 +18,8 @@ static uint64_t read_named(irv_ll_parser *p, irv_dwarf_group group) {
   uint64_t number = 0;
   if (!looking_at(p, IRV_LL_KEYWORD))
     irv_ll_expected(p, "a debug-info constant");
-  else if (!irv_dwarf_number(group, token->text, token->size, &number))
+  else if (!irv_dwarf_number(group, token->text, token->size, &number) &&
+           !irv_ll_is_from_later_release(p))
     irv_ll_unfamiliar(p, "debug-info constant");
   advance(p);
   return number;
@@ -136,7 +137,11 @@ static void read_field(irv_ll_parser *p, fields *node, size_t *next) {
       irv_ll_fail(p, at, "%s cannot be null or empty", irv_di_field_name(rule->field));
     return;
   }
-  if (!take_special_field(p, node)) irv_ll_unfamiliar(p, "field");
+  if (take_special_field(p, node)) return;
+  if (irv_ll_is_from_later_release(p))
+    irv_ll_skip_argument(p);
+  else
+    irv_ll_unfamiliar(p, "field");
 }
 
 static bool has(const fields *node, irv_di_field field) {
@@ -242,6 +247,14 @@ static irv_md_node *read_expression(irv_ll_parser *p, irv_storage storage) {
 irv_md_node *irv_ll_read_debug_node(irv_ll_parser *p, irv_storage storage) {
   const char *at = here(p);
   const int kind = p->lexer.token.word->meanings[IRV_LL_NODE_KINDS] - 1;
+  if (kind < 0 && irv_ll_is_from_later_release(p)) {
+    advance(p);
+    expect(p, '(');
+    do irv_ll_skip_argument(p);
+    while (take(p, ','));
+    expect(p, ')');
+    return irv_ll_make_node(p, &(irv_node_spec){IRV_NODE_TUPLE}, storage);
+  }
   if (kind < 0) irv_ll_unfamiliar(p, "kind of node");
   if (kind == IRV_NODE_ARG_LIST)
     irv_ll_fail(p, at, "!DIArgList can only be a debug record's or a call's operand");

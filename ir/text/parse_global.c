@@ -205,6 +205,12 @@ static void read_function_properties(irv_ll_parser *p, irv_global *global) {
   if (take_word(p, "partition")) props->partition = read_optional_string(p);
   take_comdat(p, global);
   if (take_word(p, "align")) props->align = irv_ll_read_alignment(p);
+  if (take_word(p, "prefalign")) {
+    irv_ll_need_release(p, here(p), IRV_SINCE_PREFERRED_ALIGNMENT, "prefalign");
+    expect(p, '(');
+    props->preferred_align = irv_ll_read_alignment(p);
+    expect(p, ')');
+  }
   if (take_word(p, "gc")) props->gc = read_optional_string(p);
   for (size_t i = 0; i < IRV_COUNT_OF(order); i++)
     if (take_word(p, operand_names[order[i]]))

@@ -193,7 +193,9 @@ static const char *atomic_fault(const irv_operation *op, const irv_type *type) {
     break;
   default:
     if (!irv_domain_holds(irv_rmws[op->rmw].domain, type) || type->has_scalable ||
-        irv_type_is_aggregate(type) || (irv_type_is_vector(type) && op->rmw == IRV_RMW_XCHG))
+        irv_type_is_aggregate(type) ||
+        (irv_type_is_vector(type) && op->rmw == IRV_RMW_XCHG &&
+         !(op->flags & IRV_FLAG_ELEMENTWISE)))
       return "this type";
     valid = ordered;
   }
@@ -213,8 +215,10 @@ static const irv_type *read_accessed(irv_ll_parser *p, irv_operation *op) {
     push_pointer(p);
     return type;
   }
-  if (op->code == IRV_OP_ATOMICRMW)
+  if (op->code == IRV_OP_ATOMICRMW) {
     op->rmw = (irv_rmw)expect_meaning(p, IRV_LL_RMWS, "an atomic operation");
+    irv_ll_need_release(p, here(p), irv_rmws[op->rmw].since, irv_rmws[op->rmw].name);
+  }
   push_pointer(p);
   const char *at = here(p);
   const irv_type *type = push_next_operand(p)->type;
@@ -290,6 +294,12 @@ static const irv_type *read_other(irv_ll_parser *p, const char *at, irv_operatio
     push_next_operand(p);
     while (irv_ll_take_comma(p)) push_operand(p);
     break;
+  case IRV_OP_BITEXTRACT: {
+    const irv_type *type = irv_ll_read_type(p);
+    push_next_operand(p);
+    push_next_operand(p);
+    return type;
+  }
   case IRV_OP_VA_ARG:
     push_operand(p);
     expect(p, ',');
@@ -334,7 +344,12 @@ irv_inst *irv_ll_read_inst(irv_ll_parser *p, irv_block *block) {
   }
   op.code = (irv_opcode)expect_meaning(p, IRV_LL_OPCODES, "an instruction");
   op.flags = irv_ll_take_flags(p, irv_opcodes[op.code].flags & ~(irv_flags)IRV_FLAG_CLEANUP);
+  if (op.code >= IRV_OP_BITEXTRACT)
+    irv_ll_need_release(p, at, irv_opcode_since(op.code), irv_opcodes[op.code].name);
   const irv_type *type = irv_ll_check_operation(p, at, &op, 0, read_operands(p, at, &op));
+  for (unsigned llvm = IRV_LLVM_DEFAULT;
+       op.flags && (op.flags & ~irv_opcode_flags_in(op.code, llvm));)
+    irv_ll_need_release(p, at, ++llvm, "a flag of this instruction");
   const size_t count = p->values.count;
   p->values.count = 0;
   if (p->failed) return NULL;

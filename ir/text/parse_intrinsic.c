@@ -140,14 +140,14 @@ static irv_function *declaration_for(irv_ll_parser *p, irv_intrinsic intrinsic,
   return irv_as_function(&holder->value);
 }
 
-static bool reads_as_newest(const irv_ll_parser *p) {
-  return !p->options.llvm || p->options.llvm >= IRV_LLVM_NEWEST;
+static bool reads_as_default(const irv_ll_parser *p) {
+  return !p->options.llvm || p->options.llvm >= IRV_SINCE_LIFETIME_OF_ALLOCA;
 }
 
 // LLVM 22 builds a changed call anew, and forgets much of the old one. What an older release wrote
 // must keep its meaning instead.
 static void forget_details(irv_ll_parser *p, const adapter *how, irv_inst *call) {
-  if (!reads_as_newest(p)) return;
+  if (!reads_as_default(p)) return;
   const bool has_alignment = how->dropped == IRV_LL_ALIGNMENT_PARAMETER;
   const bool is_masked = has_alignment && irv_ll_old_form(how->intrinsic);
   call->op.flags = 0;
@@ -179,7 +179,7 @@ static void set_callee(irv_inst *call, irv_function *callee) {
 
 // LLVM 22 looks through casts for an alloca, and without one drops the call.
 static void upgrade_lifetime(irv_ll_parser *p, const adapter *how, irv_function *old) {
-  if (reads_as_newest(p)) {
+  if (reads_as_default(p)) {
     // It also declares the intrinsic for the type of the size, and leaves that unused.
     declaration_for(p, how->intrinsic, irv_function_type(old)->members, old);
   }
@@ -188,7 +188,7 @@ static void upgrade_lifetime(irv_ll_parser *p, const adapter *how, irv_function 
     irv_value *pointer = irv_inst_operand(call, 1);
     irv_inst *object = irv_as_inst(irv_strip_pointer_casts(pointer));
     const bool is_alloca = object && object->op.code == IRV_OP_ALLOCA;
-    if (!is_alloca && reads_as_newest(p)) {
+    if (!is_alloca && reads_as_default(p)) {
       irv_inst_erase(call);
       continue;
     }
@@ -263,6 +263,7 @@ void irv_ll_upgrade_intrinsic(irv_ll_parser *p, irv_function *old) {
     remangle_unknown(p, old);
     return;
   }
+  if (!irv_ll_old_form(intrinsic)) irv_ll_note_release(p, irv_intrinsics[intrinsic].since);
   const adapter how = adapter_for(intrinsic, irv_function_type(old)->num_members);
   const irv_type *type = adapted_type(&how, irv_function_type(old));
   const bool same_type = type == irv_function_type(old);

@@ -1,5 +1,6 @@
 // Integer and floating-point literals.
 #include "ir/text/float_bits.h"
+#include "ir/text/float_literal.h"
 #include "ir/text/parser.h"
 
 static const char *token_text(irv_ll_parser *p) {
@@ -65,7 +66,8 @@ static irv_type_kind lettered_bits(const char **at, uint64_t words[2]) {
   return letter == 'L' ? IRV_TYPE_FP128 : IRV_TYPE_PPC_FP128;
 }
 
-static bool float_bits(const char *text, irv_type_kind kind, uint64_t words[2]) {
+// Reads a literal as releases before 23 do, which take it only if the type holds it exactly.
+static bool exact_bits(const char *text, irv_type_kind kind, uint64_t words[2]) {
   if (text[1] == 'x') {
     text += 2;
     if (irv_ll_hex_digit(*text) < 0) return lettered_bits(&text, words) == kind && !*text;
@@ -79,16 +81,31 @@ static bool float_bits(const char *text, irv_type_kind kind, uint64_t words[2]) 
   return kind <= IRV_TYPE_DOUBLE && irv_ll_narrow_float(kind, words[0], words);
 }
 
+static void read_float(irv_ll_parser *p, const irv_type *type, uint64_t words[2]) {
+  const char *text = token_text(p);
+  const bool is_old_hex = text[0] == '0' && text[1] == 'x' && !strchr(text, '.');
+  const bool is_decimal = !text[strspn(text, "+-.0123456789eE")];
+  if (irv_type_is_float(type) && (is_old_hex || is_decimal) && exact_bits(text, type->kind, words))
+    return;
+  const char *fault = "is not exactly a constant of";
+  const unsigned llvm = p->options.llvm;
+  if (irv_type_is_float(type) && !is_old_hex &&
+      !(is_decimal && llvm && llvm < IRV_SINCE_FLOAT_LITERALS)) {
+    irv_ll_need_release(p, here(p), IRV_SINCE_FLOAT_LITERALS, "this form of number");
+    fault = irv_ll_float_literal(text, type, words);
+  }
+  if (fault) irv_ll_fail(p, here(p), "this number %s type %s", fault, irv_ll_spell_type(p, type));
+}
+
 irv_value *irv_ll_read_number(irv_ll_parser *p, const irv_type *type) {
   uint64_t words[2] = {0};
   if (looking_at(p, IRV_LL_INTEGER)) {
-    if (irv_type_is_int(type)) return read_integer(p, type);
+    if (irv_type_is_int(type) || irv_type_is_byte(type)) return read_integer(p, type);
     irv_ll_fail(p, here(p), "an integer is no constant of type %s", irv_ll_spell_type(p, type));
   } else if (!looking_at(p, IRV_LL_FLOAT)) {
     irv_ll_expected(p, "a number");
-  } else if (!irv_type_is_float(type) || !float_bits(token_text(p), type->kind, words)) {
-    irv_ll_fail(p, here(p), "this number is not exactly a constant of type %s",
-                irv_ll_spell_type(p, type));
+  } else {
+    read_float(p, type, words);
   }
   advance(p);
   return p->failed ? irv_ll_no_value(p) : irv_const_from_words(type, words, 2);

@@ -76,7 +76,7 @@ static const irv_type *read_vector(irv_ll_parser *p) {
   EXPECT_WORD(p, "x");
   at = here(p);
   const irv_type *element = irv_ll_read_type(p);
-  if (!irv_type_is_int(element) && !irv_type_is_float(element) && !irv_type_is_pointer(element) &&
+  if (!irv_type_is_number(element) && !irv_type_is_pointer(element) &&
       element->kind != IRV_TYPE_TARGET)
     irv_ll_fail(p, at, "a vector cannot hold %s", irv_ll_spell_type(p, element));
   expect(p, '>');
@@ -132,7 +132,10 @@ static const irv_type *read_named(irv_ll_parser *p) {
 
 static const irv_type *read_primary(irv_ll_parser *p) {
   if (looking_at(p, IRV_LL_INT_TYPE)) {
-    const irv_type *type = irv_type_int(p->context, (uint32_t)p->lexer.token.number);
+    const bool is_byte = *here(p) == 'b';
+    const irv_type *type =
+        (is_byte ? irv_type_byte : irv_type_int)(p->context, (uint32_t)p->lexer.token.number);
+    if (is_byte) irv_ll_need_release(p, here(p), IRV_SINCE_BYTE_TYPE, "the byte type");
     advance(p);
     return type;
   }

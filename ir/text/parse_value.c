@@ -52,7 +52,7 @@ static irv_value *read_aggregate(irv_ll_parser *p, const irv_type *type) {
 static irv_value *read_bytes(irv_ll_parser *p, const char *at, const irv_type *type) {
   if (!looking_at(p, IRV_LL_STRING)) irv_ll_expected(p, "a string");
   irv_ll_unescape(&p->lexer.token, &p->scratch);
-  if (type != irv_type_array(irv_type_int(p->context, 8), p->scratch.size)) {
+  if (type->kind != IRV_TYPE_ARRAY || type->element->bits != 8 || type->count != p->scratch.size) {
     irv_ll_fail(p, at, "a string of %zu bytes cannot have type %s", p->scratch.size,
                 irv_ll_spell_type(p, type));
     return irv_ll_no_value(p);

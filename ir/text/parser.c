@@ -61,6 +61,14 @@ void irv_ll_past_limit(irv_ll_parser *p, const char *at, const char *message) {
   fail_as(p, IRV_TEXT_UNREADABLE, at, message);
 }
 
+void irv_ll_need_release(irv_ll_parser *p, const char *at, unsigned since, const char *what) {
+  if (since <= IRV_LLVM_DEFAULT) return;
+  irv_ll_note_release(p, since);
+  if (p->options.llvm && p->options.llvm < since)
+    irv_ll_fail(p, at, "%s came with LLVM %u, and this text is read as LLVM %u", what, since,
+                p->options.llvm);
+}
+
 void irv_ll_too_deep(irv_ll_parser *p, const char *at) {
   irv_ll_past_limit(p, at, "this is nested past the limit of 1000 levels");
 }

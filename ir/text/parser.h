@@ -77,6 +77,7 @@ typedef struct irv_ll_parser {
   IRV_VEC(irv_ll_group_use) group_uses;
   IRV_VEC(irv_ll_id) comdat_uses;
   irv_map defined_comdats;
+  irv_assembly_part *last_assembly_part;
 
   // An initialiser that names later globals is read again at the end. Placeholders would rebuild a
   // table of N functions N times.
@@ -115,6 +116,14 @@ void irv_ll_expected_char(irv_ll_parser *p, char c);
 // Each fails because the text at `at` is past a limit: the one that `message` names, or nesting's.
 void irv_ll_past_limit(irv_ll_parser *p, const char *at, const char *message);
 void irv_ll_too_deep(irv_ll_parser *p, const char *at);
+
+// Notes that the text uses something that came with release `since`.
+static inline void irv_ll_note_release(irv_ll_parser *p, unsigned since) {
+  if (since > IRV_LLVM_DEFAULT && since > p->module->written_by) p->module->written_by = since;
+}
+
+// Likewise, but fails if the text is known to be from an earlier release, which lacks `what`.
+void irv_ll_need_release(irv_ll_parser *p, const char *at, unsigned since, const char *what);
 
 // Each returns a text for a message. The last two stay valid.
 const char *irv_ll_spell_type(irv_ll_parser *p, const irv_type *type);
@@ -374,6 +383,22 @@ bool irv_ll_upgrade_debug_intrinsic(irv_ll_parser *p, irv_function *function);
 
 // Rewrites old intrinsics and old metadata as LLVM 22 has them.
 void irv_ll_upgrade(irv_ll_parser *p);
+
+// parse_unfamiliar.c
+
+// Says whether the text is from a release later than any whose words irvet knows.
+static inline bool irv_ll_is_from_later_release(const irv_ll_parser *p) {
+  return p->options.llvm >= IRV_LLVM_NEXT;
+}
+
+// In such a text, reads an attribute that irvet does not know, if one is there.
+bool irv_ll_take_unfamiliar_attr(irv_ll_parser *p, irv_attr *attr);
+
+// Passes over the tokens before the next ',' or ')' that is in no brackets of theirs.
+void irv_ll_skip_argument(irv_ll_parser *p);
+
+// As irv_ll_read_function(). In such a text, one that fails becomes an `unreadable` declaration.
+void irv_ll_read_function_leniently(irv_ll_parser *p);
 
 // parse.c
 

@@ -1,6 +1,9 @@
 // The top level of a module, and the writer's entry points.
 #include "ir/core/layout.h"
+#include "ir/text/old_intrinsic.h"
 #include "ir/text/printer.h"
+
+#include <limits.h>
 
 static void write_setting(irv_ll_printer *w, const char *name, const irv_symbol *text) {
   if (!text || !text->size) return;
@@ -15,6 +18,16 @@ static void start_section(irv_ll_printer *w, size_t start) {
   if (w->out->size > start) put_char(w, '\n');
 }
 
+static void write_assembly_properties(irv_ll_printer *w, const irv_assembly_part *part) {
+  if (!part || (!part->features && !part->cpu)) return;
+  require(w, IRV_SINCE_ASSEMBLY_PROPERTIES, "the properties of", "module asm");
+  put(w, part->features ? "(target_features: " : "(");
+  if (part->features) irv_ll_write_string(w, part->features);
+  if (part->cpu) put(w, part->features ? ", target_cpu: " : "target_cpu: ");
+  if (part->cpu) irv_ll_write_string(w, part->cpu);
+  put_char(w, ')');
+}
+
 static void write_preamble(irv_ll_printer *w) {
   const size_t start = w->out->size;
   const irv_symbol *assembly = w->module->assembly;
@@ -22,11 +35,15 @@ static void write_preamble(irv_ll_printer *w) {
   write_setting(w, "target datalayout", w->module->layout->text);
   write_setting(w, "target triple", w->module->triple);
   if (assembly) start_section(w, start);
+  const irv_assembly_part *part = NULL, *next = w->module->assembly_parts;
   for (size_t at = 0; assembly && at < assembly->size;) {
+    for (; next && next->start <= at; next = next->next) part = next;
     const char *line = assembly->data + at;
     const char *end = memchr(line, '\n', assembly->size - at);
     const size_t size = end ? (size_t)(end - line) : assembly->size - at;
-    put(w, "module asm ");
+    put(w, "module asm");
+    write_assembly_properties(w, part);
+    put_char(w, ' ');
     // An empty string would add no line, but one that ends in a newline adds just that.
     irv_ll_write_bytes(w->out, line, size ? size : 1);
     put_char(w, '\n');
@@ -38,8 +55,9 @@ static void write_preamble(irv_ll_printer *w) {
 // with another signature.
 static bool is_stray_intrinsic(const irv_ll_printer *w, const irv_function *function) {
   const irv_value *value = irv_function_value(function);
-  return w->llvm < irv_intrinsics[function->intrinsic].since && !function->first && !value->uses &&
-         !value->has_handle;
+  const unsigned since = irv_intrinsics[function->intrinsic].since;
+  return w->limit < since && (since <= IRV_LLVM_DEFAULT || !irv_ll_old_form(function->intrinsic)) &&
+         !function->first && !value->uses && !value->has_handle;
 }
 
 // Says whether an earlier part declared a global, and notes that this one has.
@@ -97,7 +115,8 @@ bool irv_print_module_part(irv_buffer *out, const irv_module *module, unsigned l
                            irv_print_progress *progress, irv_diagnostic *diagnostic) {
   irv_ll_printer w = {.out = out,
                       .module = module,
-                      .llvm = llvm && llvm < IRV_LLVM_NEWEST ? llvm : IRV_LLVM_NEWEST,
+                      .llvm = llvm ? llvm : IRV_MAX(module->written_by, IRV_LLVM_DEFAULT),
+                      .limit = llvm ? llvm : UINT_MAX,
                       .keep_old_constants = !llvm,
                       .diagnostic = diagnostic,
                       .progress = progress,
@@ -130,7 +149,7 @@ bool irv_print_module(irv_buffer *out, const irv_module *module, unsigned llvm,
 }
 
 static irv_ll_printer for_message(irv_buffer *out) {
-  return (irv_ll_printer){.out = out, .llvm = IRV_LLVM_NEWEST};
+  return (irv_ll_printer){.out = out, .llvm = IRV_LLVM_DEFAULT, .limit = UINT_MAX};
 }
 
 void irv_print_function(irv_buffer *out, const irv_function *function) {

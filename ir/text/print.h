@@ -4,9 +4,10 @@
 #include "ir/core/module.h"
 #include "ir/text/diagnostic.h"
 
-// Writes a module in a spelling that release `llvm` reads (opt-14 with -opaque-pointers); 0 or an
-// unknown later one means the newest. If a construct has no such spelling, it returns false, leaves
-// `out` as it was, and names the construct in `diagnostic`, which may be NULL.
+// Writes a module in a spelling that release `llvm` reads (opt-14 with -opaque-pointers). With 0,
+// that is the default release, or the later one that the module came from or needs. If a construct
+// has no such spelling, it returns false, leaves `out` as it was, and names the construct in
+// `diagnostic`, which may be NULL.
 bool irv_print_module(irv_buffer *out, const irv_module *module, unsigned llvm,
                       irv_diagnostic *diagnostic);
 
@@ -28,7 +29,7 @@ bool irv_print_module_part(irv_buffer *out, const irv_module *module, unsigned l
 // Releases what the progress holds, and puts it at the start.
 void irv_print_progress_free(irv_print_progress *progress);
 
-// The rest is for messages. It uses the newest spelling, never fails, and copes with invalid IR
+// The rest is for messages. It uses the default spelling, never fails, and copes with invalid IR
 // (null operands, values in no function) as long as no pointer dangles. The cost is that of the
 // function concerned, not of the module: attributes are written in place, and metadata is numbered
 // afresh in each call.

@@ -64,11 +64,27 @@ static void write_captures(irv_ll_printer *w, uint64_t number) {
   write_captured(w, returned);
 }
 
+static void write_denormal_modes(irv_ll_printer *w, uint64_t modes) {
+  put(w, irv_ll_by_number(irv_ll_denormal_modes, modes & 3)->name);
+  if ((modes & 3) == modes >> 2) return;
+  put_char(w, '|');
+  put(w, irv_ll_by_number(irv_ll_denormal_modes, modes >> 2)->name);
+}
+
+static void write_denormal_environment(irv_ll_printer *w, uint64_t number) {
+  const uint64_t all = number & 15, of_float = number >> 4;
+  if (all || !of_float) write_denormal_modes(w, all);
+  if (all == of_float) return;
+  put(w, all ? ", float: " : "float: ");
+  write_denormal_modes(w, of_float);
+}
+
 // Writes what stands in parentheses after an attribute that holds a number.
 static void write_argument(irv_ll_printer *w, irv_attr_kind kind, uint64_t number) {
   switch (kind) {
   case IRV_ATTR_MEMORY: write_memory(w, (irv_memory_effects)number); break;
   case IRV_ATTR_CAPTURES: write_captures(w, number); break;
+  case IRV_ATTR_DENORMAL_FPENV: write_denormal_environment(w, number); break;
   case IRV_ATTR_NOFPCLASS: write_bits(w, irv_ll_fp_classes, number, " "); break;
   case IRV_ATTR_UWTABLE:
     require(w, IRV_SINCE_UWTABLE_KIND, "the attribute", "uwtable(sync)");
@@ -107,6 +123,12 @@ static void write_bounds(irv_ll_printer *w, const irv_attr *attr) {
 void irv_ll_write_attr(irv_ll_printer *w, const irv_attr *attr, bool in_group) {
   const irv_attr_kind kind = attr->kind;
   const irv_attr_info *info = &irv_attr_kinds[kind];
+  if (irv_attr_is_unfamiliar(attr)) {
+    require(w, IRV_LLVM_NEXT, "the attribute", attr->key->data);
+    put(w, attr->key->data);
+    if (attr->text) put(w, attr->text->data);
+    return;
+  }
   if (kind == IRV_ATTR_STRING) {
     irv_ll_write_string(w, attr->key);
     if (!attr->text) return;
@@ -131,6 +153,10 @@ void irv_ll_write_attr(irv_ll_printer *w, const irv_attr *attr, bool in_group) {
   require(w, info->since, "the attribute", info->name);
   put(w, info->name);
   if (info->form == IRV_ATTR_FORM_PLAIN || (kind == IRV_ATTR_UWTABLE && attr->number != 1)) return;
+  if (info->form == IRV_ATTR_FORM_OPTIONAL) {
+    if (!attr->number) return;
+    require(w, irv_ll_argument_since(kind), "an argument of", info->name);
+  }
   if (kind == IRV_ATTR_ALIGN || (kind == IRV_ATTR_ALIGNSTACK && in_group)) {
     put_char(w, in_group ? '=' : ' ');
     put_uint(w, attr->number);

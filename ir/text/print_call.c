@@ -16,7 +16,8 @@ const irv_ll_old_intrinsic *irv_ll_form_for(irv_ll_printer *w, const irv_functio
       fits &= !overloads[i]->address_space;
     if (fits) return form;
   }
-  irv_ll_refuse(w, "the intrinsic '%s'", function->global.value.name->data);
+  require(w, irv_intrinsics[function->intrinsic].since, "the intrinsic",
+          function->global.value.name->data);
   return NULL;
 }
 

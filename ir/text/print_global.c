@@ -3,6 +3,9 @@
 #include "ir/text/old_intrinsic.h"
 #include "ir/text/printer.h"
 
+#include <inttypes.h>
+#include <limits.h>
+
 static void write_linkage(irv_ll_printer *w, const irv_global_properties *props) {
   if (props->linkage != IRV_LINKAGE_EXTERNAL) put_prefix(w, irv_linkage_name(props->linkage));
   if (props->dso_local && !irv_ll_implies_dso_local(props)) put(w, "dso_local ");
@@ -128,7 +131,8 @@ static void write_header(irv_ll_printer *w, const irv_function *function) {
   const irv_global_properties *props = &global->props;
   // LLVM gives an intrinsic its own attributes, so an older release needs none of the newer ones.
   const bool is_known = function->intrinsic > IRV_UNKNOWN_INTRINSIC && !function->first;
-  const irv_attr_list *attrs = is_known && w->llvm < IRV_LLVM_NEWEST ? NULL : props->attrs;
+  const irv_attr_list *attrs =
+      is_known && w->llvm < IRV_SINCE_INTRINSIC_ATTRIBUTES ? NULL : props->attrs;
   write_linkage(w, props);
   irv_ll_write_convention(w, props->calling_convention);
   irv_ll_write_result_attrs(w, irv_attrs_of_result(attrs));
@@ -150,6 +154,12 @@ static void write_header(irv_ll_printer *w, const irv_function *function) {
     put(w, " align ");
     put_uint(w, irv_align_bytes(props->align));
   }
+  if (props->preferred_align) {
+    require(w, IRV_SINCE_PREFERRED_ALIGNMENT, "the property", "prefalign");
+    irv_buffer_printf(w->out, " prefalign(%" PRIu64 ")", irv_align_bytes(props->preferred_align));
+  }
+  if (props->unreadable && w->module && w->limit != UINT_MAX)
+    irv_ll_refuse(w, "a function that irvet could not read (%s)", props->unreadable->data);
   write_setting(w, " gc ", props->gc);
   write_function_operand(w, " prefix ", function, IRV_FUNCTION_PREFIX);
   write_function_operand(w, " prologue ", function, IRV_FUNCTION_PROLOGUE);

@@ -5,10 +5,15 @@
 static void write_flags(irv_ll_printer *w, irv_opcode code, irv_flags flags) {
   if (flags & IRV_FLAG_INBOUNDS) flags &= ~(irv_flags)IRV_FLAG_NUSW;
   if (!flags) return;
-  const irv_flags unknown = flags & ~irv_opcode_flags_in(code, w->llvm);
+  const irv_flags unknown = flags & ~irv_opcode_flags_in(code, w->limit);
   if (unknown)
     irv_ll_refuse(w, "'%s %s'", irv_opcodes[code].name,
                   irv_flag_name((irv_flag)(unknown & -unknown)));
+  // uitofp alone has flags of both sorts, and takes the fast-math ones first.
+  if ((flags & IRV_FLAG_NNEG) && (flags & IRV_FLAGS_FAST)) {
+    write_flags(w, code, flags & IRV_FLAGS_FAST);
+    flags &= ~IRV_FLAGS_FAST;
+  }
   if ((flags & IRV_FLAGS_FAST) == IRV_FLAGS_FAST) {
     put(w, " fast");
     flags &= ~IRV_FLAGS_FAST;
@@ -18,7 +23,7 @@ static void write_flags(irv_ll_printer *w, irv_opcode code, irv_flags flags) {
 
 void irv_ll_write_operation(irv_ll_printer *w, const irv_operation *op) {
   const irv_opcode_info *info = &irv_opcodes[op->code];
-  if (op->code == IRV_OP_PTRTOADDR) require(w, IRV_SINCE_PTRTOADDR, "the instruction", info->name);
+  require(w, irv_opcode_since(op->code), "the instruction", info->name);
   irv_ll_write_spelling(w, irv_ll_tails, op->tail);
   put(w, info->name);
   if (op->ordering && (op->code == IRV_OP_LOAD || op->code == IRV_OP_STORE)) put(w, " atomic");
@@ -123,7 +128,8 @@ static void write_ordering(irv_ll_printer *w, const irv_inst *inst) {
 // Writes an instruction that is mostly its operands with their types.
 static void write_plain(irv_ll_printer *w, const irv_inst *inst) {
   const irv_operation *op = &inst->op;
-  const bool has_type = op->code == IRV_OP_LOAD || op->code == IRV_OP_GEP;
+  const bool has_type =
+      op->code == IRV_OP_LOAD || op->code == IRV_OP_GEP || op->code == IRV_OP_BITEXTRACT;
   if (has_type) write_type_after(w, " ", op->code == IRV_OP_GEP ? op->type : inst->value.type);
   if (op->code == IRV_OP_ATOMICRMW) {
     require(w, irv_rmws[op->rmw].since, "the atomic operation", irv_rmws[op->rmw].name);

@@ -38,7 +38,9 @@ static void write_named(irv_ll_printer *w, irv_dwarf_group group, uint64_t numbe
   const char *name = irv_dwarf_name(group, number);
   if (group == IRV_DWARF_NAME_TABLE_KIND && number == 3)
     require(w, IRV_SINCE_APPLE_NAME_TABLE, "the name table", name);
-  if (name && (w->llvm == IRV_LLVM_NEWEST || is_old_constant(group, number)))
+  if (group == IRV_DWARF_LANGUAGE_NAME && number == 0x29 && w->llvm < IRV_SINCE_HIP_NAME)
+    name = NULL;
+  if (name && (w->llvm >= IRV_SINCE_DWARF_NAMES || is_old_constant(group, number)))
     put(w, name);
   else
     put_uint(w, number);

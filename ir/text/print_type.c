@@ -61,6 +61,11 @@ void irv_ll_write_type(irv_ll_printer *w, const irv_type *type) {
     put_char(w, 'i');
     put_uint(w, type->bits);
     break;
+  case IRV_TYPE_BYTE:
+    require(w, IRV_SINCE_BYTE_TYPE, "the type", "byte");
+    put_char(w, 'b');
+    put_uint(w, type->bits);
+    break;
   case IRV_TYPE_POINTER:
     put(w, "ptr");
     if (!type->address_space) break;

@@ -79,18 +79,28 @@ void irv_ll_write_integer(irv_ll_printer *w, const irv_value *number) {
   mpz_clear(big);
 }
 
-// Writes a float or double in decimal if six digits after the point hold it exactly.
-static void write_as_double(irv_ll_printer *w, uint64_t bits) {
+// Writes a float or double in decimal, if six digits after the point hold it exactly.
+static bool write_decimal(irv_ll_printer *w, irv_type_kind kind, uint64_t bits) {
+  if (kind != IRV_TYPE_FLOAT && kind != IRV_TYPE_DOUBLE) return false;
+  bits = irv_ll_widen_float(kind, bits);
   double number;
   memcpy(&number, &bits, sizeof number);
   char text[32];
-  if (isfinite(number) && snprintf(text, sizeof text, "%e", number) && strtod(text, NULL) == number)
-    put(w, text);
-  else
-    irv_buffer_printf(w->out, "0x%016" PRIX64, bits);
+  const bool exact =
+      isfinite(number) && snprintf(text, sizeof text, "%e", number) && strtod(text, NULL) == number;
+  if (exact) put(w, text);
+  return exact;
 }
 
-static void write_float(irv_ll_printer *w, irv_type_kind kind, const uint64_t *words) {
+static void write_float(irv_ll_printer *w, const irv_type *type, const uint64_t *words) {
+  const irv_type_kind kind = type->kind;
+  if (write_decimal(w, kind, words[0])) return;
+  if (w->llvm >= IRV_SINCE_FLOAT_LITERALS) {
+    put(w, "f0x");
+    for (uint32_t bit = type->bits; bit; bit -= 4)
+      put_char(w, "0123456789ABCDEF"[words[(bit - 4) / 64] >> (bit - 4) % 64 & 15]);
+    return;
+  }
   switch (kind) {
   case IRV_TYPE_HALF: irv_buffer_printf(w->out, "0xH%04" PRIX64, words[0]); break;
   case IRV_TYPE_BFLOAT: irv_buffer_printf(w->out, "0xR%04" PRIX64, words[0]); break;
@@ -102,7 +112,7 @@ static void write_float(irv_ll_printer *w, irv_type_kind kind, const uint64_t *w
     irv_buffer_printf(w->out, "0x%c%016" PRIX64 "%016" PRIX64, kind == IRV_TYPE_FP128 ? 'L' : 'M',
                       words[0], words[1]);
     break;
-  default: write_as_double(w, irv_ll_widen_float(kind, words[0]));
+  default: irv_buffer_printf(w->out, "0x%016" PRIX64, irv_ll_widen_float(kind, words[0]));
   }
 }
 
@@ -121,10 +131,10 @@ static void write_data(irv_ll_printer *w, const irv_value *data) {
     put_comma(w, i);
     irv_ll_write_type(w, element);
     put_char(w, ' ');
-    if (irv_type_is_int(element))
+    if (!irv_type_is_float(element))
       put_int(w, sign_extended(bits, element->bits));
     else
-      write_float(w, element->kind, (const uint64_t[2]){bits});
+      write_float(w, element, (const uint64_t[2]){bits});
   }
   put_char(w, ']');
 }
@@ -261,12 +271,12 @@ void irv_ll_write_value(irv_ll_printer *w, const irv_value *value) {
     irv_ll_refuse(w, "a constant of an opaque struct type");
   switch (value->kind) {
   case IRV_VALUE_INT:
-    if (type->bits == 1)
+    if (irv_type_is_bool(type))
       put(w, irv_const_low_bits(value) ? "true" : "false");
     else
       irv_ll_write_integer(w, value);
     break;
-  case IRV_VALUE_FLOAT: write_float(w, type->kind, irv_const_words(value)); break;
+  case IRV_VALUE_FLOAT: write_float(w, type, irv_const_words(value)); break;
   case IRV_VALUE_NULL:
     put(w, irv_type_is_pointer(type)      ? "null"
            : type->kind == IRV_TYPE_TOKEN ? "none"

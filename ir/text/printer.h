@@ -18,7 +18,8 @@ typedef struct irv_ll_numbering {
 typedef struct irv_ll_printer {
   irv_buffer *out;
   const irv_module *module; // NULL while writing for a message
-  unsigned llvm;            // the release to write for
+  unsigned llvm;            // the release whose spelling is chosen, where there are several
+  unsigned limit;           // the latest release whose new constructs may be written
   bool keep_old_constants;
   irv_diagnostic *diagnostic;
   irv_print_progress *progress; // NULL unless this is a part
@@ -79,7 +80,7 @@ void irv_ll_refuse(irv_ll_printer *w, const char *format, ...) IRV_PRINTF(2, 3);
 
 // Refuses `name`, a construct of some `kind`, if the release is older than `since`.
 static inline void require(irv_ll_printer *w, unsigned since, const char *kind, const char *name) {
-  if (w->llvm < since) irv_ll_refuse(w, "%s '%s'", kind, name);
+  if (w->limit < since) irv_ll_refuse(w, "%s '%s'", kind, name);
 }
 
 void irv_ll_printer_free(irv_ll_printer *w);

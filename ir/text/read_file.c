@@ -15,7 +15,7 @@ static bool is_bitcode(const irv_buffer *bytes) {
 // Runs the newest llvm-dis that there is, since each reads the bitcode of all earlier releases.
 static irv_process_result run_disassembler(const irv_buffer *bitcode) {
   const irv_limits limits = {.cpu_seconds = 600};
-  for (unsigned release = IRV_LLVM_NEWEST;; release--) {
+  for (unsigned release = IRV_LLVM_NEXT;; release--) {
     char program[32] = "llvm-dis";
     if (release >= IRV_LLVM_OLDEST) snprintf(program, sizeof program, "llvm-dis-%u", release);
     const char *const argv[] = {program, "-", "-o", "-", NULL};

@@ -59,6 +59,10 @@ const irv_ll_spelling irv_ll_memory_places[] = {
   {"errnomem", IRV_MEMORY_ERRNO, 21}, {"target_mem0", IRV_MEMORY_TARGET0, 22},
   {"target_mem1", IRV_MEMORY_TARGET1, 22}, {0}};
 
+const irv_ll_spelling irv_ll_denormal_modes[] = {
+  {"ieee", IRV_DENORMAL_IEEE}, {"preservesign", IRV_DENORMAL_PRESERVE_SIGN},
+  {"positivezero", IRV_DENORMAL_POSITIVE_ZERO}, {"dynamic", IRV_DENORMAL_DYNAMIC}, {0}};
+
 const irv_ll_spelling irv_ll_captures[] = {
   {"address", IRV_CAPTURE_ADDRESS}, {"address_is_null", IRV_CAPTURE_ADDRESS_IS_NULL},
   {"provenance", IRV_CAPTURE_PROVENANCE}, {"read_provenance", IRV_CAPTURE_READ_PROVENANCE},
@@ -99,7 +103,7 @@ const uint8_t irv_ll_chars[256] = {
   ROW_OF(A), ROW_OF(A), ROW_OF(A), ROW_OF(A), ROW_OF(A), ROW_OF(A), ROW_OF(A), ROW_OF(A)};
 
 static const uint8_t expression_until[IRV_NUM_OPCODES] = {
-#define STILL(name) [IRV_OP_##name] = IRV_LLVM_NEWEST
+#define STILL(name) [IRV_OP_##name] = UINT8_MAX
   STILL(ADD), STILL(SUB), STILL(XOR), STILL(TRUNC), STILL(PTRTOINT), STILL(PTRTOADDR),
   STILL(INTTOPTR), STILL(BITCAST), STILL(ADDRSPACECAST), STILL(GEP), STILL(EXTRACTELEMENT),
   STILL(INSERTELEMENT), STILL(SHUFFLEVECTOR),

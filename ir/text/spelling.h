@@ -21,6 +21,7 @@ extern const irv_ll_spelling irv_ll_comdat_kinds[];
 extern const irv_ll_spelling irv_ll_tails[];
 extern const irv_ll_spelling irv_ll_accesses[];
 extern const irv_ll_spelling irv_ll_memory_places[];
+extern const irv_ll_spelling irv_ll_denormal_modes[];
 extern const irv_ll_spelling irv_ll_captures[];
 extern const irv_ll_spelling irv_ll_fp_classes[];
 extern const irv_ll_spelling irv_ll_alloc_kinds[];
@@ -66,4 +67,10 @@ extern const uint8_t irv_ll_chars[256];
 // Says whether a byte is in any of `classes`.
 static inline bool irv_ll_char_is(char c, unsigned classes) {
   return irv_ll_chars[(unsigned char)c] & classes;
+}
+
+// Returns the first release that reads the argument of an attribute of IRV_ATTR_FORM_OPTIONAL.
+static inline unsigned irv_ll_argument_since(irv_attr_kind kind) {
+  return kind == IRV_ATTR_DEAD_ON_RETURN ? IRV_SINCE_SIZED_DEAD_ON_RETURN
+                                         : IRV_SINCE_EXTENSION_WIDTH;
 }
