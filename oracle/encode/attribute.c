@@ -4,96 +4,68 @@
 #include "ir/core/constant.h"
 #include "oracle/encode/problem.h"
 
-// What is said of a value, from whichever source.
-typedef struct facts {
-  bool noundef;
-  bool nonnull;
-  bool writable;
-  uint64_t align;
-  uint64_t dereferenceable;
-  uint64_t or_null;
-  uint64_t banned_classes;
-} facts;
-
 static irv_term in_range(irv_side *side, irv_term x, const irv_value *low, const irv_value *high) {
   const irv_term from = irv_bv_words(side->graph, x->width, irv_const_words(low));
   const irv_term to = irv_bv_words(side->graph, x->width, irv_const_words(high));
   return irv_bv_ult(irv_bv_sub(x, from), irv_bv_sub(to, from));
 }
 
-static irv_term breaks_facts(irv_side *side, const facts *f, irv_sym x) {
-  if (x.number) return irv_enc_is_class(side, x, f->banned_classes);
+static irv_term breaks_facts(irv_side *side, const irv_facts *f, irv_sym x) {
+  if (x.number) return irv_enc_is_class(side, x, f->excluded_classes);
   if (!x.object) return side->no;
   const irv_term misaligned = irv_bv_not(irv_enc_is_aligned(side, x, f->align));
   return f->nonnull ? either(misaligned, irv_enc_is_null(side, x)) : misaligned;
 }
 
-static void check_dereferenceable(irv_side *side, const facts *f, irv_sym pointer) {
+static void check_dereferenceable(irv_side *side, const irv_facts *f, irv_sym pointer) {
   const irv_access access = f->writable ? IRV_ACCESS_READ_WRITE : IRV_ACCESS_READ;
   irv_term holds = side->yes;
   if (f->dereferenceable)
     holds =
         irv_enc_is_accessible(side, pointer, irv_enc_fixed_size(side, f->dereferenceable), access);
-  if (f->or_null > f->dereferenceable)
+  if (f->dereferenceable_or_null > f->dereferenceable)
     holds = both(holds, either(irv_enc_is_null(side, pointer),
                                irv_enc_is_accessible(
-                                   side, pointer, irv_enc_fixed_size(side, f->or_null), access)));
+                                   side, pointer,
+                                   irv_enc_fixed_size(side, f->dereferenceable_or_null), access)));
   irv_enc_undefined_if(side, irv_bv_not(holds));
 }
 
 // Applies what makes a value that breaks the facts undefined behaviour.
-static irv_syms insist(irv_side *side, const facts *f, irv_syms value) {
-  if (!f->noundef && !f->dereferenceable && !f->or_null) return value;
+static irv_syms insist(irv_side *side, const irv_facts *f, irv_syms value) {
+  if (!f->noundef && !f->dereferenceable && !f->dereferenceable_or_null) return value;
   value = irv_enc_well_defined(side, value);
   for (uint32_t i = 0; i < value.count; i++)
     if (value.at[i].object) check_dereferenceable(side, f, value.at[i]);
   return value;
 }
 
-static void gather(const irv_side *side, const irv_attr_set *set, facts *f) {
-  f->noundef |= irv_attr_has(set, IRV_ATTR_NOUNDEF);
-  f->nonnull |= irv_attr_has(set, IRV_ATTR_NONNULL);
-  f->writable |= irv_attr_has(set, IRV_ATTR_WRITABLE);
-  f->align = IRV_MAX(f->align, irv_attr_number(set, IRV_ATTR_ALIGN));
-  f->dereferenceable = IRV_MAX(f->dereferenceable, irv_attr_number(set, IRV_ATTR_DEREFERENCEABLE));
-  f->or_null = IRV_MAX(f->or_null, irv_attr_number(set, IRV_ATTR_DEREFERENCEABLE_OR_NULL));
-  f->banned_classes |= irv_attr_number(set, IRV_ATTR_NOFPCLASS);
-  static const irv_attr_kind sized[] = {IRV_ATTR_SRET, IRV_ATTR_BYREF};
-  for (size_t i = 0; i < IRV_COUNT_OF(sized); i++) {
-    const irv_attr *attr = irv_attr_find(set, sized[i]);
-    if (attr && attr->type->sized)
-      f->dereferenceable =
-          IRV_MAX(f->dereferenceable, irv_layout_store_size(side->problem->layout, attr->type));
-  }
+// An sret or byref argument is dereferenceable too.
+static irv_facts facts_of(const irv_side *side, const irv_attr_set *first,
+                          const irv_attr_set *second) {
+  irv_facts f = irv_facts_of(side->problem->layout, first, second);
+  f.dereferenceable = IRV_MAX(f.dereferenceable, f.pointee);
+  return f;
 }
 
 irv_syms irv_enc_apply_attrs(irv_side *side, irv_syms value, const irv_attr_set *first,
                              const irv_attr_set *second) {
   if (!first && !second) return value;
-  facts f = {0};
+  const irv_facts f = facts_of(side, first, second);
   value = irv_enc_copy(side, value);
-  const irv_attr_set *const sets[] = {first, second};
-  for (size_t i = 0; i < IRV_COUNT_OF(sets); i++) {
-    gather(side, sets[i], &f);
-    if (irv_attr_has(sets[i], IRV_ATTR_INALLOCA)) irv_enc_refuse(side, "inalloca");
-    if (irv_attr_has(sets[i], IRV_ATTR_PREALLOCATED)) irv_enc_refuse(side, "preallocated");
-    const irv_attr *range = irv_attr_find(sets[i], IRV_ATTR_RANGE);
-    for (irv_sym *x = value.at; range && x < value.at + value.count; x++)
-      x->poison =
-          irv_bv_implies(in_range(side, x->bits, range->bounds[0], range->bounds[1]), x->poison);
-  }
-  for (irv_sym *x = value.at; x < value.at + value.count; x++)
+  for (irv_sym *x = value.at; x < value.at + value.count; x++) {
+    for (size_t i = 0; i < IRV_COUNT_OF(f.ranges) && f.ranges[i]; i++)
+      x->poison = irv_bv_implies(
+          in_range(side, x->bits, f.ranges[i]->bounds[0], f.ranges[i]->bounds[1]), x->poison);
     x->poison = either(x->poison, breaks_facts(side, &f, *x));
+  }
   return insist(side, &f, value);
 }
 
 void irv_enc_store_back(irv_side *side, irv_syms argument, const irv_attr_set *first,
                         const irv_attr_set *second) {
-  if (!irv_attr_has(first, IRV_ATTR_WRITABLE) && !irv_attr_has(second, IRV_ATTR_WRITABLE)) return;
-  facts f = {0};
-  gather(side, first, &f);
-  gather(side, second, &f);
-  const uint64_t size = IRV_MAX(f.dereferenceable, f.or_null);
+  const irv_facts f = facts_of(side, first, second);
+  const uint64_t size = f.promises.stored_back;
   if (!size || argument.count != 1) return;
   const irv_term reached = f.dereferenceable
                                ? side->now.reached
@@ -122,11 +94,12 @@ static irv_term in_ranges(irv_side *side, const irv_md_node *ranges, irv_term x)
 irv_syms irv_enc_apply_metadata(irv_side *side, irv_syms value) {
   const irv_inst *inst = side->site.inst;
   if (!inst->attachments) return value;
-  const facts f = {.noundef = irv_attachment_get(&inst->value, IRV_KIND_NOUNDEF),
-                   .nonnull = irv_attachment_get(&inst->value, IRV_KIND_NONNULL),
-                   .align = number_in(inst, IRV_KIND_ALIGN),
-                   .dereferenceable = number_in(inst, IRV_KIND_DEREFERENCEABLE),
-                   .or_null = number_in(inst, IRV_KIND_DEREFERENCEABLE_OR_NULL)};
+  const irv_facts f = {.noundef = irv_attachment_get(&inst->value, IRV_KIND_NOUNDEF),
+                       .nonnull = irv_attachment_get(&inst->value, IRV_KIND_NONNULL),
+                       .align = number_in(inst, IRV_KIND_ALIGN),
+                       .dereferenceable = number_in(inst, IRV_KIND_DEREFERENCEABLE),
+                       .dereferenceable_or_null =
+                           number_in(inst, IRV_KIND_DEREFERENCEABLE_OR_NULL)};
   const irv_md_node *ranges = irv_attachment_get(&inst->value, IRV_KIND_RANGE);
   value = irv_enc_copy(side, value);
   for (irv_sym *x = value.at; x < value.at + value.count; x++) {

@@ -3,6 +3,7 @@
 
 #include "ir/core/attachment.h"
 #include "oracle/encode/problem.h"
+#include "oracle/model/library.h"
 #include "oracle/model/linkage.h"
 
 enum { MAX_CALL_DEPTH = 40, MAX_RECURSION = 3, CALL_STEPS = 20000 };
@@ -139,7 +140,7 @@ static bool try_model(irv_side *side, const irv_step *step, const irv_function *
   const irv_attr_list *declared = callee->intrinsic ? NULL : callee->global.props.attrs;
   irv_enc_make_promises(side, declared, known_attrs, marked.operands, count);
   const bool known = callee->intrinsic ? model_intrinsic(side, &marked, callee, result)
-                                       : irv_enc_library_call(side, &marked, callee, result);
+                                       : irv_enc_library_call(side, &marked, result);
   if (known && !side->problem->refusal) {
     irv_enc_check_exit(side, first_promise, result);
     irv_enc_check_result(side, step->op->attrs, NULL, marked.operands, *result, first_local);
@@ -175,13 +176,17 @@ static irv_syms with_fast_math(irv_side *side, const irv_step *step, irv_syms re
 
 static irv_syms call_declared(irv_side *side, const irv_step *step, const irv_function *callee) {
   const irv_attr_list *site = step->op->attrs,
-                      *declared = callee ? callee->global.props.attrs : NULL;
+                      *declared =
+                          callee ? irv_with_library_attrs(irv_library_function_of(side->site.inst),
+                                                          callee, callee->global.props.attrs)
+                                 : NULL;
   for (uint32_t i = 0; i < irv_call_num_arguments(side->site.inst); i++)
     step->operands[i] =
         irv_enc_apply_attrs(side, step->operands[i], irv_attrs_of_parameter(site, i),
                             irv_attrs_of_parameter(declared, i));
   irv_syms result = {0};
-  const bool may_be_known = callee && (callee->intrinsic || irv_enc_is_library_call(side, callee));
+  const bool may_be_known =
+      callee && (callee->intrinsic || irv_enc_is_library_call(side->site.inst));
   if (!may_be_known || !try_model(side, step, callee, &result))
     result = with_fast_math(side, step, irv_enc_unknown_call(side, step, callee));
   if (side->problem->refusal) return result;
@@ -204,10 +209,11 @@ static void check_unfollowed(irv_side *side) {
 }
 
 irv_syms irv_enc_call(irv_side *side, const irv_step *step) {
-  const irv_inst *inst = side->site.inst;
   const irv_function *callee = find_callee(side, step);
   const size_t first_promise = side->promises.count;
-  if (irv_call_has_attr(inst, IRV_ATTR_RETURNS_TWICE)) irv_enc_refuse(side, "returns_twice");
+  const char *unsupported = irv_unsupported_attribute(step->op->attrs);
+  if (!unsupported && callee) unsupported = irv_unsupported_attribute(callee->global.props.attrs);
+  if (unsupported) irv_enc_refuse(side, "%s", unsupported);
   if (callee && !callee->intrinsic &&
       callee->global.props.calling_convention != step->op->calling_convention) {
     side->problem->inexact = true;

@@ -65,11 +65,10 @@ irv_syms irv_enc_call(irv_side *side, const irv_step *step);
 irv_syms irv_enc_unknown_call(irv_side *side, const irv_step *step, const irv_function *callee);
 
 // Stores the result of a call to a C library function that is modelled, and returns true.
-bool irv_enc_library_call(irv_side *side, const irv_step *step, const irv_function *callee,
-                          irv_syms *result);
+bool irv_enc_library_call(irv_side *side, const irv_step *step, irv_syms *result);
 
-// Says whether the present call, of `callee`, is one of those.
-bool irv_enc_is_library_call(const irv_side *side, const irv_function *callee);
+// Says whether a call is one of those.
+bool irv_enc_is_library_call(const irv_inst *call);
 
 // Returns the result of an intrinsic that works lane by lane, or stores false in `known`.
 irv_syms irv_enc_lanewise_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,
@@ -136,8 +135,8 @@ bool irv_enc_same_call_shape(const irv_sym_call *a, const irv_sym_call *b);
 // Returns the function of the same type that stands for `function` in the source, or NULL.
 const irv_function *irv_enc_in_source(const irv_side *side, const irv_function *function);
 
-// Returns the attributes that a modelled callee is known to have: what the source declares, and
-// what is true of the C library.
+// Returns the attributes that the present call's callee is known to have: what the source declares,
+// and what is true of the C library.
 const irv_attr_list *irv_enc_known_attrs(const irv_side *side, const irv_function *callee);
 
 // Runs a function with a body from the present symbolic state, and returns its result. `site` has

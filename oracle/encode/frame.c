@@ -88,9 +88,8 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
   const irv_function *caller = side->running;
   const size_t first_promise = side->promises.count, caller_locals = side->frame_locals;
   side->frame_locals = side->locals.count;
-  if (irv_function_has_attr(function, IRV_ATTR_NAKED)) irv_enc_refuse(side, "naked");
-  if (irv_function_has_attr(function, IRV_ATTR_PRESPLITCOROUTINE))
-    irv_enc_refuse(side, "coroutines");
+  const char *unsupported = irv_unsupported_attribute(attrs);
+  if (unsupported) irv_enc_refuse(side, "%s", unsupported);
   if (irv_operand(irv_function_value(function), IRV_FUNCTION_PROLOGUE))
     irv_enc_refuse(side, "prologue data");
   for (uint32_t i = 0; i < function->num_arguments; i++) {

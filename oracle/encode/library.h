@@ -2,12 +2,13 @@
 #pragma once
 
 #include "oracle/encode/problem.h"
+#include "oracle/model/library.h"
 
 typedef struct library_call {
   irv_side *side;
   const irv_step *step;
+  const irv_library_function *row;
   irv_sym in[3];
-  int variant;
 } library_call;
 
 static inline irv_term defined_size(const library_call *c, size_t index) {
@@ -28,14 +29,17 @@ static inline irv_sym number_result(const library_call *c, irv_term bits, irv_te
 // argument if the call has one more than it needs.
 irv_sym irv_enc_strlen(const library_call *c);
 
-// strcpy, stpcpy and strcat, by variant.
-enum { GIVES_START, GIVES_END, APPENDS };
+// strcpy, stpcpy and strcat.
 irv_sym irv_enc_strcpy(const library_call *c);
 
 // memcmp, strcmp and bcmp.
-enum { OF_BYTES, OF_STRINGS, FOR_EQUALITY };
 irv_sym irv_enc_compare_bytes(const library_call *c);
 
 // strchr or, with a bound, memchr; and their reverses.
-enum { FIRST, LAST };
 irv_sym irv_enc_search(const library_call *c);
+
+// Says whether the encoder models a call of an allocator.
+bool irv_enc_knows_allocator(const irv_library_function *row, const irv_inst *call);
+
+// Returns the result of such a call, if it has one.
+irv_sym irv_enc_allocator(const library_call *c);

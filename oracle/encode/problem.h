@@ -10,6 +10,7 @@
 #include "oracle/identity.h"
 #include "oracle/interp/word.h"
 #include "oracle/llvm_rules.h"
+#include "oracle/model/attributes.h"
 #include "oracle/model/interface.h"
 #include "oracle/term/walk.h"
 
@@ -120,6 +121,7 @@ typedef enum irv_unknown {
   IRV_UNKNOWN_WRITABLE,
   IRV_UNKNOWN_ON_HEAP,
   IRV_UNKNOWN_ALIVE,
+  IRV_UNKNOWN_ALLOCATED_WITH,
   IRV_UNKNOWN_OWNER, // of an address
   IRV_UNKNOWN_WILD_IN_BOUNDS,
   IRV_UNKNOWN_BYTE, // of an object and an address

@@ -46,12 +46,12 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
   whole.inherited = irv_attrs_of_function(inherited);
   if (irv_attr_has(whole.attrs, IRV_ATTR_MEMORY)) whole.bit = new_bit(side);
   if (whole.attrs) IRV_PUSH(side->promises, whole);
-  static const irv_attr_kind unchecked[] = {IRV_ATTR_ALLOCKIND, IRV_ATTR_ALLOCSIZE,
-                                            IRV_ATTR_SPECULATABLE, IRV_ATTR_NOCALLBACK,
-                                            IRV_ATTR_NOCREATEUNDEFORPOISON};
-  for (size_t i = 0; i < IRV_COUNT_OF(unchecked); i++)
-    if (irv_enc_is_new_promise(side, &whole, unchecked[i]))
-      irv_enc_unmodelled(side, irv_attr_kinds[unchecked[i]].name);
+  for (uint32_t i = 0; whole.attrs && i < whole.attrs->count; i++) {
+    const irv_attr_kind kind = whole.attrs->items[i].kind;
+    if (irv_attr_meaning_of(kind) == IRV_MEANS_UNCHECKED &&
+        irv_enc_is_new_promise(side, &whole, kind))
+      irv_enc_unmodelled(side, irv_attr_kinds[kind].name);
+  }
   for (uint32_t i = 0; i < count; i++) {
     irv_promise one = blank_promise(side);
     one.attrs = irv_attrs_of_parameter(attrs, i);

@@ -78,34 +78,36 @@ static irv_term defined_length(const library_call *c, irv_sym string, irv_term l
 irv_sym irv_enc_strcpy(const library_call *c) {
   irv_side *side = c->side;
   const irv_term limit = c->in[2].type ? defined_size(c, 2) : NULL;
-  const irv_sym to =
-      c->variant == APPENDS ? advanced(c->in[0], defined_length(c, c->in[0], NULL)) : c->in[0];
+  const irv_sym to = c->row->meaning == IRV_LIBRARY_STRCAT
+                         ? advanced(c->in[0], defined_length(c, c->in[0], NULL))
+                         : c->in[0];
   const irv_term length = defined_length(c, c->in[1], limit);
   irv_enc_memmove(side, to, c->in[1], size_value(side, length), false);
-  const irv_term zeros =
-      limit && c->variant != APPENDS ? irv_bv_sub(limit, length) : number_like(length, 1);
+  const irv_term zeros = limit && c->row->meaning != IRV_LIBRARY_STRCAT ? irv_bv_sub(limit, length)
+                                                                        : number_like(length, 1);
   irv_enc_memset(side, advanced(to, length), size_value(side, irv_bv_uint(side->graph, 8, 0)),
                  size_value(side, zeros));
-  return c->variant == GIVES_END ? advanced(to, length) : c->in[0];
+  return c->row->meaning == IRV_LIBRARY_STPCPY ? advanced(to, length) : c->in[0];
 }
 
 irv_sym irv_enc_compare_bytes(const library_call *c) {
   irv_side *side = c->side;
   scan s = start_scan(c, c->in[2].type ? defined_size(c, 2) : NULL);
-  for (size_t i = 0; c->variant != OF_STRINGS && i < 2; i++)
+  for (size_t i = 0; c->row->meaning != IRV_LIBRARY_STRCMP && i < 2; i++)
     irv_enc_access(side, c->in[i], s.limit, 1, IRV_ACCESS_READ);
   irv_term less = side->no, differs = side->no;
   for (; keeps_going(&s); s.index++) {
     const irv_term a = next_byte(&s, c->in[0]), b = next_byte(&s, c->in[1]);
     less = either(less, both(s.going, irv_bv_ult(a, b)));
     differs = either(differs, both(s.going, irv_bv_ne(a, b)));
-    stop_if(&s, either(irv_bv_ne(a, b), c->variant == OF_STRINGS ? irv_bv_is_zero(a) : side->no));
+    stop_if(&s, either(irv_bv_ne(a, b),
+                       c->row->meaning == IRV_LIBRARY_STRCMP ? irv_bv_is_zero(a) : side->no));
   }
   // Only the sign of the result is fixed, or only that it is not zero.
   const irv_term any = irv_enc_choose(side, IRV_CHOICE_OTHER, side->no, c->step->type->bits);
   const irv_term one = number_like(any, 1);
   irv_term result = irv_bv_ite(irv_bv_is_zero(any), one, any);
-  if (c->variant != FOR_EQUALITY)
+  if (c->row->meaning != IRV_LIBRARY_BCMP)
     result = irv_bv_ite(irv_bv_eq(less, irv_bv_sign(result)), result,
                         irv_bv_ite(less, irv_bv_neg(one), one));
   return number_result(c, irv_bv_ite(differs, result, number_like(any, 0)), s.poison);
@@ -115,11 +117,13 @@ irv_sym irv_enc_search(const library_call *c) {
   scan s = start_scan(c, c->in[2].type ? defined_size(c, 2) : NULL);
   const irv_term wanted = irv_bv_extract(irv_enc_well_defined_scalar(c->side, c->in[1]).bits, 0, 8);
   irv_sym result = null_result(c);
-  if (s.limit && c->variant == LAST) irv_enc_access(c->side, c->in[0], s.limit, 1, IRV_ACCESS_READ);
+  if (c->row->meaning == IRV_LIBRARY_MEMRCHR)
+    irv_enc_access(c->side, c->in[0], s.limit, 1, IRV_ACCESS_READ);
   for (; keeps_going(&s); s.index++) {
     const irv_term byte = next_byte(&s, c->in[0]), found = irv_bv_eq(byte, wanted);
     result = irv_enc_pick(both(s.going, found), irv_enc_advance(c->in[0], s.index), result);
-    if (c->variant == FIRST) s.going = but_not(s.going, found);
+    if (c->row->meaning == IRV_LIBRARY_MEMCHR || c->row->meaning == IRV_LIBRARY_STRCHR)
+      s.going = but_not(s.going, found);
     if (!s.limit)
       stop_if(&s, irv_bv_is_zero(byte));
     else

@@ -7,6 +7,7 @@
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
 #include "oracle/encode/problem.h"
+#include "oracle/model/library.h"
 #include "oracle/model/linkage.h"
 
 typedef struct caller {
@@ -354,6 +355,7 @@ static caller describe(irv_side *side, const irv_function *callee) {
     c.claims[1] = own->props.attrs;
     if (counterpart && counterpart->value_type == own->value_type)
       c.facts = counterpart->props.attrs;
+    c.facts = irv_with_library_attrs(irv_library_function_of(inst), callee, c.facts);
     if (!inst->op.bundles) c.allowed &= irv_attr_effects(irv_attrs_of_function(c.claims[1]));
   }
   c.possible =

@@ -1,4 +1,5 @@
 // What the attributes in force let an unknown callee do.
+#include "ir/core/constant.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/promises.h"
@@ -58,14 +59,15 @@ void irv_find_allowed_effects(irv_machine *machine, irv_call_record *call,
   const irv_op *op = call->op;
   const irv_function *callee = call->callee;
   irv_allowed_effects *allowed = &call->allowed;
-  irv_memory_effects effects =
-      callee_effects & irv_attr_effects(irv_attrs_of_function(op->operation->attrs));
+  irv_memory_effects effects = callee_effects & irv_attr_effects(irv_attrs_of_function(op->attrs));
   if (callee) effects &= irv_attr_effects(irv_attrs_of_function(callee->global.props.attrs));
   bool must_progress = irv_either_has(op, callee, IRV_ATTR_MUSTPROGRESS);
-  bool caught = op->operation->code == IRV_OP_INVOKE;
+  const irv_asm_spec *assembly = irv_as_inline_asm(irv_call_callee(irv_as_inst(op->value)));
   allowed->may_free = !irv_either_has(op, callee, IRV_ATTR_NOFREE);
-  allowed->may_unwind = !irv_either_has(op, callee, IRV_ATTR_NOUNWIND) && !call->speculatable;
-  allowed->may_hang = !irv_either_has(op, callee, IRV_ATTR_WILLRETURN) && !call->speculatable;
+  allowed->may_unwind = !irv_either_has(op, callee, IRV_ATTR_NOUNWIND) && !call->speculatable &&
+                        (!assembly || assembly->can_unwind) && irv_may_unwind(machine, op);
+  allowed->may_hang = !irv_either_has(op, callee, IRV_ATTR_WILLRETURN) && !call->speculatable &&
+                      (!assembly || assembly->side_effects);
   allowed->may_return = !irv_either_has(op, callee, IRV_ATTR_NORETURN);
   for (size_t i = machine->depth; i-- > 0;) {
     const irv_frame *frame = machine->frames.items[i];
@@ -73,8 +75,6 @@ void irv_find_allowed_effects(irv_machine *machine, irv_call_record *call,
     must_progress |= frame->mustprogress;
     allowed->may_free &= !frame->nofree;
     allowed->may_hang &= !frame->willreturn;
-    allowed->may_unwind &= caught || !frame->nounwind;
-    caught |= frame->call && frame->call->operation->code == IRV_OP_INVOKE;
   }
   allowed->effects = effects;
   const bool writes = effects & IRV_EFFECTS_WRITE;
@@ -111,6 +111,11 @@ void irv_check_side_effects(irv_machine *machine, const irv_call_record *call) {
   const irv_allowed_effects *allowed = &call->allowed;
   const irv_call_outcome *outcome = call->outcome;
   if (!machine->setting.is_target) audit_side_effects(machine, call);
+  // LLVM knows which bytes such a function writes.
+  if (call->is_library && (outcome->writes || outcome->end != IRV_CALL_RETURNS) &&
+      allowed->may_return &&
+      (!call->op->library || call->op->library->traits & IRV_LIBRARY_REWRITTEN))
+    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
   if (call->speculatable &&
       (outcome->modifies || outcome->writes || outcome->touches & IRV_EFFECTS_WRITE))
     irv_approximate(machine, IRV_APPROX_SPECULATABLE);

@@ -62,7 +62,7 @@ static bool is_moved_onto_itself(const irv_machine *machine, const irv_op *call)
 
 // An intrinsic or library function gets no frame, and so no provenances of its arguments.
 static void audit_known_call(irv_machine *machine, const irv_op *call, const irv_function *callee) {
-  const bool may_free = call->library && call->library->allocates;
+  const bool may_free = irv_means(call, IRV_LIBRARY_ALLOCATOR);
   for (size_t i = 0; i < num_arguments(call); i++) {
     if (!irv_type_is_pointer(irv_op_type(call, i))) continue;
     const irv_facts facts = irv_argument_facts(machine, call, callee, i);

@@ -110,7 +110,7 @@ static void expose(irv_machine *machine, irv_byte *byte) {
   irv_object *object = irv_base_at(machine, byte->block);
   if (!object) return;
   machine->run.lenient = true;
-  if (!machine->setting.is_target) irv_approximate(machine, IRV_APPROX_TEMP);
+
   if (object->shared) return;
   object->exposed = object->leaked = true;
   irv_word word = {0};
@@ -147,8 +147,6 @@ static void decode_scalar(irv_machine *machine, const irv_type *scalar, irv_byte
     all_poison &= byte->state & IRV_POISON && byte->unknown == 0xFF;
   }
   if (is_pointer) out->block = whole ? bytes->block : out->bits ? IRV_ANY_BLOCK : IRV_NO_BLOCK;
-  if (is_pointer && !whole && out->bits && !(state & IRV_POISON) && !machine->setting.is_target)
-    irv_approximate(machine, IRV_APPROX_TEMP);
   if (state & ~IRV_WRITTEN) settle(machine, out, per_scalar, state, origin, all_poison);
 }
 

@@ -2,10 +2,12 @@
 
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
+#include "ir/core/constant.h"
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/constant.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/library.h"
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
 #include "oracle/interp/unknown.h"
@@ -229,7 +231,7 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
   if (irv_either_has(call, callee, IRV_ATTR_NORETURN))
     irv_undefined(machine, "a noreturn call returns");
   if (call->callee != irv_do_lanes && call->callee != irv_do_constrained &&
-      call->callee != irv_do_reduce)
+      call->callee != irv_do_reduce && call->callee != irv_do_math)
     irv_apply_fast_math(machine, call, result);
   irv_facts facts = irv_result_facts(machine, call, callee);
   const bool is_disputed = machine->setting.is_target && only_body_says_noundef(call, callee) &&
@@ -252,7 +254,9 @@ void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_functio
 // Returns the function that a call reaches. NULL is some function outside, or the run's end.
 static const irv_function *find_callee(irv_machine *machine, const irv_op *op,
                                        const irv_word *words) {
-  const irv_function *named = irv_as_function(irv_call_callee(irv_as_inst(op->value)));
+  const irv_value *called = irv_call_callee(irv_as_inst(op->value));
+  if (irv_as_inline_asm(called)) return NULL;
+  const irv_function *named = irv_as_function(called);
   if (named && named->global.props.linkage != IRV_LINKAGE_EXTERN_WEAK) return named;
   const irv_word *pointer = words + op->from[op->value->num_operands - 1];
   if (!irv_require_fixed(machine, pointer, "a call of a poison or undef pointer")) return NULL;
@@ -276,12 +280,28 @@ static bool has_alias_facts(const irv_op *op) {
   return false;
 }
 
+// A pass may inline an available_externally body at some calls and then drop it. The target's other
+// calls run the source's copy, which is said to be as good as the real one.
+static const irv_function *with_body(const irv_machine *machine, const irv_function *callee) {
+  if (callee->intrinsic || (callee->first && callee->global.module == machine->program->module))
+    return callee;
+  const irv_global *own = irv_global_counterpart(&callee->global, machine->program->module);
+  const irv_global *copy = irv_global_counterpart(&callee->global, machine->setting.source);
+  const bool is_shared =
+      own && own->value_type == callee->global.value_type && !irv_global_is_local(own);
+  if (is_shared && !irv_global_is_declaration(own)) return irv_as_function(&own->value);
+  const bool has_copy = copy && copy->value_type == callee->global.value_type &&
+                        copy->props.linkage == IRV_LINKAGE_AVAILABLE_EXTERNALLY;
+  return has_copy ? irv_as_function(&copy->value) : callee;
+}
+
 void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_inst *call = irv_as_inst(op->value);
   const uint32_t count = irv_call_num_arguments(call);
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0, passed = irv_num_passed(call); i < passed; i++)
     irv_copy_words(words + op->in[i], words + op->from[i], irv_words_of(irv_op_type(op, i)));
   const irv_function *callee = find_callee(machine, op, words);
+  if (callee && machine->setting.is_target && !op->library) callee = with_body(machine, callee);
   if (callee && irv_function_type(callee) != call->op.type)
     irv_stop(machine, IRV_END_UNSUPPORTED, "a call with another type than its callee's");
   if (callee && !callee->intrinsic &&
@@ -302,17 +322,23 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
       callee && (irv_is_followed(callee) || callee == machine->frames.items[0]->code->function);
   // A frame applies the attributes of the parameters that it has.
   for (size_t i = has_body ? callee->num_arguments : 0;
-       i < count && (call->op.attrs || irv_attrs_of_callee(callee)); i++) {
+       i < count && (op->attrs || irv_attrs_of_callee(callee)); i++) {
     irv_facts facts = irv_argument_facts(machine, op, callee, i);
     facts.lasting = false;
+    const bool was_poison = op->library && words[op->in[i]].state & IRV_POISON;
     irv_apply_facts(machine, &facts, irv_op_type(op, i), words + op->in[i]);
+    // LLVM marks what such a function is known to read, which an unknown callee never does.
+    if (op->library && (!op->callee || op->callee == irv_do_printf) && machine->setting.is_target &&
+        !was_poison && (!irv_running(machine) || words[op->in[i]].state & IRV_POISON))
+      irv_approximate(machine, IRV_APPROX_LIBRARY_ARGUMENT);
   }
   if (!irv_running(machine)) return;
   if (has_body) {
     call_body(machine, op, callee, words);
   } else if (op->callee) {
+    machine->run.has_left_call = false;
     op->callee(machine, op, words);
-    irv_finish_call(machine, op, callee, words);
+    if (!machine->run.has_left_call) irv_finish_call(machine, op, callee, words);
   } else {
     irv_call_unknown(machine, op, callee, words);
   }

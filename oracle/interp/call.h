@@ -5,7 +5,7 @@
 
 // Returns the attributes of a call, which may be NULL.
 static inline const irv_attr_list *irv_attrs_of_call(const irv_op *call) {
-  return call ? call->operation->attrs : NULL;
+  return call ? call->attrs : NULL;
 }
 
 // Likewise of a callee. LLVM gives an intrinsic its own, whatever the declaration says.
@@ -38,5 +38,8 @@ irv_object *irv_copy_byval(irv_machine *machine, irv_word *pointer, const irv_fa
 void irv_finish_call(irv_machine *machine, const irv_op *call, const irv_function *callee,
                      irv_word *words);
 
-// Unwinds from the op executing to the nearest invoke, or out of the run.
-void irv_unwind(irv_machine *machine);
+// Says whether an exception from a call of the newest frame meets an invoke before any nounwind.
+bool irv_may_unwind(const irv_machine *machine, const irv_op *call);
+
+// Throws from the call executing. `misses` is as in irv_call_outcome.
+void irv_throw(irv_machine *machine, uint64_t misses);

@@ -6,57 +6,6 @@
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/promises.h"
 
-static void add_fact(const irv_layout *layout, irv_facts *facts, const irv_attr *attr) {
-  irv_promises *promises = &facts->promises;
-  switch (attr->kind) {
-  case IRV_ATTR_NOUNDEF: facts->noundef = true; break;
-  case IRV_ATTR_NONNULL: facts->nonnull = true; break;
-  case IRV_ATTR_WRITABLE: facts->writable = true; break;
-  case IRV_ATTR_RETURNED: facts->returned = true; break;
-  case IRV_ATTR_ALIGN: facts->align = IRV_MAX(facts->align, attr->number); break;
-  case IRV_ATTR_NOFPCLASS: facts->excluded_classes |= attr->number; break;
-  case IRV_ATTR_RANGE: facts->ranges[facts->ranges[0] != NULL] = attr; break;
-  case IRV_ATTR_BYVAL: facts->byval = attr->type; break;
-  case IRV_ATTR_DEREFERENCEABLE:
-    facts->dereferenceable = IRV_MAX(facts->dereferenceable, attr->number);
-    break;
-  case IRV_ATTR_DEREFERENCEABLE_OR_NULL:
-    facts->dereferenceable_or_null = IRV_MAX(facts->dereferenceable_or_null, attr->number);
-    break;
-  case IRV_ATTR_SRET:
-  case IRV_ATTR_BYREF:
-    if (!attr->type->sized) break;
-    facts->pointee = irv_layout_store_size(layout, attr->type);
-    facts->writable |= attr->kind == IRV_ATTR_SRET;
-    break;
-  case IRV_ATTR_READNONE: promises->allowed = IRV_ACCESS_NONE; break;
-  case IRV_ATTR_READONLY: promises->allowed &= IRV_ACCESS_READ; break;
-  case IRV_ATTR_WRITEONLY: promises->allowed &= IRV_ACCESS_WRITE; break;
-  case IRV_ATTR_CAPTURES: promises->captures &= (uint8_t)attr->number; break;
-  case IRV_ATTR_NOALIAS: promises->noalias = true; break;
-  case IRV_ATTR_NOFREE: promises->nofree = true; break;
-  case IRV_ATTR_DEAD_ON_RETURN: promises->dead_on_return = true; break;
-  case IRV_ATTR_DEAD_ON_UNWIND: promises->dead_on_unwind = true; break;
-  case IRV_ATTR_INITIALIZES: promises->initializes = attr; break;
-  default: break; // the rest concern only how the value is passed
-  }
-}
-
-irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const irv_attr_set *b) {
-  static const irv_facts none = {.lasting = true, .promises = {IRV_ACCESS_READ_WRITE, 0xFF}};
-  if (!a && !b) return none;
-  irv_facts facts = none;
-  for (size_t i = 0; a && i < a->count; i++) add_fact(layout, &facts, &a->items[i]);
-  for (size_t i = 0; b && i < b->count; i++) add_fact(layout, &facts, &b->items[i]);
-  if (irv_attr_has(a, IRV_ATTR_WRITABLE) || irv_attr_has(b, IRV_ATTR_WRITABLE))
-    facts.promises.stored_back =
-        IRV_MAX(IRV_MAX(facts.dereferenceable, facts.dereferenceable_or_null), facts.pointee);
-  const irv_attr *sret = irv_attr_has(a, IRV_ATTR_SRET) ? irv_attr_find(a, IRV_ATTR_SRET) : NULL;
-  if (sret && !facts.align && sret->type->sized)
-    facts.align = irv_layout_abi_align(layout, sret->type);
-  return facts;
-}
-
 bool irv_is_dereferenceable(irv_machine *machine, const irv_word *pointer, uint64_t size) {
   irv_object *object = irv_provenance(machine, pointer, size);
   return irv_claim_bytes(object, pointer, size) && !object->dead;

@@ -33,7 +33,7 @@ irv_handler irv_do_alloca, irv_do_lifetime, irv_do_stacksave, irv_do_stackrestor
 irv_handler irv_do_call;
 
 // leave.c
-irv_handler irv_do_ret, irv_do_resume, irv_do_landingpad;
+irv_handler irv_do_ret, irv_do_resume, irv_do_landingpad, irv_do_typeid;
 
 // hints.c
 irv_handler irv_do_assume, irv_do_compiler_query, irv_do_either, irv_do_arc, irv_do_invariant_start;

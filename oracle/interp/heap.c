@@ -1,5 +1,6 @@
-// malloc and its kin.
+// malloc, operator new, and every other allocator and its way of freeing.
 #include "ir/core/call.h"
+#include "ir/support/hash.h"
 #include "oracle/interp/access.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
@@ -11,13 +12,15 @@ enum { HEAP_ALIGN = 16 };
 
 typedef struct request {
   uint64_t count, size, align;
-  bool zeroed;
+  bool zeroed, throws;
 } request;
 
-static bool read_number(irv_machine *machine, const irv_op *op, const irv_word *words, size_t index,
-                        uint64_t *number) {
-  *number = words[op->in[index]].bits;
-  return irv_require_fixed(machine, words + op->in[index], "an allocation of poison or undef size");
+// Returns argument `index`, or 1 for IRV_NO_ARGUMENT.
+static uint64_t number_at(irv_machine *machine, const irv_op *op, const irv_word *words,
+                          int index) {
+  if (index == IRV_NO_ARGUMENT) return 1;
+  irv_require_fixed(machine, words + op->in[index], "an allocation of poison or undef size");
+  return words[op->in[index]].bits;
 }
 
 static bool fails(irv_machine *machine) {
@@ -43,9 +46,16 @@ static irv_object *allocate(irv_machine *machine, const irv_op *op, irv_word *wo
     irv_approximate(machine, IRV_APPROX_HUGE_ALLOCATION);
     return NULL;
   }
-  const irv_facts facts = irv_result_facts(machine, op, irv_call_function(irv_as_inst(op->value)));
+  const irv_function *callee = irv_call_function(irv_as_inst(op->value));
+  const irv_facts facts = irv_result_facts(machine, op, callee);
   machine->run.lenient = true;
-  if (!facts.nonnull && !facts.dereferenceable && fails(machine)) return NULL;
+  if (wanted.throws ? !irv_either_has(op, callee, IRV_ATTR_NOUNWIND) && irv_may_unwind(machine, op)
+                    : !facts.nonnull && !facts.dereferenceable) {
+    if (fails(machine)) {
+      if (wanted.throws) irv_throw(machine, 0);
+      return NULL;
+    }
+  }
   irv_object *object = irv_allocate(machine, IRV_OBJECT_HEAP, size,
                                     IRV_MAX(IRV_MAX(wanted.align, HEAP_ALIGN), facts.align));
   if (!object) {
@@ -79,64 +89,41 @@ static void reallocate(irv_machine *machine, const irv_op *op, irv_word *words, 
   if (irv_running(machine)) irv_free_memory(machine, old);
 }
 
-void irv_do_malloc(irv_machine *machine, const irv_op *op, irv_word *words) {
-  request wanted = {.count = 1, .align = 1};
-  if (read_number(machine, op, words, 0, &wanted.size)) allocate(machine, op, words, wanted);
-}
-
-void irv_do_calloc(irv_machine *machine, const irv_op *op, irv_word *words) {
-  request wanted = {.align = 1, .zeroed = true};
-  if (read_number(machine, op, words, 0, &wanted.count) &&
-      read_number(machine, op, words, 1, &wanted.size))
-    allocate(machine, op, words, wanted);
-}
-
-void irv_do_aligned_alloc(irv_machine *machine, const irv_op *op, irv_word *words) {
-  request wanted = {.count = 1};
-  if (read_number(machine, op, words, 0, &wanted.align) &&
-      read_number(machine, op, words, 1, &wanted.size))
-    allocate(machine, op, words, wanted);
-}
-
-void irv_do_realloc(irv_machine *machine, const irv_op *op, irv_word *words) {
-  request wanted = {.count = 1, .align = 1};
-  if (read_number(machine, op, words, 1, &wanted.size))
-    reallocate(machine, op, words, words + op->in[0], wanted);
-}
-
-void irv_do_free(irv_machine *machine, const irv_op *op, irv_word *words) {
-  release(machine, words + op->in[0]);
-}
-
-static const irv_attr *function_attr(const irv_inst *call, irv_attr_kind kind) {
-  const irv_attr *attr = irv_attr_find(irv_attrs_of_function(call->op.attrs), kind);
-  return attr ? attr
-              : irv_attr_find(irv_attrs_of_function(irv_call_function(call)->global.props.attrs),
-                              kind);
-}
-
-void irv_do_declared_allocator(irv_machine *machine, const irv_op *op, irv_word *words) {
-  const irv_inst *call = irv_as_inst(op->value);
-  const uint64_t kind = function_attr(call, IRV_ATTR_ALLOCKIND)->number;
-  const irv_attr *size = function_attr(call, IRV_ATTR_ALLOCSIZE);
-  request wanted = {.count = 1, .align = 1, .zeroed = kind & IRV_ALLOC_ZEROED};
-  const irv_word *old = NULL;
-  for (size_t i = 0; i < irv_call_num_arguments(call); i++) {
-    if (irv_call_argument_attr(call, i, IRV_ATTR_ALLOCPTR)) old = words + op->in[i];
-    if (irv_call_argument_attr(call, i, IRV_ATTR_ALLOCALIGN))
-      read_number(machine, op, words, i, &wanted.align);
-    if (size && size->number >> 32 == i) read_number(machine, op, words, i, &wanted.size);
-    if (size && (uint32_t)size->number == i) read_number(machine, op, words, i, &wanted.count);
+// Some allocators are told again the size or alignment that an object was made with.
+static void check_description(irv_machine *machine, const irv_op *op, const irv_word *words,
+                              const irv_allocator *allocator) {
+  const irv_word *pointer = words + op->in[allocator->freed];
+  irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
+  if (!object) return;
+  for (uint32_t i = 0; i < irv_call_num_arguments(irv_as_inst(op->value)); i++) {
+    if (!irv_type_is_int(irv_op_type(op, i))) continue;
+    const uint64_t told = number_at(machine, op, words, (int)i);
+    object->freed_with = irv_hash_mix(object->freed_with, told);
+    if ((int)i == allocator->size && !object->block && told != object->size)
+      irv_undefined(machine, "a sized delete is given another size than new was");
   }
-  const bool gives_block = size && irv_type_is_pointer(op->value->type);
-  if (!(kind & (IRV_ALLOC_UNINITIALIZED | IRV_ALLOC_ZEROED | IRV_ALLOC_FREE | IRV_ALLOC_REALLOC)))
-    irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
-  if (kind & IRV_ALLOC_FREE && old && !op->num_words)
-    release(machine, old);
-  else if (kind & IRV_ALLOC_REALLOC && old && gives_block)
-    reallocate(machine, op, words, old, wanted);
-  else if (kind & IRV_ALLOC_ALLOC && gives_block)
-    allocate(machine, op, words, wanted);
-  else
+}
+
+void irv_do_allocator(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_allocator allocator = irv_allocator_of(op->library, irv_as_inst(op->value));
+  if (!allocator.kind) {
     irv_stop(machine, IRV_END_UNSUPPORTED, "allockind without a size or pointer");
+    return;
+  }
+  if (allocator.kind & IRV_ALLOC_FREE) {
+    check_description(machine, op, words, &allocator);
+    release(machine, words + op->in[allocator.freed]);
+    return;
+  }
+  const request wanted = {number_at(machine, op, words, allocator.count),
+                          number_at(machine, op, words, allocator.size),
+                          number_at(machine, op, words, allocator.align),
+                          allocator.kind & IRV_ALLOC_ZEROED, allocator.throws};
+  if (!(allocator.kind & (IRV_ALLOC_UNINITIALIZED | IRV_ALLOC_ZEROED | IRV_ALLOC_REALLOC)))
+    irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
+  if (!irv_running(machine)) return;
+  if (allocator.kind & IRV_ALLOC_REALLOC)
+    reallocate(machine, op, words, words + op->in[allocator.freed], wanted);
+  else
+    allocate(machine, op, words, wanted);
 }

@@ -1,5 +1,6 @@
 // Leaving a function, by returning or unwinding.
 #include "ir/core/constant_query.h"
+#include "ir/support/hash.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/handlers.h"
@@ -89,9 +90,49 @@ void irv_do_ret(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_stop(machine, IRV_END_RETURNED, NULL);
 }
 
-void irv_unwind(irv_machine *machine) {
+// Returns what llvm.eh.typeid.for gives for a type, which is null for "any".
+static uint64_t type_id(const irv_value *type_info) {
+  const irv_symbol *name = irv_strip_pointer_casts(type_info)->name;
+  return name ? 2 + irv_hash_bytes(name->data, name->size) % 1000003 : 1;
+}
+
+static bool catches(const irv_value *type_info, uint64_t misses) {
+  return irv_const_is_null(type_info) || !(misses >> type_id(type_info) % 64 & 1);
+}
+
+// Stores the selector that a landing pad yields. Returns false if the exception passes it by.
+static bool enters_pad(const irv_value *pad, uint64_t misses, uint64_t *selector) {
+  for (size_t i = 0; i < pad->num_operands; i++) {
+    const irv_value *clause = irv_operand(pad, i);
+    const bool is_filter = clause->type->kind == IRV_TYPE_ARRAY;
+    bool listed = !is_filter && catches(clause, misses);
+    for (size_t k = 0; is_filter && k < clause->type->count; k++)
+      listed |= catches(irv_const_element(clause, k), misses);
+    *selector = is_filter ? UINT64_MAX : type_id(clause);
+    if (listed != is_filter) return true;
+  }
+  *selector = 0;
+  return irv_operation_of(pad)->flags & IRV_FLAG_CLEANUP;
+}
+
+static const irv_op *pad_of(const irv_op *invoke) {
+  return invoke->edges[1].to + invoke->edges[1].num_moves;
+}
+
+bool irv_may_unwind(const irv_machine *machine, const irv_op *call) {
+  for (size_t i = machine->depth; i-- > 0 && call; call = machine->frames.items[i]->call) {
+    if (call->operation->code == IRV_OP_INVOKE) return true;
+    if (machine->frames.items[i]->nounwind) return false;
+  }
+  return true;
+}
+
+static void unwind(irv_machine *machine) {
+  uint64_t selector;
   for (const irv_op *op = machine->run.op; irv_running(machine);) {
-    if (op->operation->code == IRV_OP_INVOKE) {
+    if (op->operation->code == IRV_OP_INVOKE &&
+        (pad_of(op)->operation->code != IRV_OP_LANDINGPAD ||
+         enters_pad(pad_of(op)->value, machine->run.misses, &selector))) {
       irv_take_edge(machine, &op->edges[1], machine->frame->words);
       return;
     }
@@ -102,19 +143,29 @@ void irv_unwind(irv_machine *machine) {
   }
 }
 
-void irv_do_resume(irv_machine *machine, const irv_op *op, irv_word *words) {
-  (void)op, (void)words;
-  irv_unwind(machine);
+void irv_throw(irv_machine *machine, uint64_t misses) {
+  machine->run.misses = misses;
+  machine->run.has_left_call = true;
+  unwind(machine);
 }
 
-// The personality decides whether a pad is entered and what it yields, and is not modelled. Any
-// personality enters one that cleans up or catches everything.
+void irv_do_resume(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)op, (void)words;
+  unwind(machine);
+}
+
+// The personality is taken to be like C++'s: a pad yields the exception, then the selector.
 void irv_do_landingpad(irv_machine *machine, const irv_op *op, irv_word *words) {
-  bool entered = op->operation->flags & IRV_FLAG_CLEANUP;
-  for (size_t i = 0; i < op->value->num_operands; i++)
-    entered |=
-        irv_type_is_pointer(irv_op_type(op, i)) && irv_const_is_null(irv_operand(op->value, i));
-  if (!entered) irv_approximate(machine, IRV_APPROX_TEMP);
+  uint64_t selector;
+  enters_pad(op->value, machine->run.misses, &selector);
   machine->run.lenient = true;
   for (size_t i = 0; i < op->num_words; i++) words[op->out + i] = (irv_word){.bits = 1};
+  const irv_type *second = op->num_words == 2 ? irv_scalar_at(op->value->type, 1) : NULL;
+  if (second && irv_type_is_int(second))
+    words[op->out + 1].bits = selector & irv_low_mask(second->bits);
+}
+
+void irv_do_typeid(irv_machine *machine, const irv_op *op, irv_word *words) {
+  machine->run.lenient = true;
+  words[op->out] = (irv_word){.bits = type_id(irv_operand(op->value, 0))};
 }

@@ -3,35 +3,34 @@
 
 #include "oracle/interp/machine.h"
 
-struct irv_library_function {
-  const char *name;
-  // The result, then the parameters: v void, p pointer, i int, z size_t, n any integer, r the
-  // result's type, and . for more.
-  const char *signature;
-  irv_handler *handler; // or NULL, if it is the lane-wise operation `code`
-  uint16_t code;
-  irv_flags flags;
-  bool allocates;
-};
-
-// Returns the function that a call is of, or NULL.
-const irv_library_function *irv_library_function_of(const irv_inst *call, const irv_layout *layout);
+// Returns the handler of a meaning, or NULL.
+irv_handler *irv_library_handler(irv_library_meaning meaning);
 
 // heap.c
-irv_handler irv_do_malloc, irv_do_calloc, irv_do_aligned_alloc, irv_do_realloc, irv_do_free;
-irv_handler irv_do_declared_allocator;
+irv_handler irv_do_allocator;
 
 // strings.c
 irv_handler irv_do_memcmp, irv_do_memchr, irv_do_strlen, irv_do_strcmp, irv_do_strchr;
 irv_handler irv_do_strcpy, irv_do_strcat;
 
 // output.c
-irv_handler irv_do_printf, irv_do_puts, irv_do_putchar;
+irv_handler irv_do_printf, irv_do_puts, irv_do_putchar, irv_do_fwrite;
+
+// library.c: the arithmetic of <math.h>, which may set errno.
+irv_handler irv_do_math;
+
+// Says whether a call is of a library function with this meaning.
+static inline bool irv_means(const irv_op *call, irv_library_meaning meaning) {
+  return call->library && call->library->meaning == meaning;
+}
 
 // Appends the C string at a pointer, or its first `limit` bytes. Returns false if the run has
 // ended.
 bool irv_read_string(irv_machine *machine, const irv_word *pointer, uint64_t limit,
                      irv_buffer *out);
+
+// Reads one byte for a library function. Returns false if the run has ended.
+bool irv_read_char(irv_machine *machine, const irv_word *pointer, uint64_t index, uint8_t *out);
 
 // Sets the integer that a call returns.
 static inline void irv_return_integer(const irv_op *op, irv_word *words, uint64_t number) {

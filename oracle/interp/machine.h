@@ -122,6 +122,9 @@ typedef struct irv_run_state {
   uint32_t seeded_choices; // how often a seed would have counted
   int64_t exit_status;
   bool exited;
+  bool has_left_call; // a library function has unwound, or has finished its call itself
+  uint64_t misses;    // of the exception in flight, as in irv_call_outcome
+  uint64_t stream;    // the address of the FILE that was last printed to; 0 for stdout
   bool trace_cut;
   bool undef_nan;   // a NaN may be made of undef; whether each use may see another is not settled
   bool chose_float; // some choice was of a NaN or a zero

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/interp/machine.h"
+#include "oracle/model/attributes.h"
 
 enum { IRV_PAGE_SIZE = 64 };
 
@@ -27,15 +28,6 @@ typedef enum IRV_PACKED irv_object_kind {
   IRV_OBJECT_PROVENANCE, // what the pointers that are based on one argument of one call point to
 } irv_object_kind;
 
-// What attributes promise about the pointers that are based on one argument.
-typedef struct irv_promises {
-  irv_access allowed;
-  uint8_t captures; // as in the attribute
-  bool noalias, nofree, dead_on_return, dead_on_unwind;
-  const irv_attr *initializes;
-  uint64_t stored_back; // how many bytes `writable` says are loaded and stored on entry
-} irv_promises;
-
 struct irv_object {
   irv_object *base; // itself, unless it is a provenance
   irv_block_id id;
@@ -55,12 +47,14 @@ struct irv_object {
   uint32_t page_capacity;
   uint64_t address, size, align;
   uint64_t extent;        // how much of it the run has relied on
+  uint64_t freed_with;    // a hash of the sizes and alignments that its deallocator was given
   uint64_t birth;         // 0 if it is older than the run
   const irv_value *maker; // a global, an instruction or an argument; or NULL
   irv_pages pages;
   irv_page *recent;
   // A provenance has only these, `base`, `id`, `kind`, `dead`, `leaked`, `depth` and `address`.
   irv_object *parent;
+  bool is_confined; // to the `size` bytes at `address`
   irv_promises promises;
   uint64_t written_from, written_to;
 };

@@ -1,5 +1,7 @@
-// printf, puts and putchar. What they print is kept, and is part of a run's result.
+// printf and its kin. What they print is kept, and is part of a run's result, so that one of them
+// may stand for another.
 #include "ir/core/call.h"
+#include "oracle/interp/access.h"
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
@@ -15,13 +17,25 @@ typedef struct printer {
   const irv_word *words;
   const char *format;
   size_t next_argument;
+  irv_buffer text;
 } printer;
 
-static void begin_output(irv_machine *machine) {
+// Prints `text`, which it frees, to stdout or to the FILE that is argument `stream`.
+static void print(irv_machine *machine, const irv_op *op, const irv_word *words, size_t stream,
+                  irv_buffer *text) {
   irv_touch_hidden_state(machine);
   machine->run.changes++;
   machine->run.lenient = true;
   if (machine->output.size > MAX_OUTPUT) irv_stop(machine, IRV_END_EXHAUSTED, "room for output");
+  const irv_word *file = stream < op->operation->type->num_members ? words + op->in[stream] : NULL;
+  if (file) irv_require_fixed(machine, file, "a FILE that is poison or undef");
+  const uint64_t address = file ? file->bits : 0;
+  if (text->size && address != machine->run.stream && machine->setting.source) {
+    irv_buffer_printf(&machine->output, "[to the FILE at 0x%llx]", (unsigned long long)address);
+    machine->run.stream = address;
+  }
+  irv_buffer_add(&machine->output, text->data, text->size);
+  irv_buffer_free(text);
 }
 
 // Returns the next argument, or NULL if the run has ended.
@@ -57,7 +71,7 @@ static int take_count(printer *p, int absent) {
 static void emit(printer *p, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  irv_buffer_vprintf(&p->machine->output, format, arguments);
+  irv_buffer_vprintf(&p->text, format, arguments);
   va_end(arguments);
 }
 #pragma GCC diagnostic pop
@@ -102,42 +116,93 @@ static void convert(printer *p) {
       emit(p, spec, width, precision, irv_buffer_text(&text));
     irv_buffer_free(&text);
   } else if (letter == '%') {
-    irv_buffer_putc(&p->machine->output, '%');
+    irv_buffer_putc(&p->text, '%');
   } else {
     irv_stop(p->machine, IRV_END_UNSUPPORTED, "this conversion of printf");
   }
 }
 
+// Says whether a format is a constant all of whose conversions are modelled.
+static bool is_plain_format(const irv_machine *machine, const irv_word *pointer,
+                            const char *format) {
+  const irv_object *object = irv_base_at(machine, pointer->block);
+  if (!object || !irv_is_constant_object(object) || object->open) return false;
+  for (const char *at = format; (at = strchr(at, '%')); at++) {
+    at += 1 + strspn(at + 1, "-+ #0123456789.*hljzt");
+    if (!*at || !strchr(at[-1] == 'l' ? "diuxXofFeEgGaA" : "diuxXofFeEgGaAcs%", *at)) return false;
+  }
+  return true;
+}
+
+// Stores what sprintf or snprintf has made.
+static void store_text(irv_machine *machine, const irv_op *op, const irv_word *words,
+                       irv_buffer *text) {
+  uint64_t size = text->size + 1;
+  if (op->operation->type->num_members == 3) size = IRV_MIN(size, words[op->in[1]].bits);
+  const irv_place place =
+      size ? irv_access_memory(machine, words + op->in[0], size, 1, IRV_ACCESS_WRITE)
+           : (irv_place){0};
+  for (uint64_t i = 0; place.object && i < size; i++)
+    irv_write_bytes(machine, place.object, place.offset + i, 1,
+                    &(irv_byte){.bits = i + 1 < size ? (uint8_t)text->data[i] : 0});
+  irv_buffer_free(text);
+}
+
 void irv_do_printf(irv_machine *machine, const irv_op *op, irv_word *words) {
-  begin_output(machine);
-  const size_t before = machine->output.size;
+  const size_t fixed = op->operation->type->num_members;
+  const irv_word *pointer = words + op->in[fixed - 1];
+  const bool has_outside = machine->setting.source;
   irv_buffer format = {0};
-  irv_read_string(machine, words + op->in[0], UINT64_MAX, &format);
-  printer p = {machine, op, words, irv_buffer_text(&format), 1};
+  if (!has_outside || is_plain_format(machine, pointer, ""))
+    irv_read_string(machine, pointer, UINT64_MAX, &format);
+  printer p = {machine, op, words, irv_buffer_text(&format), fixed};
+  if (has_outside && !is_plain_format(machine, pointer, p.format)) {
+    irv_buffer_free(&format);
+    irv_call_unknown(machine, op, irv_call_function(irv_as_inst(op->value)), words);
+    return;
+  }
   while (*p.format && irv_running(machine)) {
     const char c = *p.format++;
     if (c == '%')
       convert(&p);
     else
-      irv_buffer_putc(&machine->output, c);
+      irv_buffer_putc(&p.text, c);
   }
   irv_buffer_free(&format);
-  irv_return_integer(op, words, machine->output.size - before);
+  irv_return_integer(op, words, p.text.size);
+  machine->run.lenient = true;
+  if (irv_means(op, IRV_LIBRARY_SPRINTF))
+    store_text(machine, op, words, &p.text);
+  else
+    print(machine, op, words, irv_means(op, IRV_LIBRARY_FPRINTF) ? 0 : SIZE_MAX, &p.text);
 }
 
 void irv_do_puts(irv_machine *machine, const irv_op *op, irv_word *words) {
-  begin_output(machine);
-  const size_t before = machine->output.size;
-  irv_read_string(machine, words + op->in[0], UINT64_MAX, &machine->output);
-  irv_buffer_putc(&machine->output, '\n');
-  irv_return_integer(op, words, machine->output.size - before);
-  if (op->value->uses) irv_approximate(machine, IRV_APPROX_LIBRARY_CALL);
+  irv_buffer text = {0};
+  irv_read_string(machine, words + op->in[0], UINT64_MAX, &text);
+  if (op->operation->type->num_members == 1) irv_buffer_putc(&text, '\n');
+  irv_return_integer(op, words, text.size);
+  print(machine, op, words, 1, &text);
 }
 
 void irv_do_putchar(irv_machine *machine, const irv_op *op, irv_word *words) {
-  begin_output(machine);
-  const irv_word *word = take(&(printer){machine, op, words, "", 0}, IRV_TYPE_INT, 8);
+  printer p = {machine, op, words, "", 0};
+  const irv_word *word = take(&p, IRV_TYPE_INT, 8);
   if (!word) return;
-  irv_buffer_putc(&machine->output, (char)word->bits);
+  irv_buffer_putc(&p.text, (char)word->bits);
   irv_return_integer(op, words, (uint8_t)word->bits);
+  print(machine, op, words, 1, &p.text);
+}
+
+void irv_do_fwrite(irv_machine *machine, const irv_op *op, irv_word *words) {
+  printer p = {machine, op, words, "", 1};
+  const irv_word *each = take(&p, IRV_TYPE_INT, 8), *count = take(&p, IRV_TYPE_INT, 8);
+  uint64_t size;
+  if (!each || !count) return;
+  if (__builtin_mul_overflow(each->bits, count->bits, &size)) size = UINT64_MAX;
+  uint8_t c;
+  for (uint64_t i = 0; i < size && irv_read_char(machine, words + op->in[0], i, &c); i++)
+    irv_buffer_putc(&p.text, (char)c);
+  irv_return_integer(op, words, size ? count->bits : 0);
+  print(machine, op, words, 3, &p.text);
 }

@@ -72,6 +72,9 @@ static void remember_import(irv_machine *machine, irv_object *object, irv_block_
 }
 
 irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global) {
+  // A body that is borrowed from the source names the source's globals.
+  const irv_global *own = irv_global_counterpart(global, machine->program->module);
+  if (own && own->value.kind == global->value.kind) global = own;
   const irv_map_entry *known = irv_map_find(&machine->global_objects, global);
   if (known) return known->pointer;
   const irv_setting *setting = &machine->setting;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/interp/program.h"
+#include "oracle/model/attributes.h"
 
 // Plans a call or invoke.
 const char *irv_plan_call(irv_program *program, const irv_function *function, irv_op *op);
@@ -18,6 +19,3 @@ const char *irv_check_scalar(irv_program *program, const irv_function *function,
 
 // Makes an op execute its scalar operation directly.
 void irv_use_lanes(irv_op *op);
-
-// Looks through the attributes of a function or call.
-const char *irv_unsupported_attribute(const irv_attr_list *attrs);

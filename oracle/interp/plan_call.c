@@ -53,6 +53,7 @@ static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
     DOES(FAKE_USE, nothing),
     DOES(PSEUDOPROBE, nothing),
     DOES(TRAP, trap),
+    DOES(EH_TYPEID_FOR, typeid),
     DOES(UBSANTRAP, trap),
     DOES(ALLOW_RUNTIME_CHECK, either),
     DOES(ALLOW_UBSAN_CHECK, either),
@@ -76,20 +77,6 @@ static const uint16_t reduction_steps[] = {
     IRV_OP_XOR,           IRV_CALLING(SMAX),   IRV_CALLING(SMIN),   IRV_CALLING(UMAX),
     IRV_CALLING(UMIN),    IRV_CALLING(MAXNUM), IRV_CALLING(MINNUM), IRV_CALLING(MAXIMUM),
     IRV_CALLING(MINIMUM), IRV_OP_FADD,         IRV_OP_FMUL};
-
-const char *irv_unsupported_attribute(const irv_attr_list *attrs) {
-  static const irv_attr_kind on_parameters[] = {IRV_ATTR_INALLOCA, IRV_ATTR_PREALLOCATED,
-                                                IRV_ATTR_SWIFTERROR};
-  static const irv_attr_kind on_functions[] = {IRV_ATTR_RETURNS_TWICE, IRV_ATTR_NAKED,
-                                               IRV_ATTR_PRESPLITCOROUTINE};
-  for (size_t k = 0; attrs && k < IRV_COUNT_OF(on_functions); k++) {
-    if (irv_attr_has(attrs->function, on_functions[k])) return irv_attr_kinds[on_functions[k]].name;
-    for (size_t i = 0; i < attrs->num_parameters; i++)
-      if (irv_attr_has(attrs->parameters[i], on_parameters[k]))
-        return irv_attr_kinds[on_parameters[k]].name;
-  }
-  return NULL;
-}
 
 static const char *plan_constrained(irv_program *program, const irv_function *function, irv_op *op,
                                     const irv_symbol *name) {
@@ -160,22 +147,39 @@ static const char *plan_intrinsic(irv_program *program, const irv_function *func
   return unsupported;
 }
 
-static void note_unknown_call(irv_program *program, const irv_inst *call,
-                              const irv_function *callee) {
+static void note_unknown_call(irv_program *program, irv_op *op, const irv_function *callee) {
+  const irv_inst *call = irv_as_inst(op->value);
   program->features |= IRV_HAS_UNKNOWN_CALLS;
-  const irv_memory_effects limits = IRV_EFFECTS_ANY & ~irv_call_effects(call);
-  if (!callee)
-    program->indirect_limits |= limits;
-  else if (callee->global.value.name)
+  op->attrs = irv_with_library_attrs(op->library, callee, op->attrs);
+  const irv_memory_effects limits =
+      IRV_EFFECTS_ANY &
+      ~(irv_call_effects(call) & (op->library ? op->library->effects : IRV_EFFECTS_ANY));
+  if (callee && callee->global.value.name)
     irv_map_at(&program->callee_limits, callee->global.value.name)->number |= limits;
+  else if (!callee && !irv_as_inline_asm(irv_call_callee(call)))
+    program->indirect_limits |= limits;
+}
+
+static bool plan_arithmetic(irv_program *program, const irv_function *function, irv_op *op) {
+  const irv_intrinsic intrinsic = op->library->intrinsic;
+  const uint16_t code = intrinsic ? (uint16_t)(IRV_NUM_OPCODES + intrinsic) : IRV_OP_FREM;
+  if (irv_plan_lanes(program, function, op, code, irv_call_num_arguments(irv_as_inst(op->value)),
+                     ""))
+    return false;
+  // C does not order the two zeros, and abs of the least integer is undefined.
+  if (intrinsic == IRV_INTRINSIC_MINNUM || intrinsic == IRV_INTRINSIC_MAXNUM)
+    op->scalar.flags |= IRV_FLAG_NSZ;
+  op->scalar.immediate = true;
+  return true;
 }
 
 const char *irv_plan_call(irv_program *program, const irv_function *function, irv_op *op) {
   const irv_inst *call = irv_as_inst(op->value);
-  if (irv_as_inline_asm(irv_call_callee(call))) return "inline assembly";
   const irv_function *callee = irv_as_function(irv_call_callee(call));
   const irv_intrinsic intrinsic = callee ? callee->intrinsic : IRV_NOT_INTRINSIC;
-  if (call->op.bundles && intrinsic != IRV_INTRINSIC_ASSUME) return "operand bundle";
+  const bool is_followed = callee && irv_is_followed(callee);
+  if (call->op.bundles && (intrinsic ? intrinsic != IRV_INTRINSIC_ASSUME : is_followed))
+    return "an operand bundle on a call that is followed";
   if (call->op.bundles) program->features |= IRV_HAS_STATE;
   const char *name = irv_unsupported_attribute(call->op.attrs);
   if (!name && callee) name = irv_unsupported_attribute(callee->global.props.attrs);
@@ -183,21 +187,15 @@ const char *irv_plan_call(irv_program *program, const irv_function *function, ir
   if (intrinsic && intrinsic != IRV_INTRINSIC_OBJC_RETAIN_BLOCK)
     return plan_intrinsic(program, function, op, callee);
   program->features |= IRV_HAS_STATE;
-  if (callee && irv_is_followed(callee)) return NULL;
-  const irv_library_function *library = irv_library_function_of(call, program->layout);
-  if (library && library->handler) {
-    op->library = library;
-    op->names_library = true;
-    op->callee = library->handler;
-    if (library->allocates) program->features |= IRV_HAS_ALLOCATIONS;
-  } else if (library && !irv_plan_lanes(program, function, op, library->code,
-                                        irv_call_num_arguments(call), "")) {
-    op->scalar.flags |= library->flags;
-    op->scalar.immediate = true; // abs of the least integer is undefined
-    op->callee = irv_do_lanes;
-  } else {
-    op->names_library = callee && irv_is_library_name(callee->global.value.name);
-    note_unknown_call(program, call, callee);
-  }
+  if (is_followed) return NULL;
+  op->library = irv_library_function_of(call);
+  const irv_library_meaning meaning = op->library ? op->library->meaning : IRV_LIBRARY_UNKNOWN;
+  if (meaning != IRV_LIBRARY_ARITHMETIC || plan_arithmetic(program, function, op))
+    op->callee = irv_library_handler(meaning);
+  if (meaning == IRV_LIBRARY_ALLOCATOR) program->features |= IRV_HAS_ALLOCATIONS;
+  // The printf family is an unknown callee when its format is not one that is modelled.
+  const bool has_format = meaning >= IRV_LIBRARY_PRINTF && meaning <= IRV_LIBRARY_SPRINTF;
+  if (!op->callee || has_format || meaning == IRV_LIBRARY_EXIT)
+    note_unknown_call(program, op, callee);
   return NULL;
 }

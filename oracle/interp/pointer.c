@@ -126,9 +126,10 @@ static void gep_lane(irv_machine *machine, const irv_op *op, const irv_word *wor
 }
 
 void irv_do_gep(irv_machine *machine, const irv_op *op, irv_word *words) {
-  if (op->operation->indices) irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
+
   for (size_t lane = 0; lane < op->num_words; lane++)
     gep_lane(machine, op, words, lane, words + op->out + lane);
+  if (op->operation->indices) irv_confine(machine, words + op->out, op->operation->indices);
 }
 
 // Returns a pointer's address as a number, whose high bits are a choice if the object is our own.

@@ -107,8 +107,9 @@ static void place(translator *t, const irv_inst *inst, irv_op *op) {
   op->in = allocate(t, is_phi ? 1 : value->num_operands, sizeof *op->in);
   if (is_phi) op->in[0] = reserve(t, value->type);
   if (!irv_inst_is_call(inst)) return;
+  op->attrs = inst->op.attrs;
   op->from = allocate(t, value->num_operands, sizeof *op->from);
-  for (size_t i = 0; i < irv_call_num_arguments(inst); i++)
+  for (size_t i = 0; i < irv_num_passed(inst); i++)
     op->in[i] = reserve(t, irv_inst_operand(inst, i)->type);
 }
 
@@ -130,7 +131,7 @@ static irv_edge make_edge(translator *t, const irv_block *from, const irv_block 
 static void connect(translator *t, irv_op *op) {
   const irv_inst *inst = irv_as_inst(op->value);
   const uint32_t count = inst->op.code == IRV_OP_PHI ? 0 : inst->value.num_operands;
-  const uint32_t copied = op->from ? irv_call_num_arguments(inst) : 0;
+  const uint32_t copied = op->from ? irv_num_passed(inst) : 0;
   for (size_t i = 0; i < count; i++) {
     const irv_value *operand = irv_inst_operand(inst, i);
     if (op->from && i == count - 1 && irv_inst_intrinsic(inst)) break;

@@ -2,6 +2,7 @@
 // function's frame, and each instruction is an op that names the slots it reads and writes.
 #pragma once
 
+#include "ir/core/call.h"
 #include "ir/core/layout.h"
 #include "ir/core/module.h"
 #include "ir/support/pool.h"
@@ -9,11 +10,11 @@
 #include "oracle/interp/scalar.h"
 #include "oracle/llvm_rules.h"
 #include "oracle/model/gep.h"
+#include "oracle/model/library.h"
 #include "oracle/model/linkage.h"
 
 typedef struct irv_machine irv_machine;
 typedef struct irv_op irv_op;
-typedef struct irv_library_function irv_library_function;
 
 // Executes an op in the frame `words`.
 typedef void irv_handler(irv_machine *machine, const irv_op *op, irv_word *words);
@@ -42,9 +43,9 @@ typedef struct irv_edge {
 
 struct irv_op {
   irv_step step;
-  bool has_facts;          // a load, call or inttoptr with metadata that constrains its result
-  bool starts_dormant;     // an alloca that has a lifetime marker
-  bool names_library;      // a direct call of what has a library function's name
+  bool has_facts;      // a load, call or inttoptr with metadata that constrains its result
+  bool starts_dormant; // an alloca that has a lifetime marker
+
   uint32_t out, num_words; // the result
   uint32_t fast[IRV_MAX_ARITY];
   uint32_t *in;   // the slot of each operand; for a call, of the callee's copy of each argument
@@ -57,7 +58,8 @@ struct irv_op {
   uint64_t size;   // load, store, atomics: in bytes; alloca: of one element
   uint32_t first;  // extractvalue, insertvalue: the member's first word
   irv_gep_term *terms;
-  const irv_library_function *library;
+  const irv_library_function *library; // a direct call of a function that LLVM knows by name
+  const irv_attr_list *attrs; // a call: its own, and what is true of an unknown library function
   const char *unsupported;
   irv_scalar_op scalar;
 };
@@ -127,6 +129,11 @@ irv_code *irv_program_code(irv_program *program, const irv_function *function);
 
 // Translates the functions that the code so far names, and those that they name, up to a limit.
 void irv_program_translate_callees(irv_program *program);
+
+// Returns how many values a call passes: its arguments, then the operands of its bundles.
+static inline uint32_t irv_num_passed(const irv_inst *call) {
+  return irv_call_num_arguments(call) + (call->op.bundles ? call->op.bundles->num_operands : 0);
+}
 
 // Returns the name of what keeps values of `type` from being modelled, or NULL.
 const char *irv_unsupported_type(const irv_layout *layout, const irv_type *type);

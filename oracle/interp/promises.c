@@ -68,6 +68,20 @@ void irv_add_provenance(irv_machine *machine, irv_word *pointer, irv_promises pr
   frame->tracks_writes |= promises.allowed == IRV_ACCESS_WRITE;
 }
 
+void irv_confine(irv_machine *machine, irv_word *pointer, const irv_indices *bounds) {
+  irv_object *parent = pointer->state ? NULL : irv_object_at(machine, pointer->block);
+  if (!parent) return;
+  irv_object *provenance = irv_new_object(machine, IRV_OBJECT_PROVENANCE);
+  provenance->base = parent->base;
+  provenance->parent = parent;
+  provenance->promises = irv_facts_of(NULL, NULL, NULL).promises;
+  provenance->depth = 0;
+  provenance->address = pointer->bits + bounds->items[0];
+  provenance->size = bounds->items[1] - bounds->items[0];
+  provenance->is_confined = true;
+  pointer->block = provenance->id;
+}
+
 // Returns the provenance by which the frame at `depth` was given what `id` is based on, or NULL.
 static irv_object *provenance_in(const irv_machine *machine, irv_block_id id, size_t depth) {
   for (irv_object *provenance = irv_object_at(machine, id); provenance && provenance->parent;
@@ -198,6 +212,9 @@ void irv_keep_promises(irv_machine *machine, const irv_word *pointer, uint64_t s
   const check c = {machine, pointer, size, how == IRV_ACCESS_WRITE, place};
   if (!(allowed_afterwards(machine, pointer->block) & how))
     break_promise(&c, "an access through a pointer that a call was not to capture");
+  for (const irv_object *it = irv_object_at(machine, pointer->block); it; it = it->parent)
+    if (it->is_confined && !irv_object_holds(it, pointer, size))
+      break_promise(&c, "an access outside the pointer's inrange");
   uint32_t left = machine->run.watchers;
   for (size_t depth = machine->depth; left; depth--) {
     if (!machine->frames.items[depth - 1]->watched) continue;

@@ -4,8 +4,6 @@
 #include "oracle/interp/choice.h"
 #include "oracle/interp/library.h"
 
-#include <string.h>
-
 static irv_word load_char(irv_machine *machine, const irv_word *pointer, uint64_t index) {
   irv_word at = *pointer, value = {0};
   at.bits += index;
@@ -15,7 +13,7 @@ static irv_word load_char(irv_machine *machine, const irv_word *pointer, uint64_
 }
 
 // C says nothing of poison and undef, so a function that reads one proves nothing.
-static bool read_char(irv_machine *machine, const irv_word *pointer, uint64_t index, uint8_t *out) {
+bool irv_read_char(irv_machine *machine, const irv_word *pointer, uint64_t index, uint8_t *out) {
   const irv_word value = load_char(machine, pointer, index);
   if (value.state) irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
   *out = (uint8_t)value.bits;
@@ -25,14 +23,14 @@ static bool read_char(irv_machine *machine, const irv_word *pointer, uint64_t in
 bool irv_read_string(irv_machine *machine, const irv_word *pointer, uint64_t limit,
                      irv_buffer *out) {
   uint8_t c;
-  for (uint64_t i = 0; i < limit && read_char(machine, pointer, i, &c) && c; i++)
+  for (uint64_t i = 0; i < limit && irv_read_char(machine, pointer, i, &c) && c; i++)
     irv_buffer_putc(out, (char)c);
   return irv_running(machine);
 }
 
 static uint64_t length_of(irv_machine *machine, const irv_word *pointer, uint64_t limit) {
   uint64_t length = 0;
-  for (uint8_t c; length < limit && read_char(machine, pointer, length, &c) && c;) length++;
+  for (uint8_t c; length < limit && irv_read_char(machine, pointer, length, &c) && c;) length++;
   return length;
 }
 
@@ -44,22 +42,18 @@ static uint64_t number_at(irv_machine *machine, const irv_op *op, const irv_word
   return words[op->in[index]].bits;
 }
 
-static bool is_named(const irv_op *op, const char *name) {
-  return !strcmp(op->library->name, name);
-}
-
 // Only the sign of the result is specified, and of bcmp's only that it is not zero.
 static void compare(irv_machine *machine, const irv_op *op, irv_word *words, uint64_t limit,
                     bool stops_at_zero) {
   uint8_t a = 0, b = 0;
   for (uint64_t i = 0; i < limit; i++)
-    if (!read_char(machine, words + op->in[0], i, &a) ||
-        !read_char(machine, words + op->in[1], i, &b) || a != b || (stops_at_zero && !a))
+    if (!irv_read_char(machine, words + op->in[0], i, &a) ||
+        !irv_read_char(machine, words + op->in[1], i, &b) || a != b || (stops_at_zero && !a))
       break;
   irv_return_integer(op, words, (uint64_t)(a - b));
   if (a != b)
     irv_could_differ(machine, words + op->out,
-                     irv_low_mask(op->value->type->bits - !is_named(op, "bcmp")));
+                     irv_low_mask(op->value->type->bits - !irv_means(op, IRV_LIBRARY_BCMP)));
 }
 
 void irv_do_memcmp(irv_machine *machine, const irv_op *op, irv_word *words) {
@@ -98,10 +92,10 @@ void irv_do_memchr(irv_machine *machine, const irv_op *op, irv_word *words) {
   const uint64_t size = number_at(machine, op, words, 2);
   words[op->out] = (irv_word){0};
   uint8_t c;
-  for (uint64_t i = 0; i < size && read_char(machine, words + op->in[0], i, &c); i++) {
+  for (uint64_t i = 0; i < size && irv_read_char(machine, words + op->in[0], i, &c); i++) {
     if (c != wanted) continue;
     return_pointer(op, words, i);
-    return;
+    if (irv_means(op, IRV_LIBRARY_MEMCHR)) return;
   }
 }
 
@@ -112,11 +106,11 @@ void irv_do_strlen(irv_machine *machine, const irv_op *op, irv_word *words) {
 
 void irv_do_strchr(irv_machine *machine, const irv_op *op, irv_word *words) {
   const uint8_t wanted = (uint8_t)number_at(machine, op, words, 1);
-  const bool last = is_named(op, "strrchr");
+  const bool last = irv_means(op, IRV_LIBRARY_STRRCHR);
   bool found = false;
   words[op->out] = (irv_word){0};
   uint8_t c = 1;
-  for (uint64_t i = 0; c && read_char(machine, words + op->in[0], i, &c); i++) {
+  for (uint64_t i = 0; c && irv_read_char(machine, words + op->in[0], i, &c); i++) {
     if (c != wanted || (found && !last)) continue;
     return_pointer(op, words, i);
     found = true;
@@ -126,18 +120,20 @@ void irv_do_strchr(irv_machine *machine, const irv_op *op, irv_word *words) {
 void irv_do_strcpy(irv_machine *machine, const irv_op *op, irv_word *words) {
   const uint64_t limit = number_at(machine, op, words, 2);
   const uint64_t length = length_of(machine, words + op->in[1], limit);
-  const bool pads = is_named(op, "strncpy");
+  const bool pads = irv_call_num_arguments(irv_as_inst(op->value)) == 3;
   irv_word to = words[op->in[0]];
   irv_copy_memory(machine, &to, words + op->in[1], pads ? length : length + 1, false);
   to.bits += length;
   if (pads) irv_set_memory(machine, &to, &(irv_word){0}, limit - length);
-  return_pointer(op, words, is_named(op, "stpcpy") ? length : 0);
+  return_pointer(op, words, irv_means(op, IRV_LIBRARY_STPCPY) ? length : 0);
 }
 
 void irv_do_strcat(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_word to = words[op->in[0]];
   to.bits += length_of(machine, &to, UINT64_MAX);
-  const uint64_t length = length_of(machine, words + op->in[1], UINT64_MAX);
-  irv_copy_memory(machine, &to, words + op->in[1], length + 1, false);
+  const uint64_t length = length_of(machine, words + op->in[1], number_at(machine, op, words, 2));
+  irv_copy_memory(machine, &to, words + op->in[1], length, false);
+  to.bits += length;
+  irv_set_memory(machine, &to, &(irv_word){0}, 1);
   return_pointer(op, words, 0);
 }

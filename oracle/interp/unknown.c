@@ -49,7 +49,8 @@ static irv_call_record *new_record(irv_machine *machine, const irv_op *op,
   *call = (irv_call_record){.op = op,
                             .callee = callee,
                             .events_before = machine->run.num_events,
-                            .volatiles_before = (uint32_t)machine->volatiles.count};
+                            .volatiles_before = (uint32_t)machine->volatiles.count,
+                            .printed_before = machine->output.size};
   IRV_PUSH(machine->calls, call);
   return call;
 }
@@ -377,21 +378,26 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     irv_approximate(machine, IRV_APPROX_ONE_SIDED_BODY);
   if (irv_either_has(op, callee, IRV_ATTR_ALLOCKIND))
     irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
-  if (callee && callee->first && irv_either_has(op, callee, IRV_ATTR_ALWAYSINLINE))
+  if (callee && callee->first && !op->library && irv_either_has(op, callee, IRV_ATTR_ALWAYSINLINE))
     irv_approximate(machine, IRV_APPROX_ONE_SIDED_BODY);
   machine->run.lenient = true;
   irv_call_record *call = new_record(machine, op, callee);
-  call->num_arguments = irv_call_num_arguments(irv_as_inst(op->value));
-  const bool is_direct = irv_as_function(irv_call_callee(irv_as_inst(op->value)));
-  call->is_library = is_direct ? op->names_library : irv_is_library_name(name);
-  if (call->is_library) irv_approximate(machine, IRV_APPROX_LIBRARY_CALL);
-  if (!callee) call->address = words[op->from[op->value->num_operands - 1]];
+  call->num_arguments = irv_num_passed(irv_as_inst(op->value));
+  const irv_value *called = irv_call_callee(irv_as_inst(op->value));
+  const irv_asm_spec *assembly = irv_as_inline_asm(called);
+  call->is_library = irv_as_function(called) ? op->library != NULL : irv_is_library_name(name);
+  if (assembly)
+    call->address.bits = irv_hash_mix(irv_hash_bytes(assembly->text->data, assembly->text->size),
+                                      assembly->constraints->hash);
+  else if (!callee)
+    call->address = words[op->from[op->value->num_operands - 1]];
   if (call->address.state) machine->run.open = true;
   call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);
   const irv_memory_effects callee_effects =
-      irv_callee_effects(machine, callee) &
+      (assembly ? irv_call_effects(irv_as_inst(op->value)) : irv_callee_effects(machine, callee)) &
+      (op->library ? op->library->effects : IRV_EFFECTS_ANY) &
       (call->speculatable ? IRV_EFFECTS_READ : IRV_EFFECTS_ANY);
-  call->is_event = callee_effects & HIDDEN_WRITE;
+  call->is_event = callee_effects & HIDDEN_WRITE || (assembly && assembly->side_effects);
   const size_t locals = machine->locals.count;
   pass_arguments(machine, call, words);
   call->memory = irv_take_snapshot(machine);
@@ -413,10 +419,11 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     note_initialized(machine, call);
     take_result(machine, call, words + op->out);
     irv_finish_call(machine, op, callee, words);
+    machine->run.has_left_call = true;
   } else if (call->outcome->end == IRV_CALL_UNWINDS) {
     if (irv_either_has(op, callee, IRV_ATTR_NOUNWIND))
       irv_undefined(machine, "a nounwind call unwinds");
-    irv_unwind(machine);
+    irv_throw(machine, call->outcome->misses);
   } else {
     if (irv_either_has(op, callee, IRV_ATTR_WILLRETURN))
       irv_undefined(machine, "a willreturn call never ends");

@@ -21,6 +21,7 @@ struct irv_call_record {
   uint32_t num_arguments;
   uint32_t events_before;
   uint32_t volatiles_before;
+  size_t printed_before;
   bool is_event, is_library, speculatable;
   irv_allowed_effects allowed;
   const irv_call_outcome *outcome;

@@ -52,6 +52,8 @@ typedef enum irv_approximation_effect {
     "a call passes a value otherwise than its callee takes it") \
   X(NULL_POINTER, "null-pointer", BOTH, UNDEFINED, \
     "an object lies at null, where null may not be valid") \
+  X(LIBRARY_ARGUMENT, "library-argument", BOTH, UNDEFINED, \
+    "a library function is given a pointer that it may not accept") \
   X(UNDEF_POINTER, "undef-pointer", SOURCE, UNDEFINED, \
     "the source follows a pointer that may be undef") \
   X(UNDEF_OPERAND, "undef-operand", BOTH, UNDEFINED, \
@@ -102,8 +104,6 @@ typedef enum irv_approximation_effect {
     " a variable argument") \
   X(UNREADABLE_MEMORY, "unreadable-memory", BOTH, OPEN, \
     "a global's initializer could not be evaluated") \
-  X(TEMP, "temp", BOTH, OPEN, \
-    "the run does something that is not modelled") \
   /* One value is known only in part. */ \
   X(INEXACT_FLOAT, "inexact-float", BOTH, VALUE, \
     "a number comes of fast-math flags, !fpmath, a dynamic denormal mode or an inexact " \

@@ -6,6 +6,7 @@
 #include "ir/core/module.h"
 #include "ir/support/vec.h"
 #include "oracle/identity.h"
+#include "oracle/model/attributes.h"
 
 #include <string.h>
 
@@ -23,12 +24,9 @@ bool irv_same_shape(const irv_type *a, const irv_type *b) {
 }
 
 bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
-  static const irv_attr_kind kinds[] = {
-      IRV_ATTR_ZEROEXT,    IRV_ATTR_SIGNEXT,    IRV_ATTR_INREG,       IRV_ATTR_BYVAL,
-      IRV_ATTR_BYREF,      IRV_ATTR_SRET,       IRV_ATTR_NEST,        IRV_ATTR_SWIFTSELF,
-      IRV_ATTR_SWIFTASYNC, IRV_ATTR_SWIFTERROR, IRV_ATTR_ELEMENTTYPE, IRV_ATTR_ALIGNSTACK};
-  for (size_t i = 0; a != b && i < IRV_COUNT_OF(kinds); i++) {
-    const irv_attr *x = irv_attr_find(a, kinds[i]), *y = irv_attr_find(b, kinds[i]);
+  for (irv_attr_kind kind = 0; a != b && kind < IRV_ATTR_STRING; kind++) {
+    if (irv_attr_meaning_of(kind) != IRV_MEANS_ABI) continue;
+    const irv_attr *x = irv_attr_find(a, kind), *y = irv_attr_find(b, kind);
     if (x && y ? x->number != y->number || !irv_same_shape(x->type, y->type) : x != y) return false;
   }
   return true;

@@ -4,6 +4,7 @@
 #include "ir/core/constant_query.h"
 #include "ir/core/layout.h"
 #include "oracle/model/initializers.h"
+#include "oracle/model/library.h"
 #include "oracle/model/linkage.h"
 #include "oracle/model/readers.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/core/module.h"
+#include "oracle/model/library.h"
 
 typedef enum irv_global_role {
   // One block for both sides, with any contents on entry. Callees see it, and so does the caller.
@@ -21,9 +22,13 @@ const irv_global *irv_global_counterpart(const irv_global *global, const irv_mod
 irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
                                    const irv_module *target, bool local_view);
 
-// Says whether a call of `function` runs the body that it has here.
+// Says whether a call of `function` runs the body that it has here. A header's inline copy of a
+// library function does not count.
 static inline bool irv_is_followed(const irv_function *function) {
-  return function->first && !irv_global_is_interposable(&function->global);
+  const irv_global *global = &function->global;
+  return function->first && !irv_global_is_interposable(global) &&
+         !(global->props.linkage == IRV_LINKAGE_AVAILABLE_EXTERNALLY &&
+           irv_is_library_name(global->value.name));
 }
 
 // Says whether the program will have this very definition.
@@ -34,7 +39,3 @@ uint64_t irv_assured_align(const irv_global *global);
 
 // Says whether functions of the module run before main.
 bool irv_has_constructors(const irv_module *module);
-
-// Says whether LLVM may know a function of this name as part of a C, C++ or other runtime library.
-// It may then rewrite the call, or add attributes, in ways that no declaration justifies.
-bool irv_is_library_name(const irv_symbol *name);

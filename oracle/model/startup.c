@@ -4,6 +4,7 @@
 #include "ir/core/constant_query.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/memory.h"
+#include "oracle/model/library.h"
 
 enum { FUEL = 20000000, MAX_VARIABLE_BYTES = 1 << 24 };
 

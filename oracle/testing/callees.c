@@ -66,12 +66,17 @@ void irv_choose_side_effects(void *self, irv_machine *machine, const irv_call_re
   const bool is_invoke = call->op->operation->code == IRV_OP_INVOKE;
   if (!allowed->may_return) outcome->end = IRV_CALL_NEVER_RETURNS;
   if (!allowed->may_return && !allowed->may_hang && !is_invoke) return;
-  // LLVM knows more about these than their declarations say.
-  if (!chooser->style.busy || call->is_library) return;
+  // LLVM knows more of what these do than their attributes say.
+  const irv_library_function *library = call->op->library;
+  if (!chooser->style.busy ||
+      (call->is_library && (!library || library->traits & IRV_LIBRARY_REWRITTEN)))
+    return;
   const unsigned rarity = (unsigned)machine->calls.count / 4 + 1;
   if (allowed->may_hang && roll(chooser, 8 / rarity)) outcome->end = IRV_CALL_NEVER_RETURNS;
   if (allowed->may_unwind && roll(chooser, (is_invoke ? 35 : 6) / rarity))
     outcome->end = IRV_CALL_UNWINDS;
+  if (outcome->end == IRV_CALL_UNWINDS && roll(chooser, 60))
+    outcome->misses = irv_rng_next(&chooser->input->rng);
   const irv_access other = irv_effects_at(allowed->effects, IRV_MEMORY_OTHER);
   if (roll(chooser, chooser->style.busy)) {
     outcome->touches =

@@ -109,8 +109,9 @@ static irv_site first_call_with(const irv_machine *machine, const irv_call_outco
 
 static void add_outcome(irv_counterexample *c, const irv_tester *tester,
                         const irv_call_outcome *outcome) {
-  irv_outcome_record record = {outcome->end,      outcome->touches,  outcome->reads,
-                               outcome->modifies, outcome->captures, outcome->frees};
+  irv_outcome_record record = {
+      outcome->end,      outcome->touches, outcome->reads,           outcome->modifies,
+      outcome->captures, outcome->frees,   .misses = outcome->misses};
   const irv_tested_side *sides[] = {&tester->source, &tester->target};
   for (size_t i = 0; i < IRV_COUNT_OF(sides); i++) {
     const irv_site site =

@@ -1,5 +1,6 @@
 #include "oracle/testing/compare.h"
 
+#include "ir/core/constant.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/model/readers.h"
 
@@ -45,11 +46,14 @@ static void keep_place(irv_comparer *comparer) {
 
 static const char *name_of(const irv_call_record *call) {
   const irv_symbol *name = call->callee ? call->callee->global.value.name : NULL;
+  if (irv_as_inline_asm(irv_call_callee(irv_as_inst(call->op->value)))) return "(inline asm)";
   return name ? name->data : "(unnamed)";
 }
 
 static bool same_callee(const irv_call_record *a, const irv_call_record *b) {
-  if (a->op->operation->type != b->op->operation->type || a->num_arguments != b->num_arguments)
+  if (a->op->operation->type != b->op->operation->type ||
+      a->op->operation->bundles != b->op->operation->bundles ||
+      a->num_arguments != b->num_arguments)
     return false;
   for (size_t i = 0; i < a->num_arguments; i++)
     if (irv_op_type(a->op, i) != irv_op_type(b->op, i)) return false;
@@ -119,6 +123,9 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
       excuse_order(comparer);
       return;
     }
+    if (a->printed_before != b->printed_before && a->allowed.effects == IRV_EFFECTS_ANY)
+      differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_OUTPUT,
+             "the target prints something else before it calls @%s", name_of(a));
     const irv_match match = match_calls(comparer, source, a, target, b);
     const bool in_memory = comparer->matcher.where.objects[0];
     if (differ(comparer, match, in_memory ? IRV_DIFFERENCE_MEMORY : IRV_DIFFERENCE_CALL,
@@ -223,10 +230,32 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
     return;
   keep_place(comparer);
   if (is_out_of_sight(comparer)) approximate(comparer, IRV_APPROX_UNREAD_VARIABLE);
-  // Every runtime writes to memory as it throws, so it is moot whether such a callee can.
-  if (end == IRV_END_UNWOUND && source->calls.count &&
-      !(IRV_LAST(source->calls)->allowed.effects & IRV_EFFECTS_WRITE))
-    approximate(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
+}
+
+// Says whether two calls of one callee pass the same floating-point numbers. LLVM moves signs out
+// of the arguments of odd and even functions.
+static bool same_numbers(const irv_call_record *a, const irv_call_record *b) {
+  for (size_t i = 0; i < a->num_arguments; i++)
+    if (irv_type_is_float(irv_op_type(a->op, i)) &&
+        irv_recorded_argument(a, i)->bits != irv_recorded_argument(b, i)->bits)
+      return false;
+  return true;
+}
+
+// Says whether one run has made a call that LLVM may have rewritten, and the other has not.
+static bool has_lone_library_call(const irv_machine *one, const irv_machine *other) {
+  for (size_t i = 0; i < one->calls.count; i++) {
+    const irv_call_record *a = one->calls.items[i];
+    if (!a->is_library || (a->op->library && !(a->op->library->traits & IRV_LIBRARY_REWRITTEN)))
+      continue;
+    size_t j = 0;
+    while (j < other->calls.count &&
+           !(other->calls.items[j]->outcome == a->outcome &&
+             same_callee(a, other->calls.items[j]) && same_numbers(a, other->calls.items[j])))
+      j++;
+    if (j == other->calls.count) return true;
+  }
+  return false;
 }
 
 static const char *ending(irv_end end) {
@@ -294,6 +323,9 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   comparer->difference.where = (irv_pairing){0};
   const pause ours = wake(source), theirs = wake(target);
   compare(comparer, result_type, ours.end, theirs.end);
+  if (comparer->difference.match > IRV_MATCH_LIKELY && !comparer->difference.approximation &&
+      (has_lone_library_call(source, target) || has_lone_library_call(target, source)))
+    comparer->difference.approximation = IRV_APPROX_LIBRARY_CALL;
   put_back(comparer, source, ours);
   put_back(comparer, target, theirs);
   return comparer->difference.match;

@@ -40,6 +40,7 @@ typedef enum irv_mismatch {
   IRV_MISMATCH_UNDEF,
   IRV_MISMATCH_UNCERTAIN,
   IRV_MISMATCH_DEAD,
+  IRV_MISMATCH_FREED,
 } irv_mismatch;
 
 typedef struct irv_matcher {

@@ -56,6 +56,7 @@ typedef struct irv_outcome_record {
   uint64_t end, touches, reads, modifies, captures, frees;
   irv_word_range result;
   irv_site_record sites[2];
+  uint64_t misses;
 } irv_outcome_record;
 
 typedef struct irv_write_record {

@@ -133,6 +133,7 @@ static void restore_outcome(const replay *r, size_t index) {
   outcome->modifies = record->modifies;
   outcome->captures = record->captures;
   outcome->frees = record->frees;
+  outcome->misses = record->misses;
   for (size_t i = 0; i < r->stored->writes.count; i++) {
     const irv_write_record *write = &r->stored->writes.items[i];
     const irv_word to = {.bits = write->address, .block = (irv_block_id)write->block};

@@ -125,7 +125,7 @@ IRV_TEST(a_dropped_body_raises_no_alarm) {
                               "define void @f() {\n  call void @g()\n  ret void\n}\n");
   irv_tester *tester = irv_tester_create();
   irv_tester_load(tester, irv_test_function(source, "f"), irv_test_function(target, "f"), NULL);
-  assert_string_equal(verdict_of(irv_tester_run(tester)), "unclear");
+  assert_string_equal(verdict_of(irv_tester_run(tester)), "agrees");
   irv_tester_destroy(tester);
   irv_context_destroy(context);
 }

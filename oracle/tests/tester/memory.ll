@@ -331,11 +331,11 @@ define void @tgt.wrong.output() {
   ret void
 }
 
-define void @src.unclear.library(ptr %p, ptr %q) {
+define void @src.wrong.library(ptr %p, ptr %q) {
   %f = call ptr @fopen(ptr %p, ptr %q)
   ret void
 }
-define void @tgt.unclear.library(ptr %p, ptr %q) {
+define void @tgt.wrong.library(ptr %p, ptr %q) {
   ret void
 }
 
