@@ -7,6 +7,7 @@
 #include "oracle/lanes/lanes.h"
 #include "oracle/model/interface.h"
 #include "oracle/model/linkage.h"
+#include "oracle/search/search.h"
 #include "oracle/symbolic.h"
 #include "oracle/testing/records.h"
 
@@ -32,6 +33,12 @@ enum { MAX_CALLERS = 8 };
 // The default `test_time`, where one function matters more than throughput.
 #define THOROUGH_TEST_SECONDS 3.0
 
+// A brief search takes time in proportion to the function's size.
+#define BRIEF_SEARCH_SECONDS_A_VALUE 2e-5
+#define MOST_BRIEF_SEARCH_SECONDS 0.1
+// A shorter search is not worth starting Z3 for.
+#define LEAST_SEARCH_WITH_SOLVER 0.25
+
 struct irv_oracle {
   irv_tester *tester;
   irv_lanes *lanes;
@@ -50,6 +57,7 @@ typedef struct climb {
   uint64_t agreed, undefined, inconclusive;
   bool wrong;
   bool exhaustive, exhaustive_with_undef;
+  irv_search *search; // once there is one
 } climb;
 
 irv_refine_options irv_refine_defaults(void) {
@@ -140,6 +148,28 @@ static void test_in_full(climb *c, effort how) {
 static void test(climb *c, effort how, bool solver_follows) {
   if (!test_in_lanes(c, how) || (c->options->undef && !solver_follows && !c->wrong))
     test_in_full(c, how);
+}
+
+// Searches for inputs that reach further, unless every input has been tried.
+static void search(climb *c, double seconds, bool counts_work) {
+  if (c->wrong || c->exhaustive || seconds <= 0) return;
+  load(c);
+  if (!irv_tester_can_start(c->oracle->tester)) return;
+  if (!c->search) c->search = irv_search_create(c->oracle->tester);
+  const double before = irv_search_work(c->search);
+  const irv_search_budget budget = {seconds, counts_work || c->options->work,
+                                    seconds >= LEAST_SEARCH_WITH_SOLVER ? c->oracle->solver : NULL};
+  add_runs(c, irv_search_run(c->search, budget));
+  if (c->options->work) *c->options->work += irv_search_work(c->search) - before;
+}
+
+// Where the first runs leave a changed block unreached, a short search costs little beside the
+// solver, and in a campaign about as much as they did.
+static void search_briefly(climb *c) {
+  const irv_changes *changes = &c->oracle->changes;
+  if (changes->reached == changes->changed) return;
+  const double seconds = BRIEF_SEARCH_SECONDS_A_VALUE * changes->target->num_values;
+  search(c, IRV_MIN(seconds, MOST_BRIEF_SEARCH_SECONDS), true);
 }
 
 static irv_refine_result explained(const climb *c, irv_refine_result result) {
@@ -235,6 +265,7 @@ static irv_refine_result climb_ladder(climb *c) {
     if (settle_suspect(c, options->timeout, &result)) return result;
   }
   if (tests && !c->wrong) test(c, !options->thorough ? quick : solves ? first : last, solves);
+  if (tests) search_briefly(c);
   if (c->wrong || (c->exhaustive && (!options->undef || c->exhaustive_with_undef)))
     return by_testing(c, result);
   if (options->rungs & IRV_RUNGS_SYMBOLIC) {
@@ -244,6 +275,7 @@ static irv_refine_result climb_ladder(climb *c) {
       return result;
   }
   if (tests && solves && options->thorough) test(c, last, false);
+  if (tests) search(c, test_time_of(options), false);
   const double seconds = options->thorough ? options->timeout / 4 : 0;
   if (settle_suspect(c, IRV_MAX(seconds, SUSPECT_SECONDS), &result)) return result;
   return conclude(c, result);
@@ -258,6 +290,7 @@ static irv_refine_result judge(irv_oracle *oracle, const irv_function *source,
   climb c = {oracle, source, target, options,
              options->local_view || source->global.module == target->global.module};
   irv_refine_result result = climb_ladder(&c);
+  irv_search_destroy(c.search);
   result.runs = c.agreed;
   if (c.undefined && !c.agreed && (c.exhaustive || result.verdict == IRV_VERDICT_UNKNOWN))
     result.vacuous = true;

@@ -101,11 +101,8 @@ static finding confirm(prover *p, irv_problem *problem, irv_model *model) {
 static void note_unconfirmed(prover *p, const irv_problem *problem, irv_model *model) {
   p->why_open = "the solver's counterexample is none when it is run";
   if (p->probes) return;
-  const irv_model_basis basis = irv_term_is_true(irv_model_eval(model, problem->claims_more))
-                                    ? IRV_MODEL_OF_CLAIM
-                                : problem->inexact || problem->approximate ? IRV_MODEL_INEXACT
-                                                                           : IRV_MODEL_EXACT;
-  p->unconfirmed |= !p->task->tester || irv_tester_keep_unconfirmed(p->task->tester, basis);
+  const bool shows_claim = irv_term_is_true(irv_model_eval(model, problem->claims_more));
+  p->unconfirmed |= !p->task->tester || irv_tester_keep_unconfirmed(p->task->tester, shows_claim);
 }
 
 // Shows that no input meets `goal` for all of the source's choices. With `refutes`, one that does

@@ -75,9 +75,22 @@ void irv_observe(irv_machine *machine, irv_word *words, uint32_t bits, int opera
                      fixed ? fixed[at + part].bits : seed(machine, IRV_MIN(bits - 64 * part, 64)));
 }
 
+// Returns the example that the freeze executing is to follow, the same for all its lanes; or NULL.
+static const irv_word *example_for(const irv_machine *machine) {
+  const irv_policy *policy = &machine->policy;
+  const irv_value *freeze = machine->run.op->value;
+  irv_rng rng = irv_rng_for(policy->seed, freeze->index);
+  const irv_word *example = NULL;
+  for (size_t i = 0, count = 0; i < policy->num_examples; i++)
+    if (policy->examples[i].op->value->type == freeze->type && !irv_rng_below(&rng, ++count))
+      example = policy->examples[i].result;
+  return irv_rng_percent(&rng, 80) ? example : NULL;
+}
+
 void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint32_t at) {
   const irv_word *fixed = irv_fixed_value(machine, IRV_CHOICE_OF_RESULT);
   const bool exact = words->state == IRV_UNDEF;
+  if (exact && machine->policy.num_examples) fixed = example_for(machine);
   // Unknown bits that are not undef were settled by an earlier choice, and stay unknown.
   const bool stays_unknown = machine->policy.leaves_unknown || (!exact && machine->run.inexact);
   for (uint32_t part = 0; 64 * part < bits; part++) {

@@ -33,6 +33,7 @@ void irv_take_edge(irv_machine *machine, irv_edge *edge, irv_word *words) {
     irv_copy_words(words + move->to, words + move->from, move->words);
   }
   machine->run.next = edge->to;
+  machine->run.edge = edge;
   if (edge->backward && machine->run.steps > 256) watch_for_cycle(machine, edge->to, words);
 }
 

@@ -65,6 +65,36 @@ void irv_input_set_byte(irv_input *input, irv_block_id block, uint64_t offset, i
   irv_input_page_bytes(input, page)[offset % IRV_INPUT_PAGE_SIZE] = byte;
 }
 
+void irv_input_cut_front(irv_input *input, irv_block_id block, uint64_t size) {
+  input->blocks.items[block - 1].address += size;
+  input->blocks.items[block - 1].size -= size;
+  IRV_VEC(irv_input_page) old = {0};
+  for (irv_input_page *page = input->pages.items;
+       size && page < input->pages.items + input->pages.count; page++) {
+    if (page->block != block || !page->bytes) continue;
+    IRV_PUSH(old, *page);
+    page->bytes = NULL;
+  }
+  for (size_t i = 0; i < old.count; i++)
+    for (size_t at = 0; at < IRV_INPUT_PAGE_SIZE; at++)
+      if (old.items[i].offset + at >= size && !(old.items[i].bytes[at].state & IRV_UNREAD))
+        irv_input_set_byte(input, block, old.items[i].offset + at - size, old.items[i].bytes[at]);
+  IRV_VEC_FREE(old);
+}
+
+void irv_input_forget_outcome(irv_input *input, size_t index) {
+  const irv_call_outcome *gone = input->outcomes.items[index];
+  irv_map *by_key = &input->outcomes_by_key;
+  for (size_t i = 0; by_key->count && i < by_key->capacity; i++)
+    if (by_key->entries[i].key && by_key->entries[i].pointer == gone)
+      by_key->entries[i].pointer = NULL;
+  for (const irv_write *write = gone->writes; write; write = write->next)
+    input->pages.items[write->page].bytes = NULL;
+  irv_call_outcome *last = IRV_POP(input->outcomes);
+  last->index = (uint32_t)index;
+  input->outcomes.items[index] = last;
+}
+
 irv_call_outcome *irv_input_add_outcome(irv_input *input) {
   irv_call_outcome *outcome = irv_pool_alloc(&input->pool, sizeof *outcome);
   outcome->index = (uint32_t)input->outcomes.count;

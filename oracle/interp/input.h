@@ -153,8 +153,14 @@ irv_byte *irv_input_page_bytes(irv_input *input, uint32_t page);
 // initialiser (see irv_global_role_of()) takes no notice.
 void irv_input_set_byte(irv_input *input, irv_block_id block, uint64_t offset, irv_byte byte);
 
+// Makes a block start `size` bytes later. The rest keeps its contents and its addresses.
+void irv_input_cut_front(irv_input *input, irv_block_id block, uint64_t size);
+
 // Adds an outcome that returns and does nothing else, for the caller to fill in.
 irv_call_outcome *irv_input_add_outcome(irv_input *input);
+
+// Takes an outcome out, so that its call gets a new one. The last outcome takes its index.
+void irv_input_forget_outcome(irv_input *input, size_t index);
 
 // Has a callee write `size` bytes at `to`; unread ones if `bytes` is NULL. Size 0 frees `to`.
 void irv_input_add_write(irv_input *input, irv_call_outcome *outcome, irv_word to,

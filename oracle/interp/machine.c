@@ -114,22 +114,25 @@ static void checked_step(irv_machine *machine, const irv_op *op) {
   }
 }
 
-// Executes the ops from `op` on that need no handler, and returns the first that does.
-static const irv_op *run_simple_ops(const irv_op *op, irv_word *words) {
-  for (;; op++) {
-    if (op->step == IRV_STEP_GENERAL) return op;
-    const irv_word *a = &words[op->fast[0]];
-    if (op->step == IRV_STEP_COPY) {
-      words[op->out] = *a;
-      continue;
-    }
-    const irv_word *b = &words[op->fast[1]], *c = &words[op->fast[2]];
-    uint64_t bits;
-    if (a->state | b->state | c->state ||
-        irv_integer_op(&op->scalar, a->bits, b->bits, c->bits, &bits) != IRV_YIELD_VALUE)
-      return op;
-    words[op->out] = (irv_word){.bits = bits};
+// Executes an op without its handler, if it is one that can be. Returns whether it was.
+static inline bool execute_simply(const irv_op *op, irv_word *words) {
+  if (op->step == IRV_STEP_GENERAL) return false;
+  const irv_word *a = &words[op->fast[0]];
+  if (op->step == IRV_STEP_COPY) {
+    words[op->out] = *a;
+    return true;
   }
+  const irv_word *b = &words[op->fast[1]], *c = &words[op->fast[2]];
+  uint64_t bits;
+  if (a->state | b->state | c->state ||
+      irv_integer_op(&op->scalar, a->bits, b->bits, c->bits, &bits) != IRV_YIELD_VALUE)
+    return false;
+  words[op->out] = (irv_word){.bits = bits};
+  return true;
+}
+
+void irv_execute(irv_machine *machine, const irv_op *op) {
+  if (!execute_simply(op, machine->frame->words)) op->handler(machine, op, machine->frame->words);
 }
 
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy) {
@@ -138,8 +141,9 @@ void irv_machine_run(irv_machine *machine, const irv_function *function, const i
   if (irv_is_audited(machine)) irv_audit_globals(machine);
   irv_enter_from_outside(machine, function);
   while (irv_running(machine)) {
-    const irv_op *op =
-        policy->checked ? run->next : run_simple_ops(run->next, machine->frame->words);
+    const irv_op *op = run->next;
+    if (!policy->checked && !policy->observer)
+      while (execute_simply(op, machine->frame->words)) op++;
     run->steps += (uint64_t)(op - run->next) + 1;
     run->op = op;
     run->next = op + 1;
@@ -147,6 +151,8 @@ void irv_machine_run(irv_machine *machine, const irv_function *function, const i
       irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
     else if (policy->checked)
       checked_step(machine, op);
+    else if (policy->observer)
+      policy->observer(policy->observer_data, machine, op);
     else
       op->handler(machine, op, machine->frame->words);
   }

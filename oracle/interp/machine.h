@@ -70,7 +70,13 @@ typedef struct irv_setting {
   bool no_undef; // as in irv_test_options
 } irv_setting;
 
-// How a run makes its choices.
+typedef struct irv_trace_entry {
+  const irv_op *op;
+  const irv_word *result;
+  uint32_t depth;
+} irv_trace_entry;
+
+// How a run makes its choices, and who watches it.
 typedef struct irv_policy {
   const uint32_t *script; // the picks of its first choices
   size_t script_size;
@@ -80,17 +86,16 @@ typedef struct irv_policy {
   bool records_choices;
   const uint64_t *suggestions; // values for a seed to favour
   size_t num_suggestions;
+  const irv_trace_entry *examples; // with a seed, a freeze mostly gives one of these of its type
+  size_t num_examples;
+  // If set, this is given each op, which it passes to irv_execute().
+  void (*observer)(void *data, irv_machine *machine, const irv_op *op);
+  void *observer_data;
 } irv_policy;
 
 typedef struct irv_choice {
   uint32_t options, pick;
 } irv_choice;
-
-typedef struct irv_trace_entry {
-  const irv_op *op;
-  const irv_word *result;
-  uint32_t depth;
-} irv_trace_entry;
 
 // The state of a loop at some earlier turn, to see whether it comes round again.
 typedef struct irv_cycle_watch {
@@ -106,6 +111,7 @@ typedef struct irv_run_state {
   const char *why;  // for UB, exhaustion and what is unsupported
   const irv_op *op; // the one executing, or at which the run ended; NULL on entry
   const irv_op *next;
+  const irv_edge *edge;   // the last that was taken
   bool by_poison;         // poison led to UB
   bool by_undef;          // undef did
   uint32_t blamed_origin; // of that poison, or 0
@@ -174,6 +180,9 @@ struct irv_machine {
 
 // Runs `function` on the input's arguments. What it did stays in the machine until the next run.
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy);
+
+// For an observer: executes the op that it was given.
+void irv_execute(irv_machine *machine, const irv_op *op);
 
 // Releases the storage.
 void irv_machine_free(irv_machine *machine);

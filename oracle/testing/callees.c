@@ -110,6 +110,6 @@ void irv_choose_outcome(void *self, irv_machine *machine, const irv_call_record 
       irv_op_type(call->op, pick) == type && irv_mask_has(call->allowed.returns, pick) &&
       roll(chooser, 25))
     *out = (irv_word){.block = IRV_ARGUMENT_BLOCK(pick)};
-  else
+  else if (facts.ranges[0] || !irv_choose_to_suit(chooser, type, out))
     irv_choose_value(chooser, type, &facts, out);
 }

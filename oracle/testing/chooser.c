@@ -5,7 +5,7 @@
 #include "oracle/interp/outside.h"
 #include "oracle/model/linkage.h"
 
-enum { PLAIN_INPUTS = 8, MAX_BLOCKS = 48, ROOM_BEFORE = 512, ROOM_AFTER = 8192 };
+enum { PLAIN_INPUTS = 8, MAX_BLOCKS = 48, ROOM_BEFORE = 512, ROOM_AFTER = 8192, ROOMY_FACTOR = 8 };
 
 static bool roll(irv_chooser *chooser, unsigned percent) {
   return percent && irv_rng_percent(&chooser->input->rng, percent);
@@ -84,6 +84,7 @@ static irv_word choose_block(irv_chooser *chooser, const irv_facts *facts, irv_b
   const unsigned shrink = program->address_bits >= 32 ? 0 : program->address_bits >= 16 ? 5 : 10;
   uint64_t before = kind == IRV_BLOCK_OUTSIDE ? (uint64_t)ROOM_BEFORE >> shrink : 0;
   uint64_t size = IRV_MAX(needed, (uint64_t)ROOM_AFTER >> shrink), align = shrink ? 16 : 256;
+  if (chooser->style.roomy && !shrink) size *= ROOMY_FACTOR;
   if (roll(chooser, chooser->style.at_start)) before = 0;
   if (roll(chooser, chooser->style.tight)) {
     before = 0;
@@ -115,13 +116,16 @@ static irv_word choose_block(irv_chooser *chooser, const irv_facts *facts, irv_b
 static irv_word choose_pointer(irv_chooser *chooser, const irv_facts *facts, bool is_result) {
   const bool valid = facts->nonnull || facts->dereferenceable || facts->byval;
   const bool alone = facts->promises.noalias;
-  if (roll(chooser, valid ? chooser->style.odd / 4 : chooser->style.odd + 2)) return (irv_word){0};
+  if (roll(chooser,
+           valid || chooser->style.roomy ? chooser->style.odd / 4 : chooser->style.odd + 2))
+    return (irv_word){0};
   if (alone && is_result) return choose_block(chooser, facts, IRV_BLOCK_LOCAL);
   irv_word pointer = {0};
   if (!valid && roll(chooser, chooser->style.odd / 8))
     return (irv_word){.bits = 1 + below(chooser, 3), .block = IRV_ANY_BLOCK};
   if (roll(chooser, chooser->style.aliasing / (alone ? 8 : 3))) pointer = choose_global(chooser);
-  const bool crowded = chooser->input->blocks.count >= MAX_BLOCKS;
+  const bool crowded = chooser->input->blocks.count >=
+                       MAX_BLOCKS * (size_t)(chooser->style.roomy ? ROOMY_FACTOR : 1);
   if (!pointer.block && chooser->pointers.count &&
       (crowded || roll(chooser, chooser->style.aliasing / (alone ? 8 : 1))))
     return choose_alias(chooser);
@@ -237,8 +241,34 @@ void irv_choose_defined_arguments(irv_chooser *chooser, const irv_function *func
   choose_arguments(chooser, function);
 }
 
+irv_style irv_choose_roomy_style(irv_chooser *chooser) {
+  static const unsigned small[] = {10, 50, 80, 95};
+  irv_style style = {.roomy = true, .small = small[below(chooser, IRV_COUNT_OF(small))]};
+  style.busy = roll(chooser, 25) ? 40 : 0;
+  style.aliasing = roll(chooser, 10) ? 30 : 0;
+  return style;
+}
+
+void irv_choose_roomy_arguments(irv_chooser *chooser, const irv_function *function) {
+  chooser->style = irv_choose_roomy_style(chooser);
+  chooser->input->memory_short =
+      chooser->source->features & IRV_HAS_ALLOCATIONS && roll(chooser, 10);
+  choose_arguments(chooser, function);
+}
+
+bool irv_choose_to_suit(irv_chooser *chooser, const irv_type *type, irv_word *out) {
+  const irv_op *reader = chooser->style.roomy ? chooser->running->run.op : NULL;
+  uint64_t number;
+  if (!reader || reader->value->type != type || !irv_type_is_int(type) || type->bits > 64 ||
+      !irv_look_ahead(&chooser->lookahead, reader->value, &chooser->input->rng, &number))
+    return false;
+  *out = (irv_word){.bits = number & irv_low_mask(type->bits)};
+  return true;
+}
+
 static void choose_for_memory(void *self, const irv_type *type, irv_word *out) {
   irv_chooser *chooser = self;
+  if (irv_choose_to_suit(chooser, type, out)) return;
   // Numbers that differ show up a value that has gone to the wrong place.
   if (irv_type_is_int(type) && type->bits <= 64 && roll(chooser, 30))
     *out = (irv_word){.bits = below(chooser, 120) & irv_low_mask(type->bits)};

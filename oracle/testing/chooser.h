@@ -3,6 +3,7 @@
 
 #include "oracle/interp/facts.h"
 #include "oracle/interp/unknown.h"
+#include "oracle/testing/lookahead.h"
 #include "oracle/testing/numbers.h"
 
 // The leanings of one input, as percentages.
@@ -14,6 +15,7 @@ typedef struct irv_style {
   unsigned at_start; // pointers with nothing before them
   unsigned odd;      // null, wild and read-only pointers, and values that break attributes
   unsigned busy;     // callees that do all they may
+  bool roomy;        // for a search: large blocks, few nulls, and numbers that suit their use
 } irv_style;
 
 typedef struct irv_chooser {
@@ -21,7 +23,9 @@ typedef struct irv_chooser {
   const irv_program *source, *target;
   irv_setting setting;
 
+  const irv_machine *running; // the one that last started a run
   irv_hints hints;
+  irv_lookahead lookahead;
   irv_style style;
   uint64_t last_integer, last_real;
   const irv_type *last_real_type;
@@ -45,9 +49,19 @@ void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, ui
 void irv_choose_defined_arguments(irv_chooser *chooser, const irv_function *function,
                                   uint32_t input);
 
+// Returns a style in which the source is as likely as can be to stay defined.
+irv_style irv_choose_roomy_style(irv_chooser *chooser);
+
+// Fills a cleared input's arguments, in such a style.
+void irv_choose_roomy_arguments(irv_chooser *chooser, const irv_function *function);
+
 // Chooses a value that mostly keeps to `facts`.
 void irv_choose_value(irv_chooser *chooser, const irv_type *type, const irv_facts *facts,
                       irv_word *out);
+
+// In a roomy style, may choose an integer that suits the op which asks for it. Returns whether it
+// did.
+bool irv_choose_to_suit(irv_chooser *chooser, const irv_type *type, irv_word *out);
 
 // These two are `side_effects` and `result` of irv_chance, with the chooser as `self`.
 void irv_choose_side_effects(void *self, irv_machine *machine, const irv_call_record *call,

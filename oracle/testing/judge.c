@@ -12,6 +12,7 @@ enum {
 
 static void run(irv_tester *tester, irv_tested_side *side, irv_policy policy) {
   policy.checked |= tester->replaying;
+  tester->chooser.running = &side->machine;
   irv_machine_run(&side->machine, side->function, &policy);
   tester->steps += side->machine.run.steps + 8;
   if (side->machine.run.end == IRV_END_UNSUPPORTED) tester->unsupported = side->machine.run.why;
@@ -146,6 +147,10 @@ static void imitate(irv_tester *tester, search *s) {
   const size_t words = target->run.end == IRV_END_RETURNED ? irv_words_of(type) : 0;
   for (size_t i = 0; i < words && count < MAX_SUGGESTIONS; i++)
     values[count++] = target->run.result[i].bits;
+  // A freeze that has been moved gives what some value of the target has.
+  irv_policy traced = target->policy;
+  traced.checked = true;
+  if (!target->policy.checked && target->picked.count) run(tester, &tester->target, traced);
   // Where the two sides make their choices in the same order, the same seed gives the same ones.
   if (target->policy.seed) {
     run(tester, &tester->source, (irv_policy){.seed = target->policy.seed});
@@ -157,7 +162,11 @@ static void imitate(irv_tester *tester, search *s) {
                           (seed <= RANDOM_SOURCE_RUNS || tester->steps < deadline);
        seed++) {
     run(tester, &tester->source,
-        (irv_policy){.seed = seed, .suggestions = values, .num_suggestions = count});
+        (irv_policy){.seed = seed,
+                     .suggestions = values,
+                     .num_suggestions = count,
+                     .examples = target->trace.items,
+                     .num_examples = target->trace.count});
     weigh(tester, s);
   }
 }
@@ -316,7 +325,7 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
     const bool unlisted = machine->run.seeded_choices || machine->run.boundless;
     tester->has_choices |= unlisted || machine->choices.count;
     if (worst == IRV_JUDGED_WRONG || (worst == IRV_JUDGED_SUSPECT && !tester->replaying) ||
-        !has_ended_well(machine))
+        !has_ended_well(machine) || runs == tester->target_runs)
       break;
     if (in_order && (!has_few_choices(machine, limit) || runs == limit))
       in_order = tester->certain = false;

@@ -86,25 +86,23 @@ static bool may_break_promise(irv_tested_side *side) {
 }
 
 // Returns why running a solver's model has not shown that it is no counterexample, or NULL.
-static const char *why_model_stands(irv_tester *tester, irv_model_basis basis) {
+static const char *why_model_stands(irv_tester *tester, bool shows_claim) {
   const irv_run_state *source = &tester->source.machine.run, *target = &tester->target.machine.run;
   if (source->end == IRV_END_UB) return NULL;
   const irv_run_state *stopped = source->end > IRV_END_UB ? source : target;
   if (stopped->end == IRV_END_EXHAUSTED) return "its run is too long";
   if (stopped->end == IRV_END_UNSUPPORTED) return stopped->why;
-  if (basis == IRV_MODEL_OF_CLAIM)
-    return "the target has metadata that claims more than the source's";
+  if (shows_claim) return "the target has metadata that claims more than the source's";
   if (is_seen_from_outside(&tester->source.program) ||
       is_seen_from_outside(&tester->target.program))
     return "it may rest on an atomic or volatile access, whose effects no run shows";
-  if (may_break_promise(&tester->source)) return NULL;
-  if (may_break_promise(&tester->target))
+  if (!may_break_promise(&tester->source) && may_break_promise(&tester->target))
     return "the target may break a promise of its attributes, which runs take on trust";
-  return basis == IRV_MODEL_EXACT ? "no run shows it" : NULL;
+  return NULL;
 }
 
-bool irv_tester_keep_unconfirmed(irv_tester *tester, irv_model_basis basis) {
-  const char *obstacle = why_model_stands(tester, basis);
+bool irv_tester_keep_unconfirmed(irv_tester *tester, bool shows_claim) {
+  const char *obstacle = why_model_stands(tester, shows_claim);
   if (obstacle) irv_note_suspicion(tester, IRV_SUSPECTED_BY_SOLVER, obstacle);
   return obstacle;
 }

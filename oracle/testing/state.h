@@ -55,14 +55,16 @@ struct irv_tester {
   irv_chooser chooser;
   irv_comparer comparer;
   const char *unsupported;
+  bool can_start; // the signature is one that runs can have
   char reason[sizeof((irv_difference *)0)->reason];
-  uint64_t steps;   // of all runs since the pair was loaded
-  bool replaying;   // the input is a caller's, and may name sites
-  bool exhaustive;  // every run of the target is wanted
-  bool certain;     // all of them have been shown to refine the source
-  bool has_choices; // the target had some, in the last input
-  bool exhausted;   // the source ran out of fuel, in the last input
-  uint32_t effort;  // how many runs the source may take to match one of the target's
+  uint64_t steps;       // of all runs since the pair was loaded
+  bool replaying;       // the input is a caller's, and may name sites
+  bool exhaustive;      // every run of the target is wanted
+  bool certain;         // all of them have been shown to refine the source
+  bool has_choices;     // the target had some, in the last input
+  bool exhausted;       // the source ran out of fuel, in the last input
+  uint32_t target_runs; // if not 0, the most that one input gets
+  uint32_t effort;      // how many runs the source may take to match one of the target's
   irv_target_choices first_choices; // of the target's first run on an input
   irv_target_choices culprit;       // of the target's run that was last found wrong or suspect
   irv_saved_input before_edit;
@@ -70,6 +72,13 @@ struct irv_tester {
   uint64_t source_runs; // the inputs on which the source was defined and exact
   uint64_t hidden_runs; // those of them that the target made inconclusive
 };
+
+// Cuts the caller's blocks to what the source has just relied on, to catch a target that needs
+// more. Returns whether any was cut.
+bool irv_fit_blocks(irv_tester *tester);
+
+// Adds one judgement to a result.
+void irv_count_judgement(irv_test_result *result, irv_judgement judgement);
 
 // Starts an input with zeroed arguments.
 void irv_clear_input(irv_tester *tester, irv_rng rng);

@@ -64,6 +64,7 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   tester->steps = 0;
   tester->reason[0] = '\0';
   tester->unsupported = obstacle(source, target);
+  tester->can_start = !tester->unsupported;
   if (tester->unsupported) return false;
   irv_chooser *chooser = &tester->chooser;
   chooser->setting = (irv_setting){.source = source->global.module,
@@ -84,6 +85,8 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   irv_chooser_start(chooser);
   return true;
 }
+
+bool irv_tester_can_start(const irv_tester *tester) { return tester->can_start; }
 
 const char *irv_tester_unsupported(const irv_tester *tester) { return tester->unsupported; }
 
@@ -167,9 +170,7 @@ static void number_arguments(irv_tester *tester, uint64_t number) {
   }
 }
 
-// Cuts the caller's blocks to what the source has just relied on, to catch a target that needs
-// more.
-static bool fit_blocks(irv_tester *tester) {
+bool irv_fit_blocks(irv_tester *tester) {
   const irv_machine *source = &tester->source.machine;
   bool cut = false;
   for (size_t i = 0; i < source->imports.count; i++) {
@@ -195,7 +196,7 @@ static irv_judgement try_input(irv_tester *tester, uint32_t input, uint64_t fuel
   else
     irv_choose_arguments(&tester->chooser, function, input);
   const irv_judgement judgement = irv_judge_input(tester, fuel);
-  if (judgement != IRV_JUDGED_AGREES || input % 4 != 1 || !fit_blocks(tester)) return judgement;
+  if (judgement != IRV_JUDGED_AGREES || input % 4 != 1 || !irv_fit_blocks(tester)) return judgement;
   const irv_judgement fitted = irv_judge_input(tester, fuel);
   return fitted == IRV_JUDGED_WRONG ? fitted : judgement;
 }
@@ -210,7 +211,8 @@ static bool was_only_input(const irv_tester *tester) {
   return !input->blocks.count || tester->steps > IRV_SHORT_FUEL;
 }
 
-static void count(irv_test_result *result, irv_judgement judgement) {
+void irv_count_judgement(irv_test_result *result, irv_judgement judgement) {
+  if (judgement == IRV_JUDGED_WRONG) result->verdict = IRV_TEST_WRONG;
   result->agreed += judgement == IRV_JUDGED_AGREES;
   result->undefined += judgement == IRV_JUDGED_UNDEFINED;
   result->inconclusive += judgement == IRV_JUDGED_INCONCLUSIVE;
@@ -244,7 +246,7 @@ irv_test_result irv_tester_run(irv_tester *tester) {
       return result;
     }
     certain &= tester->certain;
-    count(&result, judgement);
+    irv_count_judgement(&result, judgement);
     if (!all && only && was_only_input(tester)) break;
     if (!all && options->enough && result.agreed == options->enough) break;
   }

@@ -57,6 +57,9 @@ void irv_tester_destroy(irv_tester *tester);
 bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_function *target,
                      const irv_test_options *options);
 
+// Says whether the last pair was loaded, even if runs of it have since met what is not modelled.
+bool irv_tester_can_start(const irv_tester *tester);
+
 // Returns the name of the construct that last stopped the tester, or NULL.
 const char *irv_tester_unsupported(const irv_tester *tester);
 
@@ -84,16 +87,10 @@ irv_input *irv_tester_suspect(irv_tester *tester);
 // Forgets that input, since a choice of the source's is known to explain it.
 void irv_tester_acquit(irv_tester *tester);
 
-// What a solver's model shows.
-typedef enum irv_model_basis {
-  IRV_MODEL_EXACT,    // a difference, in a formula that is exact
-  IRV_MODEL_INEXACT,  // one in a formula that allows more than can happen
-  IRV_MODEL_OF_CLAIM, // a claim of the target's that the source does not make
-} irv_model_basis;
-
 // After a solver's model has been judged and not found wrong: returns false if the runs show that
-// it is no counterexample. Otherwise keeps it as a suspect.
-bool irv_tester_keep_unconfirmed(irv_tester *tester, irv_model_basis basis);
+// it is no counterexample. Otherwise keeps it as a suspect. With `shows_claim`, the target has
+// metadata on it that the source does not bear out.
+bool irv_tester_keep_unconfirmed(irv_tester *tester, bool shows_claim);
 
 // After a wrong or suspect judgement: one line on what differs, as "the target returns poison".
 const char *irv_tester_reason(const irv_tester *tester);

@@ -50,7 +50,7 @@ IRV_TEST(a_difference_after_a_library_call_is_never_accepted) {
 }
 
 IRV_TEST(evidence_that_is_not_confirmed_makes_a_suspect) {
-  expect("<<define available_externally void @g() { ret void }|declare void @g()>> "
+  expect("<<define void @g() { ret void }|declare void @g()>> "
          "define void @f(i1 %c) { br i1 %c, label %y, label %n y: call void @g() ret void n: ret "
          "void }",
          IRV_RUNGS_CHEAP, IRV_VERDICT_SUSPECT, "only approximates");
