@@ -34,21 +34,51 @@ bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_b
   return !error->size;
 }
 
-irv_store *irv_arg_store(const irv_args *args, irv_buffer *error) {
-  irv_findings known = {0};
-  irv_store *store = NULL;
-  if (!irv_arg_given(args, "--known") ||
-      irv_known_load(irv_arg_text(args, "--known", NULL), &known, error))
-    store = irv_store_open(irv_arg_text(args, "-o", NULL), args->command->name, error);
+bool irv_arg_policy(const irv_args *args, irv_known *known, irv_fail_policy *policy,
+                    irv_buffer *error) {
+  const char *threshold = irv_arg_text(args, "--fail-on", NULL);
+  for (unsigned i = IRV_SEVERITY_NONE + 1; threshold && i < IRV_NUM_SEVERITIES; i++)
+    if (!strcmp(threshold, irv_severity_name((irv_severity)i))) policy->fail_on = (irv_severity)i;
+  policy->fail_on_departures = irv_arg_given(args, "--fail-on-departures");
+  if (threshold && !policy->fail_on) {
+    irv_buffer_printf(error, "--fail-on takes a severity, not '%s'; from the worst, there are",
+                      threshold);
+    for (unsigned i = IRV_SEVERITY_NONE + 1; i < IRV_NUM_SEVERITIES; i++)
+      irv_buffer_printf(error, "%s %s", i > 1 ? "," : "", irv_severity_name((irv_severity)i));
+    return false;
+  }
+  return !irv_arg_given(args, "--known") ||
+         irv_known_load(irv_arg_text(args, "--known", NULL), known, error);
+}
+
+irv_store *irv_arg_store(const irv_args *args, irv_fail_policy *policy, irv_buffer *error) {
+  irv_known known = {0};
+  irv_store *store =
+      irv_arg_policy(args, &known, policy, error)
+          ? irv_store_open(irv_arg_text(args, "-o", NULL), args->command->name, error)
+          : NULL;
   if (store)
     store->known = known;
   else
-    irv_findings_free(&known);
+    irv_known_free(&known);
   return store;
 }
 
-irv_exit irv_conclude_run(const irv_args *args, const irv_store *store) {
-  irv_print_run(store, irv_arg_given(args, "--json"));
-  if (irv_store_count_new(store)) return IRV_EXIT_FINDING;
-  return irv_run_is_undecided(store) ? IRV_EXIT_UNDECIDED : IRV_EXIT_OK;
+irv_exit irv_conclude_run(const irv_args *args, const irv_store *store,
+                          const irv_subject *subject) {
+  static const irv_exit statuses[] = {[IRV_DECISION_ACCEPTED] = IRV_EXIT_OK,
+                                      [IRV_DECISION_REJECTED] = IRV_EXIT_FINDING,
+                                      [IRV_DECISION_UNDECIDED] = IRV_EXIT_UNDECIDED};
+  irv_conclusion conclusion = irv_conclude(store);
+  if (subject && subject->has_wrong_rule) conclusion.decision = IRV_DECISION_REJECTED;
+  const bool json = irv_arg_given(args, "--json");
+  irv_print_run(&conclusion, json);
+  if (!json &&
+      (store->summary.policy.needs_all_judged || conclusion.decision == IRV_DECISION_UNDECIDED)) {
+    char *decision = irv_decision_text(&conclusion);
+    printf("%s: %s\n", store->summary.command ? store->summary.command : "run", decision);
+    free(decision);
+  }
+  irv_conclusion_free(&conclusion);
+  return statuses[conclusion.decision];
 }

@@ -4,19 +4,28 @@
 #include "cli/subject_args.h"
 #include "driver/campaign/campaign.h"
 
-// Entries for the list of options of `fuzz` and `gate`.
 // clang-format off
+// Entries for the list of options of a command that says which findings fail.
+#define IRV_POLICY_OPTIONS {"--known"}, {"--fail-on"}, {"--fail-on-departures"}
+
+// Entries for the list of options of `fuzz` and `gate`.
 #define IRV_CAMPAIGN_OPTIONS \
   {"-o", .value_name = "DIR", .help = "the run's folder"}, {"--profile"}, {"--size"}, {"--undef"}, \
-  {"--unroll"}, {"--no-reduce"}, {"--known"}, {"--seed"}, {"-j"}, {"--json"}
+  {"--unroll"}, {"--no-reduce"}, IRV_POLICY_OPTIONS, {"--seed"}, {"-j"}, {"--json"}
 // clang-format on
 
 // Fills in what those options say, but for the seed. Returns false with a message in `error`.
 bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_buffer *error);
 
-// Opens the folder that -o names for this command, with the findings that --known names. Else
-// returns NULL with a message in `error`.
-irv_store *irv_arg_store(const irv_args *args, irv_buffer *error);
+// Reads --known, --fail-on and --fail-on-departures into zeroed structs. The caller frees `known`
+// either way.
+bool irv_arg_policy(const irv_args *args, irv_known *known, irv_fail_policy *policy,
+                    irv_buffer *error);
 
-// Prints a run's findings and totals, and returns its exit status.
-irv_exit irv_conclude_run(const irv_args *args, const irv_store *store);
+// Opens the folder that -o names for this command, with what --known names, and stores the policy
+// that the options give. Else returns NULL with a message in `error`.
+irv_store *irv_arg_store(const irv_args *args, irv_fail_policy *policy, irv_buffer *error);
+
+// Prints a run's findings and totals, and returns its exit status. A rule of the `subject`'s that
+// was refuted is a finding too; it may be NULL.
+irv_exit irv_conclude_run(const irv_args *args, const irv_store *store, const irv_subject *subject);

@@ -79,6 +79,10 @@ uint64_t irv_arg_seed(const irv_args *args);
 // Returns -j, or else the number of cores.
 unsigned irv_arg_jobs(const irv_args *args);
 
+// Says whether -o names the file that an operand names, or that "-" reads. If so, it prints that
+// this will not do.
+bool irv_arg_output_is_input(const irv_args *args);
+
 // Prints "irvet: MESSAGE" as a line on stderr, and returns IRV_EXIT_USAGE.
 irv_exit irv_cli_fail(const char *format, ...) IRV_PRINTF(1, 2);
 

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "ir/support/file.h"
 #include "ir/support/process.h"
 
 #include <ctype.h>
@@ -20,11 +21,15 @@ static const irv_option shared_options[] = {
     {"--size", IRV_OPTION_NUMBER, "N", "about how many instructions a function has", 1, 10000},
     {"--function", IRV_OPTION_TEXT, "F", "only the function of this name"},
     {"--timeout", IRV_OPTION_TIME, "SECONDS", "the solver's time for one function", 1},
+    {"--test-time", IRV_OPTION_TIME, "T", "the CPU time for testing one function", 1},
     {"--unroll", IRV_OPTION_NUMBER, "N", "loop iterations that the solver follows", 0, 4096},
     {"--no-undef", IRV_OPTION_FLAG, NULL, "assume that no argument is undef"},
     {"--undef", IRV_OPTION_FLAG, NULL, "let arguments be undef too"},
     {"--no-reduce", IRV_OPTION_FLAG, NULL, "save findings as they were met"},
-    {"--known", IRV_OPTION_TEXT, "DIR", "findings of an earlier run: listed, but no failure"},
+    {"--known", IRV_OPTION_TEXT, "DIR", "an earlier run, whose findings and gaps are accepted"},
+    {"--fail-on", IRV_OPTION_TEXT, "SEVERITY",
+     "miscompile, crash, poison, debug or pedantic (default)"},
+    {"--fail-on-departures", IRV_OPTION_FLAG, NULL, "let LLVM's known departures fail the run too"},
     {"--passes", IRV_OPTION_TEXT, "PIPELINE", "built-in passes, or with --opt, LLVM's"},
     {"--rules", IRV_OPTION_LIST, "FILE", "more peephole rules for the built-in passes"},
     {"--opt", IRV_OPTION_TEXT, "PATH", "the subject is this opt"},
@@ -115,11 +120,21 @@ static bool store(irv_given_option *given, const char *value, irv_buffer *error)
   return type != IRV_OPTION_TIME || read_time(given, value, error);
 }
 
+// opt's users write a long option with one dash, and -passes as -p.
+static irv_given_option *find_as_opt_spells(const irv_args *args, const char *word, size_t size) {
+  char *name =
+      size == 2 && word[1] == 'p' ? irv_strdup("--passes") : irv_format("-%.*s", (int)size, word);
+  irv_given_option *given = find(args, name, strlen(name));
+  free(name);
+  return given;
+}
+
 // Finds the option that `word` starts with, and the value attached to it: --seed=1, -j2.
 static irv_given_option *match(const irv_args *args, const char *word, const char **value) {
   const size_t size = strcspn(word, "=");
   *value = word[size] ? word + size + 1 : NULL;
   irv_given_option *given = find(args, word, size);
+  if (!given) given = find_as_opt_spells(args, word, size);
   if (given || !isdigit((unsigned char)word[2])) return given;
   *value = word + 2;
   return find(args, word, 2);
@@ -130,6 +145,24 @@ static bool is_operand(const char *word) {
   char *end;
   (void)strtod(word, &end);
   return word[0] != '-' || !word[1] || end != word;
+}
+
+// Text that was pasted from a page or a chat has these: U+2010 to U+2015, and U+2212.
+static bool starts_with_typographic_dash(const char *word) {
+  const unsigned char last = (unsigned char)(strncmp(word, "\xE2\x80", 2) ? 0 : word[2]);
+  return (last >= 0x90 && last <= 0x95) || !strncmp(word, "\xE2\x88\x92", 3);
+}
+
+static void explain_unknown(const irv_args *args, const char *word, irv_buffer *error) {
+  irv_buffer_printf(error, "unknown option '%s'", word);
+  if (!find(args, "--opt-arg", strlen("--opt-arg"))) return;
+  if (!strcmp(word, "-S"))
+    irv_buffer_puts(error, "; leave it out, since irvet reads and writes text anyway");
+  else if (word[1] == 'O' && word[2] && !word[3])
+    irv_buffer_printf(error, "; for opt, write --passes 'default<%s>', and for llc, --llc-arg=%s",
+                      word + 1, word);
+  else
+    irv_buffer_printf(error, "; if it is opt's, write --opt-arg=%s", word);
 }
 
 static bool count_operands(const irv_args *args, irv_buffer *error) {
@@ -147,6 +180,11 @@ bool irv_args_parse(irv_args *args, int count, char *const *words, irv_buffer *e
   bool options_ended = false;
   for (int i = 0; i < count && !error->size; i++) {
     const char *word = words[i];
+    if (!options_ended && starts_with_typographic_dash(word) && !irv_same_file(word, word)) {
+      irv_buffer_printf(error, "'%s' starts with a typographic dash; type - or -- in its place",
+                        word);
+      continue;
+    }
     if (options_ended || is_operand(word)) {
       IRV_PUSH(args->operands, word);
       continue;
@@ -155,7 +193,7 @@ bool irv_args_parse(irv_args *args, int count, char *const *words, irv_buffer *e
     const char *value;
     irv_given_option *given = match(args, word, &value);
     if (!given)
-      irv_buffer_printf(error, "unknown option '%s'", word);
+      explain_unknown(args, word, error);
     else if (given->option.type == IRV_OPTION_FLAG && value)
       irv_buffer_printf(error, "%s takes no value", given->option.name);
     else if (given->option.type == IRV_OPTION_FLAG)
@@ -204,4 +242,17 @@ uint64_t irv_arg_seed(const irv_args *args) {
 
 unsigned irv_arg_jobs(const irv_args *args) {
   return (unsigned)irv_arg_number(args, "-j", irv_core_count());
+}
+
+bool irv_arg_output_is_input(const irv_args *args) {
+  const char *output = irv_arg_text(args, "-o", "-");
+  for (size_t i = 0; strcmp(output, "-") != 0 && i < args->operands.count; i++) {
+    const char *input = args->operands.items[i];
+    if (!irv_same_file(strcmp(input, "-") ? input : "/dev/stdin", output) ||
+        irv_same_file(output, "/dev/null"))
+      continue;
+    irv_cli_fail("-o names the input, %s, which %s never changes", output, args->command->name);
+    return true;
+  }
+  return false;
 }

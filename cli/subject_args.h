@@ -24,18 +24,16 @@
 // Says whether the command line names a subject, or a part of one.
 bool irv_arg_names_subject(const irv_args *args);
 
-// Returns what the command line says of the subject, as for irv_subject_open(), with its paths made
-// absolute. Returns NULL, with a message in `error`, if options contradict each other.
-json_t *irv_arg_subject_spec(const irv_args *args, irv_buffer *error);
+// Fills a zeroed `spec` with what the command line says of the subject, its paths made absolute.
+// Returns false, with a message in `error`, if options contradict each other. The caller frees the
+// spec either way.
+bool irv_arg_subject_spec(const irv_args *args, irv_subject_spec *spec, irv_buffer *error);
 
 // Opens the subject, which must be named in full. Else returns NULL with a message in `error`.
 irv_subject *irv_arg_subject(const irv_args *args, irv_buffer *error);
 
-// Returns a command's exit status, given that a rule of --rules that was refuted is a finding too.
-irv_exit irv_status_with_rules(const irv_subject *subject, irv_exit status);
+// Returns, on the heap, a program's path, absolute unless it is to be found on PATH.
+char *irv_program_path(const char *path);
 
-// Returns a JSON string for a program's path, absolute unless it is to be found on PATH.
-json_t *irv_program_path(const char *path);
-
-// Returns `options` with what --timeout and --unroll say.
+// Returns `options` with what --timeout, --test-time and --unroll say.
 irv_refine_options irv_arg_refine(const irv_args *args, irv_refine_options options);

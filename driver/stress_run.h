@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checker/stress/stress.h"
-#include "corpus/store/finding.h"
+#include "corpus/store/summary.h"
 
 typedef struct irv_stress_plan {
   uint64_t seed;
@@ -13,7 +13,7 @@ typedef struct irv_stress_plan {
   bool no_shrink;
 } irv_stress_plan;
 
-// Runs the plan, with progress on stderr. It adds "steps", "episodes", "cpu_seconds", "actions" and
-// "events" to `summary`, and stores the finding or NULL. Returns false if it cannot run.
-bool irv_stress_carry_out(const irv_stress_plan *plan, json_t *summary, irv_finding **finding,
-                          irv_buffer *error);
+// Runs the plan, with progress on stderr. It adds to `counters`, and stores the finding or NULL.
+// Returns false if it cannot run.
+bool irv_stress_carry_out(const irv_stress_plan *plan, irv_counters *counters,
+                          irv_finding **finding, irv_buffer *error);

@@ -1,6 +1,6 @@
 // Each fault planted in ir/core is found by `irvet stress`, shrunk, saved and replayed. A build
 // without IRVET_FAULTS holds none of them.
-#include "corpus/store/finding.h"
+#include "corpus/store/finding_folder.h"
 #include "ir/support/file.h"
 #include "ir/support/process.h"
 #include "ir/tests/testing.h"
@@ -44,9 +44,9 @@ static void find(const char *fault) {
   const char *const replay[] = {IRVET, "replay", folder, NULL};
   irv_findings findings = {0};
   if (run_with(fault, stress) != 1) fail_msg("%s is not found", fault);
-  assert_true(irv_findings_load(folder, &findings, NULL));
+  assert_true(irv_findings_load(folder, &findings, NULL, NULL));
   assert_int_equal(findings.count, 1);
-  if (irv_json_get_count(findings.items[0]->details, "steps") > 10)
+  if (findings.items[0]->steps > 10)
     fail_msg("%s shrinks only to:\n%s", fault, findings.items[0]->files[IRV_FILE_TRACE]);
   if (run_with(fault, replay) != 1) fail_msg("the trace of %s does not fail again", fault);
   if (run_with("", replay) != 0) fail_msg("the trace of %s fails without it", fault);

@@ -83,6 +83,7 @@ static irv_exit run(const irv_args *args) {
   if (d.phase == IRV_DAG_NUM_PHASES)
     return irv_cli_fail("--phase takes build, combine, legalise, combine-legal or select, not '%s'",
                         phase);
+  if (irv_arg_output_is_input(args)) return IRV_EXIT_USAGE;
   irv_context *context = irv_context_create();
   irv_module *module = irv_load_file(context, args->operands.items[0], 0, NULL);
   const irv_exit status = module ? draw_and_write(args, &d, module) : IRV_EXIT_USAGE;

@@ -21,16 +21,20 @@ static bool read_shard(const char *text, irv_campaign_options *options, irv_buff
 }
 
 static bool read_seeds(const irv_words *folders, irv_samples *seeds, irv_buffer *error) {
-  irv_paths paths = {0};
+  irv_paths paths = {0}, unreadable = {0};
   for (size_t i = 0; i < folders->count && !error->size; i++) {
     const size_t before = paths.count;
+    irv_ir_files_under(folders->items[i], &paths, &unreadable);
     if (!irv_same_file(folders->items[i], folders->items[i]))
       irv_buffer_printf(error, "--seeds %s: no such file or folder", folders->items[i]);
-    else if (irv_files_under(folders->items[i], ".ll", &paths, error) && paths.count == before)
-      irv_buffer_printf(error, "--seeds %s holds no .ll file", folders->items[i]);
+    else if (paths.count == before)
+      irv_buffer_printf(error, "--seeds %s holds no .ll or .bc file", folders->items[i]);
   }
-  for (size_t i = 0; i < paths.count; i++) irv_samples_add(seeds, paths.items[i], NULL);
-  irv_paths_free(&paths);
+  for (size_t i = 0; !error->size && i < unreadable.count; i++)
+    fprintf(stderr, "irvet: skipped: %s\n", unreadable.items[i]);
+  for (size_t i = 0; i < paths.count; i++) IRV_PUSH(*seeds, (irv_sample){paths.items[i]});
+  IRV_VEC_FREE(paths);
+  irv_paths_free(&unreadable);
   return !error->size;
 }
 
@@ -48,21 +52,17 @@ static bool read_options(const irv_args *args, irv_campaign_options *options, ir
 
 // Counts and findings of two subjects must not be mixed.
 static bool may_carry_on(const irv_store *store, const irv_subject *subject, irv_buffer *error) {
-  json_t *earlier = json_deep_copy(json_object_get(store->summary, "subject")),
-         *now = irv_subject_spec(subject);
-  json_object_del(earlier, "timeout");
-  json_object_del(now, "timeout");
-  if (earlier && !json_equal(earlier, now))
+  irv_subject_spec earlier = store->summary.subject;
+  earlier.timeout = subject->spec.timeout;
+  if (irv_spec_is_whole(&earlier) &&
+      !irv_schema_equal(&irv_subject_spec_schema, &earlier, &subject->spec))
     irv_buffer_printf(error, "%s holds a run on another subject; name a new folder", store->path);
-  json_decref(earlier);
-  json_decref(now);
   return !error->size;
 }
 
 static uint64_t seed_for(const irv_args *args, const irv_store *store) {
-  if (!json_object_get(store->summary, "seed") || irv_arg_given(args, "--seed"))
-    return irv_arg_seed(args);
-  const uint64_t seed = irv_json_get_count(store->summary, "seed");
+  if (!store->summary.seed.present || irv_arg_given(args, "--seed")) return irv_arg_seed(args);
+  const uint64_t seed = store->summary.seed.value;
   fprintf(stderr, "irvet: carrying on the run in %s, with seed %llu\n", store->path,
           (unsigned long long)seed);
   return seed;
@@ -73,17 +73,18 @@ static irv_exit run(const irv_args *args) {
   irv_buffer error = {0};
   irv_subject *subject =
       read_options(args, &options, &error) ? irv_arg_subject(args, &error) : NULL;
-  irv_store *store = subject ? irv_arg_store(args, &error) : NULL;
+  irv_fail_policy policy = {0};
+  irv_store *store = subject ? irv_arg_store(args, &policy, &error) : NULL;
   irv_exit status = IRV_EXIT_USAGE;
   if (store && may_carry_on(store, subject, &error)) {
+    store->summary.policy = policy;
     options.subject = subject;
     options.seed = seed_for(args, store);
-    if (irv_campaign_run(&options, store, &error))
-      status = irv_status_with_rules(subject, irv_conclude_run(args, store));
+    if (irv_campaign_run(&options, store, &error)) status = irv_conclude_run(args, store, subject);
   }
   irv_store_close(store);
   irv_subject_close(subject);
-  irv_samples_free(&options.seeds);
+  irv_schema_free(&irv_samples_schema, &options.seeds);
   return error.size ? irv_cli_fail_with(&error) : status;
 }
 
@@ -91,7 +92,7 @@ static const irv_option options[] = {
     IRV_SUBJECT_OPTIONS,
     {"--time", .help = "how long to run: 90, 90s, 5m or 8h (default: until Ctrl-C)"},
     {"--count", .help = "how many cases to run; one seed then gives the same findings"},
-    {"--seeds", IRV_OPTION_LIST, "DIR", "also mutate the .ll files under this folder"},
+    {"--seeds", IRV_OPTION_LIST, "DIR", "also mutate the .ll and .bc files under this folder"},
     {"--shard", IRV_OPTION_TEXT, "I/N", "do part I, from 0, of N"},
     {"--solver-share", IRV_OPTION_NUMBER, "PERCENT", "of the CPU time, for proofs (default 20)", 0,
      95},

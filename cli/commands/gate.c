@@ -8,9 +8,10 @@ static const double default_seconds = 60, solver_share = 0.4;
 // Only `opt` may come without a pipeline, for the files' RUN lines to give it.
 static irv_subject *open_subject(const irv_args *args, irv_buffer *error) {
   if (!irv_arg_given(args, "--opt") || !args->operands.count) return irv_arg_subject(args, error);
-  json_t *spec = irv_arg_subject_spec(args, error);
-  irv_subject *subject = spec ? irv_subject_open(spec, error) : NULL;
-  json_decref(spec);
+  irv_subject_spec spec = {0};
+  irv_subject *subject =
+      irv_arg_subject_spec(args, &spec, error) ? irv_subject_open(&spec, error) : NULL;
+  irv_schema_free(&irv_subject_spec_schema, &spec);
   return subject;
 }
 
@@ -21,45 +22,63 @@ static irv_subject *open_baseline(const irv_args *args, const irv_subject *subje
     irv_buffer_puts(error, "--baseline needs --opt");
     return NULL;
   }
-  json_t *spec = irv_subject_spec(subject);
-  json_object_set_new(spec, "opt", irv_program_path(irv_arg_text(args, "--baseline", NULL)));
-  irv_subject *baseline = irv_subject_open(spec, error);
-  json_decref(spec);
+  irv_subject_spec spec = subject->spec;
+  char *program = irv_program_path(irv_arg_text(args, "--baseline", NULL));
+  spec.programs[IRV_SUBJECT_OPT] = program;
+  irv_subject *baseline = irv_subject_open(&spec, error);
+  free(program);
   return baseline;
 }
 
-static bool add_files(const irv_args *args, irv_campaign_options *options, irv_buffer *error) {
-  json_t *pipelines = json_object();
-  for (size_t i = 0; i < args->operands.count && !error->size; i++) {
-    if (!strcmp(args->operands.items[i], "-"))
+static bool find_files(const irv_args *args, const irv_campaign_options *options,
+                       irv_gate_files *files, irv_buffer *error) {
+  const irv_words *paths = &args->operands;
+  for (size_t i = 0; i < paths->count && !error->size; i++)
+    if (!strcmp(paths->items[i], "-"))
       irv_buffer_puts(error, "gate reads its files more than once, so not from standard input");
-    else
-      irv_gate_add_files(options->subject, args->operands.items[i], pipelines, &options->files,
-                         error);
-  }
-  json_decref(pipelines);
-  if (!error->size && !options->files.count && (args->operands.count || options->seconds <= 0))
-    irv_buffer_puts(error, args->operands.count ? "none of the files has a pipeline to run"
-                                                : "--time 0 needs a file to examine");
-  options->seeds = options->files;
+  if (error->size || !irv_gate_find_files(options->subject, paths->items, paths->count,
+                                          irv_arg_text(args, "-o", NULL), files, error))
+    return false;
+  const irv_file_verdicts *skipped = &files->remarks.files;
+  if (!files->samples.count && skipped->count)
+    irv_buffer_printf(error, "none of the files has a pipeline to run; %s: %s",
+                      skipped->items[0].file, skipped->items[0].reason);
+  else if (!files->samples.count && (paths->count || options->seconds <= 0))
+    irv_buffer_puts(error, paths->count ? "no file is left outside the folder that -o names"
+                                        : "--time 0 needs a file to validate");
   return !error->size;
 }
 
-static irv_exit conclude(const irv_args *args, const irv_subject *subject, const irv_store *store) {
-  irv_exit status = irv_status_with_rules(subject, irv_conclude_run(args, store));
-  const char *verdict = status == IRV_EXIT_FINDING ? "rejected"
-                        : status == IRV_EXIT_OK
-                            ? "accepted"
-                            : "undecided: the subject changed nothing that could be judged";
-  if (status == IRV_EXIT_UNDECIDED && irv_arg_given(args, "--may-not-fire")) {
-    status = IRV_EXIT_OK;
-    verdict = "accepted, though the subject changed nothing that could be judged";
+// A file may be a finding of the last run, which is about to move.
+static bool start_afresh(irv_store *store, irv_gate_files *files, irv_buffer *error) {
+  irv_paths real_paths = irv_gate_real_paths(&files->samples);
+  irv_named_texts moves = {0};
+  const bool ok = irv_store_restart(store, &moves, error);
+  irv_gate_follow_moves(&files->samples, &real_paths, &moves);
+  irv_counters_add(&store->summary.counters, &files->remarks);
+  irv_schema_free(&irv_named_texts_schema, &moves);
+  irv_paths_free(&real_paths);
+  return ok;
+}
+
+static irv_exit run_gate(const irv_args *args, irv_campaign_options *options, irv_buffer *error) {
+  irv_gate_files files = {0};
+  irv_fail_policy policy = {.may_not_fire = irv_arg_given(args, "--may-not-fire"),
+                            .needs_all_judged = true};
+  irv_store *store =
+      find_files(args, options, &files, error) ? irv_arg_store(args, &policy, error) : NULL;
+  irv_exit status = IRV_EXIT_USAGE;
+  if (store && start_afresh(store, &files, error)) {
+    store->summary.policy = policy;
+    options->files = irv_gate_slice_files(&files.samples, options->jobs);
+    options->seeds = files.samples;
+    if (options->seconds > 0) options->seed = irv_arg_seed(args);
+    if (irv_campaign_run(options, store, error))
+      status = irv_conclude_run(args, store, options->subject);
   }
-  if (status == IRV_EXIT_OK && irv_json_get_bool(store->summary, "interrupted")) {
-    status = IRV_EXIT_UNDECIDED;
-    verdict = "undecided: interrupted";
-  }
-  if (!irv_arg_given(args, "--json")) printf("gate: %s\n", verdict);
+  irv_store_close(store);
+  irv_schema_free(&irv_samples_schema, &options->files);
+  irv_gate_files_free(&files);
   return status;
 }
 
@@ -77,17 +96,9 @@ static irv_exit run(const irv_args *args) {
   options.solver_share = solver_share;
   options.survival_one_in = SURVIVAL_ONE_IN;
   options.twice = true;
-  irv_store *store =
-      !error.size && add_files(args, &options, &error) ? irv_arg_store(args, &error) : NULL;
-  irv_exit status = IRV_EXIT_USAGE;
-  if (store && irv_store_restart(store, &error)) {
-    if (options.seconds > 0) options.seed = irv_arg_seed(args);
-    if (irv_campaign_run(&options, store, &error)) status = conclude(args, subject, store);
-  }
-  irv_store_close(store);
+  const irv_exit status = error.size ? IRV_EXIT_USAGE : run_gate(args, &options, &error);
   irv_subject_close(baseline);
   irv_subject_close(subject);
-  irv_samples_free(&options.files);
   return error.size ? irv_cli_fail_with(&error) : status;
 }
 
@@ -97,6 +108,7 @@ static const irv_option options[] = {
     {"--baseline", IRV_OPTION_TEXT, "OPT",
      "count only what the subject does differently from this opt"},
     {"--timeout", .help = "the solver's CPU time for a function of the files (default 10)"},
+    {"--test-time", .help = "the CPU time for testing a function of the files"},
     {"--no-undef", .help = "assume that no argument of the files' functions is undef"},
     {"--may-not-fire", IRV_OPTION_FLAG, NULL, "accept a subject that changes nothing"},
     IRV_CAMPAIGN_OPTIONS,
@@ -107,8 +119,9 @@ const irv_command irv_command_gate = {
     .usage = "SUBJECT [FILE|DIR...] [--time T] -o DIR [OPTION...]",
     .summary = "Say whether a pass may merge",
     .details = "Runs every check on the files, then mutates them and generates fresh code. With\n"
-               "--opt and no --passes, the files' RUN lines give the pipelines; they are read,\n"
-               "never executed. Each run starts afresh, and moves old findings to "
+               "--opt and no --passes, the files' RUN lines give the passes and flags; they are\n"
+               "read, never executed. What cannot be judged leaves the gate undecided, with\n"
+               "status 3. Each run starts afresh, and moves old findings to "
                "DIR/earlier.\n\n" IRV_SUBJECT_HELP,
     .options = options,
     .max_operands = IRV_ANY_NUMBER,

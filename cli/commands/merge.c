@@ -18,31 +18,38 @@ static bool check_folders(const irv_args *args, irv_buffer *error) {
 
 static irv_exit run(const irv_args *args) {
   irv_buffer error = {0};
-  irv_store *store = check_folders(args, &error) ? irv_arg_store(args, &error) : NULL;
-  bool ok = store && irv_store_restart(store, &error);
+  const bool reduces = irv_arg_names_subject(args) && !irv_arg_given(args, "--no-reduce");
+  irv_subject *subject =
+      check_folders(args, &error) && reduces ? irv_arg_subject(args, &error) : NULL;
+  irv_fail_policy policy = {0};
+  irv_store *store = error.size ? NULL : irv_arg_store(args, &policy, &error);
+  bool ok = store && irv_store_restart(store, NULL, &error);
+  if (ok) store->summary.policy = policy;
   for (size_t i = 0; ok && i < args->operands.count; i++)
     ok = irv_merge_run(store, args->operands.items[i], &error);
-  ok = ok &&
-       irv_merge_finish(store, !irv_arg_given(args, "--no-reduce"), irv_arg_jobs(args), &error);
-  const irv_exit status = ok ? irv_conclude_run(args, store) : irv_cli_fail_with(&error);
+  ok = ok && irv_merge_finish(store, subject, irv_arg_jobs(args), &error);
+  const irv_exit status = ok ? irv_conclude_run(args, store, NULL) : irv_cli_fail_with(&error);
   irv_store_close(store);
+  irv_subject_close(subject);
   return status;
 }
 
 static const irv_option options[] = {
     {"-o", .value_name = "DIR", .help = "the folder for the joined run"},
     {"--no-reduce", .help = "leave unreduced what the shards did"},
-    {"--known"},
+    IRV_SUBJECT_OPTIONS,
+    IRV_POLICY_OPTIONS,
     {"-j"},
     {"--json"},
     {0}};
 
 const irv_command irv_command_merge = {
     .name = "merge",
-    .usage = "DIR... -o DIR [OPTION...]",
+    .usage = "DIR... [SUBJECT] -o DIR [OPTION...]",
     .summary = "Join the findings, counts and corpora of shards, and write the report",
-    .details = "Shards that died are taken as far as they got, and named. To reduce what is left\n"
-               "unreduced, it runs the subject that the shards name.",
+    .details = "A shard that is missing, damaged or died is named, and makes the status 3. With a\n"
+               "SUBJECT, it reduces what the shards left unreduced. It never runs a program that\n"
+               "a folder names.\n\n" IRV_SUBJECT_HELP,
     .options = options,
     .min_operands = 1,
     .max_operands = IRV_ANY_NUMBER,

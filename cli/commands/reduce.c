@@ -10,6 +10,7 @@ static irv_exit run(const irv_args *args) {
   if (test ? irv_arg_names_subject(args) : irv_arg_given(args, "--test-arg"))
     return irv_cli_fail(test ? "name a subject or --test, not both" : "--test-arg needs --test");
   if (!irv_arg_given(args, "-o")) return irv_cli_fail("reduce needs -o FILE");
+  if (irv_arg_output_is_input(args)) return IRV_EXIT_USAGE;
   irv_buffer error = {0};
   irv_subject *subject = test ? NULL : irv_arg_subject(args, &error);
   if (error.size) return irv_cli_fail_with(&error);
@@ -52,6 +53,7 @@ static const irv_option options[] = {
     {"--function", .help = "reduce the fault in this function (default: the first that fails)"},
     {"--time", .help = "stop after this long, with the best so far"},
     {"--timeout"},
+    {"--test-time"},
     {"--unroll"},
     {"--no-undef"},
     {"--json"},

@@ -1,27 +1,29 @@
 #include "driver/triage/replay.h"
-#include "cli/subject_args.h"
-#include "corpus/store/store.h"
-#include "driver/triage/sign.h"
+#include "cli/campaign_args.h"
+#include "corpus/store/finding_folder.h"
 
-static irv_exit replay_all(const irv_store *run, const json_t *changes, bool json) {
+static irv_exit replay_all(const irv_store *run, const irv_subject_spec *changes, bool json) {
   static const char *const names[] = {"fixed", "fails", "error"};
   size_t counts[IRV_COUNT_OF(names)] = {0}, new_failures = 0;
   for (size_t i = 0; i < run->findings.count; i++) {
     const irv_finding *finding = run->findings.items[i];
     irv_buffer message = {0};
     const irv_replay_status status = irv_replay(finding, changes, &message);
-    const bool known = irv_store_is_known(run, finding);
+    const irv_standing standing = irv_store_standing(run, finding);
+    const bool known = standing == IRV_STANDING_KNOWN, fails = standing <= IRV_STANDING_SUSPECT;
+    char *remark = fails ? irv_strdup("") : irv_format(" (%s)", irv_standing_name(standing));
     counts[status]++;
-    new_failures += status == IRV_REPLAY_FAILS && !known;
+    new_failures += status == IRV_REPLAY_FAILS && fails;
     if (json)
       irv_json_print_line(
           json_pack("{ss ss ss sb so}", "id", irv_finding_id_of(finding).text, "kind",
                     irv_finding_kind_name(finding->kind), "status", names[status], "known", known,
                     "reason", irv_json_text(message.size ? irv_buffer_text(&message) : NULL)));
     else
-      printf("%s: %s%s%s%s\n", irv_finding_id_of(finding).text, names[status],
-             known ? " (known)" : "", message.size ? ": " : "", irv_buffer_text(&message));
+      printf("%s: %s%s%s%s\n", irv_finding_id_of(finding).text, names[status], remark,
+             message.size ? ": " : "", irv_buffer_text(&message));
     fflush(stdout);
+    free(remark);
     irv_buffer_free(&message);
   }
   if (!json)
@@ -33,20 +35,20 @@ static irv_exit replay_all(const irv_store *run, const json_t *changes, bool jso
 static irv_exit run(const irv_args *args) {
   irv_buffer error = {0};
   irv_store run = {0}; // only read, so it needs no lock
-  json_t *changes = irv_arg_subject_spec(args, &error);
+  irv_subject_spec changes = {0};
+  irv_arg_subject_spec(args, &changes, &error);
   for (size_t i = 0; i < args->operands.count && !error.size; i++)
-    irv_findings_load(args->operands.items[i], &run.findings, &error);
-  if (!error.size && irv_arg_given(args, "--known"))
-    irv_known_load(irv_arg_text(args, "--known", NULL), &run.known, &error);
+    irv_findings_load(args->operands.items[i], &run.findings, NULL, &error);
+  if (!error.size) irv_arg_policy(args, &run.known, &run.summary.policy, &error);
   const irv_exit status = error.size ? irv_cli_fail_with(&error)
-                                     : replay_all(&run, changes, irv_arg_given(args, "--json"));
+                                     : replay_all(&run, &changes, irv_arg_given(args, "--json"));
   irv_findings_free(&run.findings);
-  irv_findings_free(&run.known);
-  json_decref(changes);
+  irv_known_free(&run.known);
+  irv_schema_free(&irv_subject_spec_schema, &changes);
   return status;
 }
 
-static const irv_option options[] = {IRV_SUBJECT_OPTIONS, {"--known"}, {"--json"}, {0}};
+static const irv_option options[] = {IRV_SUBJECT_OPTIONS, IRV_POLICY_OPTIONS, {"--json"}, {0}};
 
 const irv_command irv_command_replay = {
     .name = "replay",

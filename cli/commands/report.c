@@ -1,30 +1,30 @@
 #include "driver/report/report.h"
-#include "cli/command.h"
-#include "driver/report/console.h"
-#include "driver/triage/sign.h"
+#include "cli/campaign_args.h"
 
 static irv_exit run(const irv_args *args) {
   const char *folder = args->operands.items[0];
   irv_buffer error = {0};
-  irv_findings known = {0};
-  char *path = irv_format("%s/summary.json", folder);
-  json_t *summary = irv_json_load(path, IRV_RUN_FORMAT, &error);
-  if (summary && irv_arg_given(args, "--known"))
-    irv_known_load(irv_arg_text(args, "--known", NULL), &known, &error);
-  irv_store *store = error.size ? NULL : irv_store_open(folder, NULL, &error);
+  irv_summary summary = {0};
+  irv_known known = {0};
+  irv_fail_policy given = {0};
+  // Opening would make a run of any empty folder.
+  const bool ok =
+      irv_summary_load(folder, &summary, &error) && irv_arg_policy(args, &known, &given, &error);
+  irv_store *store = ok ? irv_store_open(folder, NULL, &error) : NULL;
   if (store) {
     store->known = known;
-    if (irv_report_save(store, &error)) irv_print_run(store, irv_arg_given(args, "--json"));
+    if (given.fail_on) store->summary.policy.fail_on = given.fail_on;
+    store->summary.policy.fail_on_departures |= given.fail_on_departures;
+    if (irv_report_save(store, &error)) irv_conclude_run(args, store, NULL);
   } else {
-    irv_findings_free(&known);
+    irv_known_free(&known);
   }
   irv_store_close(store);
-  json_decref(summary);
-  free(path);
+  irv_schema_free(&irv_summary_schema, &summary);
   return error.size ? irv_cli_fail_with(&error) : IRV_EXIT_OK;
 }
 
-static const irv_option options[] = {{"--known"}, {"--json"}, {0}};
+static const irv_option options[] = {IRV_POLICY_OPTIONS, {"--json"}, {0}};
 
 const irv_command irv_command_report = {
     .name = "report",

@@ -22,19 +22,19 @@ static const irv_option options[] = {
     {"--json"},
     {0}};
 
-static void print_outcome(json_t *summary, const irv_finding *finding, const char *folder,
-                          bool json) {
+static void print_outcome(const irv_summary *summary, const irv_finding *finding,
+                          const char *folder, bool json) {
   if (json) {
     if (finding) irv_json_print_line(irv_finding_to_json(finding, true));
-    irv_json_print_line(json_incref(summary));
+    irv_json_print_line(irv_summary_to_json(summary));
     return;
   }
   if (finding) printf("%s: %s\n", irv_finding_kind_name(finding->kind), finding->message);
   if (finding && folder)
     printf("saved in %s/findings/%s\n", folder, irv_finding_id_of(finding).text);
   if (finding && !folder) printf("\n%s\n", finding->files[IRV_FILE_TRACE]);
-  const uint64_t steps = irv_json_get_count(summary, "steps");
-  const double seconds = irv_json_get_number(summary, "cpu_seconds");
+  const uint64_t steps = summary->counters.steps;
+  const double seconds = summary->counters.stress_seconds;
   printf("%" PRIu64 " steps, %.0f a CPU second, %s\n", steps,
          seconds > 0 ? (double)steps / seconds : 0, finding ? "1 finding" : "no finding");
 }
@@ -48,11 +48,11 @@ static irv_exit carry_out(const irv_args *args, const irv_llvm *llvm, irv_store 
                                 irv_arg_jobs(args),
                                 llvm,
                                 irv_arg_given(args, "--no-reduce")};
-  json_t *summary = store ? json_incref(store->summary) : json_object();
-  irv_json_set_count(summary, "seed", plan.seed);
-  if (llvm) irv_json_set_text(summary, "against", llvm->path);
+  irv_summary unstored = {.finished = true}, *summary = store ? &store->summary : &unstored;
+  summary->seed = (irv_optional_count){true, plan.seed};
+  irv_finding_set_copy(&summary->against, llvm ? llvm->path : NULL);
   irv_finding *finding = NULL;
-  bool done = irv_stress_carry_out(&plan, summary, &finding, error);
+  bool done = irv_stress_carry_out(&plan, &summary->counters, &finding, error);
   const irv_exit status = finding ? IRV_EXIT_FINDING : IRV_EXIT_OK;
   if (done)
     print_outcome(summary, finding, store ? store->path : NULL, irv_arg_given(args, "--json"));
@@ -60,7 +60,7 @@ static irv_exit carry_out(const irv_args *args, const irv_llvm *llvm, irv_store 
     done = (!finding || irv_store_add(store, finding, error)) && irv_report_save(store, error);
   else
     irv_finding_destroy(finding);
-  json_decref(summary);
+  irv_schema_free(&irv_summary_schema, &unstored);
   return done ? status : IRV_EXIT_USAGE;
 }
 

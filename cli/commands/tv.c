@@ -1,13 +1,14 @@
 #include "driver/judge/tv.h"
 #include "cli/subject_args.h"
 
-static irv_exit status_of(const irv_tv_totals *totals) {
-  if (totals->findings || totals->verdicts[IRV_VERDICT_WRONG]) return IRV_EXIT_FINDING;
+static irv_exit status_of(const irv_tv_totals *totals, const irv_subject *subject) {
+  if ((subject && subject->has_wrong_rule) || totals->findings ||
+      totals->verdicts[IRV_VERDICT_WRONG])
+    return IRV_EXIT_FINDING;
   for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++)
     if (i != IRV_VERDICT_PROVED && totals->verdicts[i]) return IRV_EXIT_UNDECIDED;
-  return totals->interrupted || totals->changed_globals || !totals->verdicts[IRV_VERDICT_PROVED]
-             ? IRV_EXIT_UNDECIDED
-             : IRV_EXIT_OK;
+  return totals->interrupted || !totals->verdicts[IRV_VERDICT_PROVED] ? IRV_EXIT_UNDECIDED
+                                                                      : IRV_EXIT_OK;
 }
 
 static irv_exit run(const irv_args *args) {
@@ -30,9 +31,8 @@ static irv_exit run(const irv_args *args) {
       return irv_cli_fail_with(&error);
   }
   irv_tv_totals totals;
-  const irv_exit status = irv_tv(&options, &totals, &error)
-                              ? irv_status_with_rules(subject, status_of(&totals))
-                              : irv_cli_fail_with(&error);
+  const irv_exit status =
+      irv_tv(&options, &totals, &error) ? status_of(&totals, subject) : irv_cli_fail_with(&error);
   irv_subject_close(subject);
   return status;
 }
@@ -40,6 +40,7 @@ static irv_exit run(const irv_args *args) {
 static const irv_option options[] = {
     {"--function"},
     {"--timeout", .help = "the solver's CPU time for one function (default 10)"},
+    {"--test-time"},
     {"--unroll"},
     {"--no-undef"},
     IRV_SUBJECT_OPTIONS,

@@ -119,6 +119,8 @@ IRV_TEST(shards_add_up_to_the_whole) {
   irv_expect(0, "shard 1 is missing",
              "irvet merge shard0 lost -o merged > /dev/null; grep -q 'lost holds no run' "
              "merged/report.html");
+  irv_expect(0, "unreduced; name the subject", "irvet merge shard0 shard1 -o merged; test $? = 1");
+  irv_expect(1, "", "irvet merge shard0 shard1 --command 'sed \"s/= ashr /= lshr /\"' -o merged");
   irv_expect(1, "", "grep '\"reduced\": false' merged/findings/*/finding.json");
   irv_expect(0, "0 functions",
              "rm merged/report.html; irvet report merged && test -s merged/report.html");

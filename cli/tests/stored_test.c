@@ -18,9 +18,11 @@ IRV_TEST(an_earlier_finding_stays_known_though_it_is_now_grouped_otherwise) {
   irv_test_write("copy.ll", "define void @copy(ptr %p, ptr %q) {\n"
                             "  call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr %p, i64 4, i1 false)\n"
                             "  ret void\n}\n");
-  irv_expect(1, "gate: rejected", "irvet gate " SUBJECT "copy.ll --time 0 -o new");
+  irv_expect(0, "1 departure", "irvet gate " SUBJECT "copy.ll --time 0 -o new");
   irv_expect(0, "\"signature\": \"poison spreads in a load\"", "cat new/findings/*/finding.json");
-  irv_expect(0, "1 known", "irvet gate " SUBJECT "copy.ll --time 0 --known " FIRST " -o new");
+  irv_expect(0, "1 known",
+             "irvet gate " SUBJECT "copy.ll --time 0 --fail-on-departures --known " FIRST
+             " -o new");
 }
 
 int main(void) {

@@ -50,10 +50,10 @@ IRV_TEST(tv_has_three_forms) {
       {0, "{\"function\": \"src\", \"verdict\": \"proved\"",
        "irvet tv pairs.ll --function src --json"},
       {0, "3 proved", "irvet tv three.ll three.ll -j2"},
-      {3, "@c: unknown: the target does not define it",
+      {1, "the module: wrong: @c is no longer defined",
        "head -4 three.ll > two.ll; irvet tv three.ll two.ll"},
       {0, "3 proved", "irvet tv three.ll --passes default"},
-      {3, "@g: not judged",
+      {1, "wrong: the initializer of @g has changed",
        "(echo '@g = global i8 7'; cat three.ll) | irvet tv - --command 'sed /^@g/s/7/8/'"},
       {1, "3 proved",
        "printf '%s\\n' '%r = xor %x, 3' '=>' '%r = or %x, 3' > wrong.opt; irvet tv three.ll "
@@ -98,7 +98,7 @@ IRV_TEST(bad_input_is_no_finding) {
 
 IRV_TEST(one_bad_function_leaves_the_others_judged) {
   static const struct {
-    const char *deed;
+    const char *action;
     const char *row;
   } cases[] = {
       {"kill -SEGV $$", "@b: crash: the subject died of signal 11"},
@@ -108,10 +108,10 @@ IRV_TEST(one_bad_function_leaves_the_others_judged) {
   };
   irv_test_write("three.ll", three);
   for (size_t i = 0; i < IRV_COUNT_OF(cases); i++) {
-    irv_test_write("deed", cases[i].deed);
+    irv_test_write("action", cases[i].action);
     irv_expect(1, cases[i].row,
                "irvet tv three.ll --subject-timeout 0.2 --command "
-               "'text=$(cat); case $text in *\"x, 42\"*) . ./deed;; esac; printf \"%%s\\n\" "
+               "'text=$(cat); case $text in *\"x, 42\"*) . ./action;; esac; printf \"%%s\\n\" "
                "\"$text\"' > said; "
                "status=$?; cat said; grep -q '^2 proved' said && exit $status");
   }

@@ -1,35 +1,114 @@
 #include "corpus/store/finding.h"
 
-#include "ir/support/file.h"
 #include "ir/support/hash.h"
 
 #include <ctype.h>
-#include <unistd.h>
-
-#define X(name, spelling) spelling,
-static const char *const kind_names[] = {IRV_FINDING_KIND_TABLE(X)};
-static const char *const file_names[] = {IRV_FINDING_FILE_TABLE(X)};
-#undef X
 
 static const struct {
-  const char *key;
-  size_t offset;
-} text_fields[] = {
-#define FIELD(name) {#name, offsetof(irv_finding, name)}
-    FIELD(pass),     FIELD(signature), FIELD(message),
-    FIELD(function), FIELD(command),   FIELD(counterexample),
-#undef FIELD
+  const char *name;
+  irv_severity severity;
+  irv_grouping grouping;
+} kinds[] = {
+#define X(name, spelling, severity, grouping) \
+  {spelling, IRV_SEVERITY_##severity, IRV_BY_##grouping},
+    IRV_FINDING_KIND_TABLE(X)
+#undef X
 };
 
-static char **text_field(const irv_finding *finding, size_t index) {
-  return (char **)((char *)finding + text_fields[index].offset);
-}
+#define X(name, spelling) spelling,
+static const char *const file_names[] = {IRV_FINDING_FILE_TABLE(X)};
+static const char *const job_names[] = {IRV_JOB_KIND_TABLE(X)};
+#undef X
 
-const char *irv_finding_kind_name(irv_finding_kind kind) { return kind_names[kind]; }
+const char *irv_finding_kind_name(irv_finding_kind kind) { return kinds[kind].name; }
 
 const char *irv_finding_file_name(irv_finding_file file) { return file_names[file]; }
 
-// The text as it will be after a trip through JSON, so that the ID stays the same.
+static const char *job_name(irv_job_kind job) { return job_names[job]; }
+
+bool irv_is_grouped_by_code(irv_finding_kind kind) { return kinds[kind].grouping == IRV_BY_CODE; }
+
+// Each rung is one bit, so most numbers name none.
+static const char *rung_name(unsigned rung) {
+  return rung & (rung - 1) ? NULL : irv_rung_name((irv_rung)rung);
+}
+
+const irv_schema irv_job_kind_schema = IRV_ENUM_SCHEMA(job_name, IRV_NUM_JOB_KINDS);
+const irv_schema irv_severity_schema = IRV_ENUM_SCHEMA(irv_severity_name, IRV_NUM_SEVERITIES);
+const irv_schema irv_finding_kind_schema =
+    IRV_ENUM_SCHEMA(irv_finding_kind_name, IRV_NUM_FINDING_KINDS);
+const irv_schema irv_rung_schema = IRV_ENUM_SCHEMA(rung_name, IRV_RUNGS_ALL);
+static const irv_schema difference_schema =
+    IRV_ENUM_SCHEMA(irv_difference_name, IRV_NUM_DIFFERENCE_KINDS);
+static const irv_schema cause_schema = IRV_ENUM_SCHEMA(irv_cause_name, IRV_NUM_CAUSES);
+static const irv_schema files_schema =
+    IRV_TABLE_SCHEMA(&irv_text_schema, irv_finding_file_name, IRV_NUM_FINDING_FILES);
+
+static const irv_field origin_fields[] = {
+    {IRV_FIELD_OF(irv_case_origin, job, &irv_job_kind_schema), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_case_origin, path)},
+    {IRV_FIELD(irv_case_origin, seed)},
+    {IRV_FIELD(irv_case_origin, first)},
+    {IRV_FIELD(irv_case_origin, count)},
+    {0}};
+static const irv_schema origin_schema = IRV_STRUCT_SCHEMA(irv_case_origin, origin_fields);
+
+static const irv_field settings_fields[] = {
+    {IRV_FIELD_OF(irv_oracle_settings, by, &irv_rung_schema)},
+    {IRV_FIELD(irv_oracle_settings, undef), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_oracle_settings, thorough), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_oracle_settings, seed), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_oracle_settings, unroll), IRV_FIELD_ALWAYS},
+    {0}};
+static const irv_schema settings_schema = IRV_STRUCT_SCHEMA(irv_oracle_settings, settings_fields);
+
+static const irv_field versions_fields[] = {
+    {IRV_FIELD(irv_versions, irvet)}, {IRV_FIELD(irv_versions, subject), IRV_FIELD_ALWAYS}, {0}};
+const irv_schema irv_versions_schema = IRV_STRUCT_SCHEMA(irv_versions, versions_fields);
+
+static const irv_field finding_fields[] = {
+    {IRV_FIELD_OF(irv_finding, kind, &irv_finding_kind_schema), IRV_FIELD_ALWAYS},
+    {IRV_FIELD_OF(irv_finding, severity, &irv_severity_schema)},
+    {IRV_FIELD(irv_finding, count), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_finding, reduced), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_finding, pass)},
+    {IRV_FIELD(irv_finding, signature)},
+    {IRV_FIELD(irv_finding, symptom)},
+    {IRV_FIELD(irv_finding, departure)},
+    {IRV_FIELD(irv_finding, without_plugin)},
+    {IRV_FIELD(irv_finding, message)},
+    {IRV_FIELD(irv_finding, function), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_finding, source_file)},
+    {IRV_FIELD(irv_finding, reduced_function)},
+    {IRV_FIELD(irv_finding, global)},
+    {IRV_FIELD(irv_finding, command), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_finding, counterexample), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_finding, steps)},
+    {IRV_FIELD_OF(irv_finding, difference, &difference_schema)},
+    {IRV_FIELD_OF(irv_finding, cause_kind, &cause_schema)},
+    {IRV_FIELD(irv_finding, cause)},
+    {IRV_FIELD(irv_finding, plugin_differs)},
+    {IRV_FIELD(irv_finding, needs_one_pass)},
+    {IRV_FIELD_OF(irv_finding, subject, &irv_subject_spec_schema)},
+    {IRV_FIELD_OF(irv_finding, versions, &irv_versions_schema)},
+    {IRV_FIELD_OF(irv_finding, oracle, &settings_schema)},
+    {IRV_FIELD_OF(irv_finding, origin, &origin_schema)},
+    {IRV_FIELD(irv_finding, footprint)},
+    {IRV_FIELD(irv_finding, triage)},
+    {IRV_FIELD(irv_finding, needs_undef), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(irv_finding, grouping)},
+    {IRV_FIELD(irv_finding, found_in)},
+    {IRV_FIELD(irv_finding, original_passes)},
+    {IRV_FIELD(irv_finding, other_releases)},
+    {IRV_FIELD(irv_finding, met_as)},
+    {IRV_FIELD(irv_finding, false_likenesses)},
+    {IRV_FIELD_OF(irv_finding, files, &files_schema)},
+    {0}};
+const irv_schema irv_finding_schema = IRV_STRUCT_SCHEMA(irv_finding, finding_fields);
+const irv_schema irv_finding_pointer_schema = IRV_POINTER_SCHEMA(&irv_finding_schema);
+const irv_schema irv_findings_schema = IRV_LIST_SCHEMA(&irv_finding_pointer_schema);
+
+// The text as it will be when it is read back from disk, so that the ID stays the same.
 static char *storable(const char *text) {
   json_t *string = irv_json_text(text);
   char *copy = irv_strdup(json_string_value(string));
@@ -40,28 +119,47 @@ static char *storable(const char *text) {
 irv_finding *irv_finding_create(irv_finding_kind kind, const char *pass, const char *signature,
                                 const char *message) {
   irv_finding *finding = IRV_NEW(irv_finding);
-  *finding =
-      (irv_finding){kind,       storable(pass),          storable(signature), storable(message),
-                    .count = 1, .details = json_object()};
+  *finding = (irv_finding){kind,
+                           storable(pass),
+                           storable(signature),
+                           .severity = kinds[kind].severity,
+                           .message = storable(message),
+                           .count = 1};
   return finding;
 }
 
-void irv_finding_destroy(irv_finding *finding) {
-  if (!finding) return;
-  for (size_t i = 0; i < IRV_COUNT_OF(text_fields); i++) free(*text_field(finding, i));
-  for (size_t i = 0; i < IRV_NUM_FINDING_FILES; i++) free(finding->files[i]);
-  json_decref(finding->details);
-  free(finding);
+irv_finding *irv_finding_copy(const irv_finding *finding) {
+  irv_finding *copy;
+  irv_schema_copy(&irv_finding_pointer_schema, &copy, &finding);
+  return copy;
 }
 
-void irv_findings_free(irv_findings *findings) {
-  for (size_t i = 0; i < findings->count; i++) irv_finding_destroy(findings->items[i]);
-  IRV_VEC_FREE(*findings);
+void irv_finding_destroy(irv_finding *finding) {
+  irv_schema_free(&irv_finding_pointer_schema, &finding);
 }
+
+void irv_findings_free(irv_findings *findings) { irv_schema_free(&irv_findings_schema, findings); }
 
 void irv_finding_set(char **field, char *text) {
   free(*field);
   *field = text;
+}
+
+void irv_finding_set_copy(char **field, const char *text) {
+  irv_finding_set(field, text ? irv_strdup(text) : NULL);
+}
+
+int irv_finding_compare(const irv_finding *a, const irv_finding *b) {
+  if (a->kind != b->kind) return a->kind < b->kind ? -1 : 1;
+  const char *const texts[][2] = {{a->pass, b->pass},
+                                  {a->signature, b->signature},
+                                  {a->symptom, b->symptom},
+                                  {a->departure, b->departure}};
+  for (size_t i = 0; i < IRV_COUNT_OF(texts); i++) {
+    const int order = strcmp(texts[i][0] ? texts[i][0] : "", texts[i][1] ? texts[i][1] : "");
+    if (order) return order;
+  }
+  return a->without_plugin - b->without_plugin;
 }
 
 irv_finding_id irv_finding_id_of(const irv_finding *finding) {
@@ -73,118 +171,40 @@ irv_finding_id irv_finding_id_of(const irv_finding *finding) {
     else if (size && pass[size - 1] != '-')
       pass[size++] = '-';
   }
-  const uint64_t hash =
-      irv_hash_mix(irv_hash_bytes(finding->pass, strlen(finding->pass)),
-                   irv_hash_bytes(finding->signature, strlen(finding->signature)));
+  // A part that a finding lacks adds nothing, so that a stored finding keeps its folder's name.
+  const char *const parts[] = {finding->signature, finding->symptom, finding->departure,
+                               finding->without_plugin ? "without plugin" : NULL};
+  uint64_t hash = irv_hash_bytes(finding->pass, strlen(finding->pass));
+  for (size_t i = 0; i < IRV_COUNT_OF(parts); i++)
+    if (parts[i]) hash = irv_hash_mix(hash, irv_hash_bytes(parts[i], strlen(parts[i])));
   irv_finding_id id;
-  snprintf(id.text, sizeof id.text, "%s-%s%s%010llx", kind_names[finding->kind], pass,
+  snprintf(id.text, sizeof id.text, "%s-%s%s%010llx", kinds[finding->kind].name, pass,
            size && pass[size - 1] != '-' ? "-" : "", (unsigned long long)(hash >> 24));
   return id;
 }
 
+const char *irv_finding_stored_function(const irv_finding *finding) {
+  if (finding->global) return NULL;
+  return finding->reduced_function ? finding->reduced_function : finding->function;
+}
+
+irv_finding_file irv_finding_add_case(irv_finding *finding, const char *text) {
+  const char *source = finding->files[IRV_FILE_SOURCE];
+  if (!text || (source && !strcmp(source, text))) return IRV_NUM_FINDING_FILES;
+  for (irv_finding_file file = IRV_FILE_ALSO_1; file <= IRV_FILE_ALSO_4; file++) {
+    if (finding->files[file] && !strcmp(finding->files[file], text)) break;
+    if (finding->files[file]) continue;
+    finding->files[file] = irv_strdup(text);
+    return file;
+  }
+  return IRV_NUM_FINDING_FILES;
+}
+
 json_t *irv_finding_to_json(const irv_finding *finding, bool with_files) {
-  json_t *object = json_pack("{si ss ss sI sb}", "format", IRV_RUN_FORMAT, "id",
-                             irv_finding_id_of(finding).text, "kind", kind_names[finding->kind],
-                             "count", (json_int_t)finding->count, "reduced", finding->reduced);
-  for (size_t i = 0; i < IRV_COUNT_OF(text_fields); i++)
-    irv_json_set_text(object, text_fields[i].key, *text_field(finding, i));
-  json_object_update_missing(object, finding->details);
-  for (size_t i = 0; with_files && i < IRV_NUM_FINDING_FILES; i++)
-    if (finding->files[i])
-      irv_json_set_text(irv_json_child(object, "files"), file_names[i], finding->files[i]);
+  irv_finding shown = *finding;
+  if (!with_files) memset(shown.files, 0, sizeof shown.files);
+  json_t *object =
+      json_pack("{si ss}", "format", IRV_RUN_FORMAT, "id", irv_finding_id_of(finding).text);
+  json_object_update_new(object, irv_schema_write(&irv_finding_schema, &shown));
   return object;
-}
-
-irv_finding *irv_finding_from_json(const json_t *object) {
-  const char *name = irv_json_get_text(object, "kind");
-  size_t kind = 0;
-  while (name && kind < IRV_NUM_FINDING_KINDS && strcmp(name, kind_names[kind]) != 0) kind++;
-  if (!name || kind == IRV_NUM_FINDING_KINDS) return NULL;
-  irv_finding *finding = IRV_NEW(irv_finding);
-  *finding = (irv_finding){(irv_finding_kind)kind, .count = irv_json_get_count(object, "count"),
-                           .reduced = irv_json_get_bool(object, "reduced"),
-                           .details = json_deep_copy(object)};
-  for (size_t i = 0; i < IRV_COUNT_OF(text_fields); i++) {
-    *text_field(finding, i) = irv_json_copy_text(object, text_fields[i].key);
-    json_object_del(finding->details, text_fields[i].key);
-  }
-  for (size_t i = 0; i < IRV_NUM_FINDING_FILES; i++)
-    finding->files[i] = irv_json_copy_text(json_object_get(object, "files"), file_names[i]);
-  static const char *const others[] = {"format", "id", "kind", "count", "reduced", "files"};
-  for (size_t i = 0; i < IRV_COUNT_OF(others); i++) json_object_del(finding->details, others[i]);
-  if (finding->pass && finding->signature && finding->message) return finding;
-  irv_finding_destroy(finding);
-  return NULL;
-}
-
-irv_finding *irv_finding_copy(const irv_finding *finding) {
-  json_t *object = irv_finding_to_json(finding, true);
-  irv_finding *copy = irv_finding_from_json(object);
-  json_decref(object);
-  return copy;
-}
-
-bool irv_finding_save(const irv_finding *finding, const char *folder, irv_buffer *error) {
-  bool ok = true;
-  for (size_t i = 0; ok && i < IRV_NUM_FINDING_FILES; i++) {
-    if (!finding->files[i]) continue;
-    char *path = irv_format("%s/%s", folder, file_names[i]);
-    ok = irv_file_write(path, finding->files[i], strlen(finding->files[i]), error);
-    free(path);
-  }
-  char *path = irv_format("%s/finding.json", folder);
-  json_t *object = irv_finding_to_json(finding, false);
-  ok = ok && irv_json_save(path, object, error);
-  json_decref(object);
-  free(path);
-  return ok;
-}
-
-static bool load_one(const char *folder, irv_findings *findings, irv_buffer *error) {
-  char *path = irv_format("%s/finding.json", folder);
-  json_t *object = irv_json_load(path, IRV_RUN_FORMAT, error);
-  irv_finding *finding = object ? irv_finding_from_json(object) : NULL;
-  if (object && !finding)
-    irv_buffer_printf(error, "%s describes no finding that irvet knows", path);
-  json_decref(object);
-  free(path);
-  if (!finding) return false;
-  for (size_t i = 0; i < IRV_NUM_FINDING_FILES; i++) {
-    irv_buffer text = {0};
-    path = irv_format("%s/%s", folder, file_names[i]);
-    if (irv_file_read(path, &text, NULL))
-      irv_finding_set(&finding->files[i], irv_buffer_take(&text));
-    irv_buffer_free(&text);
-    free(path);
-  }
-  IRV_PUSH(*findings, finding);
-  return true;
-}
-
-static bool holds(const char *folder, const char *name) {
-  char *path = irv_format("%s/%s", folder, name);
-  const bool found = access(path, F_OK) == 0;
-  free(path);
-  return found;
-}
-
-bool irv_findings_load(const char *folder, irv_findings *findings, irv_buffer *error) {
-  if (holds(folder, "finding.json")) return load_one(folder, findings, error);
-  if (!holds(folder, "findings")) {
-    // Archives and version control drop an empty findings/.
-    if (holds(folder, "summary.json")) return true;
-    irv_buffer_printf(error,
-                      irv_is_folder(folder) ? "%s is not the folder of a run or a finding"
-                                            : "%s: no such folder",
-                      folder);
-    return false;
-  }
-  char *list = irv_format("%s/findings", folder);
-  irv_paths entries = {0};
-  bool ok = irv_folder_list(list, &entries, error);
-  for (size_t i = 0; ok && i < entries.count; i++)
-    if (irv_is_folder(entries.items[i])) ok = load_one(entries.items[i], findings, error);
-  irv_paths_free(&entries);
-  free(list);
-  return ok;
 }

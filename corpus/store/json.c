@@ -13,72 +13,6 @@ json_t *irv_json_text(const char *text) {
   return string;
 }
 
-void irv_json_set_text(json_t *object, const char *key, const char *text) {
-  json_object_set_new(object, key, irv_json_text(text));
-}
-
-void irv_json_set_count(json_t *object, const char *key, uint64_t count) {
-  json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
-const char *irv_json_get_text(const json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}
-
-uint64_t irv_json_get_count(const json_t *object, const char *key) {
-  return (uint64_t)json_integer_value(json_object_get(object, key));
-}
-
-double irv_json_get_number(const json_t *object, const char *key) {
-  return json_number_value(json_object_get(object, key));
-}
-
-bool irv_json_get_bool(const json_t *object, const char *key) {
-  return json_is_true(json_object_get(object, key));
-}
-
-char *irv_json_copy_text(const json_t *object, const char *key) {
-  const char *text = irv_json_get_text(object, key);
-  return text ? irv_strdup(text) : NULL;
-}
-
-json_t *irv_json_child(json_t *object, const char *key) {
-  json_t *name = irv_json_text(key);
-  key = json_string_value(name);
-  if (!json_is_object(json_object_get(object, key)))
-    json_object_set_new(object, key, json_object());
-  json_t *child = json_object_get(object, key);
-  json_decref(name);
-  return child;
-}
-
-void irv_json_count(json_t *object, const char *key, uint64_t amount) {
-  json_t *name = irv_json_text(key);
-  key = json_string_value(name);
-  irv_json_set_count(object, key, irv_json_get_count(object, key) + amount);
-  json_decref(name);
-}
-
-double irv_json_sum(const json_t *object) {
-  double sum = 0;
-  const char *key;
-  json_t *value;
-  json_object_foreach((json_t *)object, key, value) sum += json_number_value(value);
-  return sum;
-}
-
-void irv_json_add(json_t *totals, const json_t *amounts) {
-  const char *key;
-  json_t *amount;
-  json_object_foreach((json_t *)amounts, key, amount) {
-    if (json_is_object(amount)) irv_json_add(irv_json_child(totals, key), amount);
-    if (json_is_integer(amount)) irv_json_count(totals, key, (uint64_t)json_integer_value(amount));
-    if (json_is_real(amount))
-      json_object_set_new(totals, key,
-                          json_real(irv_json_get_number(totals, key) + json_real_value(amount)));
-  }
-}
-
 void irv_json_print_line(json_t *value) {
   json_dumpf(value, stdout, JSON_REAL_PRECISION(9));
   putchar('\n');
@@ -92,7 +26,7 @@ json_t *irv_json_load(const char *path, unsigned newest_format, irv_buffer *erro
   const bool was_read = irv_file_read(path, &text, error);
   json_t *value = was_read ? json_loadb(text.data, text.size, 0, &problem) : NULL;
   irv_buffer_free(&text);
-  const uint64_t format = irv_json_get_count(value, "format");
+  const uint64_t format = (uint64_t)json_integer_value(json_object_get(value, "format"));
   if (format >= 1 && format <= newest_format) return value;
   if (format)
     irv_buffer_printf(error, "%s has format %llu, which needs a later irvet", path,

@@ -1,7 +1,6 @@
 #include "corpus/store/store.h"
 
-#include "ir/support/file.h"
-#include "oracle/verdict.h"
+#include "corpus/store/finding_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,15 +9,6 @@
 
 // It marks the folder as irvet's own from the first moment, before there is a summary.
 static const char lock_name[] = ".irvet-lock";
-
-static json_t *empty_summary(const char *command) {
-  json_t *summary =
-      json_pack("{si ss? si si si s{} si}", "format", IRV_RUN_FORMAT, "command", command,
-                "functions", 0, "changed", 0, "vacuous", 0, "verdicts", "findings", 0);
-  for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++)
-    irv_json_count(irv_json_child(summary, "verdicts"), irv_verdict_name((irv_verdict)i), 0);
-  return summary;
-}
 
 static bool take_lock(irv_store *store, const char *summary_path, irv_buffer *error) {
   char *path = irv_format("%s/%s", store->path, lock_name);
@@ -46,11 +36,11 @@ static bool take_lock(irv_store *store, const char *summary_path, irv_buffer *er
 
 static bool load(irv_store *store, const char *summary_path, const char *command,
                  irv_buffer *error) {
-  store->summary = access(summary_path, F_OK) == 0
-                       ? irv_json_load(summary_path, IRV_RUN_FORMAT, error)
-                       : empty_summary(command);
-  if (!store->summary) return false;
-  const char *earlier = irv_json_get_text(store->summary, "command");
+  if (access(summary_path, F_OK) != 0)
+    store->summary = (irv_summary){command ? irv_strdup(command) : NULL, .finished = true};
+  else if (!irv_summary_load(store->path, &store->summary, error))
+    return false;
+  const char *earlier = store->summary.command;
   if (command && earlier && strcmp(command, earlier) != 0) {
     irv_buffer_printf(error, "%s holds a run of `irvet %s`; name a new folder", store->path,
                       earlier);
@@ -58,7 +48,7 @@ static bool load(irv_store *store, const char *summary_path, const char *command
   }
   char *list = irv_format("%s/findings", store->path);
   const bool ok =
-      irv_folder_make(list, error) && irv_findings_load(store->path, &store->findings, error);
+      irv_folder_make(list, error) && irv_findings_load(store->path, &store->findings, NULL, error);
   free(list);
   return ok;
 }
@@ -79,22 +69,11 @@ void irv_store_close(irv_store *store) {
   if (!store) return;
   if (store->lock >= 0) close(store->lock);
   irv_findings_free(&store->findings);
-  irv_findings_free(&store->known);
+  irv_known_free(&store->known);
   IRV_VEC_FREE(store->recounted);
-  json_decref(store->summary);
+  irv_schema_free(&irv_summary_schema, &store->summary);
   free(store->path);
   free(store);
-}
-
-static bool same_group(const irv_finding *a, const irv_finding *b) {
-  return a->kind == b->kind && !strcmp(a->pass, b->pass);
-}
-
-static irv_finding *find_in(const irv_findings *list, const irv_finding *like) {
-  for (size_t i = 0; i < list->count; i++)
-    if (same_group(list->items[i], like) && !strcmp(list->items[i]->signature, like->signature))
-      return list->items[i];
-  return NULL;
 }
 
 static void drop_from(irv_findings *list, const irv_finding *finding) {
@@ -105,17 +84,19 @@ static void drop_from(irv_findings *list, const irv_finding *finding) {
 }
 
 irv_finding *irv_store_find(const irv_store *store, const irv_finding *like) {
-  return find_in(&store->findings, like);
+  for (size_t i = 0; i < store->findings.count; i++)
+    if (!irv_finding_compare(store->findings.items[i], like)) return store->findings.items[i];
+  return NULL;
 }
 
-bool irv_store_is_known(const irv_store *store, const irv_finding *finding) {
-  return find_in(&store->known, finding);
+irv_standing irv_store_standing(const irv_store *store, const irv_finding *finding) {
+  return irv_standing_of(finding, &store->known, &store->summary.policy);
 }
 
-size_t irv_store_count_new(const irv_store *store) {
+size_t irv_store_count_standing(const irv_store *store, irv_standing standing) {
   size_t count = 0;
   for (size_t i = 0; i < store->findings.count; i++)
-    count += !irv_store_is_known(store, store->findings.items[i]);
+    count += irv_store_standing(store, store->findings.items[i]) == standing;
   return count;
 }
 
@@ -152,69 +133,106 @@ void irv_store_count(irv_store *store, irv_finding *finding, uint64_t amount) {
   IRV_PUSH(store->recounted, finding);
 }
 
+// The files that hold a finding's own case and its further ones.
+static const irv_finding_file case_files[] = {IRV_FILE_SOURCE, IRV_FILE_ALSO_1, IRV_FILE_ALSO_2,
+                                              IRV_FILE_ALSO_3, IRV_FILE_ALSO_4};
+
 bool irv_store_join(irv_store *store, irv_finding *stored, irv_finding *finding,
                     irv_buffer *error) {
   irv_store_count(store, stored, finding->count);
-  const uint64_t extra = irv_json_get_count(stored->details, "extra_cases");
-  const char *text = finding->files[IRV_FILE_SOURCE], *first = stored->files[IRV_FILE_SOURCE];
+  char *folder = folder_of(store, "findings", stored);
   bool ok = true;
-  if (extra < IRV_MAX_EXTRA_CASES && text && !(first && !strcmp(text, first))) {
-    irv_json_count(stored->details, "extra_cases", 1);
-    char *folder = folder_of(store, "findings", stored);
-    char *path = irv_format("%s/also-%u.ll", folder, (unsigned)extra + 1);
-    ok = irv_file_write(path, text, strlen(text), error);
-    free(path);
-    free(folder);
+  for (size_t i = 0; ok && i < IRV_COUNT_OF(case_files); i++) {
+    const irv_finding_file file = irv_finding_add_case(stored, finding->files[case_files[i]]);
+    ok = file == IRV_NUM_FINDING_FILES || irv_finding_save_file(stored, file, folder, error);
   }
+  free(folder);
   irv_finding_destroy(finding);
   return ok;
 }
 
+// Only findings that stand alike compete, so that harmless ones cannot crowd out one that fails.
 static bool has_room_for(const irv_store *store, const irv_finding *finding) {
+  const irv_standing standing = irv_store_standing(store, finding);
   size_t groups = 0;
-  for (size_t i = 0; i < store->findings.count; i++) {
+  for (size_t i = 0; standing != IRV_STANDING_KNOWN && i < store->findings.count; i++) {
     const irv_finding *other = store->findings.items[i];
-    groups += same_group(other, finding) && other->reduced == finding->reduced &&
-              !irv_store_is_known(store, other);
+    groups += other->kind == finding->kind && other->severity == finding->severity &&
+              other->reduced == finding->reduced && !strcmp(other->pass, finding->pass) &&
+              irv_store_standing(store, other) == standing;
   }
   return groups < IRV_MAX_GROUPS;
 }
 
+// Exchanges a stored finding's contents for those of `other`, which has the same ID.
+static bool overwrite(irv_store *store, irv_finding *stored, irv_finding *other,
+                      irv_buffer *error) {
+  const irv_finding replaced = *stored;
+  *stored = *other;
+  *other = replaced;
+  char *folder = folder_of(store, "findings", stored);
+  const bool ok = irv_finding_save(stored, folder, error);
+  free(folder);
+  return ok;
+}
+
+// A finding is shown by its worst case, and of equally bad ones, by a reduced one.
+static bool is_better_example(const irv_finding *finding, const irv_finding *stored) {
+  if (finding->severity != stored->severity) return finding->severity < stored->severity;
+  return finding->reduced && !stored->reduced;
+}
+
 bool irv_store_add(irv_store *store, irv_finding *finding, irv_buffer *error) {
   irv_finding *stored = irv_store_find(store, finding);
-  if (stored) return irv_store_join(store, stored, finding, error);
+  if (stored) {
+    const bool ok = !is_better_example(finding, stored) || overwrite(store, stored, finding, error);
+    return irv_store_join(store, stored, finding, ok ? error : NULL) && ok;
+  }
   const bool has_room = has_room_for(store, finding);
   if (has_room && write_new(store, finding, error)) {
     IRV_PUSH(store->findings, finding);
     return true;
   }
-  irv_json_count(store->summary, "unsaved", finding->count);
+  store->summary.counters.unsaved += finding->count;
   irv_finding_destroy(finding);
   return !has_room;
 }
 
 bool irv_store_replace(irv_store *store, irv_finding *old, irv_finding *better, irv_buffer *error) {
   better->count = old->count;
+  for (irv_finding_file file = IRV_FILE_ALSO_1; file <= IRV_FILE_ALSO_4; file++)
+    irv_finding_add_case(better, old->files[file]);
   if (irv_store_find(store, better) != old) {
     const bool ok = irv_store_add(store, better, error);
     if (ok) irv_store_remove(store, old);
     return ok;
   }
-  json_object_update_missing(better->details, old->details);
-  const irv_finding replaced = *old;
-  *old = *better;
-  *better = replaced;
+  const bool ok = overwrite(store, old, better, error);
   irv_finding_destroy(better);
-  char *folder = folder_of(store, "findings", old);
-  const bool ok = irv_finding_save(old, folder, error);
-  free(folder);
   return ok;
+}
+
+// Moves a folder to earlier/ID, or if that is taken, to ID.2, ID.3 and so on. Returns its new path,
+// or NULL.
+static char *set_aside(const irv_store *store, const char *from, const irv_finding *finding,
+                       irv_buffer *error) {
+  char *list = irv_format("%s/earlier", store->path), *first = folder_of(store, "earlier", finding);
+  char *to = irv_strdup(first);
+  for (unsigned number = 2; access(to, F_OK) == 0; number++)
+    irv_finding_set(&to, irv_format("%s.%u", first, number));
+  if (!irv_folder_make(list, error) || !move(from, to, error)) irv_finding_set(&to, NULL);
+  free(first);
+  free(list);
+  return to;
 }
 
 void irv_store_remove(irv_store *store, irv_finding *finding) {
   char *draft = cleared_draft(store), *folder = folder_of(store, "findings", finding);
-  rename(folder, draft);
-  irv_remove_tree(draft);
+  if (rename(folder, draft) == 0 && !irv_finding_delete(draft)) {
+    irv_buffer ignored = {0};
+    free(set_aside(store, draft, finding, &ignored));
+    irv_buffer_free(&ignored);
+  }
   free(draft);
   free(folder);
   drop_from(&store->findings, finding);
@@ -222,39 +240,41 @@ void irv_store_remove(irv_store *store, irv_finding *finding) {
   irv_finding_destroy(finding);
 }
 
-bool irv_store_restart(irv_store *store, irv_buffer *error) {
-  char *earlier = irv_format("%s/earlier", store->path);
-  bool ok = !store->findings.count || irv_folder_make(earlier, error);
-  free(earlier);
+bool irv_store_restart(irv_store *store, irv_named_texts *moves, irv_buffer *error) {
+  bool ok = true;
   while (ok && store->findings.count) {
     irv_finding *finding = IRV_POP(store->findings);
-    char *from = folder_of(store, "findings", finding), *to = folder_of(store, "earlier", finding);
-    irv_remove_tree(to);
-    ok = move(from, to, error);
+    char *from = folder_of(store, "findings", finding), *real = realpath(from, NULL);
+    char *to = set_aside(store, from, finding, error);
+    ok = to != NULL;
+    if (ok && real && moves) IRV_PUSH(*moves, (irv_named_text){irv_strdup(real), irv_strdup(to)});
+    free(real);
     free(from);
     free(to);
     irv_finding_destroy(finding);
   }
   store->recounted.count = 0;
-  json_t *summary = empty_summary(irv_json_get_text(store->summary, "command"));
-  json_decref(store->summary);
-  store->summary = summary;
+  const irv_summary fresh = {store->summary.command, .finished = true};
+  store->summary.command = NULL;
+  irv_schema_free(&irv_summary_schema, &store->summary);
+  store->summary = fresh;
   return ok;
 }
 
 bool irv_store_save_summary(irv_store *store, irv_buffer *error) {
   bool ok = true;
   while (ok && store->recounted.count) {
-    irv_finding bare = *IRV_POP(store->recounted);
-    memset(bare.files, 0, sizeof bare.files);
-    char *folder = folder_of(store, "findings", &bare);
-    ok = irv_finding_save(&bare, folder, error);
+    const irv_finding *finding = IRV_POP(store->recounted);
+    char *folder = folder_of(store, "findings", finding);
+    ok = irv_finding_save_json(finding, folder, error);
     free(folder);
   }
-  irv_json_set_count(store->summary, "findings", store->findings.count);
-  irv_json_set_count(store->summary, "new_findings", irv_store_count_new(store));
+  store->summary.findings = store->findings.count;
+  store->summary.new_findings = irv_store_count_standing(store, IRV_STANDING_NEW);
   char *path = irv_format("%s/summary.json", store->path);
-  ok = ok && irv_json_save(path, store->summary, error);
+  json_t *object = irv_summary_to_json(&store->summary);
+  ok = ok && irv_json_save(path, object, error);
+  json_decref(object);
   free(path);
   return ok;
 }

@@ -30,18 +30,19 @@ static bool is_found(subjects *all, const bug *b, unsigned llvm, unsigned rungs)
   irv_buffer error = {0};
   irv_subject **subject = &all->opened[is_llc][llvm];
   if (!*subject) {
-    json_t *spec =
-        is_llc ? json_pack("{so s[s]}", "llc", json_sprintf("llc-%u", llvm), "arguments", b->passes)
-               : json_pack("{so}", "opt", json_sprintf("opt-%u", llvm));
-    *subject = irv_subject_open(spec, &error);
-    json_decref(spec);
+    const irv_subject_kind kind = is_llc ? IRV_SUBJECT_LLC : IRV_SUBJECT_OPT;
+    char *program = irv_format("%s-%u", irv_subject_kind_name(kind), llvm), *argument = b->passes;
+    irv_subject_spec spec = {.arguments = {&argument, is_llc}};
+    spec.programs[kind] = program;
+    *subject = irv_subject_open(&spec, &error);
+    free(program);
   }
   irv_context *context = irv_context_create();
   irv_module *module = *subject ? irv_load_file(context, b->path, llvm, &error) : NULL;
   if (!module) fail_msg("%s", irv_buffer_text(&error));
   irv_fault fault = {**subject, .oracle = all->oracle, .refine = irv_refine_defaults()};
   while (strcmp(irv_finding_kind_name(fault.kind), b->kind) != 0) fault.kind++;
-  fault.subject.passes = is_llc ? NULL : b->passes;
+  fault.subject.spec.passes = is_llc ? NULL : b->passes;
   fault.refine.rungs = rungs;
   fault = irv_fault_hurried(&fault);
   const bool found = irv_fault_shows(&fault, module);
@@ -53,8 +54,10 @@ IRV_TEST(each_bug_is_found_until_it_is_fixed) {
   subjects all = {.oracle = irv_oracle_create()};
   irv_paths files = {0};
   irv_buffer text = {0};
-  assert_true(irv_files_under(IRVET_SOURCE_DIR "/corpus/regressions", ".ll", &files, NULL));
-  assert_true(irv_files_under(IRVET_SOURCE_DIR "/corpus/found", ".ll", &files, NULL));
+  irv_paths unreadable = {0};
+  irv_ir_files_under(IRVET_SOURCE_DIR "/corpus/regressions", &files, &unreadable);
+  irv_ir_files_under(IRVET_SOURCE_DIR "/corpus/found", &files, &unreadable);
+  assert_int_equal(unreadable.count, 0);
   assert_true(files.count > 0);
   size_t failures = 0;
   for (size_t i = 0; i < files.count; i++) {

@@ -1,12 +1,11 @@
 #include "driver/campaign/backlog.h"
 
 #include "corpus/store/shape.h"
-#include "driver/triage/triage.h"
 
-enum { MOST_WAITING_LOOKALIKES = 8, MOST_MESSAGES = 16, HITS_FOR_TRUST = 3, HITS_FOR_A_MISS = 8 };
+enum { MOST_WAITING_DUPLICATES = 8, MOST_MESSAGES = 16, HITS_FOR_TRUST = 3, HITS_FOR_A_MISS = 8 };
 
 bool irv_is_triaged(const irv_finding *finding) {
-  return json_object_get(finding->details, "triage") || finding->kind == IRV_FINDING_INTERNAL ||
+  return finding->triage || finding->kind == IRV_FINDING_INTERNAL ||
          !finding->files[IRV_FILE_SOURCE];
 }
 
@@ -21,29 +20,31 @@ static bool is_waiting(const irv_backlog *backlog, const irv_finding *finding) {
 }
 
 // How a case failed, in words that others of its bug share.
-static const char *symptom_of(const irv_finding *raw) {
-  const char *cause = irv_json_get_text(raw->details, "cause");
-  return cause ? cause : raw->message;
+static const char *manner_of(const irv_finding *raw) {
+  return raw->cause ? raw->cause : raw->message;
 }
 
+static bool same_text(const char *a, const char *b) { return a && b ? !strcmp(a, b) : a == b; }
+
 static bool looks_like(const irv_finding *raw, const irv_finding *triaged) {
-  const char *found_in = irv_json_get_text(triaged->details, "found_in");
-  if (raw->kind != triaged->kind || !found_in || strcmp(raw->pass, found_in) != 0) return false;
-  if (!irv_is_grouped_by_shape(raw->kind)) return !strcmp(raw->signature, triaged->signature);
-  // Likeness is trusted only as far as triage has borne it out.
-  const uint64_t hits =
-      irv_json_get_count(json_object_get(triaged->details, "met_as"), symptom_of(raw));
-  if (hits <
-      HITS_FOR_TRUST + HITS_FOR_A_MISS * irv_json_get_count(triaged->details, "false_likenesses"))
+  if (raw->kind != triaged->kind || !same_text(raw->pass, triaged->found_in) ||
+      raw->without_plugin != triaged->without_plugin || raw->severity < triaged->severity)
     return false;
-  if (json_object_get(raw->details, "cause")) return triaged->reduced;
-  const char *whole = irv_json_get_text(raw->details, "footprint");
-  const char *part = irv_json_get_text(triaged->details, "footprint");
-  return triaged->reduced && whole && part && irv_footprint_covers(whole, part);
+  if (!irv_is_grouped_by_code(raw->kind))
+    return !strcmp(raw->signature, triaged->signature) && same_text(raw->symptom, triaged->symptom);
+  // What one of the user's own files shows is never counted away as something else.
+  if (raw->origin.job == IRV_JOB_FILE) return false;
+  // Likeness is trusted only as far as triage has borne it out.
+  if (irv_counts_get(&triaged->met_as, manner_of(raw)) <
+      HITS_FOR_TRUST + HITS_FOR_A_MISS * triaged->false_likenesses)
+    return false;
+  if (raw->cause) return triaged->reduced;
+  return triaged->reduced && raw->footprint && triaged->footprint &&
+         irv_footprint_covers(raw->footprint, triaged->footprint);
 }
 
 // Returns the commonest triaged finding that `raw` may be another case of, or NULL.
-static irv_finding *lookalike(const irv_store *store, const irv_finding *raw) {
+static irv_finding *likely_original(const irv_store *store, const irv_finding *raw) {
   irv_finding *best = NULL;
   for (size_t i = 0; i < store->findings.count; i++) {
     irv_finding *other = store->findings.items[i];
@@ -54,12 +55,14 @@ static irv_finding *lookalike(const irv_store *store, const irv_finding *raw) {
 
 bool irv_backlog_add(irv_backlog *backlog, irv_finding *finding, irv_buffer *error) {
   irv_store *store = backlog->store;
-  irv_finding *like = backlog->reduce ? lookalike(store, finding) : NULL;
+  irv_finding *like = backlog->reduce ? likely_original(store, finding) : NULL;
   size_t waiting = 0;
   for (size_t i = 0; like && i < store->findings.count; i++)
     waiting +=
         is_waiting(backlog, store->findings.items[i]) && looks_like(store->findings.items[i], like);
-  if (like && (waiting >= MOST_WAITING_LOOKALIKES || !irv_is_grouped_by_shape(finding->kind)))
+  const bool is_sure = like && (!irv_is_grouped_by_code(finding->kind) ||
+                                (like->departure && finding->cause_kind == like->cause_kind));
+  if (is_sure || (like && waiting >= MOST_WAITING_DUPLICATES))
     return irv_store_join(store, like, finding, error);
   return irv_store_add(store, finding, error);
 }
@@ -68,57 +71,71 @@ static size_t size_of(const irv_finding *finding) {
   return finding->files[IRV_FILE_SOURCE] ? strlen(finding->files[IRV_FILE_SOURCE]) : 0;
 }
 
-json_t *irv_backlog_next(irv_backlog *backlog, irv_urgency urgency) {
+bool irv_backlog_next(irv_backlog *backlog, irv_urgency urgency, irv_task *task) {
   const irv_store *store = backlog->store;
   irv_finding *best = NULL;
   irv_urgency needed = IRV_TRIAGE_ALL;
   for (size_t i = 0; urgency && i < store->findings.count; i++) {
     irv_finding *finding = store->findings.items[i];
     if (!is_waiting(backlog, finding)) continue;
-    const irv_urgency its = lookalike(store, finding) ? IRV_TRIAGE_ALL : IRV_TRIAGE_NOVEL;
+    const irv_urgency its = likely_original(store, finding) ? IRV_TRIAGE_ALL : IRV_TRIAGE_NOVEL;
     if (best && (its > needed || (its == needed && size_of(finding) >= size_of(best)))) continue;
     best = finding;
     needed = its;
   }
-  if (!best || needed > urgency) return NULL;
-  backlog->lookalikes_taken += needed == IRV_TRIAGE_ALL;
+  if (!best || needed > urgency) return false;
+  backlog->duplicates_taken += needed == IRV_TRIAGE_ALL;
   IRV_PUSH(backlog->running, best);
-  json_t *have = json_object();
+  *task = (irv_task){IRV_JOB_TRIAGE, .finding = irv_finding_copy(best)};
   for (size_t i = 0; i < store->findings.count; i++)
     if (irv_is_triaged(store->findings.items[i]))
-      json_object_set_new(have, irv_finding_id_of(store->findings.items[i]).text, json_true());
-  return json_pack("{ss so so}", "job", "triage", "finding", irv_finding_to_json(best, true),
-                   "have", have);
+      IRV_PUSH(task->triaged_ids, irv_strdup(irv_finding_id_of(store->findings.items[i]).text));
+  return true;
 }
 
-static irv_finding *take_running(irv_backlog *backlog, const json_t *task) {
-  const char *id = irv_json_get_text(json_object_get(task, "finding"), "id");
+bool irv_backlog_resume(irv_backlog *backlog, const irv_task *task) {
+  const irv_finding *like = task->finding;
+  const bool is_whole = like && like->pass && like->signature && like->message;
+  irv_finding *stored = is_whole ? irv_store_find(backlog->store, like) : NULL;
+  if (!stored || !is_waiting(backlog, stored)) return false;
+  IRV_PUSH(backlog->running, stored);
+  return true;
+}
+
+static irv_finding *take_running(irv_backlog *backlog, const irv_task *task) {
   for (size_t i = 0; i < backlog->running.count; i++) {
     irv_finding *finding = backlog->running.items[i];
-    if (strcmp(irv_finding_id_of(finding).text, id) != 0) continue;
+    if (irv_finding_compare(finding, task->finding) != 0) continue;
     backlog->running.items[i] = IRV_POP(backlog->running);
     return finding;
   }
   return NULL;
 }
 
-bool irv_backlog_finish(irv_backlog *backlog, const json_t *task, const json_t *triaged,
+bool irv_backlog_finish(irv_backlog *backlog, const irv_task *task, irv_finding *better,
                         const char *how, irv_buffer *error) {
   irv_store *store = backlog->store;
   irv_finding *raw = take_running(backlog, task);
   if (raw && how) {
-    irv_json_set_text(raw->details, "triage", how);
+    irv_finding_set_copy(&raw->triage, how);
     irv_store_count(store, raw, 0);
   }
-  if (!raw || !triaged) return true;
-  irv_finding *better = irv_finding_from_json(triaged), *namesake = irv_store_find(store, better);
-  irv_finding *expected = lookalike(store, raw);
+  // A worse case may have joined it meanwhile, and waits in its turn.
+  if (!raw || !better || raw->severity < task->finding->severity) {
+    irv_finding_destroy(better);
+    return true;
+  }
+  irv_finding *namesake = irv_store_find(store, better), *expected = likely_original(store, raw);
   const bool is_known = namesake && irv_is_triaged(namesake);
   // To take one known bug for another costs nothing but its count.
-  if (expected && !is_known) irv_json_count(expected->details, "false_likenesses", 1);
-  json_t *met_as = irv_json_child((is_known ? namesake : better)->details, "met_as");
-  if (json_object_size(met_as) < MOST_MESSAGES) irv_json_count(met_as, symptom_of(raw), 1);
-  if (!namesake || namesake == raw || is_known) return irv_store_replace(store, raw, better, error);
+  if (expected && !is_known) {
+    expected->false_likenesses++;
+    irv_store_count(store, expected, 0);
+  }
+  irv_counts *met_as = &(is_known ? namesake : better)->met_as;
+  if (met_as->count < MOST_MESSAGES) irv_counts_add(met_as, manner_of(raw), 1);
+  if (!namesake || namesake == raw || is_known || namesake->severity < better->severity)
+    return irv_store_replace(store, raw, better, error);
   // The blamed pass has a finding of this signature that still waits, and now need not.
   irv_store_count(store, namesake, raw->count);
   const bool ok = irv_store_replace(store, namesake, better, error);
@@ -132,7 +149,7 @@ bool irv_backlog_close(irv_backlog *backlog, irv_buffer *error) {
   IRV_VEC_FREE(backlog->running);
   for (size_t i = store->findings.count; ok && i-- > 0;) {
     irv_finding *raw = store->findings.items[i];
-    irv_finding *like = is_waiting(backlog, raw) ? lookalike(store, raw) : NULL;
+    irv_finding *like = is_waiting(backlog, raw) ? likely_original(store, raw) : NULL;
     if (!like) continue;
     ok = irv_store_join(store, like, irv_finding_copy(raw), error);
     irv_store_remove(store, raw);

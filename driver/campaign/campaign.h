@@ -1,39 +1,35 @@
-// A campaign: given files, then generated and mutated code, are examined under a subject on every
+// A campaign: given files, then generated and mutated code, are validated under a subject on every
 // core, and each finding is saved, reduced and grouped.
 #pragma once
 
 #include "corpus/store/store.h"
-#include "driver/subject/subject.h"
+#include "driver/subject/input.h"
 #include "generator/profile.h"
 #include "oracle/refine.h"
 
-// A module on disk. It owns its strings.
+// A module on disk. It owns all that it points to.
 typedef struct irv_sample {
   char *path;
-  char *passes; // its own pipeline, if the subject has none
+  irv_opt_run *run;       // from its RUN line, in place of the subject's passes and arguments
+  irv_opt_runs earlier;   // the runs of opt that come before that one
+  bool local_view;        // of `run`, as in irv_subject
+  unsigned slice, slices; // with `slices`, only that part of its functions is meant
 } irv_sample;
 
 typedef IRV_VEC(irv_sample) irv_samples;
 
-// Appends a sample with copies of the strings. `passes` may be NULL.
-void irv_samples_add(irv_samples *samples, const char *path, const char *passes);
-
-// Releases the list and leaves it empty.
-void irv_samples_free(irv_samples *samples);
-
-// How many likely repeats of known findings are still triaged once fuzzing is over.
-enum { IRV_LOOKALIKES_AT_END = 8 };
+extern const irv_schema irv_sample_schema, irv_samples_schema;
 
 // As `seconds`: until it is interrupted, or `count` is reached.
 #define IRV_NO_TIME_LIMIT 1e9
 
 typedef struct irv_campaign_options {
   const irv_subject *subject;
-  const irv_subject *baseline; // see irv_exam; may be NULL
-  irv_samples files;           // examined as they are, up the whole ladder, before the clock starts
-  irv_samples seeds;           // mutated
-  double seconds;              // of fuzzing
-  uint64_t count;              // cases to fuzz, or 0. A counted run repeats: see turns.h.
+  const irv_subject *baseline; // see irv_validation; may be NULL
+  irv_samples files; // validated as they are, up the whole ladder, before the clock starts
+  irv_samples seeds; // mutated
+  double seconds;    // of fuzzing
+  uint64_t count;    // cases to fuzz, or 0. A counted run repeats: see clock.h.
   uint64_t seed;
   unsigned shard; // of `shards`, from 0
   unsigned shards;
@@ -47,13 +43,14 @@ typedef struct irv_campaign_options {
   unsigned survival_one_in;  // of the fuzzed cases, run again with synthetic metadata
   bool twice;                // see that the subject gives the same output twice
   bool reduce;
-  bool feedback; // mutate the cases whose rewrite was new
+  bool only_triages; // the store holds what other runs found, and its summary describes those
+  bool feedback;     // mutate the cases whose rewrite was new
 } irv_campaign_options;
 
 // Returns how the profile is spelt.
 const char *irv_campaign_profile(const irv_campaign_options *options);
 
 // Runs a campaign into a store, carrying on from what that holds, and shows progress on standard
-// error. Ctrl-C ends it early, and sets the summary's "interrupted". The summary and the report are
+// error. Ctrl-C ends it early, and sets the summary's `interrupted`. The summary and the report are
 // written. Returns false, with a message in `error`, if the folder cannot be written.
 bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv_buffer *error);

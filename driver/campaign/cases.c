@@ -1,7 +1,5 @@
-// Where a task's cases come from: the generator, a file, or mutants of a file's functions.
-#include "driver/campaign/task.h"
+#include "driver/campaign/cases.h"
 
-#include "driver/judge/load.h"
 #include "generator/csmith.h"
 #include "generator/mutate.h"
 #include "ir/core/clone.h"
@@ -12,37 +10,28 @@
 // In values. A larger function takes too long to judge, over and over, for one small change.
 enum { LARGEST_MUTATED = 400 };
 
-void irv_samples_add(irv_samples *samples, const char *path, const char *passes) {
-  IRV_PUSH(*samples, (irv_sample){irv_strdup(path), passes ? irv_strdup(passes) : NULL});
-}
-
-void irv_samples_free(irv_samples *samples) {
-  for (size_t i = 0; i < samples->count; i++) {
-    free(samples->items[i].path);
-    free(samples->items[i].passes);
-  }
-  IRV_VEC_FREE(*samples);
-}
-
 const char *irv_campaign_profile(const irv_campaign_options *options) {
   return options->csmith ? IRV_CSMITH_PROFILE : irv_profile_name(options->profile);
 }
 
-static irv_gen_options generator_options(const irv_campaign_options *options, const json_t *task) {
+static irv_gen_options generator_options(const irv_campaign_options *options,
+                                         const irv_task *task) {
   irv_gen_options generate = {
       .seed = options->seed,
-      .first = irv_json_get_count(task, "first"),
-      .count = (uint32_t)irv_json_get_count(task, "count"),
+      .first = task->first,
+      .count = (uint32_t)task->count,
       .size = options->size,
       .profile = options->profile,
       .llvm = options->baseline ? IRV_MIN(options->subject->llvm, options->baseline->llvm)
                                 : options->subject->llvm,
-      .target = (irv_gen_target)(irv_json_get_count(task, "target") % IRV_NUM_GEN_TARGETS),
+      .target = (irv_gen_target)(task->target % IRV_NUM_GEN_TARGETS),
       .undef = options->undef,
   };
-  const json_t *weights = json_object_get(task, "weights");
-  for (size_t i = 0; weights && i < IRV_NUM_PROFILES; i++)
-    generate.weights[i] = (uint8_t)json_integer_value(json_array_get(weights, i));
+  for (size_t i = 0; i < IRV_MIN(task->weights.count, IRV_NUM_PROFILES); i++)
+    generate.weights[i] = (uint8_t)task->weights.items[i];
+  // The machine that opt's arguments name would meet another's layout and features.
+  const irv_subject subject = irv_task_subject(options, task);
+  if (irv_subject_names_machine(&subject)) generate.target = IRV_TARGET_NONE;
   if (options->subject->kind == IRV_SUBJECT_LLC) {
     // The profiles left out need a runtime library, or relocations that no object file has.
     static const uint8_t for_llc[IRV_NUM_PROFILES] = {
@@ -55,7 +44,7 @@ static irv_gen_options generator_options(const irv_campaign_options *options, co
   return generate;
 }
 
-irv_profile irv_task_profile(const irv_campaign_options *options, const json_t *task,
+irv_profile irv_task_profile(const irv_campaign_options *options, const irv_task *task,
                              size_t index) {
   const irv_gen_options generate = generator_options(options, task);
   return irv_gen_profile_of(&generate, generate.first + index);
@@ -79,26 +68,25 @@ static irv_function *mutant_of(irv_function *const *originals, size_t count, uin
   return mutant ? mutant : copy;
 }
 
-static bool add_mutants(const irv_campaign_options *options, const json_t *task, irv_module *module,
-                        irv_batch *batch) {
+static bool add_mutants(const irv_campaign_options *options, const irv_task *task,
+                        irv_module *module, irv_batch *batch) {
   IRV_VEC(irv_function *) originals = {0};
   IRV_FOR_EACH_FUNCTION (function, module) {
     irv_function_number(function);
     if (function->first && function->num_values <= LARGEST_MUTATED) IRV_PUSH(originals, function);
   }
   irv_batch_init(batch, module);
-  const uint64_t first = irv_json_get_count(task, "first");
-  for (uint64_t i = 0; originals.count && i < irv_json_get_count(task, "count"); i++)
+  const uint64_t first = task->first;
+  for (uint64_t i = 0; originals.count && i < task->count; i++)
     irv_batch_add(batch, mutant_of(originals.items, originals.count, first + i, options));
   IRV_VEC_FREE(originals);
   return batch->count;
 }
 
-bool irv_task_cases(const irv_campaign_options *options, const json_t *task, irv_context *context,
+bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, irv_context *context,
                     irv_batch *batch, irv_piece *piece, irv_buffer *error) {
-  const uint64_t first = irv_json_get_count(task, "first"),
-                 count = irv_json_get_count(task, "count");
-  if (irv_task_is(task, "generate")) {
+  const uint64_t first = task->first, count = task->count;
+  if (task->job == IRV_JOB_GENERATE) {
     const irv_gen_options generate = generator_options(options, task);
     irv_module *module = options->csmith ? irv_csmith_generate(context, &generate, error)
                                          : irv_generate(context, &generate);
@@ -110,17 +98,22 @@ bool irv_task_cases(const irv_campaign_options *options, const json_t *task, irv
     *piece = (irv_piece){0, batch->count, module};
     return true;
   }
-  const char *path = irv_json_get_text(task, "path");
-  irv_module *module = irv_load_file(context, path, options->subject->llvm, error);
+  const irv_sample *sample = &task->sample;
+  const irv_subject subject = irv_task_subject(options, task);
+  irv_module *module =
+      irv_load_for_subject(context, &subject, sample->path, &sample->earlier, error);
   if (!module) return false;
-  if (irv_task_is(task, "file")) {
+  if (task->job == IRV_JOB_FILE) {
     irv_batch_of_functions(batch, module);
-    const size_t start = IRV_MIN(first, batch->count), rest = batch->count - start;
-    *piece = (irv_piece){start, count ? IRV_MIN(count, rest) : rest, module};
+    const size_t slices = IRV_MAX(sample->slices, 1U);
+    const size_t start = count ? first : batch->count * sample->slice / slices,
+                 end = count ? first + count : batch->count * (sample->slice + 1) / slices;
+    *piece = (irv_piece){IRV_MIN(start, batch->count), 0, module};
+    piece->count = IRV_MIN(end, batch->count) - piece->first;
     return true;
   }
   if (!add_mutants(options, task, module, batch)) {
-    irv_buffer_printf(error, "%s: no function of at most %d values to mutate", path,
+    irv_buffer_printf(error, "%s: no function of at most %d values to mutate", sample->path,
                       LARGEST_MUTATED);
     return false;
   }

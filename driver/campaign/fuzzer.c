@@ -1,72 +1,66 @@
-// A campaign's worker. It tests every function, and spends its share of solver time on rewrites
-// whose shape is new.
-#include "driver/campaign/task.h"
+#include "driver/campaign/fuzzer.h"
 
+#include "driver/campaign/cases.h"
 #include "driver/campaign/tally.h"
-#include "driver/judge/examine.h"
-#include "driver/triage/excuse.h"
+#include "driver/judge/new_finding.h"
+#include "driver/triage/joint_losses.h"
 #include "driver/triage/triage.h"
 #include "driver/triage/write_up.h"
 #include "ir/core/clone.h"
 #include "ir/support/hash.h"
-#include "ir/support/worker.h"
 #include "oracle/identity.h"
-
-#include <stdatomic.h>
 
 enum {
   // Where a subject changes more than one function in so many, testing is most of the cost, and new
   // functions find more than further inputs do.
   MOSTLY_CHANGED_ONE_IN = 4,
   FEW_CHANGES = 8,
-  SEEN_BYTES = 1 << 23,  // a bit for each hash of a shape: flat memory, however long the run
+  SUSPECTS_A_TASK = 8,   // that go to the solver whatever its share
   LARGEST_NEW_SHAPE = 8, // a larger one is several rewrites, whose mixture is nearly always new
   CORPUS_PER_TASK = 192, // functions kept for mutation
 };
 
-static const double query_seconds = 0.05, seconds_between_messages = 0.25;
+static const double query_seconds = 0.05, seconds_between_reports = 0.25;
 // What a function usually costs without the solver. In a counted run it stands in for the clock.
 static const double seconds_a_function = 400e-6;
 
 struct irv_fuzzer {
   const irv_campaign_options *options;
-  // The shapes seen, which all workers share.
-  atomic_uchar *seen;
-  const irv_novelty *novelty; // in its place, in a counted run
+  const irv_novelty *novelty;
   irv_oracle *oracle;
+  irv_attribution attribution;
   irv_shape shape;
-  irv_tally tally;
   // The CPU time of this process, and of its children, goes to these two.
   irv_cost own_cost, children_cost;
   double own_seconds, children_seconds; // when they were last read
   double solver_credit;                 // in seconds
 
-  bool has_fired; // the subject has been seen to change a function
-
   // The present task.
-  irv_hand *hand;
-  const json_t *task;
-  bool is_file, is_generated;
-  double until, last_message;
+  irv_pool_worker *worker;
+  const irv_task *task;
+  irv_task_report report; // the next to be sent
+  bool is_file;
+  bool has_fired; // the subject has been seen to change a function
+  double last_report;
   size_t first, done, current;
+  char *source_file;                  // of a user's file or seed
   const irv_module *sent, *read_back; // see is_the_subject_s_doing()
   irv_map corpus;                     // the set of names to keep
-  uint64_t functions, changed;
-  // The same, in a counted run.
-  double work; // the oracle's
-  irv_map seen_in_task;
-  json_t *shapes, *asked; // for the last message
+  irv_map seen_in_task;               // slots, each plus one
+  irv_numbers shapes, asked;          // the same, for the last report
+  uint64_t functions, changed, suspects;
+  double work; // the oracle's, in a counted run
 };
 
 irv_fuzzer *irv_fuzzer_create(const irv_campaign_options *options, const irv_novelty *novelty) {
   irv_fuzzer *f = IRV_NEW(irv_fuzzer);
-  *f = (irv_fuzzer){options, irv_shared_alloc(SEEN_BYTES), novelty};
+  *f = (irv_fuzzer){options, novelty};
   return f;
 }
 
 void irv_fuzzer_destroy(irv_fuzzer *f) {
   irv_oracle_destroy(f->oracle);
-  irv_shared_free(f->seen, SEEN_BYTES);
+  irv_attribution_free(&f->attribution);
   irv_shape_free(&f->shape);
   irv_map_free(&f->seen_in_task);
   irv_map_free(&f->corpus);
@@ -76,7 +70,7 @@ void irv_fuzzer_destroy(irv_fuzzer *f) {
 static void charge(irv_fuzzer *f, irv_cost cost, double *last, double now) {
   const double seconds = IRV_MAX(now - *last, 0);
   *last = now;
-  f->tally.seconds[cost] += seconds;
+  f->report.counters.cpu_seconds[cost] += seconds;
   if (!f->is_file && cost != IRV_COST_TRIAGE)
     f->solver_credit += seconds * (f->options->solver_share - (cost == IRV_COST_SOLVE));
 }
@@ -88,36 +82,36 @@ static void spend_on(irv_fuzzer *f, irv_cost own, irv_cost children) {
   f->children_cost = children;
 }
 
-static json_t *origin_of(const irv_fuzzer *f) {
-  json_t *origin = json_pack("{sO sO*}", "job", json_object_get(f->task, "job"), "path",
-                             json_object_get(f->task, "path"));
-  if (!f->is_file) irv_json_set_count(origin, "seed", f->options->seed);
-  return origin;
+static void note_origin(const irv_fuzzer *f, irv_finding *finding) {
+  finding->origin = (irv_case_origin){f->task->job, .seed = {!f->is_file, f->options->seed}};
+  if (f->task->job != IRV_JOB_GENERATE)
+    irv_finding_set_copy(&finding->origin.path, f->task->sample.path);
+  irv_finding_set_copy(&finding->source_file, f->source_file);
 }
 
-// Sends what has been counted and found since the last message, with the members of `message`.
-static void report(irv_fuzzer *f, irv_exam *exam, json_t *message) {
-  irv_excuse_joint_losses(exam);
-  spend_on(f, f->own_cost, f->children_cost);
-  irv_tally_drain(&f->tally, exam->counters);
-  json_t *findings = json_array();
-  for (size_t i = 0; i < exam->findings.count; i++) {
-    irv_finding *finding = exam->findings.items[i];
-    json_object_set_new(finding->details, "origin", origin_of(f));
-    if (!f->options->reduce) irv_write_up(finding, exam->subject);
-    json_array_append_new(findings, irv_finding_to_json(finding, true));
+// Sends what has been counted and found since the last report.
+static void report(irv_fuzzer *f, irv_validation *validation) {
+  const irv_cost own = f->own_cost, children = f->children_cost;
+  spend_on(f, IRV_COST_TRIAGE, IRV_COST_TRIAGE);
+  irv_drop_joint_losses(validation);
+  for (size_t i = 0; i < validation->findings.count; i++) {
+    irv_finding *finding = validation->findings.items[i];
+    note_origin(f, finding);
+    if (!validation->baseline) irv_attribute(&f->attribution, validation->subject, finding);
+    if (!f->options->reduce) irv_write_up(finding, validation->subject);
+    irv_worker_note_position(f->worker, IRV_NO_POSITION);
   }
-  irv_findings_free(&exam->findings);
-  json_object_set_new(message, "findings", findings);
-  json_object_set_new(message, "counters", exam->counters);
-  irv_json_set_count(message, "done", f->done);
-  irv_hand_send(f->hand, message);
-  exam->counters = json_object();
-  f->last_message = irv_wall_seconds();
+  spend_on(f, own, children);
+  f->report.findings = validation->findings;
+  validation->findings = (irv_findings){0};
+  f->report.done = f->done;
+  irv_worker_send(f->worker, &f->report);
+  irv_schema_free(&irv_task_report_schema, &f->report);
+  f->last_report = irv_wall_seconds();
 }
 
-static bool at(irv_exam *exam, size_t done, size_t next) {
-  irv_fuzzer *f = exam->data;
+static bool on_progress(irv_validation *validation, size_t done, size_t next) {
+  irv_fuzzer *f = validation->data;
   const bool between = next == IRV_BETWEEN_CASES;
   if (between)
     spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
@@ -127,90 +121,96 @@ static bool at(irv_exam *exam, size_t done, size_t next) {
   f->current = next;
   // Each case gets other inputs, and the same ones in whichever batch it is.
   if (!between && !f->is_file)
-    exam->refine.seed =
-        (uint32_t)irv_hash_mix(f->options->seed, irv_json_get_count(f->task, "first") + next);
-  irv_hand_mark(f->hand, between ? IRV_NO_MARK : next - f->first);
+    validation->refine.seed = (uint32_t)irv_hash_mix(f->options->seed, f->task->first + next);
   const double now = irv_wall_seconds();
-  // What is done again after a crash starts at the last message, so no clock may set that either.
-  if (exam->findings.count || (!f->novelty && now - f->last_message > seconds_between_messages))
-    report(f, exam, json_object());
-  return now < f->until;
+  // What is done again after a crash starts at the last report, so no clock may set that either.
+  if (validation->findings.count ||
+      (!f->options->count && now - f->last_report > seconds_between_reports))
+    report(f, validation);
+  irv_worker_note_position(f->worker, between ? IRV_NO_POSITION : next - f->first);
+  return now < f->task->until;
 }
 
-// Says whether a hash is new, and remembers it: in a counted run, by adding its slot to `list`.
-static bool is_new(irv_fuzzer *f, uint64_t hash, json_t *list) {
-  if (!f->novelty) {
-    const unsigned char bit = (unsigned char)(1 << hash % 8);
-    return !(atomic_fetch_or(&f->seen[hash / 8 % SEEN_BYTES], bit) & bit);
-  }
-  const uint32_t slot = irv_novelty_slot(hash);
-  if (irv_novelty_had(f->novelty, slot, (uint32_t)irv_json_get_count(f->task, "moment")) ||
+// Says whether a hash is new, and if so, adds its slot to `list`.
+static bool is_new(irv_fuzzer *f, uint64_t hash, irv_numbers *list) {
+  const unsigned slot = irv_novelty_slot(hash);
+  if (irv_novelty_had(f->novelty, slot, f->task->generation) ||
       !irv_map_add(&f->seen_in_task, (void *)((uintptr_t)slot + 1)))
     return false;
-  json_array_append_new(list, json_integer(slot));
+  IRV_PUSH(*list, slot);
   return true;
 }
 
-// A shape that is met while the solver has no credit stays new to it.
-static bool deserves_solver(irv_fuzzer *f) {
+static bool solver_has_credit(const irv_fuzzer *f) {
   const double share = f->options->solver_share;
   const double credit =
-      f->novelty ? share * (seconds_a_function * (double)f->functions + f->work) - f->work
-                 : f->solver_credit;
-  return share > 0 && credit > 0 && is_new(f, irv_hash_mix(f->shape.hash, 1), f->asked);
+      f->options->count ? share * (seconds_a_function * (double)f->functions + f->work) - f->work
+                        : f->solver_credit;
+  return share > 0 && credit > 0;
 }
 
-static void ask_solver(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
-  irv_fuzzer *f = exam->data;
-  irv_refine_options options = exam->refine;
+// A shape that is met while the solver has no credit stays new to it.
+static bool deserves_solver(irv_fuzzer *f, const irv_refine_result *result, bool is_small) {
+  if (f->is_file || result->internal) return false;
+  if (result->verdict == IRV_VERDICT_SUSPECT)
+    return f->suspects++ < SUSPECTS_A_TASK || solver_has_credit(f);
+  return (result->verdict == IRV_VERDICT_TESTED || result->verdict == IRV_VERDICT_UNKNOWN) &&
+         is_small && solver_has_credit(f) && is_new(f, irv_hash_mix(f->shape.hash, 1), &f->asked);
+}
+
+static void ask_solver(irv_validation *validation, const irv_pair *pair,
+                       irv_refine_result *result) {
+  irv_fuzzer *f = validation->data;
+  irv_refine_options options = validation->refine;
   options.rungs = IRV_RUNGS_SYMBOLIC;
-  f->tally.solver_calls++;
+  f->report.counters.solver_calls++;
   spend_on(f, IRV_COST_SOLVE, IRV_COST_SOLVE);
   irv_refine_result deeper = irv_refine(f->oracle, pair->source, pair->target, &options);
   spend_on(f, IRV_COST_TEST, IRV_COST_SOLVE);
-  const bool says_more = deeper.internal || deeper.verdict == IRV_VERDICT_PROVED ||
-                         deeper.verdict == IRV_VERDICT_BOUNDED ||
-                         deeper.verdict == IRV_VERDICT_WRONG;
+  // A proof within a bound does not explain a run that differed.
+  const bool says_more =
+      deeper.internal || deeper.verdict == IRV_VERDICT_PROVED ||
+      deeper.verdict == IRV_VERDICT_WRONG ||
+      (result->verdict != IRV_VERDICT_SUSPECT &&
+       (deeper.verdict == IRV_VERDICT_BOUNDED || deeper.verdict == IRV_VERDICT_SUSPECT));
   irv_refine_result_free(says_more ? result : &deeper);
   if (says_more) *result = deeper;
 }
 
-static bool judge(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
-  irv_fuzzer *f = exam->data;
+static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
+  irv_fuzzer *f = validation->data;
   f->functions++;
-  exam->refine.hasty = !f->is_file && !exam->refine.thorough && f->changed >= FEW_CHANGES &&
-                       f->changed * MOSTLY_CHANGED_ONE_IN > f->functions;
-  if (!irv_pair_judge(f->oracle, pair, &exam->refine, result)) return false;
+  validation->refine.hasty = !f->is_file && !validation->refine.thorough &&
+                             f->changed >= FEW_CHANGES &&
+                             f->changed * MOSTLY_CHANGED_ONE_IN > f->functions;
+  if (!irv_pair_judge(f->oracle, pair, &validation->refine, result)) return false;
   if (result->by == IRV_RUNG_IDENTITY || !pair->target) return true;
   f->changed++;
   irv_shape_of(&f->shape, pair->source, pair->target);
-  irv_tally_shape(&f->tally, &f->shape);
+  irv_tally_shape(&f->report.counters, &f->shape);
   if (result->vacuous || result->verdict == IRV_VERDICT_UNSUPPORTED) return true;
   const bool is_small = f->shape.removed.count + f->shape.added.count <= LARGEST_NEW_SHAPE;
-  if (is_small && is_new(f, f->shape.hash, f->shapes)) {
-    f->tally.shapes += !f->novelty;
+  if (is_small && is_new(f, f->shape.hash, &f->shapes)) {
     // Mutants of a case that already fails would only find its fault again.
     if (f->corpus.count < CORPUS_PER_TASK && result->verdict != IRV_VERDICT_WRONG)
       irv_map_add(&f->corpus, pair->source->global.value.name);
   }
-  const bool is_open =
-      result->verdict == IRV_VERDICT_TESTED || result->verdict == IRV_VERDICT_UNKNOWN;
-  if (!f->is_file && is_open && !result->internal && is_small && deserves_solver(f))
-    ask_solver(exam, pair, result);
+  if (deserves_solver(f, result, is_small)) ask_solver(validation, pair, result);
   return true;
 }
 
 // opt's reader itself folds constant expressions and drops some flags. Until the subject has been
 // seen to do more than that, a change is checked against what an empty pipeline gives.
-static bool is_the_subject_s_doing(irv_exam *exam, const irv_pair *pair) {
-  irv_fuzzer *f = exam->data;
-  if (f->has_fired || exam->subject->kind != IRV_SUBJECT_OPT || exam->baseline || !pair->target)
+static bool is_the_subject_s_doing(irv_validation *validation, const irv_pair *pair) {
+  irv_fuzzer *f = validation->data;
+  if (f->has_fired || validation->subject->kind != IRV_SUBJECT_OPT || validation->baseline ||
+      !pair->target)
     return true;
   if (f->sent != pair->source->global.module) {
-    irv_subject reader = *exam->subject;
-    reader.passes = "verify";
+    irv_subject reader = irv_subject_reader(validation->subject);
     irv_outcome outcome =
         irv_subject_run(&reader, pair->source->global.module, NULL, reader.timeout);
+    IRV_VEC_FREE(reader.spec.arguments);
     f->sent = pair->source->global.module;
     f->read_back = outcome.target;
     irv_outcome_free(&outcome);
@@ -220,16 +220,30 @@ static bool is_the_subject_s_doing(irv_exam *exam, const irv_pair *pair) {
   return f->has_fired = !as_read || !irv_same_function(as_read, pair->target);
 }
 
-static void tell(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
-                 bool changed) {
-  irv_fuzzer *f = exam->data;
-  changed = changed && is_the_subject_s_doing(exam, pair);
-  irv_tally_verdict(&f->tally, result, changed);
-  if (!f->is_generated || f->current == IRV_BETWEEN_CASES) return;
+static void on_verdict(irv_validation *validation, const irv_pair *pair,
+                       const irv_refine_result *result, bool changed) {
+  irv_fuzzer *f = validation->data;
+  irv_counters *counters = &f->report.counters;
+  // Whoever made it, a change that is not right must be seen.
+  changed = changed && (is_the_subject_s_doing(validation, pair) ||
+                        (result && result->verdict == IRV_VERDICT_WRONG));
+  irv_tally_verdict(counters, f->task, pair, result, changed);
+  if (f->task->job != IRV_JOB_GENERATE || f->options->csmith || f->current == IRV_BETWEEN_CASES)
+    return;
   const irv_profile profile =
       f->options->profile ? f->options->profile : irv_task_profile(f->options, f->task, f->current);
-  f->tally.profile_functions[profile]++;
-  f->tally.profile_changed[profile] += changed;
+  counters->functions_by_profile[profile]++;
+  counters->changed_by_profile[profile] += changed;
+}
+
+// Each part of a file sees all of it, so only the first tells of the module.
+static bool is_first_part(const irv_fuzzer *f) {
+  return !f->task->sample.slice && !f->task->first && !f->task->retried;
+}
+
+static void on_module_change(irv_validation *validation, const irv_module_change *change) {
+  irv_fuzzer *f = validation->data;
+  if (is_first_part(f)) irv_tally_module_change(&f->report.counters, f->task, change);
 }
 
 static irv_refine_options refine_options(irv_fuzzer *f) {
@@ -237,10 +251,11 @@ static irv_refine_options refine_options(irv_fuzzer *f) {
   if (f->is_file) return options;
   options.rungs = IRV_RUNGS_CHEAP;
   options.undef = f->options->undef;
-  options.thorough = f->options->csmith && irv_task_is(f->task, "generate"); // for its fuel
+  options.thorough = f->options->csmith && f->task->job == IRV_JOB_GENERATE; // for its fuel
   options.seed = f->options->seed;
   options.timeout = query_seconds;
-  options.work = f->novelty ? &f->work : NULL;
+  options.test_time = 0;
+  options.work = f->options->count ? &f->work : NULL;
   return options;
 }
 
@@ -248,96 +263,118 @@ static bool is_for_corpus(void *data, const irv_global *global) {
   return irv_map_find(data, global->value.name);
 }
 
-static void save_crash(irv_exam *exam, const irv_batch *batch, const irv_piece *piece,
+static void save_crash(irv_validation *validation, const irv_batch *batch, const irv_piece *piece,
                        const char *how) {
-  const irv_module *source = exam->independent ? piece->source : batch->module;
+  const irv_module *source = validation->independent ? piece->source : batch->module;
   const irv_function *function =
       piece->count == 1 ? batch->functions.items[irv_batch_start(batch, piece->first)] : NULL;
-  IRV_PUSH(exam->findings,
-           irv_finding_against(exam->subject, IRV_FINDING_INTERNAL, how, how, source, function));
+  IRV_PUSH(validation->findings, irv_finding_against(validation->subject, IRV_FINDING_INTERNAL, how,
+                                                     how, source, function));
 }
 
-static void examine(irv_fuzzer *f, irv_exam *exam, json_t *last_message) {
+// A module that a compiler wrote names the file that the user edits.
+static char *source_file_of(const irv_module *module, const char *path) {
+  const char *name = module->source_filename ? module->source_filename->data : "";
+  const char *extension = strrchr(name, '.');
+  const bool is_source =
+      extension && strcmp(extension, ".ll") != 0 && strcmp(extension, ".bc") != 0;
+  return irv_strdup(is_source ? name : path);
+}
+
+static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch *batch,
+                     irv_piece piece) {
+  const unsigned one_in = f->is_file ? 1 : f->options->survival_one_in;
+  f->first = piece.first;
+  if (f->is_file) {
+    if (is_first_part(f))
+      irv_tally_optnone(&f->report.counters, f->task->sample.path, batch->module);
+    f->report.first = (irv_optional_count){true, piece.first};
+    f->report.count = (irv_optional_count){true, piece.count};
+    report(f, validation);
+  }
+  validation->survival_cases = (piece.count + one_in - 1) / one_in;
+  spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
+  irv_validate(validation, batch, piece);
+  if (f->corpus.count && f->options->feedback && !f->is_file)
+    f->report.corpus =
+        irv_module_text(irv_module_extract(batch->module, is_for_corpus, &f->corpus, true), 0);
+}
+
+static void run_cases(irv_fuzzer *f, irv_validation *validation) {
   irv_context *context = irv_context_create();
   irv_batch batch = {0};
   irv_piece piece;
   irv_buffer error = {0};
-  const char *crash = irv_json_get_text(f->task, "crash");
   if (!irv_task_cases(f->options, f->task, context, &batch, &piece, &error)) {
-    irv_json_set_text(last_message, "unusable", irv_buffer_text(&error));
-  } else if (crash) {
-    save_crash(exam, &batch, &piece, crash);
-    f->done = piece.count;
+    f->report.unusable = irv_buffer_take(&error);
   } else {
-    f->first = piece.first;
-    if (f->is_file) report(f, exam, json_pack("{sI}", "count", (json_int_t)piece.count));
-    exam->survival_cases =
-        f->is_file ? piece.count
-                   : (piece.count + f->options->survival_one_in - 1) / f->options->survival_one_in;
-    spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
-    irv_examine(exam, &batch, piece);
-  }
-  if (f->corpus.count && f->options->feedback && !f->is_file) {
-    char *text =
-        irv_module_text(irv_module_extract(batch.module, is_for_corpus, &f->corpus, true), 0);
-    irv_json_set_text(last_message, "corpus", text);
-    free(text);
+    if (f->is_file) f->source_file = source_file_of(batch.module, f->task->sample.path);
+    if (f->task->crash) {
+      save_crash(validation, &batch, &piece, f->task->crash);
+      f->done = piece.count;
+    } else {
+      validate(f, validation, &batch, piece);
+    }
   }
   irv_buffer_free(&error);
   irv_batch_free(&batch);
   irv_context_destroy(context);
 }
 
-static void beat(void *hand) { irv_hand_mark(hand, IRV_NO_MARK); }
+static void heartbeat(void *worker) { irv_worker_note_position(worker, IRV_NO_POSITION); }
 
-static void triage(irv_fuzzer *f, json_t *last_message) {
+static void triage(irv_fuzzer *f) {
   spend_on(f, IRV_COST_TRIAGE, IRV_COST_TRIAGE);
-  irv_finding *raw = irv_finding_from_json(json_object_get(f->task, "finding"));
-  const irv_triage_options options = {
-      f->options->subject, f->oracle, json_object_get(f->task, "have"), beat, f->hand,
-      f->novelty != NULL};
-  irv_finding *better = irv_triage(raw, &options);
-  json_object_set_new(last_message, "triaged", irv_finding_to_json(better, true));
-  irv_finding_destroy(better);
-  irv_finding_destroy(raw);
+  const irv_triage_options options = {f->options->subject,
+                                      .trusts_findings = f->options->files.count > 0,
+                                      .has_baseline = f->options->baseline != NULL,
+                                      .attribution = &f->attribution,
+                                      .triaged_ids = &f->task->triaged_ids,
+                                      .heartbeat = heartbeat,
+                                      .data = f->worker,
+                                      .counts_work = f->options->count > 0};
+  f->report.triaged = irv_triage(f->task->finding, &options);
 }
 
-void irv_fuzzer_work(irv_fuzzer *f, irv_hand *hand, const json_t *task) {
-  if (!f->oracle) f->oracle = irv_oracle_create();
-  f->hand = hand;
+static void begin_task(irv_fuzzer *f, irv_pool_worker *worker, const irv_task *task) {
+  if (!f->oracle) f->attribution.oracle = f->oracle = irv_oracle_create();
+  f->worker = worker;
   f->task = task;
-  f->is_file = irv_task_is(task, "file");
-  f->is_generated = irv_task_is(task, "generate") && !f->options->csmith;
-  f->until = irv_json_get_number(task, "until");
-  f->done = f->functions = f->changed = 0;
+  f->is_file = task->job == IRV_JOB_FILE;
+  // Triage blames a fuzzed case in its own time.
+  f->attribution.may_blame = !irv_task_is_batch(task) || !f->options->reduce;
+  f->has_fired = task->fired;
+  f->done = f->functions = f->changed = f->suspects = 0;
   f->work = 0;
-  if (f->novelty) f->has_fired = irv_json_get_bool(task, "fired");
   f->current = IRV_BETWEEN_CASES;
   f->sent = NULL;
   irv_map_clear(&f->seen_in_task);
   irv_map_clear(&f->corpus);
   spend_on(f, IRV_COST_GENERATE, IRV_COST_GENERATE);
+}
 
-  irv_subject subject = *f->options->subject;
-  if (json_object_get(task, "passes")) subject.passes = irv_json_get_text(task, "passes");
-  irv_exam exam = {&subject,
-                   f->options->baseline,
-                   f->oracle,
-                   refine_options(f),
-                   .twice = irv_json_get_bool(task, "twice"),
-                   .independent = !f->is_file,
-                   .data = f,
-                   .at = at,
-                   .judge = judge,
-                   .tell = tell,
-                   .counters = json_object()};
-  json_t *last_message = f->novelty ? json_pack("{s[] s[]}", "shapes", "asked") : json_object();
-  f->shapes = json_object_get(last_message, "shapes");
-  f->asked = json_object_get(last_message, "asked");
-  if (irv_task_is(task, "triage"))
-    triage(f, last_message);
+void irv_fuzzer_work(irv_fuzzer *f, irv_pool_worker *worker, const irv_task *task) {
+  begin_task(f, worker, task);
+  const irv_subject subject = irv_task_subject(f->options, task);
+  irv_validation validation = {&subject,
+                               f->options->baseline,
+                               f->oracle,
+                               refine_options(f),
+                               .twice = task->twice,
+                               .independent = !f->is_file,
+                               .data = f,
+                               .on_progress = on_progress,
+                               .judge = judge,
+                               .on_verdict = on_verdict,
+                               .on_module_change = on_module_change,
+                               .counters = &f->report.counters};
+  if (task->job == IRV_JOB_TRIAGE)
+    triage(f);
   else
-    examine(f, &exam, last_message);
-  report(f, &exam, last_message);
-  json_decref(exam.counters);
+    run_cases(f, &validation);
+  f->report.shapes = f->shapes;
+  f->report.asked = f->asked;
+  f->shapes = f->asked = (irv_numbers){0};
+  report(f, &validation);
+  irv_finding_set(&f->source_file, NULL);
 }

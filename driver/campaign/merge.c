@@ -1,5 +1,6 @@
 #include "driver/campaign/merge.h"
 
+#include "corpus/store/finding_folder.h"
 #include "driver/campaign/backlog.h"
 #include "driver/campaign/campaign.h"
 #include "driver/report/report.h"
@@ -10,38 +11,35 @@
 
 enum { CORPUS_FILES = 1024 };
 
-static void name_unfinished(irv_store *store, const char *name, const char *what) {
-  json_t *line = json_sprintf("%s %s", name, what);
-  if (!line) line = irv_json_text(name);
-  fprintf(stderr, "irvet: %s\n", json_string_value(line));
-  json_object_set_new(irv_json_child(store->summary, "unfinished_shards"), json_string_value(line),
-                      line);
+// `is_lost` says that some of its work is missing.
+static void name_unfinished(irv_store *store, const char *name, const char *what, bool is_lost) {
+  irv_counters *counters = &store->summary.counters;
+  char *line = irv_format("%s %s", name, what);
+  fprintf(stderr, "irvet: %s\n", line);
+  IRV_PUSH(counters->unfinished_shards, (irv_named_text){irv_strdup(line), line});
+  counters->lost_shards += is_lost;
 }
 
-static void add_summary(json_t *totals, json_t *summary) {
-  // The first run's value of each of these stands for all.
-  static const char *const settings[] = {"subject", "versions", "seed", "profile", "shards"};
-  static const char *const of_one_run[] = {"format",   "resume",       "shard",        "seconds",
-                                           "findings", "new_findings", "corpus_writes"};
-  if (json_object_get(summary, "subject") && json_object_get(totals, "subject") &&
-      !json_equal(json_object_get(summary, "subject"), json_object_get(totals, "subject")))
-    json_object_set_new(totals, "mixed_subjects", json_true());
-  for (size_t i = 0; i < IRV_COUNT_OF(settings); i++) {
-    if (!json_object_get(totals, settings[i]))
-      json_object_set(totals, settings[i], json_object_get(summary, settings[i]));
-    json_object_del(summary, settings[i]);
+// The first run's subject, versions, seed, profile and number of shards stand for all.
+static void add_summary(irv_summary *totals, const irv_summary *run) {
+  if (!irv_spec_is_whole(&totals->subject) && !irv_spec_kind(&totals->subject)) {
+    irv_schema_copy(&irv_subject_spec_schema, &totals->subject, &run->subject);
+  } else if (!irv_schema_equal(&irv_subject_spec_schema, &totals->subject, &run->subject)) {
+    totals->mixed_subjects = true;
   }
-  json_object_set_new(totals, "seconds",
-                      json_real(IRV_MAX(irv_json_get_number(totals, "seconds"),
-                                        irv_json_get_number(summary, "seconds"))));
-  if (json_object_get(summary, "shard")) {
-    char key[24];
-    snprintf(key, sizeof key, "%u", (unsigned)irv_json_get_count(summary, "shard"));
-    irv_json_count(irv_json_child(totals, "shards_merged"), key, 1);
-  }
-  for (size_t i = 0; i < IRV_COUNT_OF(of_one_run); i++) json_object_del(summary, of_one_run[i]);
-  json_object_update(irv_json_child(totals, "unusable"), json_object_get(summary, "unusable"));
-  irv_json_add(totals, summary);
+  irv_schema_add(&irv_versions_schema, &totals->versions, &run->versions);
+  if (!totals->seed.present) totals->seed = run->seed;
+  if (!totals->profile) irv_finding_set_copy(&totals->profile, run->profile);
+  if (!totals->shards) totals->shards = run->shards;
+  totals->seconds = IRV_MAX(totals->seconds, run->seconds);
+  totals->policy.needs_all_judged |= run->policy.needs_all_judged;
+  totals->policy.may_not_fire |= run->policy.may_not_fire;
+  irv_counters_add(&totals->counters, &run->counters);
+  totals->counters.runs_merged += !run->counters.runs_merged;
+  if (!run->shard.present) return;
+  char number[24];
+  snprintf(number, sizeof number, "%u", (unsigned)run->shard.value);
+  irv_counts_add(&totals->counters.shards_merged, number, 1);
 }
 
 // A file's name comes from its contents, so that the corpus stays bounded whatever the shards'
@@ -52,8 +50,8 @@ static bool add_corpus(irv_store *store, const char *folder, irv_buffer *error) 
   irv_buffer text = {0};
   irv_folder_list(corpus, &files, NULL);
   bool ok = true;
-  for (size_t i = 0; ok && i < files.count && (ok = irv_file_read(files.items[i], &text, error));
-       i++) {
+  for (size_t i = 0; ok && i < files.count; i++) {
+    if (!irv_file_read(files.items[i], &text, NULL)) continue;
     char name[32];
     snprintf(name, sizeof name, "corpus/%04u.ll",
              (unsigned)(irv_hash_bytes(text.data, text.size) % CORPUS_FILES));
@@ -65,73 +63,85 @@ static bool add_corpus(irv_store *store, const char *folder, irv_buffer *error) 
   return ok;
 }
 
+static void name_damaged(irv_store *store, const char *folder, const char *why) {
+  char *what = irv_format("is damaged: %s", why);
+  name_unfinished(store, folder, what, true);
+  free(what);
+}
+
 static bool add_findings(irv_store *store, const char *folder, irv_buffer *error) {
   irv_findings findings = {0};
-  bool ok = irv_findings_load(folder, &findings, error);
+  irv_paths damaged = {0};
+  irv_buffer ignored = {0}; // the summary's absence has been told
+  irv_findings_load(folder, &findings, &damaged, &ignored);
+  for (size_t i = 0; i < damaged.count; i++) name_damaged(store, folder, damaged.items[i]);
+  bool ok = true;
   for (size_t i = 0; ok && i < findings.count; i++) {
-    irv_finding *finding = findings.items[i], *stored = irv_store_find(store, finding);
+    ok = irv_store_add(store, findings.items[i], error);
     findings.items[i] = NULL;
-    json_object_del(finding->details, "extra_cases");
-    if (stored && finding->reduced && !stored->reduced) {
-      irv_store_count(store, stored, finding->count);
-      ok = irv_store_replace(store, stored, finding, error);
-    } else {
-      ok = irv_store_add(store, finding, error);
-    }
   }
   irv_findings_free(&findings);
+  irv_paths_free(&damaged);
+  irv_buffer_free(&ignored);
   return ok;
 }
 
 bool irv_merge_run(irv_store *store, const char *folder, irv_buffer *error) {
-  char *path = irv_format("%s/summary.json", folder);
   irv_paths entries = {0};
   const bool never_began =
       access(folder, F_OK) != 0 || (irv_folder_list(folder, &entries, NULL) && !entries.count);
-  json_t *summary = never_began ? NULL : irv_json_load(path, IRV_RUN_FORMAT, error);
   irv_paths_free(&entries);
-  free(path);
-  if (never_began) name_unfinished(store, folder, "holds no run");
-  if (!summary) return never_began;
-  if (json_is_false(json_object_get(summary, "finished")))
-    name_unfinished(store, folder, "did not finish");
-  if (irv_json_get_bool(summary, "interrupted"))
-    name_unfinished(store, folder, "was stopped early");
-  irv_json_count(store->summary, "runs_merged", 1);
-  add_summary(store->summary, summary);
-  json_decref(summary);
+  if (never_began) {
+    name_unfinished(store, folder, "holds no run", true);
+    return true;
+  }
+  irv_summary summary = {0};
+  irv_buffer why = {0};
+  if (!irv_summary_load(folder, &summary, &why)) {
+    name_damaged(store, folder, irv_buffer_text(&why));
+  } else {
+    if (!summary.finished) name_unfinished(store, folder, "did not finish", true);
+    // Ctrl-C is one of the ways in which a campaign is meant to end, but not a gate.
+    if (summary.interrupted)
+      name_unfinished(store, folder, "was stopped early", summary.policy.needs_all_judged);
+    add_summary(&store->summary, &summary);
+  }
+  irv_buffer_free(&why);
+  irv_schema_free(&irv_summary_schema, &summary);
   return add_findings(store, folder, error) && add_corpus(store, folder, error);
 }
 
-static bool needs_triage(const irv_store *store) {
+static size_t count_untriaged(const irv_store *store) {
+  size_t count = 0;
   for (size_t i = 0; i < store->findings.count; i++)
-    if (!irv_is_triaged(store->findings.items[i])) return true;
-  return false;
+    count += !irv_is_triaged(store->findings.items[i]);
+  return count;
 }
 
-bool irv_merge_finish(irv_store *store, bool reduce, unsigned jobs, irv_buffer *error) {
-  const json_t *summary = store->summary;
-  if (!irv_json_get_count(summary, "runs_merged")) {
+static void name_missing_shards(irv_store *store) {
+  const irv_summary *summary = &store->summary;
+  for (unsigned shard = 0; shard < summary->shards; shard++) {
+    char name[32];
+    snprintf(name, sizeof name, "shard %u", shard);
+    if (!irv_counts_get(&summary->counters.shards_merged, name + strlen("shard ")))
+      name_unfinished(store, name, "is missing", true);
+  }
+}
+
+bool irv_merge_finish(irv_store *store, const irv_subject *subject, unsigned jobs,
+                      irv_buffer *error) {
+  if (!store->summary.counters.runs_merged && !store->findings.count) {
     irv_buffer_puts(error, "none of the folders holds a run");
     return false;
   }
-  for (uint64_t shard = 0; shard < irv_json_get_count(summary, "shards"); shard++) {
-    char name[32];
-    snprintf(name, sizeof name, "shard %u", (unsigned)shard);
-    if (!json_object_get(json_object_get(summary, "shards_merged"), name + strlen("shard ")))
-      name_unfinished(store, name, "is missing");
-  }
-  irv_buffer why = {0};
-  const bool can_reduce = reduce && needs_triage(store) && json_object_get(summary, "subject") &&
-                          !json_object_get(summary, "mixed_subjects");
-  irv_subject *subject =
-      can_reduce ? irv_subject_open(json_object_get(summary, "subject"), &why) : NULL;
-  if (why.size) fprintf(stderr, "irvet: some findings stay unreduced: %s\n", irv_buffer_text(&why));
-  irv_buffer_free(&why);
-  const irv_campaign_options options = {subject, .shards = 1, .jobs = jobs,
-                                        .refine = irv_refine_defaults(), .reduce = true};
-  const bool ok =
-      subject ? irv_campaign_run(&options, store, error) : irv_report_save(store, error);
-  irv_subject_close(subject);
-  return ok;
+  name_missing_shards(store);
+  const size_t untriaged = count_untriaged(store);
+  if (untriaged && !subject)
+    fprintf(stderr, "irvet: %zu finding%s unreduced; name the subject to have that done\n",
+            untriaged, untriaged == 1 ? " stays" : "s stay");
+  if (!untriaged || !subject) return irv_report_save(store, error);
+  const irv_campaign_options options = {subject,        .shards = 1,
+                                        .jobs = jobs,   .refine = irv_refine_defaults(),
+                                        .reduce = true, .only_triages = true};
+  return irv_campaign_run(&options, store, error);
 }

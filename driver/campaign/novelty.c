@@ -1,6 +1,5 @@
 #include "driver/campaign/novelty.h"
 
-#include "ir/support/file.h"
 #include "ir/support/worker.h"
 
 #include <errno.h>
@@ -9,26 +8,42 @@
 
 enum { SLOTS = 1 << 24 };
 
-// The journal is a list of these, in the order of their moments.
+// The journal is a list of these, in the order of their generations.
 typedef struct entry {
   uint32_t slot;
-  uint32_t moment;
+  uint32_t generation;
 } entry;
 
-bool irv_novelty_open(irv_novelty *novelty, const irv_store *store, uint32_t moment,
-                      irv_buffer *error) {
-  *novelty = (irv_novelty){irv_shared_alloc(SLOTS * sizeof *novelty->first_seen), moment,
-                           irv_format("%s/.irvet-shapes", store->path)};
-  irv_buffer journal = {0};
+// It starts with an entry for no slot, which holds the format's version. Release 0.1.0 wrote the
+// same list without one.
+enum { JOURNAL_FORMAT = 1 };
+static const entry header = {UINT32_MAX, JOURNAL_FORMAT};
+
+static bool load_journal(irv_novelty *novelty, irv_buffer *error) {
+  irv_buffer journal = {0}, kept = {0};
   bool ok = access(novelty->path, F_OK) != 0 || irv_file_read(novelty->path, &journal, error);
-  const entry *entries = (const void *)irv_buffer_text(&journal);
-  size_t kept = 0;
+  const entry *at = (const void *)irv_buffer_text(&journal), *end = at + journal.size / sizeof *at;
+  if (at < end && at->slot == header.slot && at++->generation > JOURNAL_FORMAT) {
+    irv_buffer_printf(error, "%s has a format that needs a later irvet", novelty->path);
+    ok = false;
+  }
+  irv_buffer_add(&kept, &header, sizeof header);
   // A run that was killed may have written more than its summary tells of.
-  for (; ok && kept < journal.size / sizeof(entry) && entries[kept].moment <= moment; kept++)
-    novelty->first_seen[entries[kept].slot % SLOTS] = entries[kept].moment;
-  ok = ok && irv_file_write(novelty->path, entries, kept * sizeof(entry), error);
+  for (; ok && at < end && at->generation <= novelty->generation; at++) {
+    novelty->first_seen[at->slot % SLOTS] = at->generation;
+    irv_buffer_add(&kept, at, sizeof *at);
+  }
+  ok = ok && irv_file_write(novelty->path, kept.data, kept.size, error);
   irv_buffer_free(&journal);
+  irv_buffer_free(&kept);
   return ok;
+}
+
+bool irv_novelty_open(irv_novelty *novelty, const irv_store *store, unsigned generation,
+                      irv_buffer *error) {
+  *novelty = (irv_novelty){irv_shared_alloc(SLOTS * sizeof *novelty->first_seen), generation,
+                           store ? irv_format("%s/.irvet-shapes", store->path) : NULL};
+  return !store || load_journal(novelty, error);
 }
 
 void irv_novelty_close(irv_novelty *novelty) {
@@ -36,11 +51,11 @@ void irv_novelty_close(irv_novelty *novelty) {
   free(novelty->path);
 }
 
-uint32_t irv_novelty_slot(uint64_t hash) { return (uint32_t)(hash % SLOTS); }
+unsigned irv_novelty_slot(uint64_t hash) { return (unsigned)(hash % SLOTS); }
 
-bool irv_novelty_had(const irv_novelty *novelty, uint32_t slot, uint32_t moment) {
-  const uint32_t first = novelty->first_seen[slot];
-  return first && first <= moment;
+bool irv_novelty_had(const irv_novelty *novelty, unsigned slot, unsigned generation) {
+  const unsigned first = novelty->first_seen[slot];
+  return first && first <= generation;
 }
 
 static void append(const char *path, const irv_buffer *bytes, irv_buffer *error) {
@@ -50,17 +65,17 @@ static void append(const char *path, const irv_buffer *bytes, irv_buffer *error)
   if (fd >= 0) close(fd);
 }
 
-size_t irv_novelty_add(irv_novelty *novelty, const json_t *slots, irv_buffer *error) {
-  if (!json_array_size(slots)) return 0;
+size_t irv_novelty_add(irv_novelty *novelty, const irv_numbers *slots, irv_buffer *error) {
+  if (!slots->count) return 0;
   irv_buffer fresh = {0};
-  novelty->moment++;
-  for (size_t i = 0; i < json_array_size(slots); i++) {
-    const entry seen = {(uint32_t)json_integer_value(json_array_get(slots, i)), novelty->moment};
+  novelty->generation++;
+  for (size_t i = 0; i < slots->count; i++) {
+    const entry seen = {slots->items[i] % SLOTS, novelty->generation};
     if (novelty->first_seen[seen.slot]) continue;
-    novelty->first_seen[seen.slot] = seen.moment;
+    novelty->first_seen[seen.slot] = seen.generation;
     irv_buffer_add(&fresh, &seen, sizeof seen);
   }
-  if (!error->size) append(novelty->path, &fresh, error);
+  if (novelty->path && !error->size) append(novelty->path, &fresh, error);
   const size_t count = fresh.size / sizeof(entry);
   irv_buffer_free(&fresh);
   return count;

@@ -1,370 +1,324 @@
 #include "driver/campaign/schedule.h"
 
-#include "generator/csmith.h"
-#include "ir/support/file.h"
+#include "driver/campaign/resume.h"
 
-enum {
-  FIRST_BATCH = 512,
-  SMALLEST_BATCH = 32,
-  LARGEST_BATCH = 8192,
-  COUNTED_BATCH = 4096,
-  COUNTED_GROWTH = 8, // with feedback, a counted batch is this part of the cases before it
-  MUTANTS_A_BATCH = 2048,
-  CORPUS_FILES = 256,
-  SEEDS_PERCENT = 50,
-  CORPUS_PERCENT = 25,
-  TWICE_PERCENT = 25,
-  MOST_UNUSABLE_NAMED = 100,
-};
+// How many likely duplicates are still triaged once fuzzing is over.
+enum { DUPLICATES_AT_END = 8 };
 
-// Of CPU time: long enough to hide the start of opt, short enough to stop promptly.
-static const double seconds_a_batch = 1.5;
-static const uint64_t cases_a_shard = 10000000000;
+static bool is_ordered(const irv_schedule *s) { return s->clock.kind == IRV_CLOCK_COUNT; }
 
-static json_t *new_task(const char *job, uint64_t first, uint64_t count, const irv_sample *sample) {
-  json_t *task =
-      json_pack("{ss sI sI}", "job", job, "first", (json_int_t)first, "count", (json_int_t)count);
-  if (sample && strcmp(job, "generate") != 0) irv_json_set_text(task, "path", sample->path);
-  if (sample && sample->passes) irv_json_set_text(task, "passes", sample->passes);
-  return task;
+void irv_schedule_add(irv_schedule *s, irv_task plan) {
+  irv_job *job = IRV_NEW(irv_job);
+  job->plan = plan;
+  IRV_PUSH(job->waiting, irv_task_part(&plan, 0, plan.count));
+  IRV_PUSH(s->jobs, job);
 }
 
-// What must be the same for a run to carry on from another's cases.
-static json_t *identity(const irv_campaign_options *options) {
-  return json_pack("{sI ss si si si sI}", "seed", (json_int_t)options->seed, "profile",
-                   irv_campaign_profile(options), "size", (int)options->size, "shard",
-                   (int)options->shard, "shards", (int)options->shards, "start",
-                   (json_int_t)(options->shards > 1 ? options->count : 0));
-}
-
-const json_t *irv_schedule_resumed(const irv_schedule *s) {
-  const json_t *earlier = json_object_get(s->store->summary, "resume");
-  json_t *now = identity(s->options);
-  const bool is_same = json_equal(now, json_object_get(earlier, "of"));
-  json_decref(now);
-  return is_same ? earlier : NULL;
-}
-
-// The rest keep their order, which so does not depend on when each was dropped.
-static void forget(irv_samples *samples, const char *path) {
-  size_t kept = 0;
-  for (size_t i = 0; i < samples->count; i++) {
-    if (strcmp(samples->items[i].path, path) != 0) {
-      samples->items[kept++] = samples->items[i];
-      continue;
-    }
-    free(samples->items[i].path);
-    free(samples->items[i].passes);
+static void record_held(irv_schedule *s, irv_job *job, bool records) {
+  for (size_t i = 0; i < job->held.count; i++) {
+    irv_held_report *held = &job->held.items[i];
+    if (records) s->record(s->data, &held->task, &held->report);
+    irv_schema_free(&irv_task_schema, &held->task);
+    irv_schema_free(&irv_task_report_schema, &held->report);
   }
-  samples->count = kept;
+  IRV_VEC_FREE(job->held);
 }
 
-static void resume(irv_schedule *s) {
-  const json_t *earlier = irv_schedule_resumed(s), *tasks = json_object_get(earlier, "tasks");
-  if (earlier) s->next = irv_json_get_count(earlier, "next");
-  if (s->options->count) {
-    json_t *unusable = earlier ? json_object_get(s->store->summary, "unusable") : NULL;
-    for (void *at = json_object_iter(unusable); at; at = json_object_iter_next(unusable, at))
-      forget(&s->seeds, json_object_iter_key(at));
-    return;
+static void remove_job(irv_schedule *s, size_t index) {
+  irv_job **place = &s->jobs.items[index], *job = *place;
+  memmove(place, place + 1, (--s->jobs.count - index) * sizeof *place);
+  record_held(s, job, false);
+  irv_schema_free(&irv_task_schema, &job->plan);
+  irv_schema_free(&irv_tasks_schema, &job->waiting);
+  IRV_VEC_FREE(job->running);
+  free(job);
+}
+
+// Once time is up, only what the user named, or what must be saved, is still done.
+static bool is_due(const irv_schedule *s, const irv_task *task) {
+  return !irv_task_is_batch(task) || task->crash || irv_clock_has_time(&s->clock);
+}
+
+static irv_task *first_due(const irv_schedule *s, const irv_job *job) {
+  for (size_t i = 0; i < job->waiting.count; i++)
+    if (is_due(s, &job->waiting.items[i])) return &job->waiting.items[i];
+  return NULL;
+}
+
+static bool can_plan_batch(const irv_schedule *s) {
+  return irv_planner_has_cases(&s->planner) && (is_ordered(s) || irv_clock_has_time(&s->clock));
+}
+
+static bool is_fuzzing(const irv_schedule *s) {
+  for (size_t i = 0; i < s->jobs.count; i++) {
+    const irv_job *job = s->jobs.items[i];
+    if (job->plan.job != IRV_JOB_TRIAGE &&
+        (is_ordered(s) || job->running.count || first_due(s, job)))
+      return true;
   }
-  for (size_t i = 0; i < json_array_size(tasks); i++)
-    if (irv_task_is_batch(json_array_get(tasks, i)))
-      json_array_append(s->queue, json_array_get(tasks, i));
-  char *folder = irv_format("%s/corpus", s->store->path);
-  irv_paths files = {0};
-  if (s->options->feedback && s->options->subject->passes) irv_folder_list(folder, &files, NULL);
-  for (size_t i = 0; i < files.count; i++) irv_samples_add(&s->corpus, files.items[i], NULL);
-  irv_paths_free(&files);
-  free(folder);
+  return can_plan_batch(s);
 }
 
-// Where a shard's equal slice of `count` cases begins.
-static uint64_t slice(const irv_campaign_options *options, uint64_t shard) {
-  return options->count / options->shards * shard +
-         IRV_MIN(shard, options->count % options->shards);
+static irv_urgency urgency(irv_schedule *s) {
+  const size_t open = s->backlog.running.count;
+  const bool fuzzing = is_fuzzing(s);
+  if (fuzzing) s->duplicates_while_fuzzing = s->backlog.duplicates_taken;
+  if (!irv_clock_allows_triage(&s->clock, open, fuzzing)) return IRV_TRIAGE_NOTHING;
+  if (fuzzing) return irv_clock_triage_budget(&s->clock, open);
+  const bool was_fuzzed = s->clock.options->seconds > 0;
+  return was_fuzzed &&
+                 s->backlog.duplicates_taken >= s->duplicates_while_fuzzing + DUPLICATES_AT_END
+             ? IRV_TRIAGE_NOVEL
+             : IRV_TRIAGE_ALL;
 }
 
-void irv_schedule_init(irv_schedule *s, const irv_campaign_options *options, irv_store *store) {
-  *s = (irv_schedule){options, store, json_array(), json_array()};
-  s->next = options->count ? slice(options, options->shard) : options->shard * cases_a_shard;
-  s->end = options->count ? slice(options, options->shard + 1) : s->next + cases_a_shard;
-  s->batch_size = options->count ? COUNTED_BATCH : FIRST_BATCH;
-  for (size_t i = 0; i < options->files.count; i++) {
-    json_t *task = new_task("file", 0, 0, &options->files.items[i]);
-    json_object_set_new(task, "twice", json_boolean(options->twice));
-    json_array_append_new(s->queue, task);
-  }
-  for (size_t i = 0; i < options->seeds.count; i++)
-    irv_samples_add(&s->seeds, options->seeds.items[i].path, options->seeds.items[i].passes);
-  resume(s);
+static bool plan_triage(irv_schedule *s) {
+  irv_task task;
+  const bool has_one = irv_backlog_next(&s->backlog, urgency(s), &task);
+  if (has_one) irv_schedule_add(s, task);
+  return has_one;
 }
 
-void irv_schedule_free(irv_schedule *s) {
-  json_decref(s->queue);
-  json_decref(s->running);
-  irv_samples_free(&s->seeds);
-  irv_samples_free(&s->corpus);
-}
-
-// Leans the default mix toward the profiles whose code the subject changes, but drops none.
-static json_t *weights(const json_t *summary) {
-  enum { ENOUGH_TO_GO_BY = 1000, LEAST = 4, MOST = 40 };
-  if (irv_json_get_count(summary, "functions") < ENOUGH_TO_GO_BY) return NULL;
-  double rates[IRV_NUM_PROFILES] = {0}, best = 0;
-  for (unsigned i = IRV_PROFILE_DEFAULT + 1; i < IRV_NUM_PROFILES; i++) {
-    const char *name = irv_profile_name((irv_profile)i);
-    rates[i] =
-        (double)irv_json_get_count(json_object_get(summary, "changed_by_profile"), name) /
-        (double)(irv_json_get_count(json_object_get(summary, "functions_by_profile"), name) + 1);
-    best = IRV_MAX(best, rates[i]);
-  }
-  // A subject that changes much of everything, as instcombine does, gets the standard mix.
-  if (best == 0 || (rates[IRV_PROFILE_INT] > best / 2 && rates[IRV_PROFILE_MEM] > best / 2))
-    return NULL;
-  json_t *list = json_array();
-  for (unsigned i = 0; i < IRV_NUM_PROFILES; i++)
-    json_array_append_new(list,
-                          json_integer(i ? LEAST + (int)((MOST - LEAST) * rates[i] / best) : 0));
-  return list;
-}
-
-static const irv_sample *pick(irv_schedule *s, const irv_samples *samples) {
-  return samples->count ? &samples->items[irv_rng_below(&s->rng, samples->count)] : NULL;
-}
-
-static char *corpus_name(uint64_t write) {
-  return irv_format("corpus/%03u.ll", (unsigned)(write % CORPUS_FILES));
-}
-
-// Returns the path of a module in the corpus that no batch before the next can overwrite, or NULL.
-static char *pick_recent(irv_schedule *s) {
-  const uint64_t writes = irv_json_get_count(s->store->summary, "corpus_writes");
-  if (!writes || !s->options->feedback) return NULL;
-  const uint64_t age =
-      irv_rng_below(&s->rng, IRV_MIN(writes, CORPUS_FILES - IRV_MOST_BATCHES_AHEAD));
-  char *name = corpus_name(writes - 1 - age), *path = irv_format("%s/%s", s->store->path, name);
-  free(name);
-  return path;
-}
-
-static uint64_t next_size(irv_schedule *s, const irv_sample *seed) {
-  if (s->options->csmith && !seed) return 1;
-  if (s->options->count && s->options->feedback) {
-    const uint64_t before = s->next - slice(s->options, s->options->shard);
-    s->batch_size = IRV_MIN(IRV_MAX(before / COUNTED_GROWTH, FIRST_BATCH), COUNTED_BATCH);
-  }
-  uint64_t size = IRV_MIN(s->batch_size, seed ? MUTANTS_A_BATCH : LARGEST_BATCH);
-  // What the subject has run and nobody had time to judge is wasted.
-  const double affordable = s->cases_a_second * (s->until - irv_wall_seconds());
-  if (s->cases_a_second > 0 && affordable < (double)size)
-    size = (uint64_t)IRV_MAX(affordable, (double)FIRST_BATCH);
-  return IRV_MIN(IRV_MIN(size, s->batch_size), s->end - s->next);
-}
-
-bool irv_schedule_has_cases(const irv_schedule *s) { return s->next < s->end; }
-
-json_t *irv_schedule_new_batch(irv_schedule *s) {
-  const irv_campaign_options *options = s->options;
-  s->rng = irv_rng_for(~options->seed, s->next);
-  const irv_sample *seed = NULL;
-  if (irv_rng_percent(&s->rng, SEEDS_PERCENT)) seed = pick(s, &s->seeds);
-  irv_sample recent = {0};
-  if (!seed && irv_rng_percent(&s->rng, CORPUS_PERCENT)) {
-    if (options->count) recent.path = pick_recent(s);
-    seed = options->count ? (recent.path ? &recent : NULL) : pick(s, &s->corpus);
-  }
-  const uint64_t count = next_size(s, seed);
-  json_t *task = new_task(seed ? "mutate" : "generate", s->next, count,
-                          seed ? seed : pick(s, &options->files));
-  if (!seed) irv_json_set_count(task, "target", irv_gen_target_for(options->seed, s->next));
-  json_t *leaning =
-      seed || (options->count && !options->feedback) || options->profile || options->csmith
-          ? NULL
-          : weights(s->store->summary);
-  if (leaning) json_object_set_new(task, "weights", leaning);
-  json_object_set_new(task, "twice",
-                      json_boolean(options->twice && irv_rng_percent(&s->rng, TWICE_PERCENT)));
-  s->next += count;
-  free(recent.path);
-  return task;
-}
-
-bool irv_schedule_has_time(const irv_schedule *s) {
-  return s->options->seconds > 0 && (s->until == 0 || irv_wall_seconds() < s->until);
-}
-
-static bool is_due(const irv_schedule *s, const json_t *task) {
-  return irv_schedule_has_time(s) || irv_task_is(task, "file") || json_object_get(task, "crash");
-}
-
-static size_t first_due(const irv_schedule *s) {
-  size_t i = 0;
-  while (i < json_array_size(s->queue) && !is_due(s, json_array_get(s->queue, i))) i++;
-  return i;
-}
-
-static bool holds_turn(const json_t *tasks, uint64_t turn) {
-  for (size_t i = 0; i < json_array_size(tasks); i++)
-    if (irv_json_get_count(json_array_get(tasks, i), "turn") == turn) return true;
-  return false;
-}
-
-bool irv_schedule_has_turn(const irv_schedule *s, uint64_t turn) {
-  return holds_turn(s->queue, turn) || holds_turn(s->running, turn);
-}
-
-// An earlier turn goes first, since all later ones wait for it.
-void irv_schedule_add(irv_schedule *s, json_t *task) {
-  if (!task) return;
-  size_t place = json_array_size(s->queue);
-  while (place && irv_json_get_count(json_array_get(s->queue, place - 1), "turn") >
-                      irv_json_get_count(task, "turn"))
-    place--;
-  json_array_insert_new(s->queue, place, task);
-}
-
-bool irv_schedule_is_over(const irv_schedule *s) {
-  return !json_array_size(s->running) && first_due(s) == json_array_size(s->queue) &&
-         !(irv_schedule_has_time(s) && irv_schedule_has_cases(s));
-}
-
-json_t *irv_schedule_next(irv_schedule *s) {
-  const size_t due = first_due(s);
-  json_t *task = json_incref(json_array_get(s->queue, due));
-  if (task) json_array_remove(s->queue, due);
-  if (!task && !s->options->count && irv_schedule_has_time(s) && irv_schedule_has_cases(s))
-    task = irv_schedule_new_batch(s);
-  if (!task) return NULL;
-  const double now = irv_wall_seconds();
-  const bool is_file = irv_task_is(task, "file");
-  if (!is_file && s->until == 0) s->until = now + s->options->seconds;
-  json_object_set_new(task, "until", json_real(is_file ? now + IRV_NO_TIME_LIMIT : s->until));
-  json_object_set_new(task, "started", json_real(now));
-  json_array_append(s->running, task);
-  return task;
-}
-
-// Returns a task for the cases of `task` from `from` to `to`, or NULL if there is none.
-static json_t *part_of(const json_t *task, uint64_t from, uint64_t to) {
-  if (from >= to) return NULL;
-  json_t *part = json_deep_copy(task);
-  irv_json_set_count(part, "first", irv_json_get_count(task, "first") + from);
-  irv_json_set_count(part, "count", to - from);
-  irv_task_forget_try(part);
-  return part;
-}
-
-static json_t *rest_of(const json_t *task) {
-  return part_of(task, irv_json_get_count(task, "done"), irv_json_get_count(task, "count"));
-}
-
-static void enqueue(json_t *queue, json_t *task) {
-  if (task) json_array_append_new(queue, task);
-}
-
-static void end_task(irv_schedule *s, const json_t *task) {
-  for (size_t i = 0; i < json_array_size(s->running); i++)
-    if (json_array_get(s->running, i) == task) json_array_remove(s->running, i);
-}
-
-bool irv_schedule_drop_file(irv_schedule *s, const json_t *task, const char *why) {
-  const char *path =
-      json_object_get(task, "path") ? irv_json_get_text(task, "path") : IRV_CSMITH_PROFILE;
-  json_t *named = irv_json_child(s->store->summary, "unusable");
-  const bool is_news = !json_object_get(named, path);
-  if (is_news) {
-    char *line = irv_format("%.*s", (int)strcspn(why, "\n"), why);
-    irv_json_count(s->store->summary, "unusable_files", 1);
-    if (json_object_size(named) < MOST_UNUSABLE_NAMED) irv_json_set_text(named, path, line);
-    free(line);
-  }
-  forget(&s->seeds, path);
-  forget(&s->corpus, path);
-  return is_news;
-}
-
-// The numbers of a task whose file is unusable go to fresh cases, so that a count is still reached.
-static void generate_instead(const irv_schedule *s, json_t *task) {
-  if (s->options->csmith) json_object_set(task, "done", json_object_get(task, "count"));
-  if (irv_task_is(task, "file")) return;
-  irv_json_set_text(task, "job", "generate");
-  json_object_del(task, "path");
-}
-
-bool irv_schedule_keep(irv_schedule *s, const json_t *task, const char *text, irv_buffer *error) {
-  char *name = corpus_name(irv_json_get_count(s->store->summary, "corpus_writes"));
-  char *path = irv_format("%s/%s", s->store->path, name);
-  irv_json_count(s->store->summary, "corpus_writes", 1);
-  const bool ok = irv_store_write(s->store, name, &(irv_buffer){(char *)text, strlen(text)}, error);
-  forget(&s->corpus, path);
-  irv_samples_add(&s->corpus, path, irv_json_get_text(task, "passes"));
-  free(path);
-  free(name);
-  return ok;
-}
-
-static void resize_batches(irv_schedule *s, const json_t *task) {
-  const double seconds = irv_json_get_number(task, "cpu_seconds");
-  const uint64_t count = irv_json_get_count(task, "count");
-  if (s->options->count || !irv_task_is(task, "generate") || count < s->batch_size) return;
-  s->cases_a_second = (double)count / (irv_wall_seconds() - irv_json_get_number(task, "started"));
-  const double fitting = (double)count * seconds_a_batch / IRV_MAX(seconds, 1e-3);
-  s->batch_size = (uint64_t)IRV_MAX(IRV_MIN(fitting, (double)LARGEST_BATCH),
-                                    (double)IRV_MAX(count / 2, SMALLEST_BATCH));
-}
-
-void irv_schedule_hear(irv_schedule *s, json_t *task, const json_t *message) {
-  if (!message) {
-    resize_batches(s, task);
-    irv_schedule_add(s, irv_task_is(task, "file") ? NULL : rest_of(task));
-    end_task(s, task);
-    return;
-  }
-  json_object_set(task, "done", json_object_get(message, "done"));
-  const double seconds =
-      irv_json_sum(json_object_get(json_object_get(message, "counters"), "cpu_seconds"));
-  json_object_set_new(task, "cpu_seconds",
-                      json_real(irv_json_get_number(task, "cpu_seconds") + seconds));
-  if (json_object_get(message, "count"))
-    json_object_set(task, "count", json_object_get(message, "count"));
-  if (json_object_get(message, "unusable")) generate_instead(s, task);
-}
-
-bool irv_schedule_lose(irv_schedule *s, json_t *task, const irv_mishap *mishap) {
-  end_task(s, task);
-  const uint64_t done = irv_json_get_count(task, "done"), count = irv_json_get_count(task, "count");
-  if (!mishap->how) {
-    irv_schedule_add(s, rest_of(task));
-    return true;
-  }
-  if (json_object_get(task, "crash") || done >= count) return false;
-  const bool is_placed = mishap->mark >= done && mishap->mark < count;
-  // Each part of a file reads and runs all of it again, so halving would find nothing.
-  if (!is_placed && count - done > 1 && !irv_task_is(task, "file")) {
-    irv_schedule_add(s, part_of(task, done, (done + count) / 2));
-    irv_schedule_add(s, part_of(task, (done + count) / 2, count));
-    return true;
-  }
-  const uint64_t from = is_placed ? mishap->mark : done, to = is_placed ? from + 1 : count;
-  json_t *culprit = part_of(task, from, to);
-  // A worker that the machine killed gets one more try.
-  if (mishap->crashed || irv_json_get_bool(task, "retried"))
-    irv_json_set_text(culprit, "crash", mishap->how);
-  json_object_set_new(culprit, "retried", json_true());
-  irv_schedule_add(s, culprit);
-  irv_schedule_add(s, part_of(task, done, from));
-  irv_schedule_add(s, part_of(task, to, count));
+static bool plan_batch(irv_schedule *s) {
+  if (!can_plan_batch(s)) return false;
+  irv_task task = irv_planner_next_batch(&s->planner, s->clock.until);
+  task.generation = is_ordered(s) ? s->novelty.generation : IRV_EVERY_GENERATION;
+  task.fired = s->store->summary.counters.changed > 0;
+  irv_schedule_add(s, task);
   return true;
 }
 
-void irv_schedule_save(const irv_schedule *s) {
-  json_t *tasks = json_array();
-  for (size_t i = 0; i < json_array_size(s->running); i++)
-    enqueue(tasks, rest_of(json_array_get(s->running, i)));
-  for (size_t i = 0; i < json_array_size(s->queue); i++)
-    enqueue(tasks, rest_of(json_array_get(s->queue, i)));
-  json_object_set_new(s->store->summary, "resume",
-                      json_pack("{so sI so}", "of", identity(s->options), "next",
-                                (json_int_t)s->next, "tasks", tasks));
+static int by_identity(const void *a, const void *b) {
+  return irv_finding_compare(*(irv_finding *const *)a, *(irv_finding *const *)b);
+}
+
+// Each job that is planned here follows from the same recorded results, whatever the workers' pace.
+static void fill_window(irv_schedule *s) {
+  const irv_findings *findings = &s->store->findings;
+  // The backlog breaks ties by the store's order, which would else change when a run is resumed.
+  if (is_ordered(s) && findings->count)
+    qsort((void *)findings->items, findings->count, sizeof *findings->items, by_identity);
+  while (s->jobs.count < irv_clock_window(&s->clock) && (plan_triage(s) || plan_batch(s))) continue;
+}
+
+bool irv_schedule_open(irv_schedule *s, const irv_campaign_options *options, irv_store *store,
+                       irv_recorder *record, void *data, irv_buffer *error) {
+  *s = (irv_schedule){store, irv_clock_start(options), .backlog = {store, options->reduce},
+                      .record = record, .data = data};
+  irv_planner_init(&s->planner, options, store);
+  for (size_t i = 0; i < options->files.count; i++) {
+    irv_task task = {IRV_JOB_FILE, .twice = options->twice, .generation = IRV_EVERY_GENERATION};
+    irv_schema_copy(&irv_sample_schema, &task.sample, &options->files.items[i]);
+    irv_schedule_add(s, task);
+  }
+  if (!irv_resume_load(s, error)) return false;
+  fill_window(s);
+  return true;
+}
+
+// With both a count and a time, a run repeats only if the count comes first.
+static void give_up_order_if_late(irv_schedule *s) {
+  if (!is_ordered(s) || irv_clock_has_time(&s->clock)) return;
+  s->clock.kind = IRV_CLOCK_TIME;
+  for (size_t i = 0; i < s->jobs.count;) {
+    irv_job *job = s->jobs.items[i];
+    record_held(s, job, true);
+    if (job->running.count || job->waiting.count)
+      i++;
+    else
+      remove_job(s, i);
+  }
+}
+
+// Triage goes first. After it comes the oldest job, since in order all later ones wait for it.
+static irv_running_task *start_waiting(irv_schedule *s) {
+  irv_job *job = NULL;
+  for (size_t i = 0; i < s->jobs.count; i++) {
+    irv_job *other = s->jobs.items[i];
+    const bool is_better =
+        !job || (other->plan.job == IRV_JOB_TRIAGE && job->plan.job != IRV_JOB_TRIAGE);
+    if (is_better && first_due(s, other)) job = other;
+  }
+  irv_task *task = job ? first_due(s, job) : NULL;
+  if (!task) return NULL;
+  irv_running_task *running = IRV_NEW(irv_running_task);
+  *running = (irv_running_task){*task, job, .started = irv_wall_seconds()};
+  const irv_task *end = job->waiting.items + --job->waiting.count;
+  memmove(task, task + 1, (size_t)(end - task) * sizeof *task);
+  running->task.until = irv_task_is_batch(&running->task) ? irv_clock_deadline(&s->clock)
+                                                          : running->started + IRV_NO_TIME_LIMIT;
+  IRV_PUSH(job->running, running);
+  return running;
+}
+
+irv_running_task *irv_schedule_next(irv_schedule *s) {
+  give_up_order_if_late(s);
+  if (is_ordered(s)) return start_waiting(s);
+  plan_triage(s);
+  irv_running_task *running = start_waiting(s);
+  return running || !plan_batch(s) ? running : start_waiting(s);
+}
+
+static void hold(irv_running_task *running, irv_task_report *report) {
+  irv_held_report held = {.report = *report};
+  *report = (irv_task_report){0};
+  irv_schema_copy(&irv_task_schema, &held.task, &running->task);
+  // The parts of a batch whose worker was lost may run side by side.
+  irv_job *job = running->job;
+  IRV_PUSH(job->held, held);
+  size_t place = job->held.count - 1;
+  for (; place && job->held.items[place - 1].task.first > held.task.first; place--)
+    job->held.items[place] = job->held.items[place - 1];
+  job->held.items[place] = held;
+}
+
+void irv_schedule_report(irv_schedule *s, irv_running_task *running, irv_task_report *report) {
+  irv_task *task = &running->task;
+  const double seconds = irv_counters_seconds(&report->counters);
+  running->cpu_seconds += seconds;
+  *(task->job == IRV_JOB_TRIAGE ? &s->clock.triage_seconds : &s->clock.fuzz_seconds) += seconds;
+  running->done = report->done;
+  if (report->count.present) {
+    task->first = report->first.value;
+    task->count = report->count.value;
+  }
+  const bool is_unusable = report->unusable != NULL;
+  if (is_ordered(s))
+    hold(running, report);
+  else
+    s->record(s->data, task, report);
+  if (!is_unusable) return;
+  // The numbers of an unusable seed's cases go to fresh ones, so that a count is still reached.
+  if (task->job == IRV_JOB_MUTATE && !s->clock.options->csmith)
+    task->job = IRV_JOB_GENERATE;
+  else
+    running->done = task->count;
+}
+
+static irv_task *add_part(irv_running_task *running, uint64_t from, uint64_t to) {
+  if (from >= to) return NULL;
+  IRV_PUSH(running->job->waiting, irv_task_part(&running->task, from, to));
+  return &IRV_LAST(running->job->waiting);
+}
+
+// Queues what is left of a lost task, with the case at fault apart. Returns false if that is of no
+// use, because the case could not even be saved.
+static bool isolate_fault(irv_running_task *running, const irv_worker_failure *failure) {
+  const irv_task *task = &running->task;
+  const uint64_t done = running->done, count = task->count;
+  if (task->crash || done >= count) return false;
+  const bool is_placed = failure->position >= done && failure->position < count;
+  // Each part of a file reads and runs all of it again, so halving would find nothing.
+  if (!is_placed && count - done > 1 && task->job != IRV_JOB_FILE) {
+    add_part(running, done, (done + count) / 2);
+    add_part(running, (done + count) / 2, count);
+    return true;
+  }
+  const uint64_t from = is_placed ? failure->position : done, to = is_placed ? from + 1 : count;
+  irv_task *culprit = add_part(running, from, to);
+  // A worker that the machine killed gets one more try.
+  if (failure->crashed || task->retried) culprit->crash = irv_strdup(failure->how);
+  culprit->retried = true;
+  add_part(running, done, from);
+  add_part(running, to, count);
+  return true;
+}
+
+static irv_finding *finding_of_lost_task(const irv_schedule *s, const irv_task *task,
+                                         const char *how) {
+  irv_finding *finding = irv_finding_create(IRV_FINDING_INTERNAL, "irvet", how, how);
+  finding->origin = (irv_case_origin){task->job, .seed = s->store->summary.seed,
+                                      .first = task->first, .count = task->count};
+  if (task->job != IRV_JOB_GENERATE) irv_finding_set_copy(&finding->origin.path, task->sample.path);
+  if (task->job == IRV_JOB_FILE) irv_finding_set_copy(&finding->source_file, task->sample.path);
+  return finding;
+}
+
+static void handle_failure(irv_schedule *s, irv_running_task *running,
+                           const irv_worker_failure *failure) {
+  irv_task_report report = {.done = running->done};
+  if (running->task.job == IRV_JOB_TRIAGE)
+    report.lost = irv_strdup(failure->how);
+  else if (isolate_fault(running, failure))
+    return;
+  else
+    IRV_PUSH(report.findings, finding_of_lost_task(s, &running->task, failure->how));
+  irv_schedule_report(s, running, &report);
+  irv_schema_free(&irv_task_report_schema, &report);
+}
+
+static bool record_ended_jobs(irv_schedule *s) {
+  bool has_moved = false;
+  for (size_t i = 0; i < s->jobs.count;) {
+    irv_job *job = s->jobs.items[i];
+    if (job->running.count || job->waiting.count) {
+      if (is_ordered(s)) break;
+      i++;
+      continue;
+    }
+    record_held(s, job, true);
+    ++*(job->plan.job == IRV_JOB_TRIAGE ? &s->clock.triages : &s->clock.batches);
+    remove_job(s, i);
+    fill_window(s);
+    has_moved = true;
+  }
+  return has_moved && is_ordered(s);
+}
+
+bool irv_schedule_end(irv_schedule *s, irv_running_task *running,
+                      const irv_worker_failure *failure) {
+  irv_job *job = running->job;
+  const irv_task *task = &running->task;
+  const bool was_stopped = failure && !failure->how;
+  if (failure && !was_stopped) {
+    handle_failure(s, running, failure);
+  } else if (task->job == IRV_JOB_TRIAGE) {
+    if (was_stopped) IRV_PUSH(job->waiting, irv_task_part(task, 0, 0));
+  } else if (irv_task_is_batch(task)) {
+    add_part(running, running->done, task->count);
+    if (!was_stopped)
+      irv_planner_time_batch(&s->planner, task, running->cpu_seconds,
+                             irv_wall_seconds() - running->started);
+  }
+  for (size_t i = 0; i < job->running.count; i++)
+    if (job->running.items[i] == running) job->running.items[i] = IRV_POP(job->running);
+  irv_schema_free(&irv_task_schema, &running->task);
+  free(running);
+  return !was_stopped && record_ended_jobs(s);
+}
+
+bool irv_schedule_tick(irv_schedule *s) {
+  if (is_ordered(s) || is_fuzzing(s)) s->clock.last_fuzzing = irv_wall_seconds();
+  give_up_order_if_late(s);
+  return !irv_clock_is_overdue(&s->clock);
+}
+
+static void store_early(irv_schedule *s, const irv_findings *findings, irv_buffer *error) {
+  irv_store *store = s->store;
+  // Those that find no room are counted when their job is recorded.
+  const uint64_t unsaved = store->summary.counters.unsaved;
+  for (size_t i = 0; !error->size && i < findings->count; i++) {
+    const irv_finding *finding = findings->items[i];
+    if (irv_store_find(store, finding)) continue;
+    irv_store_add(store, irv_finding_copy(finding), error);
+    if (irv_store_find(store, finding))
+      IRV_PUSH(s->stored_early,
+               (irv_named_flag){irv_strdup(irv_finding_id_of(finding).text), true});
+  }
+  store->summary.counters.unsaved = unsaved;
+}
+
+void irv_schedule_close(irv_schedule *s, irv_buffer *error) {
+  for (size_t i = 0; i < s->jobs.count; i++)
+    for (size_t k = 0; k < s->jobs.items[i]->held.count; k++)
+      store_early(s, &s->jobs.items[i]->held.items[k].report.findings, error);
+  // What still waits must be there for the jobs that are done again.
+  if ((is_ordered(s) && s->jobs.count) || error->size) s->backlog.reduce = false;
+  irv_resume_save(s);
+  irv_backlog_close(&s->backlog, error);
+  while (s->jobs.count) remove_job(s, s->jobs.count - 1);
+  IRV_VEC_FREE(s->jobs);
+  irv_schema_free(&irv_named_flags_schema, &s->stored_early);
+  irv_novelty_close(&s->novelty);
+  irv_planner_free(&s->planner);
 }

@@ -1,73 +1,73 @@
-// Which cases a campaign examines next: the files, then batches that are generated, or mutated from
-// seeds and from the corpus of new rewrites.
+// A campaign's one scheduler. A job is a file, a batch or a triage, from when it is planned until
+// it is recorded. Workers do it as one task, or as several if one of them is lost. The clock says
+// how far ahead jobs are planned, and whether they are recorded in that order.
 #pragma once
 
-#include "driver/campaign/task.h"
-#include "ir/support/rng.h"
+#include "driver/campaign/clock.h"
+#include "driver/campaign/novelty.h"
+#include "driver/campaign/planner.h"
+#include "driver/worker_pool.h"
 
-// How many batches of a counted run may be planned before the first of them has been learnt from.
-enum { IRV_MOST_BATCHES_AHEAD = 128 };
+// A report that waits for all earlier jobs to be recorded.
+typedef struct irv_held_report {
+  irv_task task;
+  irv_task_report report;
+} irv_held_report;
+
+// A task that a worker has. The worker pool sees only its first member.
+typedef struct irv_running_task {
+  irv_task task;
+  struct irv_job *job;
+  uint64_t done; // of its cases, by its last report
+  double started, cpu_seconds;
+} irv_running_task;
+
+typedef struct irv_job {
+  irv_task plan;
+  irv_tasks waiting;
+  IRV_VEC(irv_running_task *) running;
+  IRV_VEC(irv_held_report) held;
+} irv_job;
+
+// Takes in a report on a task, and may take what the report owns.
+typedef void irv_recorder(void *data, const irv_task *task, irv_task_report *report);
 
 typedef struct irv_schedule {
-  const irv_campaign_options *options;
   irv_store *store;
-  json_t *queue;   // tasks that come first: files, and the rest of those that were cut short
-  json_t *running; // those that workers have
-  uint64_t next;   // the next case's number
-  uint64_t end;
-  double until; // when fuzzing ends; 0 until it has begun
-  irv_rng rng;
-  uint64_t batch_size;
-  double cases_a_second; // of one worker, by the wall clock; 0 while it is unknown
-  irv_samples seeds;     // those not yet found unusable
-  irv_samples corpus;
+  irv_clock clock;
+  irv_planner planner;
+  irv_backlog backlog;
+  irv_novelty novelty;
+  IRV_VEC(irv_job *) jobs; // the open ones, the oldest first
+  uint64_t duplicates_while_fuzzing;
+  irv_named_flags stored_early; // see irv_schedule_close(); by ID
+  irv_recorder *record;
+  void *data;
 } irv_schedule;
 
-// Starts a schedule, from where the store's earlier run with the same seed stopped. In a counted
-// run it makes no batch unasked, and leaves the earlier run's tasks to the caller.
-void irv_schedule_init(irv_schedule *schedule, const irv_campaign_options *options,
-                       irv_store *store);
+// Starts a schedule, from where the store's earlier invocation with the same seed stopped. Returns
+// false if it cannot use the folder; it must be closed either way.
+bool irv_schedule_open(irv_schedule *schedule, const irv_campaign_options *options,
+                       irv_store *store, irv_recorder *record, void *data, irv_buffer *error);
 
-// Releases what it holds.
-void irv_schedule_free(irv_schedule *schedule);
+// Ends a schedule, and notes in the summary where to carry on. The findings that open jobs hold are
+// stored ahead of their order; an invocation that carries on takes them out again.
+void irv_schedule_close(irv_schedule *schedule, irv_buffer *error);
 
-// Returns the summary's "resume" if this run carries on from it, else NULL.
-const json_t *irv_schedule_resumed(const irv_schedule *schedule);
+// Returns a task for a free worker, or NULL if there is none for now.
+irv_running_task *irv_schedule_next(irv_schedule *schedule);
 
-// Says whether some cases are in no batch yet.
-bool irv_schedule_has_cases(const irv_schedule *schedule);
+// Takes a worker's report on a task, and what it owns.
+void irv_schedule_report(irv_schedule *schedule, irv_running_task *running,
+                         irv_task_report *report);
 
-// Returns a task for the next of those cases.
-json_t *irv_schedule_new_batch(irv_schedule *schedule);
+// Ends and frees a task. What is left of it is done later; after a `failure`, with the case at
+// fault apart. Returns whether a job was recorded in order, which the summary should follow.
+bool irv_schedule_end(irv_schedule *schedule, irv_running_task *running,
+                      const irv_worker_failure *failure);
 
-// Takes a task, and queues it.
-void irv_schedule_add(irv_schedule *schedule, json_t *task);
+// Looks at the wall clock. Returns whether the campaign may go on.
+bool irv_schedule_tick(irv_schedule *schedule);
 
-// Says whether a task of this turn is queued or running.
-bool irv_schedule_has_turn(const irv_schedule *schedule, uint64_t turn);
-
-// Says whether there is still time to fuzz.
-bool irv_schedule_has_time(const irv_schedule *schedule);
-
-// Returns the next task, or NULL if there is none left.
-json_t *irv_schedule_next(irv_schedule *schedule);
-
-// Says whether every task has been handed out and has ended.
-bool irv_schedule_is_over(const irv_schedule *schedule);
-
-// Follows a task by a worker's message on it, or NULL when it has ended. That may change the task.
-void irv_schedule_hear(irv_schedule *schedule, json_t *task, const json_t *message);
-
-// Notes that the file of a task cannot be used. Returns whether that is news.
-bool irv_schedule_drop_file(irv_schedule *schedule, const json_t *task, const char *why);
-
-// Adds the module that a task gave to the corpus. Returns false if it cannot write.
-bool irv_schedule_keep(irv_schedule *schedule, const json_t *task, const char *text,
-                       irv_buffer *error);
-
-// Queues what is left of a lost task, with the case at fault apart. Returns false if that is of no
-// use, because the case could not even be saved.
-bool irv_schedule_lose(irv_schedule *schedule, json_t *task, const irv_mishap *mishap);
-
-// Notes in the store's summary where to carry on.
-void irv_schedule_save(const irv_schedule *schedule);
+// Opens a job that is to do `plan`, which it takes.
+void irv_schedule_add(irv_schedule *schedule, irv_task plan);

@@ -1,61 +1,88 @@
 #include "driver/campaign/tally.h"
 
-void irv_tally_verdict(irv_tally *tally, const irv_refine_result *result, bool changed) {
-  tally->functions++;
-  if (!result) return;
-  const irv_verdict verdict = result->verdict;
-  tally->changed += changed;
-  tally->vacuous += result->vacuous;
-  tally->verdicts[verdict]++;
-  tally->verdicts_on_changed[verdict] += changed;
-  tally->judged += changed && !result->vacuous && verdict != IRV_VERDICT_UNKNOWN &&
-                   verdict != IRV_VERDICT_UNSUPPORTED;
-  if (verdict != IRV_VERDICT_UNSUPPORTED || !result->reason) return;
-  if (!tally->unsupported) tally->unsupported = json_object();
-  irv_json_count(tally->unsupported, result->reason, 1);
+#include "corpus/store/standing.h"
+#include "driver/report/wording.h"
+#include "driver/subject/crash_log.h"
+
+enum { MOST_OPTNONE_NAMED = 20 };
+
+// Returns a new entry that names the file and its run.
+static irv_file_verdict *list_verdict(irv_counters *counters, const irv_sample *sample,
+                                      irv_verdict verdict, const char *reason) {
+  irv_file_verdict entry = {irv_strdup(sample->path), .verdict = verdict};
+  if (sample->run) entry.run = irv_opt_run_text(sample->run);
+  if (reason) entry.reason = irv_format("%.*s", (int)strcspn(reason, "\n"), reason);
+  IRV_PUSH(counters->files, entry);
+  return &IRV_LAST(counters->files);
 }
 
-void irv_tally_shape(irv_tally *tally, const irv_shape *shape) {
+static void count_fuzzed_change(irv_counters *counters, const irv_refine_result *result) {
+  // Generated code that is undefined on every input shows nothing either way.
+  if (result->vacuous) return;
+  counters->fuzzed_changes++;
+  if (result->verdict != IRV_VERDICT_UNKNOWN && result->verdict != IRV_VERDICT_UNSUPPORTED) return;
+  char *reason = irv_message_in_general(result->reason ? result->reason : "no reason is known");
+  irv_counts_add(&counters->not_judged, reason, 1);
+  free(reason);
+}
+
+void irv_tally_verdict(irv_counters *counters, const irv_task *task, const irv_pair *pair,
+                       const irv_refine_result *result, bool changed) {
+  counters->functions++;
+  if (!result) return;
+  counters->vacuous += result->vacuous;
+  counters->verdicts[result->verdict]++;
+  if (!changed) return;
+  counters->changed++;
+  counters->verdicts_on_changed[result->verdict]++;
+  counters->judged += !result->vacuous && !irv_verdict_is_open(result->verdict);
+  if (task->job != IRV_JOB_FILE) {
+    count_fuzzed_change(counters, result);
+    return;
+  }
+  const char *reason = result->vacuous && !result->reason ? IRV_VACUOUS_REASON : result->reason;
+  irv_file_verdict *entry = list_verdict(counters, &task->sample, result->verdict, reason);
+  entry->function = irv_strdup(irv_pair_name(pair));
+  entry->runs = result->runs;
+  irv_schema_copy(&irv_coverage_schema, &entry->coverage, &result->coverage);
+}
+
+void irv_tally_module_change(irv_counters *counters, const irv_task *task,
+                             const irv_module_change *change) {
+  if (task->job != IRV_JOB_FILE) return;
+  irv_file_verdict *entry = list_verdict(counters, &task->sample, change->verdict, change->reason);
+  if (change->name) entry->global = irv_strdup(change->name);
+}
+
+void irv_tally_skipped(irv_counters *counters, const irv_sample *sample, const char *why) {
+  // A reader's message starts with the file's name, which the entry has already.
+  const size_t size = strlen(sample->path);
+  if (!strncmp(why, sample->path, size) && why[size] == ':') why += size + 1;
+  char *reason = irv_format("skipped: %s", why + strspn(why, " "));
+  list_verdict(counters, sample, IRV_VERDICT_UNSUPPORTED, reason);
+  free(reason);
+}
+
+void irv_tally_optnone(irv_counters *counters, const char *path, const irv_module *module) {
+  irv_buffer note = {0};
+  size_t count = 0;
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    if (!function->first || !irv_is_optnone(function) || count++ >= MOST_OPTNONE_NAMED) continue;
+    irv_buffer_printf(&note, "%s@%s", count > 1 ? ", " : "", function->global.value.name->data);
+  }
+  if (count > MOST_OPTNONE_NAMED)
+    irv_buffer_printf(&note, " and %zu more", count - MOST_OPTNONE_NAMED);
+  if (count)
+    IRV_PUSH(counters->notes, irv_format("%s: %s %s optnone, " IRV_OPTNONE_ADVICE, path,
+                                         irv_buffer_text(&note), count > 1 ? "are" : "is"));
+  irv_buffer_free(&note);
+}
+
+void irv_tally_shape(irv_counters *counters, const irv_shape *shape) {
   for (size_t i = 0; i < shape->removed.count; i++) {
     const irv_operation *operation = &shape->removed.items[i].inst->op;
-    tally->opcodes[operation->code]++;
+    counters->opcodes_changed[operation->code]++;
     for (irv_flags rest = operation->flags; rest; rest &= rest - 1)
-      tally->flags[__builtin_ctz(rest)]++;
+      counters->flags_changed[__builtin_ctz(rest)]++;
   }
-}
-
-static void add(json_t *counters, const char *group, const char *key, uint64_t amount) {
-  if (amount) irv_json_count(group ? irv_json_child(counters, group) : counters, key, amount);
-}
-
-void irv_tally_drain(irv_tally *tally, json_t *counters) {
-#define X(name, spelling) spelling,
-  static const char *const cost_names[] = {IRV_COST_TABLE(X)};
-#undef X
-  add(counters, NULL, "functions", tally->functions);
-  add(counters, NULL, "changed", tally->changed);
-  add(counters, NULL, "judged", tally->judged);
-  add(counters, NULL, "vacuous", tally->vacuous);
-  add(counters, NULL, "shapes", tally->shapes);
-  add(counters, NULL, "solver_calls", tally->solver_calls);
-  for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++) {
-    add(counters, "verdicts", irv_verdict_name((irv_verdict)i), tally->verdicts[i]);
-    add(counters, "verdicts_on_changed", irv_verdict_name((irv_verdict)i),
-        tally->verdicts_on_changed[i]);
-  }
-  for (unsigned i = 0; i < IRV_NUM_OPCODES; i++)
-    add(counters, "opcodes_changed", irv_opcodes[i].name, tally->opcodes[i]);
-  for (unsigned i = 0; i < IRV_NUM_FLAGS; i++)
-    add(counters, "flags_changed", irv_flag_name((irv_flag)(1 << i)), tally->flags[i]);
-  for (unsigned i = 0; i < IRV_NUM_PROFILES; i++) {
-    add(counters, "functions_by_profile", irv_profile_name((irv_profile)i),
-        tally->profile_functions[i]);
-    add(counters, "changed_by_profile", irv_profile_name((irv_profile)i),
-        tally->profile_changed[i]);
-  }
-  for (unsigned i = 0; i < IRV_NUM_COSTS; i++)
-    json_object_set_new(irv_json_child(counters, "cpu_seconds"), cost_names[i],
-                        json_real(tally->seconds[i]));
-  if (tally->unsupported) json_object_set_new(counters, "unsupported", tally->unsupported);
-  *tally = (irv_tally){0};
 }

@@ -2,6 +2,7 @@
 
 #include "ir/core/debug_info.h"
 #include "ir/core/named_md.h"
+#include "ir/core/triple.h"
 #include "ir/text/parse.h"
 
 #include <stdio.h>
@@ -23,13 +24,17 @@ static void check(irv_reading *reading, irv_module *module, unsigned llvm, unsig
   if (!irv_failures_first_error(&reading->failures)) reading->module = module;
 }
 
+static irv_reading read_file(irv_context *context, const char *path,
+                             const irv_parse_options *options, unsigned check_groups) {
+  irv_reading reading = {strcmp(path, "-") ? path : "<stdin>"};
+  check(&reading, irv_parse_file(context, path, options, &reading.diagnostic), options->llvm,
+        check_groups);
+  return reading;
+}
+
 irv_reading irv_read_module(irv_context *context, const char *path, unsigned llvm,
                             unsigned check_groups) {
-  irv_reading reading = {strcmp(path, "-") ? path : "<stdin>"};
-  irv_module *module =
-      irv_parse_file(context, path, &(irv_parse_options){.llvm = llvm}, &reading.diagnostic);
-  check(&reading, module, llvm, check_groups);
-  return reading;
+  return read_file(context, path, &(irv_parse_options){.llvm = llvm}, check_groups);
 }
 
 static void describe(const irv_reading *reading, bool with_warnings, irv_buffer *out) {
@@ -81,4 +86,34 @@ irv_module *irv_load_text(irv_context *context, const char *text, const char *na
       irv_parse(context, text, strlen(text), &(irv_parse_options){name, llvm}, &reading.diagnostic);
   check(&reading, module, llvm, verifier_checks);
   return conclude(&reading, error);
+}
+
+bool irv_has_known_layout(const irv_module *module, const char *path, irv_buffer *error) {
+  if (module->layout_origin != IRV_LAYOUT_UNKNOWN) return true;
+  irv_buffer_printf(error,
+                    "%s: irvet knows no data layout for the triple \"%s\"; add a `target "
+                    "datalayout` line",
+                    path, module->triple->data);
+  return false;
+}
+
+bool irv_load_pair(irv_context *context, const char *const paths[2], unsigned llvm,
+                   irv_module *modules[2], irv_buffer *error) {
+  for (size_t i = 0; i < 2; i++)
+    if (!(modules[i] = irv_load_file(context, paths[i], llvm, error))) return false;
+  for (size_t i = 0; i < 2; i++) {
+    const irv_parse_options options = {.llvm = llvm,
+                                       .layout = irv_layout_to_borrow(modules[i], modules[!i])};
+    if (!options.layout) continue;
+    // Alignments that the text leaves out depend on the layout, but standard input is gone.
+    if (!strcmp(paths[i], "-")) {
+      modules[i]->layout = modules[!i]->layout;
+      modules[i]->layout_origin = IRV_LAYOUT_STATED;
+      continue;
+    }
+    irv_reading reading = read_file(context, paths[i], &options, verifier_checks);
+    if (!(modules[i] = conclude(&reading, error))) return false;
+  }
+  return irv_has_known_layout(modules[0], paths[0], error) &&
+         irv_has_known_layout(modules[1], paths[1], error);
 }

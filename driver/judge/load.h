@@ -31,3 +31,11 @@ irv_module *irv_load_file(irv_context *context, const char *path, unsigned llvm,
 // Likewise for a C string, which messages call `name`.
 irv_module *irv_load_text(irv_context *context, const char *text, const char *name, unsigned llvm,
                           irv_buffer *error);
+
+// Says whether a module's data layout is more than a guess. If not, appends why to `error`.
+bool irv_has_known_layout(const irv_module *module, const char *path, irv_buffer *error);
+
+// Loads two files that are to be compared, as irv_load_file() does. If only one states a data
+// layout for their machine, it holds for both. Returns false with a message in `error`.
+bool irv_load_pair(irv_context *context, const char *const paths[2], unsigned llvm,
+                   irv_module *modules[2], irv_buffer *error);

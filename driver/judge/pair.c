@@ -1,17 +1,10 @@
 #include "driver/judge/pair.h"
 
-#include "oracle/identity.h"
-
 #include <stdio.h>
 #include <string.h>
 
 irv_pair irv_pair_in(const irv_function *source, const irv_module *target) {
-  const irv_global *found = irv_module_find(target, source->global.value.name);
-  // mergefunc leaves an alias in the place of a duplicate.
-  if (found && found->value.kind == IRV_VALUE_ALIAS)
-    found = irv_as_global(irv_global_target(found));
-  const irv_function *function = found ? irv_as_function(&found->value) : NULL;
-  return (irv_pair){source, function && function->first ? function : NULL};
+  return (irv_pair){source, irv_definition_in(source, target)};
 }
 
 // Counts the unnamed definitions, and names them if asked.
@@ -37,10 +30,10 @@ void irv_pairs_within(const irv_module *module, irv_pairs *pairs) {
   IRV_FOR_EACH_FUNCTION (function, module) {
     const irv_symbol *name = function->global.value.name;
     if (!function->first || !irv_symbol_starts_with(name, "src")) continue;
-    char *twin = irv_format("tgt%s", name->data + strlen("src"));
-    const irv_function *target = irv_module_find_function(module, twin);
+    char *name_of_target = irv_format("tgt%s", name->data + strlen("src"));
+    const irv_function *target = irv_module_find_function(module, name_of_target);
     IRV_PUSH(*pairs, (irv_pair){function, target && target->first ? target : NULL});
-    free(twin);
+    free(name_of_target);
   }
 }
 
@@ -52,28 +45,28 @@ static bool may_be_dropped(const irv_global *global) {
          linkage == IRV_LINKAGE_LINKONCE || linkage == IRV_LINKAGE_LINKONCE_ODR;
 }
 
-const char *irv_visible_change(const irv_global *source, const irv_module *target) {
-  if (source->value.kind == IRV_VALUE_FUNCTION || !source->value.name || may_be_dropped(source) ||
-      irv_global_is_declaration(source))
-    return NULL;
-  const irv_global *twin = irv_module_find(target, source->value.name);
-  if (!twin || twin->value.kind != source->value.kind || irv_global_is_declaration(twin))
-    return "the target does not define this global";
-  const irv_global_properties *before = &source->props, *after = &twin->props;
-  if (before->linkage != after->linkage || before->is_constant != after->is_constant ||
-      before->thread_local_mode != after->thread_local_mode)
-    return "the target declares this global otherwise";
-  return irv_same_constant(irv_global_target(source), irv_global_target(twin))
-             ? NULL
-             : "the target gives this global another value";
+bool irv_is_optnone(const irv_function *function) {
+  return irv_attr_find(irv_attrs_of_function(function->global.props.attrs), IRV_ATTR_OPTNONE);
+}
+
+bool irv_pair_is_settled_by(const irv_pair *pair, const irv_module_changes *changes) {
+  if (pair->target && irv_function_type(pair->source) == irv_function_type(pair->target))
+    return false;
+  for (size_t i = 0; i < changes->count; i++)
+    if (changes->items[i].verdict == IRV_VERDICT_WRONG &&
+        !strcmp(changes->items[i].name, irv_pair_name(pair)))
+      return true;
+  return false;
 }
 
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,
                     irv_refine_result *result) {
   if (!pair->target) {
     if (may_be_dropped(&pair->source->global)) return false;
-    *result = (irv_refine_result){.verdict = IRV_VERDICT_UNKNOWN,
-                                  .reason = irv_strdup("the target does not define it")};
+    *result = (irv_refine_result){
+        .verdict = IRV_VERDICT_UNKNOWN,
+        .reason = irv_strdup(
+            "the target does not define it, which is right only if no other module uses it")};
     return true;
   }
   const bool stands_alone = options->local_view || irv_refine_stands_alone(pair->source);

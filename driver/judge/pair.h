@@ -3,6 +3,7 @@
 
 #include "ir/core/module.h"
 #include "ir/support/vec.h"
+#include "oracle/model/interface.h"
 #include "oracle/refine.h"
 
 typedef struct irv_pair {
@@ -25,9 +26,12 @@ void irv_pairs_within(const irv_module *module, irv_pairs *pairs);
 // Returns the source's name, for messages.
 const char *irv_pair_name(const irv_pair *pair);
 
-// Returns how `target` differs in a variable, alias or ifunc that other modules can see, or NULL if
-// it does not. No function's verdict need show that.
-const char *irv_visible_change(const irv_global *source, const irv_module *target);
+// Says whether LLVM's passes skip a function.
+bool irv_is_optnone(const irv_function *function);
+
+// Says whether one of `changes` leaves no two bodies to compare, as when it drops the definition.
+// The verdict on the change then stands for the function.
+bool irv_pair_is_settled_by(const irv_pair *pair, const irv_module_changes *changes);
 
 // Judges a pair. Returns false, with no result, if it is for its callers to answer for: a private
 // function that a pass may change or delete as long as they cannot tell.

@@ -1,9 +1,10 @@
 #include "driver/judge/survival.h"
 
 #include "checker/survival/survival.h"
+#include "driver/judge/new_finding.h"
 
 typedef struct inspection {
-  irv_exam *exam;
+  irv_validation *validation;
   const irv_batch *batch; // of the code as it was
   size_t first;           // its case that is case 0 of `annotated`
   irv_batch annotated;
@@ -18,9 +19,9 @@ static irv_finding_kind kind_of(const irv_loss *loss) {
 
 // Generated code may show one loss thousands of times, and a finding is dear to make.
 static bool count_again(const inspection *in, const irv_loss *loss) {
-  for (size_t i = in->earlier_findings; in->exam->independent && i < in->exam->findings.count;
-       i++) {
-    irv_finding *finding = in->exam->findings.items[i];
+  for (size_t i = in->earlier_findings;
+       in->validation->independent && i < in->validation->findings.count; i++) {
+    irv_finding *finding = in->validation->findings.items[i];
     if (finding->kind != kind_of(loss) || strcmp(finding->signature, loss->signature) != 0)
       continue;
     finding->count++;
@@ -31,8 +32,8 @@ static bool count_again(const inspection *in, const irv_loss *loss) {
 
 static char *text_of_case(const inspection *in, const irv_module *module, size_t index) {
   irv_module *part =
-      in->exam->independent ? irv_batch_case_in(&in->annotated, index, module, NULL) : NULL;
-  char *text = irv_module_text(part ? part : module, in->exam->subject->llvm);
+      in->validation->independent ? irv_batch_case_in(&in->annotated, index, module, NULL) : NULL;
+  char *text = irv_module_text(part ? part : module, in->validation->subject->llvm);
   irv_module_destroy(part);
   return text;
 }
@@ -42,20 +43,20 @@ static void add_finding(inspection *in, const irv_loss *loss, size_t index,
                         const irv_function *function, const irv_module *before,
                         const irv_module *after) {
   if (count_again(in, loss)) return;
-  irv_exam *exam = in->exam;
+  irv_validation *validation = in->validation;
   irv_module *part =
-      exam->independent ? irv_batch_piece(in->batch, in->first + index, 1).source : NULL;
+      validation->independent ? irv_batch_piece(in->batch, in->first + index, 1).source : NULL;
   irv_finding *finding =
-      irv_finding_against(exam->subject, kind_of(loss), loss->signature, loss->message,
+      irv_finding_against(validation->subject, kind_of(loss), loss->signature, loss->message,
                           part ? part : in->batch->module, function);
   irv_module_destroy(part);
-  if (!loss->is_certain) json_object_set_new(finding->details, "needs_one_pass", json_true());
+  finding->needs_one_pass = !loss->is_certain;
   finding->files[IRV_FILE_ANNOTATED] = text_of_case(in, before, index);
   finding->files[IRV_FILE_TARGET] = text_of_case(in, after, index);
   irv_buffer command = {0};
-  irv_subject_command(exam->subject, irv_finding_file_name(IRV_FILE_ANNOTATED), &command);
+  irv_subject_command(validation->subject, irv_finding_file_name(IRV_FILE_ANNOTATED), &command);
   irv_finding_set(&finding->command, irv_buffer_take(&command));
-  IRV_PUSH(exam->findings, finding);
+  IRV_PUSH(validation->findings, finding);
 }
 
 static bool baseline_loses_too(const irv_function *before, const irv_module *baseline,
@@ -73,7 +74,8 @@ static bool baseline_loses_too(const irv_function *before, const irv_module *bas
 static void compare(inspection *in, const irv_piece *piece, const irv_module *after,
                     const irv_module *baseline) {
   // A pass over modules may rightly do otherwise with a part than with the whole.
-  const bool is_comparable = piece->source == in->annotated.module || in->exam->subject->local_view;
+  const bool is_comparable =
+      piece->source == in->annotated.module || in->validation->subject->local_view;
   for (size_t index = piece->first; index < piece->first + piece->count; index++) {
     for (size_t i = irv_batch_start(&in->annotated, index);
          i < irv_batch_start(&in->annotated, index + 1); i++) {
@@ -96,46 +98,46 @@ static void compare(inspection *in, const irv_piece *piece, const irv_module *af
 
 static bool take(void *data, const irv_piece *piece, const irv_outcome *outcome) {
   inspection *in = data;
-  irv_outcome old = irv_exam_baseline(in->exam, piece, outcome);
+  irv_outcome old = irv_validation_baseline(in->validation, piece, outcome);
   if (outcome->status == IRV_OUTCOME_RAN) compare(in, piece, outcome->target, old.target);
   if (outcome->status == IRV_OUTCOME_FAILED)
-    irv_exam_add_failure(in->exam, &in->annotated, piece, outcome, &old);
+    irv_validation_add_failure(in->validation, &in->annotated, piece, outcome, &old);
   irv_module_destroy(outcome->target);
   irv_module_destroy(old.target);
   irv_outcome_free(&old);
   return true;
 }
 
-static void add_rows(irv_exam *exam, const irv_survival_report *report) {
-  if (!exam->counters) return;
-  char *name = irv_subject_name(exam->subject);
-  json_t *kinds = irv_json_child(irv_json_child(exam->counters, "survival"), name);
+static void add_rows(irv_validation *validation, const irv_survival_report *report) {
+  if (!validation->counters) return;
+  char *name = irv_subject_name(validation->subject);
   for (size_t i = 0; i < report->rows.count; i++) {
     const irv_survival_row *row = &report->rows.items[i];
-    json_t *counts = irv_json_child(kinds, row->kind);
-    irv_json_count(counts, "kept", row->kept);
-    irv_json_count(counts, "merged", row->merged);
-    irv_json_count(counts, "dropped", row->dropped);
+    irv_survival_counts *counts = irv_survival_counts_of(validation->counters, name, row->kind);
+    counts->kept += row->kept;
+    counts->merged += row->merged;
+    counts->dropped += row->dropped;
   }
   free(name);
 }
 
-void irv_examine_survival(irv_exam *exam, const irv_batch *batch, const irv_piece *piece,
-                          size_t count, const irv_module *plain) {
-  inspection in = {exam, batch, piece->first, .plain = plain,
-                   .earlier_findings = exam->findings.count};
+void irv_validate_survival(irv_validation *validation, const irv_batch *batch,
+                           const irv_piece *piece, size_t count, const irv_module *plain) {
+  inspection in = {validation, batch, piece->first, .plain = plain,
+                   .earlier_findings = validation->findings.count};
   irv_module *part =
       count < piece->count ? irv_batch_piece(batch, piece->first, count).source : NULL;
   irv_outcome rerun = {0};
-  if (part && !exam->subject->local_view) {
-    rerun = irv_subject_run(exam->subject, part, NULL, exam->subject->timeout);
+  if (part && !validation->subject->local_view) {
+    rerun = irv_subject_run(validation->subject, part, NULL, validation->subject->timeout);
     in.plain = rerun.target;
   }
   irv_batch_like(&in.annotated, irv_survival_annotate(part ? part : piece->source), batch,
                  piece->first, count);
-  irv_batch_run(&in.annotated, (irv_piece){0, count, in.annotated.module},
-                &(irv_batch_runner){exam->subject, false, &in, take});
-  add_rows(exam, &in.report);
+  irv_batch_run(
+      &in.annotated, (irv_piece){0, count, in.annotated.module},
+      &(irv_batch_runner){validation->subject, false, validation->independent, &in, take});
+  add_rows(validation, &in.report);
   irv_survival_report_free(&in.report);
   irv_module_destroy(in.annotated.module);
   irv_module_destroy(rerun.target);

@@ -1,207 +1,253 @@
 #include "driver/judge/tv.h"
 
-#include "driver/judge/examine.h"
 #include "driver/judge/load.h"
+#include "driver/judge/new_finding.h"
+#include "driver/judge/tv_row.h"
 #include "driver/report/console.h"
-#include "driver/triage/excuse.h"
+#include "driver/report/wording.h"
+#include "driver/subject/input.h"
+#include "driver/triage/attribution.h"
+#include "driver/triage/joint_losses.h"
 #include "driver/worker_pool.h"
+#include "ir/core/clone.h"
 
 // A function to judge, or whose row is already known.
 typedef struct entry {
+  uint64_t index; // among the entries, which is all that a worker is told
   irv_pair pair;
-  json_t *row; // NULL until it is known; null if its callers answer for it
+  const irv_module *target;
+  bool is_done;
+  irv_tv_row row; // has no function if its callers answer for it
 } entry;
 
-typedef struct validation {
+typedef struct tv_run {
   const irv_tv_options *options;
   irv_tv_totals *totals;
+  const char *wanted; // the one function's name, or NULL
   IRV_VEC(entry) entries;
-  irv_map globals_listed; // by name
-  const irv_module *last_target;
+  irv_module_changes changes;
   size_t started;
   size_t printed;
-  irv_oracle *oracle; // each worker's own
-} validation;
+  irv_attribution attribution; // each worker has its own, and its own oracle in it
+} tv_run;
 
-static json_t *row_of(const char *name, const irv_refine_result *result) {
-  json_t *row = json_pack("{so ss so so so sb sI}", "function", irv_json_text(name), "verdict",
-                          irv_verdict_name(result->verdict), "by",
-                          irv_json_text(result->by ? irv_rung_name(result->by) : NULL), "reason",
-                          irv_json_text(result->reason), "counterexample",
-                          irv_json_text(result->counterexample), "vacuous", result->vacuous, "runs",
-                          (json_int_t)result->runs);
-  if (result->internal) json_object_set_new(row, "internal", json_true());
-  return row;
-}
-
-static void print_finding(validation *v, const char *function, irv_finding_kind kind,
+static void print_finding(tv_run *run, const char *function, irv_finding_kind kind,
                           const char *message) {
-  v->totals->findings++;
-  if (v->options->json)
-    irv_json_print_line(json_pack("{so ss so}", "function", irv_json_text(function), "kind",
-                                  irv_finding_kind_name(kind), "reason", irv_json_text(message)));
-  else
-    printf("%s%s: %s: %s\n", function ? "@" : "", function ? function : "the module",
-           irv_finding_kind_name(kind), message);
+  run->totals->findings++;
+  irv_tv_print_finding(function, kind, message, run->options->json);
 }
 
-static void print_verdict(const json_t *row) {
-  const char *by = irv_json_get_text(row, "by"), *reason = irv_json_get_text(row, "reason");
-  const char *verdict = irv_json_get_text(row, "verdict");
-  printf("@%s: %s", irv_json_get_text(row, "function"), verdict);
-  if (!strcmp(verdict, irv_verdict_name(IRV_VERDICT_TESTED)))
-    printf(" (%llu defined runs agree)", (unsigned long long)irv_json_get_count(row, "runs"));
-  else if (by)
-    printf(" (by %s)", by);
-  if (reason) printf(": %s", reason);
-  putchar('\n');
-  if (irv_json_get_bool(row, "vacuous"))
-    puts("  vacuous: the source is undefined on every input, so that any target refines it");
-  irv_print_indented(irv_json_get_text(row, "counterexample"));
-  fflush(stdout);
-}
-
-static void print_row(validation *v, const entry *e) {
-  json_t *row = e->row;
-  if (!json_is_object(row)) {
-    if (!v->options->json)
+static void print_entry(tv_run *run, entry *e) {
+  const irv_tv_options *options = run->options;
+  if (!e->row.function) {
+    if (!options->json)
       printf("@%s: private, so judged only through its callers\n", irv_pair_name(&e->pair));
     return;
   }
-  for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++)
-    v->totals->verdicts[i] +=
-        !strcmp(irv_json_get_text(row, "verdict"), irv_verdict_name((irv_verdict)i));
-  if (v->options->json)
-    irv_json_print_line(json_incref(row));
-  else
-    print_verdict(row);
-  if (irv_json_get_bool(row, "internal"))
-    print_finding(v, irv_json_get_text(row, "function"), IRV_FINDING_INTERNAL,
-                  irv_json_get_text(row, "reason"));
+  e->row.optnone = options->subject && options->subject->kind != IRV_SUBJECT_LLC &&
+                   irv_is_optnone(e->pair.source);
+  run->totals->verdicts[e->row.verdict]++;
+  irv_tv_print_row(&e->row, options->subject, options->json);
+  if (e->row.internal) print_finding(run, e->row.function, IRV_FINDING_INTERNAL, e->row.reason);
 }
 
-static void print_ready(validation *v) {
-  for (; v->printed < v->entries.count && v->entries.items[v->printed].row; v->printed++)
-    print_row(v, &v->entries.items[v->printed]);
+static void print_ready(tv_run *run) {
+  for (; run->printed < run->entries.count && run->entries.items[run->printed].is_done;
+       run->printed++)
+    print_entry(run, &run->entries.items[run->printed]);
 }
 
-static entry *entry_of(const validation *v, const json_t *task) {
-  return &v->entries.items[irv_json_get_count(task, "entry")];
+// Returns, on the heap, the name of the departure that a wrong result is an instance of, or NULL.
+static char *departure_of(tv_run *run, const entry *e, const irv_refine_result *result) {
+  const irv_subject *subject = run->options->subject;
+  const irv_finding outline = {IRV_FINDING_WRONG, .severity = result->severity,
+                               .cause_kind = result->cause_kind};
+  const irv_departure *departure = irv_departure_of_cause(&outline);
+  if (!departure || !subject) return departure ? irv_strdup(departure->name) : NULL;
+  irv_finding *finding = irv_finding_of_verdict(subject, &e->pair, &run->options->refine, result,
+                                                e->pair.source->global.module, e->target);
+  irv_attribute(&run->attribution, subject, finding);
+  char *name = finding->departure ? irv_strdup(finding->departure) : NULL;
+  irv_finding_destroy(finding);
+  return name;
 }
 
-static void work(void *data, irv_hand *hand, const json_t *task) {
-  validation *v = data;
-  if (!v->oracle) v->oracle = irv_oracle_create();
-  const irv_pair *pair = &entry_of(v, task)->pair;
+static void work(void *data, irv_pool_worker *worker, const void *index) {
+  tv_run *run = data;
+  if (!run->attribution.oracle) run->attribution.oracle = irv_oracle_create();
+  irv_oracle *oracle = run->attribution.oracle;
+  const entry *e = &run->entries.items[*(const uint64_t *)index];
   irv_refine_result result;
-  if (!irv_pair_judge(v->oracle, pair, &v->options->refine, &result)) return;
-  irv_hand_send(hand, row_of(irv_pair_name(pair), &result));
+  if (!irv_pair_judge(oracle, &e->pair, &run->options->refine, &result)) {
+    if (!run->wanted) return;
+    irv_worker_note_position(worker, IRV_NO_POSITION);
+    result = irv_refine_through_callers(oracle, e->pair.source, e->target, &run->options->refine);
+  }
+  irv_tv_row row = irv_tv_row_of(irv_pair_name(&e->pair), &result);
+  irv_worker_note_position(worker, IRV_NO_POSITION);
+  if (result.verdict == IRV_VERDICT_WRONG) row.departure = departure_of(run, e, &result);
+  irv_worker_send(worker, &row);
+  irv_schema_free(&irv_tv_row_schema, &row);
   irv_refine_result_free(&result);
 }
 
-static void rest(void *data) { irv_oracle_destroy(((validation *)data)->oracle); }
-
-static json_t *next(void *data) {
-  validation *v = data;
-  while (v->started < v->entries.count && v->entries.items[v->started].row) v->started++;
-  return v->started < v->entries.count ? json_pack("{sI}", "entry", (json_int_t)v->started++)
-                                       : NULL;
+static void end_worker(void *data) {
+  irv_attribution *attribution = &((tv_run *)data)->attribution;
+  irv_oracle_destroy(attribution->oracle);
+  irv_attribution_free(attribution);
 }
 
-static void hear(void *data, json_t *task, const json_t *message) {
-  entry *e = entry_of(data, task);
-  if (!e->row) e->row = message ? json_deep_copy(message) : json_null();
+static void *next_entry(void *data) {
+  tv_run *run = data;
+  while (run->started < run->entries.count && run->entries.items[run->started].is_done)
+    run->started++;
+  return run->started < run->entries.count ? &run->entries.items[run->started++] : NULL;
+}
+
+static void on_row(void *data, void *task, void *row) {
+  (void)data;
+  ((entry *)task)->row = *(irv_tv_row *)row;
+  *(irv_tv_row *)row = (irv_tv_row){0};
+}
+
+static void on_end(void *data, void *task, const irv_worker_failure *failure) {
+  entry *e = task;
+  if (failure && !failure->how) return;
+  if (failure && !e->row.function)
+    e->row = irv_tv_row_of(irv_pair_name(&e->pair),
+                           &(irv_refine_result){IRV_VERDICT_UNKNOWN, .internal = failure->crashed,
+                                                .reason = (char *)failure->how});
+  e->is_done = true;
   print_ready(data);
 }
 
-static void lose(void *data, json_t *task, const irv_mishap *mishap) {
-  entry *e = entry_of(data, task);
-  if (e->row || !mishap->how) return;
-  const irv_refine_result result = {IRV_VERDICT_UNKNOWN, .internal = mishap->crashed,
-                                    .reason = (char *)mishap->how};
-  e->row = row_of(irv_pair_name(&e->pair), &result);
-  print_ready(data);
+static bool is_wanted(const tv_run *run, const char *name) {
+  return !run->wanted || !name || !strcmp(run->wanted, name);
 }
 
-static bool is_wanted(const validation *v, const char *name) {
-  const char *wanted = v->options->function;
-  return !wanted || !name || !strcmp(wanted + (*wanted == '@'), name);
+// A proof of one function takes for granted that those whose addresses it hands out are right.
+static void add_changed_callbacks(tv_run *run, const irv_pair *pair, const irv_module *target) {
+  irv_function_list callbacks = {0};
+  if (pair->target && pair->source->global.module != target)
+    irv_changed_callbacks(pair->source, pair->target, &callbacks);
+  for (size_t i = 0; i < callbacks.count; i++)
+    if (callbacks.items[i] != pair->source)
+      IRV_PUSH(run->entries,
+               (entry){run->entries.count, irv_pair_in(callbacks.items[i], target), target});
+  IRV_VEC_FREE(callbacks);
 }
 
-static void add_entry(validation *v, const irv_pair *pair, const irv_refine_result *known) {
-  if (is_wanted(v, irv_pair_name(pair)))
-    IRV_PUSH(v->entries, (entry){*pair, known ? row_of(irv_pair_name(pair), known) : NULL});
+static void add_entry(tv_run *run, const irv_pair *pair, const irv_module *target,
+                      const irv_refine_result *known) {
+  if (!is_wanted(run, irv_pair_name(pair))) return;
+  entry e = {run->entries.count, *pair, target, known != NULL};
+  if (known) e.row = irv_tv_row_of(irv_pair_name(pair), known);
+  IRV_PUSH(run->entries, e);
+  if (run->wanted && !known) add_changed_callbacks(run, pair, target);
 }
 
-// A pass may rightly make such a change, as when it runs a constructor, so it is no finding.
-static void list_changed_globals(validation *v, const irv_module *source,
-                                 const irv_module *target) {
-  if (target == v->last_target || v->options->function) return;
-  v->last_target = target;
-  IRV_FOR_EACH_GLOBAL (global, source) {
-    const char *change = irv_visible_change(global, target);
-    if (!change || !irv_map_add(&v->globals_listed, global->value.name)) continue;
-    v->totals->changed_globals++;
-    if (v->options->json)
-      irv_json_print_line(json_pack("{so ss}", "global", irv_json_text(global->value.name->data),
-                                    "reason", change));
-    else
-      printf("@%s: not judged: %s\n", global->value.name->data, change);
-  }
-}
-
-static bool defer(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
+static bool defer(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
   (void)result;
-  if (pair->target)
-    list_changed_globals(exam->data, pair->source->global.module, pair->target->global.module);
-  add_entry(exam->data, pair, NULL);
+  add_entry(validation->data, pair, validation->target, NULL);
   return false;
 }
 
-static void note_verdict(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
-                         bool changed) {
+static void on_verdict(irv_validation *validation, const irv_pair *pair,
+                       const irv_refine_result *result, bool changed) {
   (void)changed;
-  add_entry(exam->data, pair, result);
+  add_entry(validation->data, pair, NULL, result);
 }
 
-static void run_subject(validation *v, irv_module *source) {
-  irv_exam exam = {
-      v->options->subject, .refine = v->options->refine, .survival_cases = SIZE_MAX, .data = v,
-      .judge = defer,      .tell = note_verdict};
-  irv_examine_module(&exam, source);
-  irv_excuse_joint_losses(&exam);
-  for (size_t i = 0; i < exam.findings.count; i++) {
-    const irv_finding *finding = exam.findings.items[i];
-    // Wrong machine code has its verdict already.
-    if (!is_wanted(v, finding->function) || finding->kind == IRV_FINDING_CODEGEN) continue;
-    print_finding(v, finding->function, finding->kind, finding->message);
-    if (!v->options->json) irv_print_indented(finding->files[IRV_FILE_LOG]);
+static void on_module_change(irv_validation *validation, const irv_module_change *change) {
+  tv_run *run = validation->data;
+  IRV_PUSH(run->changes,
+           (irv_module_change){change->name ? irv_strdup(change->name) : NULL, change->kind,
+                               change->verdict, irv_strdup(change->reason)});
+}
+
+static void run_subject(tv_run *run, irv_module *source) {
+  irv_validation validation = {run->options->subject,
+                               .refine = run->options->refine,
+                               .survival_cases = SIZE_MAX,
+                               .data = run,
+                               .judge = defer,
+                               .on_verdict = on_verdict,
+                               .on_module_change = on_module_change};
+  irv_validate_module(&validation, source);
+  irv_drop_joint_losses(&validation);
+  for (size_t i = 0; i < validation.findings.count; i++) {
+    const irv_finding *finding = validation.findings.items[i];
+    // Wrong machine code and changes to the module have their verdicts already.
+    if (!is_wanted(run, finding->function) || finding->kind == IRV_FINDING_CODEGEN ||
+        finding->global)
+      continue;
+    print_finding(run, finding->function, finding->kind, finding->message);
+    if (!run->options->json) irv_print_indented(finding->files[IRV_FILE_LOG]);
   }
-  irv_findings_free(&exam.findings);
+  irv_findings_free(&validation.findings);
 }
 
-static bool find_pairs(validation *v, irv_context *context, irv_buffer *error) {
-  const irv_tv_options *options = v->options;
-  const unsigned llvm = options->subject ? options->subject->llvm : options->refine.llvm;
-  irv_module *source = irv_load_file(context, options->source_path, llvm, error), *target = NULL;
-  if (!source) return false;
-  if (options->target_path && !(target = irv_load_file(context, options->target_path, llvm, error)))
-    return false;
+static void pair_up(tv_run *run, irv_module *source, irv_module *target) {
   irv_pairs pairs = {0};
-  if (options->subject)
-    run_subject(v, source);
-  else if (target)
+  if (target) {
     irv_pairs_between(source, target, &pairs);
-  else
+    irv_compare_interfaces(source, target, &(irv_interface_options){run->options->refine.llvm},
+                           &run->changes);
+  } else {
     irv_pairs_within(source, &pairs);
-  for (size_t i = 0; i < pairs.count; i++) add_entry(v, &pairs.items[i], NULL);
-  if (target) list_changed_globals(v, source, target);
+  }
+  for (size_t i = 0; i < pairs.count; i++)
+    if (!irv_pair_is_settled_by(&pairs.items[i], &run->changes))
+      add_entry(run, &pairs.items[i], target ? target : source, NULL);
   IRV_VEC_FREE(pairs);
-  if (v->entries.count || v->totals->findings || v->totals->changed_globals) return true;
+}
+
+static bool is_the_function(void *run, const irv_global *global) {
+  return irv_symbol_is(global->value.name, ((tv_run *)run)->wanted);
+}
+
+// For one function, only changes to what it reaches matter, and those to no particular global.
+static void drop_unrelated_changes(tv_run *run, const irv_module *source) {
+  irv_module *reached = irv_module_extract(source, is_the_function, run, true);
+  irv_module_changes kept = {0}, dropped = {0};
+  for (size_t i = 0; i < run->changes.count; i++) {
+    const char *text = run->changes.items[i].name;
+    const irv_symbol *name = text ? irv_intern(source->context, text, strlen(text)) : NULL;
+    if (name && irv_module_find(source, name) && !irv_module_find(reached, name))
+      IRV_PUSH(dropped, run->changes.items[i]);
+    else
+      IRV_PUSH(kept, run->changes.items[i]);
+  }
+  IRV_VEC_FREE(run->changes);
+  run->changes = kept;
+  irv_module_changes_free(&dropped);
+  irv_module_destroy(reached);
+}
+
+static bool load_modules(const irv_tv_options *options, irv_context *context,
+                         irv_module *modules[2], irv_buffer *error) {
+  const char *const paths[] = {options->source_path, options->target_path};
+  if (paths[1]) return irv_load_pair(context, paths, options->refine.llvm, modules, error);
+  if (options->subject)
+    return (modules[0] = irv_load_for_subject(context, options->subject, paths[0], NULL, error));
+  return (modules[0] = irv_load_file(context, paths[0], options->refine.llvm, error)) &&
+         irv_has_known_layout(modules[0], paths[0], error);
+}
+
+static bool find_entries(tv_run *run, irv_context *context, irv_buffer *error) {
+  const irv_tv_options *options = run->options;
+  irv_module *modules[2] = {0};
+  if (!load_modules(options, context, modules, error)) return false;
+  if (options->subject)
+    run_subject(run, modules[0]);
+  else
+    pair_up(run, modules[0], modules[1]);
+  if (run->wanted && run->changes.count) drop_unrelated_changes(run, modules[0]);
+  if (run->entries.count || run->totals->findings || run->changes.count) return true;
   if (options->function)
     irv_buffer_printf(error, "%s has no function %s to judge", options->source_path,
                       options->function);
-  else if (options->subject || target)
+  else if (options->subject || options->target_path)
     irv_buffer_printf(error, "%s defines no function", options->source_path);
   else
     irv_buffer_printf(error, "%s defines no @src and @tgt; name a target file or a subject too",
@@ -217,8 +263,32 @@ static void print_totals(const irv_tv_totals *totals) {
     separator = ", ";
   }
   if (totals->findings)
-    printf("%s%zu other finding%s", separator, totals->findings, totals->findings == 1 ? "" : "s");
+    printf("%s%zu other finding%s", separator, totals->findings, irv_plural(totals->findings));
   putchar('\n');
+}
+
+static irv_workers_end judge_entries(tv_run *run, irv_buffer *error) {
+  const irv_tv_options *options = run->options;
+  const irv_worker_pool pool = {
+      options->jobs,
+      irv_stall_seconds(options->refine.timeout + options->refine.test_time),
+      &irv_count_schema,
+      &irv_tv_row_schema,
+      run,
+      work,
+      end_worker,
+      next_entry,
+      on_row,
+      on_end};
+  const irv_workers_end end = irv_worker_pool_run(&pool, error);
+  print_ready(run);
+  for (size_t i = 0; i < run->changes.count; i++) {
+    run->totals->verdicts[run->changes.items[i].verdict]++;
+    irv_tv_print_change(&run->changes.items[i], options->json);
+  }
+  if (!options->json && run->printed + run->changes.count + run->totals->findings > 1)
+    print_totals(run->totals);
+  return end;
 }
 
 bool irv_tv(const irv_tv_options *given, irv_tv_totals *totals, irv_buffer *error) {
@@ -228,23 +298,16 @@ bool irv_tv(const irv_tv_options *given, irv_tv_totals *totals, irv_buffer *erro
     options.refine.local_view = options.subject->local_view;
   }
   *totals = (irv_tv_totals){0};
-  validation v = {&options, totals};
+  tv_run run = {&options, totals, .attribution.may_blame = true};
+  if (options.function) run.wanted = options.function + (*options.function == '@');
   irv_context *context = irv_context_create();
-  bool ok = find_pairs(&v, context, error);
-  if (ok) {
-    const irv_crew crew = {options.jobs, irv_crew_patience(options.refine.timeout),
-                           &v,           .work = work,
-                           .rest = rest, .next = next,
-                           .hear = hear, .lose = lose};
-    const irv_crew_end end = irv_crew_run(&crew, error);
-    print_ready(&v);
-    ok = end != IRV_CREW_FAILED;
-    totals->interrupted = end == IRV_CREW_INTERRUPTED;
-    if (!options.json && v.printed + totals->findings > 1) print_totals(totals);
-  }
-  for (size_t i = 0; i < v.entries.count; i++) json_decref(v.entries.items[i].row);
-  IRV_VEC_FREE(v.entries);
-  irv_map_free(&v.globals_listed);
+  const irv_workers_end end =
+      find_entries(&run, context, error) ? judge_entries(&run, error) : IRV_WORKERS_FAILED;
+  totals->interrupted = end == IRV_WORKERS_INTERRUPTED;
+  for (size_t i = 0; i < run.entries.count; i++)
+    irv_schema_free(&irv_tv_row_schema, &run.entries.items[i].row);
+  IRV_VEC_FREE(run.entries);
+  irv_module_changes_free(&run.changes);
   irv_context_destroy(context);
-  return ok;
+  return end != IRV_WORKERS_FAILED;
 }

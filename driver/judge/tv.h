@@ -15,9 +15,8 @@ typedef struct irv_tv_options {
 } irv_tv_options;
 
 typedef struct irv_tv_totals {
-  size_t verdicts[IRV_NUM_VERDICTS];
-  size_t findings;        // of other kinds than `wrong`
-  size_t changed_globals; // that other modules can see
+  size_t verdicts[IRV_NUM_VERDICTS]; // on functions, and on changes outside their bodies
+  size_t findings;                   // of other kinds than `wrong`
   bool interrupted;
 } irv_tv_totals;
 

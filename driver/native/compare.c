@@ -253,14 +253,16 @@ static void conclude(const comparison *c, const trial *t, irv_refine_result *res
         judge(c, t, c->requests.data + c->list.items[i].offset, outcome);
     agreed += judgement == IRV_JUDGED_AGREES;
     if (judgement != IRV_JUDGED_WRONG) continue;
-    irv_buffer reason = {0}, counterexample = {0};
-    irv_buffer_puts(&reason, irv_tester_reason(c->tester));
-    irv_buffer_puts(
-        &counterexample,
-        "The source is the interpreter, and the target is what the machine code did.\n");
-    irv_tester_explain(c->tester, &counterexample);
-    condemn(result, &reason, &counterexample);
-    result->cause = irv_tester_cause(c->tester);
+    irv_refine_result_free(result);
+    *result = (irv_refine_result){IRV_VERDICT_WRONG, IRV_RUNG_TESTING};
+    irv_tester_report(c->tester, result);
+    // The stored input names the model's instructions, which no later run would find.
+    irv_counterexample_free(result->input);
+    result->input = NULL;
+    char *values = result->counterexample;
+    result->counterexample = irv_format(
+        "The source is the interpreter, and the target is what the machine code did.\n%s", values);
+    free(values);
     return;
   }
   if (!agreed) return;
@@ -271,7 +273,7 @@ static void conclude(const comparison *c, const trial *t, irv_refine_result *res
 void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
                         const irv_function *const *functions, size_t count,
                         const irv_refine_options *options, irv_refine_result *results,
-                        void (*pulse)(void *data), void *data) {
+                        void (*heartbeat)(void *data), void *data) {
   if (!compiled->target) {
     for (size_t i = 0; i < count; i++)
       results[i] = unsupported("its code is for another machine, and was only compiled");
@@ -280,7 +282,7 @@ void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
   comparison c = {subject, options, irv_tester_create()};
   trial *trials = IRV_NEW_ARRAY(trial, count + 1);
   for (size_t i = 0; i < count; i++) {
-    if (pulse) pulse(data);
+    if (heartbeat) heartbeat(data);
     trials[i].function = irv_harness_function(compiled->target, functions[i]);
     trials[i].survey = irv_survey_of(trials[i].function, subject->llvm);
     results[i] = plan(&c, &trials[i]);
@@ -288,7 +290,7 @@ void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
   irv_buffer_add(&c.outcomes, c.requests.data, c.requests.size);
   for (size_t next = 0; next < count;) next = run_from(&c, compiled, trials, next, count, results);
   for (size_t i = 0; i < count; i++) {
-    if (pulse) pulse(data);
+    if (heartbeat) heartbeat(data);
     conclude(&c, &trials[i], &results[i]);
     IRV_VEC_FREE(trials[i].survey.regions);
   }

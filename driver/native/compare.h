@@ -6,8 +6,8 @@
 #include "oracle/refine.h"
 
 // Stores a verdict for each of `count` functions, of the module that llc made `compiled` of.
-// `pulse`, unless it is NULL, is called now and then.
+// `heartbeat`, unless it is NULL, is called now and then.
 void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
                         const irv_function *const *functions, size_t count,
                         const irv_refine_options *options, irv_refine_result *results,
-                        void (*pulse)(void *data), void *data);
+                        void (*heartbeat)(void *data), void *data);

@@ -6,7 +6,7 @@
 #include "oracle/interp/word.h"
 
 // Before this, half was converted by routines that the system's libraries do not have.
-enum { FIRST_WITH_HALF_LIBRARY = 15, MOST_WORDS = 128 };
+enum { MOST_WORDS = 128 };
 
 typedef struct surveyor {
   irv_survey survey;
@@ -117,7 +117,7 @@ static void survey_inst(surveyor *s, const irv_inst *inst) {
     refuse(s, "exceptions or variable arguments");
   for (uint32_t i = 0; i <= inst->value.num_operands; i++) {
     if (scalar->kind == IRV_TYPE_BFLOAT ||
-        (scalar->kind == IRV_TYPE_HALF && s->llvm < FIRST_WITH_HALF_LIBRARY))
+        (scalar->kind == IRV_TYPE_HALF && s->llvm < IRV_SINCE_HALF_LIBRARY))
       refuse(s, "a floating-point type that the system's libraries lack");
     if (i == inst->value.num_operands) break;
     scalar = irv_type_scalar(irv_inst_operand(inst, i)->type);

@@ -1,9 +1,11 @@
 #include "driver/report/console.h"
 
+#include "driver/report/wording.h"
+
+#include <ctype.h>
 #include <inttypes.h>
 
-// A finding's texts are shown only while they leave room on the screen for the others.
-enum { MOST_SHOWN_IN_FULL = 3, MOST_LINES_SHOWN = 40 };
+enum { MOST_LINES_SHOWN = 20, WIDEST_PASS = 24 };
 
 void irv_print_indented(const char *text) {
   while (text && *text) {
@@ -22,77 +24,97 @@ const char *irv_module_text_body(const char *text) {
   return text;
 }
 
-void irv_describe_totals(const json_t *summary, irv_buffer *out) {
-  if (json_object_get(summary, "steps")) {
-    irv_buffer_printf(out, "%" PRIu64 " steps", irv_json_get_count(summary, "steps"));
-    return;
-  }
-  const json_t *verdicts = json_object_get(summary, "verdicts_on_changed");
-  irv_buffer_printf(out, "%" PRIu64 " functions, %" PRIu64 " changed",
-                    irv_json_get_count(summary, "functions"),
-                    irv_json_get_count(summary, "changed"));
-  if (!irv_json_get_count(summary, "changed")) return;
-  irv_buffer_printf(out,
-                    ": %" PRIu64 " proved, %" PRIu64 " bounded, %" PRIu64 " tested, %" PRIu64
-                    " wrong, %" PRIu64 " not judged",
-                    irv_json_get_count(verdicts, "proved"), irv_json_get_count(verdicts, "bounded"),
-                    irv_json_get_count(verdicts, "tested"), irv_json_get_count(verdicts, "wrong"),
-                    irv_json_get_count(verdicts, "unknown") +
-                        irv_json_get_count(verdicts, "unsupported"));
-  if (irv_json_get_count(summary, "vacuous"))
-    irv_buffer_printf(out, " (%" PRIu64 " vacuous)", irv_json_get_count(summary, "vacuous"));
+// Prints a text that is on the heap, and frees it. A user's names cannot steer the terminal.
+static void print_line(const char *prefix, char *text) {
+  fputs(prefix, stdout);
+  for (const char *at = text; *at; at++) putchar(iscntrl((unsigned char)*at) ? ' ' : *at);
+  putchar('\n');
+  free(text);
 }
 
-static void print_if_short(const char *heading, const char *text) {
+static bool is_short(const char *text) {
   size_t lines = 0;
   for (const char *at = text; at && (at = strchr(at, '\n')); at++) lines++;
-  if (!text || lines > MOST_LINES_SHOWN) return;
-  printf("%s:\n", heading);
-  irv_print_indented(irv_module_text_body(text));
+  return text && lines <= MOST_LINES_SHOWN;
 }
 
-static void print_finding(const irv_store *store, const irv_finding *finding, bool in_full) {
-  printf("%s%s in %s: %s (%" PRIu64 " case%s)\n  %s/findings/%s\n",
-         irv_store_is_known(store, finding) ? "known: " : "", irv_finding_kind_name(finding->kind),
-         finding->pass, finding->message, finding->count, finding->count == 1 ? "" : "s",
-         store->path, irv_finding_id_of(finding).text);
-  if (!in_full) return;
-  print_if_short("source", finding->files[IRV_FILE_SOURCE]);
-  print_if_short("target", finding->files[IRV_FILE_TARGET]);
-  print_if_short("counterexample", finding->counterexample);
+// A reduced miscompile says more than its title, in a few lines.
+static void print_case(const irv_finding *finding) {
+  const char *const parts[][2] = {{"source", finding->files[IRV_FILE_SOURCE]},
+                                  {"target", finding->files[IRV_FILE_TARGET]},
+                                  {"counterexample", finding->counterexample}};
+  if (!finding->reduced || finding->severity == IRV_SEVERITY_DEBUG || !is_short(parts[0][1]))
+    return;
+  for (size_t i = 0; i < IRV_COUNT_OF(parts); i++) {
+    if (!is_short(parts[i][1])) continue;
+    printf("%s:\n", parts[i][0]);
+    irv_print_indented(irv_module_text_body(parts[i][1]));
+  }
   putchar('\n');
 }
 
-static void print_json(const irv_store *store) {
-  for (size_t i = 0; i < store->findings.count; i++) {
-    json_t *row = irv_finding_to_json(store->findings.items[i], false);
-    json_object_set_new(row, "known",
-                        json_boolean(irv_store_is_known(store, store->findings.items[i])));
-    irv_json_print_line(row);
+static void print_findings(const irv_conclusion *c) {
+  int status_width = (int)strlen("status"), pass_width = (int)strlen("pass");
+  for (size_t i = 0; i < c->findings.count; i++) {
+    const irv_ranked_finding *ranked = &c->findings.items[i];
+    status_width = IRV_MAX(status_width, (int)strlen(irv_standing_name(ranked->standing)));
+    pass_width = IRV_MAX(pass_width, (int)IRV_MIN(strlen(ranked->finding->pass), WIDEST_PASS));
   }
-  json_t *summary = json_copy(store->summary);
-  json_object_del(summary, "timeline");
-  json_object_del(summary, "resume");
-  irv_json_print_line(summary);
+  printf("%-10s  %-*s  %6s  %-*s  what went wrong\n", "severity", status_width, "status", "cases",
+         pass_width, "pass");
+  for (size_t i = 0; i < c->findings.count; i++) {
+    const irv_finding *finding = c->findings.items[i].finding;
+    char *title = irv_finding_title(finding), *place = irv_finding_place(finding);
+    print_line("", irv_format("%-10s  %-*s  %6" PRIu64 "  %-*.*s  %s",
+                              irv_severity_name(finding->severity), status_width,
+                              irv_standing_name(c->findings.items[i].standing), finding->count,
+                              pass_width, pass_width, finding->pass, title));
+    print_line("    ",
+               irv_format("%s in %s%s%s: %s/findings/%s", irv_finding_kind_name(finding->kind),
+                          finding->pass, *place ? ", at " : "", place, c->store->path,
+                          irv_finding_id_of(finding).text));
+    free(title);
+    free(place);
+  }
+  putchar('\n');
 }
 
-void irv_print_run(const irv_store *store, bool json) {
+static void print_open(const irv_open_verdict *open) {
+  const irv_file_verdict *verdict = open->verdict;
+  char *place = irv_file_verdict_place(verdict);
+  print_line(open->is_known ? "left open (known): " : "left open: ",
+             irv_format("%s: %s: %s", place, irv_verdict_name(verdict->verdict),
+                        verdict->reason ? verdict->reason : ""));
+  free(place);
+}
+
+static void print_json(const irv_conclusion *c) {
+  for (size_t i = 0; i < c->findings.count; i++) {
+    const irv_standing standing = c->findings.items[i].standing;
+    json_t *row = irv_finding_to_json(c->findings.items[i].finding, false);
+    json_object_update_new(row, json_pack("{sb ss}", "known", standing == IRV_STANDING_KNOWN,
+                                          "status", irv_standing_name(standing)));
+    irv_json_print_line(row);
+  }
+  irv_summary brief = c->store->summary;
+  brief.timeline.count = 0;
+  brief.resume = NULL;
+  irv_json_print_line(irv_summary_to_json(&brief));
+}
+
+void irv_print_run(const irv_conclusion *c, bool json) {
   if (json) {
-    print_json(store);
+    print_json(c);
     return;
   }
-  size_t shown = 0;
-  for (size_t i = 0; i < store->findings.count; i++) {
-    const irv_finding *finding = store->findings.items[i];
-    print_finding(store, finding,
-                  finding->reduced && !irv_store_is_known(store, finding) &&
-                      shown++ < MOST_SHOWN_IN_FULL);
-  }
-  irv_buffer totals = {0};
-  irv_describe_totals(store->summary, &totals);
-  const size_t count = store->findings.count, known = count - irv_store_count_new(store);
-  printf("%s\n%zu finding%s", irv_buffer_text(&totals), count, count == 1 ? "" : "s");
-  if (known) printf(", %zu known", known);
-  printf("; the report is %s/report.html\n", store->path);
-  irv_buffer_free(&totals);
+  const irv_counters *counters = &c->store->summary.counters;
+  if (c->standings[IRV_STANDING_NEW]) print_case(c->findings.items[0].finding);
+  if (c->findings.count) print_findings(c);
+  for (size_t i = 0; i < counters->notes.count; i++)
+    print_line("note: ", irv_strdup(counters->notes.items[i]));
+  for (size_t i = 0; i < c->open.count; i++) print_open(&c->open.items[i]);
+  char *standings = irv_standings_text(c);
+  print_line("", irv_totals_text(counters));
+  printf("%s; the report is %s/report.html\n", standings, c->store->path);
+  free(standings);
 }

@@ -7,10 +7,13 @@
 void irv_escape_markup(irv_buffer *out, const char *text) {
   json_t *utf8 = irv_json_text(text ? text : "");
   for (const char *at = json_string_value(utf8); *at; at++) {
-    if (strchr("<>&\"'", *at))
+    // XML has no way to say control characters, U+FFFE or U+FFFF.
+    if (!strncmp(at, "\xEF\xBF\xBE", 3) || !strncmp(at, "\xEF\xBF\xBF", 3))
+      irv_buffer_printf(out, "\\EF\\BF\\%02X", (unsigned char)*(at += 2));
+    else if (strchr("<>&\"'", *at))
       irv_buffer_printf(out, "&#%d;", *at);
     else if (iscntrl((unsigned char)*at) && *at != '\n' && *at != '\t')
-      irv_buffer_printf(out, "\\%02X", (unsigned)*at); // XML has no way to say these
+      irv_buffer_printf(out, "\\%02X", (unsigned)*at);
     else
       irv_buffer_putc(out, *at);
   }
@@ -46,6 +49,16 @@ void irv_escape_markdown_span(irv_buffer *out, const char *text) {
     irv_buffer_putc(out, iscntrl((unsigned char)*at) ? ' ' : *at);
   irv_buffer_puts(out, padding);
   add_fence(out, text, 1);
+}
+
+void irv_escape_markdown_cell(irv_buffer *out, const char *text) {
+  irv_buffer span = {0};
+  irv_escape_markdown_span(&span, text);
+  for (size_t i = 0; i < span.size; i++) {
+    if (span.data[i] == '|') irv_buffer_putc(out, '\\');
+    irv_buffer_putc(out, span.data[i]);
+  }
+  irv_buffer_free(&span);
 }
 
 void irv_escape_markdown_block(irv_buffer *out, const char *language, const char *text) {

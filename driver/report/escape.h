@@ -12,5 +12,8 @@ void irv_escape_shell(irv_buffer *out, const char *word);
 // As Markdown's inline code, on one line.
 void irv_escape_markdown_span(irv_buffer *out, const char *text);
 
+// Likewise in a cell of a table.
+void irv_escape_markdown_cell(irv_buffer *out, const char *text);
+
 // As a fenced block of Markdown, with a blank line after it.
 void irv_escape_markdown_block(irv_buffer *out, const char *language, const char *text);

@@ -142,10 +142,11 @@ irv_module *irv_batch_case_in(const irv_batch *batch, size_t index, const irv_mo
 typedef struct search {
   const irv_batch *batch;
   const irv_batch_runner *runner;
-  size_t setbacks; // outcomes taken that were no plain runs
+  size_t failures; // outcomes taken that were no plain runs
+  double seconds;  // the CPU time of all outcomes taken
 } search;
 
-// Only one case alone is ever called a hang, so several get a short limit: splitting loses nothing.
+// Generated cases together get a short limit: they are called a hang only after a longer run.
 static double time_allowed(const search *s, const irv_piece *piece) {
   const double timeout = s->runner->subject->timeout;
   const double seconds_an_instruction = s->runner->subject->kind == IRV_SUBJECT_LLC ? 2e-3 : 1e-4;
@@ -156,8 +157,8 @@ static double time_allowed(const search *s, const irv_piece *piece) {
     size += function->num_values;
   }
   // A user's module may need its functions together to show a fault, so it gets the full time.
-  const bool is_small_whole = piece->source == s->batch->module && piece->count < 64;
-  return (is_small_whole ? timeout : IRV_MIN(timeout, 0.5)) + seconds_an_instruction * (double)size;
+  const bool is_whole = piece->source == s->batch->module && !s->runner->independent;
+  return (is_whole ? timeout : IRV_MIN(timeout, 0.5)) + seconds_an_instruction * (double)size;
 }
 
 static irv_outcome attempt(const search *s, const irv_piece *piece, double seconds) {
@@ -166,10 +167,22 @@ static irv_outcome attempt(const search *s, const irv_piece *piece, double secon
   if (outcome.status != IRV_OUTCOME_RAN || !s->runner->twice) return outcome;
   irv_outcome again = irv_subject_run(subject, piece->source, NULL, seconds);
   const irv_buffer *first = &outcome.process.out, *second = &again.process.out;
-  if (again.status == IRV_OUTCOME_RAN &&
-      (first->size != second->size || memcmp(first->data, second->data, first->size) != 0))
+  if (again.status == IRV_OUTCOME_FAILED && again.kind == IRV_FINDING_HANG) {
+    // It may only have been near its limit, which the search for a hang will show.
+    irv_outcome_free(&outcome);
+    return again;
+  }
+  if (again.status != IRV_OUTCOME_RAN) {
+    const irv_buffer log = outcome.process.err;
+    outcome.process.err = again.process.err;
+    again.process.err = log;
+    irv_outcome_fail(&outcome, IRV_FINDING_UNSTABLE,
+                     irv_format("a second run on one input failed: %s", again.message));
+    if (again.symptom) outcome.symptom = irv_strdup(again.symptom);
+  } else if (first->size != second->size || memcmp(first->data, second->data, first->size) != 0) {
     irv_outcome_fail(&outcome, IRV_FINDING_UNSTABLE,
                      irv_strdup("two runs on one input gave different output"));
+  }
   irv_module_destroy(again.target);
   irv_outcome_free(&again);
   return outcome;
@@ -194,8 +207,9 @@ static bool guess_culprit(const search *s, const irv_piece *piece, const irv_out
   return true;
 }
 
-static bool hand_over(search *s, const irv_piece *piece, const irv_outcome *outcome) {
-  s->setbacks += outcome->status != IRV_OUTCOME_RAN;
+static bool deliver(search *s, const irv_piece *piece, const irv_outcome *outcome) {
+  s->failures += outcome->status != IRV_OUTCOME_RAN;
+  s->seconds += outcome->process.cpu_seconds;
   return s->runner->take(s->runner->data, piece, outcome);
 }
 
@@ -218,18 +232,40 @@ static bool run_parts(search *s, const irv_piece *piece, const irv_outcome *outc
   return go_on;
 }
 
+// Many cases together may rightly be slow, so they hang only if they outlast, by the whole time
+// limit, several times what they took apart.
+static void confirm_hang(const search *s, const irv_piece *piece, double seconds_apart,
+                         irv_outcome *outcome) {
+  enum { SLOWDOWN = 4 };
+  const double seconds = s->runner->subject->timeout + SLOWDOWN * seconds_apart;
+  irv_outcome_free(outcome);
+  *outcome = attempt(s, piece, seconds);
+  if (outcome->status != IRV_OUTCOME_RAN) return;
+  irv_module_destroy(outcome->target);
+  irv_outcome_free(outcome);
+  *outcome =
+      (irv_outcome){IRV_OUTCOME_REFUSED,
+                    .message = irv_strdup("the whole module passed --subject-timeout, so its "
+                                          "functions were judged only apart")};
+}
+
 static bool run_piece(search *s, irv_piece piece, unsigned guesses) {
   const double seconds = time_allowed(s, &piece);
   irv_outcome outcome = attempt(s, &piece, seconds);
   bool go_on;
   if (outcome.status == IRV_OUTCOME_RAN || piece.count <= 1) {
-    go_on = hand_over(s, &piece, &outcome);
+    go_on = deliver(s, &piece, &outcome);
   } else {
-    const size_t before = s->setbacks;
+    const search before = *s;
     go_on = run_parts(s, &piece, &outcome, seconds, guesses);
-    // Many cases together may rightly be slow, but may not crash.
-    const bool is_fault = outcome.status == IRV_OUTCOME_FAILED && outcome.kind != IRV_FINDING_HANG;
-    if (go_on && is_fault && s->setbacks == before) go_on = hand_over(s, &piece, &outcome);
+    if (go_on && s->failures == before.failures) {
+      if (outcome.status == IRV_OUTCOME_FAILED && outcome.kind == IRV_FINDING_HANG)
+        confirm_hang(s, &piece, s->seconds - before.seconds, &outcome);
+      outcome.only_together = true;
+      // Independent cases that were all judged apart have lost nothing by a refusal.
+      if (outcome.status == IRV_OUTCOME_FAILED || !s->runner->independent)
+        go_on = deliver(s, &piece, &outcome);
+    }
   }
   irv_outcome_free(&outcome);
   return go_on;

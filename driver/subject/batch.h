@@ -66,7 +66,8 @@ irv_module *irv_batch_case_in(const irv_batch *batch, size_t index, const irv_mo
 // How irv_batch_run() proceeds.
 typedef struct irv_batch_runner {
   const irv_subject *subject;
-  bool twice; // run each piece twice: two different outputs are a failure
+  bool twice;       // run each piece twice: a second run that does otherwise is a failure
+  bool independent; // the cases have nothing to do with each other
   void *data;
   // Takes the outcome of a piece, which ran or cannot be split further, and with it the target.
   // Returns whether to go on.
@@ -75,5 +76,6 @@ typedef struct irv_batch_runner {
 
 // Runs the subject on a piece. Where it does not simply run, the piece is split until the cases at
 // fault are found, so that the rest is still judged. Outcomes come in the order of the cases; but
-// a failure that no part shows alone follows those of the parts. Returns false if `take` did.
+// a failure or refusal that no part shows alone follows those of the parts. Returns false if `take`
+// did.
 bool irv_batch_run(const irv_batch *batch, irv_piece piece, const irv_batch_runner *runner);

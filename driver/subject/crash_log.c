@@ -20,14 +20,17 @@ static bool starts_with(const char *text, const char *prefix) {
   return !strncmp(text, prefix, strlen(prefix));
 }
 
-const char *irv_log_rejection(const char *log) {
-  if (strstr(log, "error: input module is broken")) return log;
-  // Fatal errors by which LLVM declines what it is not meant to do.
+const char *irv_log_decline(const char *log) {
   static const char *const declines[] = {"LICM requires MemorySSA",
                                          "unsupported expression in static initializer",
                                          "failed to perform tail call elimination"};
   for (size_t i = 0; i < IRV_COUNT_OF(declines); i++)
     if (strcasestr(log, declines[i])) return declines[i];
+  return NULL;
+}
+
+const char *irv_log_rejection(const char *log) {
+  if (strstr(log, "error: input module is broken")) return log;
   for (const char *line = log; *line; line = next_line(line)) {
     const char *place = in_line(line, "<stdin>:"), *error = in_line(line, ": error: ");
     if (place && error) return error + strlen(": error: ");
@@ -79,6 +82,12 @@ static void add_general(irv_buffer *out, const char *message) {
       irv_buffer_putc(out, *at++);
     }
   }
+}
+
+char *irv_message_in_general(const char *message) {
+  irv_buffer out = {0};
+  add_general(&out, message);
+  return irv_buffer_take(&out);
 }
 
 // A frame is "4  libLLVM.so.19.1 0x00007f7ec45e0ce4 llvm::Instruction::getFunction() const + 4",

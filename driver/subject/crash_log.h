@@ -4,8 +4,11 @@
 
 #include "ir/support/compiler.h"
 
-// If opt refused its input, or the way that it was asked to run, returns its reason. Else NULL.
+// If the log reads as that of an LLVM tool that refused its input, returns the reason. Else NULL.
 const char *irv_log_rejection(const char *log);
+
+// If LLVM ended with a fatal error by which it declines what it is not meant to do, returns that.
+const char *irv_log_decline(const char *log);
 
 // Says whether LLVM's verifier stopped the subject.
 bool irv_log_says_broken(const char *log);
@@ -16,8 +19,11 @@ const char *irv_log_verifier_message(const char *log);
 // Returns the failed assertion or fatal error, or NULL.
 const char *irv_log_cause(const char *log);
 
-// Returns, on the heap, `message` and the top frames of the stack dump in `log`, without what
-// differs between two cases of one bug: names of values, numbers and folders.
+// Returns, on the heap, a message without what differs between two cases of one kind: names of
+// values, numbers and folders.
+char *irv_message_in_general(const char *message);
+
+// Returns, on the heap, `message` and the top frames of the stack dump in `log`, in general.
 char *irv_crash_signature(const char *message, const char *log);
 
 // Returns, on the heap, the function that opt was last seen to work on, going by its stack dump or

@@ -39,6 +39,7 @@ static void refuse(irv_outcome *outcome, const char *what, const char *cause) {
 void irv_outcome_free(irv_outcome *outcome) {
   free(outcome->message);
   free(outcome->signature);
+  free(outcome->symptom);
   irv_process_result_free(&outcome->process);
 }
 
@@ -76,7 +77,7 @@ static int run_builtin(void *data) {
   irv_pipeline pipeline = {0};
   irv_buffer text = {0};
   irv_diagnostic problem;
-  if (!irv_pipeline_parse(&pipeline, run->subject->passes, &text) ||
+  if (!irv_pipeline_parse(&pipeline, run->subject->spec.passes, &text) ||
       !irv_passes_run(pipeline.items, pipeline.count, run->module, &options, NULL, &text)) {
     fprintf(stderr, "%s\n", irv_buffer_text(&text));
     return run->invalid ? BUILTIN_INVALID : BUILTIN_INVARIANT;
@@ -106,19 +107,11 @@ static char *first_line(const char *text) {
   return irv_format("%.*s", (int)strcspn(text, "\n"), text);
 }
 
-static bool has_argument(const irv_subject *subject, const char *part) {
-  const json_t *arguments = json_object_get(subject->spec, "arguments");
-  for (size_t i = 0; i < json_array_size(arguments); i++) {
-    const char *argument = json_string_value(json_array_get(arguments, i));
-    if (argument && strstr(argument, part)) return true;
-  }
-  return false;
-}
-
 // llc ends with a fatal error, or worse, on what only another machine has.
 static const char *needs_another_machine(const irv_subject *subject, const irv_module *module,
                                          const irv_buffer *text) {
-  if (module->triple || has_argument(subject, "-mtriple") || has_argument(subject, "-march"))
+  if (module->triple || irv_subject_has_flag(subject, "mtriple") ||
+      irv_subject_has_flag(subject, "march"))
     return NULL;
   if (memmem(text->data, text->size, "<vscale x ", strlen("<vscale x ")))
     return "a scalable vector";
@@ -129,10 +122,39 @@ static const char *needs_another_machine(const irv_subject *subject, const irv_m
   return NULL;
 }
 
-static void explain_failure(const irv_subject *subject, irv_outcome *outcome) {
+// Returns, on the heap, why opt's reader refuses a text, or NULL if it does not.
+static char *refusal_by_reader(const irv_subject *opt, const irv_buffer *text) {
+  irv_process_result read = irv_subject_reprint(opt, text);
+  const char *rejection = irv_log_rejection(read.err.data);
+  char *why = read.ending == IRV_ENDED_EXIT && read.code
+                  ? first_line(rejection ? rejection : read.err.data)
+                  : NULL;
+  irv_process_result_free(&read);
+  return why;
+}
+
+// Returns, on the heap, why the subject declined to work on a text, or NULL if it tried and failed.
+// A pass may print anything as it fails, so opt is believed only if it refuses with no pass too.
+static char *refusal_of(const irv_subject *subject, const irv_process_result *process,
+                        const irv_buffer *text) {
+  enum { LAST_OWN_STATUS = 128 }; // past it, a shell tells of its child's signal
+  const char *log = process->err.data, *reason = irv_log_decline(log);
+  if (reason) return first_line(reason);
+  if (process->ending != IRV_ENDED_EXIT || process->code > LAST_OWN_STATUS) return NULL;
+  if (subject->kind == IRV_SUBJECT_OPT) return refusal_by_reader(subject, text);
+  reason = irv_log_rejection(log);
+  if (!reason && subject->kind == IRV_SUBJECT_LLC && strstr(log, "error: ") &&
+      !strstr(log, "LLVM ERROR"))
+    reason = strstr(log, "error: ") + strlen("error: ");
+  return reason ? first_line(reason) : NULL;
+}
+
+static void explain_failure(const irv_subject *subject, const irv_buffer *text,
+                            irv_outcome *outcome) {
   const irv_process_result *process = &outcome->process;
-  const char *log = process->err.data, *rejection = irv_log_rejection(log);
+  const char *log = process->err.data;
   const bool exited = process->ending == IRV_ENDED_EXIT;
+  char *refusal = NULL;
   irv_buffer how = {0};
   irv_buffer_puts(&how, "the subject ");
   irv_process_describe(process, &how);
@@ -146,45 +168,55 @@ static void explain_failure(const irv_subject *subject, irv_outcome *outcome) {
     irv_outcome_fail(outcome,
                      process->code == BUILTIN_INVALID ? IRV_FINDING_INVALID : IRV_FINDING_INVARIANT,
                      first_line(log));
-  } else if (rejection) {
-    refuse(outcome, "the subject rejects the input", rejection);
-  } else if (subject->kind == IRV_SUBJECT_LLC && exited && strstr(log, "error: ") &&
-             !strstr(log, "LLVM ERROR")) {
-    refuse(outcome, "the subject rejects the input", strstr(log, "error: ") + strlen("error: "));
+  } else if ((refusal = refusal_of(subject, process, text))) {
+    // A command may be several programs, of which any may have refused what it was given.
+    refuse(outcome,
+           subject->kind == IRV_SUBJECT_COMMAND
+               ? "the command cannot read its input, or what it made of it"
+               : "the subject rejects the input",
+           refusal);
   } else if (irv_log_says_broken(log)) {
     irv_outcome_fail(outcome, IRV_FINDING_INVALID, first_line(irv_log_verifier_message(log)));
   } else {
     const char *cause = irv_log_cause(log);
     irv_outcome_fail(outcome, IRV_FINDING_CRASH, cause ? first_line(cause) : irv_buffer_take(&how));
+    if (!cause) outcome->symptom = irv_format("%s %d", exited ? "status" : "signal", process->code);
   }
+  free(refusal);
   irv_buffer_free(&how);
 }
 
 // irvet cannot read the output. Only opt's own reader can show that this is not irvet's fault.
 static void explain_unreadable(const irv_subject *subject, const irv_diagnostic *problem,
                                irv_outcome *outcome) {
-  const bool is_known_release =
-      json_object_get(subject->spec, "llvm") && subject->llvm <= IRV_LLVM_NEWEST;
+  const bool is_known_release = subject->spec.llvm && subject->llvm <= IRV_LLVM_NEWEST;
   bool invalid = problem->status == IRV_TEXT_MALFORMED ||
                  (problem->status == IRV_TEXT_UNFAMILIAR && is_known_release);
   if (subject->kind == IRV_SUBJECT_OPT) {
-    irv_subject reader = *subject;
-    reader.passes = "verify";
-    irv_process_result again =
-        irv_subject_exec(&reader, &outcome->process.out, NULL, subject->timeout);
-    invalid = !irv_process_succeeded(&again) && irv_log_rejection(again.err.data);
-    irv_process_result_free(&again);
+    char *refusal = refusal_by_reader(subject, &outcome->process.out);
+    invalid = refusal != NULL;
+    free(refusal);
   }
   if (invalid)
     irv_outcome_fail(outcome, IRV_FINDING_INVALID,
                      irv_format("unreadable output: %s", problem->message));
   else
-    refuse(outcome, "unfamiliar output", problem->message);
+    refuse(outcome, "irvet cannot read the subject's output", problem->message);
 }
 
 // opt has verified its output, as the built-in passes' hook has theirs, unless told not to.
 static bool verifies_itself(const irv_subject *subject) {
-  return subject->kind != IRV_SUBJECT_COMMAND && !has_argument(subject, "-disable-verify");
+  return subject->kind != IRV_SUBJECT_COMMAND && !irv_subject_has_flag(subject, "disable-verify");
+}
+
+// opt settles the triple and the layout as it reads, before any pass runs, so they hold for both
+// sides.
+static void adopt_machine(const irv_subject *subject, irv_module *source,
+                          const irv_module *target) {
+  if (irv_subject_has_flag(subject, "mtriple")) source->triple = target->triple;
+  if (irv_subject_has_flag(subject, "data-layout") ||
+      (source->triple && !source->layout->text->size))
+    source->layout = target->layout;
 }
 
 static void read_target(const irv_subject *subject, irv_module *source, irv_outcome *outcome) {
@@ -199,7 +231,7 @@ static void read_target(const irv_subject *subject, irv_module *source, irv_outc
     irv_outcome_fail(outcome, IRV_FINDING_INVALID, irv_buffer_take(&broken));
   } else {
     outcome->target = target;
-    if (source->triple && !source->layout->text->size) source->layout = target->layout;
+    adopt_machine(subject, source, target);
   }
 }
 
@@ -241,7 +273,7 @@ irv_outcome irv_subject_run(const irv_subject *subject, irv_module *source, cons
     if (foreign)
       refuse(&outcome, "not compiled, in a module that names no machine", foreign);
     else if (has_failed)
-      explain_failure(subject, &outcome);
+      explain_failure(subject, &text, &outcome);
     else if (harness)
       link_harness(subject, harness, &outcome);
     else if (subject->kind != IRV_SUBJECT_LLC)

@@ -14,14 +14,16 @@ typedef struct irv_outcome {
   irv_outcome_status status;
   irv_finding_kind kind;
   irv_module *target;
-  char *message;   // one line, unless it ran
-  char *signature; // if it failed: the message and top frames, without names and numbers
+  char *message;      // one line, unless it ran
+  char *signature;    // if it failed: the message and top frames, without names and numbers
+  char *symptom;      // of a crash that gave no cause: "signal 11"
+  bool only_together; // no part of the piece has this outcome alone, and each has had its own
   irv_process_result process;
 } irv_outcome;
 
 // Runs the subject on `source` for at most `seconds` of CPU time. The target is a new module of the
-// same context. A source with no data layout gets the one that opt infers from its triple. `extra`
-// is as for irv_subject_exec().
+// same context. A source with no data layout gets the one that opt infers from its triple or its
+// arguments. `extra` is as for irv_subject_exec().
 irv_outcome irv_subject_run(const irv_subject *subject, irv_module *source, const char *extra,
                             double seconds);
 

@@ -1,6 +1,6 @@
 #include "driver/subject/pipeline_text.h"
 
-enum { FIRST_TO_VERIFY_FIXPOINT = 18 };
+#include "ir/core/release.h"
 
 // One name with its parameters, and the punctuation after it.
 typedef struct element {
@@ -33,11 +33,11 @@ static void add_instcombine(irv_buffer *out, element e, unsigned llvm) {
     size = strcspn(e.start + at, ";>");
     const bool is_choice = memmem(e.start + at, size, "verify-fixpoint", strlen("verify-fixpoint"));
     has_choice |= is_choice;
-    if (!size || (is_choice && llvm < FIRST_TO_VERIFY_FIXPOINT)) continue;
+    if (!size || (is_choice && llvm < IRV_SINCE_VERIFY_FIXPOINT)) continue;
     irv_buffer_printf(out, "%c%.*s", separator, (int)size, e.start + at);
     separator = ';';
   }
-  if (!has_choice && llvm >= FIRST_TO_VERIFY_FIXPOINT)
+  if (!has_choice && llvm >= IRV_SINCE_VERIFY_FIXPOINT)
     irv_buffer_printf(out, "%cno-verify-fixpoint>", separator);
   else if (separator == ';')
     irv_buffer_putc(out, '>');
@@ -77,16 +77,49 @@ void irv_pipeline_leaves(const char *pipeline, irv_paths *leaves) {
   IRV_VEC_FREE(open);
 }
 
-char *irv_pipeline_only_pass(const char *pipeline) {
+bool irv_pipeline_has(const char *pipeline, const char *name) {
+  for (element e = element_at(pipeline); !at_end(e); e = element_after(e))
+    if (is_named(e, name)) return true;
+  return false;
+}
+
+bool irv_pipeline_has_bundle(const char *pipeline) {
   static const char *const bundles[] = {
       "default", "lto", "lto-pre-link", "thinlto", "thinlto-pre-link", "fatlto-pre-link"};
+  for (size_t i = 0; i < IRV_COUNT_OF(bundles); i++)
+    if (irv_pipeline_has(pipeline, bundles[i])) return true;
+  return false;
+}
+
+char *irv_pipeline_only_pass(const char *pipeline) {
   element only = {0};
   for (element e = element_at(pipeline); !at_end(e); e = element_after(e)) {
     if (!is_pass(e)) continue;
     if (only.start) return NULL;
     only = e;
   }
-  for (size_t i = 0; only.start && i < IRV_COUNT_OF(bundles); i++)
-    if (is_named(only, bundles[i])) return NULL;
-  return only.start ? irv_format("%.*s", (int)only.name_size, only.start) : NULL;
+  if (!only.start || irv_pipeline_has_bundle(pipeline)) return NULL;
+  return irv_format("%.*s", (int)only.name_size, only.start);
+}
+
+char *irv_pipeline_without(const char *pipeline, const irv_paths *names) {
+  irv_buffer out = {0};
+  IRV_VEC(size_t) adaptors = {0}; // where each that is open begins in `out`, with its comma
+  for (element e = element_at(pipeline); !at_end(e); e = element_after(e)) {
+    bool is_kept = e.size > 0;
+    for (size_t i = 0; e.next != '(' && i < names->count; i++)
+      is_kept &= !is_named(e, names->items[i]);
+    if (e.next == '(') IRV_PUSH(adaptors, out.size);
+    if (is_kept && out.size && out.data[out.size - 1] != '(') irv_buffer_putc(&out, ',');
+    if (is_kept) irv_buffer_add(&out, e.start, e.size);
+    if (e.next == '(') irv_buffer_putc(&out, '(');
+    if (e.next != ')' || !adaptors.count) continue;
+    const size_t start = IRV_POP(adaptors);
+    if (out.data[out.size - 1] == '(')
+      out.size = start;
+    else
+      irv_buffer_putc(&out, ')');
+  }
+  IRV_VEC_FREE(adaptors);
+  return irv_buffer_take(&out);
 }

@@ -18,21 +18,49 @@ irv_limits irv_subject_limits(double seconds) {
   return (irv_limits){seconds, 5 * seconds + 5, (size_t)MEMORY_LIMIT_MIB << 20};
 }
 
-static void add_each(irv_paths *words, const json_t *spec, const char *key, const char *prefix) {
-  const json_t *list = json_object_get(spec, key);
-  for (size_t i = 0; i < json_array_size(list); i++) {
-    const char *value = json_string_value(json_array_get(list, i));
-    if (value) IRV_PUSH(*words, irv_format("%s%s", prefix, value));
-  }
+static void add_each(irv_paths *words, const irv_paths *values, const char *prefix) {
+  for (size_t i = 0; i < values->count; i++)
+    IRV_PUSH(*words, irv_format("%s%s", prefix, values->items[i]));
+}
+
+static bool is_flag(const char *word, const char *name) {
+  if (*word != '-') return false;
+  word += strspn(word, "-");
+  return strcspn(word, "=") == strlen(name) && !strncmp(word, name, strlen(name));
+}
+
+static bool is_machine_flag(const char *word) {
+  static const char *const names[] = {"mtriple", "march", "mcpu", "mattr", "data-layout"};
+  for (size_t i = 0; i < IRV_COUNT_OF(names); i++)
+    if (is_flag(word, names[i])) return true;
+  return false;
+}
+
+bool irv_subject_has_flag(const irv_subject *subject, const char *name) {
+  for (size_t i = 0; i < subject->spec.arguments.count; i++)
+    if (is_flag(subject->spec.arguments.items[i], name)) return true;
+  return false;
+}
+
+bool irv_subject_names_machine(const irv_subject *subject) {
+  for (size_t i = 0; i < subject->spec.arguments.count; i++)
+    if (is_machine_flag(subject->spec.arguments.items[i])) return true;
+  return false;
+}
+
+bool irv_subject_internalizes(const irv_subject *subject) {
+  if (subject->kind != IRV_SUBJECT_OPT) return false;
+  return irv_subject_has_flag(subject, "internalize") ||
+         (subject->spec.passes && irv_pipeline_has(subject->spec.passes, "internalize"));
 }
 
 static void add_opt_arguments(irv_paths *words, const irv_subject *subject) {
   if (subject->kind == IRV_SUBJECT_OPT) IRV_PUSH(*words, irv_strdup("-S"));
-  if (subject->llvm < 15) IRV_PUSH(*words, irv_strdup("-opaque-pointers"));
-  add_each(words, subject->spec, "plugins", "-load-pass-plugin=");
-  add_each(words, subject->spec, "arguments", "");
-  if (!subject->passes) return;
-  char *pipeline = irv_pipeline_for_release(subject->passes, subject->llvm);
+  if (subject->llvm < IRV_SINCE_OPAQUE_POINTERS) IRV_PUSH(*words, irv_strdup("-opaque-pointers"));
+  add_each(words, &subject->spec.plugins, "-load-pass-plugin=");
+  add_each(words, &subject->spec.arguments, "");
+  if (!subject->spec.passes) return;
+  char *pipeline = irv_pipeline_for_release(subject->spec.passes, subject->llvm);
   IRV_PUSH(*words, irv_format("-passes=%s", pipeline));
   free(pipeline);
 }
@@ -58,6 +86,26 @@ irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer
   const irv_process_result result =
       irv_process_run((const char *const *)words.items, text->data, text->size, &limits);
   irv_paths_free(&words);
+  return result;
+}
+
+irv_subject irv_subject_reader(const irv_subject *opt) {
+  const irv_paths *given = &opt->spec.arguments;
+  irv_subject reader = *opt;
+  reader.spec = (irv_subject_spec){.passes = "verify"};
+  for (size_t i = 0; i < given->count; i++) {
+    if (!is_machine_flag(given->items[i])) continue;
+    IRV_PUSH(reader.spec.arguments, given->items[i]);
+    if (!strchr(given->items[i], '=') && ++i < given->count)
+      IRV_PUSH(reader.spec.arguments, given->items[i]);
+  }
+  return reader;
+}
+
+irv_process_result irv_subject_reprint(const irv_subject *opt, const irv_buffer *text) {
+  irv_subject reader = irv_subject_reader(opt);
+  const irv_process_result result = irv_subject_exec(&reader, text, NULL, probe_seconds);
+  IRV_VEC_FREE(reader.spec.arguments);
   return result;
 }
 
@@ -96,39 +144,31 @@ void irv_subject_options(const irv_subject *subject, irv_buffer *out) {
   const bool is_llc = subject->kind == IRV_SUBJECT_LLC;
   irv_paths words = {0};
   if (subject->program) {
-    IRV_PUSH(words, irv_strdup(subject->kind == IRV_SUBJECT_OPT ? "--opt"
-                               : is_llc                         ? "--llc"
-                                                                : "--command"));
+    IRV_PUSH(words, irv_format("--%s", irv_subject_kind_name(subject->kind)));
     IRV_PUSH(words, irv_strdup(subject->program));
   }
-  if (json_object_get(subject->spec, "llvm"))
-    IRV_PUSH(words, irv_format("--llvm=%u", subject->llvm));
-  add_each(&words, subject->spec, "plugins", "--load-pass-plugin=");
-  add_each(&words, subject->spec, "arguments", is_llc ? "--llc-arg=" : "--opt-arg=");
-  add_each(&words, subject->spec, "rules", "--rules=");
-  if (subject->passes) {
+  if (subject->spec.llvm) IRV_PUSH(words, irv_format("--llvm=%u", subject->llvm));
+  add_each(&words, &subject->spec.plugins, "--load-pass-plugin=");
+  add_each(&words, &subject->spec.arguments, is_llc ? "--llc-arg=" : "--opt-arg=");
+  add_each(&words, &subject->spec.rules, "--rules=");
+  if (subject->spec.passes) {
     IRV_PUSH(words, irv_strdup("--passes"));
-    IRV_PUSH(words, irv_strdup(subject->passes));
+    IRV_PUSH(words, irv_strdup(subject->spec.passes));
   }
   add_words(out, &words);
 }
 
-json_t *irv_subject_spec(const irv_subject *subject) {
-  json_t *spec = json_deep_copy(subject->spec);
-  if (subject->passes) irv_json_set_text(spec, "passes", subject->passes);
-  return spec;
-}
-
-json_t *irv_subject_versions(const irv_subject *subject) {
-  return json_pack("{ss so}", "irvet", IRV_VERSION, "subject", irv_json_text(subject->version));
+irv_versions irv_subject_versions(const irv_subject *subject) {
+  return (irv_versions){irv_strdup(IRV_VERSION),
+                        subject->version ? irv_strdup(subject->version) : NULL};
 }
 
 char *irv_subject_name(const irv_subject *subject) {
   if (subject->kind == IRV_SUBJECT_LLC) return irv_strdup("llc");
-  if (!subject->passes)
+  if (!subject->spec.passes)
     return irv_strdup(subject->kind == IRV_SUBJECT_OPT ? "opt" : subject->program);
-  char *only = irv_pipeline_only_pass(subject->passes);
-  return only ? only : irv_strdup(subject->passes);
+  char *only = irv_pipeline_only_pass(subject->spec.passes);
+  return only ? only : irv_strdup(subject->spec.passes);
 }
 
 // Says why a probe failed: in the program's own first line if it wrote one.
@@ -189,36 +229,36 @@ static bool probe(const irv_subject *subject, irv_buffer *error) {
 }
 
 // A pipeline that opt accepts inside function(...) holds no pass over more than one function.
-static bool probe_opt(irv_subject *subject, irv_buffer *error) {
-  if (subject->passes && !json_object_get(subject->spec, "arguments")) {
+bool irv_subject_try(irv_subject *subject, irv_buffer *error) {
+  subject->local_view = false;
+  if (subject->spec.passes) {
     irv_subject wrapped = *subject;
-    char *pipeline = irv_format("function(%s)", subject->passes);
-    wrapped.passes = pipeline;
+    char *pipeline = irv_format("function(%s)", subject->spec.passes);
+    wrapped.spec.passes = pipeline;
     irv_buffer ignored = {0};
     subject->local_view = probe(&wrapped, &ignored);
     irv_buffer_free(&ignored);
     free(pipeline);
   }
   // opt takes the level of a list from its first pass, so not all that nests also stands alone.
-  const bool is_proven = subject->local_view && !strchr(subject->passes, ',');
+  const bool is_proven = subject->local_view && !strchr(subject->spec.passes, ',');
   return is_proven || probe(subject, error);
 }
 
 // Returns the machine that the arguments ask llc for, or NULL.
-static const char *machine_asked(const json_t *arguments) {
+static const char *machine_asked(const irv_paths *arguments) {
   const char *machine = NULL;
-  for (size_t i = 0; i < json_array_size(arguments); i++) {
-    const char *word = json_string_value(json_array_get(arguments, i));
-    const size_t size = word ? strcspn(word += strspn(word, "-"), "=") : 0;
-    if (size && (!strncmp(word, "mtriple", size) || !strncmp(word, "march", size)))
-      machine = word[size] ? word + size + 1 : json_string_value(json_array_get(arguments, i + 1));
+  for (size_t i = 0; i < arguments->count; i++) {
+    const char *word = arguments->items[i], *equals = strchr(word, '=');
+    if (is_flag(word, "mtriple") || is_flag(word, "march"))
+      machine = equals ? equals + 1 : i + 1 < arguments->count ? arguments->items[i + 1] : NULL;
   }
   return machine;
 }
 
 // Compiles, links and runs an empty harness, so that a missing tool is no finding.
 static bool probe_llc(irv_subject *subject, irv_buffer *error) {
-  subject->target = irv_native_target(machine_asked(json_object_get(subject->spec, "arguments")));
+  subject->target = irv_native_target(machine_asked(&subject->spec.arguments));
   irv_context *context = irv_context_create();
   irv_module *module = irv_module_create(context);
   irv_buffer text = {0};
@@ -245,25 +285,24 @@ static bool probe_llc(irv_subject *subject, irv_buffer *error) {
 }
 
 static bool load_rules(irv_subject *subject, irv_buffer *error) {
-  irv_paths paths = {0};
+  const irv_paths *paths = &subject->spec.rules;
   irv_buffer messages = {0};
-  add_each(&paths, subject->spec, "rules", "");
   subject->rules = IRV_NEW(irv_rule_set);
   const irv_rules_status status =
-      irv_rules_load(subject->rules, (const char *const *)paths.items, paths.count, &messages);
+      irv_rules_load(subject->rules, (const char *const *)paths->items, paths->count, &messages);
   subject->has_wrong_rule = status == IRV_RULES_WRONG;
   if (status == IRV_RULES_UNUSABLE)
     irv_buffer_puts(error, irv_buffer_text(&messages));
   else
     fputs(irv_buffer_text(&messages), stderr);
   irv_buffer_free(&messages);
-  irv_paths_free(&paths);
   return status != IRV_RULES_UNUSABLE;
 }
 
 static bool check_builtin(irv_subject *subject, irv_buffer *error) {
   irv_pipeline pipeline = {0};
-  const bool ok = irv_pipeline_parse(&pipeline, subject->passes ? subject->passes : "", error);
+  const bool ok =
+      irv_pipeline_parse(&pipeline, subject->spec.passes ? subject->spec.passes : "", error);
   subject->local_view = true;
   bool uses_rules = false;
   for (size_t i = 0; i < pipeline.count; i++) {
@@ -271,48 +310,38 @@ static bool check_builtin(irv_subject *subject, irv_buffer *error) {
     uses_rules |= pipeline.items[i]->uses_rules;
   }
   IRV_VEC_FREE(pipeline);
-  if (ok && !uses_rules && json_object_get(subject->spec, "rules"))
+  if (ok && !uses_rules && subject->spec.rules.count)
     irv_buffer_puts(error, "--rules needs a pass that runs them, such as peephole");
   return !error->size && (!uses_rules || load_rules(subject, error));
 }
 
 static bool check(irv_subject *subject, irv_buffer *error) {
   switch (subject->kind) {
-  case IRV_SUBJECT_OPT: return read_version(subject, error) && probe_opt(subject, error);
+  case IRV_SUBJECT_OPT: return read_version(subject, error) && irv_subject_try(subject, error);
   case IRV_SUBJECT_LLC: return read_version(subject, error) && probe_llc(subject, error);
   case IRV_SUBJECT_COMMAND: return probe(subject, error);
   default: return check_builtin(subject, error);
   }
 }
 
-irv_subject *irv_subject_open(const json_t *spec, irv_buffer *error) {
-  static const char *const programs[] = {
-      [IRV_SUBJECT_OPT] = "opt", [IRV_SUBJECT_LLC] = "llc", [IRV_SUBJECT_COMMAND] = "command"};
+irv_subject *irv_subject_open(const irv_subject_spec *spec, irv_buffer *error) {
   irv_subject *subject = IRV_NEW(irv_subject);
-  spec = subject->spec = json_deep_copy(spec);
-  for (unsigned kind = IRV_SUBJECT_OPT; !subject->program && kind < IRV_COUNT_OF(programs); kind++)
-    if ((subject->program = irv_json_get_text(spec, programs[kind])))
-      subject->kind = (irv_subject_kind)kind;
-  const double timeout = irv_json_get_number(spec, "timeout");
-  const unsigned llvm = (unsigned)irv_json_get_count(spec, "llvm");
-  subject->passes = irv_json_get_text(spec, "passes");
-  subject->timeout = timeout > 0 ? timeout : default_seconds;
-  subject->llvm = llvm ? llvm : IRV_LLVM_NEWEST;
+  irv_schema_copy(&irv_subject_spec_schema, &subject->spec, spec);
+  subject->kind = irv_spec_kind(spec);
+  if (subject->kind != IRV_SUBJECT_BUILTIN)
+    subject->program = subject->spec.programs[subject->kind];
+  subject->timeout = spec->timeout > 0 ? spec->timeout : default_seconds;
+  subject->llvm = spec->llvm ? spec->llvm : IRV_LLVM_NEWEST;
   if (check(subject, error)) return subject;
   irv_subject_close(subject);
   return NULL;
-}
-
-bool irv_spec_is_whole(const json_t *spec) {
-  return json_object_get(spec, "passes") || json_object_get(spec, "command") ||
-         json_object_get(spec, "llc") || json_object_get(spec, "arguments");
 }
 
 void irv_subject_close(irv_subject *subject) {
   if (!subject) return;
   if (subject->rules) irv_rules_free(subject->rules);
   free(subject->rules);
-  json_decref(subject->spec);
+  irv_schema_free(&irv_subject_spec_schema, &subject->spec);
   free(subject->version);
   free(subject);
 }

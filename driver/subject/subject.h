@@ -6,18 +6,12 @@
 #include "generator/target.h"
 #include "ir/support/process.h"
 
-typedef enum irv_subject_kind {
-  IRV_SUBJECT_BUILTIN,
-  IRV_SUBJECT_OPT,
-  IRV_SUBJECT_LLC,
-  IRV_SUBJECT_COMMAND,
-} irv_subject_kind;
-
-// A plain copy with other `passes` or another `timeout` is a subject too, while the original lives.
+// A plain copy is a subject too, while the original lives. It may be given another `timeout`, and
+// in its `spec` other passes, arguments or plugins, which it does not own.
 typedef struct irv_subject {
   irv_subject_kind kind;
-  const char *program;        // the path of opt or llc, or the shell command
-  const char *passes;         // NULL if there is no pipeline
+  const char *program; // the path of opt or llc, or the shell command
+  irv_subject_spec spec;
   double timeout;             // CPU seconds that make one case a hang
   unsigned llvm;              // its release, whose spelling and rules apply
   bool local_view;            // it looks at one function at a time
@@ -25,26 +19,30 @@ typedef struct irv_subject {
   irv_gen_target target;      // of llc, if its code can be run here; else IRV_TARGET_NONE
   struct irv_rule_set *rules; // of built-in passes that use rules; else NULL
   bool has_wrong_rule;        // one of the user's was refuted, and runs only where it is proved
-  json_t *spec;
 } irv_subject;
 
 // Returns the subject that `spec` describes, once it has been seen to work on a trivial module.
-// Else returns NULL with one line in `error`. The members of `spec` are "opt", "llc" or "command"
-// (text), "passes", "plugins", "arguments" and "rules" (lists), "timeout" and "llvm" (for a
-// command).
-irv_subject *irv_subject_open(const json_t *spec, irv_buffer *error);
+// Else returns NULL with one line in `error`.
+irv_subject *irv_subject_open(const irv_subject_spec *spec, irv_buffer *error);
 
-// Says whether `spec` says what to run, and not only with which program.
-bool irv_spec_is_whole(const json_t *spec);
+// Likewise tries a copy of an opt that has been given other passes, arguments or plugins, and sets
+// its `local_view`.
+bool irv_subject_try(irv_subject *subject, irv_buffer *error);
 
 // Frees what irv_subject_open() returned. NULL is allowed.
 void irv_subject_close(irv_subject *subject);
 
-// Returns a new `spec` that opens this subject again.
-json_t *irv_subject_spec(const irv_subject *subject);
+// Returns the versions of irvet and of the subject, which the caller frees.
+irv_versions irv_subject_versions(const irv_subject *subject);
 
-// Returns a new object with the versions of irvet and of the subject.
-json_t *irv_subject_versions(const irv_subject *subject);
+// Says whether one of its arguments is the flag `name`, which is given without dashes.
+bool irv_subject_has_flag(const irv_subject *subject, const char *name);
+
+// Says whether its arguments choose a machine, a processor, its features or the data layout.
+bool irv_subject_names_machine(const irv_subject *subject);
+
+// Says whether it is meant to make definitions private, as LLVM's `internalize` is.
+bool irv_subject_internalizes(const irv_subject *subject);
 
 // Returns, on the heap, the name under which its findings are filed: its one pass, else its
 // pipeline or command.
@@ -63,3 +61,10 @@ irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer
 
 // Returns the limits of a run that may take `seconds` of CPU time.
 irv_limits irv_subject_limits(double seconds);
+
+// Returns a plain copy of an opt that reads a module for the machine that its arguments name, and
+// prints it with no pass run. The caller frees the list of its arguments, but not their texts.
+irv_subject irv_subject_reader(const irv_subject *opt);
+
+// Runs that reader on a module's text or bitcode.
+irv_process_result irv_subject_reprint(const irv_subject *opt, const irv_buffer *text);

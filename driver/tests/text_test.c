@@ -1,5 +1,4 @@
-// The readers and writers of small texts: pipelines, RUN lines, crash logs and escapes.
-#include "driver/campaign/run_lines.h"
+// The readers and writers of small texts: pipelines, crash logs and escapes.
 #include "driver/report/escape.h"
 #include "driver/subject/crash_log.h"
 #include "driver/subject/pipeline_text.h"
@@ -48,16 +47,14 @@ IRV_TEST(a_pipeline_comes_apart_into_passes) {
   assert_text(irv_pipeline_only_pass("dce,gvn"), "(none)");
 }
 
-IRV_TEST(run_lines_give_their_pipelines) {
-  irv_paths pipelines = {0};
-  irv_run_line_pipelines(
-      "; RUN: opt < %s -passes=instcombine -S|FileCheck %s -passes=no\r\n"
-      "; RUN: opt -S \\\r\n; RUN:   --passes='loop(a,b)' %s\n"
-      "; RUN: not --crash opt -passes=boom %s\n"
-      "; RUN: llc -O3 %s\n"
-      "; RUN: llvm-as < %s | %opt -O2 | opt -p \"x<y>\" | opt -passes=instcombine",
-      &pipelines);
-  assert_text(joined(&pipelines), "instcombine loop(a,b) default<O2> x<y>");
+IRV_TEST(passes_can_be_left_out_of_a_pipeline) {
+  char *mine = (char *)"mine";
+  const irv_paths names = {&mine, 1};
+  assert_text(irv_pipeline_without("mine,dce", &names), "dce");
+  assert_text(
+      irv_pipeline_without("function(a<x>,mine<y>,loop(mine),b),cgscc(function(mine)),c", &names),
+      "function(a<x>,b),c");
+  assert_text(irv_pipeline_without("function(mine)", &names), "");
 }
 
 IRV_TEST(a_crash_is_known_by_its_message_and_top_frames) {
@@ -82,8 +79,8 @@ IRV_TEST(a_crash_is_known_by_its_message_and_top_frames) {
       "f3");
   assert_null(irv_log_rejection(log));
   assert_string_equal(irv_log_rejection("opt: <stdin>:1:2: error: expected type"), "expected type");
-  assert_non_null(irv_log_rejection("LLVM ERROR: failed to perform tail call elimination on a call "
-                                    "site marked musttail"));
+  assert_non_null(irv_log_decline("LLVM ERROR: failed to perform tail call elimination on a call "
+                                  "site marked musttail"));
 }
 
 IRV_TEST(text_stays_text) {
@@ -102,7 +99,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(instcombine_is_not_asked_for_a_fixpoint),
       cmocka_unit_test(a_pipeline_comes_apart_into_passes),
-      cmocka_unit_test(run_lines_give_their_pipelines),
+      cmocka_unit_test(passes_can_be_left_out_of_a_pipeline),
       cmocka_unit_test(a_crash_is_known_by_its_message_and_top_frames),
       cmocka_unit_test(text_stays_text),
   };

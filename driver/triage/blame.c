@@ -14,20 +14,27 @@ bool irv_changes_downstream(irv_finding_kind kind) {
 
 static bool shows_alone(const irv_fault *fault, const char *pass, irv_module *module) {
   irv_fault alone = *fault;
-  alone.subject.passes = pass;
+  alone.subject.spec.passes = pass;
   if (irv_changes_downstream(fault->kind)) alone.signature = NULL;
   return irv_fault_shows(&alone, module);
+}
+
+static bool may_be_blamed(const irv_fault *fault, const char *pass) {
+  char *name = fault->blameless ? irv_pipeline_only_pass(pass) : NULL;
+  const bool is_blameless = name && irv_pipeline_has(fault->blameless, name);
+  free(name);
+  return !is_blameless;
 }
 
 static char *step_through(const irv_fault *fault, const irv_paths *passes, irv_module *module,
                           irv_module **before) {
   irv_subject step = fault->subject;
   for (size_t i = 0; module && i < passes->count; i++) {
-    if (fault->pulse && !fault->pulse(fault->data)) break;
-    step.passes = passes->items[i];
-    if (shows_alone(fault, step.passes, module)) {
+    if (fault->heartbeat && !fault->heartbeat(fault->data)) break;
+    step.spec.passes = passes->items[i];
+    if (may_be_blamed(fault, step.spec.passes) && shows_alone(fault, step.spec.passes, module)) {
       *before = module;
-      return irv_strdup(step.passes);
+      return irv_strdup(step.spec.passes);
     }
     irv_outcome outcome = irv_subject_run(&step, module, NULL, step.timeout);
     module = outcome.target;
@@ -40,7 +47,7 @@ static void list_passes(const irv_subject *subject, irv_paths *passes) {
   if (subject->kind == IRV_SUBJECT_BUILTIN) {
     irv_pipeline pipeline = {0};
     irv_buffer ignored = {0};
-    irv_pipeline_parse(&pipeline, subject->passes, &ignored);
+    irv_pipeline_parse(&pipeline, subject->spec.passes, &ignored);
     for (size_t i = 0; i < pipeline.count; i++)
       IRV_PUSH(*passes, irv_strdup(pipeline.items[i]->name));
     IRV_VEC_FREE(pipeline);
@@ -48,7 +55,7 @@ static void list_passes(const irv_subject *subject, irv_paths *passes) {
     return;
   }
   // opt prints a plugin's pass by its class, which it cannot read back, so ask it only if need be.
-  irv_pipeline_leaves(subject->passes, passes);
+  irv_pipeline_leaves(subject->spec.passes, passes);
   irv_paths expanded = {0};
   for (size_t i = 0; i < passes->count; i++) {
     char *only = irv_pipeline_only_pass(passes->items[i]);
@@ -56,7 +63,7 @@ static void list_passes(const irv_subject *subject, irv_paths *passes) {
       IRV_PUSH(expanded, irv_strdup(passes->items[i]));
     } else {
       irv_subject bundle = *subject;
-      bundle.passes = passes->items[i];
+      bundle.spec.passes = passes->items[i];
       irv_process_result printed =
           irv_subject_exec(&bundle, &(irv_buffer){0}, "-print-pipeline-passes", subject->timeout);
       printed.out.data[strcspn(printed.out.data, "\n")] = '\0';
@@ -70,29 +77,26 @@ static void list_passes(const irv_subject *subject, irv_paths *passes) {
 }
 
 // Returns the fault under an opt that runs only the first `limit` of its optional passes. The
-// caller releases its subject's `spec`.
+// caller frees its subject's arguments.
 static irv_fault limited(const irv_fault *fault, long limit) {
   irv_fault cut = *fault;
-  cut.subject.spec = json_deep_copy(fault->subject.spec);
-  if (!json_object_get(cut.subject.spec, "arguments"))
-    json_object_set_new(cut.subject.spec, "arguments", json_array());
-  json_array_append_new(json_object_get(cut.subject.spec, "arguments"),
-                        json_sprintf("-opt-bisect-limit=%ld", limit));
+  irv_schema_copy(&irv_texts_schema, &cut.subject.spec.arguments, &fault->subject.spec.arguments);
+  IRV_PUSH(cut.subject.spec.arguments, irv_format("-opt-bisect-limit=%ld", limit));
   if (irv_changes_downstream(fault->kind)) cut.signature = NULL;
   return cut;
 }
 
 static irv_outcome run_limited(const irv_fault *fault, long limit, irv_module *module) {
-  const irv_fault cut = limited(fault, limit);
+  irv_fault cut = limited(fault, limit);
   const irv_outcome outcome = irv_subject_run(&cut.subject, module, NULL, cut.subject.timeout);
-  json_decref(cut.subject.spec);
+  irv_paths_free(&cut.subject.spec.arguments);
   return outcome;
 }
 
 static bool shows_limited(const irv_fault *fault, long limit, irv_module *module) {
-  const irv_fault cut = limited(fault, limit);
+  irv_fault cut = limited(fault, limit);
   const bool shows = irv_fault_shows(&cut, module);
-  json_decref(cut.subject.spec);
+  irv_paths_free(&cut.subject.spec.arguments);
   return shows;
 }
 
@@ -166,12 +170,12 @@ static char *bisect(const irv_fault *fault, const irv_paths *passes, irv_module 
 }
 
 char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before) {
-  if (!fault->subject.passes) return NULL;
+  if (!fault->subject.spec.passes) return NULL;
   irv_paths passes = {0};
   list_passes(&fault->subject, &passes);
   const irv_fault hurried = irv_fault_hurried(fault);
   char *blamed = NULL;
-  if (passes.count > FEW_PASSES && fault->subject.kind == IRV_SUBJECT_OPT)
+  if (passes.count > FEW_PASSES && fault->subject.kind == IRV_SUBJECT_OPT && !fault->blameless)
     blamed = bisect(&hurried, &passes, module, before);
   if (passes.count > 1 && !blamed) blamed = step_through(&hurried, &passes, module, before);
   irv_paths_free(&passes);

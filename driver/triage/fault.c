@@ -1,29 +1,46 @@
 #include "driver/triage/fault.h"
 
-#include "driver/triage/witness.h"
+#include "driver/judge/load.h"
 #include "ir/core/clone.h"
 
 static const double hurried_seconds = 0.4, solver_seconds_a_candidate = 0.5;
 // The work of running and testing the subject, where that is counted.
 static const double work_a_run = 0.03, work_an_instruction = 5e-5;
 
-bool irv_is_grouped_by_shape(irv_finding_kind kind) {
-  return kind == IRV_FINDING_WRONG || kind == IRV_FINDING_HANG || kind == IRV_FINDING_CODEGEN ||
-         kind == IRV_FINDING_UNSTABLE || kind == IRV_FINDING_INTERNAL;
+irv_fault irv_fault_of(const irv_finding *finding, const irv_subject *subject, irv_oracle *oracle) {
+  const bool has_message = !irv_is_grouped_by_code(finding->kind) || finding->global;
+  irv_fault fault = {*subject,
+                     finding->kind,
+                     has_message ? finding->signature : NULL,
+                     finding->symptom,
+                     irv_finding_stored_function(finding),
+                     .outside_bodies = finding->global != NULL,
+                     .oracle = oracle,
+                     .refine = irv_refine_defaults(),
+                     .input = finding->files[IRV_FILE_INPUT]};
+  if (finding->oracle.by == IRV_RUNG_TESTING) fault.refine.rungs = IRV_RUNGS_CHEAP;
+  fault.refine.undef = finding->oracle.undef;
+  fault.refine.thorough = finding->oracle.thorough;
+  fault.refine.seed = finding->oracle.seed;
+  fault.refine.unroll = finding->oracle.unroll;
+  return fault;
 }
 
-irv_fault irv_fault_of(const irv_finding *finding, const irv_subject *subject, irv_oracle *oracle) {
-  irv_fault fault = {*subject, finding->kind,
-                     irv_is_grouped_by_shape(finding->kind) ? NULL : finding->signature, oracle,
-                     irv_refine_defaults()};
-  const json_t *how = json_object_get(finding->details, "oracle");
-  const char *by = irv_json_get_text(how, "by");
-  if (by && !strcmp(by, irv_rung_name(IRV_RUNG_TESTING))) fault.refine.rungs = IRV_RUNGS_CHEAP;
-  fault.refine.undef = irv_json_get_bool(how, "undef");
-  fault.refine.thorough = irv_json_get_bool(how, "thorough");
-  fault.refine.seed = irv_json_get_count(how, "seed");
-  fault.refine.unroll = (unsigned)irv_json_get_count(how, "unroll");
-  return fault;
+irv_module *irv_load_source(irv_context *context, const irv_finding *finding, unsigned llvm) {
+  const char *text = finding->files[IRV_FILE_SOURCE];
+  irv_buffer ignored = {0};
+  irv_module *module = text ? irv_load_text(context, text, "", llvm, &ignored) : NULL;
+  irv_buffer_free(&ignored);
+  return module;
+}
+
+static bool is_named(void *name, const irv_global *global) {
+  return irv_symbol_is(global->value.name, name);
+}
+
+irv_module *irv_fault_extract(const irv_fault *fault, irv_module *module) {
+  if (!fault->function || !irv_module_find_function(module, fault->function)) return module;
+  return irv_module_extract(module, is_named, (char *)fault->function, true);
 }
 
 irv_fault irv_fault_hurried(const irv_fault *fault) {
@@ -39,70 +56,100 @@ typedef struct search {
   irv_finding *found;
 } search;
 
-static bool source_never_returns(const irv_finding *finding) {
-  return strstr(finding->message, "the source never returns");
+static bool is_the_fault(const irv_fault *fault, const irv_finding *finding) {
+  // A suspect that a smaller case confirms is still the fault.
+  const bool is_confirmed =
+      fault->kind == IRV_FINDING_SUSPECT && finding->kind == IRV_FINDING_WRONG;
+  if (finding->kind != fault->kind && !is_confirmed) return false;
+  if (fault->outside_bodies != (finding->global != NULL)) return false;
+  if (fault->signature && strcmp(finding->signature, fault->signature) != 0) return false;
+  if (fault->signature && fault->symptom &&
+      !(finding->symptom && !strcmp(finding->symptom, fault->symptom)))
+    return false;
+  if (fault->severity && finding->severity > fault->severity) return false;
+  if (fault->keeps_departure && irv_departure_of_cause(finding) != fault->departure) return false;
+  return !fault->source_ends || finding->difference != IRV_DIFFERENCE_SOURCE_NEVER_RETURNS;
 }
 
-static void sift(irv_exam *exam) {
-  search *s = exam->data;
-  for (size_t i = 0; !s->found && i < exam->findings.count; i++) {
-    irv_finding *finding = exam->findings.items[i];
-    const char *signature = s->fault->signature;
-    const bool is_same = finding->kind == s->fault->kind &&
-                         (!signature || !strcmp(finding->signature, signature)) &&
-                         !(s->fault->source_ends && source_never_returns(finding));
-    if (!is_same && !(s->refusal && finding->kind <= IRV_FINDING_CODEGEN)) continue;
+static bool is_grave(irv_finding_kind kind) {
+  return kind == IRV_FINDING_WRONG || kind == IRV_FINDING_CRASH || kind == IRV_FINDING_HANG ||
+         kind == IRV_FINDING_INVALID || kind == IRV_FINDING_CODEGEN;
+}
+
+static void sift(irv_validation *validation) {
+  search *s = validation->data;
+  for (size_t i = 0; !s->found && i < validation->findings.count; i++) {
+    irv_finding *finding = validation->findings.items[i];
+    if (!is_the_fault(s->fault, finding) && !(s->refusal && is_grave(finding->kind))) continue;
     s->found = finding;
-    exam->findings.items[i] = NULL;
+    validation->findings.items[i] = NULL;
   }
-  irv_findings_free(&exam->findings);
+  irv_findings_free(&validation->findings);
 }
 
-static bool until_found(irv_exam *exam, size_t done, size_t next) {
+static bool until_found(irv_validation *validation, size_t done, size_t next) {
   (void)done, (void)next;
-  const search *s = exam->data;
-  sift(exam);
-  return !s->found && (!s->fault->pulse || s->fault->pulse(s->fault->data));
+  const search *s = validation->data;
+  sift(validation);
+  return !s->found && (!s->fault->heartbeat || s->fault->heartbeat(s->fault->data));
 }
 
-static bool judge(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
-  const irv_fault *fault = ((search *)exam->data)->fault;
-  if (fault->kind != IRV_FINDING_WRONG && fault->kind != IRV_FINDING_INTERNAL) return false;
-  return (fault->witness && irv_witness_refutes(fault->witness, pair, &exam->refine, result)) ||
-         irv_pair_judge(exam->oracle, pair, &exam->refine, result);
+static bool is_of_verdict(const irv_fault *fault) {
+  return !fault->outside_bodies &&
+         (fault->kind == IRV_FINDING_WRONG || fault->kind == IRV_FINDING_SUSPECT ||
+          fault->kind == IRV_FINDING_INTERNAL);
 }
 
-static void note_refusal(irv_exam *exam, const irv_pair *pair, const irv_refine_result *result,
-                         bool changed) {
+static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
+  const irv_fault *fault = ((search *)validation->data)->fault;
+  if (!is_of_verdict(fault)) return false;
+  if (fault->function && strcmp(fault->function, irv_pair_name(pair)) != 0) return false;
+  return irv_pair_judge(validation->oracle, pair, &validation->refine, result);
+}
+
+static void note_refusal(irv_validation *validation, const irv_pair *pair,
+                         const irv_refine_result *result, bool changed) {
   (void)pair, (void)changed;
-  irv_buffer *refusal = ((search *)exam->data)->refusal;
+  irv_buffer *refusal = ((search *)validation->data)->refusal;
   if (refusal && !refusal->size && result->verdict == IRV_VERDICT_UNSUPPORTED)
     irv_buffer_printf(refusal, "unsupported: %s", result->reason);
 }
 
 static irv_finding *find_in(const irv_fault *fault, const irv_batch *batch, irv_buffer *refusal) {
   const irv_finding_kind kind = fault->kind;
-  search s = {fault, refusal};
-  irv_exam exam = {&fault->subject,
-                   .oracle = fault->oracle,
-                   .refine = fault->refine,
-                   .twice = kind == IRV_FINDING_UNSTABLE,
-                   .survival_cases =
-                       kind == IRV_FINDING_DEBUG_LOC || kind == IRV_FINDING_METADATA ? SIZE_MAX : 0,
-                   .is_brief = true,
-                   .data = &s,
-                   .at = until_found,
-                   .judge = judge,
-                   .tell = note_refusal};
-  irv_examine(&exam, batch, (irv_piece){0, batch->count, batch->module});
-  sift(&exam);
+  // A name that is not UTF-8 is stored with escapes, and then names nothing.
+  irv_fault present = *fault;
+  if (fault->function && !irv_module_find_function(batch->module, fault->function))
+    present.function = NULL;
+  search s = {&present, refusal};
+  irv_validation validation = {
+      &fault->subject,
+      .oracle = fault->oracle,
+      .refine = fault->refine,
+      .twice = kind == IRV_FINDING_UNSTABLE,
+      .survival_cases =
+          kind == IRV_FINDING_DEBUG_LOC || kind == IRV_FINDING_METADATA ? SIZE_MAX : 0,
+      .frees_targets = true,
+      .data = &s,
+      .on_progress = until_found,
+      .judge = judge,
+      .on_verdict = note_refusal};
+  irv_counterexample *stored = fault->current ? NULL : irv_counterexample_read(fault->input, NULL);
+  validation.refine.replay = fault->current ? *fault->current : stored;
+  // A milder counterexample may be the first that testing meets.
+  validation.refine.seek_worst |= fault->severity != IRV_SEVERITY_NONE;
+  irv_validate(&validation, batch, (irv_piece){0, batch->count, batch->module});
+  sift(&validation);
   if (fault->refine.work)
     *fault->refine.work +=
         s.found && kind == IRV_FINDING_HANG
             ? fault->subject.timeout
             : work_a_run + work_an_instruction * (double)irv_count_instructions(batch->module);
-  if (s.found && fault->witness)
-    irv_witness_read(fault->witness, batch->module, s.found->counterexample);
+  irv_counterexample_free(stored);
+  if (s.found && s.found->files[IRV_FILE_INPUT] && fault->current) {
+    irv_counterexample_free(*fault->current);
+    *fault->current = irv_counterexample_read(s.found->files[IRV_FILE_INPUT], NULL);
+  }
   return s.found;
 }
 
@@ -155,11 +202,12 @@ static void pass_on(void *data, const irv_module *module) {
 
 static bool go_on(void *data) {
   const irv_fault *fault = &((reduction *)data)->fault;
-  return !fault->pulse || fault->pulse(fault->data);
+  return !fault->heartbeat || fault->heartbeat(fault->data);
 }
 
 static irv_value *value_of(void *data, const irv_value *value) {
-  return irv_witness_value(((reduction *)data)->fault.witness, value);
+  const irv_counterexample *current = *((reduction *)data)->fault.current;
+  return current ? irv_counterexample_value(current, value) : NULL;
 }
 
 static irv_module *reduce_by(reduction *r, const irv_module *module, const char *function) {
@@ -167,28 +215,49 @@ static irv_module *reduce_by(reduction *r, const irv_module *module, const char 
                                       shows,
                                       first_to_show,
                                       r->improved ? pass_on : NULL,
-                                      r->fault.witness ? value_of : NULL,
+                                      r->fault.current ? value_of : NULL,
                                       go_on,
                                       function,
                                       r->fault.subject.llvm};
   return irv_reduce(module, &options);
 }
 
-irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module, const char *function,
+static void name_if_unnamed(irv_value *value, unsigned *number) {
+  if (value->name || irv_type_is_void(value->type)) return;
+  char name[24];
+  snprintf(name, sizeof name, "unnamed%u", ++*number);
+  irv_value_set_name_text(value, name);
+}
+
+static void name_unnamed_locals(irv_function *function) {
+  unsigned number = 0;
+  for (uint32_t i = 0; i < function->num_arguments; i++)
+    name_if_unnamed(irv_function_argument(function, i), &number);
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block) name_if_unnamed(&inst->value, &number);
+  }
+}
+
+irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module,
                              void (*improved)(void *data, const irv_module *module)) {
+  const char *function = fault->function;
   reduction r = {irv_fault_hurried(fault), improved};
-  if (fault->kind != IRV_FINDING_WRONG) return reduce_by(&r, module, function);
+  // The reducer renames functions, and tries copies of them.
+  r.fault.function = NULL;
+  if (!is_of_verdict(fault)) return reduce_by(&r, module, function);
   // A counterexample knows values by their names, so each must have one.
   irv_module *named = irv_module_clone(module);
   IRV_FOR_EACH_FUNCTION (each, named) {
-    if (each->first) irv_rename_locals(each);
+    if (each->first) name_unnamed_locals(each);
   }
-  irv_witness witness = {0};
-  r.fault.witness = &witness;
-  irv_finding *first = irv_fault_find(&r.fault, named);
+  irv_counterexample *current = fault->current ? NULL : irv_counterexample_read(fault->input, NULL);
+  if (!fault->current) r.fault.current = &current;
+  irv_fault of_function = r.fault;
+  of_function.function = function;
+  irv_finding *first = irv_fault_find(&of_function, named);
   if (first) module = named;
   // An endless loop makes a poor example, and each of its variants is slow to test.
-  r.fault.source_ends = first && !source_never_returns(first);
+  r.fault.source_ends = first && first->difference != IRV_DIFFERENCE_SOURCE_NEVER_RETURNS;
   irv_finding_destroy(first);
   // Most of the way needs only the known input. The solver is left for what is small by then.
   r.fault.refine.rungs = IRV_RUNGS_CHEAP;
@@ -200,7 +269,7 @@ irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module, c
     reduced = reduce_by(&r, halfway, function);
     irv_module_destroy(halfway);
   }
-  irv_witness_free(&witness);
+  irv_counterexample_free(current);
   irv_module_destroy(named);
   return reduced;
 }

@@ -32,7 +32,7 @@ static irv_module *alone(const irv_inst *inst) {
 static irv_finding *try_alone(irv_fault *fault, irv_module **module, const irv_inst *inst) {
   irv_fault any = *fault;
   if (any.kind == IRV_FINDING_INVALID) any.kind = IRV_FINDING_WRONG;
-  any.signature = NULL;
+  any.signature = any.function = any.input = NULL;
   any.refine.rungs = IRV_RUNGS_CHEAP;
   irv_module *small = alone(inst);
   irv_buffer ignored = {0};
@@ -41,7 +41,7 @@ static irv_finding *try_alone(irv_fault *fault, irv_module **module, const irv_i
   if (!found) return NULL;
   *fault = any;
   fault->kind = found->kind;
-  if (!irv_is_grouped_by_shape(found->kind)) fault->signature = found->signature;
+  if (!irv_is_grouped_by_code(found->kind)) fault->signature = found->signature;
   *module = small;
   return found;
 }

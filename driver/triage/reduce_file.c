@@ -2,8 +2,9 @@
 
 #include "driver/judge/load.h"
 #include "driver/report/console.h"
-#include "driver/triage/excuse.h"
+#include "driver/subject/input.h"
 #include "driver/triage/fault.h"
+#include "driver/triage/joint_losses.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
 
@@ -83,40 +84,50 @@ static bool is_wanted(const job *j, const char *name) {
   return !wanted || (name && !strcmp(wanted + (*wanted == '@'), name));
 }
 
-static bool until_one_fails(irv_exam *exam, size_t done, size_t next) {
-  (void)done, (void)next;
-  for (size_t i = 0; i < exam->findings.count; i++)
-    if (is_wanted(exam->data, exam->findings.items[i]->function)) return false;
-  return true;
+// A suspect is worth reducing only if a harder look finds nothing certain.
+static const irv_finding *first_wanted(const irv_validation *validation, bool may_be_suspect) {
+  for (size_t i = 0; i < validation->findings.count; i++) {
+    const irv_finding *finding = validation->findings.items[i];
+    if ((may_be_suspect || finding->kind != IRV_FINDING_SUSPECT) &&
+        is_wanted(validation->data, finding->function ? finding->function : finding->global))
+      return finding;
+  }
+  return NULL;
 }
 
-static bool judge_if_wanted(irv_exam *exam, const irv_pair *pair, irv_refine_result *result) {
-  return is_wanted(exam->data, irv_pair_name(pair)) &&
-         irv_pair_judge(exam->oracle, pair, &exam->refine, result);
+static bool until_one_fails(irv_validation *validation, size_t done, size_t next) {
+  (void)done, (void)next;
+  return !first_wanted(validation, false);
+}
+
+static bool judge_if_wanted(irv_validation *validation, const irv_pair *pair,
+                            irv_refine_result *result) {
+  return is_wanted(validation->data, irv_pair_name(pair)) &&
+         irv_pair_judge(validation->oracle, pair, &validation->refine, result);
 }
 
 // Looks in the cheapest and gravest way first: tests, then the solver, then lost metadata.
 static irv_finding *see_how_it_fails(job *j, irv_oracle *oracle, irv_module *module) {
   irv_finding *found = NULL;
   for (unsigned round = 0; !found && round < 3; round++) {
-    irv_exam exam = {j->options->subject,
-                     .oracle = oracle,
-                     .refine = j->options->refine,
-                     .twice = round == 2,
-                     .survival_cases = round == 2 ? SIZE_MAX : 0,
-                     .is_brief = true,
-                     .data = j,
-                     .at = until_one_fails,
-                     .judge = judge_if_wanted};
-    exam.refine.rungs = round == 1 ? IRV_RUNGS_ALL : IRV_RUNGS_CHEAP;
-    exam.refine.thorough = round == 1;
-    exam.refine.undef &= round == 1;
-    irv_examine_module(&exam, module);
-    irv_excuse_joint_losses(&exam);
-    for (size_t i = 0; !found && i < exam.findings.count; i++)
-      if (is_wanted(j, exam.findings.items[i]->function))
-        found = irv_finding_copy(exam.findings.items[i]);
-    irv_findings_free(&exam.findings);
+    irv_validation validation = {j->options->subject,
+                                 .oracle = oracle,
+                                 .refine = j->options->refine,
+                                 .twice = round == 2,
+                                 .survival_cases = round == 2 ? SIZE_MAX : 0,
+                                 .frees_targets = true,
+                                 .data = j,
+                                 .on_progress = until_one_fails,
+                                 .judge = judge_if_wanted};
+    validation.refine.rungs = round == 1 ? IRV_RUNGS_ALL : IRV_RUNGS_CHEAP;
+    validation.refine.thorough = round == 1;
+    validation.refine.undef &= round == 1;
+    irv_validate_module(&validation, module);
+    irv_drop_joint_losses(&validation);
+    const irv_finding *wanted = first_wanted(&validation, false);
+    if (!wanted && round == 1) wanted = first_wanted(&validation, true);
+    if (wanted) found = irv_finding_copy(wanted);
+    irv_findings_free(&validation.findings);
   }
   return found;
 }
@@ -129,18 +140,23 @@ static irv_module *by_subject(job *j, irv_module *module, irv_finding **last) {
     fprintf(stderr, "irvet: reducing a finding of kind %s: %s\n",
             irv_finding_kind_name(first->kind), first->message);
     irv_fault fault = irv_fault_of(first, j->options->subject, oracle);
-    fault.pulse = go_on;
+    fault.heartbeat = go_on;
     fault.data = j;
+    irv_counterexample *input = irv_counterexample_read(fault.input, NULL);
+    fault.current = &input;
+    if (first->kind == IRV_FINDING_WRONG) fault.severity = first->severity;
     // The case of a crash has been split off already.
     irv_module *start = irv_load_text(module->context, first->files[IRV_FILE_SOURCE],
                                       j->options->input, j->llvm, j->error);
-    reduced = start ? irv_fault_reduce(&fault, start, first->function, save_progress) : NULL;
+    reduced = start ? irv_fault_reduce(&fault, start, save_progress) : NULL;
+    fault.function = NULL; // it may have another name now
     j->until = 0;
     if (reduced && !(*last = irv_fault_confirm(&fault, reduced))) {
       fputs("irvet: the smaller case does not fail every time, so the larger one is kept\n",
             stderr);
       reduced = start;
     }
+    irv_counterexample_free(input);
   } else {
     irv_buffer_printf(j->error,
                       "%s does not fail under this subject, so there is nothing to reduce",
@@ -171,14 +187,13 @@ static void conclude(const job *j, size_t before, size_t after, const irv_findin
 }
 
 bool irv_reduce_file(const irv_reduce_file_options *options, irv_buffer *error) {
-  if (irv_same_file(options->input, options->output)) {
-    irv_buffer_printf(error, "-o names the input, %s, which reduce never changes", options->input);
-    return false;
-  }
   job j = {options, error, options->subject ? options->subject->llvm : options->llvm,
            options->seconds > 0 ? irv_wall_seconds() + options->seconds : 0};
   irv_context *context = irv_context_create();
-  irv_module *module = irv_load_file(context, options->input, j.llvm, error), *reduced = NULL;
+  irv_module *module = options->subject ? irv_load_for_subject(context, options->subject,
+                                                               options->input, NULL, error)
+                                        : irv_load_file(context, options->input, j.llvm, error);
+  irv_module *reduced = NULL;
   irv_finding *finding = NULL;
   if (module) {
     irv_name_globals(module);

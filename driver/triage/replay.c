@@ -11,18 +11,23 @@ enum { FIRST_STATUS = 70, LONGEST_REPLAY = 600 };
 
 typedef struct replay {
   const irv_finding *finding;
-  const json_t *changes;
+  const irv_subject_spec *changes;
 } replay;
 
-static json_t *spec_for(const replay *r) {
-  json_t *spec = json_deep_copy(json_object_get(r->finding->details, "subject"));
-  if (!spec) spec = json_object();
+// Returns a spec that shares its parts with the finding's and with the changes.
+static irv_subject_spec spec_for(const replay *r) {
+  irv_subject_spec spec = *r->changes;
+  const irv_subject_spec *stored = &r->finding->subject;
+  const irv_subject_kind kind = irv_spec_kind(stored), new_kind = irv_spec_kind(&spec);
   // Another program keeps the pipeline, plugins and arguments only if it is of the same kind.
-  static const char *const programs[] = {"opt", "llc", "command"};
-  for (size_t i = 0; i < IRV_COUNT_OF(programs); i++)
-    if (json_object_get(r->changes, programs[i]) && !json_object_get(spec, programs[i]))
-      json_object_clear(spec);
-  json_object_update(spec, (json_t *)r->changes);
+  if (new_kind != IRV_SUBJECT_BUILTIN && new_kind != kind) return spec;
+  if (!spec.programs[kind]) spec.programs[kind] = stored->programs[kind];
+  if (!spec.passes) spec.passes = stored->passes;
+  if (!spec.plugins.count) spec.plugins = stored->plugins;
+  if (!spec.arguments.count) spec.arguments = stored->arguments;
+  if (!spec.rules.count) spec.rules = stored->rules;
+  if (spec.timeout == 0) spec.timeout = stored->timeout;
+  if (!spec.llvm) spec.llvm = stored->llvm;
   return spec;
 }
 
@@ -48,10 +53,10 @@ static const irv_function *definition_in(const irv_module *module, const char *n
   return function && function->first ? function : NULL;
 }
 
-// A counterexample that was once confirmed need not be met again. So while the subject's output is
-// what it was, only a proof shows that the fault is gone.
+// Release 0.1.0 stored no counterexample to replay, and testing need not meet one again. So while
+// the subject's output is what it was, only a proof shows that the fault is gone.
 static bool gives_the_wrong_target(const irv_fault *fault, const irv_finding *finding) {
-  if (finding->kind != IRV_FINDING_WRONG || !finding->function || !finding->files[IRV_FILE_TARGET])
+  if (finding->kind != IRV_FINDING_WRONG || !fault->function || !finding->files[IRV_FILE_TARGET])
     return false;
   irv_context *context = irv_context_create();
   irv_buffer ignored = {0};
@@ -61,9 +66,9 @@ static bool gives_the_wrong_target(const irv_fault *fault, const irv_finding *fi
   const irv_module *stored =
       irv_load_text(context, finding->files[IRV_FILE_TARGET], "tgt.ll", subject->llvm, &ignored);
   irv_outcome outcome = irv_subject_run(subject, source, NULL, subject->timeout);
-  const irv_function *before = definition_in(source, finding->function);
-  const irv_function *then = definition_in(stored, finding->function);
-  const irv_function *now = definition_in(outcome.target, finding->function);
+  const irv_function *before = definition_in(source, fault->function);
+  const irv_function *then = definition_in(stored, fault->function);
+  const irv_function *now = definition_in(outcome.target, fault->function);
   bool still = before && then && now && irv_same_function(then, now);
   if (still) {
     irv_refine_options options = fault->refine;
@@ -80,26 +85,27 @@ static bool gives_the_wrong_target(const irv_fault *fault, const irv_finding *fi
 
 static irv_replay_status replay_case(const replay *r, irv_buffer *message) {
   const irv_finding *finding = r->finding;
-  json_t *spec = spec_for(r);
-  const bool has_case = finding->files[IRV_FILE_SOURCE] && irv_spec_is_whole(spec);
-  irv_subject *subject = has_case ? irv_subject_open(spec, message) : NULL;
-  json_decref(spec);
+  const irv_subject_spec spec = spec_for(r);
+  const bool has_case = finding->files[IRV_FILE_SOURCE] && irv_spec_is_whole(&spec);
+  irv_subject *subject = has_case ? irv_subject_open(&spec, message) : NULL;
   if (!has_case) irv_buffer_puts(message, "it has no case, or no subject, to run");
   if (!subject) return IRV_REPLAY_ERROR;
   irv_fault fault = irv_fault_of(finding, subject, irv_oracle_create());
   fault.refine.rungs = IRV_RUNGS_ALL;
+  // A user may have edited the case, and what it calls its function.
+  irv_fault anywhere = fault;
+  if (finding->reduced) anywhere.function = NULL;
   irv_replay_status status =
-      replay_text(&fault, finding->files[IRV_FILE_SOURCE], "src.ll", message);
+      replay_text(&anywhere, finding->files[IRV_FILE_SOURCE], "src.ll", message);
   if (status == IRV_REPLAY_FIXED && gives_the_wrong_target(&fault, finding)) {
     status = IRV_REPLAY_FAILS;
     irv_buffer_puts(message, "wrong: the output is still that of tgt.ll");
   }
   // A fix must also mend the case as it was met, under the pipeline that it was met with.
-  const char *original = finding->files[IRV_FILE_ORIGINAL],
-             *passes = irv_json_get_text(finding->details, "original_passes");
-  if (passes && subject->passes && !json_object_get(r->changes, "passes"))
-    fault.subject.passes = passes;
+  const char *original = finding->files[IRV_FILE_ORIGINAL], *passes = finding->original_passes;
+  if (passes && subject->spec.passes && !r->changes->passes) fault.subject.spec.passes = passes;
   if (status == IRV_REPLAY_FIXED && finding->reduced && original) {
+    fault.function = finding->global ? NULL : finding->function;
     status = replay_text(&fault, original, "original.ll", message);
     if (status == IRV_REPLAY_FAILS) irv_buffer_puts(message, " (only original.ll)");
   }
@@ -128,7 +134,7 @@ static int replay_in_child(void *data) {
   return FIRST_STATUS + (int)status;
 }
 
-irv_replay_status irv_replay(const irv_finding *finding, const json_t *changes,
+irv_replay_status irv_replay(const irv_finding *finding, const irv_subject_spec *changes,
                              irv_buffer *message) {
   const irv_limits limits = {.cpu_seconds = LONGEST_REPLAY};
   irv_process_result result =

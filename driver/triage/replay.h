@@ -10,6 +10,6 @@ typedef enum irv_replay_status {
 } irv_replay_status;
 
 // Runs a finding again in a child process, and says in `message` how it fails or why it cannot be
-// run. The members of `changes` replace those of its subject (see irv_subject_open()).
-irv_replay_status irv_replay(const irv_finding *finding, const json_t *changes,
+// run. What `changes` names replaces that part of its subject.
+irv_replay_status irv_replay(const irv_finding *finding, const irv_subject_spec *changes,
                              irv_buffer *message);

@@ -1,6 +1,5 @@
 #include "driver/triage/triage.h"
 
-#include "driver/judge/load.h"
 #include "driver/triage/blame.h"
 #include "driver/triage/folding.h"
 #include "driver/triage/sign.h"
@@ -21,22 +20,22 @@ static double clock_of(const triage *t) {
   return t->options->counts_work ? t->work : irv_cpu_seconds() + irv_children_cpu_seconds();
 }
 
-static bool pulse(void *data) {
+static bool heartbeat(void *data) {
   const triage *t = data;
-  if (t->options->beat) t->options->beat(t->options->data);
+  t->options->heartbeat(t->options->data);
   return t->deadline == 0 || clock_of(t) < t->deadline;
 }
 
-// Returns an object that says of each other opt-N or llc-N on PATH whether it has the fault too.
-static json_t *other_releases(const irv_fault *fault, irv_module *module) {
-  json_t *releases = json_object();
+// Notes of each other opt-N or llc-N on PATH whether it has the fault too.
+static void try_other_releases(const irv_fault *fault, irv_module *module,
+                               irv_named_flags *releases) {
   for (unsigned llvm = IRV_LLVM_OLDEST; llvm <= IRV_LLVM_NEWEST + RELEASES_LOOKED_AHEAD; llvm++) {
     if (llvm == fault->subject.llvm) continue;
-    json_t *spec = irv_subject_spec(&fault->subject);
-    const char *program = fault->subject.kind == IRV_SUBJECT_LLC ? "llc" : "opt";
-    json_object_set_new(spec, program, json_sprintf("%s-%u", program, llvm));
+    char *program = irv_format("%s-%u", irv_subject_kind_name(fault->subject.kind), llvm);
+    irv_subject_spec spec = fault->subject.spec;
+    spec.programs[fault->subject.kind] = program;
     irv_buffer ignored = {0};
-    irv_subject *other = irv_subject_open(spec, &ignored);
+    irv_subject *other = irv_subject_open(&spec, &ignored);
     if (other) {
       irv_fault there = *fault;
       there.subject = *other;
@@ -44,13 +43,13 @@ static json_t *other_releases(const irv_fault *fault, irv_module *module) {
       if (fault->kind == IRV_FINDING_CRASH) there.signature = NULL;
       there.refine.rungs = IRV_RUNGS_ALL;
       there.refine.timeout = IRV_MIN(there.refine.timeout, 1);
-      json_object_set_new(releases, other->program, json_boolean(irv_fault_shows(&there, module)));
+      const bool shows = irv_fault_shows(&there, module);
+      IRV_PUSH(*releases, (irv_named_flag){irv_strdup(program), shows});
     }
     irv_subject_close(other);
     irv_buffer_free(&ignored);
-    json_decref(spec);
+    free(program);
   }
-  return releases;
 }
 
 // Leaves undef arguments out if the fault shows without them.
@@ -60,12 +59,21 @@ static void drop_undef(irv_fault *fault, irv_module *module) {
   if (fault->refine.undef && irv_fault_shows(&plain, module)) *fault = plain;
 }
 
-static void inherit(irv_finding *finding, const irv_finding *raw) {
-  irv_finding_set(&finding->files[IRV_FILE_ORIGINAL], irv_strdup(raw->files[IRV_FILE_SOURCE]));
-  json_object_set(finding->details, "origin", json_object_get(raw->details, "origin"));
-  irv_json_set_text(finding->details, "found_in", raw->pass);
-  json_object_set(finding->details, "original_passes",
-                  json_object_get(json_object_get(raw->details, "subject"), "passes"));
+static void inherit(irv_finding *finding, const irv_finding *raw, const char *passes) {
+  irv_finding_set_copy(&finding->files[IRV_FILE_ORIGINAL], raw->files[IRV_FILE_SOURCE]);
+  finding->origin = raw->origin;
+  finding->origin.path = raw->origin.path ? irv_strdup(raw->origin.path) : NULL;
+  irv_finding_set_copy(&finding->found_in, raw->pass);
+  irv_finding_set_copy(&finding->original_passes, passes);
+  irv_finding_set_copy(&finding->source_file, raw->source_file);
+  finding->without_plugin = raw->without_plugin;
+  if (raw->global) {
+    irv_finding_set_copy(&finding->global, raw->global);
+    irv_finding_set_copy(&finding->message, raw->message);
+  }
+  if (!raw->function || !finding->function || !strcmp(raw->function, finding->function)) return;
+  finding->reduced_function = finding->function;
+  finding->function = irv_strdup(raw->function);
 }
 
 // What a fault has been narrowed down to. It owns the texts that the fault then points to.
@@ -79,7 +87,7 @@ typedef struct culprit {
 static bool blame(irv_fault *fault, irv_module **module, culprit *c) {
   irv_module *before = NULL;
   if (!(c->pass = irv_blame(fault, *module, &before))) return false;
-  fault->subject.passes = c->pass;
+  fault->subject.spec.passes = c->pass;
   *module = before;
   irv_fault any = irv_fault_hurried(fault);
   any.signature = NULL;
@@ -88,70 +96,107 @@ static bool blame(irv_fault *fault, irv_module **module, culprit *c) {
   return true;
 }
 
-static irv_module *reduce(triage *t, const irv_fault *fault, const irv_module *module,
-                          const char *function) {
+static irv_module *reduce(triage *t, irv_fault *fault, const irv_module *module) {
   t->deadline = clock_of(t) + longest_reduction;
-  irv_module *reduced = irv_fault_reduce(fault, module, function, NULL);
+  irv_module *reduced = irv_fault_reduce(fault, module, NULL);
+  fault->function = NULL; // it may have another name now
   t->deadline = 0;
   return reduced;
 }
 
-// Returns the finding in the reduced module, or NULL.
-static irv_finding *refine_finding(triage *t, irv_fault fault, const irv_finding *raw,
-                                   irv_module *module) {
-  drop_undef(&fault, module);
-  culprit c = {0};
-  const bool is_blamed = blame(&fault, &module, &c);
-  irv_module *reduced = reduce(t, &fault, module, raw->function);
-  c.fold = irv_fault_in_folding(&fault, &reduced);
+// Returns a reduced finding, or NULL. `fault` then is that finding's, and points into `c`.
+static irv_finding *narrow_down(triage *t, irv_fault *fault, irv_module **module, culprit *c) {
+  irv_module *part = irv_fault_extract(fault, *module);
+  const irv_fault hurried = irv_fault_hurried(fault);
+  if (part != *module && irv_fault_shows(&hurried, part)) *module = part;
+  drop_undef(fault, *module);
+  const bool is_blamed = blame(fault, module, c);
+  *module = reduce(t, fault, *module);
+  c->fold = irv_fault_in_folding(fault, module);
   // A fault that testing seldom met in the large case is easier to follow in the small one.
-  if (!is_blamed && blame(&fault, &reduced, &c)) reduced = reduce(t, &fault, reduced, NULL);
-  irv_finding *finding = irv_fault_confirm(&fault, reduced);
+  if (!is_blamed && blame(fault, module, c)) *module = reduce(t, fault, *module);
+  return irv_fault_confirm(fault, *module);
+}
+
+static irv_finding *reduced_finding(triage *t, irv_fault fault, const irv_finding *raw,
+                                    irv_module *module) {
+  const irv_triage_options *options = t->options;
+  const char *passes = fault.subject.spec.passes;
+  irv_counterexample *input = irv_counterexample_read(fault.input, NULL);
+  fault.current = &input;
+  culprit c = {0};
+  irv_finding *finding = narrow_down(t, &fault, &module, &c);
   if (finding) {
     finding->reduced = true;
-    if (irv_is_grouped_by_shape(finding->kind)) irv_sign(finding, &fault);
-    inherit(finding, raw);
-    const bool needs_undef =
-        fault.refine.undef || strstr(finding->files[IRV_FILE_SOURCE], " undef");
-    if (fault.kind == IRV_FINDING_WRONG)
-      json_object_set_new(finding->details, "needs_undef", json_boolean(needs_undef));
-    const bool is_new = !json_object_get(t->options->have, irv_finding_id_of(finding).text);
-    // A plugin is built for one release.
-    if (is_new && fault.subject.version && !json_object_get(fault.subject.spec, "plugins"))
-      json_object_set_new(finding->details, "other_releases", other_releases(&fault, reduced));
-    if (is_new) irv_write_up(finding, &fault.subject);
+    finding->needs_undef =
+        finding->kind == IRV_FINDING_WRONG &&
+        (fault.refine.undef || strstr(finding->files[IRV_FILE_SOURCE], " undef"));
+    irv_sign(finding, &fault);
+    if (!options->has_baseline) irv_attribute(options->attribution, &fault.subject, finding);
+    const bool is_in_llvm = finding->without_plugin;
+    inherit(finding, raw, passes);
+    finding->without_plugin |= is_in_llvm;
   }
+  if (finding && !irv_texts_have(options->triaged_ids, irv_finding_id_of(finding).text)) {
+    // A plugin is built for one release.
+    if (fault.subject.version && !fault.subject.spec.plugins.count)
+      try_other_releases(&fault, module, &finding->other_releases);
+    irv_write_up(finding, &fault.subject);
+  }
+  irv_counterexample_free(input);
   irv_finding_destroy(c.alone);
   irv_finding_destroy(c.fold);
   free(c.pass);
   return finding;
 }
 
+// Reduction must not trade a fault for one that matters less, or that would be excused.
+static irv_fault fault_to_keep(const irv_finding *raw, const irv_triage_options *options,
+                               const irv_subject *subject) {
+  irv_fault fault = irv_fault_of(raw, subject, options->attribution->oracle);
+  irv_subject stock;
+  if (irv_without_plugins(options->attribution, subject, &stock)) {
+    if (raw->without_plugin) fault.subject = stock;
+    if (raw->plugin_differs) fault.blameless = stock.spec.passes;
+  }
+  if (raw->kind != IRV_FINDING_WRONG) return fault;
+  fault.severity = raw->severity;
+  fault.keeps_departure = raw->cause_kind || raw->severity == IRV_SEVERITY_MISCOMPILE ||
+                          raw->origin.job == IRV_JOB_FILE;
+  fault.departure = irv_departure_of_cause(raw);
+  return fault;
+}
+
 irv_finding *irv_triage(const irv_finding *raw, const irv_triage_options *options) {
   triage t = {options};
   irv_subject subject = *options->subject;
-  subject.passes = irv_json_get_text(json_object_get(raw->details, "subject"), "passes");
-  irv_fault fault = irv_fault_of(raw, &subject, options->oracle);
-  fault.pulse = pulse;
+  if (options->trusts_findings) {
+    subject.spec.passes = raw->subject.passes;
+    subject.spec.arguments = raw->subject.arguments;
+  }
+  irv_fault fault = fault_to_keep(raw, options, &subject);
+  fault.heartbeat = heartbeat;
   fault.data = &t;
   if (options->counts_work) fault.refine.work = &t.work;
   irv_context *context = irv_context_create();
-  irv_buffer ignored = {0};
-  const char *text = raw->files[IRV_FILE_SOURCE];
-  irv_module *module = text ? irv_load_text(context, text, "", subject.llvm, &ignored) : NULL;
+  irv_module *module = irv_load_source(context, raw, subject.llvm);
   const irv_fault hurried = irv_fault_hurried(&fault);
   const bool shows = module && irv_fault_shows(&hurried, module);
-  irv_finding *finding = shows ? refine_finding(&t, fault, raw, module) : NULL;
+  irv_finding *finding = shows ? reduced_finding(&t, fault, raw, module) : NULL;
   const char *result = finding ? "reduced"
                        : shows ? "the reduced case did not hold"
                                : "it did not fail again";
+  if (finding && finding->without_plugin && raw->plugin_differs) {
+    irv_finding_destroy(finding);
+    finding = NULL;
+    result = "LLVM has a fault of its own on this case, which reduction could not leave out";
+  }
   if (!finding) {
     finding = irv_finding_copy(raw);
-    irv_json_set_text(finding->details, "found_in", raw->pass);
+    irv_finding_set_copy(&finding->found_in, raw->pass);
     irv_write_up(finding, &subject);
   }
-  irv_json_set_text(finding->details, "triage", result);
-  irv_buffer_free(&ignored);
+  irv_finding_set_copy(&finding->triage, result);
   irv_context_destroy(context);
   return finding;
 }

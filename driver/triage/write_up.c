@@ -4,15 +4,35 @@
 #include "driver/judge/pair.h"
 #include "driver/report/console.h"
 #include "driver/report/escape.h"
+#include "driver/report/wording.h"
 #include "driver/subject/outcome.h"
+#include "driver/triage/departure.h"
 #include "ir/core/clone.h"
 
-// Writes text as part of a RUN line, where lit gives % a meaning and a newline ends the command.
+// Writes text as part of a RUN line, where lit gives % a meaning.
 static void add_for_lit(irv_buffer *out, const char *text) {
   for (; *text; text++) {
     if (*text == '%') irv_buffer_putc(out, '%');
-    irv_buffer_putc(out, *text == '\n' ? ' ' : *text);
+    irv_buffer_putc(out, *text);
   }
+}
+
+// A RUN line cannot hold a line break. Returns, on the heap, a command of one line that has the
+// shell make and run `command`.
+static char *on_one_line(const char *command) {
+  if (!command[strcspn(command, "\r\n")]) return irv_strdup(command);
+  irv_buffer escaped = {0}, out = {0};
+  for (const char *at = command; *at; at++) {
+    if (strchr("\\\r\n", *at))
+      irv_buffer_printf(&escaped, "\\%c", *at == '\n' ? 'n' : *at == '\r' ? 'r' : *at);
+    else
+      irv_buffer_putc(&escaped, *at);
+  }
+  irv_buffer_puts(&out, "eval \"$(printf %b ");
+  irv_escape_shell(&out, irv_buffer_text(&escaped));
+  irv_buffer_puts(&out, ")\"");
+  irv_buffer_free(&escaped);
+  return irv_buffer_take(&out);
 }
 
 // The test fails while the bug is there. It holds no CHECK lines, since what the fixed pass will
@@ -24,14 +44,18 @@ static char *lit_test(const irv_finding *finding, const irv_subject *subject) {
   irv_subject in_tree = *subject;
   if (subject->kind == IRV_SUBJECT_OPT) in_tree.program = "opt";
   if (subject->kind == IRV_SUBJECT_LLC) in_tree.program = "llc";
+  // With the plugin, the gate would excuse the fault.
+  if (finding->without_plugin && finding->reduced) in_tree.spec.plugins = (irv_paths){0};
+  char *script = subject->kind == IRV_SUBJECT_COMMAND ? on_one_line(subject->program) : NULL;
+  if (script) in_tree.program = script;
   irv_buffer command = {0}, out = {0};
   if (status_tells) {
     if (kind == IRV_FINDING_HANG) irv_buffer_printf(&command, "timeout %g ", subject->timeout);
     irv_subject_command(&in_tree, "", &command);
   } else {
     irv_buffer_puts(&command, "irvet gate --time 0 --no-reduce");
-    if (!irv_json_get_bool(json_object_get(finding->details, "oracle"), "undef"))
-      irv_buffer_puts(&command, " --no-undef");
+    if (!finding->oracle.undef) irv_buffer_puts(&command, " --no-undef");
+    if (finding->departure) irv_buffer_puts(&command, " --fail-on-departures");
     irv_subject_options(&in_tree, &command);
     irv_buffer_putc(&command, ' ');
   }
@@ -39,8 +63,10 @@ static char *lit_test(const irv_finding *finding, const irv_subject *subject) {
   add_for_lit(&out, irv_buffer_text(&command));
   // Status 3 says that the pass now leaves the code alone, which is a fix too.
   irv_buffer_puts(&out, status_tells ? "%s > /dev/null\n" : "%s -o %t.irvet --may-not-fire\n");
-  irv_buffer_printf(&out, "\n%s", irv_module_text_body(finding->files[IRV_FILE_SOURCE]));
+  // lit would take a "RUN:" in one of the module's strings for a command.
+  irv_buffer_printf(&out, "; END.\n\n%s", irv_module_text_body(finding->files[IRV_FILE_SOURCE]));
   irv_buffer_free(&command);
+  free(script);
   return irv_buffer_take(&out);
 }
 
@@ -52,14 +78,15 @@ static size_t count_definitions(const irv_module *module) {
 
 // Returns the two functions as @src and @tgt of one module, or NULL if more than they differ.
 static char *pair_text(const irv_finding *finding, unsigned llvm) {
-  if (finding->kind != IRV_FINDING_WRONG || !finding->function || !finding->files[IRV_FILE_TARGET])
-    return NULL;
+  const char *name = irv_finding_stored_function(finding);
+  const bool is_verdict =
+      finding->kind == IRV_FINDING_WRONG || finding->kind == IRV_FINDING_SUSPECT;
+  if (!is_verdict || !name || !finding->files[IRV_FILE_TARGET]) return NULL;
   irv_context *context = irv_context_create();
   irv_buffer ignored = {0};
   irv_module *source = irv_load_text(context, finding->files[IRV_FILE_SOURCE], "", llvm, &ignored);
   irv_module *target = irv_load_text(context, finding->files[IRV_FILE_TARGET], "", llvm, &ignored);
-  irv_function *before =
-      source && target ? irv_module_find_function(source, finding->function) : NULL;
+  irv_function *before = source && target ? irv_module_find_function(source, name) : NULL;
   const irv_function *after =
       before && count_definitions(source) == 1 ? irv_pair_in(before, target).target : NULL;
   char *text = NULL;
@@ -81,35 +108,48 @@ static void add_section(irv_buffer *out, const char *heading, const char *langua
   irv_escape_markdown_block(out, language, irv_module_text_body(text));
 }
 
-static void add_releases(irv_buffer *out, json_t *releases, bool with_fault) {
-  const char *separator = with_fault ? " Also in " : " Not in ", *name;
-  json_t *has_fault;
-  json_object_foreach(releases, name, has_fault) {
-    if (json_is_true(has_fault) != with_fault) continue;
-    irv_buffer_printf(out, "%s%s", separator, name);
+static void add_releases(irv_buffer *out, const irv_named_flags *releases, bool with_fault) {
+  const char *separator = with_fault ? " Also in " : " Not in ";
+  for (size_t i = 0; i < releases->count; i++) {
+    if (releases->items[i].flag != with_fault) continue;
+    irv_buffer_printf(out, "%s%s", separator, releases->items[i].name);
     separator = ", ";
   }
   if (*separator == ',') irv_buffer_putc(out, '.');
 }
 
+static void add_introduction(irv_buffer *out, const irv_finding *finding,
+                             const irv_subject *subject) {
+  irv_buffer_printf(out, "# %s in ", irv_finding_kind_name(finding->kind));
+  irv_escape_markdown_span(out, finding->pass);
+  irv_buffer_puts(out, ": ");
+  irv_escape_markdown_span(out, finding->message);
+  irv_buffer_puts(out, "\n\nFound by irvet " IRV_VERSION);
+  if (subject->version) {
+    irv_buffer_puts(out, " in ");
+    irv_escape_markdown_span(out, subject->version);
+  }
+  char *place = irv_finding_place(finding);
+  if (*place) {
+    irv_buffer_puts(out, ", at ");
+    irv_escape_markdown_span(out, place);
+  }
+  free(place);
+  irv_buffer_printf(out, ". Its severity is `%s`.", irv_severity_name(finding->severity));
+  add_releases(out, &finding->other_releases, true);
+  add_releases(out, &finding->other_releases, false);
+  if (finding->kind == IRV_FINDING_WRONG && finding->reduced && !finding->global)
+    irv_buffer_puts(out, finding->needs_undef ? " It needs undef." : " It needs no undef.");
+  const irv_departure *departure = irv_departure_named(finding->departure);
+  if (departure)
+    irv_buffer_printf(out, " It is LLVM's known departure `%s` (%s).", departure->name,
+                      departure->link);
+  irv_buffer_puts(out, "\n\n");
+}
+
 static char *bug_report(const irv_finding *finding, const irv_subject *subject) {
   irv_buffer out = {0};
-  irv_buffer_printf(&out, "# %s in ", irv_finding_kind_name(finding->kind));
-  irv_escape_markdown_span(&out, finding->pass);
-  irv_buffer_puts(&out, ": ");
-  irv_escape_markdown_span(&out, finding->message);
-  irv_buffer_puts(&out, "\n\nFound by irvet " IRV_VERSION);
-  if (subject->version) {
-    irv_buffer_puts(&out, " in ");
-    irv_escape_markdown_span(&out, subject->version);
-  }
-  irv_buffer_putc(&out, '.');
-  add_releases(&out, json_object_get(finding->details, "other_releases"), true);
-  add_releases(&out, json_object_get(finding->details, "other_releases"), false);
-  const json_t *needs_undef = json_object_get(finding->details, "needs_undef");
-  if (needs_undef)
-    irv_buffer_puts(&out, json_is_true(needs_undef) ? " It needs undef." : " It needs no undef.");
-  irv_buffer_puts(&out, "\n\n");
+  add_introduction(&out, finding, subject);
   char *pair = pair_text(finding, subject->llvm);
   add_section(&out, "Command", "sh", finding->command);
   add_section(&out, "Source (`src.ll`)", "llvm", finding->files[IRV_FILE_SOURCE]);
