@@ -5,6 +5,7 @@
 #include "oracle/callers.h"
 #include "oracle/identity.h"
 #include "oracle/lanes/lanes.h"
+#include "oracle/later_release.h"
 #include "oracle/model/interface.h"
 #include "oracle/model/linkage.h"
 #include "oracle/search/search.h"
@@ -61,11 +62,8 @@ typedef struct climb {
 } climb;
 
 irv_refine_options irv_refine_defaults(void) {
-  return (irv_refine_options){.llvm = IRV_LLVM_NEWEST,
-                              .rungs = IRV_RUNGS_ALL,
-                              .timeout = 10,
-                              .undef = true,
-                              .thorough = true};
+  return (irv_refine_options){
+      .llvm = 0, .rungs = IRV_RUNGS_ALL, .timeout = 10, .undef = true, .thorough = true};
 }
 
 void irv_refine_result_free(irv_refine_result *result) {
@@ -305,8 +303,9 @@ static bool is_unchanged(const irv_function *source, const irv_function *target,
   return options->rungs & IRV_RUNG_IDENTITY && irv_same_function(source, target);
 }
 
-irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
-                             const irv_function *target, const irv_refine_options *options) {
+static irv_refine_result refine_as_given(irv_oracle *oracle, const irv_function *source,
+                                         const irv_function *target,
+                                         const irv_refine_options *options) {
   if (is_unchanged(source, target, options))
     return (irv_refine_result){IRV_VERDICT_PROVED, IRV_RUNG_IDENTITY};
   irv_find_changes(&oracle->changes, source, target);
@@ -321,6 +320,15 @@ irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
         .reason = irv_strdup("it is private, and so is judged through its callers")};
   }
   return result;
+}
+
+irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
+                             const irv_function *target, const irv_refine_options *options) {
+  irv_refine_options settled = *options;
+  settled.llvm = irv_release_of_pair(options->llvm, source->global.module, target->global.module);
+  return settled.llvm > IRV_LLVM_DEFAULT
+             ? irv_refine_later_release(refine_as_given, oracle, source, target, &settled)
+             : refine_as_given(oracle, source, target, &settled);
 }
 
 static const irv_function *definition_in(const irv_module *module, const irv_function *function) {

@@ -10,7 +10,7 @@
 typedef struct irv_oracle irv_oracle;
 
 typedef struct irv_refine_options {
-  unsigned llvm;   // the release whose rules apply; a newer one counts as the newest known
+  unsigned llvm; // the release whose rules apply; 0 for the one that the text shows, or the default
   unsigned rungs;  // a set of irv_rung: those that may be climbed
   unsigned unroll; // iterations of each loop that the solver sees; 0 lets the oracle choose
   double timeout;  // CPU seconds for one function's solver queries together
@@ -32,7 +32,7 @@ typedef struct irv_refine_options {
   bool seek_worst; // after a counterexample, look briefly for a worse one; `thorough` implies it
 } irv_refine_options;
 
-// Returns what `tv` starts from: the newest release, every rung, undef arguments, 10 seconds.
+// Returns what `tv` starts from: the text's own release, every rung, undef arguments, 10 seconds.
 irv_refine_options irv_refine_defaults(void);
 
 // How much of a change testing has seen.

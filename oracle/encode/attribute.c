@@ -97,6 +97,7 @@ irv_syms irv_enc_apply_metadata(irv_side *side, irv_syms value) {
   const irv_facts f = {.noundef = irv_attachment_get(&inst->value, IRV_KIND_NOUNDEF),
                        .nonnull = irv_attachment_get(&inst->value, IRV_KIND_NONNULL),
                        .align = number_in(inst, IRV_KIND_ALIGN),
+                       .excluded_classes = number_in(inst, IRV_KIND_NOFPCLASS),
                        .dereferenceable = number_in(inst, IRV_KIND_DEREFERENCEABLE),
                        .dereferenceable_or_null =
                            number_in(inst, IRV_KIND_DEREFERENCEABLE_OR_NULL)};

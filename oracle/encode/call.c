@@ -71,7 +71,8 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
     return false;
   default: break;
   }
-  if (intrinsic <= IRV_INTRINSIC_FPTRUNC_ROUND) {
+  if (intrinsic <= IRV_INTRINSIC_FPTRUNC_ROUND ||
+      (intrinsic >= IRV_INTRINSIC_PEXT && intrinsic <= IRV_INTRINSIC_UMULH)) {
     bool known = false;
     *result = irv_enc_lanewise_intrinsic(side, intrinsic, step, &known);
     return known;

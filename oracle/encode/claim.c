@@ -10,6 +10,7 @@ void irv_enc_note_claims(irv_side *side, irv_sym_access access) {
     case IRV_KIND_RANGE:
     case IRV_KIND_NONNULL:
     case IRV_KIND_ALIGN:
+    case IRV_KIND_NOFPCLASS:
     case IRV_KIND_NOUNDEF:
     case IRV_KIND_DEREFERENCEABLE:
     case IRV_KIND_DEREFERENCEABLE_OR_NULL:

@@ -216,6 +216,12 @@ static irv_call_outcome *shared_outcome(const builder *b, const irv_sym_call *ca
   return NULL;
 }
 
+static bool already_frees(const irv_call_outcome *outcome, irv_word object) {
+  for (const irv_write *write = outcome->writes; write; write = write->next)
+    if (!write->size && write->to.block == object.block) return true;
+  return false;
+}
+
 static void put_calls(builder *b, irv_side *side) {
   for (size_t i = 0; i < side->calls.count; i++) {
     const irv_sym_call *call = side->calls.items[i];
@@ -240,7 +246,9 @@ static void put_calls(builder *b, irv_side *side) {
     if (frees)
       outcome->touches |=
           IRV_EFFECTS_AT(IRV_MEMORY_OTHER, may_hold(clobber->call->writes[IRV_MEMORY_OTHER]) << 1);
-    if (to.block) irv_input_add_write(b->input, outcome, to, &byte, !frees);
+    // Both sides list what a call that they share does, and it frees an object only once.
+    if (to.block && !(frees && already_frees(outcome, to)))
+      irv_input_add_write(b->input, outcome, to, &byte, !frees);
   }
 }
 

@@ -27,22 +27,16 @@ static bool accept_arithmetic(irv_side *side, const irv_type *result, const irv_
   return accept_format(side, result) && !side->problem->refusal;
 }
 
-// Returns what a subnormal input or output may be taken for, under "denormal-fp-math".
+// Returns what a subnormal input or output may be taken for, under the function's denormal mode.
 static irv_term flushed(irv_side *side, irv_sym x, bool is_input) {
   const irv_attr_set *attrs = irv_attrs_of_function(side->running->global.props.attrs);
-  const irv_attr *attr =
-      x.type->kind == IRV_TYPE_FLOAT ? irv_attr_find_string(attrs, "denormal-fp-math-f32") : NULL;
-  if (!attr) attr = irv_attr_find_string(attrs, "denormal-fp-math");
-  if (!attr || !attr->text) return x.number;
-  const char *comma = strchr(attr->text->data, ','),
-             *mode = is_input && comma ? comma + 1 : attr->text->data;
-  if (!strncmp(mode, "ieee", strlen("ieee"))) return x.number;
+  const irv_denormal_mode mode =
+      irv_attr_denormal_mode(attrs, x.type, is_input, side->problem->rules.release);
+  if (mode == IRV_DENORMAL_IEEE) return x.number;
   side->problem->approximate = true;
   irv_term zero = number_like(x.number, 0);
-  if (!strncmp(mode, "preserve-sign", strlen("preserve-sign")))
-    zero = irv_fp_copysign(zero, x.number);
-  else if (strncmp(mode, "positive-zero", strlen("positive-zero")) != 0)
-    irv_enc_refuse(side, "a dynamic \"denormal-fp-math\"");
+  if (mode == IRV_DENORMAL_PRESERVE_SIGN) zero = irv_fp_copysign(zero, x.number);
+  if (mode == IRV_DENORMAL_DYNAMIC) irv_enc_refuse(side, "a dynamic mode for denormals");
   irv_term flushes = irv_fp_is_subnormal(format_of(x.type), x.number);
   if (!is_input) flushes = both(flushes, irv_enc_choose(side, IRV_CHOICE_OTHER, x.number, 1));
   return irv_bv_ite(flushes, zero, x.number);
@@ -112,6 +106,17 @@ irv_sym irv_enc_fast_math(irv_side *side, irv_flags flags, irv_sym value) {
   return either_zero(side, flags, value);
 }
 
+// Since LLVM 23, nsz frees the sign of each zero operand, and of the result only through those.
+static void free_zero_operands(irv_side *side, irv_flags flags, irv_sym *operands) {
+  for (; !side->problem->rules.nsz_flips_results && operands->type; operands++)
+    if (operands->number) *operands = either_zero(side, flags, *operands);
+}
+
+static irv_sym flagged_result(irv_side *side, irv_flags flags, irv_sym result) {
+  if (!side->problem->rules.nsz_flips_results) flags &= ~(irv_flags)IRV_FLAG_NSZ;
+  return irv_enc_fast_math(side, flags, result);
+}
+
 // Says whether a NaN may have the fraction `wanted`, given the operands that it came from.
 static irv_term payload_is_allowed(irv_side *side, irv_term wanted, const irv_sym *operands) {
   const uint32_t width = wanted->width;
@@ -153,7 +158,7 @@ static irv_sym finish(irv_side *side, irv_flags flags, const irv_type *type, irv
   if (result.number) number = result.bits = result.number = flushed(side, result, false);
   if (result.number && !(flags & IRV_FLAG_NNAN) && may_hold(is_nan(result)))
     result.bits = irv_bv_ite(is_nan(result), choose_nan(side, result, operands), number);
-  return irv_enc_fast_math(side, flags, result);
+  return flagged_result(side, flags, result);
 }
 
 // fneg, fabs and copysign, which change nothing but the sign bit.
@@ -162,7 +167,7 @@ static irv_sym with_sign(irv_side *side, irv_flags flags, const irv_sym *operand
   if (operands->type->kind == IRV_TYPE_PPC_FP128) accept_format(side, operands->type);
   const irv_sym result = {operands->type, bits, operand_poison(side, flags, operands),
                           .number = number};
-  return irv_enc_fast_math(side, flags, result);
+  return flagged_result(side, flags, result);
 }
 
 static irv_term compare(irv_predicate predicate, irv_sym a, irv_sym b) {
@@ -186,10 +191,13 @@ irv_sym irv_enc_float_op(irv_side *side, const irv_operation *op, const irv_type
   irv_sym in[3] = {operands[0]};
   const irv_form form = irv_opcodes[op->code].form;
   if (form == IRV_FORM_BINARY || form == IRV_FORM_COMPARE) in[1] = operands[1];
-  if (op->code == IRV_OP_FNEG)
+  if (op->code == IRV_OP_FNEG) {
+    free_zero_operands(side, op->flags, in);
     return with_sign(side, op->flags, in, irv_fp_neg(in->bits), irv_fp_neg(in->number));
+  }
   if (!accept_arithmetic(side, type, in)) return irv_enc_blank(side, type).at[0];
   flush_inputs(side, in);
+  if (op->code != IRV_OP_FCMP) free_zero_operands(side, op->flags, in);
   const irv_fp_format from = format_of(in->type), to = format_of(type);
   const irv_term a = in[0].number, b = in[1].number;
   const bool is_signed = op->code == IRV_OP_FPTOSI || op->code == IRV_OP_SITOFP;
@@ -212,7 +220,9 @@ irv_sym irv_enc_float_op(irv_side *side, const irv_operation *op, const irv_type
         either(in->poison, irv_bv_not(irv_fp_fits_int(from, a, type->bits, is_signed)))};
   default:
     if (op->flags & IRV_FLAG_NNEG) in->poison = either(in->poison, irv_bv_sign(in->bits));
-    return irv_enc_scalar(side, type, irv_fp_from_int(to, in->bits, is_signed), in->poison);
+    number = irv_fp_from_int(to, in->bits, is_signed);
+    irv_enc_note_fast_math(side, op->flags, number);
+    return irv_enc_fast_math(side, op->flags, irv_enc_scalar(side, type, number, in->poison));
   }
   return finish(side, op->flags, type, number, in);
 }
@@ -296,7 +306,8 @@ bool irv_enc_float_intrinsic(irv_side *side, irv_intrinsic intrinsic, irv_flags 
   if (intrinsic == IRV_INTRINSIC_FABS) {
     *results = with_sign(side, flags, operands, irv_fp_abs(x.bits), irv_fp_abs(x.number));
   } else if (intrinsic == IRV_INTRINSIC_ARITHMETIC_FENCE) {
-    *results = with_sign(side, flags, operands, x.bits, x.number);
+    const irv_sym y = side->problem->rules.nsz_flips_results ? x : either_zero(side, flags, x);
+    *results = with_sign(side, flags, operands, y.bits, y.number);
   } else if (intrinsic == IRV_INTRINSIC_COPYSIGN) {
     const irv_term sign = either_zero(side, flags, operands[1]).bits;
     *results = with_sign(side, flags, operands, irv_fp_copysign(x.bits, sign),
@@ -307,6 +318,7 @@ bool irv_enc_float_intrinsic(irv_side *side, irv_intrinsic intrinsic, irv_flags 
   } else if (accept_arithmetic(side, results->type, operands)) {
     irv_sym in[4] = {operands[0], operands[1], operands[2]};
     flush_inputs(side, in);
+    free_zero_operands(side, flags, in);
     // The sign of a zero operand can reach a result that is not zero.
     if (intrinsic == IRV_INTRINSIC_POW || intrinsic == IRV_INTRINSIC_POWI ||
         intrinsic == IRV_INTRINSIC_ATAN2)

@@ -130,6 +130,28 @@ static irv_term carryless_product(irv_term a, irv_term b) {
   return product;
 }
 
+// pext goes down the mask and shifts each chosen bit in; pdep goes up it and shifts each one out.
+static irv_term move_bits(irv_term value, irv_term mask, bool gathers) {
+  const uint32_t width = value->width;
+  irv_term result = number_like(value, 0);
+  for (uint32_t step = 0; step < width; step++) {
+    const uint32_t bit = gathers ? width - 1 - step : step;
+    const irv_term chosen = irv_bv_extract(mask, bit, 1), one = number_like(value, 1);
+    const irv_term taken = irv_bv_zext(irv_bv_extract(value, gathers ? bit : 0, 1), width);
+    result = irv_bv_ite(chosen,
+                        gathers ? irv_bv_or(irv_bv_shl(result, one), taken)
+                                : irv_bv_or(result, irv_bv_shl(taken, number_like(value, bit))),
+                        result);
+    if (!gathers) value = irv_bv_ite(chosen, irv_bv_lshr(value, one), value);
+  }
+  return result;
+}
+
+static irv_term high_product(irv_term a, irv_term b, irv_term (*extend)(irv_term, uint32_t)) {
+  return irv_bv_extract(irv_bv_mul(extend(a, 2 * a->width), extend(b, 2 * a->width)), a->width,
+                        a->width);
+}
+
 static irv_term three_way(irv_term less, irv_term greater, uint32_t width) {
   return irv_bv_ite(less, irv_bv_int(less->graph, width, -1), irv_bv_zext(greater, width));
 }
@@ -161,6 +183,10 @@ static irv_term total_intrinsic(irv_intrinsic intrinsic, const irv_sym *in, uint
   case IRV_INTRINSIC_SCMP: return three_way(irv_bv_slt(a, b), irv_bv_slt(b, a), width);
   case IRV_INTRINSIC_UCMP: return three_way(irv_bv_ult(a, b), irv_bv_ult(b, a), width);
   case IRV_INTRINSIC_CLMUL: return carryless_product(a, b);
+  case IRV_INTRINSIC_PEXT: return move_bits(a, b, true);
+  case IRV_INTRINSIC_PDEP: return move_bits(a, b, false);
+  case IRV_INTRINSIC_SMULH: return high_product(a, b, irv_bv_sext);
+  case IRV_INTRINSIC_UMULH: return high_product(a, b, irv_bv_zext);
   default: return NULL;
   }
 }

@@ -116,6 +116,8 @@ static irv_sym update(irv_side *side, irv_rmw rmw, irv_sym old, irv_sym operand)
       [IRV_RMW_FMIN] = {.intrinsic = IRV_INTRINSIC_MINNUM},
       [IRV_RMW_FMAXIMUM] = {.intrinsic = IRV_INTRINSIC_MAXIMUM},
       [IRV_RMW_FMINIMUM] = {.intrinsic = IRV_INTRINSIC_MINIMUM},
+      [IRV_RMW_FMAXIMUMNUM] = {.intrinsic = IRV_INTRINSIC_MAXIMUMNUM},
+      [IRV_RMW_FMINIMUMNUM] = {.intrinsic = IRV_INTRINSIC_MINIMUMNUM},
   };
   if (rmw == IRV_RMW_XCHG) return operand;
   const irv_sym in[4] = {old, operand};

@@ -4,6 +4,7 @@
 #include "ir/core/call.h"
 #include "ir/support/hash.h"
 #include "ir/support/process.h"
+#include "oracle/model/attributes.h"
 
 enum { TICKS_PER_LOOK = 512 };
 
@@ -165,8 +166,9 @@ static void make_inputs(irv_problem *problem) {
       IRV_PUSH(problem->inputs, input);
       if (words) words += irv_words_of(scalar);
     }
-    if (irv_attr_has(irv_attrs_of_parameter(source->global.props.attrs, i),
-                     IRV_ATTR_DEREFERENCEABLE))
+    const irv_facts facts =
+        irv_facts_of(problem->layout, irv_attrs_of_parameter(source->global.props.attrs, i), NULL);
+    if (facts.dereferenceable && (problem->rules.dereferenceable_lasts || facts.never_freed))
       IRV_PUSH(problem->kept_objects, IRV_LAST(problem->inputs).value.object);
   }
 }

@@ -283,6 +283,8 @@ void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
 
 // Makes poison what was written through an argument whose memory is dead on the way out.
 static void discard_writes(irv_side *side, const irv_promise *promise) {
+  if (irv_attr_number(promise->attrs, IRV_ATTR_DEAD_ON_RETURN))
+    irv_enc_refuse(side, "dead_on_return with a size");
   irv_sym_byte *poison = IRV_ENC_NEW(side, irv_sym_byte, 1);
   *poison = irv_enc_number_byte(side, irv_bv_uint(side->graph, 8, 0), side->yes);
   for (size_t i = promise->first_access; i < side->accesses.count; i++) {

@@ -1,4 +1,5 @@
 #include "ir/core/constant_query.h"
+#include "ir/core/layout.h"
 #include "oracle/encode/problem.h"
 
 enum { MAX_SCALARS = 2048, MAX_INT_BITS = 1 << 14, MAX_CONSTANT_STEPS = 400000 };
@@ -28,6 +29,8 @@ static void check_parts(irv_side *side, const irv_type *type) {
     irv_enc_refuse(side, "scalable vectors");
   } else if (type->kind == IRV_TYPE_TARGET || type->kind == IRV_TYPE_X86_AMX) {
     irv_enc_refuse(side, "target-specific types");
+  } else if (irv_type_is_byte(type)) {
+    irv_enc_refuse(side, "this use of a byte type");
   } else if (type->opaque) {
     irv_enc_refuse(side, "values of an opaque type");
   } else if (irv_type_is_int(type) && type->bits > MAX_INT_BITS) {
@@ -35,6 +38,9 @@ static void check_parts(irv_side *side, const irv_type *type) {
   } else if (irv_type_is_pointer(type)) {
     if (irv_enc_width(side, type) > side->problem->address_bits)
       irv_enc_refuse(side, "pointers wider than those of address space 0");
+    if (irv_layout_pointer(side->function->global.module->layout, type->address_space)
+            ->null_is_all_ones)
+      irv_enc_refuse(side, "a null pointer that is all ones");
     if (type->address_space) side->problem->null_may_be_valid = true;
   } else if (type->element) {
     check_parts(side, type->element);

@@ -143,7 +143,8 @@ static void require_dereferenceable(irv_machine *machine, const irv_word *pointe
   irv_object *object = irv_provenance(machine, pointer, size);
   if (facts->writable && object->read_only)
     irv_undefined(machine, "a writable pointer is to a constant");
-  object->must_stay |= facts->lasting;
+  object->must_stay |=
+      facts->lasting && (machine->program->rules.dereferenceable_lasts || facts->never_freed);
 }
 
 void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_type *type,
@@ -195,6 +196,7 @@ void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_word *result
     case IRV_KIND_RANGE: c.kind = IN_RANGE, c.broken = "a value is out of its !range"; break;
     case IRV_KIND_NONNULL: c.kind = NOT_NULL, c.broken = "a !nonnull pointer is null"; break;
     case IRV_KIND_ALIGN: c.kind = ALIGNED, c.broken = "a pointer breaks its !align"; break;
+    case IRV_KIND_NOFPCLASS: facts.excluded_classes = c.number; break;
     case IRV_KIND_NOUNDEF: facts.noundef = true; break;
     case IRV_KIND_DEREFERENCEABLE: facts.dereferenceable = c.number; break;
     case IRV_KIND_DEREFERENCEABLE_OR_NULL: facts.dereferenceable_or_null = c.number; break;

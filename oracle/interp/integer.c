@@ -7,7 +7,8 @@ __extension__ typedef unsigned __int128 uint128;
 bool irv_is_integer_op(const irv_scalar_op *op) {
   return (op->code >= IRV_OP_ADD && op->code <= IRV_OP_XOR) ||
          (op->code >= IRV_OP_TRUNC && op->code <= IRV_OP_SEXT) || op->code == IRV_OP_ICMP ||
-         (op->code >= IRV_CALLING(ABS) && op->code <= IRV_CALLING(CLMUL));
+         (op->code >= IRV_CALLING(ABS) && op->code <= IRV_CALLING(CLMUL)) ||
+         (op->code >= IRV_CALLING(PEXT) && op->code <= IRV_CALLING(UMULH));
 }
 
 static bool fits_signed(int128 exact, uint32_t bits) {
@@ -45,6 +46,14 @@ static uint64_t carryless_product(uint64_t a, uint64_t b) {
   uint64_t product = 0;
   for (; b; b &= b - 1) product ^= a << __builtin_ctzll(b);
   return product;
+}
+
+// Moves bits between the low end and the set bits of `mask`: pext gathers, and pdep scatters.
+static uint64_t move_bits(uint64_t value, uint64_t mask, bool gathers) {
+  uint64_t result = 0;
+  for (uint64_t low = 1; mask; mask &= mask - 1, low <<= 1)
+    if (value & (gathers ? mask & -mask : low)) result |= gathers ? low : mask & -mask;
+  return result;
 }
 
 static uint64_t signed_part(const irv_scalar_op *op, int128 exact) {
@@ -93,6 +102,10 @@ static uint64_t intrinsic(const irv_scalar_op *op, uint64_t a, uint64_t b, uint6
   case IRV_CALLING(UMUL_WITH_OVERFLOW): return unsigned_part(op, (uint128)a * b);
   case IRV_CALLING(SCMP): return (uint64_t)((sa > sb) - (sa < sb));
   case IRV_CALLING(UCMP): return (uint64_t)((a > b) - (a < b));
+  case IRV_CALLING(PEXT): return move_bits(a, b, true);
+  case IRV_CALLING(PDEP): return move_bits(a, b, false);
+  case IRV_CALLING(SMULH): return (uint64_t)(sa * sb >> bits);
+  case IRV_CALLING(UMULH): return (uint64_t)((uint128)a * b >> bits);
   default: assert(op->code == IRV_CALLING(CLMUL)); return carryless_product(a, b);
   }
 }

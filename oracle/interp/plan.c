@@ -47,9 +47,11 @@ const char *irv_unsupported_type(const irv_layout *layout, const irv_type *type)
   switch (type->kind) {
   case IRV_TYPE_TOKEN:
   case IRV_TYPE_X86_AMX: return irv_type_kind_spelling(type->kind);
+  case IRV_TYPE_BYTE: return "this use of a byte type";
   case IRV_TYPE_TARGET: return "target type";
   case IRV_TYPE_POINTER: {
     const irv_layout_rule *rule = irv_layout_pointer(layout, type->address_space);
+    if (rule->null_is_all_ones) return "a null pointer that is all ones";
     return rule->pointer_bits > 64 || rule->pointer_bits % 8 ? "a pointer of this width" : NULL;
   }
   case IRV_TYPE_VECTOR:
@@ -70,23 +72,25 @@ irv_scalar_op irv_plan_scalar(const irv_program *program, uint16_t code, const i
                          .arity = arity,
                          .any_nan = program->rules.any_nan,
                          .lax_minnum = program->rules.lax_minnum,
+                         .nsz_flips_results = program->rules.nsz_flips_results,
                          .in_bits = type->bits,
                          .out_bits = type->bits,
                          .in = {type, type, type},
                          .out = type};
 }
 
-// Reads the string attributes that relax a function's floating point.
+// Reads the attributes that relax a function's floating point.
 static void read_float_modes(irv_program *program, const irv_function *function,
                              irv_scalar_op *scalar) {
   const irv_attr_set *attrs = function ? irv_attrs_of_function(function->global.props.attrs) : NULL;
+  for (unsigned i = 0; attrs && i < 4; i++)
+    scalar->odd_denormals |=
+        irv_attr_denormal_mode(attrs, i & 1 ? scalar->out : scalar->in[0], i & 2,
+                               program->rules.release) != IRV_DENORMAL_IEEE;
   for (size_t i = 0; attrs && i < attrs->count; i++) {
     const irv_attr *attr = &attrs->items[i];
-    if (attr->kind != IRV_ATTR_STRING) continue;
-    if (irv_symbol_starts_with(attr->key, "denormal-fp-math"))
-      scalar->odd_denormals |=
-          !irv_symbol_is(attr->text, "ieee") && !irv_symbol_is(attr->text, "ieee,ieee");
-    else if (strstr(attr->key->data, "-fp-math") && irv_symbol_is(attr->text, "true"))
+    if (attr->kind == IRV_ATTR_STRING && strstr(attr->key->data, "-fp-math") &&
+        irv_symbol_is(attr->text, "true"))
       program->features |= IRV_HAS_LAX_FLOATS;
   }
 }
@@ -94,7 +98,7 @@ static void read_float_modes(irv_program *program, const irv_function *function,
 const char *irv_check_scalar(irv_program *program, const irv_function *function, irv_op *op,
                              const char *name) {
   irv_scalar_op *scalar = &op->scalar;
-  if (scalar->code == IRV_CALLING(CLMUL) && scalar->in_bits > MAX_CLMUL_BITS) return name;
+  if (scalar->code >= IRV_CALLING(CLMUL) && scalar->in_bits > MAX_CLMUL_BITS) return name;
   if (irv_is_integer_op(scalar)) return NULL;
   read_float_modes(program, function, scalar);
   if (irv_attachment_get(op->value, IRV_KIND_FPMATH)) scalar->flags |= IRV_FLAG_AFN;

@@ -308,11 +308,13 @@ static void spoil_bytes(irv_machine *machine, const irv_object *provenance, bool
   irv_object *object = provenance->base;
   if (object->dead || object->read_only) return;
   const bool dies = promises->dead_on_return || (unwinds && promises->dead_on_unwind);
+  const uint64_t dead = unwinds && promises->dead_on_unwind ? UINT64_MAX : promises->dead_bytes;
   if (dies)
-    irv_fill_bytes(machine, object, provenance->address - object->address, promises->stored_back,
-                   IRV_POISON_BYTE);
+    irv_fill_bytes(machine, object, provenance->address - object->address,
+                   IRV_MIN(promises->stored_back, dead), IRV_POISON_BYTE);
   for (uint64_t at = provenance->written_from; dies && at < provenance->written_to; at++) {
-    if (history_at(machine->frame, provenance, at) & WRITTEN_THROUGH)
+    if ((dead == UINT64_MAX || at - provenance->address < dead) &&
+        history_at(machine->frame, provenance, at) & WRITTEN_THROUGH)
       irv_write_bytes(machine, object, at - object->address, 1, &IRV_POISON_BYTE);
     if (++machine->run.steps > machine->fuel) irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
     if (!irv_running(machine)) return;

@@ -286,7 +286,8 @@ static irv_yield finish_real(const evaluation *e) {
   for (uint32_t i = 0; i < leeway->count; i++) {
     const uint64_t bits = leeway->options[i];
     if (breaks_flags(op->flags, e->to, bits)) return IRV_YIELD_POISON;
-    if (op->flags & IRV_FLAG_NSZ && !(bits & ~e->to->sign)) allow(leeway, bits ^ e->to->sign);
+    if (op->flags & IRV_FLAG_NSZ && op->nsz_flips_results && !(bits & ~e->to->sign))
+      allow(leeway, bits ^ e->to->sign);
     leeway->inexact |= computes && op->odd_denormals && is_denormal(e->to, bits);
   }
   return IRV_YIELD_VALUE;
@@ -299,7 +300,12 @@ irv_yield irv_real_op(const irv_scalar_op *op, const irv_word *const *in, irv_wo
   if (op->code == IRV_OP_UITOFP || op->code == IRV_OP_SITOFP) {
     allow(leeway, out->bits = from_integer(op, in[0]));
     const uint32_t top = op->in_bits - 1;
-    return op->flags && in[0][top / 64].bits >> top % 64 ? IRV_YIELD_POISON : IRV_YIELD_VALUE;
+    const irv_float_format *to = irv_float_format_of(op->out);
+    if (op->flags & IRV_FLAG_NSZ && !out->bits) allow(leeway, to->sign);
+    const bool is_negative = in[0][top / 64].bits >> top % 64;
+    return (op->flags & IRV_FLAG_NNEG && is_negative) || breaks_flags(op->flags, to, out->bits)
+               ? IRV_YIELD_POISON
+               : IRV_YIELD_VALUE;
   }
   evaluation e = {.op = op, .to = irv_float_format_of(op->out), .leeway = leeway};
   for (size_t i = 0; i < op->arity; i++) {

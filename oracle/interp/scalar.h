@@ -27,10 +27,11 @@ typedef struct irv_scalar_op {
   irv_predicate predicate;
   irv_rounding rounding; // of fadd, fsub, fmul and fdiv
   uint8_t arity;
-  uint8_t part;       // which member of a struct result
-  bool any_nan;       // as in irv_llvm_rules
-  bool lax_minnum;    // likewise
-  bool odd_denormals; // the function does not promise IEEE denormals
+  uint8_t part;           // which member of a struct result
+  bool any_nan;           // as in irv_llvm_rules
+  bool lax_minnum;        // likewise
+  bool nsz_flips_results; // likewise
+  bool odd_denormals;     // the function does not promise IEEE denormals
   irv_flags flags;
   uint32_t in_bits; // of the first operand
   uint32_t out_bits;

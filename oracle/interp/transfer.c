@@ -81,6 +81,8 @@ static void modify(irv_machine *machine, irv_rmw rmw, const irv_type *type, cons
       [IRV_RMW_FMIN] = IRV_CALLING(MINNUM),
       [IRV_RMW_FMAXIMUM] = IRV_CALLING(MAXIMUM),
       [IRV_RMW_FMINIMUM] = IRV_CALLING(MINIMUM),
+      [IRV_RMW_FMAXIMUMNUM] = IRV_CALLING(MAXIMUMNUM),
+      [IRV_RMW_FMINIMUMNUM] = IRV_CALLING(MINIMUMNUM),
       [IRV_RMW_USUB_SAT] = IRV_CALLING(USUB_SAT),
   };
   const uint32_t per_scalar = irv_scalar_words(type);

@@ -201,6 +201,19 @@ static irv_yield intrinsic(const irv_scalar_op *op, operands *x, mpz_t result) {
       mpz_mul_2exp(x->a[0], x->a[0], 1);
     }
     break;
+  case IRV_CALLING(PEXT):
+  case IRV_CALLING(PDEP):
+    for (uint32_t bit = 0, low = 0; bit < x->bits; low += (uint32_t)mpz_tstbit(x->b[0], bit++)) {
+      const bool gathers = op->code == IRV_CALLING(PEXT);
+      if (mpz_tstbit(x->b[0], bit) && mpz_tstbit(x->a[0], gathers ? bit : low))
+        mpz_setbit(result, gathers ? low : bit);
+    }
+    break;
+  case IRV_CALLING(SMULH):
+  case IRV_CALLING(UMULH):
+    exact(result, IRV_OP_MUL, x, op->code == IRV_CALLING(SMULH));
+    mpz_fdiv_q_2exp(result, result, x->bits);
+    break;
   default: return checked(op, x, result);
   }
   return IRV_YIELD_VALUE;

@@ -19,9 +19,9 @@ static const irv_attr_meaning meanings[IRV_NUM_ATTR_KINDS] = {
     BEHAVIOUR(NORECURSE), BEHAVIOUR(NORETURN), BEHAVIOUR(NOSYNC), BEHAVIOUR(NOUNWIND),
     BEHAVIOUR(WILLRETURN), BEHAVIOUR(NULL_POINTER_IS_VALID), BEHAVIOUR(CONVERGENT),
     BEHAVIOUR(BUILTIN), BEHAVIOUR(NOBUILTIN), BEHAVIOUR(STRICTFP), BEHAVIOUR(VSCALE_RANGE),
-    BEHAVIOUR(ALLOCALIGN), BEHAVIOUR(ALLOCPTR), BEHAVIOUR(STRING),
+    BEHAVIOUR(ALLOCALIGN), BEHAVIOUR(ALLOCPTR), BEHAVIOUR(STRING), BEHAVIOUR(DENORMAL_FPENV),
     UNCHECKED(ALLOCKIND), UNCHECKED(ALLOCSIZE), UNCHECKED(SPECULATABLE), UNCHECKED(NOCALLBACK),
-    UNCHECKED(NOCREATEUNDEFORPOISON),
+    UNCHECKED(NOCREATEUNDEFORPOISON), UNCHECKED(NOFREEOBJ),
     UNSUPPORTED(INALLOCA), UNSUPPORTED(PREALLOCATED), UNSUPPORTED(SWIFTERROR),
     UNSUPPORTED(RETURNS_TWICE), UNSUPPORTED(NAKED), UNSUPPORTED(PRESPLITCOROUTINE),
     NOTHING(ALWAYSINLINE), NOTHING(COLD), NOTHING(CORO_ONLY_DESTROY_WHEN_COMPLETE),
@@ -37,7 +37,8 @@ static const irv_attr_meaning meanings[IRV_NUM_ATTR_KINDS] = {
     NOTHING(SANITIZE_NUMERICAL_STABILITY), NOTHING(SANITIZE_REALTIME),
     NOTHING(SANITIZE_REALTIME_BLOCKING), NOTHING(SANITIZE_THREAD), NOTHING(SANITIZE_TYPE),
     NOTHING(SHADOWCALLSTACK), NOTHING(SKIPPROFILE), NOTHING(SPECULATIVE_LOAD_HARDENING),
-    NOTHING(SSP), NOTHING(SSPREQ), NOTHING(SSPSTRONG), NOTHING(UWTABLE),
+    NOTHING(SSP), NOTHING(SSPREQ), NOTHING(SSPSTRONG), NOTHING(UWTABLE), NOTHING(FLATTEN),
+    NOTHING(NOIPA), NOTHING(NOOUTLINE),
 };
 // clang-format on
 
@@ -89,7 +90,11 @@ static void add_fact(const irv_layout *layout, irv_facts *facts, const irv_attr 
   case IRV_ATTR_CAPTURES: promises->captures &= (uint8_t)attr->number; break;
   case IRV_ATTR_NOALIAS: promises->noalias = true; break;
   case IRV_ATTR_NOFREE: promises->nofree = true; break;
-  case IRV_ATTR_DEAD_ON_RETURN: promises->dead_on_return = true; break;
+  case IRV_ATTR_NOFREEOBJ: facts->never_freed = promises->nofree = true; break;
+  case IRV_ATTR_DEAD_ON_RETURN:
+    promises->dead_on_return = true;
+    promises->dead_bytes = IRV_MAX(promises->dead_bytes, attr->number ? attr->number : UINT64_MAX);
+    break;
   case IRV_ATTR_DEAD_ON_UNWIND: promises->dead_on_unwind = true; break;
   case IRV_ATTR_INITIALIZES: promises->initializes = attr; break;
   default: break; // the rest concern only how the value is passed
@@ -105,6 +110,10 @@ irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const ir
   if (irv_attr_has(a, IRV_ATTR_WRITABLE) || irv_attr_has(b, IRV_ATTR_WRITABLE))
     facts.promises.stored_back =
         IRV_MAX(IRV_MAX(facts.dereferenceable, facts.dereferenceable_or_null), facts.pointee);
+  // A free writes its object, which noalias allows only through this pointer.
+  facts.never_freed |=
+      facts.pointee || (facts.promises.noalias &&
+                        (facts.promises.nofree || !(facts.promises.allowed & IRV_ACCESS_WRITE)));
   const irv_attr *sret = irv_attr_has(a, IRV_ATTR_SRET) ? irv_attr_find(a, IRV_ATTR_SRET) : NULL;
   if (sret && !facts.align && sret->type->sized)
     facts.align = irv_layout_abi_align(layout, sret->type);

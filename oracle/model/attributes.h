@@ -27,6 +27,7 @@ typedef struct irv_promises {
   bool noalias, nofree, dead_on_return, dead_on_unwind;
   const irv_attr *initializes;
   uint64_t stored_back; // how many bytes `writable` says are loaded and stored on entry
+  uint64_t dead_bytes;  // how many dead_on_return speaks of; UINT64_MAX for all
 } irv_promises;
 
 // The claims of the attributes at one place, from the call and from the function together.
@@ -36,7 +37,8 @@ typedef struct irv_facts {
   const irv_attr *ranges[2];
   const irv_type *byval;
   bool noundef, nonnull, writable, returned;
-  bool lasting; // what is dereferenceable is taken to stay so
+  bool lasting;     // what is dereferenceable is taken to stay so, in releases that take it so
+  bool never_freed; // in any release
   irv_promises promises;
 } irv_facts;
 

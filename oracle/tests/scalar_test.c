@@ -67,7 +67,7 @@ IRV_TEST(narrow_and_wide_integers_agree) {
       compare_variants(op, &rng);
     }
   }
-  assert_int_equal(operations, 44);
+  assert_int_equal(operations, 48);
 }
 
 IRV_TEST(every_half_and_bfloat_survives_double) {
