@@ -191,13 +191,14 @@ void irv_describe_end(irv_buffer *out, irv_machine *machine, const irv_function 
   irv_describe_origin(out, machine, run->blamed_origin, indent);
 }
 
+static bool is_shown(const irv_op *op) { return op->num_words && !op->variable; }
+
 void irv_describe_trace(irv_buffer *out, irv_machine *machine, const char *indent) {
   size_t total = 0, seen = 0;
-  for (size_t i = 0; i < machine->trace.count; i++)
-    total += machine->trace.items[i].op->num_words > 0;
+  for (size_t i = 0; i < machine->trace.count; i++) total += is_shown(machine->trace.items[i].op);
   for (size_t i = 0; i < machine->trace.count; i++) {
     const irv_trace_entry *entry = &machine->trace.items[i];
-    if (!entry->op->num_words) continue;
+    if (!is_shown(entry->op)) continue;
     seen++;
     if (seen > TRACE_ENDS && seen + TRACE_ENDS <= total) {
       if (seen == TRACE_ENDS + 1) irv_buffer_printf(out, "%s...\n", indent);

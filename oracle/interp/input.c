@@ -17,12 +17,15 @@ irv_word *irv_input_add_arguments(irv_input *input, const irv_function *function
 
 irv_block_id irv_input_add_block(irv_input *input, irv_input_block block) {
   IRV_PUSH(input->blocks, block);
+  const uint64_t end = block.address + block.size;
+  input->end = IRV_MAX(input->end, end < block.size ? UINT64_MAX : end);
   return (irv_block_id)input->blocks.count;
 }
 
 uint64_t irv_input_find_room(const irv_input *input, uint64_t from, uint64_t size, uint64_t modulus,
                              uint64_t residue) {
   uint64_t address = from + ((residue - from) & (modulus - 1));
+  if (address > input->end && address + size >= address) return address;
   // Each move passes a block for good, so as many rounds as there are blocks are enough.
   bool moved = true;
   for (size_t round = 0; moved && round < input->blocks.count; round++) {
@@ -156,6 +159,7 @@ void irv_input_copy(irv_input *to, const irv_input *from) {
     fixed.value = copy_words(to, fixed.value);
     IRV_PUSH(to->fixed_choices, fixed);
   }
+  to->end = from->end;
   to->extra_arguments = from->extra_arguments;
   to->rounding = from->rounding;
   to->memory_short = from->memory_short;
@@ -167,6 +171,7 @@ void irv_input_clear(irv_input *input) {
   if (input->outcomes_by_key.count) irv_map_clear(&input->outcomes_by_key);
   input->arguments = NULL;
   input->blocks.count = input->outcomes.count = input->fixed_choices.count = input->pages.count = 0;
+  input->end = 0;
   input->memory_short = false;
   input->rounding = IRV_ROUND_NEAREST;
   input->extra_arguments = 0;

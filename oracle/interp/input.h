@@ -111,6 +111,7 @@ typedef struct irv_input_page {
 typedef struct irv_input {
   irv_word *arguments;             // all of them, one after another
   IRV_VEC(irv_input_block) blocks; // block `id` is items[id - 1]
+  uint64_t end;                    // no block reaches past this address
   IRV_VEC(irv_call_outcome *) outcomes;
   irv_map outcomes_by_key; // the interpreter's index
   IRV_VEC(irv_fixed_choice) fixed_choices;

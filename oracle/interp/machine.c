@@ -4,6 +4,7 @@
 #include "oracle/interp/audit.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
+#include "oracle/interp/fast.h"
 
 enum { MAX_TRACE = 4000 };
 
@@ -114,37 +115,16 @@ static void checked_step(irv_machine *machine, const irv_op *op) {
   }
 }
 
-// Executes an op without its handler, if it is one that can be. Returns whether it was.
-static inline bool execute_simply(const irv_op *op, irv_word *words) {
-  if (op->step == IRV_STEP_GENERAL) return false;
-  const irv_word *a = &words[op->fast[0]];
-  if (op->step == IRV_STEP_COPY) {
-    words[op->out] = *a;
-    return true;
-  }
-  const irv_word *b = &words[op->fast[1]], *c = &words[op->fast[2]];
-  uint64_t bits;
-  if (a->state | b->state | c->state ||
-      irv_integer_op(&op->scalar, a->bits, b->bits, c->bits, &bits) != IRV_YIELD_VALUE)
-    return false;
-  words[op->out] = (irv_word){.bits = bits};
-  return true;
-}
-
-void irv_execute(irv_machine *machine, const irv_op *op) {
-  if (!execute_simply(op, machine->frame->words)) op->handler(machine, op, machine->frame->words);
-}
-
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy) {
   reset(machine, policy);
   irv_run_state *run = &machine->run;
   if (irv_is_audited(machine)) irv_audit_globals(machine);
   irv_enter_from_outside(machine, function);
   while (irv_running(machine)) {
+    if (!policy->checked && !policy->observer) irv_run_fast_path(machine);
+    if (!irv_running(machine)) break;
     const irv_op *op = run->next;
-    if (!policy->checked && !policy->observer)
-      while (execute_simply(op, machine->frame->words)) op++;
-    run->steps += (uint64_t)(op - run->next) + 1;
+    run->steps++;
     run->op = op;
     run->next = op + 1;
     if (run->steps > machine->fuel)

@@ -134,8 +134,9 @@ typedef struct irv_run_state {
   bool trace_cut;
   bool undef_nan;   // a NaN may be made of undef; whether each use may see another is not settled
   bool chose_float; // some choice was of a NaN or a zero
-  bool boundless;   // some choice had too many options to list
-  bool open;        // with other values for its unknown bits, the run could have gone another way
+  bool asked_compiler; // some choice was the answer of llvm.is.constant
+  bool boundless;      // some choice had too many options to list
+  bool open; // with other values for its unknown bits, the run could have gone another way
   irv_approximation inexact;  // the last that left a value with unknown bits
   bool lenient;               // some behaviour that the model leaves out may have been at stake
   bool signalled;             // minnum or maxnum gave a NaN for a signalling one and a number

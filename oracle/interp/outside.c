@@ -10,7 +10,10 @@ enum { FUNCTION_ALIGN = 16, ROOM_IN_UNSIZED = 256 };
 irv_block_id irv_add_placed_block(irv_input *input, uint32_t address_bits, irv_input_block block,
                                   uint64_t align) {
   const uint64_t lowest = address_bits >= 32 ? 0x10000 : address_bits >= 16 ? 0x100 : 4;
-  const uint64_t from = lowest + irv_rng_below(&input->rng, lowest / 4);
+  // Where there is room to spare, it is not worth looking for a gap.
+  const uint64_t start =
+      address_bits >= 32 && input->end < 1 << 28 ? IRV_MAX(lowest, input->end + 1) : lowest;
+  const uint64_t from = start + irv_rng_below(&input->rng, lowest / 4);
   block.address = irv_input_find_room(input, from, block.size, 2 * align, align);
   return irv_input_add_block(input, block);
 }

@@ -5,7 +5,9 @@
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "oracle/interp/constant.h"
+#include "oracle/interp/fast.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/variables.h"
 #include "oracle/model/linkage.h"
 
 enum {
@@ -43,6 +45,7 @@ typedef struct translator {
   uint32_t *slots;    // by value index
   irv_op **block_ops; // by block index: the first
   uint64_t num_words;
+  bool has_called; // among the instructions placed so far
   IRV_VEC(irv_constant_slot) constants;
 } translator;
 
@@ -103,6 +106,11 @@ static void place(translator *t, const irv_inst *inst, irv_op *op) {
   op->operation = &inst->op;
   op->out = t->slots[value->index] = reserve(t, value->type);
   op->num_words = words_for(value->type);
+  // After a call, an alloca may be one that llvm.stackrestore frees.
+  if (!t->has_called && !inst->block->previous)
+    op->variable = irv_promoted_type(t->program->layout, inst);
+  if (op->variable) reserve(t, op->variable);
+  t->has_called |= irv_inst_is_call(inst);
   const bool is_phi = inst->op.code == IRV_OP_PHI;
   op->in = allocate(t, is_phi ? 1 : value->num_operands, sizeof *op->in);
   if (is_phi) op->in[0] = reserve(t, value->type);
@@ -147,6 +155,15 @@ static void connect(translator *t, irv_op *op) {
     if (irv_attachment_get(op->value, IRV_KIND_LOOP)) t->code->has_progress_metadata = true;
   }
   irv_plan_op(t->program, t->code->function, &t->program->pool, op);
+  irv_plan_fast_path(t->program, op);
+  const irv_inst *address =
+      count ? irv_as_inst(irv_inst_operand(inst, inst->op.code == IRV_OP_STORE)) : NULL;
+  const irv_op *alloca =
+      op->variable || !address
+          ? op
+          : &t->code->ops[address->value.index - t->code->function->num_arguments];
+  if (alloca->variable && alloca->operation->code == IRV_OP_ALLOCA)
+    irv_plan_variable_op(t->program->layout, op, alloca);
 }
 
 static void fill_constants(translator *t) {

@@ -24,6 +24,15 @@ typedef enum IRV_PACKED irv_step {
   IRV_STEP_GENERAL,
   IRV_STEP_INTEGER, // scalars of up to 64 bits
   IRV_STEP_COPY,    // one word
+  IRV_STEP_SELECT,
+  IRV_STEP_OFFSET, // a GEP that adds `size`
+  IRV_STEP_INDEX,  // and an index of `first` bits, times fast[2]
+  IRV_STEP_COMPARE_POINTERS,
+  IRV_STEP_RESET_VARIABLE, // to undef of fast[2] bits; it is alive if fast[1] is set
+  IRV_STEP_LOAD_VARIABLE,
+  IRV_STEP_STORE_VARIABLE,
+  IRV_STEP_JUMP,
+  IRV_STEP_BRANCH,
 } irv_step;
 
 typedef struct irv_move {
@@ -60,6 +69,7 @@ struct irv_op {
   irv_gep_term *terms;
   const irv_library_function *library; // a direct call of a function that LLVM knows by name
   const irv_attr_list *attrs; // a call: its own, and what is true of an unknown library function
+  const irv_type *variable;   // an alloca or lifetime marker whose variable is kept in the frame
   const char *unsupported;
   irv_scalar_op scalar;
 };

@@ -86,15 +86,21 @@ static bool leads_to_new_edge(irv_search *search, const irv_decision *decision) 
          is_new_edge(search, &decision->op->edges[irv_other_outcome(search, decision)]);
 }
 
+// A decision that went its op's unusual way is counted apart, and so is likelier to be turned.
+static irv_map_entry *instances_of(irv_search *search, const irv_decision *decision) {
+  return irv_map_at(&search->instances,
+                    (const char *)decision->op + decision->outcome % sizeof *decision->op);
+}
+
 static float weight_of(irv_search *search, const irv_decision *decision) {
-  if (decision->kind == IRV_DECISION_ACCESS) return 0;
+  if (decision->kind == IRV_DECISION_DEFINED) return 0;
   const bool is_new = leads_to_new_edge(search, decision);
   if (!decision->node && !is_new) return 0;
   float tried =
       (float)attempts_at(search, decision, counted_outcome(decision), decision->context)->number;
   if (decision->op->operation->code == IRV_OP_SWITCH)
     tried /= (float)decision->op->value->num_operands / 2;
-  const float instances = (float)irv_map_at(&search->instances, decision->op)->number;
+  const float instances = (float)instances_of(search, decision)->number;
   const float worth = is_new ? NEW_EDGE_WEIGHT / (1 + tried / 2) : 1 / (1 + tried);
   return (float)irv_nearness(search, decision->code->function) * (worth + 0.02F) / instances;
 }
@@ -103,7 +109,7 @@ static float weigh_decisions(irv_search *search) {
   const irv_path *path = &search->path;
   irv_map_clear(&search->instances);
   for (size_t i = 0; i < path->decisions.count; i++)
-    irv_map_at(&search->instances, path->decisions.items[i].op)->number++;
+    instances_of(search, &path->decisions.items[i])->number++;
   float total = 0;
   search->weights.count = 0;
   for (size_t i = 0; i < path->decisions.count; i++)
@@ -131,7 +137,7 @@ static size_t earlier_decision(irv_search *search, size_t index) {
   size_t found = index;
   const size_t reach = 1 + below(search, below(search, 4) ? 1 + below(search, LOOK_BACK) : index);
   for (size_t i = index, seen = 0; i-- > 0 && seen < reach;) {
-    if (!decisions[i].node || decisions[i].kind == IRV_DECISION_ACCESS) continue;
+    if (!decisions[i].node || decisions[i].kind == IRV_DECISION_DEFINED) continue;
     found = i;
     seen++;
   }

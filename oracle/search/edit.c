@@ -8,7 +8,8 @@ static bool is_roomy(const irv_tester *tester) { return tester->source.program.a
 uint64_t irv_spare_address(const irv_tester *tester) {
   const irv_input *input = &tester->input;
   if (!is_roomy(tester)) return irv_input_find_room(input, 16, 32, 16, 0);
-  return irv_input_find_room(input, ROOM_AFTER, MOST_ROOM + ROOM_BEFORE, ROOM_BEFORE, 0) +
+  return irv_input_find_room(input, input->end < 1 << 28 ? input->end + ROOM_AFTER : ROOM_AFTER,
+                             MOST_ROOM + ROOM_BEFORE, ROOM_BEFORE, 0) +
          ROOM_BEFORE;
 }
 

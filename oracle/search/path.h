@@ -61,7 +61,7 @@ typedef struct irv_node {
 typedef enum IRV_PACKED irv_decision_kind {
   IRV_DECISION_BRANCH,     // a br or switch
   IRV_DECISION_COMPARISON, // one that no branch follows directly
-  IRV_DECISION_ACCESS,     // an address was within its object
+  IRV_DECISION_DEFINED,    // an address was within its object, or a value kept a promise
   IRV_DECISION_UNWIND,     // a callee did not unwind, to `op`, though it might have
 } irv_decision_kind;
 

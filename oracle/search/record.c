@@ -1,13 +1,21 @@
 // Watches a run, op by op, and builds its path.
+#include "ir/core/attachment.h"
 #include "ir/core/call.h"
+#include "ir/core/constant.h"
 #include "ir/support/hash.h"
 #include "oracle/interp/access.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
 #include "oracle/interp/unknown.h"
+#include "oracle/interp/variables.h"
 #include "oracle/search/nodes.h"
 
-enum { MAX_DECISIONS = 1 << 15, MAX_COMPARED_BYTES = 32, MAX_LOADED_WORDS = 16 };
+enum {
+  MAX_DECISIONS = 1 << 15,
+  MAX_COMPARED_BYTES = 32,
+  MAX_LOADED_WORDS = 16,
+  COUNTED_ROUNDS = 12
+};
 
 // An op that has just been executed.
 typedef struct step {
@@ -37,6 +45,13 @@ static void copy_slots(irv_node_id *to, const irv_node_id *from, size_t count) {
 
 static void decide(const step *s, irv_decision decision) {
   decision.context = s->path->context;
+  // A loop's first rounds each count as a context of their own.
+  const irv_edge *edges =
+      decision.kind == IRV_DECISION_BRANCH && s->op->operation->code == IRV_OP_BR ? s->op->edges
+                                                                                  : NULL;
+  for (size_t i = 0; edges && i < 2; i++)
+    if (edges[i].taken_in == s->path->machine->serial)
+      decision.context += IRV_MIN(edges[i].hits, COUNTED_ROUNDS);
   if (!decision.op) decision.op = s->op;
   if (!decision.code) decision.code = s->frame->code;
   if (s->path->decisions.count < MAX_DECISIONS) IRV_PUSH(s->path->decisions, decision);
@@ -123,7 +138,8 @@ static irv_object *note_access(const step *s, size_t index, uint64_t size) {
   const irv_node *node = &s->path->nodes.items[id];
   if (node->pointer) s->path->variables.items[node->pointer - 1].is_followed = true;
   if (node->has_number)
-    decide(s, (irv_decision){IRV_DECISION_ACCESS, id, .low = object->address, object->size - size});
+    decide(s,
+           (irv_decision){IRV_DECISION_DEFINED, id, .low = object->address, object->size - size});
   return object;
 }
 
@@ -150,6 +166,16 @@ static void follow_load(const step *s) {
                            (uint8_t)(8 * size), .bits = s->frame->words[op->out].bits,
                            .table = object};
   s->slots[op->out] = irv_add_node(s->path, lookup, &pointer, 1).node;
+}
+
+static void note_range(const step *s) {
+  const irv_md_node *range = irv_attachment_get(s->op->value, IRV_KIND_RANGE);
+  if (!range || range->num_operands != 2 || !s->slots[s->op->out]) return;
+  const uint64_t low = irv_const_low_bits(irv_md_value(irv_node_operand(range, 0)));
+  const uint64_t high = irv_const_low_bits(irv_md_value(irv_node_operand(range, 1)));
+  if (low < high)
+    decide(s,
+           (irv_decision){IRV_DECISION_DEFINED, s->slots[s->op->out], .low = low, high - 1 - low});
 }
 
 static void follow_store(const step *s) {
@@ -215,6 +241,8 @@ static void follow_known_call(const step *s) {
     if (size && note_access(s, 0, size) && note_access(s, 1, size))
       irv_path_copy(s->path, words[op->in[0]].bits, words[op->in[1]].bits, size);
   }
+  if (op->callee == irv_do_assume && operand(s, 0).node)
+    decide(s, (irv_decision){IRV_DECISION_DEFINED, operand(s, 0).node, .low = 1});
   if (!op->num_words) return;
   const irv_inst *call = irv_as_inst(op->value);
   if (op->callee == irv_do_lanes)
@@ -298,8 +326,19 @@ static void follow(const step *s) {
   irv_node_id *out = s->slots + op->out;
   for (size_t i = 0; i < op->num_words; i++) out[i] = 0;
   switch (op->operation->code) {
-  case IRV_OP_LOAD: follow_load(s); break;
-  case IRV_OP_STORE: follow_store(s); break;
+  case IRV_OP_LOAD:
+    if (op->handler == irv_do_load_variable)
+      copy_slots(out, s->slots + op->in[0] + 1, op->num_words);
+    else
+      follow_load(s);
+    if (op->has_facts) note_range(s);
+    break;
+  case IRV_OP_STORE:
+    if (op->handler == irv_do_store_variable)
+      copy_slots(s->slots + op->in[1] + 1, s->slots + op->in[0], irv_words_of(irv_op_type(op, 0)));
+    else
+      follow_store(s);
+    break;
   case IRV_OP_SELECT: follow_select(s); break;
   case IRV_OP_GEP:
     if (op->num_words == 1 && !irv_type_is_vector(op->value->type)) follow_gep(s);

@@ -7,6 +7,7 @@ enum {
   MAX_REPAIRS = 10,
   MAX_KEPT = 4000,
   FIRST_INPUTS = 4,
+  MAX_UNEXPLORED = 8,  // past that, only inputs with a new edge near the change wait their turn
   COST_OF_TRACING = 4, // in steps, for each of the run's
   COST_OF_A_RUN = 300, // likewise, apart from its steps
   LEAST_IDLE_WORK = 1000000,
@@ -70,12 +71,11 @@ void irv_trace_side(irv_search *search, irv_tested_side *side, uint64_t fuel) {
   search->inverter.spare_address = irv_spare_address(search->tester);
 }
 
-// One bit for each of 1, 2, 3, 4-7, 8-15, 16-31, 32-127 and more.
-static uint8_t magnitude_of(uint32_t hits) {
-  return (uint8_t)(1U << (hits < 4     ? hits - 1
-                          : hits < 32  ? 32U - (unsigned)__builtin_clz(hits)
-                          : hits < 128 ? 6
-                                       : 7));
+// Small counts are told apart exactly, so that a loop which matches a keyword is seen to advance.
+static uint32_t magnitude_of(uint32_t hits) {
+  enum { EXACT = 16 };
+  return 1U << (hits <= EXACT ? hits - 1
+                              : IRV_MIN(EXACT + 27U - (unsigned)__builtin_clz(hits), 31));
 }
 
 // Notes the edges of a side's last run, as those of the input that would be kept next. Returns how
@@ -86,14 +86,14 @@ static unsigned note_edges(irv_search *search, const irv_machine *machine, bool 
   for (size_t i = 0; i < machine->edges.count; i++) {
     const irv_edge *edge = machine->edges.items[i];
     irv_edge_record *record = irv_record_of_edge(search, edge, in_target);
-    const uint8_t magnitude = is_defined ? magnitude_of(edge->hits) : 0;
+    const uint32_t magnitude = is_defined ? magnitude_of(edge->hits) : 0;
     record->runs++;
     if (record->is_touched && !(magnitude & ~record->counts)) continue;
     const unsigned nearness = irv_nearness(search, irv_as_inst(edge->to->value)->block->function);
     irv_edge_names *list = nearness > 1 ? &search->near_edges : &search->far_edges;
     if (!record->is_touched) IRV_PUSH(*list, (irv_edge_name){edge, in_target});
-    // How often a callee's edge is taken says little, since it has many callers.
-    if (!record->counts || nearness > 1) {
+    // How often a callee's edge is taken says little, unless it is more often than ever.
+    if (!record->counts || nearness > 1 || magnitude > record->counts) {
       news = IRV_MAX(news, record->counts ? 1 : nearness);
       if (!record->counts || below(search, 2)) record->input = (uint32_t)search->kept.count;
     }
@@ -133,7 +133,7 @@ static void keep(irv_search *search, unsigned news, bool needs_repair) {
   drop_unused_outcomes(tester);
   irv_input_copy(&kept->input, &tester->input);
   IRV_PUSH(search->kept, kept);
-  if (news > 1 || !search->unexplored.count || !below(search, 4))
+  if (news > 1 || search->unexplored.count < MAX_UNEXPLORED)
     IRV_PUSH(search->unexplored, (uint32_t)search->kept.count - 1);
   if (news > 1) search->work_at_news = search->work;
   if (needs_repair) return;

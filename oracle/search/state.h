@@ -15,7 +15,7 @@ typedef struct irv_kept_input {
 
 // What the search knows of one edge.
 typedef struct irv_edge_record {
-  uint8_t counts;  // a bit for each order of magnitude in which a defined run has taken it
+  uint32_t counts; // a bit for each count, or order of magnitude, with which a defined run took it
   bool is_touched; // some run has taken it, if only an undefined one
   uint32_t input;  // a kept one that takes it
   uint32_t runs;   // that have taken it

@@ -50,7 +50,9 @@ static void add_values(irv_counterexample *c, const irv_tester *tester) {
     const irv_trace_entry *entry = &machine->trace.items[i];
     const irv_value *value = entry->op->value;
     const size_t count = entry->op->num_words;
-    if (!value->name || !count || count > MAX_VALUE_WORDS || !irv_map_add(&seen, value)) continue;
+    if (!value->name || !count || entry->op->variable || count > MAX_VALUE_WORDS ||
+        !irv_map_add(&seen, value))
+      continue;
     irv_word words[MAX_VALUE_WORDS];
     irv_copy_words(words, entry->result, count);
     if (!export_words(machine, words, count)) continue;

@@ -236,9 +236,11 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
       !tester->replaying && !source->picked.count && source->run.chose_float;
   memcpy(tester->reason, tester->comparer.difference.reason, sizeof tester->reason);
   approximate(s, target->run.approximation);
+  // Nor is one that some of many answers of llvm.is.constant may explain.
+  const bool asked_compiler = source->run.asked_compiler;
   const bool ruled_out = rule_out(tester, s);
   if (s->best <= IRV_MATCH_LIKELY) return IRV_JUDGED_AGREES;
-  if (!ruled_out && (only_floats_differ || s->inexact || target->run.inexact))
+  if (!ruled_out && (only_floats_differ || asked_compiler || s->inexact || target->run.inexact))
     return IRV_JUDGED_INCONCLUSIVE;
   if (!is_discarded(s)) audit_source(tester, s);
   if (is_discarded(s)) return IRV_JUDGED_INCONCLUSIVE;

@@ -81,7 +81,7 @@ static irv_suited_numbers *known_of(irv_lookahead *lookahead, const irv_value *r
 bool irv_look_ahead(irv_lookahead *lookahead, const irv_value *reader, irv_rng *rng,
                     uint64_t *number) {
   const irv_suited_numbers *suited = known_of(lookahead, reader);
-  if (!suited->count || !irv_rng_percent(rng, suited->is_delicate ? 90 : 40)) return false;
+  if (!suited->count || !irv_rng_percent(rng, suited->is_delicate ? 95 : 40)) return false;
   *number = suited->numbers[irv_rng_below(rng, IRV_MIN(suited->count, IRV_MAX_SUITED))];
   return true;
 }
