@@ -12,6 +12,7 @@ bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_b
       .size = (uint32_t)irv_arg_number(args, "--size", 0),
       .refine = irv_refine_defaults(),
       .undef = irv_arg_given(args, "--undef"),
+      .lost_variables = irv_arg_given(args, "--fail-on-lost-variables"),
       .reduce = !irv_arg_given(args, "--no-reduce"),
       .feedback = true,
   };

@@ -11,7 +11,8 @@
 // Entries for the list of options of `fuzz` and `gate`.
 #define IRV_CAMPAIGN_OPTIONS \
   {"-o", .value_name = "DIR", .help = "the run's folder"}, {"--profile"}, {"--size"}, {"--undef"}, \
-  {"--unroll"}, {"--no-reduce"}, IRV_POLICY_OPTIONS, {"--seed"}, {"-j"}, {"--json"}
+  {"--unroll"}, {"--no-reduce"}, IRV_POLICY_OPTIONS, {"--fail-on-lost-variables"}, \
+  {"--seed"}, {"-j"}, {"--json"}
 // clang-format on
 
 // Fills in what those options say, but for the seed. Returns false with a message in `error`.

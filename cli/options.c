@@ -29,6 +29,8 @@ static const irv_option shared_options[] = {
     {"--known", IRV_OPTION_TEXT, "DIR", "an earlier run, whose findings and gaps are accepted"},
     {"--fail-on", IRV_OPTION_TEXT, "SEVERITY",
      "miscompile, crash, poison, debug or pedantic (default)"},
+    {"--fail-on-lost-variables", IRV_OPTION_FLAG, NULL,
+     "report a variable that needlessly has no value in a debugger"},
     {"--fail-on-departures", IRV_OPTION_FLAG, NULL, "let LLVM's known departures fail the run too"},
     {"--passes", IRV_OPTION_TEXT, "PIPELINE", "built-in passes, or with --opt, LLVM's"},
     {"--rules", IRV_OPTION_LIST, "FILE", "more peephole rules for the built-in passes"},

@@ -62,9 +62,8 @@ void irv_survival_compare(const irv_function *before, const irv_function *after,
     if (origin->heir) count_attachments(&trace, origin, report);
   }
   irv_find_lost_location(&trace, report);
-  if (!(plain && irv_find_changed_code(&trace, plain, report)) &&
-      !irv_find_lost_variable(&trace, report))
-    irv_find_bare_clone(&trace, report);
+  if (!(plain && irv_find_changed_code(&trace, plain, report))) irv_find_bare_clone(&trace, report);
+  if (report->wants_lost_variables) irv_find_lost_variable(&trace, report);
   irv_trace_free(&trace);
 }
 

@@ -14,7 +14,11 @@ irv_module *irv_survival_annotate(const irv_module *module);
 typedef enum irv_loss_kind {
   IRV_LOSS_DEBUG_LOC,
   IRV_LOSS_METADATA,
+  IRV_LOSS_VARIABLE, // a variable has no value, though it could have: only a loss of quality
 } irv_loss_kind;
+
+// The signature of every IRV_LOSS_VARIABLE.
+#define IRV_LOST_VARIABLE_SIGNATURE "a replaced value's variable is lost"
 
 typedef struct irv_loss {
   irv_loss_kind kind;
@@ -36,6 +40,7 @@ typedef struct irv_survival_row {
 typedef struct irv_survival_report {
   IRV_VEC(irv_loss) losses;
   IRV_VEC(irv_survival_row) rows;
+  bool wants_lost_variables; // set by the caller; without it they are only counted in `rows`
 } irv_survival_report;
 
 // Compares a definition of an annotated module with what a pass made of it. It adds to the report's

@@ -40,7 +40,7 @@ bool irv_find_lost_variable(const irv_trace *trace, irv_survival_report *report)
       char *then = irv_trace_quote(origin->inst),
            *now = irv_trace_quote(irv_as_inst(irv_inst_operand(inst, 0)));
       irv_survival_add_loss(
-          report, IRV_LOSS_METADATA, irv_strdup("a replaced value's variable is lost"),
+          report, IRV_LOSS_VARIABLE, irv_strdup(IRV_LOST_VARIABLE_SIGNATURE),
           irv_format("the variable of `%s` has no value, though `%s` now computes it", then, now));
       free(then);
       free(now);

@@ -106,7 +106,7 @@ static irv_survival_report report_on(edit *pass, bool with_plain) {
   const irv_module *plain = irv_test_parse(context, sample), *before = irv_survival_annotate(plain);
   irv_module *after = irv_module_clone(before);
   pass(irv_test_function(after, "f"));
-  irv_survival_report report = {0};
+  irv_survival_report report = {.wants_lost_variables = true};
   irv_survival_compare(irv_test_function(before, "f"), irv_test_function(after, "f"),
                        with_plain ? irv_test_function(plain, "f") : NULL, &report);
   irv_survival_compare_modules(before, after, &report);
@@ -129,7 +129,7 @@ IRV_TEST(each_loss_is_reported_and_nothing_allowed_is) {
       {drop_location, "an instruction lost its location", IRV_LOSS_DEBUG_LOC},
       {replace_without_location, "a new shl has no location", IRV_LOSS_DEBUG_LOC},
       {expand_without_location, "a new freeze has no location", IRV_LOSS_DEBUG_LOC},
-      {replace_use_by_use, "a replaced value's variable is lost", IRV_LOSS_METADATA},
+      {replace_use_by_use, "a replaced value's variable is lost", IRV_LOSS_VARIABLE},
       {clone_bare, "a clone lacks an attachment", IRV_LOSS_METADATA},
       {lose_named, "named metadata is lost", IRV_LOSS_METADATA},
       {replace_well, "debug info changes the code", IRV_LOSS_METADATA, true},

@@ -17,6 +17,7 @@ static irv_exit run(const irv_args *args) {
       .target_path = args->operands.count > 1 ? args->operands.items[1] : NULL,
       .function = irv_arg_text(args, "--function", NULL),
       .refine = irv_arg_refine(args, irv_refine_defaults()),
+      .lost_variables = irv_arg_given(args, "--fail-on-lost-variables"),
       .jobs = irv_arg_jobs(args),
       .json = irv_arg_given(args, "--json"),
   };
@@ -43,6 +44,7 @@ static const irv_option options[] = {
     {"--test-time"},
     {"--unroll"},
     {"--no-undef"},
+    {"--fail-on-lost-variables"},
     IRV_SUBJECT_OPTIONS,
     {"--seed", .help = "the seed of the inputs that are tested (default: fixed)"},
     {"-j"},

@@ -41,6 +41,7 @@ typedef struct irv_campaign_options {
   bool undef;                // fuzzing uses undef, in code and as arguments
   double solver_share;       // of the CPU time of fuzzing
   unsigned survival_one_in;  // of the fuzzed cases, run again with synthetic metadata
+  bool lost_variables;       // as in irv_validation
   bool twice;                // see that the subject gives the same output twice
   bool reduce;
   bool only_triages; // the store holds what other runs found, and its summary describes those

@@ -361,6 +361,7 @@ void irv_fuzzer_work(irv_fuzzer *f, irv_pool_worker *worker, const irv_task *tas
                                f->oracle,
                                refine_options(f),
                                .twice = task->twice,
+                               .lost_variables = f->options->lost_variables,
                                .independent = !f->is_file,
                                .data = f,
                                .on_progress = on_progress,

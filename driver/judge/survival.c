@@ -62,7 +62,7 @@ static void add_finding(inspection *in, const irv_loss *loss, size_t index,
 static bool baseline_loses_too(const irv_function *before, const irv_module *baseline,
                                const irv_loss *loss) {
   const irv_function *after = baseline ? irv_pair_in(before, baseline).target : NULL;
-  irv_survival_report report = {0};
+  irv_survival_report report = {.wants_lost_variables = true};
   if (after) irv_survival_compare(before, after, NULL, &report);
   bool found = false;
   for (size_t i = 0; i < report.losses.count; i++)
@@ -123,7 +123,11 @@ static void add_rows(irv_validation *validation, const irv_survival_report *repo
 
 void irv_validate_survival(irv_validation *validation, const irv_batch *batch,
                            const irv_piece *piece, size_t count, const irv_module *plain) {
-  inspection in = {validation, batch, piece->first, .plain = plain,
+  inspection in = {validation,
+                   batch,
+                   piece->first,
+                   .plain = plain,
+                   .report.wants_lost_variables = validation->lost_variables,
                    .earlier_findings = validation->findings.count};
   irv_module *part =
       count < piece->count ? irv_batch_piece(batch, piece->first, count).source : NULL;

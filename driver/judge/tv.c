@@ -169,6 +169,7 @@ static void run_subject(tv_run *run, irv_module *source) {
   irv_validation validation = {run->options->subject,
                                .refine = run->options->refine,
                                .survival_cases = SIZE_MAX,
+                               .lost_variables = run->options->lost_variables,
                                .data = run,
                                .judge = defer,
                                .on_verdict = on_verdict,

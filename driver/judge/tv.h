@@ -10,6 +10,7 @@ typedef struct irv_tv_options {
   const irv_subject *subject; // or NULL. With neither, the source holds @src and @tgt.
   const char *function;       // only this one; or NULL
   irv_refine_options refine;
+  bool lost_variables; // as in irv_validation
   unsigned jobs;
   bool json;
 } irv_tv_options;

@@ -19,6 +19,7 @@ struct irv_validation {
   irv_refine_options refine;
   bool twice;            // as in irv_batch_runner
   size_t survival_cases; // how many run once more, with synthetic metadata, to see what survives
+  bool lost_variables;   // a variable that needlessly has no value there is a finding
   bool frees_targets;    // no hook keeps a pair, so each target is freed once it is judged
   bool independent; // the cases have nothing to do with each other, so a finding holds only its own
 

@@ -129,6 +129,7 @@ static irv_finding *find_in(const irv_fault *fault, const irv_batch *batch, irv_
       .twice = kind == IRV_FINDING_UNSTABLE,
       .survival_cases =
           kind == IRV_FINDING_DEBUG_LOC || kind == IRV_FINDING_METADATA ? SIZE_MAX : 0,
+      .lost_variables = kind == IRV_FINDING_METADATA,
       .frees_targets = true,
       .data = &s,
       .on_progress = until_found,

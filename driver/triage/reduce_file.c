@@ -106,15 +106,17 @@ static bool judge_if_wanted(irv_validation *validation, const irv_pair *pair,
          irv_pair_judge(validation->oracle, pair, &validation->refine, result);
 }
 
-// Looks in the cheapest and gravest way first: tests, then the solver, then lost metadata.
+// Looks in the cheapest and gravest way first: tests, then the solver, then lost metadata, then
+// variables that have no value.
 static irv_finding *see_how_it_fails(job *j, irv_oracle *oracle, irv_module *module) {
   irv_finding *found = NULL;
-  for (unsigned round = 0; !found && round < 3; round++) {
+  for (unsigned round = 0; !found && round < 4; round++) {
     irv_validation validation = {j->options->subject,
                                  .oracle = oracle,
                                  .refine = j->options->refine,
                                  .twice = round == 2,
-                                 .survival_cases = round == 2 ? SIZE_MAX : 0,
+                                 .survival_cases = round >= 2 ? SIZE_MAX : 0,
+                                 .lost_variables = round == 3,
                                  .frees_targets = true,
                                  .data = j,
                                  .on_progress = until_one_fails,

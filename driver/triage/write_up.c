@@ -1,5 +1,6 @@
 #include "driver/triage/write_up.h"
 
+#include "checker/survival/survival.h"
 #include "driver/judge/load.h"
 #include "driver/judge/pair.h"
 #include "driver/report/console.h"
@@ -56,6 +57,8 @@ static char *lit_test(const irv_finding *finding, const irv_subject *subject) {
     irv_buffer_puts(&command, "irvet gate --time 0 --no-reduce");
     if (!finding->oracle.undef) irv_buffer_puts(&command, " --no-undef");
     if (finding->departure) irv_buffer_puts(&command, " --fail-on-departures");
+    if (!strcmp(finding->signature, IRV_LOST_VARIABLE_SIGNATURE))
+      irv_buffer_puts(&command, " --fail-on-lost-variables");
     irv_subject_options(&in_tree, &command);
     irv_buffer_putc(&command, ' ');
   }

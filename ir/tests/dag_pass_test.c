@@ -343,7 +343,7 @@ IRV_TEST(loses_no_location_or_variable_of_generated_code) {
   irv_module *after = irv_module_clone(before);
   run_pass(plain, NULL);
   run_pass(after, NULL);
-  irv_survival_report report = {0};
+  irv_survival_report report = {.wants_lost_variables = true};
   IRV_FOR_EACH_FUNCTION (function, before) {
     if (!function->first) continue;
     const char *name = function->global.value.name->data;
