@@ -18,6 +18,7 @@
   X(OUTPUT, "output")                             /* what is printed */ \
   X(SOURCE_NEVER_RETURNS, "source-never-returns") /* and the target does */ \
   X(TARGET_NEVER_RETURNS, "target-never-returns") /* and the source does */ \
+  X(THREADS, "threads")                           /* what another thread can see, or race with */ \
   X(UNWINDING, "unwinding")                       /* one side unwinds, and the other returns */
 // clang-format on
 
@@ -51,6 +52,8 @@ enum { IRV_NUM_DIFFERENCE_KINDS = IRV_DIFFERENCE_UNWINDING + 1 };
   X(MINNUM_SIGNALLING, "minnum-signalling-nan", true, "minnum or maxnum meets a signalling NaN") \
   X(MINNUM_ZEROS, "minnum-zeros", true, "minnum or maxnum does not order zeros") \
   X(NSZ_ZERO, "nsz-zero", true, "the sign of a zero is relied on, despite nsz") \
+  X(REWRITE_FLAG, "rewrite-flag", true, \
+    "the target allows a fast-math rewrite that the source does not") \
   X(NAN_LANES, "nan-lanes", true, "lanes that were copies of one NaN each choose their own bits") \
   X(NAN_QUIETED, "nan-quieted", true, "a signalling NaN is made quiet as it is moved") \
   X(NAN_PAYLOAD, "nan-payload", false, "it rests on a NaN's payload or quiet bit") \

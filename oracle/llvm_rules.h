@@ -12,6 +12,7 @@ typedef struct irv_llvm_rules {
   bool nsz_flips_results;       // nsz frees the sign of a zero result, not only of a zero operand
   bool dereferenceable_lasts;   // memory that is said to be dereferenceable is not freed
   unsigned release;
+  bool progress_covers_callees; // mustprogress may speak of all that a function calls
 } irv_llvm_rules;
 
 // Returns the rules of release `llvm`. 0 is the default, and one newer than irvet knows gets the
@@ -19,6 +20,8 @@ typedef struct irv_llvm_rules {
 static inline irv_llvm_rules irv_llvm_rules_of(unsigned llvm) {
   const unsigned release = llvm ? llvm : IRV_LLVM_DEFAULT;
   return (irv_llvm_rules){
+
+      .progress_covers_callees = release < IRV_SINCE_CALLEES_MAY_LOOP,
       .undef_mask_gives_undef = release < IRV_SINCE_POISON_MASK_LANES,
       .bad_metadata_is_ub = release < IRV_SINCE_POISON_FROM_METADATA,
       .select_flags_cover_arms = release < IRV_SINCE_SELECT_FLAGS_ON_RESULT,

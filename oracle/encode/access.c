@@ -59,7 +59,10 @@ irv_place irv_enc_access(irv_side *side, irv_sym pointer, irv_term size, uint64_
   const irv_term excused = is_volatile(side->site.inst) ? irv_enc_is_outer(place.object) : side->no;
   if (may_hold(excused)) *plain = both(*plain, irv_bv_implies(side->now.reached, is_memory));
   irv_enc_undefined_if(side, irv_bv_not(either(is_memory, excused)));
-  irv_enc_note_access(side, (irv_sym_access){side->now.reached, place, size, access});
+  irv_enc_note_access(side,
+                      (irv_sym_access){side->now.reached, place, size, access,
+                                       is_volatile(side->site.inst) ||
+                                           (side->site.inst && side->site.inst->op.ordering)});
   side->now.reached = reached;
   return place;
 }

@@ -90,6 +90,11 @@ static irv_term read_bits(irv_side *side, uint32_t width, const irv_sym_byte *by
   return irv_bv_extract(bits, 0, width);
 }
 
+irv_term irv_enc_object_of_bytes(irv_side *side, irv_term object) {
+  return irv_bv_ite(is_number(object, IRV_OBJECT_NUMBER), irv_enc_object(side, IRV_OBJECT_WILD),
+                    object);
+}
+
 static irv_sym read_scalar(irv_side *side, const irv_type *type, const irv_sym_byte *bytes) {
   const uint32_t width = irv_enc_width(side, type), size = (width + 7) / 8;
   irv_term poison = side->no, mask = NULL;
@@ -106,8 +111,10 @@ static irv_sym read_scalar(irv_side *side, const irv_type *type, const irv_sym_b
   irv_term whole = side->yes;
   for (uint32_t i = 1; i < size; i++)
     whole = both(whole, irv_bv_eq(bytes[i].object, bytes->object));
-  irv_sym pointer = irv_enc_pointer_at(
-      side, type, bits, irv_bv_ite(whole, bytes->object, irv_enc_object(side, IRV_OBJECT_NONE)));
+  irv_sym pointer =
+      irv_enc_pointer_at(side, type, bits,
+                         irv_bv_ite(whole, irv_enc_object_of_bytes(side, bytes->object),
+                                    irv_enc_object(side, IRV_OBJECT_NONE)));
   pointer.poison = poison;
   pointer.provenance = bytes->provenance;
   return pointer;

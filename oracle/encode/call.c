@@ -3,6 +3,7 @@
 
 #include "ir/core/attachment.h"
 #include "oracle/encode/problem.h"
+#include "oracle/model/floats.h"
 #include "oracle/model/library.h"
 #include "oracle/model/linkage.h"
 
@@ -38,6 +39,10 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
   if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
       (!is_lifetime && !irv_intrinsic_match(intrinsic, step->op->type, overloads)))
     return false;
+  if (irv_canonicalizes_again(side->site.inst)) {
+    *result = step->operands[0];
+    return true;
+  }
   switch (intrinsic) {
   case IRV_INTRINSIC_ASSUME:
     irv_enc_undefined_if(side, irv_bv_not(irv_enc_well_defined(side, step->operands[0]).at->bits));
@@ -62,7 +67,11 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
   case IRV_INTRINSIC_FAKE_USE:
   case IRV_INTRINSIC_PSEUDOPROBE:
   case IRV_INTRINSIC_PREFETCH: return true;
-  case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL: side->scope_declarations++; return true;
+  case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL:
+    IRV_PUSH(side->scopes, (irv_sym_scope){side->now.reached,
+                                           irv_as_node(irv_value_as_md(irv_operand(step->user, 0))),
+                                           side->activation});
+    return true;
   case IRV_INTRINSIC_LAUNDER_INVARIANT_GROUP:
   case IRV_INTRINSIC_STRIP_INVARIANT_GROUP: side->launders = true; return false;
   case IRV_INTRINSIC_RETURNADDRESS:

@@ -108,6 +108,9 @@ void irv_enc_call_outcome(irv_side *side, irv_sym_call *call, const irv_type *ty
 // Says whether scalar `index` of the result is undef, where inputs may be.
 irv_term irv_enc_result_is_undef(irv_side *side, const irv_sym_call *call, uint32_t index);
 
+// Returns the bits that are not undef even so.
+irv_term irv_enc_result_fixed_bits(irv_side *side, const irv_sym_call *call, uint32_t index);
+
 // Ends the paths on which the call halts, and moves those on which it unwinds to `raised`.
 void irv_enc_leave_call(irv_side *side, const irv_sym_call *call);
 
@@ -129,7 +132,8 @@ irv_sym_byte irv_enc_call_byte(irv_side *side, const irv_sym_call *call, irv_ter
 // Returns what tells one intrinsic or piece of assembly from another, in either module.
 const void *irv_enc_callee_name(const irv_inst *call);
 
-// Says whether two calls are the same but for their values: one signature, ordering and so on.
+// Says whether a target's call `b` may stand for `a`, their values aside: it has the same
+// signature, an ordering at least as strong, and so on.
 bool irv_enc_same_call_shape(const irv_sym_call *a, const irv_sym_call *b);
 
 // Returns the function of the same type that stands for `function` in the source, or NULL.

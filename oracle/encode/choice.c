@@ -37,6 +37,13 @@ irv_term irv_enc_undef(irv_side *side, irv_term origin) {
   return new_variable(side, choice, origin->width);
 }
 
+irv_term irv_enc_partly_undef(irv_side *side, irv_term bits, irv_term fixed) {
+  const irv_term undef = irv_enc_undef(side, bits);
+  if (!fixed || bits->width == 1) return undef;
+  if (!irv_term_is_const(fixed)) IRV_PUSH(side->problem->fixed_bits, fixed);
+  return either(both(bits, fixed), but_not(undef, fixed));
+}
+
 bool irv_enc_is_live(irv_side *side, irv_term term) {
   irv_problem *problem = side->problem;
   if (!problem->has_undef || !term) return false;

@@ -33,6 +33,9 @@ void irv_enc_offer(irv_side *side, irv_choice_kind kind, irv_term origin, irv_te
 // Returns a new live variable as wide as `origin`.
 irv_term irv_enc_undef(irv_side *side, irv_term origin);
 
+// Returns `bits` with undef in all but the `fixed` ones. NULL fixes none.
+irv_term irv_enc_partly_undef(irv_side *side, irv_term bits, irv_term fixed);
+
 // Say whether a term or a value holds a live variable.
 bool irv_enc_is_live(irv_side *side, irv_term term);
 bool irv_enc_has_undef(irv_side *side, irv_syms value);

@@ -1,25 +1,43 @@
-// Metadata and flags whose meaning is not modelled. The functions are compared as if they had none,
-// and the target may have only those that the source had.
+// What metadata and fast-math flags claim. aliasing.c has those whose meaning is modelled. Of the
+// others, the target may have only what the source has.
 #include "ir/core/attachment.h"
 #include "oracle/encode/problem.h"
+#include "oracle/model/aliasing.h"
+#include "oracle/model/floats.h"
+#include "oracle/model/threads.h"
+
+static void add_claim(irv_side *side, irv_md_kind kind, const irv_md_node *node,
+                      irv_sym_access of) {
+  IRV_PUSH(side->claims, (irv_claim){kind, node, of, side->activation, side->scopes.count});
+}
+
+static void note_fields(irv_side *side, const irv_md_node *fields, irv_sym_access access) {
+  irv_tbaa_field field;
+  for (size_t i = 0; irv_tbaa_field_at(fields, i, &field); i++) {
+    irv_sym_access part = access;
+    part.reached = but_not(access.reached, is_below(access.size, field.offset + field.size));
+    part.place.offset = plus(access.place.offset, field.offset);
+    part.size = number_like(access.size, field.size);
+    add_claim(side, IRV_KIND_TBAA, field.tag, part);
+  }
+}
 
 void irv_enc_note_claims(irv_side *side, irv_sym_access access) {
   const irv_inst *inst = side->site.inst;
-  for (const irv_attachment *a = inst ? inst->attachments : NULL; a; a = a->next) {
-    switch (a->kind) {
-    case IRV_KIND_RANGE:
-    case IRV_KIND_NONNULL:
-    case IRV_KIND_ALIGN:
-    case IRV_KIND_NOFPCLASS:
-    case IRV_KIND_NOUNDEF:
-    case IRV_KIND_DEREFERENCEABLE:
-    case IRV_KIND_DEREFERENCEABLE_OR_NULL:
-    case IRV_KIND_CALLEES: continue;
-    default:
-      if (irv_md_kind_role(a->kind) != IRV_ROLE_FACT) continue;
-    }
+  if (!inst) return;
+  side->has_unordered |= inst->op.ordering == IRV_ORDER_UNORDERED;
+  side->has_ordered |= irv_is_ordered(&inst->op);
+  if (access.access && !inst->op.ordering && may_hold(irv_enc_is_outer(access.place.object)))
+    IRV_PUSH(side->plain_accesses, (irv_claim){IRV_KIND_DBG, NULL, access});
+  for (const irv_attachment *a = inst->attachments; a; a = a->next) {
+    if (irv_md_kind_role(a->kind) != IRV_ROLE_FACT || irv_is_value_metadata(a->kind) ||
+        a->kind == IRV_KIND_CALLEES || (a->kind == IRV_KIND_FPMATH && !access.access))
+      continue;
     side->problem->approximate = true;
-    IRV_PUSH(side->claims, (irv_claim){a->kind, irv_attachment_node(a), access});
+    if (a->kind == IRV_KIND_TBAA_STRUCT && access.access)
+      note_fields(side, irv_attachment_node(a), access);
+    else
+      add_claim(side, a->kind, irv_attachment_node(a), access);
   }
 }
 
@@ -28,22 +46,35 @@ void irv_enc_note_plain_claims(irv_side *side) {
 }
 
 void irv_enc_note_fast_math(irv_side *side, irv_flags flags, irv_term result) {
-  flags &= IRV_FLAG_REASSOC | IRV_FLAG_ARCP | IRV_FLAG_CONTRACT | IRV_FLAG_AFN;
-  if (flags) side->problem->approximate = true;
-  IRV_PUSH(side->fast_math_ops, (irv_fast_math_op){flags, result});
+  const irv_fast_math_op op = {flags & IRV_REWRITE_FLAGS,
+                               side->site.inst ? irv_allowed_error(&side->site.inst->value) : 0,
+                               result};
+  if (op.flags || op.error > 0) side->problem->approximate = true;
+  IRV_PUSH(side->fast_math_ops, op);
 }
 
-// Fast-math flags need as many in the source: on the same operation, if the source has that.
-static bool has_leave(const irv_side *source, irv_fast_math_op wanted) {
-  bool anywhere = false, has_operation = false;
+// Flags go with values. Every operation of the source's that gives the same value must allow as
+// much, and if there is none, all of its operations must.
+static bool is_allowed(const irv_side *source, irv_fast_math_op wanted) {
+  bool all_allow = source->fast_math_ops.count, has_operation = false;
   for (size_t i = 0; i < source->fast_math_ops.count; i++) {
     const irv_fast_math_op given = source->fast_math_ops.items[i];
-    const bool covers = !(wanted.flags & ~given.flags);
-    if (covers && given.result == wanted.result) return true;
-    anywhere = anywhere || covers;
+    const bool allows = !(wanted.flags & ~given.flags) && wanted.error <= given.error;
+    if (!allows && given.result == wanted.result) return false;
+    all_allow = all_allow && allows;
     has_operation = has_operation || given.result == wanted.result;
   }
-  return anywhere && !has_operation;
+  return has_operation || all_allow;
+}
+
+// Says whether both sides have the same operations with the same flags, in the same order.
+static bool has_same_fast_math(const irv_side *source, const irv_side *target) {
+  if (source->fast_math_ops.count != target->fast_math_ops.count) return false;
+  for (size_t i = 0; i < source->fast_math_ops.count; i++) {
+    const irv_fast_math_op a = source->fast_math_ops.items[i], b = target->fast_math_ops.items[i];
+    if (a.flags != b.flags || a.error != b.error || a.result != b.result) return false;
+  }
+  return true;
 }
 
 // Says whether a claim is about this execution rather than about a place, so that each needs its
@@ -53,12 +84,21 @@ static bool is_single(const irv_claim *claim) {
          !claim->of.access;
 }
 
+static bool says_as_much(irv_problem *problem, const irv_claim *old, const irv_claim *made) {
+  if (old->kind != made->kind) return false;
+  if (made->kind == IRV_KIND_TBAA && old->of.access >= made->of.access && made->of.access &&
+      old->node && made->node && made->node->storage != IRV_DISTINCT &&
+      irv_tbaa_implies(old->node, made->node))
+    return true;
+  return old->of.access == made->of.access &&
+         (old->node && made->node ? irv_same_node(&problem->nodes, old->node, made->node)
+                                  : old->node == made->node);
+}
+
 static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
                        const irv_claim *made) {
   const irv_place a = old->of.place, b = made->of.place;
-  if (old->kind != made->kind || old->of.access != made->of.access ||
-      a.object->width != b.object->width ||
-      !irv_same_node(&source->problem->nodes, old->node, made->node))
+  if (a.object->width != b.object->width || !says_as_much(source->problem, old, made))
     return source->no;
   irv_term same = irv_bv_eq(a.object, b.object);
   if (a.object->width == IRV_OBJECT_BITS)
@@ -68,30 +108,45 @@ static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
   return both(old->of.reached, same);
 }
 
+irv_term irv_enc_is_covered(irv_side *source, irv_side *target, const irv_claim *made,
+                            bool *spent) {
+  const bool is_plain = made->kind == IRV_KIND_DBG;
+  const irv_claim *old = is_plain ? source->plain_accesses.items : source->claims.items;
+  const size_t count = is_plain ? source->plain_accesses.count : source->claims.count;
+  irv_term covered = source->no;
+  for (size_t i = 0; i < count && may_hold(but_not(made->of.reached, covered)); i++) {
+    irv_enc_tick(target);
+    if (spent && spent[i]) continue;
+    covered = either(covered, covers(source, target, &old[i], made));
+    if (!spent || !is_single(made) || !may_hold(covered)) continue;
+    spent[i] = true;
+    break;
+  }
+  return covered;
+}
+
 irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
-  for (size_t i = 0; i < target->fast_math_ops.count; i++)
-    if (target->fast_math_ops.items[i].flags && !has_leave(source, target->fast_math_ops.items[i]))
-      irv_enc_refuse(target, "an added reassoc, arcp, contract or afn flag");
-  if (target->claims.count && target->scope_declarations &&
-      target->scope_declarations < source->scope_declarations)
-    irv_enc_refuse(target, "a moved llvm.experimental.noalias.scope.decl");
+  for (size_t i = 0, count = has_same_fast_math(source, target) ? 0 : target->fast_math_ops.count;
+       i < count; i++) {
+    const irv_fast_math_op op = target->fast_math_ops.items[i];
+    if ((op.flags || op.error > 0) && !is_allowed(source, op))
+      irv_enc_refuse(target,
+                     "reassoc, arcp, contract, afn or !fpmath on a value that may have had none");
+  }
   if (target->odd_loads > source->odd_loads)
     irv_enc_refuse(target, "an added load of part of a byte");
   bool *spent = IRV_ENC_NEW(source, bool, source->claims.count);
   irv_term any = source->no;
-  for (const irv_claim *made = target->claims.items;
-       made < target->claims.items + target->claims.count && !target->problem->refusal; made++) {
+  for (size_t i = 0; i < target->claims.count && !target->problem->refusal; i++) {
+    const irv_claim *made = &target->claims.items[i];
+    if (irv_enc_is_aliasing_claim(made)) continue;
     if (made->kind == IRV_KIND_INVARIANT_GROUP && source->launders)
       irv_enc_refuse(target, "!invariant.group across a launder");
-    irv_term covered = source->no;
-    for (size_t i = 0; i < source->claims.count && !irv_term_is_true(covered); i++) {
-      irv_enc_tick(target);
-      if (spent[i]) continue;
-      covered = either(covered, covers(source, target, &source->claims.items[i], made));
-      spent[i] = is_single(made) && may_hold(covered);
-      if (spent[i]) break;
-    }
-    any = either(any, but_not(made->of.reached, covered));
+    any = either(any, but_not(made->of.reached, irv_enc_is_covered(source, target, made, spent)));
+  }
+  for (size_t i = 0; source->has_unordered && i < target->plain_accesses.count; i++) {
+    const irv_claim *made = &target->plain_accesses.items[i];
+    any = either(any, but_not(made->of.reached, irv_enc_is_covered(source, target, made, NULL)));
   }
   return any;
 }

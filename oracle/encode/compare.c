@@ -31,12 +31,7 @@ static irv_term reaches_as_far(const judge *j, irv_sym source, irv_sym target, i
   if (irv_term_is_true(enough)) return enough;
   if (!irv_enc_null_is_valid(j->source, source.type))
     enough = either(enough, irv_bv_is_zero(address));
-  const irv_term is_wild = is_number(source.object, IRV_OBJECT_WILD);
-  if (!may_hold(is_wild)) return enough;
-  j->problem->inexact = true;
-  const irv_term offset = irv_bv_resize(target.bits, j->problem->address_bits, false);
-  return either(enough, both(is_wild, irv_enc_in_bounds(j->target, target.object, offset,
-                                                        number_like(offset, 1))));
+  return enough;
 }
 
 static irv_term scalar_refines(const judge *j, irv_sym source, irv_sym target) {
@@ -66,9 +61,11 @@ static irv_term byte_refines(const judge *j, irv_sym_byte source, irv_sym_byte t
   const irv_term same = is_whole ? but_not(irv_bv_eq(source.bits, target.bits), target.poison)
                                  : irv_bv_is_zero(bad_bits);
   const irv_term is_number_byte =
-      either(irv_bv_is_zero(source.object), is_number(source.object, IRV_OBJECT_WILD));
+      either(irv_bv_is_zero(source.object), is_number(source.object, IRV_OBJECT_NUMBER));
   return either(source.poison,
-                both(same, either(is_number_byte, same_object(j, source.object, target.object))));
+                both(same, either(is_number_byte,
+                                  same_object(j, source.object,
+                                              irv_enc_object_of_bytes(j->target, target.object)))));
 }
 
 // The two memories at one symbolic state. With a `reader`, only what that call reads is compared.
@@ -210,7 +207,9 @@ static irv_term event_refines(const judge *j, const irv_sym_call *source,
     for (uint64_t k = 0; k < a->copy_size; k++)
       all = both(all, byte_refines(j, a->copy[k], b->copy[k]));
   }
-  if (!may_hold(all) || !irv_inst_is_call(source->site.inst)) return all;
+  if (!may_hold(all) ||
+      !(irv_inst_is_call(source->site.inst) || may_hold(source->reads[IRV_MEMORY_OTHER])))
+    return all;
   return both(all,
               memory_refines(j, &(memories){source->store_chain, target->store_chain, source}));
 }
@@ -318,6 +317,8 @@ void irv_enc_compare(irv_problem *problem) {
   irv_term matches = ending_refines(&j);
   matches = both(matches, events_refine(&j));
   matches = look_twice(&j, both(matches, partners_fit(&j)));
+  matches = but_not(matches, irv_enc_adds_stores(j.source, j.target));
+  irv_enc_check_aliasing(j.source, j.target);
   problem->claims_more = irv_enc_claims_too_much(j.source, j.target);
   const irv_term target_undefined = either(j.target->undefined, problem->claims_more);
   const irv_term defined = irv_bv_not(j.source->undefined);

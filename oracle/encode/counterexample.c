@@ -101,18 +101,25 @@ static irv_word *words_of(builder *b, const irv_side *side, irv_syms value) {
   return words;
 }
 
-static void make_undef(irv_word *words, uint32_t width) {
+// Makes undef the bits of a scalar that are not `fixed`. A pointer has none that are.
+static void make_undef(const builder *b, irv_word *words, irv_sym x, irv_term fixed) {
   if (words->state & IRV_POISON) return;
-  for (uint32_t done = 0; done < width; done += 64)
-    *words++ =
-        (irv_word){.unknown = UINT64_MAX >> (64 - IRV_MIN(width - done, 64)), .state = IRV_UNDEF};
+  const uint32_t width = x.bits->width;
+  const irv_term kept =
+      fixed && !x.object && width > 1 ? irv_model_eval(b->model, fixed) : number_like(x.bits, 0);
+  if (irv_term_is_zero(irv_bv_not(kept))) return;
+  for (uint32_t i = 0; 64 * i < width; i++) {
+    const uint64_t unknown = ~irv_term_words(kept)[i] & irv_low_mask(width - 64 * i);
+    words[i] = (irv_word){.bits = words[i].bits & ~unknown, .unknown = unknown, .state = IRV_UNDEF};
+  }
 }
 
 static irv_word *result_words(builder *b, irv_side *side, const irv_sym_call *call) {
   irv_word *words = words_of(b, side, call->result), *next = words;
   for (uint32_t i = 0; i < call->result.count; i++) {
     const uint32_t width = call->result.at[i].bits->width;
-    if (value_of(b, irv_enc_result_is_undef(side, call, i))) make_undef(next, width);
+    if (value_of(b, irv_enc_result_is_undef(side, call, i)))
+      make_undef(b, next, call->result.at[i], irv_enc_result_fixed_bits(side, call, i));
     next += irv_words_for(width);
   }
   return words;
@@ -123,7 +130,7 @@ static void put_arguments(builder *b) {
   for (size_t i = 0; i < b->problem->inputs.count; i++) {
     const irv_sym_input *input = &b->problem->inputs.items[i];
     irv_word *end = put_scalar(b, b->problem->sides, input->value, word);
-    if (value_of(b, input->is_undef)) make_undef(word, input->value.bits->width);
+    if (value_of(b, input->is_undef)) make_undef(b, word, input->value, input->fixed_bits);
     word = end;
   }
 }
@@ -149,8 +156,10 @@ static void put_entry_bytes(builder *b, irv_place place, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
     const uint64_t offset = irv_term_uint(address) + i - block.address;
     irv_byte byte = byte_of(b, irv_enc_entry_byte(side, object, plus(address, i)));
-    if (!byte.state && value_of(b, irv_enc_entry_is_undef(side, object, plus(address, i))))
-      byte = (irv_byte){.unknown = UINT8_MAX, .state = IRV_UNDEF};
+    const irv_term is_undef = irv_enc_entry_is_undef(side, object, plus(address, i));
+    const uint8_t unknown = (uint8_t)~value_of(b, irv_enc_fixed_bits_of(side, is_undef));
+    if (!byte.state && unknown && value_of(b, is_undef))
+      byte = (irv_byte){byte.bits & (uint8_t)~unknown, unknown, IRV_UNDEF};
     if (count > 1 && !byte.state) {
       byte.piece = (uint8_t)(i + 1);
       byte.block = pointee;

@@ -1,6 +1,7 @@
 // What the environment sees of a call or other event, and what it gives back.
 #include "ir/core/call.h"
 #include "oracle/encode/problem.h"
+#include "oracle/model/threads.h"
 
 enum { MAX_CALLS = 1500, MAX_SHOWN_BYTES = 1024 };
 
@@ -47,6 +48,11 @@ irv_term irv_enc_result_is_undef(irv_side *side, const irv_sym_call *call, uint3
   return irv_enc_unknown(side, IRV_UNKNOWN_RESULT_UNDEF, index, 1, &call->outcome, 1);
 }
 
+irv_term irv_enc_result_fixed_bits(irv_side *side, const irv_sym_call *call, uint32_t index) {
+  return irv_enc_unknown(side, IRV_UNKNOWN_RESULT_FIXED, index, call->result.at[index].bits->width,
+                         &call->outcome, 1);
+}
+
 void irv_enc_call_outcome(irv_side *side, irv_sym_call *call, const irv_type *type) {
   call->result = irv_enc_blank(side, type);
   for (uint32_t i = 0; i < call->result.count; i++) {
@@ -61,7 +67,8 @@ void irv_enc_call_outcome(irv_side *side, irv_sym_call *call, const irv_type *ty
       x->object = irv_enc_private_object(side, number, call->escaped, call->num_locals);
     }
     if (!side->problem->options.undef_inputs) continue;
-    const irv_sym_input given = {*x, irv_enc_result_is_undef(side, call, i)};
+    const irv_sym_input given = {*x, irv_enc_result_is_undef(side, call, i),
+                                 irv_enc_result_fixed_bits(side, call, i)};
     // Only a fixed place in the sequence of events tells one result from every other.
     if (irv_term_is_const(call->outcome))
       IRV_PUSH(side->problem->event_results, given);
@@ -209,6 +216,8 @@ bool irv_enc_same_call_shape(const irv_sym_call *a, const irv_sym_call *b) {
            x->bundles == y->bundles && x->calling_convention == y->calling_convention &&
            (a->callee.type || irv_enc_callee_name(first) == irv_enc_callee_name(second));
   return x->code == y->code && first->value.type == second->value.type &&
-         x->ordering == y->ordering && x->failure_ordering == y->failure_ordering &&
-         x->scope == y->scope && x->flags == y->flags;
+         irv_ordering_covers(y->ordering, x->ordering) &&
+         irv_ordering_covers(y->failure_ordering, x->failure_ordering) &&
+         irv_scope_covers(y->scope, x->scope) &&
+         !((x->flags ^ y->flags) & ~(irv_flags)IRV_FLAG_WEAK);
 }

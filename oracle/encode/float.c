@@ -2,6 +2,7 @@
 #include "oracle/term/float.h"
 
 #include "oracle/encode/problem.h"
+#include "oracle/model/floats.h"
 
 static bool has_format(const irv_type *type) { return type->kind <= IRV_TYPE_DOUBLE; }
 
@@ -255,6 +256,7 @@ static irv_term extremum(irv_side *side, irv_intrinsic intrinsic, irv_sym a, irv
 // Returns the result of a function that is only known to be one.
 static irv_term open_function(irv_side *side, irv_intrinsic intrinsic, const irv_type *type,
                               const irv_sym *in) {
+  const irv_type_kind first_kind = in->type->kind;
   irv_term operands[3];
   size_t count = 0;
   for (; in->type; in++)
@@ -263,8 +265,31 @@ static irv_term open_function(irv_side *side, irv_intrinsic intrinsic, const irv
             ? irv_bv_ite(is_nan(*in), irv_fp_nan(side->graph, format_of(in->type)), in->number)
             : in->bits;
   side->problem->approximate = true;
-  return irv_enc_unknown(side, IRV_UNKNOWN_OPERATION, (uint64_t)intrinsic << 8 | type->kind,
+  return irv_enc_unknown(side, IRV_UNKNOWN_OPERATION,
+                         (uint64_t)intrinsic << 16 | (uint64_t)first_kind << 8 | type->kind,
                          type->bits, operands, count);
+}
+
+// Out of range, lround and lrint give what a freeze of poison does.
+static irv_term round_to_integer(irv_side *side, irv_intrinsic intrinsic, uint32_t width,
+                                 irv_sym x) {
+  const irv_fp_format format = format_of(x.type);
+  const bool is_away = intrinsic == IRV_INTRINSIC_LROUND || intrinsic == IRV_INTRINSIC_LLROUND;
+  const irv_term whole =
+      irv_fp_round(format, is_away ? IRV_FP_NEAREST_AWAY : IRV_FP_NEAREST_EVEN, x.number);
+  const irv_term number = irv_fp_to_int(format, whole, width, true);
+  return irv_bv_ite(irv_fp_fits_int(format, whole, width, true), number,
+                    irv_enc_choose(side, IRV_CHOICE_FREEZE, number, width));
+}
+
+// Returns two to the power of a constant, if that is a normal number; else NULL.
+static irv_term power_of_two(const irv_type *type, irv_term exponent) {
+  const uint32_t fraction = irv_fp_fraction_width(format_of(type));
+  const int64_t bias = (INT64_C(1) << (type->bits - fraction - 2)) - 1;
+  if (!irv_term_is_const(exponent) || exponent->width > 64) return NULL;
+  const int64_t power = (int64_t)irv_term_uint(irv_bv_resize(exponent, 64, true));
+  if (power <= -bias || power > bias) return NULL;
+  return irv_bv_uint(exponent->graph, type->bits, (uint64_t)(power + bias) << fraction);
 }
 
 static irv_term arithmetic(irv_side *side, irv_intrinsic intrinsic, const irv_type *type,
@@ -295,6 +320,14 @@ static irv_term arithmetic(irv_side *side, irv_intrinsic intrinsic, const irv_ty
   case IRV_INTRINSIC_MAXIMUMNUM: return extremum(side, intrinsic, in[0], in[1]);
   case IRV_INTRINSIC_FPTOSI_SAT: return irv_fp_to_int(format, a, type->bits, true);
   case IRV_INTRINSIC_FPTOUI_SAT: return irv_fp_to_int(format, a, type->bits, false);
+  case IRV_INTRINSIC_LROUND:
+  case IRV_INTRINSIC_LLROUND:
+  case IRV_INTRINSIC_LRINT:
+  case IRV_INTRINSIC_LLRINT: return round_to_integer(side, intrinsic, type->bits, in[0]);
+  case IRV_INTRINSIC_LDEXP: {
+    const irv_term factor = power_of_two(type, in[1].bits);
+    return factor ? irv_fp_mul(format, a, factor) : open_function(side, intrinsic, type, in);
+  }
   default: return open_function(side, intrinsic, type, in);
   }
 }

@@ -103,6 +103,8 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
   irv_enc_make_promises(side, site, NULL, arguments, function->num_arguments);
   irv_enc_make_promises(side, attrs, inherited, arguments, function->num_arguments);
   side->running = function;
+  const uint32_t outer_activation = side->activation;
+  side->activation = ++side->activations;
   for (uint32_t i = 0; i < function->num_arguments; i++)
     irv_enc_store_back(side, arguments[i], irv_attrs_of_parameter(attrs, i),
                        irv_attrs_of_parameter(site, i));
@@ -122,6 +124,7 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
         irv_enc_apply_attrs(side, result, irv_attrs_of_result(attrs), irv_attrs_of_result(site));
   }
   side->running = caller;
+  side->activation = outer_activation;
   side->frame_locals = caller_locals;
   return irv_enc_end_promises(side, first_promise, result);
 }

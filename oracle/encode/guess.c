@@ -55,6 +55,17 @@ static void survey(guesser *g, irv_term goal) {
   IRV_VEC_FREE(all);
 }
 
+// Returns `wanted` over the other factor of a product, if that is an odd constant; else `wanted`.
+static irv_term divided(irv_term wanted, irv_term product, uint32_t index) {
+  const irv_term factor = product->args[!index];
+  if (product->count != 2 || !irv_term_is_const(factor) || !(factor->ones & 1)) return wanted;
+  // An odd number is its own inverse modulo 8, and each step of Newton's doubles the bits.
+  irv_term inverse = factor;
+  for (uint32_t bits = 3; bits < factor->width; bits *= 2)
+    inverse = irv_bv_mul(inverse, irv_bv_sub(number_like(factor, 2), irv_bv_mul(factor, inverse)));
+  return irv_bv_mul(wanted, inverse);
+}
+
 // Returns what operand `index` of `term` should be for `term` to be `wanted`, or NULL.
 static irv_term wanted_of_operand(const guesser *g, irv_term term, uint32_t index,
                                   irv_term wanted) {
@@ -70,6 +81,7 @@ static irv_term wanted_of_operand(const guesser *g, irv_term term, uint32_t inde
   case IRV_TERM_CONCAT: return irv_bv_extract(wanted, low, operand->width);
   case IRV_TERM_EXTRACT:
     return irv_bv_shl(irv_bv_zext(wanted, operand->width), number_like(operand, term->param));
+  case IRV_TERM_MUL: return others ? NULL : divided(wanted, term, index);
   case IRV_TERM_ADD: return others ? NULL : irv_bv_sub(wanted, irv_bv_sub(term, operand));
   case IRV_TERM_XOR: return others ? NULL : irv_bv_xor(wanted, irv_bv_xor(term, operand));
   default: return operand->width == wanted->width ? wanted : NULL;

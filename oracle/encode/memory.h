@@ -11,7 +11,7 @@ typedef struct irv_sym_byte {
   irv_term bits;        // of a pointer, part of its address
   irv_term poison;      // all of it is
   irv_term poison_bits; // these are, where lanes share the byte
-  irv_term object;      // wild in a number
+  irv_term object;      // or IRV_OBJECT_NUMBER
   irv_term provenance;
 } irv_sym_byte;
 
@@ -51,6 +51,9 @@ void irv_enc_record(irv_side *side, irv_store_chain change);
 // Returns the byte of a number.
 irv_sym_byte irv_enc_number_byte(irv_side *side, irv_term bits, irv_term poison);
 
+// Returns the object of a pointer that is loaded from bytes with this one.
+irv_term irv_enc_object_of_bytes(irv_side *side, irv_term object);
+
 // Returns a byte that was never written.
 irv_sym_byte irv_enc_undef_byte(irv_side *side);
 
@@ -63,6 +66,9 @@ irv_sym_byte irv_enc_read(irv_side *side, const irv_store_chain *store_chain, ir
 
 // Returns a byte that the environment supplies, and which is undef if `is_undef` holds.
 irv_sym_byte irv_enc_perhaps_undef(irv_side *side, irv_sym_byte byte, irv_term is_undef);
+
+// Returns the bits of that byte that are not undef even so.
+irv_term irv_enc_fixed_bits_of(irv_side *side, irv_term is_undef);
 
 // Says whether the byte at an address is undef on entry.
 irv_term irv_enc_entry_is_undef(irv_side *side, irv_term object, irv_term address);
@@ -120,6 +126,12 @@ void irv_enc_death(irv_side *side, irv_term condition, irv_term object);
 
 // Returns the result of an alloca, load, store, fence, cmpxchg or atomicrmw.
 irv_syms irv_enc_memory_op(irv_side *side, const irv_step *step);
+
+// The part of that for all but an alloca.
+irv_syms irv_enc_access_op(irv_side *side, const irv_step *step);
+
+// Makes the volatile memcpy or memset that has just been done an event. Memory was as `before`.
+void irv_enc_observe_move(irv_side *side, const irv_syms *operands, const irv_store_chain *before);
 
 // Stores the result of an intrinsic that works on memory or pointers, or returns false.
 bool irv_enc_memory_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,

@@ -13,8 +13,9 @@
 enum {
   IRV_OBJECT_BITS = 12,
   IRV_OUTER_OBJECT_BITS = 10,
-  IRV_OBJECT_NONE = 0,     // as of null: no access is allowed
-  IRV_OBJECT_WILD = 0x400, // as after inttoptr: whichever object holds the address
+  IRV_OBJECT_NONE = 0,       // as of null: no access is allowed
+  IRV_OBJECT_WILD = 0x400,   // as after inttoptr: whichever object holds the address
+  IRV_OBJECT_NUMBER = 0x401, // of a byte of a number; a pointer that is loaded from it is wild
   IRV_OBJECT_LOCAL = 0x800,
   IRV_OBJECT_PUBLIC = 0xC00,
   IRV_MAX_OBJECTS = 500, // of each kind

@@ -135,8 +135,10 @@ static irv_sym_input given_input(irv_side *side, const irv_type *type, const irv
   for (size_t i = 0; i < count; i++) limbs[i] = words[i].bits;
   const irv_term bits = irv_bv_words(side->graph, irv_enc_width(side, type), limbs);
   const irv_term poison = irv_bv_bool(side->graph, words->state & IRV_POISON);
+  for (size_t i = 0; i < count; i++) limbs[i] = ~words[i].unknown;
   return (irv_sym_input){irv_enc_scalar(side, type, bits, poison),
-                         irv_bv_bool(side->graph, words->state & IRV_UNDEF)};
+                         irv_bv_bool(side->graph, words->state & IRV_UNDEF),
+                         irv_bv_words(side->graph, bits->width, limbs)};
 }
 
 static irv_sym_input free_input(irv_side *side, const irv_type *type, bool defined) {
@@ -146,7 +148,8 @@ static irv_sym_input free_input(irv_side *side, const irv_type *type, bool defin
   if (value.object)
     value.object = irv_bv_zext(irv_bv_var(graph, IRV_OUTER_OBJECT_BITS), IRV_OBJECT_BITS);
   const bool undef = side->problem->options.undef_inputs && !defined;
-  return (irv_sym_input){value, undef ? irv_bv_var(graph, 1) : side->no};
+  if (!undef) return (irv_sym_input){value, side->no};
+  return (irv_sym_input){value, irv_bv_var(graph, 1), irv_bv_var(graph, bits->width)};
 }
 
 static void make_inputs(irv_problem *problem) {
@@ -175,7 +178,8 @@ static void make_inputs(irv_problem *problem) {
 
 irv_sym irv_enc_input(irv_side *side, const irv_sym_input *input) {
   if (!may_hold(input->is_undef)) return input->value;
-  const irv_term bits = irv_enc_undef(side, input->value.bits);
+  const irv_term bits =
+      irv_enc_partly_undef(side, input->value.bits, input->value.object ? NULL : input->fixed_bits);
   irv_sym seen = irv_enc_pick(
       input->is_undef, irv_enc_scalar(side, input->value.type, bits, side->no), input->value);
   seen.poison = input->value.poison;
@@ -238,6 +242,7 @@ irv_problem *irv_problem_create(const irv_function *source, const irv_function *
   problem->address_bits = irv_layout_pointer(problem->layout, 0)->pointer_bits;
   problem->memory_is_short = irv_bv_var(problem->graph, 1);
   problem->lemmas = problem->volatile_is_memory = irv_bv_bool(problem->graph, true);
+  problem->is_whole = true;
   start_side(problem, source, false);
   start_side(problem, target, true);
   check_interface(problem);
@@ -258,6 +263,9 @@ static void free_side(irv_side *side) {
   IRV_VEC_FREE(side->stores);
   IRV_VEC_FREE(side->accesses);
   IRV_VEC_FREE(side->claims);
+  IRV_VEC_FREE(side->plain_accesses);
+  IRV_VEC_FREE(side->scopes);
+  IRV_VEC_FREE(side->writes);
   IRV_VEC_FREE(side->fast_math_ops);
   IRV_VEC_FREE(side->calls);
   IRV_VEC_FREE(side->clobbers);
@@ -274,6 +282,7 @@ void irv_problem_free(irv_problem *problem) {
   IRV_VEC_FREE(problem->inputs);
   IRV_VEC_FREE(problem->event_results);
   IRV_VEC_FREE(problem->other_undefs);
+  IRV_VEC_FREE(problem->fixed_bits);
   IRV_VEC_FREE(problem->globals);
   IRV_VEC_FREE(problem->objects);
   IRV_VEC_FREE(problem->wild_addresses);

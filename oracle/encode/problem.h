@@ -46,6 +46,12 @@ typedef struct irv_sym_store {
   irv_term provenance; // of all that was stored
 } irv_sym_store;
 
+// A write that may be to the environment's memory, and how many events came before it.
+typedef struct irv_sym_write {
+  irv_sym_access access;
+  irv_term events; // NULL if it may be at any time
+} irv_sym_write;
+
 typedef struct irv_sym_birth {
   const irv_local *local;
   irv_sym_state state;
@@ -100,6 +106,7 @@ struct irv_side {
   IRV_VEC(irv_sym_store) stores;
   IRV_VEC(irv_sym_access) accesses; // while a promise needs them
   IRV_VEC(irv_claim) claims;
+  IRV_VEC(irv_claim) plain_accesses;
   IRV_VEC(irv_sym_call *) calls;
   IRV_VEC(irv_sym_clobber) clobbers;
   IRV_VEC(irv_visit) trace;
@@ -108,7 +115,10 @@ struct irv_side {
   bool writes_widely; // not only at `stores`
   bool frees;         // an object of the environment's
   IRV_VEC(irv_fast_math_op) fast_math_ops;
-  size_t scope_declarations;
+  IRV_VEC(irv_sym_scope) scopes;
+  uint32_t activation, activations; // the running function's number, and how many there have been
+  IRV_VEC(irv_sym_write) writes;
+  bool has_unordered, has_ordered; // atomics
   bool launders;
   size_t odd_loads; // of a type that does not fill its bytes
   bool reads_write_only;
@@ -127,11 +137,13 @@ typedef enum irv_unknown {
   IRV_UNKNOWN_BYTE, // of an object and an address
   IRV_UNKNOWN_BYTE_POISON,
   IRV_UNKNOWN_BYTE_UNDEF,
+  IRV_UNKNOWN_BYTE_FIXED,
   IRV_UNKNOWN_BYTE_OBJECT,
   IRV_UNKNOWN_SIDE_EFFECT, // of an outcome
   IRV_UNKNOWN_RESULT,
   IRV_UNKNOWN_RESULT_POISON,
   IRV_UNKNOWN_RESULT_UNDEF,
+  IRV_UNKNOWN_RESULT_FIXED,
   IRV_UNKNOWN_RESULT_OBJECT,
   IRV_UNKNOWN_WRITTEN,
   IRV_UNKNOWN_FREED,
@@ -169,6 +181,7 @@ typedef struct irv_stride {
 typedef struct irv_sym_input {
   irv_sym value;
   irv_term is_undef;
+  irv_term fixed_bits; // those that are not undef even so; NULL for none
 } irv_sym_input;
 
 struct irv_problem {
@@ -188,6 +201,7 @@ struct irv_problem {
   IRV_VEC(irv_sym_input) inputs;
   IRV_VEC(irv_sym_input) event_results; // to events, where they may be undef
   irv_term_list other_undefs;           // when memory, or another call's result, is undef
+  irv_term_list fixed_bits;             // of all those
   irv_term memory_is_short;             // allocations may fail
   IRV_VEC(irv_sym_global *) globals;
   irv_term_list objects; // of the environment, whose bounds matter
@@ -201,6 +215,7 @@ struct irv_problem {
   irv_term volatile_is_memory; // each volatile access goes to an object
   irv_term vscale;             // or NULL
   bool null_may_be_valid;
+  bool is_whole; // the two runs are of whole functions, and not of regions
   uint32_t num_public;
   uint32_t ticks;
 

@@ -19,7 +19,7 @@ static void add_provenance(irv_side *side, irv_syms *value, uint32_t bit) {
     if (x->provenance) x->provenance = either(x->provenance, number_like(x->provenance, bit));
 }
 
-static irv_term is_based_on(irv_term provenance, uint32_t bit) {
+irv_term irv_enc_is_based_on(irv_term provenance, uint32_t bit) {
   return is_nonzero(both(provenance, number_like(provenance, bit)));
 }
 
@@ -58,7 +58,7 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
     one.inherited = irv_attrs_of_parameter(inherited, i);
 
     if (irv_enc_is_new_promise(side, &one, IRV_ATTR_INITIALIZES))
-      irv_enc_unmodelled(side, "initializes");
+      irv_enc_promise_initializes(side, &one, arguments[i]);
     for (size_t k = 0; !one.bit && k < IRV_COUNT_OF(argument_promises); k++)
       if (irv_attr_has(one.attrs, argument_promises[k])) one.bit = new_bit(side);
     if (one.bit) IRV_PUSH(side->promises, one);
@@ -119,7 +119,8 @@ static irv_term breaks_effects(irv_side *side, const irv_promise *promise, irv_p
       side->graph, is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_OTHER), access, is_new));
   // A pointer without the bit may still be based on an argument that got out.
   other = irv_bv_ite(is_wild, (is_new ? either : both)(argument, other), other);
-  return both(seen, irv_bv_ite(is_based_on(place.provenance, promise->bit), argument, other));
+  return both(seen,
+              irv_bv_ite(irv_enc_is_based_on(place.provenance, promise->bit), argument, other));
 }
 
 static irv_term breaks_argument(irv_side *side, const irv_promise *promise, irv_place place,
@@ -131,7 +132,7 @@ static irv_term breaks_argument(irv_side *side, const irv_promise *promise, irv_
                {IRV_ATTR_READONLY, IRV_ACCESS_READ},
                {IRV_ATTR_WRITEONLY, IRV_ACCESS_WRITE},
                {IRV_ATTR_INITIALIZES, IRV_ACCESS_WRITE}};
-  const irv_term based = is_based_on(place.provenance, promise->bit);
+  const irv_term based = irv_enc_is_based_on(place.provenance, promise->bit);
   for (size_t i = 0; i < IRV_COUNT_OF(rules); i++) {
     if (!irv_attr_has(promise->attrs, rules[i].kind)) continue;
     const bool is_new = irv_enc_is_new_promise(side, promise, rules[i].kind);
@@ -165,19 +166,16 @@ static void check_noalias(irv_side *side, const irv_promise *promise, irv_sym_ac
     const irv_sym_access then = side->accesses.items[i];
     if (!((now.access | then.access) & IRV_ACCESS_WRITE)) continue;
     const irv_term apart =
-        is_based_on(irv_bv_xor(now.place.provenance, then.place.provenance), promise->bit);
-    const irv_term clash = both(apart, irv_bv_eq(now.place.object, then.place.object));
-    if (!may_hold(clash)) continue;
-    const irv_term distance = irv_bv_sub(now.place.offset, then.place.offset);
-    const irv_term overlap =
-        either(irv_bv_ult(distance, then.size), irv_bv_ult(irv_bv_neg(distance), now.size));
-    irv_enc_undefined_if(side, both(both(both(then.reached, now.reached), clash), overlap));
+        irv_enc_is_based_on(irv_bv_xor(now.place.provenance, then.place.provenance), promise->bit);
+    if (may_hold(apart)) irv_enc_undefined_if(side, both(apart, irv_enc_overlap(now, then)));
   }
 }
 
 void irv_enc_note_access(irv_side *side, irv_sym_access access) {
   irv_enc_check_access(side, side->yes, access.place, access.access);
   irv_enc_note_claims(side, access);
+  if (access.access & IRV_ACCESS_WRITE && may_hold(irv_enc_is_outer(access.place.object)))
+    IRV_PUSH(side->writes, (irv_sym_write){access, side->now.events});
   irv_enc_keep_access(side, access);
 }
 
@@ -187,7 +185,10 @@ void irv_enc_keep_access(irv_side *side, irv_sym_access access) {
     if (promise->of_function) continue;
     const bool noalias = irv_attr_has(promise->attrs, IRV_ATTR_NOALIAS);
     if (noalias) check_noalias(side, promise, access);
-    needed = needed || noalias || irv_attr_has(promise->attrs, IRV_ATTR_DEAD_ON_RETURN) ||
+    if (promise->start.object && access.access & IRV_ACCESS_READ)
+      irv_enc_check_early_read(side, promise, access);
+    needed = needed || noalias || promise->start.object ||
+             irv_attr_has(promise->attrs, IRV_ATTR_DEAD_ON_RETURN) ||
              irv_attr_has(promise->attrs, IRV_ATTR_DEAD_ON_UNWIND);
   }
   if (needed) IRV_PUSH(side->accesses, access);
@@ -208,7 +209,7 @@ void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term provenanc
   FOR_EACH_PROMISE(promise, side, 0) {
     const uint64_t allowed = irv_attr_number(promise->attrs, IRV_ATTR_CAPTURES) & IRV_CAPTURE_ALL;
     if (breaks_captures(side, promise, allowed, components, certain))
-      irv_enc_undefined_if(side, both(condition, is_based_on(provenance, promise->bit)));
+      irv_enc_undefined_if(side, both(condition, irv_enc_is_based_on(provenance, promise->bit)));
   }
 }
 
@@ -231,9 +232,10 @@ void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place) {
   irv_enc_check_access(side, condition, place, IRV_ACCESS_WRITE);
   FOR_EACH_PROMISE(promise, side, 0) {
     if (!irv_attr_has(promise->attrs, IRV_ATTR_NOFREE)) continue;
-    irv_enc_undefined_if(side, both(condition, promise->of_function
-                                                   ? is_older(promise, place.object)
-                                                   : is_based_on(place.provenance, promise->bit)));
+    irv_enc_undefined_if(
+        side, both(condition, promise->of_function
+                                  ? is_older(promise, place.object)
+                                  : irv_enc_is_based_on(place.provenance, promise->bit)));
   }
 }
 
@@ -268,6 +270,7 @@ void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
       IRV_ATTR_WRITEONLY, IRV_ATTR_DEAD_ON_RETURN, IRV_ATTR_DEAD_ON_UNWIND};
   FOR_EACH_PROMISE(promise, side, 0) {
     check_call_effects(side, promise, call);
+    if (promise->start.object) irv_enc_check_early_call(side, promise, call);
     if (promise->of_function) continue;
     // Unknown code may do anything with a pointer that got out, or that noalias rules out.
     for (size_t i = 0; i < IRV_COUNT_OF(unchecked); i++) {
@@ -291,7 +294,7 @@ static void discard_writes(irv_side *side, const irv_promise *promise) {
     const irv_sym_access write = side->accesses.items[i];
     if (!(write.access & IRV_ACCESS_WRITE)) continue;
     const irv_term condition =
-        both(write.reached, is_based_on(write.place.provenance, promise->bit));
+        both(write.reached, irv_enc_is_based_on(write.place.provenance, promise->bit));
     irv_enc_record(side,
                    (irv_store_chain){IRV_STORE_CHAIN_FILL, .count = 1, .condition = condition,
                                      .place = write.place, .size = write.size, .bytes = poison});
@@ -304,7 +307,8 @@ static void check_captures(irv_side *side, const irv_promise *promise, const irv
   if (result && breaks_captures(side, promise, allowed >> 4, IRV_CAPTURE_ALL, true))
     for (const irv_sym *x = result->at; x < result->at + result->count; x++)
       if (x->provenance)
-        irv_enc_undefined_if(side, but_not(is_based_on(x->provenance, promise->bit), x->poison));
+        irv_enc_undefined_if(side,
+                             but_not(irv_enc_is_based_on(x->provenance, promise->bit), x->poison));
   if (!(side->stored_provenance & promise->bit) ||
       !breaks_captures(side, promise, allowed & IRV_CAPTURE_ALL, IRV_CAPTURE_ALL, true))
     return;
@@ -316,14 +320,15 @@ static void check_captures(irv_side *side, const irv_promise *promise, const irv
           either(irv_enc_is_on_heap(side, store.place.object),
                  irv_bv_ule(irv_enc_object(side, IRV_OBJECT_PUBLIC),
                             irv_enc_public_object(side, store.place.object)));
-      irv_enc_undefined_if(
-          side, both(both(store.reached, is_public), is_based_on(store.provenance, promise->bit)));
+      irv_enc_undefined_if(side, both(both(store.reached, is_public),
+                                      irv_enc_is_based_on(store.provenance, promise->bit)));
     }
     const irv_term outlives = both(store.reached, is_older(promise, store.place.object));
     if (!may_hold(outlives)) continue;
     const irv_sym_byte byte = irv_enc_read(side, side->now.store_chain, store.place, 0);
     irv_enc_undefined_if(
-        side, both(outlives, but_not(is_based_on(byte.provenance, promise->bit), byte.poison)));
+        side,
+        both(outlives, but_not(irv_enc_is_based_on(byte.provenance, promise->bit), byte.poison)));
   }
 }
 
@@ -334,6 +339,7 @@ void irv_enc_check_exit(irv_side *side, size_t first, const irv_syms *result) {
     if (irv_attr_has(attrs, result ? IRV_ATTR_NORETURN : IRV_ATTR_NOUNWIND))
       irv_enc_undefined_if(side, side->yes);
     check_captures(side, promise, result);
+    if (result && promise->start.object) irv_enc_check_initialized(side, promise);
     if (irv_attr_has(attrs, IRV_ATTR_DEAD_ON_RETURN) ||
         (!result && irv_attr_has(attrs, IRV_ATTR_DEAD_ON_UNWIND)))
       discard_writes(side, promise);

@@ -22,6 +22,7 @@ typedef struct irv_promise {
   uint32_t bit;        // of a function, on all of its arguments
   size_t first_local;  // the locals from this one on are the function's own
   size_t first_access; // likewise
+  irv_place start;     // of the argument, if it has an `initializes` that is checked
 } irv_promise;
 
 typedef struct irv_sym_access {
@@ -29,27 +30,59 @@ typedef struct irv_sym_access {
   irv_place place;
   irv_term size;
   irv_access access;
+  bool is_special; // volatile, atomic, or only implied by `writable`
 } irv_sym_access;
 
-// Metadata whose meaning is not modelled, such as !tbaa. The target may claim no more of an access
-// than the source claimed of the same one, so it cannot break a rule that the source kept.
+// What metadata such as !tbaa says of one access. The kind IRV_KIND_DBG says that it is not atomic.
 typedef struct irv_claim {
   irv_md_kind kind;
   const irv_md_node *node;
-  irv_sym_access of;
+  irv_sym_access of;    // of a call that is followed or unknown, it has no `access`
+  uint32_t activation;  // of the function that the instruction is in
+  size_t scopes_opened; // how many declarations of scopes came before
 } irv_claim;
 
-// The flags that let a floating-point operation give other results: reassoc, arcp, contract, afn.
+// One execution of llvm.experimental.noalias.scope.decl.
+typedef struct irv_sym_scope {
+  irv_term reached;
+  const irv_md_node *list;
+  uint32_t activation;
+} irv_sym_scope;
+
+// What a floating-point operation's flags and !fpmath allow it beyond IEEE arithmetic.
 typedef struct irv_fast_math_op {
   irv_flags flags;
+  double error;
   irv_term result;
 } irv_fast_math_op;
 
-// Notes which of those flags an operation has, if any.
+// Notes that of the present operation.
 void irv_enc_note_fast_math(irv_side *side, irv_flags flags, irv_term result);
 
-// Returns when the target claims something that the source did not, or gives up on the problem.
+// Says whether two accesses both happen and share a byte.
+irv_term irv_enc_overlap(irv_sym_access a, irv_sym_access b);
+
+// Makes undefined behaviour of the overlaps that each side's !tbaa and scopes deny, and of a target
+// that says more of the caller's memory than its source.
+void irv_enc_check_aliasing(irv_side *source, irv_side *target);
+
+// Says whether a claim is one of those.
+static inline bool irv_enc_is_aliasing_claim(const irv_claim *claim) {
+  return claim->kind == IRV_KIND_TBAA || claim->kind == IRV_KIND_ALIAS_SCOPE ||
+         claim->kind == IRV_KIND_NOALIAS || claim->kind == IRV_KIND_INVARIANT_LOAD;
+}
+
+// Says whether the source makes a claim that is as good as this one of the target's. `spent`, which
+// may be NULL, has a flag for each of the source's that can cover no more.
+irv_term irv_enc_is_covered(irv_side *source, irv_side *target, const irv_claim *made, bool *spent);
+
+// Returns when the target makes a claim whose meaning is not modelled and that the source does not
+// make, or gives up on the problem.
 irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target);
+
+// Returns when the target writes a byte of the environment's that the source does not write between
+// the same synchronisations. Another thread could race with that.
+irv_term irv_enc_adds_stores(irv_side *source, irv_side *target);
 
 // Returns a value after the attributes of a parameter or result have applied. Two sets may speak of
 // one value, as a call's and its callee's do.
@@ -66,6 +99,15 @@ void irv_enc_assume_bundles(irv_side *side, const irv_step *step);
 void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
                            const irv_attr_list *inherited, irv_syms *arguments, uint32_t count);
 
+// Has an `initializes` that only the target has checked, or gives up on the problem.
+void irv_enc_promise_initializes(irv_side *side, irv_promise *promise, irv_syms argument);
+
+// Makes it undefined behaviour for `read`, or a call that is about to be made, to come before the
+// writes that such a promise names, or for the function to return before them.
+void irv_enc_check_early_read(irv_side *side, const irv_promise *promise, irv_sym_access read);
+void irv_enc_check_early_call(irv_side *side, const irv_promise *promise, const irv_sym_call *call);
+void irv_enc_check_initialized(irv_side *side, const irv_promise *promise);
+
 // Puts in force the promise of a `tail` marker.
 void irv_enc_promise_tail(irv_side *side);
 
@@ -78,6 +120,9 @@ void irv_enc_check_call(irv_side *side, const irv_sym_call *call);
 // Checks the promises from number `first` on as their function returns `result`, or unwinds if that
 // is NULL.
 void irv_enc_check_exit(irv_side *side, size_t first, const irv_syms *result);
+
+// Says whether a pointer with this provenance is based on the argument that has `bit`.
+irv_term irv_enc_is_based_on(irv_term provenance, uint32_t bit);
 
 // Says whether the target makes a promise of this kind that the source did not.
 bool irv_enc_is_new_promise(const irv_side *side, const irv_promise *promise, irv_attr_kind kind);

@@ -124,6 +124,8 @@ static irv_term undef_is_all_or_none(const irv_problem *problem) {
   irv_term all = problem->sides->yes;
   for (size_t i = 1; i < problem->other_undefs.count; i++)
     all = both(all, irv_bv_eq(problem->other_undefs.items[0], problem->other_undefs.items[i]));
+  for (size_t i = 0; i < problem->fixed_bits.count; i++)
+    all = both(all, irv_bv_is_zero(problem->fixed_bits.items[i]));
   return all;
 }
 

@@ -20,7 +20,7 @@ void irv_enc_record(irv_side *side, irv_store_chain change) {
 }
 
 irv_sym_byte irv_enc_number_byte(irv_side *side, irv_term bits, irv_term poison) {
-  return (irv_sym_byte){bits, poison, number_like(bits, 0), irv_enc_object(side, IRV_OBJECT_WILD),
+  return (irv_sym_byte){bits, poison, number_like(bits, 0), irv_enc_object(side, IRV_OBJECT_NUMBER),
                         irv_bv_uint(side->graph, IRV_PROVENANCE_BITS, 0)};
 }
 
@@ -86,10 +86,16 @@ irv_sym_byte irv_enc_entry_byte(irv_side *side, irv_term object, irv_term addres
   return byte;
 }
 
+irv_term irv_enc_fixed_bits_of(irv_side *side, irv_term is_undef) {
+  return irv_enc_unknown(side, IRV_UNKNOWN_BYTE_FIXED, 0, 8, is_undef->args, is_undef->count);
+}
+
 irv_sym_byte irv_enc_perhaps_undef(irv_side *side, irv_sym_byte byte, irv_term is_undef) {
   if (!side->problem->options.undef_inputs) return byte;
   if (!side->problem->comparing) IRV_PUSH(side->problem->other_undefs, is_undef);
-  byte.bits = irv_bv_ite(is_undef, irv_enc_undef(side, byte.bits), byte.bits);
+  byte.bits = irv_bv_ite(
+      is_undef, irv_enc_partly_undef(side, byte.bits, irv_enc_fixed_bits_of(side, is_undef)),
+      byte.bits);
   return byte;
 }
 

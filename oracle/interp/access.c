@@ -7,6 +7,7 @@
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/observed.h"
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
 
@@ -86,7 +87,10 @@ irv_place irv_access_memory(irv_machine *machine, const irv_word *pointer, uint6
     irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
   if (machine->run.watchers || pointer->block != object->id)
     irv_keep_promises(machine, pointer, size, how, &place);
-  if (machine->program->features & IRV_HAS_ALIAS_FACTS) irv_log_access(machine, &place, size, how);
+  if (machine->program->features & IRV_HAS_ALIAS_FACTS)
+    irv_check_alias_facts(machine, &place, size, how);
+  if (machine->program->features & IRV_HAS_ATOMICS)
+    irv_note_plain_access(machine, &place, size, how);
   return irv_running(machine) ? place : (irv_place){0};
 }
 

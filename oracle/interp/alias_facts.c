@@ -1,9 +1,23 @@
 #include "oracle/interp/alias_facts.h"
 
 #include "ir/core/attachment.h"
-#include "ir/core/constant.h"
+#include "ir/core/call.h"
+#include "ir/support/hash.h"
+#include "oracle/interp/handlers.h"
+#include "oracle/model/aliasing.h"
 
-enum { MAX_LOGGED = 8192 };
+// Memory is looked at in granules. Of a long access, only the first ones are.
+enum { GRANULE = 8, MAX_GRANULES = 512, FEW_ACCESSES = 2048 };
+
+// The latest access to one granule with these claims.
+struct irv_logged_access {
+  irv_logged_access *next;
+  irv_alias_facts facts;
+  uint64_t time;
+  uint64_t activation; // of the function whose instruction made the claims
+  uint8_t bytes;       // a bit for each
+  bool writes;
+};
 
 bool irv_is_alias_fact(irv_md_kind kind) {
   switch (kind) {
@@ -19,61 +33,171 @@ bool irv_is_alias_fact(irv_md_kind kind) {
   }
 }
 
-void irv_log_access(irv_machine *machine, const irv_place *place, uint64_t size, irv_access how) {
-  if (!machine->policy.checked || machine->setting.is_target || !machine->run.op) return;
-  if (machine->accesses.count == MAX_LOGGED) {
-    irv_approximate(machine, IRV_APPROX_LOOP_METADATA);
-    return;
+const irv_alias_facts *irv_alias_facts_of(irv_pool *pool, const irv_value *inst) {
+  // On a call, LLVM takes a tag for the type of errno, or of nothing that it follows.
+  const irv_inst *call = irv_inst_is_call(irv_as_inst(inst)) ? irv_as_inst(inst) : NULL;
+  const irv_md_node *tag =
+      !call || irv_inst_intrinsic(call) ? irv_attachment_get(inst, IRV_KIND_TBAA) : NULL;
+  const irv_alias_facts facts = {tag,
+                                 irv_attachment_get(inst, IRV_KIND_TBAA_STRUCT),
+                                 irv_attachment_get(inst, IRV_KIND_ALIAS_SCOPE),
+                                 irv_attachment_get(inst, IRV_KIND_NOALIAS),
+                                 irv_tbaa_is_constant(tag) ||
+                                     irv_attachment_get(inst, IRV_KIND_INVARIANT_LOAD),
+                                 irv_attachment_get(inst, IRV_KIND_INVARIANT_GROUP) ||
+                                     irv_attachment_get(inst, IRV_KIND_ACCESS_GROUP) ||
+                                     irv_attachment_get(inst, IRV_KIND_PARALLEL_LOOP_ACCESS)};
+  return irv_pool_copy(pool, &facts, sizeof facts);
+}
+
+// NOLINTBEGIN(performance-no-int-to-ptr): the maps take any word but zero as a key
+static const void *granule_key(uint64_t address) {
+  return (const void *)(uintptr_t)(address / GRANULE + 1);
+}
+
+static const void *scope_key(uint64_t activation, const irv_md_node *scope) {
+  return (const void *)(uintptr_t)(irv_hash_pointer(activation, scope) | 1);
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+// Each execution opens a fresh scope.
+void irv_do_declare_scope(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)words;
+  const irv_md_node *list = irv_as_node(irv_value_as_md(irv_operand(op->value, 0)));
+  for (size_t i = 0; list && i < list->num_operands; i++) {
+    const irv_md_node *scope = irv_as_node(irv_node_operand(list, i));
+    irv_map_at(&machine->scopes, scope_key(machine->frame->activation, scope))->number =
+        machine->run.accesses;
   }
-  IRV_PUSH(machine->accesses,
-           (irv_logged_access){machine->run.op->value, place->object->address + place->offset, size,
-                               how == IRV_ACCESS_WRITE});
 }
 
-static bool has(const irv_value *value, irv_md_kind kind) {
-  return irv_attachment_get(value, kind);
+// One access being checked.
+typedef struct check {
+  irv_machine *machine;
+  irv_place *place;
+  irv_logged_access now;
+  const irv_logged_access *then;
+} check;
+
+static bool is_still_open(void *data, const irv_md_node *scope) {
+  const check *c = data;
+  const irv_map_entry *opened =
+      irv_map_find(&c->machine->scopes, scope_key(c->now.activation, scope));
+  return !opened || opened->number < c->then->time;
 }
 
-static const irv_md_node *type_of_tag(const irv_md_node *tag) {
-  return tag->num_operands >= 3 ? irv_as_node(irv_node_operand(tag, 1)) : NULL;
+// Returns the claim that an overlap of the two accesses breaks, or NULL. One of them writes.
+static const char *broken_claim(check *c) {
+  const irv_alias_facts *a = &c->now.facts, *b = &c->then->facts;
+  if (a->is_unmodelled || b->is_unmodelled) irv_approximate(c->machine, IRV_APPROX_ALIAS_METADATA);
+  if (a->is_invariant || b->is_invariant) return "memory changes that is said to be invariant";
+  if (!irv_tbaa_may_alias(a->tag, b->tag))
+    return "accesses overlap whose !tbaa says that they do not";
+  const bool are_apart = c->now.activation == c->then->activation &&
+                         (irv_scopes_exclude(a->scopes, b->excluded, is_still_open, c) ||
+                          irv_scopes_exclude(b->scopes, a->excluded, is_still_open, c));
+  return are_apart ? "accesses overlap whose !alias.scope and !noalias say that they do not" : NULL;
 }
 
-// A tag's last operand may mark the memory as constant.
-static bool is_constant_tag(const irv_md_node *tag) {
-  if (!tag || tag->num_operands < 3) return false;
-  const bool has_path = irv_as_node(irv_node_operand(tag, 0));
-  const irv_value *last = irv_md_value(irv_node_operand(tag, tag->num_operands - 1));
-  uint64_t flag;
-  return tag->num_operands > 2U + has_path && last && irv_const_to_uint(last, &flag) && flag & 1;
+// A target may load speculatively what it may not look at, as long as it makes nothing of it.
+static void break_claim(const check *c, const char *why) {
+  if (c->now.writes || !c->machine->setting.is_target)
+    irv_undefined(c->machine, why);
+  else
+    c->place->poison = why;
 }
 
-static bool is_char_tag(const irv_md_node *tag) {
-  const irv_md_node *type = type_of_tag(tag);
-  return type && type->num_operands && irv_node_operand(tag, 0) == irv_node_md(type) &&
-         irv_symbol_is(irv_md_text(irv_node_operand(type, 0)), "omnipotent char");
+static bool has_same_claims(const irv_logged_access *a, const irv_logged_access *b) {
+  const irv_alias_facts *x = &a->facts, *y = &b->facts;
+  return a->bytes == b->bytes && a->writes == b->writes && x->tag == y->tag &&
+         x->scopes == y->scopes && x->excluded == y->excluded &&
+         x->is_invariant == y->is_invariant && x->is_unmodelled == y->is_unmodelled;
 }
 
-// Says whether `a` may claim that nothing like `b` touches its bytes.
-static bool may_deny(const irv_value *a, const irv_value *b) {
-  const irv_md_node *ours = irv_attachment_get(a, IRV_KIND_TBAA);
-  const irv_md_node *theirs = irv_attachment_get(b, IRV_KIND_TBAA);
-  if (ours && theirs && ours != theirs && !is_char_tag(ours) && !is_char_tag(theirs)) return true;
-  return is_constant_tag(ours) || has(a, IRV_KIND_INVARIANT_LOAD) ||
-         has(a, IRV_KIND_INVARIANT_GROUP) || has(a, IRV_KIND_ACCESS_GROUP) ||
-         has(a, IRV_KIND_PARALLEL_LOOP_ACCESS) ||
-         (has(a, IRV_KIND_TBAA_STRUCT) && (theirs || has(b, IRV_KIND_TBAA_STRUCT))) ||
-         (has(a, IRV_KIND_NOALIAS) && has(b, IRV_KIND_ALIAS_SCOPE));
-}
-
-bool irv_alias_facts_are_approximate(const irv_machine *machine) {
-  const irv_logged_access *first = machine->accesses.items;
-  for (size_t i = 0; i < machine->accesses.count; i++) {
-    const irv_logged_access *a = &first[i];
-    for (const irv_logged_access *b = first; b <= a; b++) {
-      const bool overlap = a->address - b->address < b->size || b->address - a->address < a->size;
-      if (overlap && (a->writes || b->writes) && (may_deny(a->by, b->by) || may_deny(b->by, a->by)))
-        return true;
-    }
+static void check_granule(check *c, uint64_t address) {
+  irv_machine *machine = c->machine;
+  irv_map_entry *entry = irv_map_at(&machine->accesses, granule_key(address));
+  irv_logged_access *same = NULL;
+  for (irv_logged_access *then = entry->pointer; then; then = then->next) {
+    if (has_same_claims(then, &c->now)) same = then;
+    // A target's earlier read may have been speculative.
+    const bool clashes = then->writes || (c->now.writes && !machine->setting.is_target);
+    if (!clashes || !(then->bytes & c->now.bytes) || then->time <= c->place->object->renewed_at)
+      continue;
+    c->then = then;
+    const char *why = broken_claim(c);
+    if (why) break_claim(c, why);
   }
+  c->now.next = same ? same->next : entry->pointer;
+  if (same)
+    *same = c->now;
+  else
+    entry->pointer = irv_pool_copy(&machine->pool, &c->now, sizeof c->now);
+}
+
+// Says whether the source's run has made the claim of the target's access about this granule.
+static bool is_shown_by_source(const check *c, uint64_t address) {
+  const irv_alias_facts *wanted = &c->now.facts;
+  const irv_logged_access *given =
+      irv_map_get(&c->machine->setting.source_machine->accesses, granule_key(address));
+  for (; given; given = given->next)
+    if (given->bytes & c->now.bytes && (given->facts.is_invariant || !wanted->is_invariant) &&
+        (!wanted->tag || irv_tbaa_implies(given->facts.tag, wanted->tag)))
+      return true;
   return false;
+}
+
+// The caller may access its memory as any type that the source does not rule out, and change it.
+static bool may_contradict_caller(const check *c) {
+  const irv_machine *source = c->machine->setting.source_machine;
+  const irv_object *object = c->place->object;
+  return c->machine->setting.is_target && source &&
+         (c->now.facts.tag || c->now.facts.is_invariant) && object->shared && object->open &&
+         !irv_is_constant_object(object) && source->run.end == IRV_END_RETURNED &&
+         source->run.accesses <= FEW_ACCESSES && !source->choices.count && !source->run.boundless &&
+         !source->run.open;
+}
+
+static void check_range(check *c, uint64_t offset, uint64_t size) {
+  const uint64_t start = c->place->object->address + c->place->offset + offset;
+  size = IRV_MIN(size, (uint64_t)GRANULE * MAX_GRANULES);
+  bool is_new_claim = size && may_contradict_caller(c);
+  for (uint64_t done = 0, count; done < size; done += count) {
+    const uint64_t address = start + done;
+    count = IRV_MIN(size - done, GRANULE - address % GRANULE);
+    c->now.bytes = (uint8_t)(irv_low_mask((uint32_t)count) << address % GRANULE);
+    check_granule(c, address);
+    is_new_claim = is_new_claim && !is_shown_by_source(c, address);
+  }
+  if (is_new_claim)
+    break_claim(c, c->now.facts.is_invariant
+                       ? "it says that memory is invariant, which the caller may change"
+                       : "its !tbaa is new, and the caller may use the memory as another type");
+}
+
+void irv_check_alias_facts(irv_machine *machine, irv_place *place, uint64_t size, irv_access how) {
+  const irv_op *op = machine->run.op;
+  const bool keeps_all = machine->policy.checked && !machine->setting.is_target;
+  if (!op || !machine->setting.source || (++machine->run.accesses > FEW_ACCESSES && !keeps_all))
+    return;
+  check c = {machine, place, {.time = machine->run.accesses, .writes = how == IRV_ACCESS_WRITE}};
+  if (c.now.writes && place->object->is_invariant)
+    irv_approximate(machine, IRV_APPROX_ALIAS_METADATA);
+  if (op->alias) c.now.facts = *op->alias;
+  c.now.activation = machine->frame ? machine->frame->activation : 0;
+  if (op->alias || c.now.writes) check_range(&c, 0, size);
+  irv_tbaa_field field;
+  for (size_t i = 0; op->alias && irv_tbaa_field_at(op->alias->fields, i, &field); i++) {
+    c.now.facts = (irv_alias_facts){.tag = field.tag};
+    if (field.offset < size)
+      check_range(&c, field.offset, IRV_MIN(field.size, size - field.offset));
+  }
+  // The scopes of a call are those of all that its callee does.
+  for (size_t depth = machine->depth; depth-- > 1;) {
+    const irv_alias_facts *facts = machine->frames.items[depth]->call->alias;
+    if (!facts) continue;
+    c.now.facts = *facts;
+    c.now.activation = machine->frames.items[depth - 1]->activation;
+    if (place->object->birth <= machine->frames.items[depth]->birth) check_range(&c, 0, size);
+  }
 }

@@ -1,22 +1,26 @@
-// Metadata that says which accesses do not overlap: !tbaa, scopes, access groups and invariance.
-// Its meaning is not modelled. Instead a run keeps its accesses, and where two that overlap carry
-// metadata that might deny it, no difference is called wrong.
+// Metadata that says which accesses do not overlap. A run keeps the accesses to each part of
+// memory, and an overlap that !tbaa, a scope or invariance denies is undefined behaviour.
+//
+// A checked run of a source keeps all of them. Any other keeps the first few thousand, which is
+// where a target's false claim shows soonest.
 #pragma once
 
-#include "ir/core/md_kind.h"
+#include "ir/core/attachment.h"
 #include "oracle/interp/access.h"
 
-struct irv_logged_access {
-  const irv_value *by;
-  uint64_t address, size;
-  bool writes;
+// What the metadata of one instruction claims.
+struct irv_alias_facts {
+  const irv_md_node *tag, *fields, *scopes, *excluded;
+  bool is_invariant;
+  bool is_unmodelled; // an access group or !invariant.group
 };
 
 // Says whether metadata of this kind makes such a claim.
 bool irv_is_alias_fact(irv_md_kind kind);
 
-// Keeps an access by the op executing, in a checked run of a source.
-void irv_log_access(irv_machine *machine, const irv_place *place, uint64_t size, irv_access how);
+// Returns the claims of an instruction, from `pool`.
+const irv_alias_facts *irv_alias_facts_of(irv_pool *pool, const irv_value *inst);
 
-// Says whether the accesses kept may break a claim.
-bool irv_alias_facts_are_approximate(const irv_machine *machine);
+// Checks an access by the op executing against the earlier ones, and keeps it. It may set
+// `place->poison`.
+void irv_check_alias_facts(irv_machine *machine, irv_place *place, uint64_t size, irv_access how);

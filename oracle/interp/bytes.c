@@ -16,7 +16,7 @@ static void encode_scalar(const irv_layout *layout, const irv_word *words, size_
     const irv_word *word = &words[rank / 8];
     const size_t place = place_of(layout, rank, size), shift = rank % 8 * 8;
     irv_byte byte = {.bits = (uint8_t)(word->bits >> shift), .block = word->block};
-    if (is_pointer && word->block) byte.piece = (uint8_t)(place + 1);
+    if (is_pointer && (word->block || word->bits)) byte.piece = (uint8_t)(place + 1);
     if (word->state & IRV_POISON) {
       byte = IRV_POISON_BYTE;
       byte.block = word->origin;

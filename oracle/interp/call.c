@@ -3,7 +3,6 @@
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
-#include "oracle/interp/alias_facts.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/constant.h"
 #include "oracle/interp/handlers.h"
@@ -91,6 +90,7 @@ static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_
       .capacity = frame->capacity,
       .history = frame->history,
       .call = call,
+      .activation = ++machine->run.activations,
       .first_local = machine->locals.count,
       .effects = irv_attr_effects(irv_attrs_of_function(irv_attrs_of_call(call))) &
                  irv_attr_effects(irv_attrs_of_function(irv_attrs_of_callee(function))),
@@ -198,8 +198,7 @@ void irv_enter_from_outside(irv_machine *machine, const irv_function *function) 
   const size_t count = code->ops->out;
   irv_copy_words(frame->words, machine->input->arguments, count);
   irv_import_words(machine, frame->words, count);
-  if (machine->program->features & IRV_HAS_LAX_FLOATS)
-    irv_approximate(machine, IRV_APPROX_UNSAFE_MATH);
+
   const irv_chance *chance = machine->setting.chance;
   if (chance->arguments) chance->arguments(chance->self, machine, frame->words);
   enter(machine, frame);
@@ -274,12 +273,6 @@ static const irv_function *find_callee(irv_machine *machine, const irv_op *op,
   return NULL;
 }
 
-static bool has_alias_facts(const irv_op *op) {
-  for (const irv_attachment *it = irv_attachments(op->value); it; it = it->next)
-    if (irv_is_alias_fact(it->kind)) return true;
-  return false;
-}
-
 // A pass may inline an available_externally body at some calls and then drop it. The target's other
 // calls run the source's copy, which is said to be as good as the real one.
 static const irv_function *with_body(const irv_machine *machine, const irv_function *callee) {
@@ -313,8 +306,6 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
   if (!irv_running(machine)) return;
   if (irv_is_audited(machine)) irv_audit_call(machine, op, callee);
 
-  if (!op->callee && machine->program->features & IRV_HAS_ALIAS_FACTS && has_alias_facts(op))
-    irv_approximate(machine, IRV_APPROX_LOOP_METADATA);
   if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))
     irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
   // The function under test is running, so the linker has not replaced it.

@@ -110,6 +110,15 @@ void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint3
   }
 }
 
+void irv_tie_words(const irv_type *type, irv_word *words) {
+  const uint32_t count = irv_words_of(type);
+  uint32_t scalars = 0;
+  for (uint32_t at = 0; at < count; at += irv_scalar_words(irv_scalar_at(type, at)))
+    scalars += (words[at].state & IRV_UNDEF) != 0;
+  for (uint32_t at = 0; scalars > 1 && at < count; at++)
+    if (words[at].state == IRV_UNDEF) words[at].state |= IRV_UNKNOWN_BITS | IRV_VARIES;
+}
+
 void irv_could_differ(irv_machine *machine, irv_word *word, uint64_t unknown) {
   machine->run.seeded_choices++;
   if (!machine->policy.leaves_unknown) {
@@ -131,12 +140,27 @@ static void note_departure(irv_machine *machine, const irv_scalar_op *op, const 
     machine->run.flipped_zero = machine->run.op;
 }
 
+// Says whether an inexact result may be a NaN or an infinity.
+static bool may_be_special(const irv_scalar_op *op, const irv_leeway *leeway) {
+  const irv_float_format *format = irv_float_format_of(op->out);
+  return !format || ((leeway->options[0] | leeway->inexact) & format->infinity) == format->infinity;
+}
+
 void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_leeway *leeway,
                        irv_word *out, uint32_t lane) {
   if (leeway->inexact) {
     irv_approximate(machine, IRV_APPROX_INEXACT_FLOAT);
-    const bool may_break = op->flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF);
+    const bool may_break =
+        op->flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF) && may_be_special(op, leeway);
     irv_make_unknown(out, op->out_bits, IRV_UNKNOWN_BITS | (may_break ? IRV_MAYBE_POISON : 0));
+    uint64_t unknown = leeway->inexact;
+    for (size_t i = 1; i < leeway->count; i++) unknown |= leeway->options[i] ^ leeway->options[0];
+    out->unknown &= unknown;
+    return;
+  }
+  if (leeway->any_bits) {
+    irv_make_unknown(out, op->out_bits, IRV_UNDEF);
+    irv_choose_bits(machine, out, op->out_bits, op->part ? 0 : lane * irv_scalar_words(op->out));
     return;
   }
   const irv_float_format *format = irv_float_format_of(op->out);

@@ -19,6 +19,10 @@ void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint3
 // Gives an undef scalar of an operand the `bits` that this use of it sees.
 void irv_observe(irv_machine *machine, irv_word *words, uint32_t bits, int operand, uint32_t at);
 
+// Notes that the undef scalars of a value come of one choice, so that not every pattern of their
+// bits is possible.
+void irv_tie_words(const irv_type *type, irv_word *words);
+
 // Sets `out` to one of the results that a floating-point operation may give.
 void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_leeway *leeway,
                        irv_word *out, uint32_t lane);

@@ -145,10 +145,12 @@ static void require_dereferenceable(irv_machine *machine, const irv_word *pointe
     irv_undefined(machine, "a writable pointer is to a constant");
   object->must_stay |=
       facts->lasting && (machine->program->rules.dereferenceable_lasts || facts->never_freed);
+  object->may_be_stored |= facts->writable;
 }
 
 void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_type *type,
                      irv_word *words) {
+  const bool was_defined = facts->pointee && !words->state;
   for (size_t i = 0; i < 2 && facts->ranges[i]; i++)
     check(machine,
           (claim){IN_RANGE, .range = facts->ranges[i], .broken = "a value is out of its range"},
@@ -168,7 +170,7 @@ void irv_apply_facts(irv_machine *machine, const irv_facts *facts, const irv_typ
   if (facts->noundef) require_noundef(machine, type, words);
   if (!irv_type_is_pointer(type)) return;
   // Passes replace such an argument with poison where it is unused.
-  if (facts->pointee && !machine->setting.is_target)
+  if (facts->pointee && (!machine->setting.is_target || (was_defined && words->state)))
     require_dereferenceable(machine, words, facts->pointee, false, facts);
   if ((facts->dereferenceable || facts->pointee) && !words->bits && !type->address_space &&
       !machine->setting.is_target && !is_null_valid_throughout(machine->program))

@@ -8,7 +8,10 @@
 irv_handler irv_do_br, irv_do_switch, irv_do_unreachable, irv_do_unsupported, irv_do_nothing;
 
 // lanes.c
-irv_handler irv_do_lanes, irv_do_constrained, irv_do_reduce;
+irv_handler irv_do_lanes, irv_do_constrained, irv_do_set_rounding, irv_do_reduce;
+
+// rewrites.c
+irv_handler irv_do_rewritable;
 
 // values.c
 irv_handler irv_do_phi, irv_do_select, irv_do_freeze, irv_do_bitcast, irv_do_identity;
@@ -23,7 +26,7 @@ irv_handler irv_do_stepvector, irv_do_active_lane_mask, irv_do_masked_load, irv_
 irv_handler irv_do_gep, irv_do_ptrtoint, irv_do_inttoptr, irv_do_compare_pointers, irv_do_ptrmask;
 
 // transfer.c
-irv_handler irv_do_load, irv_do_store, irv_do_cmpxchg, irv_do_atomicrmw;
+irv_handler irv_do_load, irv_do_store, irv_do_cmpxchg, irv_do_atomicrmw, irv_do_fence;
 irv_handler irv_do_memcpy, irv_do_memmove, irv_do_memset;
 
 // stack.c
@@ -37,6 +40,10 @@ irv_handler irv_do_ret, irv_do_resume, irv_do_landingpad, irv_do_typeid;
 
 // hints.c
 irv_handler irv_do_assume, irv_do_compiler_query, irv_do_either, irv_do_arc, irv_do_invariant_start;
+irv_handler irv_do_sideeffect;
+
+// alias_facts.c
+irv_handler irv_do_declare_scope;
 
 // variadic.c
 irv_handler irv_do_va_start, irv_do_va_copy, irv_do_va_end, irv_do_va_arg;

@@ -97,6 +97,14 @@ void irv_do_arc(irv_machine *machine, const irv_op *op, irv_word *words) {
 }
 
 void irv_do_invariant_start(irv_machine *machine, const irv_op *op, irv_word *words) {
-  irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
+  const irv_word *pointer = words + op->in[1];
+  irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
+  if (object) object->is_invariant = true;
+  machine->run.lenient = true;
   words[op->out] = (irv_word){0};
+}
+
+void irv_do_sideeffect(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)op, (void)words;
+  machine->run.progress++;
 }

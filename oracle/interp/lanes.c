@@ -7,7 +7,8 @@ irv_yield irv_compute(const irv_scalar_op *op, const irv_word *const *in, irv_wo
                       irv_leeway *leeway) {
   if (!irv_is_integer_op(op)) return irv_real_op(op, in, out, leeway);
   leeway->count = 0;
-  leeway->any_nan = leeway->inexact = false;
+  leeway->any_nan = leeway->any_bits = false;
+  leeway->inexact = 0;
   if (op->in_bits > 64 || op->out_bits > 64) return irv_wide_op(op, in, out);
   return irv_integer_op(op, in[0]->bits, op->arity > 1 ? in[1]->bits : 0,
                         op->arity > 2 ? in[2]->bits : 0, &out->bits);
@@ -89,7 +90,7 @@ void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word 
   if (per_scalar > 1) machine->run.steps += (uint64_t)per_scalar * per_scalar / 16 + 4;
   if (yield != IRV_YIELD_VALUE)
     irv_yield_failure(machine, op, yield, out);
-  else if (leeway.count > 1 || leeway.inexact)
+  else if (leeway.count > 1 || leeway.inexact || leeway.any_bits)
     irv_choose_result(machine, op, &leeway, out, lane);
 }
 
@@ -110,25 +111,65 @@ static irv_word *each_lane(irv_machine *machine, const irv_op *op, const irv_sca
   return out;
 }
 
-void irv_do_lanes(irv_machine *machine, const irv_op *op, irv_word *words) {
-  irv_word *rest = each_lane(machine, op, &op->scalar, words, words + op->out);
-  if (op->value->type->kind != IRV_TYPE_STRUCT) return;
+// Both members of the result must come of the same values of any undef operand.
+static void do_pair(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_scalar_op second = op->scalar;
   second.part = 1;
   second.out = irv_type_scalar(op->value->type->members[1]);
   second.out_bits = second.out->bits;
+  const irv_rng before = machine->run.rng;
+  irv_word *rest = each_lane(machine, op, &op->scalar, words, words + op->out);
+  machine->run.rng = before;
   each_lane(machine, op, &second, words, rest);
+  irv_tie_words(op->value->type, words + op->out);
 }
 
-// The exceptions that it may raise are not modelled.
+void irv_do_lanes(irv_machine *machine, const irv_op *op, irv_word *words) {
+  if (op->value->type->kind == IRV_TYPE_STRUCT)
+    do_pair(machine, op, words);
+  else
+    each_lane(machine, op, &op->scalar, words, words + op->out);
+}
+
+// Says whether an operation on ordinary numbers has to round, or is invalid.
+static bool raises_exception(irv_scalar_op scalar, const irv_word *a, const irv_word *b) {
+  const irv_float_format *format = irv_float_format_of(scalar.out);
+  if (a->state || b->state || irv_float_is_nan(format, a->bits) ||
+      irv_float_is_nan(format, b->bits))
+    return false;
+  irv_word results[2];
+  irv_leeway leeway;
+  for (size_t i = 0; i < IRV_COUNT_OF(results); i++) {
+    scalar.rounding = i ? IRV_ROUND_UP : IRV_ROUND_DOWN;
+    if (irv_real_op(&scalar, (const irv_word *[]){a, b}, &results[i], &leeway) != IRV_YIELD_VALUE)
+      return false;
+  }
+  return (results[0].bits ^ results[1].bits) & ~format->sign ||
+         irv_float_is_nan(format, results->bits);
+}
+
+// Of the exceptions, a run keeps only whether a strict operation has raised any.
 void irv_do_constrained(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_scalar_op scalar = op->scalar;
-  if (scalar.rounding == IRV_ROUND_DYNAMIC) scalar.rounding = machine->input->rounding;
+  if (scalar.rounding == IRV_ROUND_DYNAMIC) scalar.rounding = machine->run.rounding;
   // Naming a mode promises that it is the dynamic one.
-  if (scalar.rounding != machine->input->rounding)
-    irv_approximate(machine, IRV_APPROX_ROUNDING_MODE);
+  if (scalar.rounding != machine->run.rounding) irv_approximate(machine, IRV_APPROX_ROUNDING_MODE);
   machine->run.lenient = true;
+  for (uint32_t lane = 0; scalar.immediate && lane < op->num_words; lane++)
+    machine->run.raised_exception |=
+        raises_exception(scalar, words + op->in[0] + lane, words + op->in[1] + lane);
   each_lane(machine, op, &scalar, words, words + op->out);
+}
+
+void irv_do_set_rounding(irv_machine *machine, const irv_op *op, irv_word *words) {
+  static const irv_rounding modes[] = {IRV_ROUND_TO_ZERO, IRV_ROUND_NEAREST, IRV_ROUND_UP,
+                                       IRV_ROUND_DOWN};
+  const irv_word *mode = words + op->in[0];
+  machine->run.lenient = true;
+  if (mode->state || mode->bits >= IRV_COUNT_OF(modes))
+    irv_stop(machine, IRV_END_UNSUPPORTED, "this mode of llvm.set.rounding");
+  else
+    machine->run.rounding = modes[mode->bits];
 }
 
 void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_word *words) {

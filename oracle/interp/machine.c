@@ -26,19 +26,22 @@ void irv_approximate(irv_machine *machine, irv_approximation approximation) {
     run->approximation = irv_weightier_approximation(run->approximation, approximation);
 }
 
-void irv_stop_forever(irv_machine *machine, bool in_callee) {
+void irv_stop_forever(irv_machine *machine, bool progresses) {
   for (size_t i = 0; i < machine->depth; i++)
     if (machine->frames.items[i]->willreturn)
       irv_undefined(machine, "a willreturn call never ends");
-  if (!in_callee && machine->frame->mustprogress)
+  if (!progresses && machine->frame->mustprogress)
     irv_undefined(machine, "a mustprogress function loops for ever");
-  // Which loop the metadata is on is not worked out, and callers' promises reach inlined code.
-  for (size_t i = 0; i < machine->depth && !in_callee && !machine->setting.is_target; i++) {
+  // Which loop the metadata is on is not worked out.
+  for (size_t i = 0; i < machine->depth && !progresses; i++) {
     const irv_frame *frame = machine->frames.items[i];
-    if (frame->mustprogress || frame->code->has_progress_metadata)
+    if ((frame == machine->frame || machine->program->rules.progress_covers_callees) &&
+        (frame->mustprogress || frame->code->has_progress_metadata))
       irv_approximate(machine, IRV_APPROX_PROGRESS);
   }
-  irv_stop(machine, IRV_END_NEVER, in_callee ? "a callee never returns" : "it loops for ever");
+  irv_stop(machine, IRV_END_NEVER,
+           machine->run.op && machine->run.op->from ? "a callee never returns"
+                                                    : "it loops for ever");
 }
 
 void irv_make_poison(irv_machine *machine, irv_word *words, size_t count, const char *why) {
@@ -73,14 +76,17 @@ bool irv_require_defined(irv_machine *machine, const irv_word *word, const char 
 
 static void reset(irv_machine *machine, const irv_policy *policy) {
   machine->policy = *policy;
-  machine->run = (irv_run_state){.rng = {policy->seed}};
+  machine->run = (irv_run_state){.rng = {policy->seed}, .rounding = machine->input->rounding};
   machine->serial++;
   machine->depth = 0;
   machine->frame = NULL;
   machine->objects.count = machine->locals.count = machine->spare_objects.count = 0;
   machine->imports.count = machine->origins.count = machine->choices.count = 0;
   machine->picked.count = machine->trace.count = machine->calls.count = 0;
-  machine->volatiles.count = machine->accesses.count = machine->output.size = 0;
+  machine->volatiles.count = machine->atomics.count = machine->plain_accesses.count = 0;
+  machine->output.size = 0;
+  if (machine->accesses.count) irv_map_clear(&machine->accesses);
+  if (machine->scopes.count) irv_map_clear(&machine->scopes);
   machine->edges.count = 0;
   machine->cycle.op = NULL;
   machine->cycle.renew_at = 0;
@@ -162,7 +168,10 @@ void irv_machine_free(irv_machine *machine) {
   IRV_VEC_FREE(machine->edges);
   IRV_VEC_FREE(machine->calls);
   IRV_VEC_FREE(machine->volatiles);
-  IRV_VEC_FREE(machine->accesses);
+  IRV_VEC_FREE(machine->atomics);
+  IRV_VEC_FREE(machine->plain_accesses);
+  irv_map_free(&machine->accesses);
+  irv_map_free(&machine->scopes);
   IRV_VEC_FREE(machine->cycle.words);
   IRV_VEC_FREE(machine->bytes);
   IRV_VEC_FREE(machine->words);

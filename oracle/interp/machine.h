@@ -12,6 +12,8 @@ typedef struct irv_object irv_object;
 typedef struct irv_call_record irv_call_record;
 typedef struct irv_volatile_record irv_volatile_record;
 typedef struct irv_logged_access irv_logged_access;
+typedef struct irv_atomic_record irv_atomic_record;
+typedef struct irv_plain_access irv_plain_access;
 
 typedef enum irv_end {
   IRV_RUNNING,
@@ -35,9 +37,10 @@ typedef struct irv_frame {
   irv_code *code;
   irv_word *words;
   size_t capacity;
-  const irv_op *call; // the caller's op, or NULL
-  uint64_t birth;     // objects with a later one are the frame's own
-  size_t first_local; // in the machine's `locals`: its provenances, then its stack objects
+  const irv_op *call;  // the caller's op, or NULL
+  uint64_t birth;      // objects with a later one are the frame's own
+  uint64_t activation; // tells this call from every other of the run
+  size_t first_local;  // in the machine's `locals`: its provenances, then its stack objects
   size_t num_provenances;
   irv_memory_effects effects; // this and the rest are what the function and the call promise
   bool nounwind, willreturn, mustprogress, nofree, norecurse, tail;
@@ -62,6 +65,7 @@ typedef struct irv_chance {
 typedef struct irv_setting {
   const irv_module *source, *target; // NULL for a whole program, where no callee is unknown
   const irv_program *source_program; // whose calls set the limits of unknown callees
+  const irv_machine *source_machine; // for a target: it has just run the source on the same input
   const irv_chance *chance;
   const irv_map *initializers; // if not NULL, constants that stand in for variables' own
   bool
@@ -101,7 +105,7 @@ typedef struct irv_choice {
 typedef struct irv_cycle_watch {
   const irv_op *op;
   size_t depth;
-  uint64_t changes, renew_at;
+  uint64_t changes, progress, renew_at;
   IRV_VEC(irv_word) words;
 } irv_cycle_watch;
 
@@ -118,16 +122,24 @@ typedef struct irv_run_state {
   const irv_word *result;
   uint64_t steps;
   uint64_t changes; // grows whenever anything outside the top frame does
-  uint64_t births;
+  uint64_t births, activations;
+  uint64_t accesses; // that have been checked against metadata
+  uint64_t progress; // grows with what mustprogress counts as that
   uint64_t next_address;
   uint64_t num_pages;
   uint32_t epoch; // pages of an earlier one belong to a snapshot
   uint32_t watchers;
   uint32_t num_events;
+  uint32_t num_outside_reads; // the `calls` that stand for an atomic or volatile access
+  irv_rounding rounding;
+  bool raised_exception;   // a strict operation has been inexact or invalid
+  bool too_many_atomics;   // or plain accesses beside them, so that not all are kept
+  const irv_op *rewritten; // the last op to use a fast-math flag or !fpmath
   uint32_t visit;          // of the op executing, in a checked run
   uint32_t seeded_choices; // how often a seed would have counted
   int64_t exit_status;
   bool exited;
+  bool made_pointer;  // an inttoptr instruction has run
   bool has_left_call; // a library function has unwound, or has finished its call itself
   uint64_t misses;    // of the exception in flight, as in irv_call_outcome
   uint64_t stream;    // the address of the FILE that was last printed to; 0 for stdout
@@ -171,7 +183,10 @@ struct irv_machine {
   IRV_VEC(irv_trace_entry) trace;
   IRV_VEC(irv_call_record *) calls;
   IRV_VEC(irv_volatile_record) volatiles;
-  IRV_VEC(irv_logged_access) accesses;
+  irv_map accesses; // lists of irv_logged_access, by granule
+  irv_map scopes;   // when each alias scope was last opened
+  IRV_VEC(irv_atomic_record) atomics;
+  IRV_VEC(irv_plain_access) plain_accesses; // if the program has atomics
   irv_buffer output;
   irv_cycle_watch cycle;
   IRV_VEC(irv_byte) bytes; // scratch
@@ -207,8 +222,9 @@ static inline bool irv_undefined(irv_machine *machine, const char *why) {
   return irv_stop(machine, IRV_END_UB, why);
 }
 
-// Ends a run that will never return, with undefined behaviour if it promised to.
-void irv_stop_forever(irv_machine *machine, bool in_callee);
+// Ends a run that will never return, with undefined behaviour if it promised to. It `progresses`
+// if it is in a callee, or in a loop that the outside can observe.
+void irv_stop_forever(irv_machine *machine, bool progresses);
 
 // Notes that the run has met an approximation, if it is one that affects this side.
 void irv_approximate(irv_machine *machine, irv_approximation approximation);

@@ -37,17 +37,20 @@ struct irv_object {
   bool open;   // its first contents are the input's
   bool zeroed; // or else zero, rather than undef or an initialiser
   bool read_only, dead;
-  bool dormant;     // on the stack, outside its lifetime markers
-  bool leaked;      // a pointer to it may outlive its frame
-  bool exposed;     // its address has become an integer
-  bool must_stay;   // it was promised to be dereferenceable, or not to be freed
-  bool overlaid;    // written through another pointer while a noalias one held it
-  uint32_t holders; // the live noalias provenances of it
-  uint32_t depth;   // of the frame that a stack object or provenance belongs to
+  bool dormant;       // on the stack, outside its lifetime markers
+  bool leaked;        // a pointer to it may outlive its frame
+  bool exposed;       // its address has become an integer
+  bool must_stay;     // it was promised to be dereferenceable, or not to be freed
+  bool is_invariant;  // llvm.invariant.start has named it
+  bool may_be_stored; // it is `writable`, so that a store to it races with nothing
+  bool overlaid;      // written through another pointer while a noalias one held it
+  uint32_t holders;   // the live noalias provenances of it
+  uint32_t depth;     // of the frame that a stack object or provenance belongs to
   uint32_t page_capacity;
   uint64_t address, size, align;
   uint64_t extent;        // how much of it the run has relied on
   uint64_t freed_with;    // a hash of the sizes and alignments that its deallocator was given
+  uint64_t renewed_at;    // the run's `accesses` at its last lifetime marker
   uint64_t birth;         // 0 if it is older than the run
   const irv_value *maker; // a global, an instruction or an argument; or NULL
   irv_pages pages;

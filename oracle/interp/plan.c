@@ -4,6 +4,7 @@
 #include "ir/core/constant_query.h"
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/model/threads.h"
 
 enum { MAX_VALUE_BYTES = 1 << 20, MAX_CLMUL_BITS = 1 << 14 };
 
@@ -22,7 +23,7 @@ static irv_handler *const opcode_handlers[IRV_NUM_OPCODES] = {
     [IRV_OP_ALLOCA] = irv_do_alloca,
     [IRV_OP_LOAD] = irv_do_load,
     [IRV_OP_STORE] = irv_do_store,
-    [IRV_OP_FENCE] = irv_do_nothing,
+    [IRV_OP_FENCE] = irv_do_fence,
     [IRV_OP_CMPXCHG] = irv_do_cmpxchg,
     [IRV_OP_ATOMICRMW] = irv_do_atomicrmw,
     [IRV_OP_GEP] = irv_do_gep,
@@ -79,19 +80,27 @@ irv_scalar_op irv_plan_scalar(const irv_program *program, uint16_t code, const i
                          .out = type};
 }
 
-// Reads the attributes that relax a function's floating point.
-static void read_float_modes(irv_program *program, const irv_function *function,
-                             irv_scalar_op *scalar) {
+// A source's result stands for all that its flags and attributes allow. A target's is the IEEE one,
+// or one that a rewrite gives.
+static void read_float_modes(irv_program *program, const irv_function *function, irv_op *op) {
+  irv_scalar_op *scalar = &op->scalar;
   const irv_attr_set *attrs = function ? irv_attrs_of_function(function->global.props.attrs) : NULL;
-  for (unsigned i = 0; attrs && i < 4; i++)
-    scalar->odd_denormals |=
-        irv_attr_denormal_mode(attrs, i & 1 ? scalar->out : scalar->in[0], i & 2,
-                               program->rules.release) != IRV_DENORMAL_IEEE;
-  for (size_t i = 0; attrs && i < attrs->count; i++) {
-    const irv_attr *attr = &attrs->items[i];
-    if (attr->kind == IRV_ATTR_STRING && strstr(attr->key->data, "-fp-math") &&
-        irv_symbol_is(attr->text, "true"))
-      program->features |= IRV_HAS_LAX_FLOATS;
+  scalar->denormal_inputs =
+      irv_attr_denormal_mode(attrs, scalar->in[0], true, program->rules.release);
+  scalar->denormal_outputs =
+      irv_attr_denormal_mode(attrs, scalar->out, false, program->rules.release);
+  const double error = irv_allowed_error(op->value);
+  const irv_flags implied = irv_fast_math_of_function(function);
+  if (implied) program->features |= IRV_HAS_LAX_FLOATS;
+  if (error > 0 || (scalar->flags | implied) & IRV_REWRITE_FLAGS)
+    program->features |= IRV_HAS_REWRITES;
+  if (program->is_target) {
+    op->rewrites = (scalar->flags & IRV_REWRITE_FLAGS & ~(irv_flags)IRV_FLAG_AFN) |
+                   (error >= 1.5 ? IRV_FLAG_AFN : 0);
+    scalar->flags &= ~(irv_flags)IRV_REWRITE_FLAGS;
+  } else {
+    if (irv_type_is_float(scalar->in[0])) scalar->flags |= implied;
+    scalar->error = error > 0 ? (uint32_t)IRV_MIN(error, 1e9) + 1 : 0;
   }
 }
 
@@ -100,8 +109,7 @@ const char *irv_check_scalar(irv_program *program, const irv_function *function,
   irv_scalar_op *scalar = &op->scalar;
   if (scalar->code >= IRV_CALLING(CLMUL) && scalar->in_bits > MAX_CLMUL_BITS) return name;
   if (irv_is_integer_op(scalar)) return NULL;
-  read_float_modes(program, function, scalar);
-  if (irv_attachment_get(op->value, IRV_KIND_FPMATH)) scalar->flags |= IRV_FLAG_AFN;
+  read_float_modes(program, function, op);
   if (irv_is_real_op(scalar)) return NULL;
   if (scalar->in[0]->kind >= IRV_TYPE_X86_FP80 && irv_type_is_float(scalar->in[0]))
     return irv_type_kind_spelling(scalar->in[0]->kind);
@@ -131,7 +139,7 @@ const char *irv_plan_lanes(irv_program *program, const irv_function *function, i
 }
 
 void irv_use_lanes(irv_op *op) {
-  op->handler = irv_do_lanes;
+  op->handler = op->rewrites ? irv_do_rewritable : irv_do_lanes;
   const irv_scalar_op *scalar = &op->scalar;
   if (!irv_type_is_int(op->value->type) || !irv_is_integer_op(scalar) || scalar->in_bits > 64 ||
       scalar->out_bits > 64)
@@ -162,7 +170,10 @@ static uint32_t first_word(const irv_type *type, const irv_indices *path) {
 
 static void read_attachments(irv_program *program, irv_op *op) {
   for (const irv_attachment *it = irv_attachments(op->value); it; it = it->next) {
-    if (irv_is_alias_fact(it->kind)) program->features |= IRV_HAS_ALIAS_FACTS;
+    if (irv_is_alias_fact(it->kind) && !op->alias) {
+      program->features |= IRV_HAS_ALIAS_FACTS;
+      op->alias = irv_alias_facts_of(&program->pool, op->value);
+    }
     op->has_facts |= irv_md_kind_role(it->kind) == IRV_ROLE_FACT && !irv_is_alias_fact(it->kind);
   }
 }
@@ -171,6 +182,7 @@ static const char *plan_memory(irv_program *program, irv_op *op) {
   const irv_operation *operation = op->operation;
   const irv_value *value = op->value;
   program->features |= IRV_HAS_STATE;
+  if (irv_is_ordered(operation)) program->features |= IRV_HAS_ATOMICS;
   if (operation->type && operation->type->has_scalable) return "scalable vector";
   switch (operation->code) {
   case IRV_OP_ALLOCA:

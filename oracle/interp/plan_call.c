@@ -44,12 +44,12 @@ static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
     DOES(VA_END, va_end),
     DOES(STACKSAVE, stacksave),
     DOES(STACKRESTORE, stackrestore),
-    DOES(EXPERIMENTAL_NOALIAS_SCOPE_DECL, nothing),
+    DOES(EXPERIMENTAL_NOALIAS_SCOPE_DECL, declare_scope),
     DOES(ASSUME, assume),
     DOES(EXPECT, identity),
     DOES(EXPECT_WITH_PROBABILITY, identity),
     DOES(DONOTHING, nothing),
-    DOES(SIDEEFFECT, nothing),
+    DOES(SIDEEFFECT, sideeffect),
     DOES(FAKE_USE, nothing),
     DOES(PSEUDOPROBE, nothing),
     DOES(TRAP, trap),
@@ -84,6 +84,11 @@ static const char *plan_constrained(irv_program *program, const irv_function *fu
   static const char *const modes[] = {"round.tonearest", "round.downward", "round.upward",
                                       "round.towardzero", "round.dynamic"};
   const irv_type *type = op->operation->type;
+  if (irv_symbol_is(name, "llvm.set.rounding") && type->num_members == 1) {
+    op->callee = irv_do_set_rounding;
+    program->features |= IRV_HAS_STATE | IRV_HAS_ROUNDING;
+    return NULL;
+  }
   if (!irv_symbol_starts_with(name, prefix) || type->num_members != 4 ||
       type->members[0] != type->element || type->members[1] != type->element)
     return name->data;
@@ -98,6 +103,8 @@ static const char *plan_constrained(irv_program *program, const irv_function *fu
     return name->data;
   const char *unsupported = irv_plan_lanes(program, function, op, code, 2, name->data);
   op->scalar.rounding = (irv_rounding)mode;
+  op->scalar.immediate =
+      irv_symbol_is(irv_md_text(irv_value_as_md(irv_operand(op->value, 3))), "fpexcept.strict");
   op->callee = irv_do_constrained;
   program->features |= IRV_HAS_STATE | IRV_HAS_ROUNDING;
   return unsupported;
@@ -120,7 +127,7 @@ static const char *plan_intrinsic(irv_program *program, const irv_function *func
     return plan_constrained(program, function, op, callee->global.value.name);
   if (!irv_intrinsic_match(intrinsic, call->op.type, overloads)) return name;
   if (is_taken_on_trust(call->op.attrs)) program->features |= IRV_HAS_STATE;
-  op->callee = intrinsic_handlers[intrinsic];
+  op->callee = irv_canonicalizes_again(call) ? irv_do_identity : intrinsic_handlers[intrinsic];
   if (op->callee) {
     if (intrinsic == IRV_INTRINSIC_INVARIANT_START) program->features |= IRV_HAS_ALIAS_FACTS;
     if (intrinsic != IRV_INTRINSIC_ASSUME && intrinsic != IRV_INTRINSIC_EXPECT)

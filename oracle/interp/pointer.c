@@ -175,6 +175,7 @@ void irv_do_inttoptr(irv_machine *machine, const irv_op *op, irv_word *words) {
     resize(lane_of(op, words, 0, lane), rule_of(machine, op->value->type)->pointer_bits, out, 1);
     if (!(out->state & IRV_POISON)) out->block = out->bits || out->state ? IRV_ANY_BLOCK : 0;
   }
+  machine->run.made_pointer |= irv_as_inst(op->value) != NULL;
   if (op->has_facts) irv_apply_metadata(machine, op, words + op->out);
 }
 

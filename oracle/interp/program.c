@@ -202,7 +202,7 @@ static void translate(translator *t, const irv_function *function) {
   }
   code->first_constant = (uint32_t)t->num_words;
   for (size_t i = 0; i < code->num_ops; i++) connect(t, &code->ops[i]);
-  if (code->has_progress_metadata) allow_hinted_reordering(code);
+  if (code->has_progress_metadata && !t->program->is_target) allow_hinted_reordering(code);
   if (t->num_words <= MAX_FRAME_WORDS) {
     code->num_words = (uint32_t)t->num_words;
     fill_constants(t);

@@ -15,6 +15,7 @@
 
 typedef struct irv_machine irv_machine;
 typedef struct irv_op irv_op;
+typedef struct irv_alias_facts irv_alias_facts;
 
 // Executes an op in the frame `words`.
 typedef void irv_handler(irv_machine *machine, const irv_op *op, irv_word *words);
@@ -67,6 +68,8 @@ struct irv_op {
   uint64_t size;   // load, store, atomics: in bytes; alloca: of one element
   uint32_t first;  // extractvalue, insertvalue: the member's first word
   irv_gep_term *terms;
+  const irv_alias_facts *alias; // or NULL
+  irv_flags rewrites;           // in a target: reassoc, arcp and contract; afn stands for !fpmath
   const irv_library_function *library; // a direct call of a function that LLVM knows by name
   const irv_attr_list *attrs; // a call: its own, and what is true of an unknown library function
   const irv_type *variable;   // an alloca or lifetime marker whose variable is kept in the frame
@@ -106,12 +109,15 @@ typedef enum irv_feature {
   IRV_HAS_UNDEF = 1 << 7,      // in a constant
   IRV_HAS_ROUNDING = 1 << 8,   // constrained floating point
   IRV_HAS_LAX_FLOATS = 1 << 9, // under "no-nans-fp-math" or the like
+  IRV_HAS_ATOMICS = 1 << 12,
+  IRV_HAS_REWRITES = 1 << 13, // reassoc and the like
 } irv_feature;
 
 typedef struct irv_program {
   const irv_module *module;
   const irv_layout *layout;
   irv_llvm_rules rules;
+  bool is_target;
   unsigned features;       // a set of irv_feature
   uint32_t address_bits;   // an address of this width fits every pointer
   const char *unsupported; // the first construct met that is not modelled

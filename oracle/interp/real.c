@@ -59,7 +59,7 @@ static void allow(irv_leeway *leeway, uint64_t bits) {
   if (leeway->count < IRV_MAX_OPTIONS)
     leeway->options[leeway->count++] = bits;
   else
-    leeway->inexact = true;
+    leeway->inexact = UINT64_MAX;
 }
 
 static void allow_nan(const evaluation *e, uint64_t fraction) {
@@ -131,7 +131,7 @@ static bool only_moves_bits(uint16_t code) {
 
 static double arithmetic(const evaluation *e) {
   const double *x = e->x;
-  bool *inexact = &e->leeway->inexact;
+
   int exponent;
   double whole;
   switch (e->op->code) {
@@ -146,14 +146,14 @@ static double arithmetic(const evaluation *e) {
   case IRV_CALLING(FREXP): return frexp(x[0], &exponent);
   case IRV_CALLING(MODF): return e->op->part ? trunc(x[0]) : modf(x[0], &whole);
   case IRV_CALLING(POW):
-  case IRV_CALLING(POWI): *inexact = true; return pow(x[0], x[1]);
-  case IRV_CALLING(ATAN2): *inexact = true; return atan2(x[0], x[1]);
-  case IRV_CALLING(SINCOS): *inexact = true; return e->op->part ? cos(x[0]) : sin(x[0]);
+  case IRV_CALLING(POWI): return pow(x[0], x[1]);
+  case IRV_CALLING(ATAN2): return atan2(x[0], x[1]);
+  case IRV_CALLING(SINCOS): return e->op->part ? cos(x[0]) : sin(x[0]);
   default: break;
   }
   for (size_t i = 0; i < IRV_COUNT_OF(unaries); i++) {
     if (unaries[i].code != e->op->code) continue;
-    *inexact |= unaries[i].inexact;
+
     return unaries[i].function(x[0]);
   }
   return x[0]; // fptrunc, fpext, canonicalize
@@ -243,7 +243,7 @@ static irv_yield to_integer(const evaluation *e, irv_word *out) {
   allow(e->leeway, out->bits);
   if (fits || saturates) return IRV_YIELD_VALUE;
   if (code == IRV_OP_FPTOSI || code == IRV_OP_FPTOUI) return IRV_YIELD_POISON;
-  e->leeway->inexact = true; // the result is unspecified
+  e->leeway->any_bits = true;
   return IRV_YIELD_VALUE;
 }
 
@@ -277,18 +277,80 @@ static void with_each_zero(evaluation *e) {
   }
 }
 
+// How far a library's sin, exp and the like may be from this one's, in ULPs of a float or double.
+enum { LIBRARY_ERROR = 8 };
+
+// Returns the bits that may change within `ulps` of a result. A NaN stays one.
+static uint64_t bits_within(const irv_float_format *format, uint64_t bits, uint64_t ulps) {
+  const uint64_t size = bits & ~format->sign;
+  if (size > format->infinity) return 0;
+  if (size <= ulps) return format->sign | irv_fill_down(2 * ulps);
+  return irv_fill_down((size - ulps) ^ IRV_MIN(size + ulps, format->infinity));
+}
+
+static bool is_approximate(uint16_t code) {
+  for (size_t i = 0; i < IRV_COUNT_OF(unaries); i++)
+    if (unaries[i].code == code) return unaries[i].inexact;
+  return code == IRV_CALLING(POW) || code == IRV_CALLING(ATAN2) || code == IRV_CALLING(SINCOS);
+}
+
+// Says whether a number is small and has few bits, so that sums and products of such are exact in
+// any order.
+static bool is_simple(const irv_float_format *format, double x) {
+  const double scaled = ldexp(x, (int)format->fraction_bits / 6);
+  return fabs(x) <= ldexp(1, (int)format->fraction_bits / 3) && scaled == floor(scaled);
+}
+
+// Says whether every algebraic rewrite of an operation gives its result too.
+static bool is_exact_in_any_order(const evaluation *e, double result) {
+  const uint16_t code = e->op->code;
+  for (size_t i = 0; i < e->op->arity; i++)
+    if (!e->from[i] || !is_simple(e->from[i], e->x[i])) return false;
+  int exponent;
+  if (code == IRV_OP_FDIV && fabs(frexp(e->x[1], &exponent)) != 0.5) return false;
+  const bool is_algebraic = (code >= IRV_OP_FADD && code <= IRV_OP_FDIV) || code == IRV_OP_FPEXT ||
+                            code == IRV_OP_FPTRUNC ||
+                            (code >= IRV_CALLING(MINNUM) && code <= IRV_CALLING(FMULADD));
+  return is_algebraic && is_simple(e->to, result);
+}
+
+// Returns the bits of the result that approximation or a rewrite may change.
+static uint64_t inexact_bits(const evaluation *e, uint64_t bits) {
+  const irv_scalar_op *op = e->op;
+  const uint16_t code = op->code;
+  const bool is_sum = code == IRV_OP_FADD || code == IRV_OP_FSUB;
+  const irv_flags flags = op->flags & (is_sum ? IRV_FLAG_REASSOC : IRV_REWRITE_FLAGS);
+  uint64_t ulps = op->error ? op->error + 1U : 0;
+  if (is_approximate(code)) ulps += e->to->fraction_bits > 10 ? LIBRARY_ERROR : 2;
+  const double result = flags ? irv_float_to_double(e->to, bits) : 0;
+  if (flags && !ulps && is_exact_in_any_order(e, result))
+    return result == 0 && flags & IRV_FLAG_REASSOC ? e->to->sign : 0;
+  if (flags & ~(irv_flags)IRV_FLAG_CONTRACT || !isfinite(result) || code == IRV_CALLING(POWI))
+    return UINT64_MAX;
+  // What a fused operation does not round lies between this result's neighbours.
+  if (flags) ulps += 2;
+  return ulps ? bits_within(e->to, bits, ulps) : 0;
+}
+
+static uint64_t flushed(const irv_float_format *format, irv_denormal_mode mode, uint64_t bits,
+                        irv_leeway *leeway) {
+  if (!mode || !is_denormal(format, bits)) return bits;
+  if (mode == IRV_DENORMAL_DYNAMIC) leeway->inexact = UINT64_MAX;
+  return mode == IRV_DENORMAL_POSITIVE_ZERO ? 0 : bits & format->sign;
+}
+
 static irv_yield finish_real(const evaluation *e) {
   const irv_scalar_op *op = e->op;
   irv_leeway *leeway = e->leeway;
   const bool computes = !only_moves_bits(op->code);
-  if (computes && op->flags & (IRV_FLAG_REASSOC | IRV_FLAG_ARCP | IRV_FLAG_CONTRACT | IRV_FLAG_AFN))
-    leeway->inexact = true;
   for (uint32_t i = 0; i < leeway->count; i++) {
     const uint64_t bits = leeway->options[i];
     if (breaks_flags(op->flags, e->to, bits)) return IRV_YIELD_POISON;
     if (op->flags & IRV_FLAG_NSZ && op->nsz_flips_results && !(bits & ~e->to->sign))
       allow(leeway, bits ^ e->to->sign);
-    leeway->inexact |= computes && op->odd_denormals && is_denormal(e->to, bits);
+    if (!computes) continue;
+    leeway->inexact |= inexact_bits(e, bits);
+    allow(leeway, flushed(e->to, op->denormal_outputs, bits, leeway));
   }
   return IRV_YIELD_VALUE;
 }
@@ -296,7 +358,8 @@ static irv_yield finish_real(const evaluation *e) {
 irv_yield irv_real_op(const irv_scalar_op *op, const irv_word *const *in, irv_word *out,
                       irv_leeway *leeway) {
   leeway->count = 0;
-  leeway->any_nan = leeway->inexact = false;
+  leeway->any_nan = leeway->any_bits = false;
+  leeway->inexact = 0;
   if (op->code == IRV_OP_UITOFP || op->code == IRV_OP_SITOFP) {
     allow(leeway, out->bits = from_integer(op, in[0]));
     const uint32_t top = op->in_bits - 1;
@@ -310,11 +373,11 @@ irv_yield irv_real_op(const irv_scalar_op *op, const irv_word *const *in, irv_wo
   evaluation e = {.op = op, .to = irv_float_format_of(op->out), .leeway = leeway};
   for (size_t i = 0; i < op->arity; i++) {
     const irv_float_format *from = e.from[i] = irv_float_format_of(op->in[i]);
-    const uint64_t bits = e.bits[i] = in[i]->bits;
+    const bool computes = from && !only_moves_bits(op->code) && op->code != IRV_CALLING(IS_FPCLASS);
+    const uint64_t bits = e.bits[i] =
+        computes ? flushed(from, op->denormal_inputs, in[i]->bits, leeway) : in[i]->bits;
     e.x[i] = from ? irv_float_to_double(from, bits) : (double)irv_signed_of(bits, op->in[i]->bits);
     if (from && breaks_flags(op->flags, from, bits)) return IRV_YIELD_POISON;
-    leeway->inexact |= from && op->odd_denormals && is_denormal(from, bits) &&
-                       !only_moves_bits(op->code) && op->code != IRV_CALLING(IS_FPCLASS);
   }
   irv_yield yield = IRV_YIELD_VALUE;
   if (op->code == IRV_OP_FCMP) {

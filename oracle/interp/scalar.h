@@ -5,6 +5,7 @@
 #include "ir/core/intrinsic.h"
 #include "ir/core/opcode.h"
 #include "oracle/interp/word.h"
+#include "oracle/model/floats.h"
 
 // The code of an operation is an opcode, or this for an intrinsic.
 #define IRV_CALLING(name) (IRV_NUM_OPCODES + IRV_INTRINSIC_##name)
@@ -31,11 +32,13 @@ typedef struct irv_scalar_op {
   bool any_nan;           // as in irv_llvm_rules
   bool lax_minnum;        // likewise
   bool nsz_flips_results; // likewise
-  bool odd_denormals;     // the function does not promise IEEE denormals
+  irv_denormal_mode denormal_inputs, denormal_outputs;
+  uint32_t error; // the ULPs that !fpmath allows, rounded up
   irv_flags flags;
   uint32_t in_bits; // of the first operand
   uint32_t out_bits;
-  uint64_t immediate; // the constant last argument of abs, ctlz, cttz or is.fpclass
+  uint64_t
+      immediate; // the constant last argument of abs, ctlz, cttz or is.fpclass; or fpexcept.strict
   const irv_type *in[IRV_MAX_ARITY];
   const irv_type *out;
 } irv_scalar_op;
@@ -46,13 +49,19 @@ typedef enum irv_yield { IRV_YIELD_VALUE, IRV_YIELD_POISON, IRV_YIELD_UB } irv_y
 typedef struct irv_leeway {
   uint64_t options[IRV_MAX_OPTIONS];
   uint32_t count;
-  bool any_nan; // and so may every NaN be
-  bool inexact; // and so may numbers that cannot be listed
+  bool any_nan;     // and so may every NaN be
+  bool any_bits;    // and so may any integer, as from a freeze
+  uint64_t inexact; // and so may numbers that differ in these bits, by approximation
 } irv_leeway;
 
 // Returns the number with the low `bits` bits set, for `bits` up to 64.
 static inline uint64_t irv_low_mask(uint32_t bits) {
   return bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+}
+
+// Returns `bits` with every bit set that is below its highest.
+static inline uint64_t irv_fill_down(uint64_t bits) {
+  return bits ? UINT64_MAX >> __builtin_clzll(bits) : 0;
 }
 
 // Reads the low `bits` bits, from 1 to 64, as a signed number.

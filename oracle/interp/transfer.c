@@ -4,26 +4,34 @@
 #include "oracle/interp/choice.h"
 #include "oracle/interp/facts.h"
 #include "oracle/interp/handlers.h"
-#include "oracle/interp/unknown.h"
+#include "oracle/interp/observed.h"
 
 static uint64_t align_of(const irv_op *op) { return irv_align_bytes(op->operation->align); }
 
-static void note_if_volatile(irv_machine *machine, const irv_op *op, const irv_word *pointer,
-                             irv_volatile_kind kind) {
-  if (op->operation->flags & IRV_FLAG_VOLATILE) irv_note_volatile(machine, kind, pointer, op->size);
-}
-
 void irv_do_load(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_word *pointer = words + op->in[0];
-  irv_load(machine, pointer, op->value->type, op->size, align_of(op), words + op->out);
-  note_if_volatile(machine, op, pointer, IRV_VOLATILE_LOAD);
+  if (irv_is_observed(op)) {
+    irv_observed_load(machine, pointer, op->value->type, words + op->out);
+    irv_note_observed(machine, pointer, IRV_ATOMIC_LOAD);
+  } else {
+    irv_load(machine, pointer, op->value->type, op->size, align_of(op), words + op->out);
+  }
   if (op->has_facts && irv_running(machine)) irv_apply_metadata(machine, op, words + op->out);
+}
+
+void irv_do_fence(irv_machine *machine, const irv_op *op, irv_word *words) {
+  (void)op, (void)words;
+  irv_note_observed(machine, NULL, IRV_ATOMIC_FENCE);
 }
 
 void irv_do_store(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_word *pointer = words + op->in[1];
-  irv_store(machine, pointer, irv_op_type(op, 0), op->size, align_of(op), words + op->in[0]);
-  note_if_volatile(machine, op, pointer, IRV_VOLATILE_STORE);
+  if (irv_is_observed(op)) {
+    irv_observed_store(machine, pointer, irv_op_type(op, 0), words + op->in[0]);
+    irv_note_observed(machine, pointer, IRV_ATOMIC_STORE);
+  } else {
+    irv_store(machine, pointer, irv_op_type(op, 0), op->size, align_of(op), words + op->in[0]);
+  }
   if (op->has_facts) irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
 }
 
@@ -42,15 +50,14 @@ void irv_do_cmpxchg(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_type *type = irv_op_type(op, 1);
   const irv_word *pointer = words + op->in[0];
   irv_word *old = words + op->out, *success = old + op->num_words - 1;
-  irv_load(machine, pointer, type, op->size, align_of(op), old);
+  irv_observed_load(machine, pointer, type, old);
   if (!irv_running(machine)) return;
   compare(machine, IRV_ICMP_EQ, type, old, words + op->in[1], success);
   if (success->state) irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
   if (success->bits && op->operation->flags & IRV_FLAG_WEAK)
     success->bits = !irv_choose(machine, 2);
-  irv_store(machine, pointer, type, op->size, align_of(op),
-            success->bits ? words + op->in[2] : old);
-  note_if_volatile(machine, op, pointer, IRV_VOLATILE_STORE);
+  irv_observed_store(machine, pointer, type, success->bits ? words + op->in[2] : old);
+  irv_note_observed(machine, pointer, success->bits ? IRV_ATOMIC_UPDATE : IRV_ATOMIC_LOAD);
 }
 
 static void apply(irv_machine *machine, uint16_t code, const irv_type *type, const irv_word *a,
@@ -117,14 +124,14 @@ static void modify(irv_machine *machine, irv_rmw rmw, const irv_type *type, cons
 void irv_do_atomicrmw(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_type *type = op->value->type, *scalar = irv_type_scalar(type);
   const irv_word *pointer = words + op->in[0];
-  irv_load(machine, pointer, type, op->size, align_of(op), words + op->out);
+  irv_observed_load(machine, pointer, type, words + op->out);
   const size_t per_scalar = irv_scalar_words(scalar);
   irv_word *result = IRV_NEW_ARRAY(irv_word, op->num_words + 3 * per_scalar);
   for (size_t at = 0; at < op->num_words && irv_running(machine); at += per_scalar)
     modify(machine, op->operation->rmw, scalar, words + op->out + at, words + op->in[1] + at,
            result + at, result + op->num_words);
-  if (irv_running(machine)) irv_store(machine, pointer, type, op->size, align_of(op), result);
-  note_if_volatile(machine, op, pointer, IRV_VOLATILE_STORE);
+  if (irv_running(machine)) irv_observed_store(machine, pointer, type, result);
+  irv_note_observed(machine, pointer, IRV_ATOMIC_UPDATE);
   free(result);
 }
 
@@ -139,7 +146,7 @@ static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_word *words, 
   const bool has_flag =
       irv_call_num_arguments(irv_as_inst(op->value)) == 4 && irv_type_is_bool(irv_op_type(op, 3));
   if (has_flag && words[op->in[3]].bits && *size)
-    irv_note_volatile(machine, IRV_VOLATILE_BULK, words + op->in[0], *size);
+    irv_note_volatile_bulk(machine, words + op->in[0], *size);
   return true;
 }
 

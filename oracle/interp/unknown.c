@@ -13,8 +13,6 @@
 #include "oracle/interp/promises.h"
 #include "oracle/model/linkage.h"
 
-enum { MAX_VOLATILES = 1 << 16 };
-
 #define HIDDEN_WRITE IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_WRITE)
 #define HIDDEN_READ IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_READ)
 #define OTHER_READ IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_READ)
@@ -26,21 +24,6 @@ void irv_touch_hidden_state(irv_machine *machine) {
       op->library ? irv_call_effects(irv_as_inst(op->value)) : IRV_EFFECTS_ANY;
   for (size_t i = 0; i < machine->depth; i++) effects &= machine->frames.items[i]->effects;
   if (!(effects & HIDDEN_WRITE)) irv_approximate(machine, IRV_APPROX_MEMORY_ATTRIBUTE);
-}
-
-void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_word *pointer,
-                       uint64_t size) {
-  machine->run.changes++;
-  if (!irv_running(machine) || !machine->setting.source) return;
-  irv_touch_hidden_state(machine);
-  if (machine->volatiles.count == MAX_VOLATILES) return;
-  irv_object *object = irv_provenance(machine, pointer, size);
-  irv_volatile_record record = {machine->run.op, kind, object && object->shared, pointer->bits,
-                                size};
-  if (kind == IRV_VOLATILE_STORE && object)
-    irv_read_bytes(machine, object, pointer->bits - object->address,
-                   IRV_MIN(size, IRV_MAX_VOLATILE_BYTES), record.bytes);
-  IRV_PUSH(machine->volatiles, record);
 }
 
 static irv_call_record *new_record(irv_machine *machine, const irv_op *op,
@@ -136,6 +119,15 @@ static irv_call_outcome *likeliest_outcome(const irv_machine *machine, const irv
   return best;
 }
 
+// Has later calls with these keys find an outcome, unless it is filed already.
+static void file_outcome(irv_input *input, irv_call_outcome *outcome, const irv_type *type,
+                         const uint64_t keys[NUM_KEYS]) {
+  if (outcome->type) return;
+  outcome->type = type;
+  for (size_t i = 0; i < NUM_KEYS; i++) outcome->keys[i] = keys[i];
+  irv_map_put(&input->outcomes_by_key, index_key(type, keys), outcome);
+}
+
 static irv_call_outcome *find_outcome(irv_machine *machine, irv_call_record *call) {
   uint64_t keys[NUM_KEYS];
   make_keys(machine, call, keys);
@@ -147,16 +139,38 @@ static irv_call_outcome *find_outcome(irv_machine *machine, irv_call_record *cal
     best = irv_input_add_outcome(machine->input);
     chance->side_effects(chance->self, machine, call, best);
   }
-  if (!best->type) {
-    best->type = type;
-    for (size_t i = 0; i < NUM_KEYS; i++) best->keys[i] = keys[i];
-    irv_map_put(&machine->input->outcomes_by_key, index_key(type, keys), best);
-  }
+  file_outcome(machine->input, best, type, keys);
   if (!best->result) {
     best->result = irv_input_words(machine->input, call->op->num_words);
     chance->result(chance->self, machine, call, best->result);
   }
   return best;
+}
+
+const irv_call_record *irv_ask_outside(irv_machine *machine, uint64_t key,
+                                       irv_memory_effects effects, bool *is_new) {
+  const irv_op *op = machine->run.op;
+  // The type of an atomic may change between integer and floating point.
+  const irv_type *type = op->operation->flags & IRV_FLAG_VOLATILE
+                             ? op->value->type
+                             : irv_type_simple(op->value->type->context, IRV_TYPE_VOID);
+  const uint64_t keys[NUM_KEYS] = {key, key, key};
+  irv_call_outcome *outcome = likeliest_outcome(machine, type, keys);
+  if ((!outcome && machine->setting.is_target) || machine->calls.count >= IRV_MAX_CALLS)
+    return NULL;
+  irv_call_record *call = new_record(machine, op, NULL);
+  call->is_access = true;
+  call->allowed = (irv_allowed_effects){effects, .may_return = true};
+  machine->run.num_outside_reads++;
+  machine->run.lenient = true;
+  *is_new = !outcome;
+  if (!outcome) {
+    outcome = irv_input_add_outcome(machine->input);
+    machine->setting.chance->side_effects(machine->setting.chance->self, machine, call, outcome);
+  }
+  file_outcome(machine->input, outcome, type, keys);
+  call->outcome = outcome;
+  return call;
 }
 
 static void import_outcome(irv_machine *machine, const irv_call_record *call, irv_word *words,
@@ -367,7 +381,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     irv_stop(machine, IRV_END_UNSUPPORTED, name ? name->data : "a call through such a pointer");
     return;
   }
-  if (machine->calls.count == IRV_MAX_CALLS) {
+  if (machine->calls.count >= IRV_MAX_CALLS) {
     irv_stop(machine, IRV_END_EXHAUSTED, "calls");
     return;
   }

@@ -1,9 +1,9 @@
-// What the outside can see a run do: calls to unknown callees, and volatile accesses.
+// What the outside can see a run do: calls to unknown callees.
 #pragma once
 
 #include "oracle/interp/memory.h"
 
-enum { IRV_MAX_CALLS = 400, IRV_MAX_VOLATILE_BYTES = 16 };
+enum { IRV_MAX_CALLS = 400 };
 
 // What the attributes in force leave a callee free to do. Masks have a bit for each argument.
 typedef struct irv_allowed_effects {
@@ -23,23 +23,10 @@ struct irv_call_record {
   uint32_t volatiles_before;
   size_t printed_before;
   bool is_event, is_library, speculatable;
+  bool is_access; // it is no call, but says what another thread or a device does at an access
   irv_allowed_effects allowed;
   const irv_call_outcome *outcome;
   irv_snapshot memory;
-};
-
-typedef enum irv_volatile_kind {
-  IRV_VOLATILE_LOAD,
-  IRV_VOLATILE_STORE,
-  IRV_VOLATILE_BULK, // memcpy, memmove or memset
-} irv_volatile_kind;
-
-struct irv_volatile_record {
-  const irv_op *op;
-  irv_volatile_kind kind;
-  bool shared; // else the address means nothing to the other side
-  uint64_t address, size;
-  irv_byte bytes[IRV_MAX_VOLATILE_BYTES]; // the first that a store wrote
 };
 
 // Returns the words of a recorded call's argument.
@@ -71,9 +58,10 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
 // Says whether one of the first `num_calls` unknown calls may have kept a pointer to an object.
 bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_t num_calls);
 
-// Records a volatile access that has been made.
-void irv_note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_word *pointer,
-                       uint64_t size);
+// Returns a record with the outcome that says what the outside does at the op executing, an access
+// that `key` names on both sides. It may do what `effects` allow. Returns NULL if it does nothing.
+const irv_call_record *irv_ask_outside(irv_machine *machine, uint64_t key,
+                                       irv_memory_effects effects, bool *is_new);
 
 // For a source, checks that the calls in progress may touch inaccessible memory.
 void irv_touch_hidden_state(irv_machine *machine);

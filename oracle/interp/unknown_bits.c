@@ -11,9 +11,10 @@ enum { MAX_ENUMERATED_BITS = 6, NUM_EXTREMES = 7 };
 
 // How the bits of the result depend on those of the operands.
 typedef enum spread {
-  SPREAD_BITWISE, // each on one bit of each operand, so the extremes show all that can vary
-  SPREAD_ORDER,   // a comparison, which the extremes decide
-  SPREAD_UPWARD,  // each on the bits at and below it
+  SPREAD_BITWISE,  // each on one bit of each operand, so the extremes show all that can vary
+  SPREAD_ORDER,    // a comparison, which the extremes decide
+  SPREAD_UPWARD,   // each on the bits at and below it
+  SPREAD_MONOTONE, // the result lies between those of the extremes
   SPREAD_ANY,
 } spread;
 
@@ -30,6 +31,7 @@ typedef struct survey {
   uint32_t words;
   irv_yield certain, possible; // the worst yields
   bool varies, all_nans, inexact, any_nan, has_leeway;
+  bool is_anything; // some sample gives a result of which nothing is known
   uint64_t distinct[1 << MAX_ENUMERATED_BITS];
   uint32_t num_distinct;
 } survey;
@@ -39,6 +41,20 @@ static uint32_t unknown_count(const irv_word *words, const irv_type *type) {
   for (size_t i = 0; i < irv_scalar_words(type); i++)
     count += (uint32_t)__builtin_popcountll(words[i].unknown);
   return count;
+}
+
+static bool is_finite_throughout(const irv_type *type, const irv_word *word) {
+  const irv_float_format *format = irv_float_format_of(type);
+  return format && ((word->bits | word->unknown) & format->infinity) != format->infinity;
+}
+
+// Says whether each operand is a finite number of known sign, so that its extremes bound it.
+static bool has_bounded_operands(const survey *s) {
+  for (size_t i = 0; i < s->op->arity; i++)
+    if (!is_finite_throughout(s->op->in[i], s->in[i]) ||
+        s->in[i]->unknown & irv_float_format_of(s->op->in[i])->sign)
+      return false;
+  return true;
 }
 
 static spread spread_of(const survey *s) {
@@ -64,6 +80,12 @@ static spread spread_of(const survey *s) {
   case IRV_OP_ADD:
   case IRV_OP_SUB:
   case IRV_OP_MUL: return SPREAD_UPWARD;
+  case IRV_OP_FADD:
+  case IRV_OP_FSUB:
+  case IRV_OP_FMUL:
+  case IRV_OP_FDIV:
+  case IRV_OP_FPEXT:
+  case IRV_OP_FPTRUNC: return has_bounded_operands(s) ? SPREAD_MONOTONE : SPREAD_ANY;
   default: return SPREAD_ANY;
   }
 }
@@ -115,7 +137,9 @@ static void try_operands(survey *s, irv_word *const *operands, bool possible) {
   s->possible = IRV_MAX(s->possible, yield);
   if (possible) s->certain = IRV_MAX(s->certain, yield);
   if (yield != IRV_YIELD_VALUE) return;
-  s->inexact |= leeway.inexact;
+  s->inexact |= leeway.inexact || leeway.any_bits;
+  s->is_anything |= leeway.inexact == UINT64_MAX || leeway.any_bits;
+  s->out->unknown |= leeway.inexact & irv_word_mask(s->op->out_bits, 0);
   s->any_nan |= leeway.any_nan;
   s->has_leeway |= leeway.count > 1;
   for (size_t word = 0; word < s->words; word++) {
@@ -189,6 +213,10 @@ static bool widen(survey *s) {
     return s->exact && !(copies_sign && s->in[0][(bits - 1) / 64].unknown >> (bits - 1) % 64);
   }
   case SPREAD_ORDER: return s->varies;
+  case SPREAD_MONOTONE:
+    s->out->unknown = irv_fill_down(s->out->unknown);
+    s->all_nans = false;
+    return false;
   case SPREAD_UPWARD: {
     const bool scales = op->code == IRV_OP_MUL;
     const uint32_t a = lowest_bit(s->in[0], bits, false), b = lowest_bit(s->in[1], bits, false);
@@ -216,6 +244,10 @@ static bool extremes_may_miss_poison(const irv_scalar_op *op) {
          op->code == IRV_OP_FPTOUI;
 }
 
+static bool is_surely_finite(const survey *s) {
+  return spread_of(s) == SPREAD_MONOTONE && is_finite_throughout(s->op->out, s->out);
+}
+
 static void conclude(survey *s, uint8_t states) {
   const irv_scalar_op *op = s->op;
   bool exact = !s->has_leeway && !s->inexact && states & IRV_UNDEF;
@@ -228,10 +260,11 @@ static void conclude(survey *s, uint8_t states) {
     exact &= widen(s);
   }
   if (s->any_nan) s->out->unknown |= irv_float_format_of(op->out)->quiet * 2 - 1;
-  if (s->inexact) make_unknown_from(s, 0);
+  if (s->is_anything) make_unknown_from(s, 0);
   if (s->inexact) irv_approximate(s->machine, IRV_APPROX_INEXACT_FLOAT);
-  const bool maybe_poison = states & IRV_MAYBE_POISON || s->possible != IRV_YIELD_VALUE ||
-                            ((!s->complete || s->inexact) && extremes_may_miss_poison(op));
+  const bool maybe_poison =
+      states & IRV_MAYBE_POISON || s->possible != IRV_YIELD_VALUE ||
+      ((!s->complete || s->inexact) && extremes_may_miss_poison(op) && !is_surely_finite(s));
   uint8_t state = maybe_poison ? IRV_UNKNOWN_BITS | IRV_MAYBE_POISON | (states & IRV_UNDEF) : 0;
   if (unknown_count(s->out, op->out)) {
     state |= (states & IRV_UNDEF) | (exact ? 0 : IRV_UNKNOWN_BITS);

@@ -77,6 +77,14 @@ static void audit_select_arms(irv_machine *machine, const irv_op *op, const irv_
   }
 }
 
+// The function's attributes stand for flags that the select lacks.
+static void audit_zeros(irv_machine *machine, const irv_op *op, const irv_word *result) {
+  const uint32_t bits = irv_type_scalar(op->value->type)->bits;
+  for (uint32_t at = 0; bits <= 64 && at < op->num_words; at++)
+    if (!(result[at].bits & irv_low_mask(bits - 1)))
+      irv_approximate(machine, IRV_APPROX_UNSAFE_MATH);
+}
+
 void irv_do_select(irv_machine *machine, const irv_op *op, irv_word *words) {
   const bool by_lane = irv_type_is_vector(irv_op_type(op, 0));
   irv_word condition = words[op->in[0]];
@@ -92,7 +100,10 @@ void irv_do_select(irv_machine *machine, const irv_op *op, irv_word *words) {
                         out + at);
       at += irv_scalar_words(scalar);
     }
+    if (!by_lane && condition.state & IRV_UNDEF) irv_tie_words(op->value->type, out);
   }
+  if (machine->program->features & IRV_HAS_LAX_FLOATS && irv_type_is_float_like(op->value->type))
+    audit_zeros(machine, op, out);
   if (!op->operation->flags) return;
   audit_select_arms(machine, op, words);
   irv_apply_fast_math(machine, op, out);

@@ -63,10 +63,13 @@ typedef enum irv_approximation_effect {
     "the source loads an integer of odd width that was not stored as one") \
   X(SELECT_FLAGS, "select-flags", SOURCE, UNDEFINED, \
     "a select's nnan or ninf may cover the arm that it does not take") \
+  X(UNSAFE_MATH, "unsafe-math", SOURCE, UNDEFINED, \
+    "a select gives a zero, in a function with \"no-signed-zeros-fp-math\" or the like") \
   X(ROUNDING_MODE, "rounding-mode", SOURCE, UNDEFINED, \
     "the rounding mode is not the one that an operation of the source names") \
-  X(LOOP_METADATA, "loop-metadata", SOURCE, UNDEFINED, \
-    "accesses of the source overlap, which !invariant.group or an access group may deny") \
+  X(ALIAS_METADATA, "alias-metadata", SOURCE, UNDEFINED, \
+    "the source writes what !invariant.group, llvm.invariant.start or an access group may " \
+    "forbid") \
   /* The input may be one that no real program can give. */ \
   X(IMPOSSIBLE_CALLEE, "impossible-callee", SOURCE, UNDEFINED, \
     "an unknown callee or another thread does what no real one may be able to") \
@@ -84,13 +87,13 @@ typedef enum irv_approximation_effect {
     "a callee has a body on one side only, or one that the linker may replace") \
   X(CALL_ORDER, "call-order", BOTH, OPEN, \
     "calls have changed whose order or number may not matter") \
+  X(MERGED_ATOMICS, "merged-atomics", BOTH, OPEN, \
+    "an atomic operation is merged with its neighbour, or its ordering is left to new fences") \
   X(CUSTOM_ALLOCATOR, "custom-allocator", BOTH, OPEN, \
     "an allockind function has a body, is called through a pointer, or does not say what it " \
     "gives") \
   X(CONSTRUCTORS, "constructors", BOTH, OPEN, \
     "a constructor may have changed a private variable") \
-  X(UNSAFE_MATH, "unsafe-math", BOTH, OPEN, \
-    "the function has an attribute such as \"unsafe-fp-math\"") \
   X(SIGNALLING_REDUCTION, "signalling-reduction", BOTH, UNDEFINED, \
     "a reduction meets a signalling NaN, so that its open order matters") \
   X(MIXED_BYTE, "mixed-byte", BOTH, UNDEFINED, \
@@ -108,6 +111,8 @@ typedef enum irv_approximation_effect {
   X(INEXACT_FLOAT, "inexact-float", BOTH, VALUE, \
     "a number comes of fast-math flags, !fpmath, a dynamic denormal mode or an inexact " \
     "function such as sin") \
+  X(VOLATILE_READ, "volatile-read", SOURCE, VALUE, \
+    "memory may or may not hold what a volatile read has given") \
   X(COMPILER_QUERY, "compiler-query", BOTH, VALUE, \
     "a number comes of llvm.objectsize or llvm.is.constant")
 // clang-format on

@@ -119,3 +119,9 @@ irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const ir
     facts.align = irv_layout_abi_align(layout, sret->type);
   return facts;
 }
+
+bool irv_is_value_metadata(irv_md_kind kind) {
+  return kind == IRV_KIND_RANGE || kind == IRV_KIND_NONNULL || kind == IRV_KIND_ALIGN ||
+         kind == IRV_KIND_NOUNDEF || kind == IRV_KIND_NOFPCLASS ||
+         kind == IRV_KIND_DEREFERENCEABLE || kind == IRV_KIND_DEREFERENCEABLE_OR_NULL;
+}

@@ -3,6 +3,7 @@
 
 #include "ir/core/attribute.h"
 #include "ir/core/layout.h"
+#include "ir/core/md_kind.h"
 
 typedef enum irv_attr_meaning {
   IRV_MEANS_UNKNOWN,     // nobody has said: code that has it is `unsupported`
@@ -44,3 +45,6 @@ typedef struct irv_facts {
 
 // Returns the claims of two sets, of which either may be NULL.
 irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const irv_attr_set *b);
+
+// Says whether metadata of this kind is a claim about one value, as !range is.
+bool irv_is_value_metadata(irv_md_kind kind);

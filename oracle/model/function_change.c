@@ -7,6 +7,7 @@
 #include "ir/support/vec.h"
 #include "oracle/identity.h"
 #include "oracle/model/attributes.h"
+#include "oracle/model/floats.h"
 
 #include <string.h>
 
@@ -38,19 +39,6 @@ bool irv_passes_values_alike(const irv_function *source, const irv_function *tar
   for (uint32_t i = 0; same && a != b && i < source->num_arguments; i++)
     same = irv_same_abi(irv_attrs_of_parameter(a, i), irv_attrs_of_parameter(b, i));
   return same;
-}
-
-static bool relaxes_math(const irv_function *source, const irv_function *target) {
-  static const char *const keys[] = {"no-nans-fp-math", "no-infs-fp-math",
-                                     "no-signed-zeros-fp-math", "unsafe-fp-math",
-                                     "approx-func-fp-math"};
-  const irv_attr_set *a = irv_attrs_of_function(source->global.props.attrs);
-  const irv_attr_set *b = irv_attrs_of_function(target->global.props.attrs);
-  for (size_t i = 0; a != b && i < IRV_COUNT_OF(keys); i++) {
-    const irv_attr *x = irv_attr_find_string(a, keys[i]), *y = irv_attr_find_string(b, keys[i]);
-    if (y && irv_symbol_is(y->text, "true") && !(x && x->text == y->text)) return true;
-  }
-  return false;
 }
 
 // A loop that was inlined brings its properties along, so the source's callees count too.
@@ -88,7 +76,8 @@ const char *irv_callee_change(const irv_function *source, const irv_function *ta
   if (irv_function_has_attr(target, IRV_ATTR_ALLOCKIND) &&
       !irv_function_has_attr(source, IRV_ATTR_ALLOCKIND))
     return "an added allockind";
-  if (relaxes_math(source, target)) return "an added fast-math attribute";
+  if (irv_fast_math_of_function(target) & ~irv_fast_math_of_function(source))
+    return "an added fast-math attribute";
   if (gains_loop_property(source, target, "llvm.loop.parallel_accesses"))
     return "an added llvm.loop.parallel_accesses";
   if (gains_loop_property(source, target, PROGRESS)) return "an added llvm.loop.mustprogress";

@@ -186,6 +186,29 @@ irv_term irv_fp_round(irv_fp_format format, irv_fp_rounding rounding, irv_term a
   return irv_term_make(IRV_TERM_FROUND, a->width, irv_fp_param(format, rounding), &a, 1);
 }
 
+// Returns the number of format `to` that `a` was widened from, or NULL.
+static irv_term before_widening(irv_fp_format from, irv_fp_format to, irv_term a) {
+  const bool is_widened = a->op == IRV_TERM_FCONVERT && a->param == irv_fp_param(from, to);
+  return is_widened ? a->args[0] : NULL;
+}
+
+// One operation on narrow numbers may be done in a format with over twice their precision and a
+// wider range: rounding twice then does no harm. Returns it done in `to`, or NULL.
+static irv_term in_narrow_format(irv_fp_format from, irv_fp_format to, irv_term a) {
+  const bool is_roomy =
+      formats[from].fraction >= 2 * formats[to].fraction + 3 &&
+      formats[from].width - formats[from].fraction > formats[to].width - formats[to].fraction + 1;
+  if (!is_roomy || (a->op != IRV_TERM_FADD && a->op != IRV_TERM_FMUL && a->op != IRV_TERM_FDIV) ||
+      irv_fp_param_format(a->param) != from)
+    return NULL;
+  const irv_term x = before_widening(from, to, a->args[0]),
+                 y = before_widening(from, to, a->args[1]);
+  if (!x || !y) return NULL;
+  return (a->op == IRV_TERM_FADD   ? irv_fp_add
+          : a->op == IRV_TERM_FMUL ? irv_fp_mul
+                                   : irv_fp_div)(to, x, y);
+}
+
 irv_term irv_fp_convert(irv_fp_format from, irv_fp_format to, irv_term a) {
   assert(a->width == formats[from].width);
   if (from == to) return unchanged(to, a);
@@ -193,6 +216,8 @@ irv_term irv_fp_convert(irv_fp_format from, irv_fp_format to, irv_term a) {
   if (a->op == IRV_TERM_FCONVERT && irv_fp_param_format(a->param) == from &&
       a->args[0]->width < a->width)
     return irv_fp_convert((irv_fp_format)irv_fp_param_detail(a->param), to, a->args[0]);
+  const irv_term narrow = in_narrow_format(from, to, a);
+  if (narrow) return narrow;
   return irv_term_make(IRV_TERM_FCONVERT, formats[to].width, irv_fp_param(to, from), &a, 1);
 }
 

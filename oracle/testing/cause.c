@@ -146,6 +146,7 @@ static irv_cause cause_in_runs(const irv_tester *tester) {
   const irv_cause cause = has_excess ? cause_of_poison(tester) : IRV_CAUSE_NONE;
   // Undefined behaviour comes of a promise that the pass added, whichever value breaks it.
   if (cause || (target->end == IRV_END_UB && has_excess)) return cause;
+  if (target->rewritten) return IRV_CAUSE_REWRITE_FLAG;
   if (target->signalled) return IRV_CAUSE_MINNUM_SIGNALLING;
   // Where the pass put the flag on another operation, the fault is that rewrite's own.
   const irv_inst *kept =
@@ -237,7 +238,8 @@ void irv_classify_difference(irv_tester *tester, irv_refine_result *result) {
   if (by_undef || by_payload || rests_on_nan(cause))
     result->severity = IRV_SEVERITY_PEDANTIC;
   else if (kind == IRV_DIFFERENCE_POISON || tester->comparer.difference.on_undef ||
-           kind == IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR || irv_input_has_state(tester, IRV_POISON))
+           kind == IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR || kind == IRV_DIFFERENCE_THREADS ||
+           irv_input_has_state(tester, IRV_POISON))
     result->severity = IRV_SEVERITY_POISON;
   else
     result->severity = IRV_SEVERITY_MISCOMPILE;

@@ -147,6 +147,9 @@ static uint64_t choose_in_range(irv_chooser *chooser, const irv_attr *range, uin
 
 static uint64_t choose_real(irv_chooser *chooser, const irv_type *type, uint64_t excluded) {
   const irv_float_format *format = irv_float_format_of(type);
+  // Arithmetic on these is exact, whatever fast-math flags allow.
+  if (chooser->source->features & IRV_HAS_REWRITES && chooser->style.exact)
+    return irv_float_from_double(format, (double)below(chooser, 7) - 2);
   uint64_t bits = chooser->last_real ^ (roll(chooser, 50) ? format->sign : 0);
   if (chooser->last_real_type != type || !roll(chooser, 12))
     bits = irv_choose_real(&chooser->hints, &chooser->input->rng, type);
@@ -201,6 +204,7 @@ static irv_style choose_style(irv_chooser *chooser, uint32_t number) {
   const bool counts = features & (IRV_HAS_LOOPS | IRV_HAS_STATE);
   irv_style style = {.busy = roll(chooser, 70) ? 70 : 10};
   style.small = roll(chooser, counts ? 55 : 10) ? 90 : counts ? 20 : 0;
+  style.exact = number % 3 == 1;
   if (features & IRV_HAS_ROUNDING)
     chooser->input->rounding = (irv_rounding)(number % IRV_ROUND_DYNAMIC);
   if (number < PLAIN_INPUTS) return style;

@@ -16,6 +16,7 @@ typedef struct irv_style {
   unsigned odd;      // null, wild and read-only pointers, and values that break attributes
   unsigned busy;     // callees that do all they may
   bool roomy;        // for a search: large blocks, few nulls, and numbers that suit their use
+  bool exact;        // floating-point numbers are small integers
 } irv_style;
 
 typedef struct irv_chooser {

@@ -6,9 +6,8 @@
 
 #include <stdio.h>
 
-IRV_PRINTF(4, 5)
-static bool differ(irv_comparer *comparer, irv_match match, irv_difference_kind kind,
-                   const char *format, ...) {
+bool irv_differ(irv_comparer *comparer, irv_match match, irv_difference_kind kind,
+                const char *format, ...) {
   irv_difference *difference = &comparer->difference;
   if (match <= difference->match) return false;
   difference->match = match;
@@ -25,12 +24,12 @@ static bool differ(irv_comparer *comparer, irv_match match, irv_difference_kind 
   return true;
 }
 
-static void approximate(irv_comparer *comparer, irv_approximation approximation) {
+void irv_excuse_difference(irv_comparer *comparer, irv_approximation approximation) {
   irv_difference *difference = &comparer->difference;
   difference->approximation = irv_weightier_approximation(difference->approximation, approximation);
 }
 
-static void keep_place(irv_comparer *comparer) {
+void irv_keep_place(irv_comparer *comparer) {
   const irv_matcher *matcher = &comparer->matcher;
   irv_difference *difference = &comparer->difference;
   difference->sides[0] = matcher->sides[0];
@@ -101,7 +100,7 @@ static void excuse_order(irv_comparer *comparer) {
   size_t index = 0;
   for (const irv_call_record *call; (call = next_event(comparer->source, &index));)
     if (call->outcome && hidden_access(call) != IRV_ACCESS_READ_WRITE)
-      approximate(comparer, IRV_APPROX_CALL_ORDER);
+      irv_excuse_difference(comparer, IRV_APPROX_CALL_ORDER);
 }
 
 static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
@@ -112,35 +111,39 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
     if (!b && (!a || target_is_cut_short)) return;
     if (!a || !b || !same_callee(a, b)) {
       if (a && b)
-        differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
-               "the target calls @%s where the source calls @%s", name_of(b), name_of(a));
+        irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
+                   "the target calls @%s where the source calls @%s", name_of(b), name_of(a));
       else if (a)
-        differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL, "the target does not call @%s",
-               name_of(a));
+        irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL, "the target does not call @%s",
+                   name_of(a));
       else
-        differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
-               "the target calls @%s, and the source does not", name_of(b));
+        irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
+                   "the target calls @%s, and the source does not", name_of(b));
       excuse_order(comparer);
       return;
     }
+    if (a->volatiles_before != b->volatiles_before && !irv_has_volatile_bulk(source) &&
+        a->allowed.effects == IRV_EFFECTS_ANY)
+      irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
+                 "the target makes other volatile accesses before it calls @%s", name_of(a));
     if (a->printed_before != b->printed_before && a->allowed.effects == IRV_EFFECTS_ANY)
-      differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_OUTPUT,
-             "the target prints something else before it calls @%s", name_of(a));
+      irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_OUTPUT,
+                 "the target prints something else before it calls @%s", name_of(a));
     const irv_match match = match_calls(comparer, source, a, target, b);
     const bool in_memory = comparer->matcher.where.objects[0];
-    if (differ(comparer, match, in_memory ? IRV_DIFFERENCE_MEMORY : IRV_DIFFERENCE_CALL,
-               in_memory ? "the target has %s in memory when it calls @%s"
-                         : "the target passes %s to @%s",
-               comparer->matcher.what, name_of(a)))
-      keep_place(comparer);
+    if (irv_differ(comparer, match, in_memory ? IRV_DIFFERENCE_MEMORY : IRV_DIFFERENCE_CALL,
+                   in_memory ? "the target has %s in memory when it calls @%s"
+                             : "the target passes %s to @%s",
+                   comparer->matcher.what, name_of(a)))
+      irv_keep_place(comparer);
     if (match == IRV_MATCH_NONE) excuse_order(comparer);
     if (match != IRV_MATCH_NONE && a->outcome != b->outcome && b->outcome)
-      approximate(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
+      irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
   }
 }
 
 static bool may_be_same_call(const irv_call_record *a, const irv_call_record *b) {
-  return !a->is_event && !b->is_event && same_callee(a, b) &&
+  return !a->is_event && !b->is_event && !a->is_access && !b->is_access && same_callee(a, b) &&
          (a->events_before == b->events_before || !(hidden_access(a) & IRV_ACCESS_READ));
 }
 
@@ -149,7 +152,7 @@ static void compare_functions(irv_comparer *comparer) {
   irv_machine *source = comparer->source, *target = comparer->target;
   for (size_t j = 0; j < target->calls.count && comparer->difference.match != IRV_MATCH_NONE; j++) {
     const irv_call_record *b = target->calls.items[j];
-    if (b->is_event || b->speculatable) continue;
+    if (b->is_event || b->speculatable || b->is_access) continue;
     irv_match best = IRV_MATCH_NONE;
     irv_excess excess = {0};
     // The call in the same place is the likeliest.
@@ -160,43 +163,44 @@ static void compare_functions(irv_comparer *comparer) {
       best = IRV_MIN(best, match);
       if (!excess.exists) excess = comparer->matcher.excess;
     }
-    if (differ(comparer, best, excess.exists ? IRV_DIFFERENCE_POISON : IRV_DIFFERENCE_CALL,
-               "the target calls @%s with arguments or memory that the source does not",
-               name_of(b)))
+    if (irv_differ(comparer, best, excess.exists ? IRV_DIFFERENCE_POISON : IRV_DIFFERENCE_CALL,
+                   "the target calls @%s with arguments or memory that the source does not",
+                   name_of(b)))
       comparer->difference.excess = excess;
   }
 }
 
-static bool has_bulk(const irv_machine *machine) {
-  for (size_t i = 0; i < machine->volatiles.count; i++)
-    if (machine->volatiles.items[i].kind == IRV_VOLATILE_BULK) return true;
-  return false;
+static bool moves_floats(const irv_volatile_record *access) {
+  const irv_value *inst = access->op->value;
+  const bool is_store = access->op->operation->code == IRV_OP_STORE;
+  return irv_type_is_float_like(is_store ? irv_operand(inst, 0)->type : inst->type);
 }
 
 static void compare_volatiles(irv_comparer *comparer) {
   irv_machine *source = comparer->source, *target = comparer->target;
   // A volatile copy may be split into any number of accesses.
-  const bool by_presence = has_bulk(source);
+  const bool by_presence = irv_has_volatile_bulk(source);
   if (by_presence ? !target->volatiles.count : source->volatiles.count != target->volatiles.count) {
-    differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
-           "the target makes %zu volatile accesses, and the source %zu", target->volatiles.count,
-           source->volatiles.count);
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
+               "the target makes %zu volatile accesses, and the source %zu",
+               target->volatiles.count, source->volatiles.count);
     return;
   }
   for (size_t i = 0; !by_presence && i < source->volatiles.count; i++) {
     irv_volatile_record a = source->volatiles.items[i], b = target->volatiles.items[i];
-    if (a.kind != b.kind || a.size != b.size || (a.shared && a.address != b.address)) {
-      differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
-             "the target's volatile access number %zu is another", i + 1);
+    if (a.kind != b.kind || a.size != b.size || moves_floats(&a) != moves_floats(&b) ||
+        (a.shared && a.address != b.address)) {
+      irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
+                 "the target's volatile access number %zu is another", i + 1);
       return;
     }
     irv_matcher *matcher = &comparer->matcher;
     irv_matcher_start(matcher, (irv_side){source, {0}}, (irv_side){target, {0}});
     if (a.kind == IRV_VOLATILE_STORE)
-      irv_match_bytes(matcher, a.bytes, b.bytes, IRV_MIN(a.size, IRV_MAX_VOLATILE_BYTES), false);
-    if (differ(comparer, matcher->match, IRV_DIFFERENCE_VOLATILE,
-               "the target stores %s in volatile access number %zu", matcher->what, i + 1))
-      keep_place(comparer);
+      irv_match_bytes(matcher, a.bytes, b.bytes, IRV_MIN(a.size, IRV_MAX_OBSERVED_BYTES), false);
+    if (irv_differ(comparer, matcher->match, IRV_DIFFERENCE_VOLATILE,
+                   "the target stores %s in volatile access number %zu", matcher->what, i + 1))
+      irv_keep_place(comparer);
   }
 }
 
@@ -217,19 +221,19 @@ static void compare_final_state(irv_comparer *comparer, const irv_type *result_t
   if (end == IRV_END_RETURNED)
     irv_match_values(matcher, result_type, source->run.result, target->run.result,
                      IRV_REACH_READS | IRV_REACH_KEEPS);
-  if (differ(comparer, matcher->match, IRV_DIFFERENCE_VALUE, "the target returns %s",
-             matcher->what))
-    keep_place(comparer);
+  if (irv_differ(comparer, matcher->match, IRV_DIFFERENCE_VALUE, "the target returns %s",
+                 matcher->what))
+    irv_keep_place(comparer);
   if (!source->objects.count && !target->objects.count) return;
   irv_match_reach_shared(matcher, true);
   for (size_t i = 0; i < comparer->escaped.count; i++)
     irv_match_reach(matcher, comparer->escaped.items[i]);
   irv_match_memory(matcher, true);
-  if (!differ(comparer, matcher->match, IRV_DIFFERENCE_MEMORY, "the target leaves %s in memory",
-              matcher->what))
+  if (!irv_differ(comparer, matcher->match, IRV_DIFFERENCE_MEMORY, "the target leaves %s in memory",
+                  matcher->what))
     return;
-  keep_place(comparer);
-  if (is_out_of_sight(comparer)) approximate(comparer, IRV_APPROX_UNREAD_VARIABLE);
+  irv_keep_place(comparer);
+  if (is_out_of_sight(comparer)) irv_excuse_difference(comparer, IRV_APPROX_UNREAD_VARIABLE);
 }
 
 // Says whether two calls of one callee pass the same floating-point numbers. LLVM moves signs out
@@ -270,23 +274,31 @@ static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end
     // Where a callee cuts the source short, the order of such calls would come to matter.
     if (ours == IRV_END_RETURNED) compare_functions(comparer);
   }
-  if (theirs == IRV_END_UB && differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR,
-                                     "the target has undefined behaviour: %s", target->run.why))
+  if (theirs == IRV_END_UB &&
+      irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR,
+                 "the target has undefined behaviour: %s", target->run.why))
     comparer->difference.excess =
         (irv_excess){target->run.by_poison, .origin = target->run.blamed_origin};
   if (theirs != IRV_END_UB && ours != theirs)
-    differ(comparer, IRV_MATCH_NONE,
-           ours == IRV_END_NEVER     ? IRV_DIFFERENCE_SOURCE_NEVER_RETURNS
-           : theirs == IRV_END_NEVER ? IRV_DIFFERENCE_TARGET_NEVER_RETURNS
-                                     : IRV_DIFFERENCE_UNWINDING,
-           "the target %s, and the source %s", ending(theirs), ending(ours));
+    irv_differ(comparer, IRV_MATCH_NONE,
+               ours == IRV_END_NEVER     ? IRV_DIFFERENCE_SOURCE_NEVER_RETURNS
+               : theirs == IRV_END_NEVER ? IRV_DIFFERENCE_TARGET_NEVER_RETURNS
+                                         : IRV_DIFFERENCE_UNWINDING,
+               "the target %s, and the source %s", ending(theirs), ending(ours));
   if (comparer->difference.match == IRV_MATCH_NONE) return;
   compare_volatiles(comparer);
+  if (source->atomics.count) irv_compare_atomics(comparer, ours != IRV_END_NEVER);
+  if (source->run.rounding != target->run.rounding ||
+      source->run.raised_exception > target->run.raised_exception)
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_MEMORY,
+               "the target leaves another rounding mode or fewer floating-point exceptions");
   if (source->output.size != target->output.size ||
       (source->output.size &&
        memcmp(source->output.data, target->output.data, source->output.size) != 0))
-    differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_OUTPUT, "the target prints something else");
-  if (ours != IRV_END_NEVER) compare_final_state(comparer, result_type, ours);
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_OUTPUT, "the target prints something else");
+  if (ours == IRV_END_NEVER) return;
+  compare_final_state(comparer, result_type, ours);
+  irv_compare_written_bytes(comparer);
 }
 
 // Looking at memory may evaluate initialisers, which takes a machine that is running.
@@ -304,7 +316,7 @@ static pause wake(irv_machine *machine) {
 }
 
 static void put_back(irv_comparer *comparer, irv_machine *machine, pause before) {
-  if (!irv_running(machine)) approximate(comparer, IRV_APPROX_UNREADABLE_MEMORY);
+  if (!irv_running(machine)) irv_excuse_difference(comparer, IRV_APPROX_UNREADABLE_MEMORY);
   machine->run.end = before.end;
   machine->run.why = before.why;
   machine->run.steps = before.steps;
@@ -326,6 +338,8 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   if (comparer->difference.match > IRV_MATCH_LIKELY && !comparer->difference.approximation &&
       (has_lone_library_call(source, target) || has_lone_library_call(target, source)))
     comparer->difference.approximation = IRV_APPROX_LIBRARY_CALL;
+  if (comparer->difference.match > IRV_MATCH_LIKELY && !irv_other_threads_are_possible(source))
+    irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
   put_back(comparer, source, ours);
   put_back(comparer, target, theirs);
   return comparer->difference.match;

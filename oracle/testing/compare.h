@@ -3,7 +3,7 @@
 #pragma once
 
 #include "oracle/difference.h"
-#include "oracle/interp/unknown.h"
+#include "oracle/interp/observed.h"
 #include "oracle/testing/match.h"
 
 // The first of the worst differences.
@@ -36,6 +36,28 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
 
 // Says whether the outcomes that the two runs were given could be those of real callees.
 bool irv_outcomes_are_consistent(irv_comparer *comparer);
+
+// The rest is for the files that do the comparing.
+
+// Records a difference, and returns true, if it is worse than any so far.
+bool irv_differ(irv_comparer *comparer, irv_match match, irv_difference_kind kind,
+                const char *format, ...) IRV_PRINTF(4, 5);
+
+// Gives that difference the place in memory at which the matcher found it.
+void irv_keep_place(irv_comparer *comparer);
+
+// Notes an approximation that any difference between the runs may be due to.
+void irv_excuse_difference(irv_comparer *comparer, irv_approximation approximation);
+
+// Compares what other threads can see of the runs: atomics, fences, and memory at each release.
+// `has_ended` says that both have returned or unwound.
+void irv_compare_atomics(irv_comparer *comparer, bool has_ended);
+
+// Says whether what other threads did to the source's run is free of races with it.
+bool irv_other_threads_are_possible(const irv_machine *source);
+
+// Looks for a byte that the target writes and the source does not, with which a thread may race.
+void irv_compare_written_bytes(irv_comparer *comparer);
 
 // Releases the storage.
 void irv_comparer_free(irv_comparer *comparer);

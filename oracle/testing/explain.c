@@ -89,9 +89,35 @@ static void show_outcome(irv_buffer *out, irv_machine *machine, const irv_call_r
   }
 }
 
+static void show_outside_part(irv_buffer *out, irv_machine *machine,
+                              const irv_call_record *access) {
+  const irv_call_outcome *outcome = access->outcome;
+  if (!outcome->writes && !outcome->result) return;
+  irv_buffer_puts(out, access->op->operation->flags & IRV_FLAG_VOLATILE
+                           ? "  a device gives the value of "
+                           : "  another thread runs before ");
+  irv_print_inst(out, irv_as_inst(access->op->value));
+  show_outcome(out, machine, access);
+  if (outcome->result && !(access->op->operation->flags & IRV_FLAG_VOLATILE))
+    irv_buffer_puts(out, "\n    it writes the value that is read");
+  irv_buffer_putc(out, '\n');
+}
+
+static void show_atomics(irv_buffer *out, const irv_machine *machine) {
+  for (size_t i = 0; i < IRV_MIN(machine->atomics.count, MAX_CALLS_SHOWN); i++) {
+    irv_buffer_puts(out, "  other threads see: ");
+    irv_print_inst(out, irv_as_inst(machine->atomics.items[i].op->value));
+    irv_buffer_putc(out, '\n');
+  }
+}
+
 static void show_calls(irv_buffer *out, irv_machine *machine) {
   for (size_t i = 0; i < IRV_MIN(machine->calls.count, MAX_CALLS_SHOWN); i++) {
     const irv_call_record *call = machine->calls.items[i];
+    if (call->is_access) {
+      show_outside_part(out, machine, call);
+      continue;
+    }
     const irv_value *callee = irv_operand(call->op->value, call->op->value->num_operands - 1);
     irv_buffer_puts(out, "  calls ");
     irv_print_value(out, call->callee ? irv_function_value(call->callee) : callee);
@@ -130,6 +156,7 @@ static void show_side(irv_buffer *out, const char *title, irv_tested_side *side)
   irv_buffer_printf(out, "%s:\n", title);
   irv_describe_trace(out, &side->machine, "  ");
   show_calls(out, &side->machine);
+  show_atomics(out, &side->machine);
   show_output(out, &side->machine);
   irv_describe_end(out, &side->machine, side->function, "  ");
 }

@@ -1,5 +1,4 @@
 // Judges one input: for each run of the target, looks for a run of the source that allows it.
-#include "oracle/interp/alias_facts.h"
 #include "oracle/testing/state.h"
 
 enum {
@@ -172,7 +171,7 @@ static void imitate(irv_tester *tester, search *s) {
 }
 
 static bool calls_functions(const irv_machine *machine) {
-  return machine->calls.count > machine->run.num_events;
+  return machine->calls.count > machine->run.num_events + machine->run.num_outside_reads;
 }
 
 // Returns whether every run of the source is ruled out. Its usual run has been weighed.
@@ -202,8 +201,6 @@ static bool rule_out(irv_tester *tester, search *s) {
 static void audit_source(irv_tester *tester, search *s) {
   run(tester, &tester->source, (irv_policy){.checked = true});
   approximate(s, tester->source.machine.run.approximation);
-  if (irv_alias_facts_are_approximate(&tester->source.machine))
-    approximate(s, IRV_APPROX_LOOP_METADATA);
 }
 
 static irv_policy policy_of(const irv_target_choices *choices) {

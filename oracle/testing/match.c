@@ -128,6 +128,13 @@ static void match_pointers(irv_matcher *matcher, const irv_word *s, const irv_wo
     return;
   }
   match_bits(matcher, s, t);
+  // A pointer from inttoptr may access whichever object holds its address. That may be another one,
+  // unless the address is inside the object of the target's.
+  if (s->block == IRV_ANY_BLOCK && t->block != IRV_ANY_BLOCK && !s->state && s->bits &&
+      source->run.made_pointer && !(source->program->features & IRV_HAS_VALID_NULL) &&
+      (!theirs ||
+       (theirs->shared && theirs->kind != IRV_OBJECT_GLOBAL && !irv_object_holds(theirs, t, 1))))
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   if (ours && theirs && !same)
     found(matcher, s->state ? IRV_MATCH_OPEN : IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   if (!same || !(reach & IRV_REACH_READS)) return;
@@ -212,7 +219,8 @@ static size_t match_front(irv_matcher *matcher, irv_byte *s, irv_byte *t, size_t
     bool is_null = true;
     for (size_t i = 0; i < count; i++)
       is_null &= !t[i].bits && !t[i].piece && !(t[i].state & ~IRV_WRITTEN);
-    if (count && (pointer_at(&matcher->sides[TARGET], t, size, &theirs) == count || is_null)) {
+    const bool is_pointer = count && pointer_at(&matcher->sides[TARGET], t, size, &theirs) == count;
+    if (is_pointer || (count && is_null)) {
       match_pointers(matcher, &ours, &theirs, follow ? IRV_REACH_READS : 0);
       return count;
     }

@@ -63,18 +63,6 @@ void irv_note_suspicion(irv_tester *tester, irv_suspicion_kind kind, const char 
   irv_save_input(tester, &suspicion->input);
 }
 
-// A run has one thread, and takes a volatile load for a plain one.
-static bool is_seen_from_outside(const irv_program *program) {
-  for (size_t i = 0; i < program->codes.count; i++) {
-    const irv_code *code = program->codes.items[i];
-    for (const irv_op *op = code->ops; op < code->ops + code->num_ops; op++)
-      if (op->operation->ordering > IRV_ORDER_UNORDERED ||
-          (op->operation->code == IRV_OP_LOAD && op->operation->flags & IRV_FLAG_VOLATILE))
-        return true;
-  }
-  return false;
-}
-
 // A target's promises are taken on trust, unless it is run as a source is.
 static bool may_break_promise(irv_tested_side *side) {
   irv_machine *machine = &side->machine;
@@ -92,10 +80,11 @@ static const char *why_model_stands(irv_tester *tester, bool shows_claim) {
   const irv_run_state *stopped = source->end > IRV_END_UB ? source : target;
   if (stopped->end == IRV_END_EXHAUSTED) return "its run is too long";
   if (stopped->end == IRV_END_UNSUPPORTED) return stopped->why;
-  if (shows_claim) return "the target has metadata that claims more than the source's";
-  if (is_seen_from_outside(&tester->source.program) ||
-      is_seen_from_outside(&tester->target.program))
-    return "it may rest on an atomic or volatile access, whose effects no run shows";
+  if (shows_claim)
+    return "the target has metadata that claims more than the source's, or drops an `unordered`";
+  if (irv_has_volatile_bulk(&tester->source.machine) &&
+      irv_has_volatile_bulk(&tester->target.machine))
+    return "it may rest on what a volatile memcpy reads, which in a run is what memory holds";
   if (!may_break_promise(&tester->source) && may_break_promise(&tester->target))
     return "the target may break a promise of its attributes, which runs take on trust";
   return NULL;

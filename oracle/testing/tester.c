@@ -36,12 +36,14 @@ static void load_side(irv_tester *tester, irv_tested_side *side, const irv_funct
   side->function = function;
   irv_program_start(&side->program, function->global.module,
                     irv_llvm_rules_of(tester->options.llvm));
+  side->program.is_target = side == &tester->target;
   irv_program_code(&side->program, function);
   irv_program_translate_callees(&side->program);
   side->machine.program = &side->program;
   side->machine.input = &tester->input;
   side->machine.setting = tester->chooser.setting;
   side->machine.setting.is_target = side == &tester->target;
+  if (side == &tester->target) side->machine.setting.source_machine = &tester->source.machine;
 }
 
 static const char *obstacle(const irv_function *source, const irv_function *target) {
@@ -77,7 +79,8 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   load_side(tester, &tester->target, target);
   irv_program *ours = &tester->source.program, *theirs = &tester->target.program;
   ours->address_bits = theirs->address_bits = IRV_MIN(ours->address_bits, theirs->address_bits);
-  theirs->features |= ours->features & IRV_HAS_VALID_NULL;
+  theirs->features |= ours->features & (IRV_HAS_VALID_NULL | IRV_HAS_ATOMICS);
+  ours->features |= theirs->features & IRV_HAS_ALIAS_FACTS;
   chooser->input = &tester->input;
   chooser->source = ours;
   chooser->target = theirs;

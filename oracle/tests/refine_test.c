@@ -160,12 +160,12 @@ static void judges_memory(void **state) {
        "%a = alloca i32 store i32 %x, ptr %a %r = load volatile i32, ptr %a ret i32 0",
        "%a = alloca i32 %r = load volatile i32, ptr %a ret i32 0"},
       {WRONG, POINTERS, "%r = load volatile i32, ptr %p ret i32 0", "ret i32 0"},
-      {UNPROVABLE, POINTERS, "store atomic i32 0, ptr %p release, align 4 ret i32 0",
+      {WRONG, POINTERS, "store atomic i32 0, ptr %p release, align 4 ret i32 0",
        "store atomic i32 0, ptr %p monotonic, align 4 ret i32 0"},
       {RIGHT, POINTERS,
        "%a = load i32, ptr %p, !tbaa !2 %b = load i32, ptr %p, !tbaa !2 ret i32 %b",
        "%a = load i32, ptr %p, !tbaa !2 ret i32 %a"},
-      {UNPROVABLE, POINTERS, "%a = load i32, ptr %p ret i32 %a",
+      {WRONG, POINTERS, "%a = load i32, ptr %p ret i32 %a",
        "%a = load i32, ptr %p, !tbaa !2 ret i32 %a"},
   };
   check(state, pairs, IRV_COUNT_OF(pairs));

@@ -1,0 +1,131 @@
+// The overlaps of accesses that metadata denies, and the stores that other threads would notice.
+#include "oracle/model/aliasing.h"
+
+#include "oracle/encode/problem.h"
+
+// With more claims than this, pairs of them are not looked at. The source then does without its
+// claims, and the target may have only those that the source has.
+enum { MAX_PAIRED_CLAIMS = 160 };
+
+irv_term irv_enc_overlap(irv_sym_access a, irv_sym_access b) {
+  const irv_term together =
+      both(both(a.reached, b.reached), irv_bv_eq(a.place.object, b.place.object));
+  if (!may_hold(together)) return together;
+  const irv_term distance = irv_bv_sub(a.place.offset, b.place.offset);
+  return both(together,
+              either(irv_bv_ult(distance, b.size), irv_bv_ult(irv_bv_neg(distance), a.size)));
+}
+
+// Says whether one of a list of scopes is opened anew between two claims.
+static irv_term is_reopened(const irv_side *side, const irv_claim *first, const irv_claim *second,
+                            const irv_md_node *list) {
+  irv_term reopened = side->no;
+  for (size_t i = first->scopes_opened; i < second->scopes_opened; i++) {
+    const irv_sym_scope *scope = &side->scopes.items[i];
+    if (scope->activation == first->activation && scope->list && scope->list->num_operands &&
+        irv_scope_list_has(list, irv_as_node(irv_node_operand(scope->list, 0))))
+      reopened = either(reopened, scope->reached);
+  }
+  return reopened;
+}
+
+// Says whether two claims, in the order in which they were made, deny that their accesses overlap.
+static irv_term denies_overlap(const irv_side *side, const irv_claim *a, const irv_claim *b) {
+  if (a->kind == IRV_KIND_TBAA && b->kind == IRV_KIND_TBAA)
+    return irv_bv_bool(side->graph, !irv_tbaa_may_alias(a->node, b->node));
+  const irv_claim *scopes = a->kind == IRV_KIND_ALIAS_SCOPE ? a : b,
+                  *excluded = scopes == a ? b : a;
+  if (scopes->kind != IRV_KIND_ALIAS_SCOPE || excluded->kind != IRV_KIND_NOALIAS ||
+      a->activation != b->activation ||
+      !irv_scopes_exclude(scopes->node, excluded->node, NULL, NULL))
+    return side->no;
+  return irv_bv_not(is_reopened(side, a, b, scopes->node));
+}
+
+static void check_pairs(irv_side *side, bool with_types) {
+  for (const irv_claim *b = side->claims.items; b < side->claims.items + side->claims.count; b++) {
+    for (const irv_claim *a = side->claims.items; a < b && b->of.access; a++) {
+      if (!a->of.access || !((a->of.access | b->of.access) & IRV_ACCESS_WRITE) ||
+          (a->kind == IRV_KIND_TBAA && !with_types))
+        continue;
+      const irv_term denied = denies_overlap(side, a, b);
+      if (may_hold(denied))
+        side->undefined = either(side->undefined, both(denied, irv_enc_overlap(a->of, b->of)));
+    }
+  }
+}
+
+static bool is_about_scopes(const irv_claim *claim) {
+  return claim->kind == IRV_KIND_ALIAS_SCOPE || claim->kind == IRV_KIND_NOALIAS;
+}
+
+// Says whether all that the target's scopes deny is found by looking at pairs of its accesses.
+static bool can_pair_scopes(const irv_side *target) {
+  for (size_t i = 0; i < target->claims.count; i++)
+    if (is_about_scopes(&target->claims.items[i]) && !target->claims.items[i].of.access)
+      return false;
+  return target->problem->is_whole && target->claims.count <= MAX_PAIRED_CLAIMS;
+}
+
+void irv_enc_check_aliasing(irv_side *source, irv_side *target) {
+  const bool pairs_scopes = can_pair_scopes(target);
+  if (source->claims.count <= MAX_PAIRED_CLAIMS) check_pairs(source, true);
+  // Types that the source's cover cannot deny an overlap that the source's allow.
+  if (target->claims.count <= MAX_PAIRED_CLAIMS) check_pairs(target, false);
+  bool *spent = IRV_ENC_NEW(source, bool, source->claims.count);
+  for (size_t i = 0; i < target->claims.count && !target->problem->refusal; i++) {
+    const irv_claim *made = &target->claims.items[i];
+    if (!irv_enc_is_aliasing_claim(made) || (is_about_scopes(made) && pairs_scopes)) continue;
+    if (is_about_scopes(made) &&
+        (target->scopes.count < source->scopes.count || target->activations < source->activations))
+      irv_enc_refuse(target,
+                     "alias scopes in code that was inlined, or whose declarations have moved");
+    target->undefined =
+        either(target->undefined,
+               but_not(made->of.reached, irv_enc_is_covered(source, target, made, spent)));
+  }
+}
+
+static bool is_in_step(const irv_side *source, const irv_sym_write *a, const irv_sym_write *b) {
+  return !source->has_ordered || !a->events || a->events == b->events;
+}
+
+// Says whether the source plainly makes a write of the target's.
+static bool has_counterpart(const irv_side *source, const irv_sym_write *write) {
+  const irv_sym_access b = write->access;
+  irv_term lacking = b.reached;
+  for (size_t i = 0; i < source->writes.count && may_hold(lacking); i++) {
+    const irv_sym_access a = source->writes.items[i].access;
+    if (a.place.object == b.place.object && a.place.offset == b.place.offset && a.size == b.size &&
+        is_in_step(source, &source->writes.items[i], write))
+      lacking = but_not(lacking, a.reached);
+  }
+  return !may_hold(lacking);
+}
+
+irv_term irv_enc_adds_stores(irv_side *source, irv_side *target) {
+  irv_term any = source->no, distance = NULL;
+  for (size_t k = 0; source->problem->is_whole && k < target->writes.count; k++) {
+    const irv_sym_write *write = &target->writes.items[k];
+    const irv_sym_global *global = irv_enc_global_at(target, write->access.place.object);
+    if (!write->events || has_counterpart(source, write) ||
+        (global && global->of[1] && global->of[1]->props.thread_local_mode))
+      continue;
+    if (!distance) distance = irv_bv_var(source->graph, write->access.size->width);
+    irv_sym_access byte = write->access;
+    byte.place.offset = irv_bv_add(byte.place.offset, distance);
+    byte.size = number_like(distance, 1);
+    irv_term added = both(both(byte.reached, irv_enc_is_outer(byte.place.object)),
+                          irv_bv_ult(distance, write->access.size));
+    for (size_t i = 0; i < source->writes.count && may_hold(added); i++) {
+      const irv_sym_write *old = &source->writes.items[i];
+      irv_enc_tick(target);
+      const irv_term in_step =
+          is_in_step(source, old, write) ? source->yes : irv_bv_eq(old->events, write->events);
+      added = but_not(added, both(in_step, irv_enc_overlap(byte, old->access)));
+    }
+    any = either(any, added);
+  }
+  if (may_hold(any)) source->problem->inexact = true;
+  return but_not(any, source->halted.reached);
+}

@@ -1,0 +1,245 @@
+#include "oracle/interp/observed.h"
+
+#include "ir/support/hash.h"
+#include "oracle/interp/bytes.h"
+#include "oracle/interp/outside.h"
+#include "oracle/model/threads.h"
+
+// The outside takes part in the first accesses only, so that a loop that waits can be seen to.
+enum {
+  MAX_OUTSIDE_READS = 32,
+  MAX_ATOMICS = 256,
+  MAX_PLAIN_ACCESSES = 4096,
+  MAX_VOLATILES = 1 << 16
+};
+
+#define HIDDEN_WRITE IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_WRITE)
+#define OTHER_WRITE IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_WRITE)
+
+static bool is_volatile(const irv_op *op) { return op->operation->flags & IRV_FLAG_VOLATILE; }
+
+static irv_object *object_behind(irv_machine *machine, const irv_word *pointer, uint64_t size) {
+  irv_object *object = pointer->state ? NULL : irv_provenance(machine, pointer, size);
+  return irv_object_holds(object, pointer, size) && !object->dead ? object : NULL;
+}
+
+// A volatile access may go where there is no memory, null included.
+static bool goes_to_device(irv_machine *machine, const irv_word *pointer) {
+  const irv_op *op = machine->run.op;
+  if (!is_volatile(op) || !machine->setting.source || pointer->state ||
+      irv_provenance(machine, pointer, op->size) ||
+      pointer->bits % irv_align_bytes(op->operation->align))
+    return false;
+  // Such a pointer has no provenance, by which the promises about it would be known.
+  if (machine->run.watchers) irv_approximate(machine, IRV_APPROX_MEMORY_ATTRIBUTE);
+  return true;
+}
+
+static bool is_shared_with_threads(const irv_object *object) {
+  return object && object->shared && !irv_is_constant_object(object);
+}
+
+static bool may_be_written_by_others(const irv_object *object) {
+  return (object->open || object->leaked) && !object->read_only && !object->holders;
+}
+
+// An access is known to both sides by its address, and by how many went there before it.
+static const irv_call_record *ask(irv_machine *machine, uint64_t address,
+                                  irv_memory_effects effects, bool *is_new) {
+  const irv_op *op = machine->run.op;
+  *is_new = false;
+  if (!machine->setting.source || machine->run.num_outside_reads == MAX_OUTSIDE_READS) return NULL;
+  uint64_t key = irv_hash_mix(address, is_volatile(op));
+  for (size_t i = 0; is_volatile(op) && i < machine->volatiles.count; i++)
+    key += machine->volatiles.items[i].address == address;
+  for (size_t i = 0; !is_volatile(op) && i < machine->atomics.count; i++)
+    key += machine->atomics.items[i].address == address;
+  return irv_ask_outside(machine, key, effects, is_new);
+}
+
+static void write_as_other_thread(irv_machine *machine, const irv_call_outcome *outcome) {
+  for (const irv_write *write = outcome->writes; write; write = write->next) {
+    irv_word to = write->to;
+    irv_import_words(machine, &to, 1);
+    irv_object *object = object_behind(machine, &to, write->size);
+    if (!object || !write->size || !may_be_written_by_others(object)) {
+      irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
+      continue;
+    }
+    irv_byte bytes[IRV_INPUT_PAGE_SIZE];
+    for (size_t i = 0; i < write->size; i++) bytes[i] = irv_unread_byte(write->page, i);
+    irv_write_bytes(machine, object, to.bits - object->address, write->size, bytes);
+  }
+}
+
+// Stores the value that an outcome gives the op executing, or returns false if it gives none.
+static bool take_value(irv_machine *machine, const irv_call_record *outside, const irv_type *type,
+                       irv_word *out) {
+  if (!outside || !outside->outcome->result) return false;
+  irv_copy_words(out, outside->outcome->result, irv_words_of(type));
+  irv_import_words(machine, out, irv_words_of(type));
+  return true;
+}
+
+// Lets another thread run just before an ordered read of `object`, or before a fence.
+static void let_other_thread_run(irv_machine *machine, irv_object *object, const irv_word *pointer,
+                                 const irv_type *type) {
+  const irv_op *op = machine->run.op;
+  const bool acquires =
+      irv_acquires(op->operation->ordering) || irv_acquires(op->operation->failure_ordering);
+  if (!object && !acquires) return;
+  bool is_new;
+  const irv_call_record *outside = ask(machine, object ? pointer->bits : 0,
+                                       HIDDEN_WRITE | (acquires ? OTHER_WRITE : 0), &is_new);
+  if (!outside) return;
+  irv_call_outcome *outcome = (irv_call_outcome *)outside->outcome;
+  if (is_new && object && outcome->touches && object->open && may_be_written_by_others(object) &&
+      irv_rng_percent(&machine->input->rng, 70))
+    irv_input_add_write(machine->input, outcome, (irv_word){pointer->bits, .block = object->block},
+                        NULL, IRV_MIN(op->size, IRV_INPUT_PAGE_SIZE));
+  write_as_other_thread(machine, outcome);
+  // A solver says what is read, rather than what is written.
+  irv_word *value = machine->frame->words + op->out;
+  if (!object || !take_value(machine, outside, type, value)) return;
+  if (!object->open || !may_be_written_by_others(object))
+    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
+  irv_byte *bytes = irv_scratch_bytes(machine, op->size);
+  irv_encode(machine, type, value, bytes);
+  irv_write_bytes(machine, object, pointer->bits - object->address, op->size, bytes);
+}
+
+// Passes take a volatile read both to leave memory as it was and to show what it holds.
+static void forget_contents(irv_machine *machine, irv_object *object, const irv_word *pointer) {
+  const uint64_t size = machine->run.op->size, offset = pointer->bits - object->address;
+  irv_byte *bytes = irv_scratch_bytes(machine, size);
+  irv_read_bytes(machine, object, offset, size, bytes);
+  irv_reveal(machine, bytes, size, NULL);
+  for (size_t i = 0; i < size; i++) {
+    bytes[i].unknown = 0xFF;
+    if (!(bytes[i].state & IRV_POISON)) bytes[i].state |= IRV_UNKNOWN_BITS | IRV_MAYBE_POISON;
+  }
+  irv_write_bytes(machine, object, offset, size, bytes);
+  irv_approximate(machine, IRV_APPROX_VOLATILE_READ);
+}
+
+static void read_from_device(irv_machine *machine, irv_object *object, const irv_word *pointer,
+                             const irv_type *type, irv_word *out) {
+  const irv_op *op = machine->run.op;
+  bool is_new;
+  const irv_call_record *outside = ask(machine, pointer->bits, HIDDEN_WRITE, &is_new);
+  irv_call_outcome *outcome = is_new ? (irv_call_outcome *)outside->outcome : NULL;
+  if (outcome && (!object || (outcome->touches && irv_rng_percent(&machine->input->rng, 50)))) {
+    outcome->result = irv_input_words(machine->input, op->num_words);
+    machine->setting.chance->result(machine->setting.chance->self, machine, outside,
+                                    outcome->result);
+  }
+  if (take_value(machine, outside, type, out) && object && !machine->setting.is_target)
+    forget_contents(machine, object, pointer);
+}
+
+void irv_observed_load(irv_machine *machine, const irv_word *pointer, const irv_type *type,
+                       irv_word *out) {
+  const irv_op *op = machine->run.op;
+  irv_object *object = object_behind(machine, pointer, op->size);
+  if (irv_is_ordered(op->operation) && !is_volatile(op) && is_shared_with_threads(object))
+    let_other_thread_run(machine, object, pointer, type);
+  if (!goes_to_device(machine, pointer))
+    irv_load(machine, pointer, type, op->size, irv_align_bytes(op->operation->align), out);
+  else
+    for (size_t i = 0; i < irv_words_of(type); i++) out[i] = (irv_word){0};
+  // No device knows of the function's own objects.
+  if (is_volatile(op) && irv_running(machine) && (!object || object->shared) &&
+      !(op->alias && out->state & IRV_POISON))
+    read_from_device(machine, object, pointer, type, out);
+}
+
+void irv_observed_store(irv_machine *machine, const irv_word *pointer, const irv_type *type,
+                        const irv_word *value) {
+  const irv_op *op = machine->run.op;
+  if (!goes_to_device(machine, pointer))
+    irv_store(machine, pointer, type, op->size, irv_align_bytes(op->operation->align), value);
+  irv_encode(machine, type, value, irv_scratch_bytes(machine, op->size));
+}
+
+// The scratch bytes hold what the op has stored.
+static void keep_stored_bytes(const irv_machine *machine, irv_byte *bytes) {
+  for (size_t i = 0; i < IRV_MIN(machine->run.op->size, IRV_MAX_OBSERVED_BYTES); i++)
+    bytes[i] = machine->bytes.items[i];
+}
+
+static void note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_word *pointer,
+                          uint64_t size) {
+  irv_touch_hidden_state(machine);
+  machine->run.progress++;
+  if (machine->volatiles.count == MAX_VOLATILES) return;
+  machine->run.changes++;
+  const irv_object *object = irv_provenance(machine, pointer, size);
+  irv_volatile_record record = {machine->run.op, kind, !object || object->shared, pointer->bits,
+                                size};
+  if (kind == IRV_VOLATILE_STORE) keep_stored_bytes(machine, record.bytes);
+  IRV_PUSH(machine->volatiles, record);
+}
+
+static void note_atomic(irv_machine *machine, const irv_word *pointer, irv_atomic_kind kind) {
+  const irv_op *op = machine->run.op;
+  machine->run.progress++;
+  machine->run.too_many_atomics |= machine->atomics.count == MAX_ATOMICS;
+  if (machine->atomics.count == MAX_ATOMICS) return;
+  machine->run.changes++;
+  const bool has_failed = op->operation->code == IRV_OP_CMPXCHG && kind == IRV_ATOMIC_LOAD;
+  irv_atomic_record record = {op,
+                              kind,
+                              has_failed ? op->operation->failure_ordering
+                                         : op->operation->ordering,
+                              machine->run.num_events,
+                              pointer ? pointer->bits : 0,
+                              op->size};
+  const irv_call_record *last = machine->calls.count ? IRV_LAST(machine->calls) : NULL;
+  const irv_call_record *previous =
+      machine->atomics.count ? IRV_LAST(machine->atomics).other_thread : NULL;
+  if (last && last->op == op && last != previous && !is_volatile(op)) record.other_thread = last;
+  if (kind == IRV_ATOMIC_STORE || kind == IRV_ATOMIC_UPDATE)
+    keep_stored_bytes(machine, record.bytes);
+  if (irv_releases(record.ordering) && kind != IRV_ATOMIC_LOAD)
+    record.memory = irv_take_snapshot(machine);
+  IRV_PUSH(machine->atomics, record);
+}
+
+void irv_note_observed(irv_machine *machine, const irv_word *pointer, irv_atomic_kind kind) {
+  const irv_op *op = machine->run.op;
+  if (!machine->setting.source) machine->run.progress++;
+  if (!machine->setting.source && is_volatile(op)) machine->run.changes++;
+  if (!irv_running(machine) || !machine->setting.source) return;
+  if (kind == IRV_ATOMIC_FENCE) let_other_thread_run(machine, NULL, NULL, NULL);
+  if (is_volatile(op))
+    note_volatile(machine, kind == IRV_ATOMIC_LOAD ? IRV_VOLATILE_LOAD : IRV_VOLATILE_STORE,
+                  pointer, op->size);
+  if (irv_is_ordered(op->operation) &&
+      (!pointer || is_shared_with_threads(object_behind(machine, pointer, op->size))))
+    note_atomic(machine, pointer, kind);
+}
+
+void irv_note_volatile_bulk(irv_machine *machine, const irv_word *pointer, uint64_t size) {
+  if (!irv_running(machine) || !machine->setting.source) return;
+  note_volatile(machine, IRV_VOLATILE_BULK, pointer, size);
+}
+
+bool irv_has_volatile_bulk(const irv_machine *machine) {
+  for (size_t i = 0; i < machine->volatiles.count; i++)
+    if (machine->volatiles.items[i].kind == IRV_VOLATILE_BULK) return true;
+  return false;
+}
+
+void irv_note_plain_access(irv_machine *machine, const irv_place *place, uint64_t size,
+                           irv_access how) {
+  const irv_object *object = place->object;
+  const irv_op *op = machine->run.op;
+  if (!machine->setting.source || (op && irv_is_ordered(op->operation)) ||
+      (object->kind == IRV_OBJECT_STACK && !object->leaked) || irv_is_constant_object(object))
+    return;
+  machine->run.too_many_atomics |= machine->plain_accesses.count == MAX_PLAIN_ACCESSES;
+  if (machine->plain_accesses.count == MAX_PLAIN_ACCESSES) return;
+  IRV_PUSH(machine->plain_accesses,
+           (irv_plain_access){object->address + place->offset, size,
+                              (uint32_t)machine->atomics.count, how == IRV_ACCESS_WRITE});
+}
