@@ -42,7 +42,7 @@ bool irv_log_says_broken(const char *log) {
   return strstr(log, "Broken module found") || strstr(log, "Broken function found");
 }
 
-const char *irv_log_verifier_message(const char *log) {
+const char *irv_log_first_complaint(const char *log) {
   while (in_line(log, "warning:") || in_line(log, "remark:") || starts_with(log, "BISECT:"))
     log = next_line(log);
   return log;

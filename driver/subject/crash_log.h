@@ -13,8 +13,8 @@ const char *irv_log_decline(const char *log);
 // Says whether LLVM's verifier stopped the subject.
 bool irv_log_says_broken(const char *log);
 
-// Returns the verifier's first complaint, given that it stopped the subject.
-const char *irv_log_verifier_message(const char *log);
+// Returns the first line that is no warning or remark; "" if there is none.
+const char *irv_log_first_complaint(const char *log);
 
 // Returns the failed assertion or fatal error, or NULL.
 const char *irv_log_cause(const char *log);

@@ -1,6 +1,7 @@
 #include "driver/subject/input.h"
 
 #include "driver/judge/load.h"
+#include "driver/subject/crash_log.h"
 #include "driver/subject/outcome.h"
 
 static const irv_field run_fields[] = {
@@ -33,8 +34,9 @@ static bool take_output(irv_process_result result, const char *path, const char 
     result.out = input;
   } else {
     irv_buffer_printf(error, "%s: %s: ", path, what);
-    if (result.err.size)
-      irv_buffer_add(error, result.err.data, strcspn(result.err.data, "\n"));
+    const char *complaint = irv_log_first_complaint(result.err.data);
+    if (*complaint)
+      irv_buffer_add(error, complaint, strcspn(complaint, "\n"));
     else
       irv_process_describe(&result, error);
   }

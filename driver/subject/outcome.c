@@ -127,7 +127,7 @@ static char *refusal_by_reader(const irv_subject *opt, const irv_buffer *text) {
   irv_process_result read = irv_subject_reprint(opt, text);
   const char *rejection = irv_log_rejection(read.err.data);
   char *why = read.ending == IRV_ENDED_EXIT && read.code
-                  ? first_line(rejection ? rejection : read.err.data)
+                  ? first_line(rejection ? rejection : irv_log_first_complaint(read.err.data))
                   : NULL;
   irv_process_result_free(&read);
   return why;
@@ -176,7 +176,7 @@ static void explain_failure(const irv_subject *subject, const irv_buffer *text,
                : "the subject rejects the input",
            refusal);
   } else if (irv_log_says_broken(log)) {
-    irv_outcome_fail(outcome, IRV_FINDING_INVALID, first_line(irv_log_verifier_message(log)));
+    irv_outcome_fail(outcome, IRV_FINDING_INVALID, first_line(irv_log_first_complaint(log)));
   } else {
     const char *cause = irv_log_cause(log);
     irv_outcome_fail(outcome, IRV_FINDING_CRASH, cause ? first_line(cause) : irv_buffer_take(&how));
