@@ -88,10 +88,10 @@ jobs:
           path: earlier
           key: irvet-nightly-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: irvet-nightly-
-      - name: Merge, and fail on a new finding
+      - name: Merge, and fail on a new finding or a lost shard
         run: |
           mkdir -p earlier/findings
-          irvet merge shard-* --known earlier -o merged
+          irvet merge shard-* --opt "opt-$LLVM" --passes "$PASSES" --known earlier -o merged
       - name: Remember tonight's findings and corpus
         if: ${{ !cancelled() && hashFiles('merged/summary.json') != '' }}
         run: |

@@ -1,5 +1,5 @@
 // What an earlier release stored must still open. Each folder in stored/ is a run, as the release
-// of that name wrote it.
+// of that version or commit wrote it.
 #include "driver/tests/shell.h"
 
 #define FIRST "$SOURCE/cli/tests/stored/0.1.0"
@@ -25,10 +25,42 @@ IRV_TEST(an_earlier_finding_stays_known_though_it_is_now_grouped_otherwise) {
              " -o new");
 }
 
+#define SECOND "$SOURCE/cli/tests/stored/903f70b"
+// The stored gate's subject, which crashes on one operation and adds a flag.
+#define FAULTY \
+  "--command 't=$(cat); case $t in *sdiv*) kill -SEGV $$;; esac; echo \"$t\" | " \
+  "sed \"s/= udiv /= udiv exact /\"' "
+
+IRV_TEST(an_earlier_gate_opens_whole) {
+  irv_expect(0, "poison      new          2", "cp -r " SECOND "/gate . && irvet report gate");
+  irv_expect(0, "", "diff -r gate/findings " SECOND "/gate/findings");
+  irv_expect(1, "2 still failing", "irvet replay gate");
+  irv_expect(1, "2 findings", "irvet merge gate -o merged-gate");
+  // Merging may add to a finding, but takes nothing away.
+  irv_expect(0, "",
+             "! diff -r gate/findings merged-gate/findings | sed 's/,$//' | awk '/^Only in gate/; "
+             "/^</ { old[substr($0, 2)] } /^>/ { new[substr($0, 2)] } "
+             "END { for (line in old) if (!(line in new)) print line }' | grep .");
+  irv_test_write("divide.ll", "define i32 @a(i32 %x) {\n  %r = sdiv i32 %x, 4\n  ret i32 %r\n}\n"
+                              "define i32 @b(i32 %x) {\n  %r = udiv i32 %x, 8\n  ret i32 %r\n}\n");
+  irv_expect(0, "2 known", "irvet gate " FAULTY "divide.ll --time 0 --known gate -o again");
+}
+
+IRV_TEST(an_earlier_counted_run_is_carried_on) {
+  irv_expect(1, "1500 functions",
+             "cp -r " SECOND "/stopped . && irvet fuzz --command 't=$(cat); case $t in *@f1100\\(*) "
+             "test -e stall && sleep 600;; esac; echo \"$t\" | sed \"s/= srem i64/= urem i64/\"' "
+             "--profile int --size 3 --count 1500 --solver-share 0 --no-reduce -o stopped");
+  irv_expect(0, "200 steps", "cp -r " SECOND "/stress . && irvet report stress");
+  irv_expect(0, "\"episodes\"", "grep -q '\"actions\"' stress/summary.json && cat stress/summary.json");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_earlier_run_is_reported_replayed_merged_and_resumed),
       cmocka_unit_test(an_earlier_finding_stays_known_though_it_is_now_grouped_otherwise),
+      cmocka_unit_test(an_earlier_gate_opens_whole),
+      cmocka_unit_test(an_earlier_counted_run_is_carried_on),
   };
   return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);
 }

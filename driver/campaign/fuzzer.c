@@ -15,12 +15,12 @@ enum {
   // functions find more than further inputs do.
   MOSTLY_CHANGED_ONE_IN = 4,
   FEW_CHANGES = 8,
-  SUSPECTS_A_TASK = 8,   // that go to the solver whatever its share
+  SUSPECTS_A_TASK = 3,   // that get a harder look, whatever the solver's share
   LARGEST_NEW_SHAPE = 8, // a larger one is several rewrites, whose mixture is nearly always new
   CORPUS_PER_TASK = 192, // functions kept for mutation
 };
 
-static const double query_seconds = 0.05, seconds_between_reports = 0.25;
+static const double query_seconds = 0.05, suspect_seconds = 1, seconds_between_reports = 0.25;
 // What a function usually costs without the solver. In a counted run it stands in for the clock.
 static const double seconds_a_function = 400e-6;
 
@@ -163,6 +163,10 @@ static void ask_solver(irv_validation *validation, const irv_pair *pair,
   irv_fuzzer *f = validation->data;
   irv_refine_options options = validation->refine;
   options.rungs = IRV_RUNGS_SYMBOLIC;
+  if (result->verdict == IRV_VERDICT_SUSPECT && f->suspects <= SUSPECTS_A_TASK) {
+    options.timeout = suspect_seconds;
+    options.replay = result->input;
+  }
   f->report.counters.solver_calls++;
   spend_on(f, IRV_COST_SOLVE, IRV_COST_SOLVE);
   irv_refine_result deeper = irv_refine(f->oracle, pair->source, pair->target, &options);

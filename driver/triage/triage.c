@@ -8,7 +8,11 @@
 enum { RELEASES_LOOKED_AHEAD = 4 };
 
 // The CPU seconds, with its children's, that the search for a smaller case may take.
-static const double longest_reduction = 30, longest_hang_elsewhere = 2;
+// A suspect gets less, since each candidate is slow to judge and it may be no fault at all.
+static const double longest_reduction = 30, longest_suspect_reduction = 4;
+static const double longest_hang_elsewhere = 2;
+// The solver's time for a case that was found with far less.
+static const double solver_seconds_if_fuzzed = 1, solver_seconds_for_suspect = 0.1;
 
 typedef struct triage {
   const irv_triage_options *options;
@@ -97,7 +101,7 @@ static bool blame(irv_fault *fault, irv_module **module, culprit *c) {
 }
 
 static irv_module *reduce(triage *t, irv_fault *fault, const irv_module *module) {
-  t->deadline = clock_of(t) + longest_reduction;
+  t->deadline = clock_of(t) + (fault->kind == IRV_FINDING_SUSPECT ? longest_suspect_reduction : longest_reduction);
   irv_module *reduced = irv_fault_reduce(fault, module, NULL);
   fault->function = NULL; // it may have another name now
   t->deadline = 0;
@@ -139,7 +143,7 @@ static irv_finding *reduced_finding(triage *t, irv_fault fault, const irv_findin
   }
   if (finding && !irv_texts_have(options->triaged_ids, irv_finding_id_of(finding).text)) {
     // A plugin is built for one release.
-    if (fault.subject.version && !fault.subject.spec.plugins.count)
+    if (finding->kind != IRV_FINDING_SUSPECT && fault.subject.version && !fault.subject.spec.plugins.count)
       try_other_releases(&fault, module, &finding->other_releases);
     irv_write_up(finding, &fault.subject);
   }
@@ -158,6 +162,11 @@ static irv_fault fault_to_keep(const irv_finding *raw, const irv_triage_options 
   if (irv_without_plugins(options->attribution, subject, &stock)) {
     if (raw->without_plugin) fault.subject = stock;
     if (raw->plugin_differs) fault.blameless = stock.spec.passes;
+  }
+  if (raw->origin.job != IRV_JOB_FILE) fault.refine.timeout = solver_seconds_if_fuzzed;
+  if (raw->kind == IRV_FINDING_SUSPECT) {
+    fault.refine.timeout = solver_seconds_for_suspect;
+    fault.refine.test_time = solver_seconds_for_suspect;
   }
   if (raw->kind != IRV_FINDING_WRONG) return fault;
   fault.severity = raw->severity;
