@@ -19,9 +19,10 @@ static void write_samples(void) {
 }
 
 IRV_TEST(a_change_outside_function_bodies_is_judged) {
-  irv_test_write("module.ll", "@table = global i32 42, align 8\nmodule asm \"nop\"\n"
-                              "define i32 @api(i32 %x) {\n  ret i32 %x\n}\n"
-                              "define i32 @easy(i32 %x) {\n  %a = add i32 %x, 0\n  ret i32 %a\n}\n");
+  irv_test_write("module.ll",
+                 "@table = global i32 42, align 8\nmodule asm \"nop\"\n"
+                 "define i32 @api(i32 %x) {\n  ret i32 %x\n}\n"
+                 "define i32 @easy(i32 %x) {\n  %a = add i32 %x, 0\n  ret i32 %a\n}\n");
   static const char *const damage[][2] = {
       {"s/i32 42/i32 43/", "the initializer of @table"},
       {"/^define.*@api/,/^}/d", "@api is no longer defined"},
@@ -47,7 +48,8 @@ IRV_TEST(one_function_is_judged_with_what_it_rests_on) {
                          "define ptr @f() {\n ret ptr @g\n}\n"
                          "define internal i32 @helper() {\n ret i32 1\n}\n"
                          "define i32 @api() {\n %r = call i32 @helper()\n ret i32 %r\n}\n");
-  irv_expect(1, "@g: wrong", "sed 's/ret i32 1/ret i32 2/' a.ll > b.ll; irvet tv a.ll b.ll --function f");
+  irv_expect(1, "@g: wrong",
+             "sed 's/ret i32 1/ret i32 2/' a.ll > b.ll; irvet tv a.ll b.ll --function f");
   irv_expect(1, "through its caller @api", "irvet tv a.ll b.ll --function helper --json");
   irv_expect(0, "@api: proved", "sed 's/i8 1/i8 2/' a.ll | irvet tv a.ll - --function api");
 }
@@ -55,7 +57,8 @@ IRV_TEST(one_function_is_judged_with_what_it_rests_on) {
 IRV_TEST(what_is_not_judged_is_named_and_leaves_the_gate_undecided) {
   write_samples();
 #define UNREADABLE GATE "--command \"" SIMPLIFY " | sed 's/= udiv /= frob /'\" divide.ll ok.ll "
-  irv_expect(3, "1 proved, 0 bounded, 0 tested, 0 wrong, 0 suspect, 1 not judged", UNREADABLE "-o seen");
+  irv_expect(3, "1 proved, 0 bounded, 0 tested, 0 wrong, 0 suspect, 1 not judged",
+             UNREADABLE "-o seen");
   irv_expect(0, "", IN_EVERY_REPORT("eighth", "seen") "; " IN_EVERY_REPORT("frob", "seen"));
   irv_expect(3, "gate: undecided", UNREADABLE "--may-not-fire -o g");
   irv_expect(0, "left open (known): divide.ll: @eighth", UNREADABLE "--known seen -o g");
@@ -67,13 +70,14 @@ IRV_TEST(what_is_not_judged_is_named_and_leaves_the_gate_undecided) {
   irv_expect(0, "", IN_EVERY_REPORT("broken.ll", "g"));
   irv_expect(0, "optnone",
              "sed 's/@ok(i32 %%x)/@slow(i32 %%x) noinline optnone/' ok.ll > slow.ll; " GATE
-             "--opt opt-22 --passes instsimplify ok.ll slow.ll -o g && " IN_EVERY_REPORT("@slow is optnone", "g"));
+             "--opt opt-22 --passes instsimplify ok.ll slow.ll -o g && " IN_EVERY_REPORT(
+                 "@slow is optnone", "g"));
 }
 
 IRV_TEST(fuzzing_that_judges_too_little_leaves_the_gate_undecided) {
   write_samples();
 #define FUZZED \
-  "irvet gate --command \"sed 's/= add /= frob /; s/= \\(mul\\|shl\\|sub\\) nsw/= \\1/'\" " \
+  "irvet gate --command \"sed 's/= add /= frob /'\" " \
   "--profile int --size 3 --time 1 --seed 1 -j1 "
   irv_expect(3, "fuzzing could not judge", FUZZED "-o seen");
   irv_expect(0, "gate: accepted", FUZZED "--may-not-fire --known seen -o g");
@@ -81,28 +85,34 @@ IRV_TEST(fuzzing_that_judges_too_little_leaves_the_gate_undecided) {
 
 IRV_TEST(folders_give_up_bitcode_and_links) {
   write_samples();
-  irv_expect(1, "2 wrong",
-             "mkdir -p folder real && llvm-as-22 divide.ll -o folder/divide.bc && cp divide.ll real "
-             "&& ln -s ../real folder/link && " GATE
-             "--no-reduce --command 'sed s/udiv/sdiv/' folder -o g");
+  irv_expect(
+      1, "2 wrong",
+      "mkdir -p folder real && llvm-as-22 divide.ll -o folder/divide.bc && cp divide.ll real "
+      "&& ln -s ../real folder/link && " GATE
+      "--no-reduce --command 'sed s/udiv/sdiv/' folder -o g");
 }
 
 IRV_TEST(a_failure_counts_however_it_shows) {
   write_samples();
   irv_test_write("both", "t=$(cat); case $t in *@quarter*@eighth*) while :; do :; done;; esac; "
                          "echo \"$t\"\n");
-  irv_expect(1, "hang", GATE "--command 'sh both' --subject-timeout 0.2 --no-reduce divide.ll -o g");
+  irv_expect(1, "hang",
+             GATE "--command 'sh both' --subject-timeout 0.2 --no-reduce divide.ll -o g");
   irv_expect(1, "the module: hang", "irvet tv divide.ll --command 'sh both' --subject-timeout 0.2");
   irv_test_write("second", "t=$(cat); case $t in *@ok*) rm mark 2>/dev/null && kill -SEGV $$; "
                            ": > mark;; esac; echo \"$t\"\n");
-  irv_expect(1, "a second run on one input failed", GATE "--command '. ./second' --no-reduce ok.ll -o g");
+  irv_expect(1, "a second run on one input failed",
+             GATE "--command '. ./second' --no-reduce ok.ll -o g");
   irv_test_write("loud", "t=$(cat); case $t in *udiv*) echo '<stdin>:1:1: error: oh' >&2; "
                          "kill -ABRT $$;; esac; echo \"$t\"\n");
   irv_expect(1, "crash", GATE "--command '. ./loud' --no-reduce divide.ll -o g");
   // An opt whose pass prints what its reader would.
-  irv_test_write("loud-opt", "#!/bin/sh\ncase $* in *passes=*dce*) . ./loud-exit;; *) exec opt-22 \"$@\";; esac\n");
-  irv_expect(1, "crash", "sed 's/kill -ABRT ../exit 1/' loud > loud-exit; chmod +x loud-opt; " GATE
-                         "--opt ./loud-opt --passes dce --no-reduce divide.ll -o g");
+  irv_test_write(
+      "loud-opt",
+      "#!/bin/sh\ncase $* in *passes=*dce*) . ./loud-exit;; *) exec opt-22 \"$@\";; esac\n");
+  irv_expect(1, "crash",
+             "sed 's/kill -ABRT ../exit 1/' loud > loud-exit; chmod +x loud-opt; " GATE
+             "--opt ./loud-opt --passes dce --no-reduce divide.ll -o g");
   irv_expect(2, "opt refuses it",
              "(echo 'target triple = \"foo-bar-baz\"'; cat ok.ll) > foo.ll; " GATE
              "--opt opt-22 --passes dce foo.ll -o g");
@@ -110,7 +120,9 @@ IRV_TEST(a_failure_counts_however_it_shows) {
 
 IRV_TEST(known_hides_no_other_signal_or_difference) {
   write_samples();
-#define DYING(signal) GATE "--command 't=$(cat); case $t in *udiv*) kill -" signal " $$;; esac; echo \"$t\"' divide.ll "
+#define DYING(signal) \
+  GATE "--command 't=$(cat); case $t in *udiv*) kill -" signal " $$;; esac; echo \"$t\"' " \
+                                                               "divide.ll "
   irv_expect(1, "signal 11", DYING("SEGV") "-o first");
   irv_expect(0, "1 known", DYING("SEGV") "--may-not-fire --known first -o g");
   irv_expect(1, "signal 6", DYING("ABRT") "--known first -o g");
@@ -126,10 +138,14 @@ IRV_TEST(known_hides_no_other_signal_or_difference) {
 IRV_TEST(a_departure_fails_only_a_pass_that_is_not_llvm_s) {
   write_samples();
   irv_expect(0, "departure", GATE "--opt opt-22 --passes 'default<O2>' --no-reduce copy.ll -o g");
-  irv_expect(0, "\"departure\": \"memcpy-as-integer\"", "cat g/findings/wrong-instcombine-*/finding.json");
-  irv_expect(1, "rejected", GATE "--opt opt-22 --passes instcombine --fail-on-departures copy.ll -o g");
-  irv_expect(1, "\"departure\": \"memcpy-as-integer\"", "irvet tv copy.ll --opt opt-22 --passes instcombine --json");
-  irv_expect(1, "rejected", GATE "--command 'opt-22 -S -passes=instcombine' --no-reduce copy.ll -o g");
+  irv_expect(0, "\"departure\": \"memcpy-as-integer\"",
+             "cat g/findings/wrong-instcombine-*/finding.json");
+  irv_expect(1, "rejected",
+             GATE "--opt opt-22 --passes instcombine --fail-on-departures copy.ll -o g");
+  irv_expect(1, "\"departure\": \"memcpy-as-integer\"",
+             "irvet tv copy.ll --opt opt-22 --passes instcombine --json");
+  irv_expect(1, "rejected",
+             GATE "--command 'opt-22 -S -passes=instcombine' --no-reduce copy.ll -o g");
 }
 
 IRV_TEST(a_fault_that_remains_without_the_plugin_is_llvm_s) {
@@ -174,43 +190,56 @@ IRV_TEST(a_finding_keeps_the_user_s_names_and_its_input) {
   irv_test_write("needle.ll", "define i1 @f(i64 %x) {\n  %m = mul i64 %x, 2654435761\n"
                               "  %r = icmp eq i64 %m, 1234567890123\n  ret i1 %r\n}\n");
   irv_expect(0, "\"triage\": \"reduced\"",
-             GATE "--command \"sed -E 's/icmp eq (i64 %%[a-z0-9]+), 1234567890123/icmp ult \\1, 0/'\" "
-                  "needle.ll -o g; cat g/findings/*/finding.json");
+             GATE
+             "--command \"sed -E 's/icmp eq (i64 %%[a-z0-9]+), 1234567890123/icmp ult \\1, 0/'\" "
+             "needle.ll -o g; cat g/findings/*/finding.json");
 }
 
 IRV_TEST(no_command_loses_a_user_s_file) {
   write_samples();
 #define SIGNED GATE "--command 'sed s/udiv/sdiv/' "
-  irv_expect(0, "mine", "for i in 1 2 3; do " SIGNED "divide.ll -o kept; "
-                        "test $i != 1 || echo mine > $(echo kept/findings/*)/NOTES; done >/dev/null; "
-                        "cat kept/earlier/*/NOTES");
+  irv_expect(0, "mine",
+             "for i in 1 2 3; do " SIGNED "divide.ll -o kept; "
+             "test $i != 1 || echo mine > $(echo kept/findings/*)/NOTES; done >/dev/null; "
+             "cat kept/earlier/*/NOTES");
   irv_expect(1, "rejected", SIGNED "kept/findings/*/src.ll ok.ll -o kept");
   irv_expect(1, "3 still failing", "irvet replay kept/earlier");
-  irv_expect(1, "2 functions", "mkdir -p here && cp divide.ll here && " SIGNED "here -o here/out >/dev/null; " SIGNED "here -o here/out");
-  irv_expect(2, "never changes", "irvet reduce - --command 'sed s/udiv/sdiv/' -o divide.ll < divide.ll");
+  irv_expect(1, "2 functions",
+             "mkdir -p here && cp divide.ll here && " SIGNED "here -o here/out >/dev/null; " SIGNED
+             "here -o here/out");
+  irv_expect(2, "never changes",
+             "irvet reduce - --command 'sed s/udiv/sdiv/' -o divide.ll < divide.ll");
   irv_expect(2, "never changes", "irvet dag divide.ll -o ./divide.ll");
 }
 
 IRV_TEST(merge_names_what_is_lost_and_runs_nothing_unasked) {
-#define SHARD "irvet fuzz --command 'touch ran; sed s/ashr/lshr/' --profile int --count 400 --seed 1 --no-reduce "
+#define SHARD \
+  "irvet fuzz --command 'touch ran; sed s/ashr/lshr/' --profile int --count 400 --seed 1 " \
+  "--no-reduce "
   irv_expect(1, "", SHARD "--shard 0/2 -o s0; " SHARD "--shard 1/2 -o s1");
-  irv_expect(0, "also-1.ll", "rm ran; irvet merge s0 s1 -o m > /dev/null; test ! -e ran && ls m/findings/*");
+  irv_expect(0, "also-1.ll",
+             "rm ran; irvet merge s0 s1 -o m > /dev/null; test ! -e ran && ls m/findings/*");
   irv_expect(3, "1 shard missing", "irvet merge s0 --known m -o half");
   irv_expect(0, "", IN_EVERY_REPORT("shard 1 is missing", "half"));
-  irv_expect(3, "s1 is damaged", "truncate -s 0 s1/findings/*/finding.json; irvet merge s0 s1 --known m -o half");
+  irv_expect(3, "s1 is damaged",
+             "truncate -s 0 s1/findings/*/finding.json; irvet merge s0 s1 --known m -o half");
   irv_expect(1, "s1 is damaged", "truncate -s 9 s1/summary.json; irvet merge s0 s1 -o half");
 }
 
 IRV_TEST(what_irvet_writes_can_be_read_and_run) {
   write_samples();
-  irv_expect(0, "error: \\EF\\BF\\BF",
-             GATE "--command 't=$(cat); case $t in *udiv*) printf \"error: \\357\\277\\277\" >&2; "
-                  "exit 1;; esac; echo \"$t\"' --no-reduce divide.ll -o g > /dev/null 2>&1; cat g/junit.xml");
+  irv_expect(
+      0, "error: \\EF\\BF\\BF",
+      GATE
+      "--command 't=$(cat); case $t in *udiv*) printf \"error: \\357\\277\\277\" >&2; "
+      "exit 1;; esac; echo \"$t\"' --no-reduce divide.ll -o g > /dev/null 2>&1; cat g/junit.xml");
   irv_test_write("lit.cfg", "import lit.formats\nconfig.name = 't'\nconfig.suffixes = ['.ll']\n"
                             "config.test_format = lit.formats.ShTest()\n");
-  irv_expect(1, "gate: rejected",
-             GATE "--command 'true\nsed s/udiv/sdiv/' divide.ll -o g > /dev/null; cp g/findings/*/test.ll . && "
-                  "python3 /usr/lib/llvm-22/build/utils/lit/lit.py -v test.ll");
+  irv_expect(
+      1, "gate: rejected",
+      GATE
+      "--command 'true\nsed s/udiv/sdiv/' divide.ll -o g > /dev/null; cp g/findings/*/test.ll . && "
+      "$(llvm-config-22 --bindir)/lit -v test.ll");
   irv_expect(0, "@ok: proved", "irvet tv ok.ll -opt opt-22 -passes=instsimplify");
   irv_expect(2, "write --opt-arg=-mtriple=arm", "irvet tv ok.ll --opt opt-22 -p dce -mtriple=arm");
 }

@@ -48,11 +48,13 @@ IRV_TEST(an_earlier_gate_opens_whole) {
 
 IRV_TEST(an_earlier_counted_run_is_carried_on) {
   irv_expect(1, "1500 functions",
-             "cp -r " SECOND "/stopped . && irvet fuzz --command 't=$(cat); case $t in *@f1100\\(*) "
+             "cp -r " SECOND
+             "/stopped . && irvet fuzz --command 't=$(cat); case $t in *@f1100\\(*) "
              "test -e stall && sleep 600;; esac; echo \"$t\" | sed \"s/= srem i64/= urem i64/\"' "
              "--profile int --size 3 --count 1500 --solver-share 0 --no-reduce -o stopped");
   irv_expect(0, "200 steps", "cp -r " SECOND "/stress . && irvet report stress");
-  irv_expect(0, "\"episodes\"", "grep -q '\"actions\"' stress/summary.json && cat stress/summary.json");
+  irv_expect(0, "\"episodes\"",
+             "grep -q '\"actions\"' stress/summary.json && cat stress/summary.json");
 }
 
 int main(void) {

@@ -3,7 +3,8 @@
 #include "ir/tests/testing.h"
 
 static irv_finding *through_json(const irv_finding *finding, bool exactly) {
-  json_t *json = (exactly ? irv_schema_write_exactly : irv_schema_write)(&irv_finding_schema, finding);
+  json_t *json =
+      (exactly ? irv_schema_write_exactly : irv_schema_write)(&irv_finding_schema, finding);
   irv_finding *read = NULL;
   assert_true(irv_schema_read(&irv_finding_pointer_schema, json, &read));
   json_decref(json);

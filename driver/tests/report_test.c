@@ -42,7 +42,8 @@ IRV_TEST(fuzzing_may_leave_one_change_in_twenty_unjudged) {
 
 IRV_TEST(findings_are_ranked_and_a_worse_one_is_not_known) {
   irv_store store = gate_that_judged();
-  static const irv_finding_kind kinds[] = {IRV_FINDING_METADATA, IRV_FINDING_WRONG, IRV_FINDING_HANG};
+  static const irv_finding_kind kinds[] = {IRV_FINDING_METADATA, IRV_FINDING_WRONG,
+                                           IRV_FINDING_HANG};
   for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
     IRV_PUSH(store.findings, irv_finding_create(kinds[i], "p", "s", "m"));
   IRV_PUSH(store.known.findings, irv_finding_copy(store.findings.items[1]));
@@ -67,11 +68,12 @@ static void assert_marks(irv_lines *lines, const char *expected) {
 
 IRV_TEST(changed_and_moved_lines_are_marked) {
   irv_lines source = {0}, target = {0};
-  irv_diff_lines("a\nb:  ; preds = %x\nc\nd\nhoisted\nold\n", "a\nhoisted\nb: ; preds = %y\nc\nd\nnew",
-                 &source, &target);
+  irv_diff_lines("a\nb:  ; preds = %x\nc\nd\nhoisted\nold\n",
+                 "a\nhoisted\nb: ; preds = %y\nc\nd\nnew", &source, &target);
   assert_marks(&source, "....xx");
   assert_marks(&target, ".x...x");
-  char *text = irv_definition_text("define void @ff() {\n}\ndefine i8 @f(ptr @g) {\n x\n}\n!0", "f");
+  char *text =
+      irv_definition_text("define void @ff() {\n}\ndefine i8 @f(ptr @g) {\n x\n}\n!0", "f");
   assert_string_equal(text, "define i8 @f(ptr @g) {\n x\n}\n");
   free(text);
 }

@@ -20,8 +20,9 @@ static void record(void *data, const irv_task *task, irv_task_report *report) {
 
 static void start(fixture *f, const char *folder, uint64_t count) {
   irv_buffer error = {0};
-  *f = (fixture){{.seconds = IRV_NO_TIME_LIMIT, .count = count, .shards = 1, .jobs = 4, .feedback = true},
-                 irv_store_open(folder, "fuzz", &error)};
+  *f = (fixture){
+      {.seconds = IRV_NO_TIME_LIMIT, .count = count, .shards = 1, .jobs = 4, .feedback = true},
+      irv_store_open(folder, "fuzz", &error)};
   assert_non_null(f->store);
   assert_true(irv_schedule_open(&f->schedule, &f->options, f->store, record, f, &error));
 }
@@ -68,7 +69,8 @@ IRV_TEST(by_count_jobs_are_recorded_in_the_order_of_their_plans) {
 IRV_TEST(by_time_a_report_is_recorded_at_once) {
   fixture f;
   start(&f, "timed", 0);
-  irv_running_task *first = irv_schedule_next(&f.schedule), *second = irv_schedule_next(&f.schedule);
+  irv_running_task *first = irv_schedule_next(&f.schedule),
+                   *second = irv_schedule_next(&f.schedule);
   const uint64_t later = second->task.first;
   finish(&f, second);
   assert_int_equal(f.recorded.count, 1);

@@ -101,7 +101,8 @@ static bool blame(irv_fault *fault, irv_module **module, culprit *c) {
 }
 
 static irv_module *reduce(triage *t, irv_fault *fault, const irv_module *module) {
-  t->deadline = clock_of(t) + (fault->kind == IRV_FINDING_SUSPECT ? longest_suspect_reduction : longest_reduction);
+  t->deadline = clock_of(t) + (fault->kind == IRV_FINDING_SUSPECT ? longest_suspect_reduction
+                                                                  : longest_reduction);
   irv_module *reduced = irv_fault_reduce(fault, module, NULL);
   fault->function = NULL; // it may have another name now
   t->deadline = 0;
@@ -143,7 +144,8 @@ static irv_finding *reduced_finding(triage *t, irv_fault fault, const irv_findin
   }
   if (finding && !irv_texts_have(options->triaged_ids, irv_finding_id_of(finding).text)) {
     // A plugin is built for one release.
-    if (finding->kind != IRV_FINDING_SUSPECT && fault.subject.version && !fault.subject.spec.plugins.count)
+    if (finding->kind != IRV_FINDING_SUSPECT && fault.subject.version &&
+        !fault.subject.spec.plugins.count)
       try_other_releases(&fault, module, &finding->other_releases);
     irv_write_up(finding, &fault.subject);
   }
