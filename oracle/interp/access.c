@@ -20,7 +20,11 @@ static bool names_no_object(const irv_machine *machine, const irv_word *pointer)
 irv_object *irv_provenance(irv_machine *machine, const irv_word *pointer, uint64_t size) {
   if (!names_no_object(machine, pointer)) return irv_base_at(machine, pointer->block);
   machine->run.lenient = true;
-  return irv_object_holding(machine, pointer->bits, size);
+  irv_object *object = irv_object_holding(machine, pointer->bits, size);
+  // In such a run, an address that was taken from the object would have unknown bits.
+  if (object && !object->shared && machine->policy.leaves_unknown && !pointer->state)
+    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_ADDRESS);
+  return object;
 }
 
 bool irv_is_aligned(irv_machine *machine, const irv_word *pointer, uint64_t align) {

@@ -2,7 +2,7 @@
 
 #include "oracle/interp/float_format.h"
 
-enum { MAX_LISTED_BITS = 8, MAX_CHOICES = 4096, MAX_PICKED = 32 };
+enum { MAX_LISTED_BITS = 8, MAX_SPLIT_BITS = 4, MAX_CHOICES = 4096, MAX_PICKED = 32 };
 
 uint32_t irv_choose(irv_machine *machine, uint32_t options) {
   if (options < 2) return 0;
@@ -117,6 +117,15 @@ void irv_tie_words(const irv_type *type, irv_word *words) {
     scalars += (words[at].state & IRV_UNDEF) != 0;
   for (uint32_t at = 0; scalars > 1 && at < count; at++)
     if (words[at].state == IRV_UNDEF) words[at].state |= IRV_UNKNOWN_BITS | IRV_VARIES;
+}
+
+void irv_split_on_few_bits(irv_machine *machine, irv_word *word) {
+  const int count = __builtin_popcountll(word->unknown);
+  if (!machine->policy.splits || word->state != IRV_UNKNOWN_BITS || count > MAX_SPLIT_BITS ||
+      machine->run.inexact)
+    return;
+  *word =
+      (irv_word){.bits = word->bits ^ irv_deposit(irv_choose(machine, 1U << count), word->unknown)};
 }
 
 void irv_could_differ(irv_machine *machine, irv_word *word, uint64_t unknown) {

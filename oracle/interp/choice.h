@@ -30,5 +30,8 @@ void irv_choose_result(irv_machine *machine, const irv_scalar_op *op, const irv_
 // Notes that the `unknown` bits of `word` could have been others, too many to list.
 void irv_could_differ(irv_machine *machine, irv_word *word, uint64_t unknown);
 
+// Under a policy that splits, tries each value of a word that has few unknown bits in turn.
+void irv_split_on_few_bits(irv_machine *machine, irv_word *word);
+
 // Returns the low bits of `number`, spread over the places that are set in `mask`.
 uint64_t irv_deposit(uint64_t number, uint64_t mask);

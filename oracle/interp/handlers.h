@@ -70,6 +70,14 @@ void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word 
 void irv_evaluate_unknown_bits(irv_machine *machine, const irv_scalar_op *op,
                                const irv_word *const *in, irv_word *out, uint32_t lane);
 
+// Returns the object of this side's own that a number is an address within, or NULL.
+const irv_object *irv_object_of_address(const irv_machine *machine, const irv_word *number);
+
+// Evaluates a sum, difference or comparison of such addresses, if it comes out alike wherever the
+// object lies. Returns whether it did.
+bool irv_evaluate_on_addresses(irv_machine *machine, const irv_scalar_op *op,
+                               const irv_word *const *in, irv_word *out);
+
 // Computes `op` on the operands' `bits`.
 irv_yield irv_compute(const irv_scalar_op *op, const irv_word *const *in, irv_word *out,
                       irv_leeway *leeway);

@@ -81,7 +81,9 @@ void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word 
     return;
   }
   if (states) {
+    if (states & IRV_IS_ADDRESS && irv_evaluate_on_addresses(machine, op, in, out)) return;
     irv_evaluate_unknown_bits(machine, op, in, out, lane);
+    if (per_scalar == 1) irv_split_on_few_bits(machine, out);
     return;
   }
   irv_leeway leeway;

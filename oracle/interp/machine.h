@@ -86,12 +86,16 @@ typedef struct irv_policy {
   size_t script_size;
   uint64_t seed;       // past the script, 0 takes the first option, and any other seed a random one
   bool leaves_unknown; // a choice of value is not made, but gives unknown bits
-  bool checked;        // counts visits, follows fixed choices, keeps a trace and audits promises
+  // With that, a value that has few unknown bits becomes a choice. Some of these runs may be none
+  // that the source can have, but each that it can have is among them.
+  bool splits;
+  bool checked; // counts visits, follows fixed choices, keeps a trace and audits promises
   bool records_choices;
   const uint64_t *suggestions; // values for a seed to favour
   size_t num_suggestions;
   const irv_trace_entry *examples; // with a seed, a freeze mostly gives one of these of its type
   size_t num_examples;
+  const irv_machine *placed_like; // if set, objects get the addresses that like ones have there
   // If set, this is given each op, which it passes to irv_execute().
   void (*observer)(void *data, irv_machine *machine, const irv_op *op);
   void *observer_data;
@@ -123,9 +127,9 @@ typedef struct irv_run_state {
   uint64_t steps;
   uint64_t changes; // grows whenever anything outside the top frame does
   uint64_t births, activations;
-  uint64_t accesses; // that have been checked against metadata
-  uint64_t progress; // grows with what mustprogress counts as that
-  uint64_t next_address;
+  uint64_t accesses;          // that have been checked against metadata
+  uint64_t progress;          // grows with what mustprogress counts as that
+  uint64_t next_addresses[2]; // of the heap, and of all else
   uint64_t num_pages;
   uint32_t epoch; // pages of an earlier one belong to a snapshot
   uint32_t watchers;

@@ -25,21 +25,55 @@ irv_object *irv_new_object(irv_machine *machine, irv_object_kind kind) {
   return object;
 }
 
+// Where addresses are wide, the heap has a range of its own. Two sides that allocate alike then get
+// the same addresses, whatever they keep on the stack.
+#define WIDE_STACK (UINT64_C(1) << 40)
+#define WIDE_HEAP (UINT64_C(1) << 46)
+
+static bool is_wide(const irv_program *program) { return program->address_bits > 48; }
+
+static uint64_t first_own_address(const irv_program *program) {
+  return is_wide(program) ? WIDE_STACK : UINT64_C(1) << (IRV_MAX(program->address_bits, 2) - 2);
+}
+
+bool irv_may_be_own_address(const irv_program *program, uint64_t address) {
+  return address - first_own_address(program) < first_own_address(program) ||
+         address - WIDE_HEAP < WIDE_HEAP;
+}
+
+// Returns the lowest address from `from` on at which another run has an exposed object like this
+// one, or 0.
+static uint64_t address_in(const irv_machine *other, const irv_object *object, uint64_t from) {
+  uint64_t lowest = 0;
+  for (size_t i = 0; i < other->objects.count; i++) {
+    const irv_object *like = other->objects.items[i];
+    if (like->exposed && like->kind == object->kind && like->size == object->size &&
+        like->address >= from && like->address % object->align == 0 &&
+        (!lowest || like->address < lowest))
+      lowest = like->address;
+  }
+  return lowest;
+}
+
 bool irv_place_object(irv_machine *machine, irv_object *object) {
-  irv_run_state *run = &machine->run;
-  const uint32_t bits = machine->program->address_bits;
-  const uint64_t last = irv_low_mask(bits), align = object->align;
-  if (!run->next_address)
-    run->next_address = UINT64_C(1) << (bits > 48 ? 40 : IRV_MAX(bits, 2) - 2);
+  const irv_program *program = machine->program;
+  const irv_policy *policy = &machine->policy;
+  const uint64_t align = object->align;
+  const bool is_apart = object->kind == IRV_OBJECT_HEAP && is_wide(program);
+  const uint64_t last =
+      is_wide(program) && !is_apart ? WIDE_HEAP - 1 : irv_low_mask(program->address_bits);
+  uint64_t *next = &machine->run.next_addresses[!is_apart];
+  if (!*next) *next = is_apart ? WIDE_HEAP : first_own_address(program);
   if (object->size > last / 2 || align > last / 4) return false;
-  uint64_t from = run->next_address;
-  if (machine->policy.seed) from += irv_rng_below(&run->rng, 16) * align;
+  const uint64_t example = policy->placed_like ? address_in(policy->placed_like, object, *next) : 0;
+  uint64_t from = example ? example : *next;
+  if (policy->seed && !example) from += irv_rng_below(&machine->run.rng, 16) * align;
   // No more aligned than it must be, to show up code that counts on more.
   const uint64_t address =
-      irv_input_find_room(machine->input, from, object->size, 2 * align, align);
+      irv_input_find_room(machine->input, from, object->size, 2 * align, example ? example : align);
   if (address < from || address > last - object->size - GAP) return false;
   object->address = address;
-  run->next_address = address + object->size + GAP;
+  *next = address + object->size + GAP;
   return true;
 }
 

@@ -104,6 +104,10 @@ irv_object *irv_new_object(irv_machine *machine, irv_object_kind kind);
 // returns NULL and leaves the run going.
 irv_object *irv_allocate(irv_machine *machine, irv_object_kind kind, uint64_t size, uint64_t align);
 
+// Says whether an address is among those that a run gives to its own objects, which no caller
+// knows.
+bool irv_may_be_own_address(const irv_program *program, uint64_t address);
+
 // Gives an object of this side's own an address. Returns false if there is no room.
 bool irv_place_object(irv_machine *machine, irv_object *object);
 

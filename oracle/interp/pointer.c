@@ -143,6 +143,10 @@ static irv_word address_of(irv_machine *machine, const irv_word *pointer, uint32
   if (!object || object->shared) return address;
   object->exposed = object->leaked = true;
   irv_could_differ(machine, &address, irv_low_mask(bits) & -object->align);
+  if (!pointer->state && address.state && bits == 64) {
+    address.state |= IRV_IS_ADDRESS;
+    address.block = object->id;
+  }
   return address;
 }
 
@@ -155,8 +159,40 @@ static void resize(const irv_word *in, uint32_t kept_bits, irv_word *out, uint32
   if (low.unknown != in->unknown || kept_bits < 64) low.state &= (uint8_t)~IRV_VARIES;
   if (!low.unknown && !(low.state & (IRV_POISON | IRV_MAYBE_POISON))) low.state = 0;
   low.state &= (uint8_t)~IRV_IS_NAN;
+  if (low.state & IRV_IS_ADDRESS && kept_bits != 64) low.state &= (uint8_t)~IRV_IS_ADDRESS;
+  if (!(low.state & (IRV_IS_ADDRESS | IRV_POISON))) low.block = 0;
   for (size_t i = 0; i < out_words; i++)
     out[i] = i ? (irv_word){.block = low.block, .state = low.state} : low;
+}
+
+const irv_object *irv_object_of_address(const irv_machine *machine, const irv_word *number) {
+  const irv_object *object = number->state == (IRV_UNKNOWN_BITS | IRV_IS_ADDRESS)
+                                 ? irv_base_at(machine, number->block)
+                                 : NULL;
+  return irv_object_holds(object, number, 0) && !object->dead ? object : NULL;
+}
+
+bool irv_evaluate_on_addresses(irv_machine *machine, const irv_scalar_op *op,
+                               const irv_word *const *in, irv_word *out) {
+  const bool adds = op->code == IRV_OP_ADD, compares = op->code == IRV_OP_ICMP;
+  if (op->in_bits != 64 || !(adds || compares || op->code == IRV_OP_SUB) ||
+      op->flags & IRV_FLAG_NSW ||
+      (compares && (op->flags || irv_predicate_is_signed(op->predicate))))
+    return false;
+  const irv_word *address = in[adds && !in[0]->state], *other = in[address == in[0]];
+  const irv_object *object = irv_object_of_address(machine, address);
+  irv_word result = {0};
+  if (!object || irv_integer_op(op, in[0]->bits, in[1]->bits, 0, &result.bits) != IRV_YIELD_VALUE)
+    return false;
+  if (!other->state && !compares) {
+    if (!irv_object_holds(object, &result, 0)) return false;
+    result = (irv_word){result.bits, address->unknown, {address->block}, address->state};
+  } else if (adds ||
+             (other->state ? irv_object_of_address(machine, other) != object : other->bits != 0)) {
+    return false;
+  }
+  *out = result;
+  return true;
 }
 
 void irv_do_ptrtoint(irv_machine *machine, const irv_op *op, irv_word *words) {
@@ -173,7 +209,11 @@ void irv_do_inttoptr(irv_machine *machine, const irv_op *op, irv_word *words) {
   for (size_t lane = 0; lane < op->num_words; lane++) {
     irv_word *out = words + op->out + lane;
     resize(lane_of(op, words, 0, lane), rule_of(machine, op->value->type)->pointer_bits, out, 1);
-    if (!(out->state & IRV_POISON)) out->block = out->bits || out->state ? IRV_ANY_BLOCK : 0;
+    if (irv_object_of_address(machine, out))
+      *out = (irv_word){.bits = out->bits, .block = out->block};
+    else if (!(out->state & IRV_POISON))
+      out->block = out->bits || out->state ? IRV_ANY_BLOCK : 0;
+    out->state &= (uint8_t)~IRV_IS_ADDRESS;
   }
   machine->run.made_pointer |= irv_as_inst(op->value) != NULL;
   if (op->has_facts) irv_apply_metadata(machine, op, words + op->out);
@@ -221,6 +261,7 @@ void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_word *w
     irv_evaluate(machine, &compare, in, out, lane);
     if (!(out->state & IRV_POISON) && !is_settled(machine, compare.predicate, in[0], in[1])) {
       irv_could_differ(machine, out, 1);
+      irv_split_on_few_bits(machine, out);
       machine->run.open |= compare.flags != 0;
     }
   }

@@ -22,7 +22,9 @@ typedef enum IRV_PACKED irv_state {
   IRV_MAYBE_POISON = 1 << 4, // it has unknown bits, and may even be poison
   IRV_IS_NAN = 1 << 5,       // it has unknown bits, but is certainly a NaN
   IRV_UNREAD = 1 << 6,       // a byte of the input that nobody has looked at yet
-  IRV_WRITTEN = 1 << 7,      // a byte that the run has written
+  // Of a word with unknown bits: it is the address of `block`, plus an offset that is known.
+  IRV_IS_ADDRESS = IRV_UNREAD,
+  IRV_WRITTEN = 1 << 7, // a byte that the run has written
 } irv_state;
 
 typedef struct irv_word {

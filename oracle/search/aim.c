@@ -7,6 +7,8 @@
 
 enum { NEW_EDGE_WEIGHT = 24, SOLVER_AFTER = 4, LOOK_BACK = 24 };
 
+#define ANY_CONTEXT UINT32_MAX
+
 static uint32_t below(irv_search *search, size_t bound) {
   return irv_rng_below(&search->rng, bound);
 }
@@ -25,7 +27,8 @@ unsigned irv_nearness(const irv_search *search, const irv_function *function) {
 }
 
 static bool is_new_edge(irv_search *search, const irv_edge *edge) {
-  return !irv_record_of_edge(search, edge, in_target(search))->counts &&
+  const irv_edge_record *record = irv_record_of_edge(search, edge, in_target(search));
+  return !record->counts && (!record->weak_counts || record->runs < 64) &&
          edge->to->operation->code != IRV_OP_UNREACHABLE;
 }
 
@@ -70,7 +73,8 @@ static irv_map_entry *attempts_at(irv_search *search, const irv_decision *decisi
                                   uint32_t outcome, uint32_t context) {
   const uint64_t key = irv_hash_pointer((uint64_t)context << 32 | outcome, decision->op);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the map takes any word but zero as a key
-  return irv_map_at(&search->attempts, (const void *)(uintptr_t)(key | 1));
+  return irv_map_at(context == ANY_CONTEXT ? &search->turns : &search->attempts,
+                    (const void *)(uintptr_t)(key | 1));
 }
 
 // Returns the outcome by which a decision's attempts are counted. A switch's are counted together.
@@ -162,7 +166,7 @@ static void plan_turn(irv_search *search, size_t index) {
   const irv_decision *decision = &search->path.decisions.items[index];
   const uint32_t outcome = counted_outcome(decision);
   attempts_at(search, decision, outcome, decision->context)->number++;
-  const uint64_t attempts = ++attempts_at(search, decision, outcome, UINT32_MAX)->number;
+  const uint64_t attempts = ++attempts_at(search, decision, outcome, ANY_CONTEXT)->number;
   const bool is_near = irv_nearness(search, decision->code->function) > 1;
   irv_mutation mutation = {search->assignments.count, .is_first_turn = is_near && attempts == 1};
   if (decision->kind == IRV_DECISION_UNWIND) {

@@ -76,6 +76,9 @@ void irv_assign(irv_tester *tester, const irv_assignment *assignments, size_t co
         irv_type_is_pointer(assignments[i].variable.type) && !block_holding(&tester->input, spare))
       irv_add_spare_block(tester, spare, 0);
   for (const irv_assignment *it = assignments; it < assignments + count; it++) {
+    if (irv_may_be_own_address(&tester->source.program, it->bits) &&
+        irv_type_is_pointer(it->variable.type))
+      continue;
     if (it->variable.kind == IRV_VARIABLE_MEMORY) {
       assign_memory(tester, it, spare);
       continue;

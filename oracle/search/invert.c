@@ -289,6 +289,22 @@ static size_t first_broken(irv_inverter *v, size_t count) {
   return i;
 }
 
+// Working backwards fails where a variable is used twice. If the goal is linear in the one that was
+// last changed, its two values so far give the slope.
+static void interpolate(irv_inverter *v, const irv_goal *goal, irv_node_id last) {
+  const irv_node_id id = IRV_LAST(v->assigned);
+  const irv_node *node = node_at(v, goal->node);
+  const uint64_t x = v->values.items[id], y = v->values.items[goal->node];
+  if (node->width < 8 || v->has_guessed) return;
+  set_value(v, id, (x + 1) & node_at(v, id)->possible);
+  propagate(v, goal->node);
+  const uint64_t slope = v->values.items[goal->node] - y;
+  const uint64_t step =
+      slope ? invert_product(v, goal->low + goal->offset - y, slope, node->width) : 0;
+  set_value(v, id, (x + step) & node_at(v, id)->possible);
+  propagate(v, last);
+}
+
 // Makes one attempt from the run's own values. Returns 0 if it misses the goal, and otherwise one
 // more than the number of decisions that it keeps.
 static size_t attempt(irv_inverter *v, const irv_goal *goal, irv_node_id last) {
@@ -310,6 +326,8 @@ static size_t attempt(irv_inverter *v, const irv_goal *goal, irv_node_id last) {
     else
       push(v, goal->node, goal->low + goal->offset);
     propagate(v, last);
+    if (!broken && v->assigned.count && !holds(v, goal->node, goal->low, goal->span))
+      interpolate(v, goal, last);
     is_met = v->assigned.count && (v->has_guessed || holds(v, goal->node, goal->low, goal->span));
     kept = first_broken(v, goal->decisions_kept);
     if (!v->assigned.count) break;

@@ -72,6 +72,7 @@ typedef struct irv_decision {
   irv_node_id node;
   uint32_t outcome; // the successor taken, the truth, or the number of the callee's outcome
   uint32_t context; // a hash of the calls in progress
+  uint32_t time;    // the run's steps so far
   const irv_op *op;
   const irv_code *code;
   uint64_t low, span;
@@ -93,6 +94,9 @@ typedef struct irv_path_fault {
 typedef struct irv_address_ops {
   irv_scalar_op add, mul, and, or, xor, shl, lshr, compare[IRV_ICMP_SLE - IRV_ICMP_EQ + 1];
 } irv_address_ops;
+
+// Later decisions are not recorded.
+enum { IRV_MAX_DECISIONS = 1 << 15 };
 
 // A zeroed one is ready.
 typedef struct irv_path {

@@ -10,12 +10,7 @@
 #include "oracle/interp/variables.h"
 #include "oracle/search/nodes.h"
 
-enum {
-  MAX_DECISIONS = 1 << 15,
-  MAX_COMPARED_BYTES = 32,
-  MAX_LOADED_WORDS = 16,
-  COUNTED_ROUNDS = 12
-};
+enum { MAX_COMPARED_BYTES = 32, MAX_LOADED_WORDS = 16, COUNTED_ROUNDS = 12 };
 
 // An op that has just been executed.
 typedef struct step {
@@ -45,6 +40,7 @@ static void copy_slots(irv_node_id *to, const irv_node_id *from, size_t count) {
 
 static void decide(const step *s, irv_decision decision) {
   decision.context = s->path->context;
+  decision.time = (uint32_t)s->path->machine->run.steps;
   // A loop's first rounds each count as a context of their own.
   const irv_edge *edges =
       decision.kind == IRV_DECISION_BRANCH && s->op->operation->code == IRV_OP_BR ? s->op->edges
@@ -54,7 +50,7 @@ static void decide(const step *s, irv_decision decision) {
       decision.context += IRV_MIN(edges[i].hits, COUNTED_ROUNDS);
   if (!decision.op) decision.op = s->op;
   if (!decision.code) decision.code = s->frame->code;
-  if (s->path->decisions.count < MAX_DECISIONS) IRV_PUSH(s->path->decisions, decision);
+  if (s->path->decisions.count < IRV_MAX_DECISIONS) IRV_PUSH(s->path->decisions, decision);
 }
 
 static bool only_feeds_branch(const irv_value *value) {

@@ -58,7 +58,9 @@ static bool leave_loop(irv_search *search) {
   const size_t count = search->path.decisions.count;
   for (size_t tries = 0; count && tries < 4 * (size_t)TRIES; tries++) {
     const irv_decision *late = &decisions[count - 1 - below(search, (count + 1) / 2)];
-    if (!is_open_branch(late)) continue;
+    if (!is_open_branch(late) ||
+        (count < IRV_MAX_DECISIONS && late->time < search->path.machine->run.steps / 2))
+      continue;
     const size_t wanted = below(search, 1 + below(search, MOST_TURNS));
     size_t same = 0, others = 0, early = 0;
     for (size_t i = 0; i < count; i++) {
@@ -102,7 +104,8 @@ static bool move_to_spare(irv_search *search, const irv_path_fault *fault, irv_p
   const irv_node *node = node_at(search, address.node);
   irv_goal goal = {address.node, search->inverter.spare_address, 64, 0, fault->decisions_before,
                    true};
-  if (node->pointer) {
+  // An address may also be computed from its own pointer, as a tagged one is.
+  if (node->pointer && below(search, 4)) {
     const irv_node_id base = search->path.variables.items[node->pointer - 1].node;
     const uint64_t offset = address.bits - node_at(search, base)->bits;
     size += (int64_t)offset < 0 ? 0 : offset;

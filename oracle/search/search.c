@@ -11,9 +11,10 @@ enum {
   COST_OF_TRACING = 4, // in steps, for each of the run's
   COST_OF_A_RUN = 300, // likewise, apart from its steps
   LEAST_IDLE_WORK = 1000000,
+  LEAST_WORK_TO_START_OVER = 4000000,
 };
 
-#define STEPS_A_SECOND 3e7
+#define STEPS_A_SECOND 5e7
 
 irv_search *irv_search_create(irv_tester *tester) {
   irv_search *search = IRV_NEW(irv_search);
@@ -23,12 +24,35 @@ irv_search *irv_search_create(irv_tester *tester) {
   return search;
 }
 
-void irv_search_destroy(irv_search *search) {
-  if (!search) return;
+// The inputs that a search keeps share the accidents of its first ones, which may bar the way on.
+// So one that is stuck forgets them, and keeps only what it has learned about numbers.
+static void start_over(irv_search *search) {
   for (size_t i = 0; i < search->kept.count; i++) {
     irv_input_free(&search->kept.items[i]->input);
     free(search->kept.items[i]);
   }
+  search->kept.count = search->unexplored.count = search->near_edges.count =
+      search->far_edges.count = 0;
+  for (size_t side = 0; side < 2; side++) {
+    irv_edge_record *records = search->edges[side].items;
+    for (size_t i = 0; i < search->edges[side].count; i++)
+      records[i] = (irv_edge_record){.was_reached = records[i].was_reached};
+  }
+  irv_map_clear(&search->attempts);
+  search->work_at_start = search->work_at_progress = search->work;
+}
+
+static bool is_stuck(const irv_search *search) {
+  const uint64_t idle = search->work - search->work_at_progress;
+  return idle >
+             IRV_MAX(search->work_at_progress - search->work_at_start, LEAST_WORK_TO_START_OVER) &&
+         idle > search->work_at_start / 8;
+}
+
+void irv_search_destroy(irv_search *search) {
+  if (!search) return;
+  start_over(search);
+  irv_map_free(&search->turns);
   IRV_VEC_FREE(search->kept);
   IRV_VEC_FREE(search->unexplored);
   IRV_VEC_FREE(search->edges[0]);
@@ -78,27 +102,33 @@ static uint32_t magnitude_of(uint32_t hits) {
                               : IRV_MIN(EXACT + 27U - (unsigned)__builtin_clz(hits), 31));
 }
 
+typedef enum run_quality { UNDEFINED_RUN, WEAK_RUN, GOOD_RUN } run_quality;
+
 // Notes the edges of a side's last run, as those of the input that would be kept next. Returns how
 // near to the change the nearest new one is, or 0.
-static unsigned note_edges(irv_search *search, const irv_machine *machine, bool is_defined) {
+static unsigned note_edges(irv_search *search, const irv_machine *machine, run_quality quality) {
   const bool in_target = machine->setting.is_target;
   unsigned news = 0;
   for (size_t i = 0; i < machine->edges.count; i++) {
     const irv_edge *edge = machine->edges.items[i];
     irv_edge_record *record = irv_record_of_edge(search, edge, in_target);
-    const uint32_t magnitude = is_defined ? magnitude_of(edge->hits) : 0;
+    const uint32_t magnitude = quality == UNDEFINED_RUN ? 0 : magnitude_of(edge->hits);
+    const uint32_t known = record->counts | (quality == GOOD_RUN ? 0 : record->weak_counts);
     record->runs++;
-    if (record->is_touched && !(magnitude & ~record->counts)) continue;
+    if (record->is_touched && !(magnitude & ~known)) continue;
     const unsigned nearness = irv_nearness(search, irv_as_inst(edge->to->value)->block->function);
     irv_edge_names *list = nearness > 1 ? &search->near_edges : &search->far_edges;
     if (!record->is_touched) IRV_PUSH(*list, (irv_edge_name){edge, in_target});
     // How often a callee's edge is taken says little, unless it is more often than ever.
-    if (!record->counts || nearness > 1 || magnitude > record->counts) {
-      news = IRV_MAX(news, record->counts ? 1 : nearness);
-      if (!record->counts || below(search, 2)) record->input = (uint32_t)search->kept.count;
+    if (nearness > 1 || magnitude >= known) {
+      news = IRV_MAX(news, known ? 1 : nearness);
+      if (!known || (quality == GOOD_RUN && below(search, 2)))
+        record->input = (uint32_t)search->kept.count;
     }
+    if (magnitude && !record->was_reached && nearness > 1) search->work_at_news = search->work;
+    record->was_reached |= magnitude != 0;
     record->is_touched = true;
-    record->counts |= magnitude;
+    *(quality == GOOD_RUN ? &record->counts : &record->weak_counts) |= magnitude;
   }
   return news;
 }
@@ -125,18 +155,18 @@ static void drop_unused_outcomes(irv_tester *tester) {
   free(is_used);
 }
 
-static void keep(irv_search *search, unsigned news, bool needs_repair) {
+static void keep(irv_search *search, unsigned news, run_quality quality) {
   irv_tester *tester = search->tester;
   irv_kept_input *kept = IRV_NEW(irv_kept_input);
   *kept = (irv_kept_input){
-      .style = tester->chooser.style, tester->source.machine.run.steps, needs_repair};
+      .style = tester->chooser.style, tester->source.machine.run.steps, quality == UNDEFINED_RUN};
   drop_unused_outcomes(tester);
   irv_input_copy(&kept->input, &tester->input);
   IRV_PUSH(search->kept, kept);
   if (news > 1 || search->unexplored.count < MAX_UNEXPLORED)
     IRV_PUSH(search->unexplored, (uint32_t)search->kept.count - 1);
-  if (news > 1) search->work_at_news = search->work;
-  if (needs_repair) return;
+  if (news > 1) search->work_at_progress = search->work;
+  if (quality != GOOD_RUN) return;
   claim_edges(search, &tester->source.machine, kept->steps);
   claim_edges(search, &tester->target.machine, kept->steps);
 }
@@ -164,25 +194,24 @@ static irv_judgement judge(irv_search *search, uint64_t fuel) {
 static bool has_ended_well(const irv_machine *machine) { return machine->run.end < IRV_END_UB; }
 
 // Repairs the input until the source ends well, if it can. It may give the run more `fuel`.
-static bool repair(irv_search *search, uint64_t *fuel) {
+static void repair(irv_search *search, uint64_t *fuel) {
   irv_tester *tester = search->tester;
-  const irv_machine *source = &tester->source.machine;
+  irv_machine *source = &tester->source.machine;
   for (size_t i = 0, long_runs = 0; i < MAX_REPAIRS && long_runs < 3; i++) {
     irv_trace_side(search, &tester->source, *fuel);
-    if (has_ended_well(source)) return true;
+    if (has_ended_well(source)) return;
     const bool is_long = source->run.steps > *fuel;
     long_runs += is_long;
-    // Some code takes long whatever its input.
-    const bool may_wait = is_long && *fuel * 16 <= tester->options.fuel;
-    if ((!may_wait || below(search, 16)) && irv_repair_input(search)) continue;
-    if (!may_wait) return false;
-    *fuel *= 8;
-    tester->source.machine.fuel = *fuel;
-    irv_machine_run(&tester->source.machine, tester->source.function, &(irv_policy){0});
+    if ((!is_long || below(search, 32)) && irv_repair_input(search)) continue;
+    // Some code takes long whatever its input. Waiting for it must not become all that is done.
+    if (!is_long || search->work_in_vain > search->work / 4) return;
+    source->fuel = tester->options.fuel;
+    irv_machine_run(source, tester->source.function, &(irv_policy){0});
     search->work += source->run.steps;
-    if (source->run.end != IRV_END_UB) return has_ended_well(source);
+    if (source->run.end == IRV_END_EXHAUSTED) search->work_in_vain += source->run.steps;
+    if (source->run.end != IRV_END_EXHAUSTED) *fuel += source->run.steps;
+    if (source->run.end != IRV_END_UB) return;
   }
-  return false;
 }
 
 // Judges the tester's input, repairs it if need be, and keeps it if it is new. Returns whether it
@@ -193,23 +222,23 @@ static bool try_input(irv_search *search, uint64_t fuel, bool is_wanted) {
   search->repairs.count = 0;
   irv_judgement judgement = judge(search, fuel);
   if (judgement != IRV_JUDGED_WRONG && !has_ended_well(source)) {
-    if (repair(search, &fuel)) {
-      learn(search, search->repairs.items, search->repairs.count, true);
-      judgement = judge(search, fuel);
-    } else {
-      // The last repair has not been tried.
-      judgement = judge(search, IRV_MIN(fuel, IRV_SHORT_FUEL));
-    }
+    repair(search, &fuel);
+    judgement = judge(search, fuel);
+    if (has_ended_well(source)) learn(search, search->repairs.items, search->repairs.count, true);
   }
   if (judgement == IRV_JUDGED_WRONG || search->kept.count == MAX_KEPT) return false;
   const bool is_defined = has_ended_well(source);
-  unsigned news = note_edges(search, source, is_defined);
+  const run_quality quality = !is_defined ? UNDEFINED_RUN
+                              : judgement == IRV_JUDGED_AGREES && !source->run.approximation
+                                  ? GOOD_RUN
+                                  : WEAK_RUN;
+  unsigned news = note_edges(search, source, quality);
   if (is_defined) {
-    const unsigned in_target = note_edges(search, &tester->target.machine, true);
+    const unsigned in_target = note_edges(search, &tester->target.machine, quality);
     news = IRV_MAX(IRV_MAX(news, in_target), is_wanted);
   }
   if (!news && search->kept.count) return false;
-  keep(search, news, !is_defined);
+  keep(search, news, quality);
   if (news > 1 && judgement == IRV_JUDGED_AGREES && irv_fit_blocks(tester)) judge(search, fuel);
   return true;
 }
@@ -306,7 +335,8 @@ static bool is_spent(const irv_search *search) {
   const double budget = search->budget.seconds * STEPS_A_SECOND;
   if (changes->reached == changes->changed)
     return idle > IRV_MAX(busy / 2, IRV_MIN(budget / 8, LEAST_IDLE_WORK));
-  return idle > IRV_MAX(2 * busy, budget / 4);
+  const double unreached = changes->changed - changes->reached;
+  return idle > IRV_MAX(2 * busy, budget * (4 + unreached) / 16);
 }
 
 static double clock_of(const irv_search *search) {
@@ -322,6 +352,7 @@ irv_test_result irv_search_run(irv_search *search, irv_search_budget budget) {
   const double deadline = clock_of(search) + budget.seconds;
   for (size_t round = 0; !is_refuted(search) && !is_spent(search) && clock_of(search) < deadline;
        round++) {
+    if (is_stuck(search)) start_over(search);
     if (!search->kept.count || round < FIRST_INPUTS || !below(search, 8))
       try_fresh_input(search);
     else

@@ -15,10 +15,12 @@ typedef struct irv_kept_input {
 
 // What the search knows of one edge.
 typedef struct irv_edge_record {
-  uint32_t counts; // a bit for each count, or order of magnitude, with which a defined run took it
-  bool is_touched; // some run has taken it, if only an undefined one
-  uint32_t input;  // a kept one that takes it
-  uint32_t runs;   // that have taken it
+  uint32_t counts;  // a bit for each count, or order of magnitude, with which a defined run took it
+  bool was_reached; // by a defined run, since the search began
+  uint32_t weak_counts; // likewise for a run that was approximated or could not be judged
+  bool is_touched;      // some run has taken it, if only an undefined one
+  uint32_t input;       // a kept one that takes it
+  uint32_t runs;        // that have taken it
 } irv_edge_record;
 
 typedef struct irv_edge_name {
@@ -41,13 +43,17 @@ struct irv_search {
   irv_search_budget budget;
   irv_test_result result;
   uint64_t work;         // in steps of the interpreter
-  uint64_t work_at_news; // when an input was last kept
+  uint64_t work_at_news; // when something near the change was last done for the first time
+  uint64_t work_at_start,
+      work_at_progress;  // when it last started over, and since then came further
+  uint64_t work_in_vain; // on runs that were given all the fuel, and did not end
   double solver_seconds;
   IRV_VEC(irv_kept_input *) kept;
   IRV_VEC(uint32_t) unexplored;         // kept inputs that have not been mutated yet
   IRV_VEC(irv_edge_record) edges[2];    // the source's, then the target's; by index
   irv_edge_names near_edges, far_edges; // those that are touched
   irv_map attempts;                     // how often each decision has been turned each way
+  irv_map turns;                        // likewise in all contexts, and since the search began
   irv_map instances;                    // scratch: how often each op decides on the path
   IRV_VEC(float) weights;               // scratch: of the path's decisions, added up
   irv_path path;

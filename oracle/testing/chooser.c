@@ -150,6 +150,9 @@ static uint64_t choose_real(irv_chooser *chooser, const irv_type *type, uint64_t
   // Arithmetic on these is exact, whatever fast-math flags allow.
   if (chooser->source->features & IRV_HAS_REWRITES && chooser->style.exact)
     return irv_float_from_double(format, (double)below(chooser, 7) - 2);
+  if (chooser->style.roomy && !excluded && roll(chooser, chooser->style.small))
+    return irv_float_from_double(format,
+                                 ((double)below(chooser, 400) - 80) / (1 << below(chooser, 8)));
   uint64_t bits = chooser->last_real ^ (roll(chooser, 50) ? format->sign : 0);
   if (chooser->last_real_type != type || !roll(chooser, 12))
     bits = irv_choose_real(&chooser->hints, &chooser->input->rng, type);
@@ -247,7 +250,7 @@ void irv_choose_defined_arguments(irv_chooser *chooser, const irv_function *func
 }
 
 irv_style irv_choose_roomy_style(irv_chooser *chooser) {
-  static const unsigned small[] = {10, 50, 80, 95};
+  static const unsigned small[] = {10, 50, 80, 95, 100};
   irv_style style = {.roomy = true, .small = small[below(chooser, IRV_COUNT_OF(small))]};
   style.busy = roll(chooser, 25) ? 40 : 0;
   style.aliasing = roll(chooser, 10) ? 30 : 0;

@@ -121,14 +121,14 @@ static bool weigh(irv_tester *tester, search *s) {
 }
 
 // Tries the source's listed choices in order. Returns whether that was all of them.
-static bool enumerate(irv_tester *tester, search *s, bool leaves_unknown) {
+static bool enumerate(irv_tester *tester, search *s, irv_policy policy) {
   irv_tested_side *source = &tester->source;
   const uint64_t deadline = tester->steps + 4 * source->machine.fuel;
   source->script.count = 0;
   s->uncovered = false;
   for (uint32_t runs = 0; runs < tester->effort && tester->steps < deadline; runs++) {
-    irv_policy policy = following(&source->script);
-    policy.leaves_unknown = leaves_unknown;
+    policy.script = source->script.items;
+    policy.script_size = source->script.count;
     run(tester, source, policy);
     if (weigh(tester, s)) return false;
     if (!advance(&source->script, &source->machine)) return true;
@@ -150,11 +150,12 @@ static void imitate(irv_tester *tester, search *s) {
   irv_policy traced = target->policy;
   traced.checked = true;
   if (!target->policy.checked && target->picked.count) run(tester, &tester->target, traced);
-  // Where the two sides make their choices in the same order, the same seed gives the same ones.
-  if (target->policy.seed) {
-    run(tester, &tester->source, (irv_policy){.seed = target->policy.seed});
-    weigh(tester, s);
-  }
+  // Where the two sides make their choices in the same order, the same ones may do.
+  irv_policy same = target->policy;
+  same.checked = false;
+  same.placed_like = target;
+  run(tester, &tester->source, same);
+  weigh(tester, s);
   const uint64_t runs = IRV_MAX(RANDOM_SOURCE_RUNS, tester->effort / 8);
   const uint64_t deadline = tester->steps + IRV_SHORT_FUEL;
   for (uint64_t seed = 1; seed <= runs && s->best > IRV_MATCH_LIKELY &&
@@ -164,6 +165,7 @@ static void imitate(irv_tester *tester, search *s) {
         (irv_policy){.seed = seed,
                      .suggestions = values,
                      .num_suggestions = count,
+                     .placed_like = seed % 4 ? target : NULL,
                      .examples = target->trace.items,
                      .num_examples = target->trace.count});
     weigh(tester, s);
@@ -185,11 +187,20 @@ static bool rule_out(irv_tester *tester, search *s) {
   // A function's outcomes are checked for one run of the source at a time.
   const bool alone = !calls_functions(source);
   const bool listed = !source->run.boundless && has_few_choices(source, tester->effort);
-  if (listed && enumerate(tester, s, false) && !s->uncovered && alone) return true;
+  if (listed && enumerate(tester, s, (irv_policy){0}) && !s->uncovered && alone) return true;
+  if (s->best <= IRV_MATCH_LIKELY) return false;
+  // The listed choices may hold a match, even where they are not all the choices that there are.
+  if (!listed && source->choices.count && has_few_choices(source, tester->effort))
+    enumerate(tester, s, (irv_policy){.placed_like = &tester->target.machine});
   if (s->best <= IRV_MATCH_LIKELY) return false;
   // One run with unknown bits stands for all. If it looks alike, that settles nothing.
   search all = {.best = IRV_MATCH_NONE};
-  const bool covered = enumerate(tester, &all, true) && !all.uncovered;
+  bool covered = enumerate(tester, &all, (irv_policy){.leaves_unknown = true}) && !all.uncovered;
+  if (!covered && source->run.open && alone) {
+    all = (search){.best = IRV_MATCH_NONE};
+    covered = enumerate(tester, &all, (irv_policy){.leaves_unknown = true, .splits = true}) &&
+              !all.uncovered;
+  }
   approximate(s, all.approximation);
   s->unfinished |= all.unfinished;
   if (covered && (alone || !source->choices.count)) return true;
@@ -233,6 +244,9 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
       !tester->replaying && !source->picked.count && source->run.chose_float;
   memcpy(tester->reason, tester->comparer.difference.reason, sizeof tester->reason);
   approximate(s, target->run.approximation);
+  // Where the source's bits come of undef, the two may differ only in what each run took them for.
+  const irv_difference *difference = &tester->comparer.difference;
+  const bool is_within_undef = difference->on_undef && difference->match == IRV_MATCH_OPEN;
   // Nor is one that some of many answers of llvm.is.constant may explain.
   const bool asked_compiler = source->run.asked_compiler;
   const bool ruled_out = rule_out(tester, s);
@@ -241,6 +255,7 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
     return IRV_JUDGED_INCONCLUSIVE;
   if (!is_discarded(s)) audit_source(tester, s);
   if (is_discarded(s)) return IRV_JUDGED_INCONCLUSIVE;
+  if (is_within_undef && s->approximation) return IRV_JUDGED_INCONCLUSIVE;
   const char *obstacle = s->approximation ? irv_approximations[s->approximation].sentence
                          : s->unfinished  ? "with other choices, the source runs too long to follow"
                                           : NULL;
@@ -248,7 +263,8 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
   if (obstacle)
     irv_note_suspicion(tester, IRV_SUSPECTED_UNDER_APPROXIMATION, obstacle);
   else if (!ruled_out)
-    irv_note_suspicion(tester, IRV_SUSPECTED_DESPITE_CHOICES,
+    irv_note_suspicion(tester,
+                       is_within_undef ? IRV_SUSPECTED_WITHIN_UNDEF : IRV_SUSPECTED_DESPITE_CHOICES,
                        "a choice of the source's (a freeze, an undef, a NaN or an address)");
   return obstacle ? IRV_JUDGED_INCONCLUSIVE : ruled_out ? IRV_JUDGED_WRONG : IRV_JUDGED_SUSPECT;
 }

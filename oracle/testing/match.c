@@ -97,6 +97,11 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
             IRV_MISMATCH_POINTER);
     return;
   }
+  // Only a definition can be merged with another.
+  const irv_function *functions[] = {irv_as_function(ours->maker), irv_as_function(theirs->maker)};
+  if (functions[SOURCE] && functions[TARGET] && ours->shared && theirs->shared &&
+      !functions[SOURCE]->first)
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   pairing.shift = (t->bits - theirs->address) - (s->bits - ours->address);
   const bool merged = irv_is_constant_object(ours) && irv_is_constant_object(theirs);
   if ((reach & IRV_REACH_KEEPS && !is_replaceable(theirs) && !merged) ||
@@ -184,7 +189,8 @@ static size_t pointer_at(const irv_side *side, const irv_byte *bytes, size_t siz
 
 static void match_byte(irv_matcher *matcher, irv_byte s, irv_byte t) {
   const irv_object *ours = s.piece ? irv_base_at(matcher->sides[SOURCE].machine, s.block) : NULL;
-  if (ours && is_replaceable(ours) && !(t.state & IRV_POISON)) {
+  if (ours && is_replaceable(ours) && !(t.state & IRV_POISON) &&
+      (t.state & ~IRV_WRITTEN) != IRV_UNDEF) {
     // Part of an address that is each side's own choice.
     found(matcher, IRV_MATCH_LIKELY, IRV_MISMATCH_POINTER);
     return;

@@ -96,17 +96,20 @@ bool irv_tester_keep_unconfirmed(irv_tester *tester, bool shows_claim) {
   return obstacle;
 }
 
+static irv_suspicion *left_to_solver(irv_tester *tester) {
+  irv_suspicion *suspicion = &tester->suspicions[IRV_SUSPECTED_DESPITE_CHOICES];
+  return suspicion->obstacle ? suspicion : &tester->suspicions[IRV_SUSPECTED_WITHIN_UNDEF];
+}
+
 irv_input *irv_tester_suspect(irv_tester *tester) {
-  const irv_suspicion *suspicion = &tester->suspicions[IRV_SUSPECTED_DESPITE_CHOICES];
+  const irv_suspicion *suspicion = left_to_solver(tester);
   if (!suspicion->obstacle) return NULL;
   irv_restore_input(tester, &suspicion->input);
   irv_rerun_culprit(tester, true);
   return &tester->input;
 }
 
-void irv_tester_acquit(irv_tester *tester) {
-  tester->suspicions[IRV_SUSPECTED_DESPITE_CHOICES].obstacle = NULL;
-}
+void irv_tester_acquit(irv_tester *tester) { left_to_solver(tester)->obstacle = NULL; }
 
 static char *reason_for(const irv_tester *tester, irv_suspicion_kind kind) {
   const char *obstacle = tester->suspicions[kind].obstacle;

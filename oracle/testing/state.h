@@ -28,7 +28,8 @@ typedef enum irv_suspicion_kind {
   IRV_SUSPECTED_DESPITE_CHOICES,
   IRV_SUSPECTED_OF_LOOPING,
   IRV_SUSPECTED_BY_SOLVER,
-  IRV_SUSPECTED_OF_HIDING, // the target alone makes a run inconclusive; it counts if most are so
+  IRV_SUSPECTED_OF_HIDING,    // the target alone makes a run inconclusive; it counts if most are so
+  IRV_SUSPECTED_WITHIN_UNDEF, // no evidence by itself, but worth asking the solver about
   IRV_NUM_SUSPICION_KINDS,
 } irv_suspicion_kind;
 
