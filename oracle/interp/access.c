@@ -88,7 +88,8 @@ irv_place irv_access_memory(irv_machine *machine, const irv_word *pointer, uint6
   if (is_known_call && irv_is_tail_call(op) && irv_is_on_stack(machine, object))
     irv_undefined(machine, "a tail call accesses its caller's stack");
   if (is_known_call && size && irv_is_audited(machine) && call_forbids(machine, op, pointer, how))
-    irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
+    irv_break_promise(machine, IRV_APPROX_BROKEN_ATTRIBUTE, true,
+                      "a call accesses memory against its own attributes");
   if (machine->run.watchers || pointer->block != object->id)
     irv_keep_promises(machine, pointer, size, how, &place);
   if (machine->program->features & IRV_HAS_ALIAS_FACTS)

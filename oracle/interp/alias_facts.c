@@ -3,6 +3,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "ir/support/hash.h"
+#include "oracle/interp/audit.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/model/aliasing.h"
 
@@ -181,8 +182,12 @@ void irv_check_alias_facts(irv_machine *machine, irv_place *place, uint64_t size
   if (!op || !machine->setting.source || (++machine->run.accesses > FEW_ACCESSES && !keeps_all))
     return;
   check c = {machine, place, {.time = machine->run.accesses, .writes = how == IRV_ACCESS_WRITE}};
-  if (c.now.writes && place->object->is_invariant)
-    irv_approximate(machine, IRV_APPROX_ALIAS_METADATA);
+  const irv_object *object = place->object;
+  if (c.now.writes && size && object->is_invariant)
+    irv_break_promise(machine, IRV_APPROX_ALIAS_METADATA,
+                      !op->from && object->address + place->offset - object->invariant_from <
+                                       object->invariant_size,
+                      "a write after llvm.invariant.start");
   if (op->alias) c.now.facts = *op->alias;
   c.now.activation = machine->frame ? machine->frame->activation : 0;
   if (op->alias || c.now.writes) check_range(&c, 0, size);

@@ -93,10 +93,10 @@ static void audit_pointers(irv_machine *machine, const irv_op *op) {
   }
 }
 
-// Only a caller can make use of the promise, so that of the function under test does not count.
 static bool has_secret_address(const irv_machine *machine, const irv_word *pointer) {
   const irv_object *provenance = pointer->state ? NULL : irv_object_at(machine, pointer->block);
-  for (; provenance && provenance->parent && provenance->depth > 1; provenance = provenance->parent)
+
+  for (; provenance && provenance->parent && provenance->depth; provenance = provenance->parent)
     if (!provenance->dead &&
         (provenance->promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS)
       return true;
@@ -110,7 +110,10 @@ static void audit_comparison(irv_machine *machine, const irv_op *op) {
     const irv_word *a = operand_of(machine, op, 0) + lane, *b = operand_of(machine, op, 1) + lane;
     if (a->bits && b->bits && a->block != b->block &&
         (has_secret_address(machine, a) || has_secret_address(machine, b)))
-      irv_approximate(machine, IRV_APPROX_CAPTURES);
+      irv_break_promise(machine, IRV_APPROX_CAPTURES,
+                        irv_is_since(machine, IRV_SINCE_COMPARISONS_CAPTURE) &&
+                            irv_base_at(machine, a->block) != irv_base_at(machine, b->block),
+                        "an address is compared against its captures(...)");
   }
 }
 
@@ -129,7 +132,11 @@ static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   for (size_t i = 0; (is_special || orders) && i < machine->depth; i++) {
     const irv_frame *frame = machine->frames.items[i];
     if (irv_either_has(frame->call, frame->code->function, IRV_ATTR_NOSYNC))
-      irv_approximate(machine, IRV_APPROX_NOSYNC);
+      irv_break_promise(machine, IRV_APPROX_NOSYNC, orders && operation->scope == IRV_SCOPE_SYSTEM,
+                        "a nosync function synchronises");
+    if (operation->code == IRV_OP_FENCE && !frame->effects)
+      irv_break_promise(machine, IRV_APPROX_MEMORY_ATTRIBUTE, true,
+                        "a fence in a function that is memory(none)");
   }
   if (!(is_special || operation->ordering) || operation->code == IRV_OP_LOAD ||
       operation->code == IRV_OP_FENCE)
@@ -144,7 +151,6 @@ static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
 void irv_audit_op(irv_machine *machine, const irv_op *op) {
   if (op->unsupported) return;
   audit_pointers(machine, op);
-  if (!irv_is_audited(machine)) return;
   audit_synchronisation(machine, op);
   if (op->handler == irv_do_compare_pointers) audit_comparison(machine, op);
   if (op->handler == irv_do_ret) irv_audit_return(machine, op);

@@ -1,5 +1,6 @@
 // What a call's attributes promise, where the code that does the call takes no notice.
 #include "ir/core/call.h"
+#include "ir/core/constant.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
@@ -33,13 +34,18 @@ static void audit_recursion(irv_machine *machine, const irv_function *callee) {
     const irv_frame *frame = machine->frames.items[i];
     through_norecurse |= irv_either_has(frame->call, frame->code->function, IRV_ATTR_NORECURSE);
     if (frame->code->function != callee) continue;
-    if (through_norecurse) irv_approximate(machine, IRV_APPROX_NORECURSE);
+    if (through_norecurse)
+      irv_break_promise(machine, IRV_APPROX_NORECURSE,
+                        irv_is_since(machine, IRV_SINCE_NORECURSE_COVERS_CYCLES),
+                        "a norecurse function lies on a cycle of calls");
     return;
   }
 }
 
 static void audit_followed_call(irv_machine *machine, const irv_op *call,
                                 const irv_function *callee) {
+  audit_recursion(machine, callee);
+  if (machine->setting.is_target) return;
   const irv_attr_list *given = irv_attrs_of_call(call), *taken = irv_attrs_of_callee(callee);
   audit_convention(machine, irv_attrs_of_result(given), irv_attrs_of_result(taken));
   for (size_t i = 0; i < callee->num_arguments; i++)
@@ -51,13 +57,17 @@ static void audit_followed_call(irv_machine *machine, const irv_op *call,
   }
   if (irv_either_has(call, callee, IRV_ATTR_ALLOCKIND))
     irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
-  audit_recursion(machine, callee);
 }
 
 static bool is_moved_onto_itself(const irv_machine *machine, const irv_op *call) {
   const uint64_t to = argument_of(machine, call, 0)->bits,
                  from = argument_of(machine, call, 1)->bits;
   return IRV_MIN(to - from, from - to) < argument_of(machine, call, 2)->bits;
+}
+
+static bool initializes_within(const irv_attr *ranges, uint64_t size) {
+  return irv_const_low_bits(ranges->bounds[0]) < size &&
+         irv_const_low_bits(ranges->bounds[ranges->num_bounds - 1]) <= size;
 }
 
 // An intrinsic or library function gets no frame, and so no provenances of its arguments.
@@ -75,7 +85,15 @@ static void audit_known_call(irv_machine *machine, const irv_op *call, const irv
          is_moved_onto_itself(machine, call)) ||
         (may_free && (promises->nofree || !(allowed & IRV_ACCESS_WRITE) ||
                       irv_either_has(call, callee, IRV_ATTR_NOFREE))))
-      irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
+      irv_break_promise(machine, IRV_APPROX_BROKEN_ATTRIBUTE,
+                        may_free && !call->num_words && argument_of(machine, call, i)->bits,
+                        "a call frees memory against its own attributes");
+    if (promises->initializes && call->callee == irv_do_memcpy &&
+        argument_of(machine, call, 2)->bits)
+      irv_break_promise(
+          machine, IRV_APPROX_BROKEN_ATTRIBUTE,
+          i || !initializes_within(promises->initializes, argument_of(machine, call, 2)->bits),
+          "a memcpy does not write first all that its initializes(...) names");
   }
   if (call->callee == irv_do_trap) {
     irv_touch_hidden_state(machine);
@@ -106,9 +124,49 @@ static void audit_pointer_argument(irv_machine *machine, const irv_op *call,
     irv_approximate(machine, IRV_APPROX_NULL_POINTER);
 }
 
+// Says whether a pointer that has been stored in `holder` is wanted.
+static bool holds_pointer(irv_machine *machine, const irv_object *holder,
+                          bool (*is_wanted)(irv_machine *, const irv_word *, const irv_object *),
+                          const irv_object *object) {
+  for (size_t p = 0; p < holder->pages.count; p++) {
+    const irv_page *page = holder->pages.items[p];
+    for (size_t at = 0; page->written && at < irv_page_size(holder, page->index); at++)
+      if (page->bytes[at].piece &&
+          is_wanted(machine, &(irv_word){.block = page->bytes[at].block}, object))
+        return true;
+  }
+  return false;
+}
+
+static bool is_restricted(irv_machine *machine, const irv_word *pointer, const irv_object *unused) {
+  (void)unused;
+  const irv_object *provenance = irv_object_at(machine, pointer->block);
+  return provenance && provenance->parent && !provenance->dead &&
+         (!irv_may_capture(machine, pointer, IRV_CAPTURE_ALL) ||
+          provenance->promises.allowed != IRV_ACCESS_READ_WRITE);
+}
+
+// A callee that may do anything may keep, or write through, a pointer that it finds in memory.
+static void audit_lent_memory(irv_machine *machine, const irv_op *call, const irv_function *callee,
+                              size_t index) {
+  const irv_word *pointer = argument_of(machine, call, index);
+  const irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
+  if (object && object->kind == IRV_OBJECT_STACK &&
+      irv_call_effects(irv_as_inst(call->value)) == IRV_EFFECTS_ANY &&
+      irv_argument_facts(machine, call, callee, index).promises.allowed & IRV_ACCESS_READ &&
+      holds_pointer(machine, object, is_restricted, NULL))
+    irv_break_promise(
+        machine, IRV_APPROX_CAPTURES, true,
+        "an unknown callee finds a pointer that is not to be captured or written through");
+}
+
 void irv_audit_call(irv_machine *machine, const irv_op *call, const irv_function *callee) {
-  for (size_t i = 0; i < num_arguments(call); i++)
-    if (irv_type_is_pointer(irv_op_type(call, i))) audit_pointer_argument(machine, call, callee, i);
+  for (size_t i = 0; i < num_arguments(call); i++) {
+    if (!irv_type_is_pointer(irv_op_type(call, i))) continue;
+    if (!machine->setting.is_target) audit_pointer_argument(machine, call, callee, i);
+    if (!call->callee && !call->library && !(callee && callee->first))
+      audit_lent_memory(machine, call, callee, i);
+  }
   if (call->callee)
     audit_known_call(machine, call, callee);
   else if (callee && callee->first)
@@ -125,26 +183,61 @@ static bool promises_defined_result(const irv_op *call, const irv_function *call
                         IRV_ATTR_NOCREATEUNDEFORPOISON);
 }
 
-void irv_audit_return(irv_machine *machine, const irv_op *ret) {
-  const irv_frame *frame = machine->frame;
-  if (ret->value->num_operands && promises_defined_result(frame->call, frame->code->function) &&
-      is_defined(frame->words, frame->code->ops->out) &&
-      !is_defined(frame->words + ret->in[0], irv_words_of(irv_op_type(ret, 0))))
-    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
+static const char made_poison[] = "poison is made against nocreateundeforpoison";
+
+static bool points_to(irv_machine *machine, const irv_word *pointer, const irv_object *object) {
+  return irv_base_at(machine, pointer->block) == object;
 }
 
-// Says whether memory other than its own, or an unknown callee, may hold a pointer to an object.
-static bool is_known_elsewhere(const irv_machine *machine, const irv_object *object) {
+// Says whether memory other than its own holds a pointer to an object.
+static bool is_held_elsewhere(irv_machine *machine, const irv_object *object, bool counts_stack) {
   for (size_t i = 0; object->leaked && i < machine->objects.count; i++) {
     const irv_object *holder = machine->objects.items[i];
-    for (size_t p = 0; holder != object && p < holder->pages.count; p++) {
-      const irv_page *page = holder->pages.items[p];
-      for (size_t at = 0; page->written && at < irv_page_size(holder, page->index); at++)
-        if (page->bytes[at].piece && irv_base_at(machine, page->bytes[at].block) == object)
-          return true;
-    }
+    if (holder != object && (counts_stack || holder->kind != IRV_OBJECT_STACK) &&
+        holds_pointer(machine, holder, points_to, object))
+      return true;
   }
-  return object->exposed || irv_is_captured(machine, object, machine->calls.count);
+  return false;
+}
+
+// `is_old` says that the object was there before the call.
+static void audit_noalias_result(irv_machine *machine, const irv_object *object, bool is_old) {
+  if (!object || is_old || object->exposed || is_held_elsewhere(machine, object, true) ||
+      irv_is_captured(machine, object, machine->calls.count))
+    irv_break_promise(machine, IRV_APPROX_RESULT_ATTRIBUTE,
+                      object && (is_old || is_held_elsewhere(machine, object, false)),
+                      "a noalias result is not the only pointer to a new object");
+}
+
+static void audit_size(irv_machine *machine, const irv_word *result, uint64_t size) {
+  if (size && !irv_is_dereferenceable(machine, result, size))
+    irv_break_promise(machine, IRV_APPROX_RESULT_ATTRIBUTE, !result->state,
+                      "a result is smaller than allocsize says");
+}
+
+void irv_audit_return(irv_machine *machine, const irv_op *ret) {
+  const irv_frame *frame = machine->frame;
+  const irv_function *function = frame->code->function;
+  if (!ret->value->num_operands) return;
+  const irv_word *result = frame->words + ret->in[0];
+  const size_t count = irv_words_of(irv_op_type(ret, 0));
+  if (promises_defined_result(frame->call, function) &&
+      is_defined(frame->words, frame->code->ops->out) && !is_defined(result, count))
+    irv_break_promise(machine, IRV_APPROX_RESULT_ATTRIBUTE,
+                      irv_words_have(result, count, IRV_POISON), made_poison);
+  // The result of any other call is looked at in its caller.
+  if (frame->call || !irv_type_is_pointer(irv_op_type(ret, 0)) || result->state || !result->bits)
+    return;
+  if (irv_result_facts(machine, NULL, function).promises.noalias)
+    audit_noalias_result(machine, irv_base_at(machine, result->block), false);
+  const irv_attr *size =
+      irv_attr_find(irv_attrs_of_function(function->global.props.attrs), IRV_ATTR_ALLOCSIZE);
+  if (size && (uint32_t)size->number == UINT32_MAX) {
+    const irv_word *argument = frame->words;
+    for (size_t i = 0; i < size->number >> 32; i++)
+      argument += irv_words_of(function->arguments[i].value.type);
+    audit_size(machine, result, argument->bits);
+  }
 }
 
 static void audit_pointer_result(irv_machine *machine, const irv_op *call,
@@ -154,12 +247,9 @@ static void audit_pointer_result(irv_machine *machine, const irv_op *call,
   const irv_object *object = irv_base_at(machine, result->block);
   // Of other callees' results, the age has been checked.
   const bool is_old = call->callee && object && object->maker != call->value;
-  if (irv_result_facts(machine, call, callee).promises.noalias &&
-      (!object || is_old || is_known_elsewhere(machine, object)))
-    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
-  const uint64_t size = irv_promised_size(machine, call, callee);
-  if (size && !irv_is_dereferenceable(machine, result, size))
-    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
+  if (irv_result_facts(machine, call, callee).promises.noalias)
+    audit_noalias_result(machine, object, is_old);
+  audit_size(machine, result, irv_promised_size(machine, call, callee));
   for (size_t i = 0; i < num_arguments(call); i++) {
     const uint64_t align = argument_of(machine, call, i)->bits;
     if (irv_call_argument_attr(irv_as_inst(call->value), i, IRV_ATTR_ALLOCALIGN) &&
@@ -170,7 +260,8 @@ static void audit_pointer_result(irv_machine *machine, const irv_op *call,
   if (call->callee && num_arguments(call) && irv_type_is_pointer(irv_op_type(call, 0)) &&
       argument_of(machine, call, 0)->block == result->block &&
       irv_argument_facts(machine, call, callee, 0).promises.captures >> 4 != IRV_CAPTURE_ALL)
-    irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
+    irv_break_promise(machine, IRV_APPROX_BROKEN_ATTRIBUTE, call->library && object,
+                      "a call returns what it was not to capture");
 }
 
 void irv_audit_result(irv_machine *machine, const irv_op *call, const irv_function *callee) {
@@ -183,10 +274,14 @@ void irv_audit_result(irv_machine *machine, const irv_op *call, const irv_functi
     if (!call->callee || !irv_argument_facts(machine, call, callee, i).returned) continue;
     for (size_t at = 0; at < call->num_words; at++)
       if (count != call->num_words || !irv_word_equal(argument + at, result + at))
-        irv_approximate(machine, IRV_APPROX_RETURNED);
+        irv_break_promise(machine, IRV_APPROX_RETURNED,
+                          count == call->num_words && !(argument[at].state | result[at].state) &&
+                              argument[at].bits != result[at].bits,
+                          "the result is not the argument marked `returned`");
   }
   if (has_defined_arguments && promises_defined_result(call, callee) &&
       !is_defined(result, call->num_words))
-    irv_approximate(machine, IRV_APPROX_RESULT_ATTRIBUTE);
+    irv_break_promise(machine, IRV_APPROX_RESULT_ATTRIBUTE,
+                      irv_words_have(result, call->num_words, IRV_POISON), made_poison);
   if (irv_type_is_pointer(call->value->type)) audit_pointer_result(machine, call, callee);
 }

@@ -140,6 +140,9 @@ static void decode_scalar(irv_machine *machine, const irv_type *scalar, irv_byte
   for (size_t rank = 0; rank < size; rank++) {
     irv_byte *byte = &bytes[place_of(machine->program->layout, rank, size)];
     if (byte->piece && !whole) expose(machine, byte);
+    machine->run.punned |=
+        !whole && (is_pointer ? (byte->state ^ bytes->state) & IRV_WRITTEN || byte->piece
+                              : byte->piece && 8 * size < machine->program->address_bits);
     out[rank / 8].bits |= (uint64_t)byte->bits << rank % 8 * 8;
     out[rank / 8].unknown |= (uint64_t)byte->unknown << rank % 8 * 8;
     state |= byte->state;

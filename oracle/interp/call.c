@@ -288,6 +288,16 @@ static const irv_function *with_body(const irv_machine *machine, const irv_funct
   return has_copy ? irv_as_function(&copy->value) : callee;
 }
 
+static void check_callees(irv_machine *machine, const irv_op *op, const irv_function *callee) {
+  const irv_md_node *list = irv_attachment_get(op->value, IRV_KIND_CALLEES);
+  bool is_listed = !list;
+  for (size_t i = 0; !is_listed && i < list->num_operands; i++) {
+    const irv_function *listed = irv_as_function(irv_md_value(irv_node_operand(list, i)));
+    is_listed = !listed || listed == callee;
+  }
+  if (!is_listed) irv_undefined(machine, "the callee is none of its !callees");
+}
+
 void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_inst *call = irv_as_inst(op->value);
   const uint32_t count = irv_call_num_arguments(call);
@@ -306,8 +316,7 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
   if (!irv_running(machine)) return;
   if (irv_is_audited(machine)) irv_audit_call(machine, op, callee);
 
-  if (op->has_facts && irv_attachment_get(op->value, IRV_KIND_CALLEES))
-    irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
+  if (op->has_facts) check_callees(machine, op, callee);
   // The function under test is running, so the linker has not replaced it.
   const bool has_body =
       callee && (irv_is_followed(callee) || callee == machine->frames.items[0]->code->function);

@@ -10,7 +10,8 @@ static void watch_for_cycle(irv_machine *machine, const irv_op *at, const irv_wo
   if (watch->op == at && watch->depth == machine->depth && watch->changes == machine->run.changes) {
     size_t i = 0;
     while (i < count && irv_word_equal(&words[i], &watch->words.items[i])) i++;
-    if (i == count) irv_stop_forever(machine, watch->progress != machine->run.progress);
+    const bool progresses = watch->progress != machine->run.progress;
+    if (i == count) irv_stop_forever(machine, progresses);
   }
   if (machine->run.steps < watch->renew_at) return;
   watch->op = at;

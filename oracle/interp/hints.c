@@ -99,7 +99,12 @@ void irv_do_arc(irv_machine *machine, const irv_op *op, irv_word *words) {
 void irv_do_invariant_start(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_word *pointer = words + op->in[1];
   irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
-  if (object) object->is_invariant = true;
+  const uint64_t size = words[op->in[0]].bits;
+  if (object) {
+    object->is_invariant = true;
+    object->invariant_from = pointer->bits;
+    object->invariant_size = op->value->uses ? 0 : size;
+  }
   machine->run.lenient = true;
   words[op->out] = (irv_word){0};
 }

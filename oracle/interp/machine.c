@@ -124,7 +124,7 @@ static void checked_step(irv_machine *machine, const irv_op *op) {
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy) {
   reset(machine, policy);
   irv_run_state *run = &machine->run;
-  if (irv_is_audited(machine)) irv_audit_globals(machine);
+  if (irv_is_audited(machine) && !machine->setting.is_target) irv_audit_globals(machine);
   irv_enter_from_outside(machine, function);
   while (irv_running(machine)) {
     if (!policy->checked && !policy->observer) irv_run_fast_path(machine);

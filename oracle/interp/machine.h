@@ -143,6 +143,7 @@ typedef struct irv_run_state {
   uint32_t seeded_choices; // how often a seed would have counted
   int64_t exit_status;
   bool exited;
+  bool punned;        // it has loaded part of a pointer, or a pointer from bytes of several origins
   bool made_pointer;  // an inttoptr instruction has run
   bool has_left_call; // a library function has unwound, or has finished its call itself
   uint64_t misses;    // of the exception in flight, as in irv_call_outcome

@@ -48,11 +48,12 @@ struct irv_object {
   uint32_t depth;     // of the frame that a stack object or provenance belongs to
   uint32_t page_capacity;
   uint64_t address, size, align;
-  uint64_t extent;        // how much of it the run has relied on
-  uint64_t freed_with;    // a hash of the sizes and alignments that its deallocator was given
-  uint64_t renewed_at;    // the run's `accesses` at its last lifetime marker
-  uint64_t birth;         // 0 if it is older than the run
-  const irv_value *maker; // a global, an instruction or an argument; or NULL
+  uint64_t extent;     // how much of it the run has relied on
+  uint64_t freed_with; // a hash of the sizes and alignments that its deallocator was given
+  uint64_t invariant_from, invariant_size; // what that names, if nothing can end it
+  uint64_t renewed_at;                     // the run's `accesses` at its last lifetime marker
+  uint64_t birth;                          // 0 if it is older than the run
+  const irv_value *maker;                  // a global, an instruction or an argument; or NULL
   irv_pages pages;
   irv_page *recent;
   // A provenance has only these, `base`, `id`, `kind`, `dead`, `leaked`, `depth` and `address`.

@@ -187,6 +187,9 @@ const char *irv_plan_call(irv_program *program, const irv_function *function, ir
   const bool is_followed = callee && irv_is_followed(callee);
   if (call->op.bundles && (intrinsic ? intrinsic != IRV_INTRINSIC_ASSUME : is_followed))
     return "an operand bundle on a call that is followed";
+  for (uint32_t i = 0; call->op.bundles && i < call->op.bundles->count; i++)
+    if (irv_symbol_is(call->op.bundles->items[i].tag, "clang.arc.attachedcall"))
+      return "clang.arc.attachedcall";
   if (call->op.bundles) program->features |= IRV_HAS_STATE;
   const char *name = irv_unsupported_attribute(call->op.attrs);
   if (!name && callee) name = irv_unsupported_attribute(callee->global.props.attrs);

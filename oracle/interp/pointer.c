@@ -1,5 +1,6 @@
 // Arithmetic on pointers, and their conversion to and from integers.
 #include "oracle/interp/access.h"
+#include "oracle/interp/audit.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/facts.h"
 #include "oracle/interp/handlers.h"
@@ -137,8 +138,9 @@ static irv_word address_of(irv_machine *machine, const irv_word *pointer, uint32
   irv_word address = *pointer;
   if (pointer->state & IRV_POISON) return address;
   address.block = 0;
-  if (!machine->setting.is_target && !irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS))
-    irv_approximate(machine, IRV_APPROX_CAPTURES);
+  if (!irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS))
+    irv_break_promise(machine, IRV_APPROX_CAPTURES, !machine->run.op->from,
+                      "an address is taken against its captures(...)");
   irv_object *object = irv_base_at(machine, pointer->block);
   if (!object || object->shared) return address;
   object->exposed = object->leaked = true;

@@ -269,10 +269,12 @@ static bool is_based_on(const irv_machine *machine, irv_block_id id, const irv_o
 }
 
 // Says whether memory that others can read holds a pointer based on the provenance.
-static bool is_left_in_memory(irv_machine *machine, const irv_object *provenance) {
+static bool is_left_in_memory(irv_machine *machine, const irv_object *provenance, bool on_heap) {
   for (size_t i = 0; i < machine->objects.count; i++) {
     const irv_object *object = machine->objects.items[i];
-    for (size_t p = 0; object->shared && object->open && p < object->pages.count; p++) {
+    const bool is_read = (object->shared && object->open) ||
+                         (on_heap && object->kind == IRV_OBJECT_HEAP && object->leaked);
+    for (size_t p = 0; is_read && p < object->pages.count; p++) {
       const irv_page *page = object->pages.items[p];
       machine->run.steps += 4;
       for (size_t at = 0; page->written && at < irv_page_size(object, page->index); at++)
@@ -288,8 +290,14 @@ static void check_captures(irv_machine *machine, irv_object *provenance, irv_wor
   const unsigned elsewhere = provenance->promises.captures & 15U,
                  returned = provenance->promises.captures >> 4;
   if (provenance->leaked && elsewhere <= IRV_CAPTURE_ADDRESS_IS_NULL &&
-      is_left_in_memory(machine, provenance))
+      is_left_in_memory(machine, provenance, false))
     irv_undefined(machine, "a pointer that was not to be captured is left in memory");
+  irv_object *given = count == 1 && !result->state ? irv_base_at(machine, result->block) : NULL;
+  if (given) given->leaked = true;
+  if (provenance->leaked && !(elsewhere & IRV_CAPTURE_PROVENANCE) && irv_is_audited(machine) &&
+      is_left_in_memory(machine, provenance, true))
+    irv_break_promise(machine, IRV_APPROX_CAPTURES, !machine->frame->call,
+                      "a pointer whose provenance was not to be captured is left in memory");
   for (irv_word *word = result; word < result + count; word++) {
     if (word->state & IRV_POISON || !is_based_on(machine, word->block, provenance)) continue;
     if ((returned | elsewhere) <= IRV_CAPTURE_ADDRESS_IS_NULL)
@@ -347,7 +355,8 @@ void irv_end_provenances(irv_machine *machine, irv_word *result, size_t count, b
     irv_object *provenance = machine->locals.items[frame->first_local + i];
     if (provenance->kind != IRV_OBJECT_PROVENANCE) continue;
     check_captures(machine, provenance, result, count);
-    if (provenance->promises.initializes && !unwinds && irv_is_audited(machine))
+    if (provenance->promises.initializes && !unwinds && irv_is_audited(machine) &&
+        !machine->setting.is_target)
       audit_initialized(machine, provenance);
     spoil_bytes(machine, provenance, unwinds);
     provenance->base->holders -= provenance->promises.noalias;

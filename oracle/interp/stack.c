@@ -45,6 +45,7 @@ void irv_do_lifetime(irv_machine *machine, const irv_op *op, irv_word *words) {
     return;
   }
   object->dormant = irv_inst_intrinsic(irv_as_inst(op->value)) == IRV_INTRINSIC_LIFETIME_END;
+  object->is_invariant = false;
   object->renewed_at = machine->run.accesses;
   irv_drop_pages(machine, object);
   machine->run.changes++;

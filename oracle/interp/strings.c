@@ -51,6 +51,9 @@ static void compare(irv_machine *machine, const irv_op *op, irv_word *words, uin
         !irv_read_char(machine, words + op->in[1], i, &b) || a != b || (stops_at_zero && !a))
       break;
   irv_return_integer(op, words, (uint64_t)(a - b));
+  if (a != b && irv_means(op, IRV_LIBRARY_BCMP) && machine->setting.is_target &&
+      irv_choose(machine, 2))
+    irv_return_integer(op, words, (uint64_t)(b - a));
   if (a != b)
     irv_could_differ(machine, words + op->out,
                      irv_low_mask(op->value->type->bits - !irv_means(op, IRV_LIBRARY_BCMP)));

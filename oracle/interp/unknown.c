@@ -5,6 +5,7 @@
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
 #include "oracle/interp/access.h"
+#include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
@@ -18,12 +19,15 @@
 #define OTHER_READ IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_READ)
 
 void irv_touch_hidden_state(irv_machine *machine) {
-  if (machine->setting.is_target) return;
   const irv_op *op = machine->run.op;
   irv_memory_effects effects =
       op->library ? irv_call_effects(irv_as_inst(op->value)) : IRV_EFFECTS_ANY;
   for (size_t i = 0; i < machine->depth; i++) effects &= machine->frames.items[i]->effects;
-  if (!(effects & HIDDEN_WRITE)) irv_approximate(machine, IRV_APPROX_MEMORY_ATTRIBUTE);
+  if (!(effects & HIDDEN_WRITE))
+    irv_break_promise(machine, IRV_APPROX_MEMORY_ATTRIBUTE,
+                      op->library || (op->callee != irv_do_trap &&
+                                      irv_is_since(machine, IRV_SINCE_VOLATILE_IS_HIDDEN_STATE)),
+                      "an effect on inaccessible memory that memory(...) rules out");
 }
 
 static irv_call_record *new_record(irv_machine *machine, const irv_op *op,

@@ -63,5 +63,5 @@ bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_
 const irv_call_record *irv_ask_outside(irv_machine *machine, uint64_t key,
                                        irv_memory_effects effects, bool *is_new);
 
-// For a source, checks that the calls in progress may touch inaccessible memory.
+// Checks that the calls in progress may touch inaccessible memory.
 void irv_touch_hidden_state(irv_machine *machine);

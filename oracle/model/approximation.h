@@ -59,6 +59,9 @@ typedef enum irv_approximation_effect {
   X(UNDEF_OPERAND, "undef-operand", BOTH, UNDEFINED, \
     "poison or undef reaches a library function, a cmpxchg or a mask, where its meaning is " \
     "not settled") \
+  X(SPLIT_POINTER, "split-pointer", SOURCE, UNDEFINED, \
+    "the target has poison or undef, and the source loads part of a pointer, or a pointer from " \
+    "parts, which may give that too") \
   X(ODD_WIDTH, "odd-width", SOURCE, UNDEFINED, \
     "the source loads an integer of odd width that was not stored as one") \
   X(SELECT_FLAGS, "select-flags", SOURCE, UNDEFINED, \
@@ -86,7 +89,7 @@ typedef enum irv_approximation_effect {
   X(ONE_SIDED_BODY, "one-sided-body", BOTH, OPEN, \
     "a callee has a body on one side only, or one that the linker may replace") \
   X(CALL_ORDER, "call-order", BOTH, OPEN, \
-    "calls have changed whose order or number may not matter") \
+    "calls have changed whose order, number or operand bundles may not matter") \
   X(MERGED_ATOMICS, "merged-atomics", BOTH, OPEN, \
     "an atomic operation is merged with its neighbour, or its ordering is left to new fences") \
   X(CUSTOM_ALLOCATOR, "custom-allocator", BOTH, OPEN, \
@@ -102,7 +105,7 @@ typedef enum irv_approximation_effect {
     "an address is used that is the target machine's to choose: of a non-integral pointer, a " \
     "saved stack, an !absolute_symbol, no_cfi or dso_local_equivalent") \
   X(OTHER_CLAIM, "other-claim", BOTH, OPEN, \
-    "the function makes a claim that irvet does not check: !callees, !captures, " \
+    "the function makes a claim that irvet does not check:  !captures, " \
     "!noalias.addrspace, an unusual llvm.assume bundle or lifetime marker, or an attribute of" \
     " a variable argument") \
   X(UNREADABLE_MEMORY, "unreadable-memory", BOTH, OPEN, \

@@ -194,6 +194,7 @@ static const irv_library_function functions[] = {
 
 // The rows of calls that are known by more than their callee's name, or by less.
 static const irv_library_function name_only = {"", NULL, ANY, FOLDS | WILD};
+static const irv_library_function not_builtin = {"", NULL, ANY, WILD};
 static const irv_library_function no_effect = {"", NULL, ANY, WILD, IRV_LIBRARY_NO_EFFECT};
 static const irv_library_function declared_allocator = {"", NULL, ANY, ALLOCATES(WILD)};
 
@@ -279,7 +280,7 @@ const irv_library_function *irv_library_function_of(const irv_inst *call) {
   const irv_library_function *row = row_named(callee->global.value.name);
   // LLVM still infers attributes for the declaration, unless that is `nobuiltin` too.
   if (is_nobuiltin(call))
-    return row && !irv_function_has_attr(callee, IRV_ATTR_NOBUILTIN) ? &name_only : NULL;
+    return row && !irv_function_has_attr(callee, IRV_ATTR_NOBUILTIN) ? &not_builtin : NULL;
   if (row && irv_registers_nothing(call)) return &no_effect;
   if (row && row->signature && fits_row(row, callee)) {
     const bool writes_nothing =

@@ -68,8 +68,8 @@ void irv_choose_side_effects(void *self, irv_machine *machine, const irv_call_re
   if (!allowed->may_return && !allowed->may_hang && !is_invoke) return;
   // LLVM knows more of what these do than their attributes say.
   const irv_library_function *library = call->op->library;
-  if (!chooser->style.busy ||
-      (call->is_library && (!library || library->traits & IRV_LIBRARY_REWRITTEN)))
+  if (!chooser->style.busy || (call->is_library && (!library || !library->signature ||
+                                                    library->traits & IRV_LIBRARY_REWRITTEN)))
     return;
   const unsigned rarity = (unsigned)machine->calls.count / 4 + 1;
   if (allowed->may_hang && roll(chooser, 8 / rarity)) outcome->end = IRV_CALL_NEVER_RETURNS;

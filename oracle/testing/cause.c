@@ -142,6 +142,7 @@ static irv_cause cause_in_result(const irv_tester *tester) {
 // Returns the cause, if the two runs show one.
 static irv_cause cause_in_runs(const irv_tester *tester) {
   const irv_run_state *target = &tester->target.machine.run;
+  if (tester->comparer.difference.is_late_store) return IRV_CAUSE_STORE_PAST_CALL;
   const bool has_excess = tester->comparer.difference.excess.exists;
   const irv_cause cause = has_excess ? cause_of_poison(tester) : IRV_CAUSE_NONE;
   // Undefined behaviour comes of a promise that the pass added, whichever value breaks it.

@@ -13,7 +13,7 @@ bool irv_differ(irv_comparer *comparer, irv_match match, irv_difference_kind kin
   difference->match = match;
   difference->kind = kind;
   difference->mismatch = IRV_MISMATCH_NONE;
-  difference->on_undef = false;
+  difference->on_undef = difference->is_late_store = false;
   difference->where = (irv_pairing){0};
   difference->excess = (irv_excess){0};
   if (match < IRV_MATCH_OPEN && !comparer->source->policy.checked) return false;
@@ -60,11 +60,33 @@ static bool same_callee(const irv_call_record *a, const irv_call_record *b) {
   return a->callee->global.value.name == b->callee->global.value.name;
 }
 
+// Returns how an integer is extended at one place of a call: 0 is the result, then the arguments.
+static unsigned extension_at(const irv_call_record *call, size_t place) {
+  const irv_inst *inst = irv_as_inst(call->op->value);
+  unsigned extension = 0;
+  static const irv_attr_kind kinds[] = {IRV_ATTR_ZEROEXT, IRV_ATTR_SIGNEXT};
+  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
+    if (place ? irv_call_argument_attr(inst, place - 1, kinds[i])
+              : irv_call_result_attr(inst, kinds[i]))
+      extension |= 1U << i;
+  return extension;
+}
+
+// The target may extend more arguments, and count on less of the result. LLVM adds the extensions
+// that a library function needs.
+static bool passes_alike(const irv_call_record *a, const irv_call_record *b) {
+  if (a->is_library || !a->callee) return true;
+  for (size_t place = 1; place <= a->num_arguments; place++)
+    if (extension_at(a, place) & ~extension_at(b, place)) return false;
+  return !(extension_at(b, 0) & ~extension_at(a, 0));
+}
+
 // Compares what two calls of one callee give it to see. They may be of the same run.
 static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const irv_call_record *a,
                              irv_machine *second, const irv_call_record *b) {
   irv_matcher *matcher = &comparer->matcher;
   irv_matcher_start(matcher, (irv_side){first, a->memory}, (irv_side){second, b->memory});
+  if (!passes_alike(a, b)) irv_match_fails(matcher, IRV_MISMATCH_CONVENTION);
   const irv_allowed_effects *allowed = &a->allowed;
   for (size_t i = 0; i < a->num_arguments && matcher->match != IRV_MATCH_NONE; i++) {
     const bool kept = a->is_event && irv_mask_has(allowed->captures, i);
@@ -109,6 +131,8 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
     const irv_call_record *a = next_event(source, &i), *b = next_event(target, &j);
     if (a && !b) excuse_order(comparer);
     if (!b && (!a || target_is_cut_short)) return;
+    if (a && b && a->op->operation->bundles != b->op->operation->bundles)
+      irv_excuse_difference(comparer, IRV_APPROX_CALL_ORDER);
     if (!a || !b || !same_callee(a, b)) {
       if (a && b)
         irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
@@ -136,6 +160,11 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
                              : "the target passes %s to @%s",
                    comparer->matcher.what, name_of(a)))
       irv_keep_place(comparer);
+    if (a->allowed.effects == IRV_EFFECTS_ANY && !a->is_library &&
+        !irv_call_has_attr(irv_as_inst(a->op->value), IRV_ATTR_NOSYNC)) {
+      comparer->last_release[0] = a;
+      comparer->last_release[1] = b;
+    }
     if (match == IRV_MATCH_NONE) excuse_order(comparer);
     if (match != IRV_MATCH_NONE && a->outcome != b->outcome && b->outcome)
       irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
@@ -298,6 +327,7 @@ static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end
     irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_OUTPUT, "the target prints something else");
   if (ours == IRV_END_NEVER) return;
   compare_final_state(comparer, result_type, ours);
+  irv_compare_published(comparer);
   irv_compare_written_bytes(comparer);
 }
 
@@ -327,6 +357,7 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   comparer->source = source;
   comparer->target = target;
   comparer->escaped.count = 0;
+  comparer->last_release[0] = NULL;
   comparer->difference.match = IRV_MATCH_EXACT;
   comparer->difference.kind = IRV_DIFFERENCE_NONE;
   comparer->difference.excess = (irv_excess){0};
@@ -338,6 +369,9 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   if (comparer->difference.match > IRV_MATCH_LIKELY && !comparer->difference.approximation &&
       (has_lone_library_call(source, target) || has_lone_library_call(target, source)))
     comparer->difference.approximation = IRV_APPROX_LIBRARY_CALL;
+  const irv_difference_kind kind = comparer->difference.kind;
+  if (source->run.punned && (kind == IRV_DIFFERENCE_POISON || kind == IRV_DIFFERENCE_UNDEF))
+    irv_excuse_difference(comparer, IRV_APPROX_SPLIT_POINTER);
   if (comparer->difference.match > IRV_MATCH_LIKELY && !irv_other_threads_are_possible(source))
     irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
   put_back(comparer, source, ours);

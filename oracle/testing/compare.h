@@ -9,6 +9,7 @@
 // The first of the worst differences.
 typedef struct irv_difference {
   irv_match match;
+  bool is_late_store; // see irv_compare_published()
   irv_difference_kind kind;
   irv_mismatch mismatch; // if it is in a value or in memory
   bool on_undef;
@@ -25,7 +26,8 @@ typedef struct irv_difference {
 typedef struct irv_comparer {
   irv_machine *source, *target;
   irv_matcher matcher;
-  IRV_VEC(irv_pairing) escaped; // what callees may have kept a pointer to
+  IRV_VEC(irv_pairing) escaped;           // what callees may have kept a pointer to
+  const irv_call_record *last_release[2]; // the last calls, of each run, that may synchronise
   irv_difference difference;
 } irv_comparer;
 
@@ -55,6 +57,10 @@ void irv_compare_atomics(irv_comparer *comparer, bool has_ended);
 
 // Says whether what other threads did to the source's run is free of races with it.
 bool irv_other_threads_are_possible(const irv_machine *source);
+
+// Compares the new objects that the final comparison has reached, as the last call that may release
+// left them. The caller may publish them with no more than a relaxed store.
+void irv_compare_published(irv_comparer *comparer);
 
 // Looks for a byte that the target writes and the source does not, with which a thread may race.
 void irv_compare_written_bytes(irv_comparer *comparer);

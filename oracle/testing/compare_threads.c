@@ -218,6 +218,42 @@ void irv_compare_atomics(irv_comparer *comparer, bool has_ended) {
     compare_critical_sections(comparer);
 }
 
+// Says whether a run has not written to an object since a call.
+static bool is_finished_by(const irv_call_record *call, const irv_object *object) {
+  if (object->kind != IRV_OBJECT_HEAP || object->shared || object->id > call->memory.count)
+    return false;
+  const irv_pages then = call->memory.states[object->id - 1].pages;
+  for (size_t i = 0; i < object->pages.count; i++)
+    if (object->pages.items[i]->written &&
+        object->pages.items[i] != irv_find_page(then, object->pages.items[i]->index))
+      return false;
+  return true;
+}
+
+void irv_compare_published(irv_comparer *comparer) {
+  const irv_call_record *a = comparer->last_release[0], *b = comparer->last_release[1];
+  irv_matcher *matcher = &comparer->matcher;
+  if (!a || comparer->difference.match > IRV_MATCH_LIKELY) return;
+  size_t count = 0;
+  for (size_t i = 0; i < matcher->reached.count; i++) {
+    const irv_pairing pairing = matcher->reached.items[i];
+    if (is_finished_by(a, pairing.objects[0]) && pairing.objects[1]->id <= b->memory.count &&
+        !is_finished_by(b, pairing.objects[1]))
+      matcher->reached.items[count++] = pairing;
+  }
+  if (!count) return;
+  irv_matcher_start(matcher, (irv_side){comparer->source, a->memory},
+                    (irv_side){comparer->target, b->memory});
+  matcher->reached.count = count;
+  irv_match_memory(matcher, false);
+  if (irv_differ(comparer, matcher->match, IRV_DIFFERENCE_THREADS,
+                 "the target fills a new object only after a call that may release it to another "
+                 "thread")) {
+    irv_keep_place(comparer);
+    comparer->difference.is_late_store = true;
+  }
+}
+
 static void compare_written_pages(irv_comparer *comparer, irv_pairing pairing) {
   const irv_object *ours = pairing.objects[0], *theirs = pairing.objects[1];
   for (size_t p = 0; p < theirs->pages.count; p++) {

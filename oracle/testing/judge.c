@@ -3,6 +3,8 @@
 
 enum {
   FEW_TARGET_RUNS = 4,
+  AUDITED_INPUTS = 32,
+  AUDITED_STEPS = 4000,
   MANY_TARGET_RUNS = 300,
   MAX_SUGGESTIONS = 48,
   RANDOM_SOURCE_RUNS = 6,
@@ -328,7 +330,10 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
     worst = judge_run(tester);
     if (worst == IRV_JUDGED_WRONG || worst == IRV_JUDGED_SUSPECT) return worst;
   }
-  irv_policy policy = {0};
+  // A few short runs of the target have their promises audited too.
+  irv_policy policy = {.checked = tester->source_runs % 4 == 0 &&
+                                  tester->source_runs < AUDITED_INPUTS &&
+                                  source->run.steps < AUDITED_STEPS};
   bool in_order = true;
   for (uint32_t runs = 1;; runs++) {
     run_target(tester, policy);

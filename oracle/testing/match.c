@@ -28,7 +28,9 @@ static void found(irv_matcher *matcher, irv_match match, irv_mismatch mismatch) 
                                         "undef",
                                         "a value that may differ",
                                         "a dead object",
-                                        "an object that is freed with another size or alignment"};
+                                        "an object that is freed with another size or alignment",
+                                        "a value that is extended otherwise",
+                                        "a smaller or less aligned object"};
   if (match <= matcher->match) return;
   matcher->match = match;
   matcher->mismatch = mismatch;
@@ -36,6 +38,10 @@ static void found(irv_matcher *matcher, irv_match match, irv_mismatch mismatch) 
   matcher->what = phrases[mismatch];
   matcher->excess = (irv_excess){0};
   matcher->where = (irv_pairing){0};
+}
+
+void irv_match_fails(irv_matcher *matcher, irv_mismatch mismatch) {
+  found(matcher, IRV_MATCH_NONE, mismatch);
 }
 
 static irv_object_state state_of(const irv_side *side, const irv_object *object) {
@@ -86,6 +92,34 @@ static bool is_replaceable(const irv_object *object) {
                              (global->props.unnamed_addr || irv_global_is_local(global)));
 }
 
+static bool is_allocation(const irv_object *object) {
+  return !object->shared && (object->kind == IRV_OBJECT_STACK || object->kind == IRV_OBJECT_HEAP);
+}
+
+// Says whether the outside can do less with the target's allocation than with the source's.
+static bool is_cut_down(const irv_matcher *matcher, irv_pairing pairing, unsigned reach) {
+  const irv_object *ours = pairing.objects[SOURCE], *theirs = pairing.objects[TARGET];
+  // Two calls of one run may be given different objects.
+  if (matcher->sides[SOURCE].machine == matcher->sides[TARGET].machine || !is_allocation(ours) ||
+      !is_allocation(theirs) || ours->open || theirs->open)
+    return false;
+  return theirs->size < ours->size ||
+         (reach & IRV_REACH_KEEPS && ours->kind == IRV_OBJECT_STACK && theirs->align < ours->align);
+}
+
+// Says whether the target's allocation already stands for another of the source's, in the same
+// place.
+static bool is_taken(const irv_matcher *matcher, irv_pairing pairing) {
+  for (size_t i = 0; is_allocation(pairing.objects[SOURCE]) && i < matcher->reached.count; i++) {
+    const irv_pairing *old = &matcher->reached.items[i];
+    if (old->objects[TARGET] == pairing.objects[TARGET] && old->shift == pairing.shift &&
+        old->objects[SOURCE] != pairing.objects[SOURCE] && pairing.objects[SOURCE]->size &&
+        old->objects[SOURCE]->size && is_allocation(old->objects[SOURCE]))
+      return true;
+  }
+  return false;
+}
+
 static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const irv_word *s,
                               const irv_word *t, unsigned reach) {
   const irv_object *ours = pairing.objects[SOURCE], *theirs = pairing.objects[TARGET];
@@ -103,6 +137,10 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
       !functions[SOURCE]->first)
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   pairing.shift = (t->bits - theirs->address) - (s->bits - ours->address);
+  if (reach && !pairing.shift && !s->state && is_cut_down(matcher, pairing, reach))
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_SMALLER);
+  if (reach & IRV_REACH_KEEPS && !s->state && is_taken(matcher, pairing))
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   const bool merged = irv_is_constant_object(ours) && irv_is_constant_object(theirs);
   if ((reach & IRV_REACH_KEEPS && !is_replaceable(theirs) && !merged) ||
       (pairing.shift && ours->size == theirs->size && !theirs->shared && !merged))

@@ -41,6 +41,8 @@ typedef enum irv_mismatch {
   IRV_MISMATCH_UNCERTAIN,
   IRV_MISMATCH_DEAD,
   IRV_MISMATCH_FREED,
+  IRV_MISMATCH_CONVENTION,
+  IRV_MISMATCH_SMALLER,
 } irv_mismatch;
 
 typedef struct irv_matcher {
@@ -64,6 +66,9 @@ typedef enum irv_reach {
 
 // Starts a comparison at one moment of each run.
 void irv_matcher_start(irv_matcher *matcher, irv_side source, irv_side target);
+
+// Notes a certain difference.
+void irv_match_fails(irv_matcher *matcher, irv_mismatch mismatch);
 
 // Compares two values. `reach` is a set of irv_reach, for the pointers among them.
 void irv_match_values(irv_matcher *matcher, const irv_type *type, const irv_word *source,

@@ -11,6 +11,7 @@
 #include "ir/support/alloc.h"
 #include "ir/support/file.h"
 #include "ir/tests/text.h"
+#include "oracle/model/interface.h"
 #include "oracle/refine.h"
 
 #define FOLDER IRVET_SOURCE_DIR "/oracle/tests/langref/"
@@ -84,6 +85,15 @@ static bool read_pin(const char *text, const char *judge, irv_verdict *pin) {
 
 static irv_refine_result judge_within(irv_oracle *oracle, const irv_function *const *pair,
                                       unsigned rungs, double seconds) {
+  // As in `tv`, the modules are judged beside the functions.
+  irv_module_changes changes = {0};
+  irv_compare_interfaces(pair[0]->global.module, pair[1]->global.module,
+                         &(irv_interface_options){0}, &changes);
+  bool is_wrong = false;
+  for (size_t i = 0; i < changes.count; i++)
+    is_wrong |= changes.items[i].verdict == IRV_VERDICT_WRONG;
+  irv_module_changes_free(&changes);
+  if (is_wrong && rungs & IRV_RUNG_TESTING) return (irv_refine_result){IRV_VERDICT_WRONG};
   double work = 0;
   const irv_refine_options options = {IRV_LLVM_NEWEST, rungs, .timeout = seconds, .undef = true,
                                       .work = &work};
