@@ -39,6 +39,7 @@ static const irv_option shared_options[] = {
     {"--opt-arg", IRV_OPTION_LIST, "ARG", "one more argument for opt"},
     {"--llc", IRV_OPTION_TEXT, "PATH", "the subject is this llc, whose code is run"},
     {"--llc-arg", IRV_OPTION_LIST, "ARG", "one more argument for llc"},
+    {"--libllvm", IRV_OPTION_TEXT, "SO", "the subject is this libLLVM, in place of opt or llc"},
     {"--command", IRV_OPTION_TEXT, "CMD", "the subject is this shell command, from IR to IR"},
     {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "the LLVM release whose text and rules apply", 14, 999},
     {"--subject-timeout", IRV_OPTION_TIME, "T", "CPU time that makes one case a hang (default 10)",

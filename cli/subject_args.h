@@ -9,8 +9,7 @@
 // clang-format off
 #define IRV_SUBJECT_OPTIONS \
   {"--passes"}, {"--opt"}, {"--load-pass-plugin"}, {"--opt-arg"}, {"--llc"}, {"--llc-arg"}, \
-  {"--command"}, {"--llvm"}, \
-  {"--rules"}, {"--subject-timeout"}
+  {"--libllvm"}, {"--command"}, {"--llvm"}, {"--rules"}, {"--subject-timeout"}
 // clang-format on
 
 // For a command's help.
@@ -19,6 +18,7 @@
   "  --passes PIPELINE                irvet's built-in passes\n" \
   "  --opt PATH --passes PIPELINE     LLVM's, with any plugins and arguments\n" \
   "  --llc PATH                       LLVM's code generator\n" \
+  "  --libllvm SO [--passes PIPELINE] either of those, from a libLLVM\n" \
   "  --command CMD                    any filter from IR to IR"
 
 // Says whether the command line names a subject, or a part of one.

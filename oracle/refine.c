@@ -326,7 +326,8 @@ irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
                              const irv_function *target, const irv_refine_options *options) {
   irv_refine_options settled = *options;
   settled.llvm = irv_release_of_pair(options->llvm, source->global.module, target->global.module);
-  return settled.llvm > IRV_LLVM_DEFAULT
+  const unsigned written_by = irv_release_of_pair(0, source->global.module, target->global.module);
+  return IRV_MAX(settled.llvm, written_by) > IRV_LLVM_DEFAULT
              ? irv_refine_later_release(refine_as_given, oracle, source, target, &settled)
              : refine_as_given(oracle, source, target, &settled);
 }

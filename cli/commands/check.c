@@ -33,8 +33,9 @@ static irv_exit run(const irv_args *args) {
 }
 
 static const irv_option options[] = {
-    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "judge by this release's rules (default: the newest)",
-     IRV_LLVM_OLDEST, 999},
+    {"--llvm", IRV_OPTION_NUMBER, "MAJOR",
+     "judge by this release's rules (default: 22, or the text's own if later)", IRV_LLVM_OLDEST,
+     999},
     {"--dag", IRV_OPTION_FLAG, NULL, "also build each block's SelectionDAG, and verify each phase"},
     {0}};
 

@@ -7,7 +7,8 @@ static const double default_seconds = 60, solver_share = 0.4;
 
 // Only `opt` may come without a pipeline, for the files' RUN lines to give it.
 static irv_subject *open_subject(const irv_args *args, irv_buffer *error) {
-  if (!irv_arg_given(args, "--opt") || !args->operands.count) return irv_arg_subject(args, error);
+  const bool may_be_opt = irv_arg_given(args, "--opt") || irv_arg_given(args, "--libllvm");
+  if (!may_be_opt || !args->operands.count) return irv_arg_subject(args, error);
   irv_subject_spec spec = {0};
   irv_subject *subject =
       irv_arg_subject_spec(args, &spec, error) ? irv_subject_open(&spec, error) : NULL;
@@ -19,12 +20,13 @@ static irv_subject *open_baseline(const irv_args *args, const irv_subject *subje
                                   irv_buffer *error) {
   if (!irv_arg_given(args, "--baseline")) return NULL;
   if (subject->kind != IRV_SUBJECT_OPT) {
-    irv_buffer_puts(error, "--baseline needs --opt");
+    irv_buffer_puts(error, "--baseline needs --opt or --libllvm");
     return NULL;
   }
   irv_subject_spec spec = subject->spec;
   char *program = irv_program_path(irv_arg_text(args, "--baseline", NULL));
   spec.programs[IRV_SUBJECT_OPT] = program;
+  spec.libllvm = NULL;
   irv_subject *baseline = irv_subject_open(&spec, error);
   free(program);
   return baseline;

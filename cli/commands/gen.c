@@ -15,7 +15,7 @@ static const irv_option options[] = {
     {"--size", IRV_OPTION_NUMBER, "N", "about how many instructions each has (default: varied)", 1,
      IRV_GEN_MAX_SIZE},
     {"--profile"},
-    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "write what this release reads (default: the newest)",
+    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "write what this release reads (default 22)",
      IRV_LLVM_OLDEST, 999},
     {"--target", IRV_OPTION_TEXT, "ARCH", "x86_64, aarch64, riscv64, i686, powerpc64 or none"},
     {"--undef", .help = "let undef and uninitialised memory appear"},
@@ -63,11 +63,11 @@ static bool print_program(irv_buffer *text, const irv_gen_options *wanted, irv_b
 }
 
 static irv_exit run(const irv_args *args) {
-  const uint64_t llvm = irv_arg_number(args, "--llvm", IRV_LLVM_NEWEST);
+  const uint64_t llvm = irv_arg_number(args, "--llvm", IRV_LLVM_DEFAULT);
   irv_gen_options wanted = {.first = irv_arg_number(args, "--first", 0),
                             .count = (uint32_t)irv_arg_number(args, "--count", USUAL_COUNT),
                             .size = (uint32_t)irv_arg_number(args, "--size", 0),
-                            .llvm = (unsigned)IRV_MIN(llvm, IRV_LLVM_NEWEST),
+                            .llvm = (unsigned)IRV_MIN(llvm, IRV_LLVM_NEXT),
                             .undef = irv_arg_given(args, "--undef")};
   const char *profile = irv_arg_text(args, "--profile", "default");
   const bool csmith = strcmp(profile, IRV_CSMITH_PROFILE) == 0;

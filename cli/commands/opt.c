@@ -97,8 +97,9 @@ static const irv_option options[] = {
     {"--passes", .help = "built-in passes, between commas (default: none)"},
     {"--rules"},
     {"-o"},
-    {"--llvm", IRV_OPTION_NUMBER, "MAJOR", "write what this release reads (default: the newest)",
-     IRV_LLVM_OLDEST, 999},
+    {"--llvm", IRV_OPTION_NUMBER, "MAJOR",
+     "write what this release reads (default: 22, or the text's own if later)", IRV_LLVM_OLDEST,
+     999},
     {"--trace", IRV_OPTION_FLAG, NULL, "print each rewrite on standard error"},
     {0}};
 

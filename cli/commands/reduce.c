@@ -30,7 +30,7 @@ static irv_exit run(const irv_args *args) {
       .subject = subject,
       .script = script.items,
       .script_seconds = irv_arg_seconds(args, "--subject-timeout", default_script_seconds),
-      .llvm = (unsigned)irv_arg_number(args, "--llvm", IRV_LLVM_NEWEST),
+      .llvm = (unsigned)irv_arg_number(args, "--llvm", IRV_LLVM_DEFAULT),
       .function = irv_arg_text(args, "--function", NULL),
       .refine = irv_arg_refine(args, irv_refine_defaults()),
       .seconds = irv_arg_seconds(args, "--time", 0),

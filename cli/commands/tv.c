@@ -1,6 +1,8 @@
 #include "driver/judge/tv.h"
 #include "cli/subject_args.h"
 
+#include <stdio.h>
+
 static irv_exit status_of(const irv_tv_totals *totals, const irv_subject *subject) {
   if ((subject && subject->has_wrong_rule) || totals->findings ||
       totals->verdicts[IRV_VERDICT_WRONG])
@@ -31,6 +33,9 @@ static irv_exit run(const irv_args *args) {
     if (!(options.subject = subject = irv_arg_subject(args, &error)))
       return irv_cli_fail_with(&error);
   }
+  char *note = irv_newer_release_note(subject ? subject->llvm : options.refine.llvm);
+  if (note) fprintf(stderr, "irvet: note: %s\n", note);
+  free(note);
   irv_tv_totals totals;
   const irv_exit status =
       irv_tv(&options, &totals, &error) ? status_of(&totals, subject) : irv_cli_fail_with(&error);

@@ -12,6 +12,7 @@ static const irv_schema programs_schema =
 
 static const irv_field spec_fields[] = {
     {IRV_FIELD_OF(irv_subject_spec, programs, &programs_schema), IRV_FIELD_INLINE},
+    {IRV_FIELD(irv_subject_spec, libllvm)},
     {IRV_FIELD(irv_subject_spec, passes)},
     {IRV_FIELD(irv_subject_spec, plugins)},
     {IRV_FIELD(irv_subject_spec, arguments)},

@@ -18,6 +18,7 @@ enum { IRV_NUM_SUBJECT_KINDS = IRV_SUBJECT_COMMAND + 1 };
 // A zeroed one names nothing. One that irv_schema_copy() or irv_schema_read() made owns its texts.
 typedef struct irv_subject_spec {
   const char *programs[IRV_NUM_SUBJECT_KINDS]; // a path or shell command, under its kind
+  const char *libllvm; // a library that does the work of opt or llc, which are then only named
   const char *passes;
   irv_paths plugins;
   irv_paths arguments;

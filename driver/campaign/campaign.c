@@ -2,6 +2,7 @@
 #include "driver/campaign/campaign.h"
 
 #include "driver/campaign/fuzzer.h"
+#include "driver/campaign/newer_release.h"
 #include "driver/campaign/resume.h"
 #include "driver/campaign/tally.h"
 #include "driver/report/report.h"
@@ -183,7 +184,26 @@ static void run_workers(campaign *c) {
   irv_fuzzer_destroy(c->fuzzer);
 }
 
-bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv_buffer *error) {
+// Takes `note`, which may be NULL. A run that is resumed has its notes already.
+static void note_once(irv_paths *notes, char *note) {
+  if (note && !irv_texts_have(notes, note))
+    IRV_PUSH(*notes, note);
+  else
+    free(note);
+}
+
+static void adapt_to_release(irv_campaign_options *options, irv_paths *notes) {
+  note_once(notes, irv_newer_release_note(options->subject->llvm));
+  options->omitted = irv_unreadable_constructs(options);
+  for (size_t i = 0; i < options->omitted.count; i++)
+    note_once(notes,
+              irv_format("fuzzed code has no %s, which this opt reads or prints in another way",
+                         options->omitted.items[i]));
+}
+
+bool irv_campaign_run(const irv_campaign_options *given, irv_store *store, irv_buffer *error) {
+  irv_campaign_options adapted = *given, *options = &adapted;
+  if (!options->only_triages) adapt_to_release(options, &store->summary.counters.notes);
   const double now = irv_wall_seconds();
   campaign c = {options,
                 store,
@@ -202,6 +222,7 @@ bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv
     run_workers(&c);
   clear_line(&c);
   irv_schedule_close(&c.schedule, error);
+  irv_paths_free(&options->omitted);
   note_time(&c);
   return !error->size && irv_report_save(store, error);
 }

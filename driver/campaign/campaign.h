@@ -46,6 +46,7 @@ typedef struct irv_campaign_options {
   bool reduce;
   bool only_triages; // the store holds what other runs found, and its summary describes those
   bool feedback;     // mutate the cases whose rewrite was new
+  irv_paths omitted; // constructs left out of fuzzed code; irv_campaign_run() finds them
 } irv_campaign_options;
 
 // Returns how the profile is spelt.
@@ -54,4 +55,4 @@ const char *irv_campaign_profile(const irv_campaign_options *options);
 // Runs a campaign into a store, carrying on from what that holds, and shows progress on standard
 // error. Ctrl-C ends it early, and sets the summary's `interrupted`. The summary and the report are
 // written. Returns false, with a message in `error`, if the folder cannot be written.
-bool irv_campaign_run(const irv_campaign_options *options, irv_store *store, irv_buffer *error);
+bool irv_campaign_run(const irv_campaign_options *given, irv_store *store, irv_buffer *error);

@@ -2,6 +2,7 @@
 
 #include "generator/csmith.h"
 #include "generator/mutate.h"
+#include "generator/omit.h"
 #include "ir/core/clone.h"
 #include "ir/support/rng.h"
 
@@ -91,6 +92,7 @@ bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, i
     irv_module *module = options->csmith ? irv_csmith_generate(context, &generate, error)
                                          : irv_generate(context, &generate);
     if (!module) return false;
+    irv_omit_constructs(module, options->omitted.items, options->omitted.count);
     if (options->csmith)
       irv_batch_of_whole(batch, module);
     else
@@ -117,6 +119,7 @@ bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, i
                       LARGEST_MUTATED);
     return false;
   }
+  irv_omit_constructs(module, options->omitted.items, options->omitted.count);
   *piece = irv_batch_piece(batch, 0, batch->count);
   return true;
 }

@@ -4,6 +4,9 @@
 #include <string.h>
 
 irv_pair irv_pair_in(const irv_function *source, const irv_module *target) {
+  const irv_global *namesake = irv_module_find(target, source->global.value.name);
+  if (namesake && namesake->props.unreadable)
+    return (irv_pair){source, irv_as_function(&namesake->value)};
   return (irv_pair){source, irv_definition_in(source, target)};
 }
 
@@ -29,10 +32,15 @@ void irv_pairs_between(irv_module *source, irv_module *target, irv_pairs *pairs)
 void irv_pairs_within(const irv_module *module, irv_pairs *pairs) {
   IRV_FOR_EACH_FUNCTION (function, module) {
     const irv_symbol *name = function->global.value.name;
-    if (!function->first || !irv_symbol_starts_with(name, "src")) continue;
+    if (!(function->first || function->global.props.unreadable) ||
+        !irv_symbol_starts_with(name, "src"))
+      continue;
     char *name_of_target = irv_format("tgt%s", name->data + strlen("src"));
     const irv_function *target = irv_module_find_function(module, name_of_target);
-    IRV_PUSH(*pairs, (irv_pair){function, target && target->first ? target : NULL});
+    IRV_PUSH(*pairs,
+             (irv_pair){function, target && (target->first || target->global.props.unreadable)
+                                      ? target
+                                      : NULL});
     free(name_of_target);
   }
 }

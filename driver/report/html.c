@@ -40,8 +40,9 @@ void irv_html_element(irv_buffer *out, const char *tag, const char *text) {
 
 static void add_subject(irv_buffer *out, const irv_summary *summary) {
   const irv_subject_spec *subject = &summary->subject;
-  const char *const parts[] = {subject->programs[irv_spec_kind(subject)], subject->passes,
-                               summary->versions.subject};
+  const char *const parts[] = {subject->libllvm ? subject->libllvm
+                                                : subject->programs[irv_spec_kind(subject)],
+                               subject->passes, summary->versions.subject};
   irv_buffer_puts(out, "<p>");
   for (size_t i = 0; i < IRV_COUNT_OF(parts); i++) {
     if (!parts[i]) continue;

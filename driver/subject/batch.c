@@ -249,11 +249,21 @@ static void confirm_hang(const search *s, const irv_piece *piece, double seconds
                                           "functions were judged only apart")};
 }
 
+static bool has_unreadable(const irv_module *module) {
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    if (function->global.props.unreadable) return true;
+  }
+  return false;
+}
+
 static bool run_piece(search *s, irv_piece piece, unsigned guesses) {
   const double seconds = time_allowed(s, &piece);
   irv_outcome outcome = attempt(s, &piece, seconds);
   bool go_on;
-  if (outcome.status == IRV_OUTCOME_RAN || piece.count <= 1) {
+  // A user's module may be refused for an unreadable function that its one case does not need.
+  const bool has_more = outcome.status == IRV_OUTCOME_REFUSED && piece.count == 1 &&
+                        piece.source == s->batch->module && has_unreadable(piece.source);
+  if (outcome.status == IRV_OUTCOME_RAN || (piece.count <= 1 && !has_more)) {
     go_on = deliver(s, &piece, &outcome);
   } else {
     const search before = *s;

@@ -3,6 +3,7 @@
 #include "driver/native/harness.h"
 #include "driver/native/toolchain.h"
 #include "driver/report/escape.h"
+#include "driver/subject/libllvm/server.h"
 #include "driver/subject/pipeline_text.h"
 #include "ir/passes/pipeline.h"
 #include "ir/text/parse.h"
@@ -65,6 +66,13 @@ static void add_opt_arguments(irv_paths *words, const irv_subject *subject) {
   free(pipeline);
 }
 
+static irv_process_result run_tool(const irv_subject *subject, const char *const *argv,
+                                   const irv_buffer *input, const irv_limits *limits) {
+  return subject->library
+             ? irv_libllvm_run(subject->library, argv, input->data, input->size, limits)
+             : irv_process_run(argv, input->data, input->size, limits);
+}
+
 irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer *text,
                                     const char *extra, double seconds) {
   const irv_limits limits = irv_subject_limits(seconds);
@@ -76,7 +84,7 @@ irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer
   IRV_PUSH(words, irv_strdup(subject->program));
   add_opt_arguments(&words, subject);
   // The symbolizer would take seconds over each crash, and exported names are printed without it.
-  IRV_PUSH(words, irv_strdup("-disable-symbolication"));
+  if (!subject->library) IRV_PUSH(words, irv_strdup("-disable-symbolication"));
   if (subject->target) IRV_PUSH(words, irv_strdup("-filetype=obj"));
   // Debian's RISC-V libraries need these, which older releases do not assume.
   if (subject->target == IRV_TARGET_RISCV64) IRV_PUSH(words, irv_strdup("-mattr=+m,+a,+f,+d,+c"));
@@ -84,7 +92,7 @@ irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer
   if (extra) IRV_PUSH(words, irv_strdup(extra));
   IRV_PUSH(words, NULL);
   const irv_process_result result =
-      irv_process_run((const char *const *)words.items, text->data, text->size, &limits);
+      run_tool(subject, (const char *const *)words.items, text, &limits);
   irv_paths_free(&words);
   return result;
 }
@@ -143,7 +151,10 @@ void irv_subject_command(const irv_subject *subject, const char *input, irv_buff
 void irv_subject_options(const irv_subject *subject, irv_buffer *out) {
   const bool is_llc = subject->kind == IRV_SUBJECT_LLC;
   irv_paths words = {0};
-  if (subject->program) {
+  if (subject->library) {
+    IRV_PUSH(words, irv_strdup("--libllvm"));
+    IRV_PUSH(words, irv_strdup(subject->spec.libllvm));
+  } else if (subject->program) {
     IRV_PUSH(words, irv_format("--%s", irv_subject_kind_name(subject->kind)));
     IRV_PUSH(words, irv_strdup(subject->program));
   }
@@ -163,6 +174,12 @@ irv_versions irv_subject_versions(const irv_subject *subject) {
                         subject->version ? irv_strdup(subject->version) : NULL};
 }
 
+char *irv_newer_release_note(unsigned llvm) {
+  if (llvm <= IRV_LLVM_NEWEST) return NULL;
+  return irv_format("LLVM %u is newer than irvet's rules, which are those of %d", llvm,
+                    IRV_LLVM_NEWEST);
+}
+
 char *irv_subject_name(const irv_subject *subject) {
   if (subject->kind == IRV_SUBJECT_LLC) return irv_strdup("llc");
   if (!subject->spec.passes)
@@ -176,7 +193,7 @@ static bool refuse(const irv_subject *subject, irv_process_result *result, irv_b
   const char *said = result->err.data;
   const size_t size = strlen(subject->program);
   if (!strncmp(said, subject->program, size) && !strncmp(said + size, ": ", 2)) said += size + 2;
-  irv_buffer_puts(error, subject->program);
+  irv_buffer_puts(error, subject->library ? subject->spec.libllvm : subject->program);
   if (*said) {
     irv_buffer_printf(error, ": %.*s", (int)strcspn(said, "\n"), said);
   } else {
@@ -190,8 +207,8 @@ static bool refuse(const irv_subject *subject, irv_process_result *result, irv_b
 static bool read_version(irv_subject *subject, irv_buffer *error) {
   static const char marker[] = "LLVM version ";
   const irv_limits limits = irv_subject_limits(probe_seconds);
-  irv_process_result result =
-      irv_process_run((const char *[]){subject->program, "--version", NULL}, NULL, 0, &limits);
+  irv_process_result result = run_tool(
+      subject, (const char *[]){subject->program, "--version", NULL}, &(irv_buffer){0}, &limits);
   if (!irv_process_succeeded(&result)) return refuse(subject, &result, error);
   const char *number = strstr(result.out.data, marker);
   number = number ? number + strlen(marker) : "";
@@ -316,6 +333,12 @@ static bool check_builtin(irv_subject *subject, irv_buffer *error) {
 }
 
 static bool check(irv_subject *subject, irv_buffer *error) {
+  if (subject->spec.libllvm && subject->spec.plugins.count) {
+    irv_buffer_puts(error, "LLVM's C API loads no plugin, so a plugin needs --opt");
+    return false;
+  }
+  if (subject->spec.libllvm && !(subject->library = irv_libllvm_open(subject->spec.libllvm, error)))
+    return false;
   switch (subject->kind) {
   case IRV_SUBJECT_OPT: return read_version(subject, error) && irv_subject_try(subject, error);
   case IRV_SUBJECT_LLC: return read_version(subject, error) && probe_llc(subject, error);
@@ -331,7 +354,7 @@ irv_subject *irv_subject_open(const irv_subject_spec *spec, irv_buffer *error) {
   if (subject->kind != IRV_SUBJECT_BUILTIN)
     subject->program = subject->spec.programs[subject->kind];
   subject->timeout = spec->timeout > 0 ? spec->timeout : default_seconds;
-  subject->llvm = spec->llvm ? spec->llvm : IRV_LLVM_NEWEST;
+  subject->llvm = spec->llvm ? spec->llvm : IRV_LLVM_DEFAULT;
   if (check(subject, error)) return subject;
   irv_subject_close(subject);
   return NULL;
@@ -339,6 +362,7 @@ irv_subject *irv_subject_open(const irv_subject_spec *spec, irv_buffer *error) {
 
 void irv_subject_close(irv_subject *subject) {
   if (!subject) return;
+  irv_libllvm_close(subject->library);
   if (subject->rules) irv_rules_free(subject->rules);
   free(subject->rules);
   irv_schema_free(&irv_subject_spec_schema, &subject->spec);

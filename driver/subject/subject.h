@@ -1,5 +1,5 @@
-// The subject is what is under test: built-in passes, an `opt`, an `llc`, or any command from IR to
-// IR. It always runs in a child process, under limits.
+// The subject is what is under test: built-in passes, an `opt`, an `llc`, a libLLVM in place of
+// either, or any command from IR to IR. It always runs in a child process, under limits.
 #pragma once
 
 #include "corpus/store/finding.h"
@@ -12,13 +12,14 @@ typedef struct irv_subject {
   irv_subject_kind kind;
   const char *program; // the path of opt or llc, or the shell command
   irv_subject_spec spec;
-  double timeout;             // CPU seconds that make one case a hang
-  unsigned llvm;              // its release, whose spelling and rules apply
-  bool local_view;            // it looks at one function at a time
-  char *version;              // as it says itself: "LLVM 22.1.8"; NULL if it is unknown
-  irv_gen_target target;      // of llc, if its code can be run here; else IRV_TARGET_NONE
-  struct irv_rule_set *rules; // of built-in passes that use rules; else NULL
-  bool has_wrong_rule;        // one of the user's was refuted, and runs only where it is proved
+  double timeout;              // CPU seconds that make one case a hang
+  unsigned llvm;               // its release, whose spelling and rules apply
+  bool local_view;             // it looks at one function at a time
+  char *version;               // as it says itself: "LLVM 22.1.8"; NULL if it is unknown
+  irv_gen_target target;       // of llc, if its code can be run here; else IRV_TARGET_NONE
+  struct irv_libllvm *library; // if `spec` names one; else NULL
+  struct irv_rule_set *rules;  // of built-in passes that use rules; else NULL
+  bool has_wrong_rule;         // one of the user's was refuted, and runs only where it is proved
 } irv_subject;
 
 // Returns the subject that `spec` describes, once it has been seen to work on a trivial module.
@@ -34,6 +35,10 @@ void irv_subject_close(irv_subject *subject);
 
 // Returns the versions of irvet and of the subject, which the caller frees.
 irv_versions irv_subject_versions(const irv_subject *subject);
+
+// Returns, on the heap, a line that says that release `llvm` is newer than irvet's rules; else
+// NULL.
+char *irv_newer_release_note(unsigned llvm);
 
 // Says whether one of its arguments is the flag `name`, which is given without dashes.
 bool irv_subject_has_flag(const irv_subject *subject, const char *name);

@@ -59,7 +59,8 @@ static void list_passes(const irv_subject *subject, irv_paths *passes) {
   irv_paths expanded = {0};
   for (size_t i = 0; i < passes->count; i++) {
     char *only = irv_pipeline_only_pass(passes->items[i]);
-    if (only) {
+    // The C API cannot list what one of LLVM's own pipelines holds.
+    if (only || subject->library) {
       IRV_PUSH(expanded, irv_strdup(passes->items[i]));
     } else {
       irv_subject bundle = *subject;
@@ -143,6 +144,37 @@ static char *try_likely(const irv_fault *fault, const irv_paths *passes, const c
   return blamed;
 }
 
+// Tries the pass under the name that the log gives it, and under those that a class's name
+// suggests: "sroa" for SROAPass, "jump-threading" for JumpThreadingPass.
+static char *try_logged(const irv_fault *fault, const char *logged, irv_module *module) {
+  const size_t size = strcspn(logged, " <\n");
+  char joined[LONGEST_NAME + 1];
+  squeeze(logged, size, joined);
+  irv_buffer spelt = {0};
+  for (size_t i = 0; i < size && strncmp(logged + i, "Pass ", strlen("Pass ")) != 0; i++) {
+    if (i && isupper((unsigned char)logged[i]) &&
+        (islower((unsigned char)logged[i - 1]) || islower((unsigned char)logged[i + 1])))
+      irv_buffer_putc(&spelt, '-');
+    irv_buffer_putc(&spelt, (char)tolower(logged[i]));
+  }
+  const char *const names[] = {irv_buffer_text(&spelt), joined};
+  char *blamed = NULL;
+  for (size_t i = 0; !blamed && i < IRV_COUNT_OF(names); i++) {
+    irv_subject alone = fault->subject;
+    alone.spec.passes = names[i];
+    irv_buffer ignored = {0};
+    if (irv_subject_try(&alone, &ignored) && shows_alone(fault, names[i], module))
+      blamed = irv_strdup(names[i]);
+    irv_buffer_free(&ignored);
+  }
+  irv_buffer_free(&spelt);
+  return blamed;
+}
+
+static bool has_unlisted_passes(const irv_subject *subject) {
+  return subject->library && irv_pipeline_has_bundle(subject->spec.passes);
+}
+
 static char *bisect(const irv_fault *fault, const irv_paths *passes, irv_module *module,
                     irv_module **before) {
   static const char marker[] = "BISECT: running pass (";
@@ -160,7 +192,10 @@ static char *bisect(const irv_fault *fault, const irv_paths *passes, irv_module 
   char *blamed = NULL;
   if (bad) {
     irv_outcome earlier = run_limited(fault, bad - 1, module);
-    if ((*before = earlier.target))
+    *before = earlier.target;
+    if (*before && has_unlisted_passes(&fault->subject))
+      blamed = try_logged(fault, names.items[bad - 1], *before);
+    else if (*before)
       blamed = try_likely(fault, passes, names.items[bad - 1], *before);
     irv_outcome_free(&earlier);
   }
@@ -175,7 +210,8 @@ char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before)
   list_passes(&fault->subject, &passes);
   const irv_fault hurried = irv_fault_hurried(fault);
   char *blamed = NULL;
-  if (passes.count > FEW_PASSES && fault->subject.kind == IRV_SUBJECT_OPT && !fault->blameless)
+  if ((passes.count > FEW_PASSES || has_unlisted_passes(&fault->subject)) &&
+      fault->subject.kind == IRV_SUBJECT_OPT && !fault->blameless)
     blamed = bisect(&hurried, &passes, module, before);
   if (passes.count > 1 && !blamed) blamed = step_through(&hurried, &passes, module, before);
   irv_paths_free(&passes);

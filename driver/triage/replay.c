@@ -18,9 +18,16 @@ typedef struct replay {
 static irv_subject_spec spec_for(const replay *r) {
   irv_subject_spec spec = *r->changes;
   const irv_subject_spec *stored = &r->finding->subject;
-  const irv_subject_kind kind = irv_spec_kind(stored), new_kind = irv_spec_kind(&spec);
+  const irv_subject_kind kind = irv_spec_kind(stored);
+  // A library that is named alone stands in for whichever tool the finding had.
+  if (spec.libllvm && !irv_spec_is_whole(&spec) && kind == IRV_SUBJECT_LLC) {
+    spec.programs[IRV_SUBJECT_OPT] = NULL;
+    spec.programs[kind] = irv_subject_kind_name(kind);
+  }
+  const irv_subject_kind new_kind = irv_spec_kind(&spec);
   // Another program keeps the pipeline, plugins and arguments only if it is of the same kind.
   if (new_kind != IRV_SUBJECT_BUILTIN && new_kind != kind) return spec;
+  if (!spec.programs[kind]) spec.libllvm = stored->libllvm;
   if (!spec.programs[kind]) spec.programs[kind] = stored->programs[kind];
   if (!spec.passes) spec.passes = stored->passes;
   if (!spec.plugins.count) spec.plugins = stored->plugins;

@@ -128,7 +128,7 @@ static unsigned release_of(const irv_finding *finding) {
   const char *version = finding->versions.subject;
   const unsigned long major =
       version ? strtoul(version + strcspn(version, "0123456789"), NULL, 10) : 0;
-  return major >= IRV_LLVM_OLDEST && major < IRV_LLVM_NEWEST ? (unsigned)major : IRV_LLVM_NEWEST;
+  return major >= IRV_LLVM_OLDEST && major <= UINT16_MAX ? (unsigned)major : IRV_LLVM_DEFAULT;
 }
 
 // The stored pair is judged again, so the subject need not be at hand.

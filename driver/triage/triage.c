@@ -38,6 +38,7 @@ static void try_other_releases(const irv_fault *fault, irv_module *module,
     char *program = irv_format("%s-%u", irv_subject_kind_name(fault->subject.kind), llvm);
     irv_subject_spec spec = fault->subject.spec;
     spec.programs[fault->subject.kind] = program;
+    spec.libllvm = NULL;
     irv_buffer ignored = {0};
     irv_subject *other = irv_subject_open(&spec, &ignored);
     if (other) {

@@ -4,6 +4,7 @@
 #include "generator/engine/arc.h"
 #include "generator/engine/arithmetic.h"
 #include "generator/engine/branches.h"
+#include "generator/engine/bytes.h"
 #include "generator/engine/calls.h"
 #include "generator/engine/chains.h"
 #include "generator/engine/constants.h"
@@ -42,6 +43,7 @@ static const struct {
   irv_gen_features needs;
   uint8_t least_fuel;
   uint8_t weights[NUM_CLASSES];
+  unsigned since;
 } makers[] = {
   //                                                           i1  int  fp   vectors of   ptr agg
   {irv_gen_binary,          0,                              1, {14, 60, 45,  14, 50, 45,   0,  0}},
@@ -54,9 +56,9 @@ static const struct {
   {irv_gen_freeze,          F(FREEZES),                     1, { 8, 12,  8,   8, 10,  8,   2,  1}},
   {irv_gen_intrinsic,       F(INTRINSICS),                  1, {12, 24, 32,   8, 22, 28,   0,  0}},
   {irv_gen_idiom,           F(IDIOMS),                      2, {36, 36, 28,  26, 26, 22,   0,  0}},
-  {irv_gen_variant,            F(VARIANTS),                       1, { 8,  6,  6,   6,  6,  6,   0,  0}},
+  {irv_gen_variant,         F(VARIANTS),                    1, { 8,  6,  6,   6,  6,  6,   0,  0}},
   {irv_gen_chain,           0,                              2, { 0, 45, 22,   0, 28, 16,   0,  0}},
-  {irv_gen_parallel,        F(VARIANTS),                       3, {22, 26, 20,  16, 34, 26,   0,  0}},
+  {irv_gen_parallel,        F(VARIANTS),                    3, {22, 26, 20,  16, 34, 26,   0,  0}},
   {irv_gen_alike,           0,                              3, {10, 14, 12,   0,  0,  0,   0,  0}},
   {irv_gen_alike,           F(VECTORS),                     2, { 3,  3,  3,   9, 12, 10,   0,  0}},
   {irv_gen_alike,           F(BRANCHES),                    3, { 3,  5,  4,   0,  0,  0,   0,  0}},
@@ -64,7 +66,7 @@ static const struct {
   {irv_gen_second_use,      0,                              3, { 6, 10,  8,   6, 10,  8,   0,  0}},
   {irv_gen_test_table,      F(SELECTS),                     3, { 5,  2,  0,   0,  0,  0,   0,  0}},
   {irv_gen_switch_table,    F(BRANCHES),                    3, { 2,  5,  2,   0,  0,  0,   0,  0}},
-  {irv_gen_rivals,          F(VARIANTS) | F(FLAGS),            3, { 6, 14, 12,   4, 16, 12,   0,  0}},
+  {irv_gen_rivals,          F(VARIANTS) | F(FLAGS),         3, { 6, 14, 12,   4, 16, 12,   0,  0}},
   {irv_gen_through_bits,    F(VECTORS) | F(CASTS),          2, { 0,  6,  0,   0,  2,  0,   0,  0}},
   {irv_gen_extract_element, F(VECTORS),                     1, { 6, 16, 16,   0,  0,  0,   0,  0}},
   {irv_gen_reduction,       F(VECTORS),                     1, { 5,  6,  4,   0,  0,  0,   0,  0}},
@@ -88,6 +90,10 @@ static const struct {
   {irv_gen_library_result,  F(CALLS),                       1, { 6,  8,  8,   0,  0,  0,   0,  0}},
   {irv_gen_helper_result,   F(HELPERS),                     2, {24, 40, 30,  10, 20, 20,  10, 10}},
   {irv_gen_arc_result,      F(ARC),                         1, { 0,  0,  0,   0,  0,  0,  30,  0}},
+  {irv_gen_masked_division, F(VECTORS) | F(INTRINSICS),     1, { 0,  0,  0,   0,  2,  0,   0,  0},
+   IRV_SINCE_MASKED_DIVISION},
+  {irv_gen_from_bytes,      F(MEMORY) | F(CASTS),           2, { 0,  2,  1,   0,  1,  1,   0,  0},
+   IRV_SINCE_BYTE_TYPE},
 };
 
 static const struct {
@@ -95,6 +101,7 @@ static const struct {
   irv_gen_features needs;
   uint8_t least_fuel;
   uint8_t weight;
+  unsigned since;
 } actions[] = {
   {irv_gen_store,           F(MEMORY),                      1, 30},
   {irv_gen_update,          F(MEMORY),                      3,  6},
@@ -112,6 +119,7 @@ static const struct {
   {irv_gen_unknown_effect,  F(CALLS),                       1, 30},
   {irv_gen_helper_effect,   F(HELPERS) | F(MEMORY),         2, 12},
   {irv_gen_arc_effect,      F(ARC),                         1, 30},
+  {irv_gen_copy_bytes,      F(MEMORY),                      2,  2, IRV_SINCE_BYTE_TYPE},
 };
 // clang-format on
 
@@ -141,8 +149,10 @@ static irv_value *make(irv_gen *g, const irv_type *type, unsigned fuel) {
   const type_class class_ = class_of(type);
   unsigned totals[IRV_COUNT_OF(makers)], total = 0;
   for (size_t i = 0; i < IRV_COUNT_OF(makers); i++)
-    totals[i] = total +=
-        weight_here(g, makers[i].needs, makers[i].least_fuel, fuel, makers[i].weights[class_]);
+    totals[i] = total += makers[i].since > g->llvm
+                             ? 0
+                             : weight_here(g, makers[i].needs, makers[i].least_fuel, fuel,
+                                           makers[i].weights[class_]);
   irv_value *value = NULL;
   for (unsigned try = 0; total && !value && try < TRIES; try++) {
     const size_t chosen = draw_index(g, totals, IRV_COUNT_OF(makers));
@@ -229,7 +239,9 @@ void irv_gen_effects(irv_gen *g, unsigned fuel) {
     unsigned totals[IRV_COUNT_OF(actions)], total = 0;
     for (size_t i = 0; i < IRV_COUNT_OF(actions); i++)
       totals[i] = total +=
-          weight_here(g, actions[i].needs, actions[i].least_fuel, part, actions[i].weight);
+          actions[i].since > g->llvm
+              ? 0
+              : weight_here(g, actions[i].needs, actions[i].least_fuel, part, actions[i].weight);
     if (!total) continue;
     const size_t chosen = draw_index(g, totals, IRV_COUNT_OF(actions));
     g->owed &= ~actions[chosen].needs;

@@ -69,6 +69,13 @@ static bool add_metadata_fact(irv_gen *g, irv_inst *inst) {
     return true;
   }
   if (inst->op.code != IRV_OP_LOAD) return false;
+  if (g->llvm >= IRV_SINCE_NOFPCLASS_METADATA && irv_type_is_float_like(type) &&
+      irv_gen_percent(g, 70)) {
+    irv_md *classes =
+        irv_md_handle_get(irv_const_uint(irv_type_int(g->context, 32), irv_gen_fp_classes(g)));
+    irv_attachment_set(&inst->value, IRV_KIND_NOFPCLASS, irv_node_tuple(g->context, &classes, 1));
+    return true;
+  }
   const bool nonnull = irv_type_is_pointer(type) && irv_gen_percent(g, 70);
   irv_attachment_set(&inst->value, nonnull ? IRV_KIND_NONNULL : IRV_KIND_NOUNDEF,
                      irv_node_tuple(g->context, NULL, 0));
@@ -89,8 +96,8 @@ bool irv_gen_add_fact(irv_gen *g, irv_inst *inst) {
 }
 
 bool irv_gen_drop_facts(irv_gen *g, irv_inst *inst) {
-  static const irv_md_kind kinds[] = {IRV_KIND_RANGE, IRV_KIND_NONNULL, IRV_KIND_NOUNDEF,
-                                      IRV_KIND_ALIGN, IRV_KIND_DEREFERENCEABLE};
+  static const irv_md_kind kinds[] = {IRV_KIND_RANGE, IRV_KIND_NONNULL,         IRV_KIND_NOUNDEF,
+                                      IRV_KIND_ALIGN, IRV_KIND_DEREFERENCEABLE, IRV_KIND_NOFPCLASS};
   bool dropped = false;
   for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
     dropped |= irv_attachment_remove(&inst->value, kinds[i]);
@@ -123,6 +130,15 @@ void irv_gen_add_signature_facts(irv_gen *g, irv_function *function) {
   for (uint32_t i = 0; i < function->num_arguments; i++) add_parameter_facts(g, function, i);
   const irv_attr_list **list = &function->global.props.attrs;
   const irv_type *result = irv_function_type(function)->element;
+  // A helper that flushed denormals and a caller that did not would disagree on the environment.
+  if (g->llvm >= IRV_SINCE_DENORMAL_FPENV && !g->num_helpers && !g->body.call_depth &&
+      irv_gen_maybe(g, IRV_GEN_FLOATS, 6)) {
+    enum { IN_EACH_FIELD = 0x55 };
+    const unsigned mode =
+        irv_gen_percent(g, 70) ? IRV_DENORMAL_PRESERVE_SIGN : IRV_DENORMAL_POSITIVE_ZERO;
+    irv_gen_add_attr(g, list, IRV_ON_FUNCTION, 0,
+                     (irv_attr){IRV_ATTR_DENORMAL_FPENV, .number = (uint64_t)mode * IN_EACH_FIELD});
+  }
   if (!irv_gen_handles(result)) return;
   if (irv_gen_percent(g, 5))
     irv_gen_add_attr(g, list, IRV_ON_RESULT, 0, (irv_attr){IRV_ATTR_NOUNDEF});

@@ -26,6 +26,7 @@ static const choice int_choices[] = {
   EXACT(SADD_WITH_OVERFLOW, 20), EXACT(UADD_WITH_OVERFLOW, 20), EXACT(SMUL_WITH_OVERFLOW, 20),
   EXACT(UMUL_WITH_OVERFLOW, 20), EXACT(SSUB_WITH_OVERFLOW, 20), EXACT(USUB_WITH_OVERFLOW, 20),
   EXACT(SCMP, 35), EXACT(UCMP, 35), OF_FLOATS(FPTOSI_SAT, 100), OF_FLOATS(FPTOUI_SAT, 100),
+  EXACT(PEXT, 25), EXACT(PDEP, 25), EXACT(SMULH, 25), EXACT(UMULH, 25),
 };
 
 static const choice bool_choices[] = {
@@ -67,6 +68,10 @@ bool irv_gen_intrinsic_fits(const irv_gen *g, irv_intrinsic intrinsic, const irv
 
 // Returns one of `choices` that fits, or IRV_NOT_INTRINSIC.
 static irv_intrinsic draw(irv_gen *g, const choice *choices, size_t count, const irv_type *type) {
+  // Choices that came after the default release are last, so that they change no earlier one's
+  // code.
+  while (irv_intrinsics[choices[count - 1].intrinsic].since > IRV_MAX(g->llvm, IRV_LLVM_DEFAULT))
+    count--;
   for (unsigned try = 0; try < 24; try++) {
     const choice *drawn = &choices[irv_gen_below(g, count)];
     const unsigned muting = g->muted >> (drawn->intrinsic % 64) & 1 ? 6 : 1;
@@ -167,6 +172,16 @@ irv_value *irv_gen_intrinsic(irv_gen *g, const irv_type *type, unsigned fuel) {
   // The other half of the pair is there for later code to use.
   if (irv_gen_percent(g, 25)) irv_gen_keep(g, irv_build_extract_value(g->body.at, call, !tests));
   return irv_gen_keep(g, irv_build_extract_value(g->body.at, call, tests));
+}
+
+irv_value *irv_gen_masked_division(irv_gen *g, const irv_type *type, unsigned fuel) {
+  static const irv_intrinsic divisions[] = {IRV_INTRINSIC_MASKED_UDIV, IRV_INTRINSIC_MASKED_SDIV,
+                                            IRV_INTRINSIC_MASKED_UREM, IRV_INTRINSIC_MASKED_SREM};
+  irv_value *arguments[3] = {irv_gen_operand(g, type, irv_gen_share(g, &fuel), 10)};
+  arguments[1] = g->careful || irv_gen_percent(g, 60) ? irv_gen_divisor(g, type)
+                                                      : irv_gen_partner(g, arguments[0], 0, 20);
+  arguments[2] = irv_gen_operand(g, irv_type_with_scalar(type, g->bool_type), fuel, 50);
+  return irv_gen_emit_intrinsic(g, IRV_GEN_PICK(g, divisions), &type, arguments);
 }
 
 irv_value *irv_gen_reduction(irv_gen *g, const irv_type *type, unsigned fuel) {

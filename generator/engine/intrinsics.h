@@ -5,6 +5,7 @@
 #include "generator/engine/demand.h"
 
 irv_gen_maker irv_gen_intrinsic;
+irv_gen_maker irv_gen_masked_division;
 irv_gen_maker irv_gen_reduction;
 
 // Says whether the case's release has an intrinsic, for values of `type`.

@@ -4,7 +4,7 @@
 #pragma once
 
 // The LLVM releases whose text and rules irvet knows.
-enum { IRV_LLVM_OLDEST = 14, IRV_LLVM_NEWEST = 22 };
+enum { IRV_LLVM_OLDEST = 14, IRV_LLVM_NEWEST = 23 };
 
 // The release that irvet writes for and judges by, when it is told of none and the text shows none.
 enum { IRV_LLVM_DEFAULT = 22 };
@@ -40,9 +40,11 @@ enum {
   IRV_SINCE_DWARF_NAMES = 22,          // the DWARF constants that came after 14 are written by name
   IRV_SINCE_LIFETIME_OF_ALLOCA = 22,   // an old lifetime call on anything but an alloca is dropped
   IRV_SINCE_INTRINSIC_ATTRIBUTES = 22, // an intrinsic's declaration is written with its attributes
-  IRV_SINCE_FLOAT_LITERALS = 23, // +inf, +qnan, f0x3C00, 0x1.8p3, and decimals that are rounded
-  IRV_SINCE_BYTE_TYPE = 23,      // b8
-  IRV_SINCE_TARGET_MEMORY = 23,  // target_mem, for all of a target's kinds of memory
+  IRV_SINCE_FLOAT_LITERALS = 23,     // +inf, +qnan, f0x3C00, 0x1.8p3, and decimals that are rounded
+  IRV_SINCE_BYTE_TYPE = 23,          // b8
+  IRV_SINCE_MASKED_DIVISION = 23,    // llvm.masked.udiv and its kin
+  IRV_SINCE_NOFPCLASS_METADATA = 23, // !nofpclass on a load
+  IRV_SINCE_TARGET_MEMORY = 23,      // target_mem, for all of a target's kinds of memory
   IRV_SINCE_PREFERRED_ALIGNMENT = 23,  // prefalign on a function
   IRV_SINCE_ASSEMBLY_PROPERTIES = 23,  // module asm has a CPU and features, and several lines
   IRV_SINCE_SIZED_DEAD_ON_RETURN = 23, // dead_on_return(4)
@@ -85,5 +87,6 @@ enum {
   // Tools and libraries.
   IRV_SINCE_HALF_LIBRARY = 15,    // half is converted by routines that the system's libraries have
   IRV_SINCE_VERIFY_FIXPOINT = 18, // instcombine takes verify-fixpoint and no-verify-fixpoint
+  IRV_SINCE_TARGET_MACHINE_OPTIONS = 18, // the C API has all that --libllvm needs
   IRV_SINCE_POISON_IN_METADATA = 22, // metadata that names a deleted value gets poison, not undef
 };

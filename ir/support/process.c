@@ -2,6 +2,7 @@
 
 #include "ir/support/file.h"
 #include "ir/support/vec.h"
+#include "ir/support/worker.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -10,7 +11,9 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -238,6 +241,84 @@ irv_process_result irv_process_call(int (*body)(void *data), void *data, const i
     const int status = body(data);
     fflush(NULL);
     _exit(status);
+  }
+  return finish(&c);
+}
+
+// A request to a fork server is a child's description, with its streams attached, and then its
+// words in one message. The answer is the child's pid, or a negated errno.
+typedef struct envelope {
+  struct msghdr header;
+  struct iovec contents;
+  _Alignas(struct cmsghdr) char attachment[CMSG_SPACE(sizeof(int[NUM_STREAMS]))];
+} envelope;
+
+static struct cmsghdr *address_envelope(envelope *e, child *c) {
+  *e = (envelope){.header = {.msg_iov = &e->contents,
+                             .msg_iovlen = 1,
+                             .msg_control = e->attachment,
+                             .msg_controllen = sizeof e->attachment},
+                  .contents = {c, sizeof *c}};
+  return CMSG_FIRSTHDR(&e->header);
+}
+
+static bool send_request(int channel, child *c, const char *const *argv) {
+  envelope e;
+  struct cmsghdr *streams = address_envelope(&e, c);
+  *streams = (struct cmsghdr){
+      .cmsg_len = CMSG_LEN(sizeof c->streams), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  memcpy(CMSG_DATA(streams), c->streams, sizeof c->streams);
+  irv_buffer words = {0};
+  for (; *argv; argv++) irv_buffer_add(&words, *argv, strlen(*argv) + 1);
+  const bool sent = sendmsg(channel, &e.header, MSG_NOSIGNAL) == sizeof *c &&
+                    irv_channel_send(channel, words.data, words.size);
+  irv_buffer_free(&words);
+  return sent;
+}
+
+static bool receive_request(int channel, child *c, irv_buffer *words) {
+  envelope e;
+  struct cmsghdr *streams = address_envelope(&e, c);
+  if (recvmsg(channel, &e.header, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof *c ||
+      streams->cmsg_len != CMSG_LEN(sizeof c->streams))
+    return false;
+  memcpy(c->streams, CMSG_DATA(streams), sizeof c->streams);
+  return irv_channel_receive(channel, words);
+}
+
+void irv_process_serve(int channel, int (*body)(void *data, const char *const *argv), void *data) {
+  irv_buffer words = {0};
+  for (child c; receive_request(channel, &c, &words);) {
+    // The copy becomes a child of the process that asked, which then waits for it, limits it and
+    // counts its time like any other.
+    pid_t pid = (pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, NULL, NULL, NULL, NULL);
+    if (pid == 0) {
+      close(channel);
+      enter(&c);
+      IRV_VEC(const char *) argv = {0};
+      for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
+        IRV_PUSH(argv, words.data + at);
+      IRV_PUSH(argv, NULL);
+      _exit(body(data, argv.items));
+    }
+    if (pid < 0) pid = -errno;
+    for (int i = 0; i < NUM_STREAMS; i++) close(c.streams[i]);
+    irv_channel_send(channel, &pid, sizeof pid);
+  }
+  irv_buffer_free(&words);
+}
+
+irv_process_result irv_process_request(int channel, const char *const *argv, const void *input,
+                                       size_t input_size, const irv_limits *limits) {
+  child c;
+  prepare(&c, input, input_size, limits);
+  if (!c.start_error) {
+    irv_buffer answer = {0};
+    c.pid = -EPIPE;
+    if (send_request(channel, &c, argv) && irv_channel_receive(channel, &answer))
+      memcpy(&c.pid, answer.data, sizeof c.pid);
+    if (c.pid < 0) c.start_error = -c.pid;
+    irv_buffer_free(&answer);
   }
   return finish(&c);
 }

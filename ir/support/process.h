@@ -38,6 +38,15 @@ irv_process_result irv_process_run(const char *const *argv, const void *input, s
 // Runs `body` in a forked copy of this process, likewise. What it returns is the exit status.
 irv_process_result irv_process_call(int (*body)(void *data), void *data, const irv_limits *limits);
 
+// Makes this process, a worker, a fork server until `channel` closes. For each request it forks a
+// copy of itself that runs `body` on the request's words, and exits with what that returns.
+void irv_process_serve(int channel, int (*body)(void *data, const char *const *argv), void *data);
+
+// Does as irv_process_run(), but has the fork server at the other end of `channel` start the child.
+// The server must be a child of this process.
+irv_process_result irv_process_request(int channel, const char *const *argv, const void *input,
+                                       size_t input_size, const irv_limits *limits);
+
 // Says whether the child exited with status 0.
 static inline bool irv_process_succeeded(const irv_process_result *result) {
   return result->ending == IRV_ENDED_EXIT && result->code == 0;

@@ -257,6 +257,11 @@ static bool is_llvms_own(const irv_global *global) {
 
 static void compare_global(comparison *c, const irv_global *a) {
   const irv_global *b = irv_module_find(c->target, a->value.name);
+  if (a->props.unreadable)
+    report(c, name_of(a), IRV_CHANGE_KIND, IRV_VERDICT_UNSUPPORTED,
+           irv_format("irvet cannot read @%s: %s", name_of(a), a->props.unreadable->data));
+  // Where only the target's body could not be read, the function's own verdict says so.
+  if (a->props.unreadable || (b && b->props.unreadable && !irv_global_is_declaration(a))) return;
   const bool is_pinned = irv_map_find(&c->pinned, a);
   if (irv_global_is_local(a) && !is_pinned) {
     if (b) compare_private(c, a, b);

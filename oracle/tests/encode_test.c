@@ -178,7 +178,7 @@ static void compare_under(unsigned llvm, const char *const *types, const char *p
 
 static void compare_each(const char *const *types, const char *pattern, const char *result,
                          const char *list) {
-  compare_under(IRV_LLVM_NEWEST, types, pattern, result, list);
+  compare_under(IRV_LLVM_DEFAULT, types, pattern, result, list);
 }
 
 IRV_TEST(agrees_on_integer_instructions) {
@@ -350,7 +350,7 @@ static void compare_mutants(unsigned llvm, unsigned usual_cases) {
   tally seen = {0};
   for (unsigned n = 0; n < cases * IRV_COUNT_OF(profiles); n++) {
     irv_context *context = irv_context_create();
-    const irv_gen_options generation = {.seed = seed + IRV_LLVM_NEWEST - llvm,
+    const irv_gen_options generation = {.seed = seed + IRV_LLVM_DEFAULT - llvm,
                                         .first = n,
                                         .count = 1,
                                         .profile = profiles[n % IRV_COUNT_OF(profiles)],
@@ -371,7 +371,7 @@ static void compare_mutants(unsigned llvm, unsigned usual_cases) {
   assert_true(seen.proved >= cases && seen.wrong >= cases);
 }
 
-IRV_TEST(agrees_on_mutants_of_every_profile) { compare_mutants(IRV_LLVM_NEWEST, 8); }
+IRV_TEST(agrees_on_mutants_of_every_profile) { compare_mutants(IRV_LLVM_DEFAULT, 8); }
 
 IRV_TEST(agrees_on_mutants_under_older_rules) {
   for (size_t i = 0; i < IRV_COUNT_OF(older_releases); i++) compare_mutants(older_releases[i], 3);

@@ -95,7 +95,7 @@ static irv_refine_result judge_within(irv_oracle *oracle, const irv_function *co
   irv_module_changes_free(&changes);
   if (is_wrong && rungs & IRV_RUNG_TESTING) return (irv_refine_result){IRV_VERDICT_WRONG};
   double work = 0;
-  const irv_refine_options options = {IRV_LLVM_NEWEST, rungs, .timeout = seconds, .undef = true,
+  const irv_refine_options options = {IRV_LLVM_DEFAULT, rungs, .timeout = seconds, .undef = true,
                                       .work = &work};
   return irv_refine(oracle, pair[0], pair[1], &options);
 }
