@@ -6,6 +6,7 @@
 #include "oracle/identity.h"
 #include "oracle/lanes/lanes.h"
 #include "oracle/later_release.h"
+#include "oracle/lower/each_machine.h"
 #include "oracle/model/interface.h"
 #include "oracle/model/linkage.h"
 #include "oracle/search/search.h"
@@ -308,8 +309,10 @@ static irv_refine_result refine_as_given(irv_oracle *oracle, const irv_function 
                                          const irv_refine_options *options) {
   if (is_unchanged(source, target, options))
     return (irv_refine_result){IRV_VERDICT_PROVED, IRV_RUNG_IDENTITY};
+  irv_refine_result result;
+  if (irv_refine_lowered(oracle, source, target, options, &result)) return result;
   irv_find_changes(&oracle->changes, source, target);
-  irv_refine_result result = judge(oracle, source, target, options);
+  result = judge(oracle, source, target, options);
   const bool has_differed =
       result.verdict == IRV_VERDICT_WRONG || result.verdict == IRV_VERDICT_SUSPECT;
   if (has_differed && !options->local_view && source->global.module != target->global.module &&
@@ -387,8 +390,13 @@ static irv_refine_result judge_callers(irv_oracle *oracle, const irv_callers *ca
   for (size_t i = 0; i < count && worst.verdict != IRV_VERDICT_WRONG && !worst.internal; i++) {
     const irv_function *caller = callers->items[i], *after = definition_in(target, caller);
     if (is_unchanged(caller, after, &options)) continue;
-    if (!aims_at_callee) irv_find_changes(&oracle->changes, caller, after);
-    irv_refine_result result = judge(oracle, caller, after, &options);
+    irv_refine_result result;
+    if (irv_refine_lowered(oracle, caller, after, &options, &result)) {
+      aims_at_callee = false; // the oracle's changes were those of the lowered copies
+    } else {
+      if (!aims_at_callee) irv_find_changes(&oracle->changes, caller, after);
+      result = judge(oracle, caller, after, &options);
+    }
     options.replay = NULL;
     runs += result.runs;
     discarded += result.coverage.runs_discarded;

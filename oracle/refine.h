@@ -30,6 +30,7 @@ typedef struct irv_refine_options {
   // If set, this input is tried before all else, whatever the rungs. It stays the caller's.
   const irv_counterexample *replay;
   bool seek_worst; // after a counterexample, look briefly for a worse one; `thorough` implies it
+  bool as_written; // nothing is lowered first (see lower/lower.h), as when that has been done
 } irv_refine_options;
 
 // Returns what `tv` starts from: the text's own release, every rung, undef arguments, 10 seconds.

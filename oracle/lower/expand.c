@@ -1,0 +1,165 @@
+#include "oracle/lower/expand.h"
+
+#include "ir/core/attachment.h"
+#include "ir/core/build.h"
+#include "ir/core/call.h"
+#include "ir/core/layout.h"
+#include "ir/support/vec.h"
+#include "ir/text/print.h"
+#include "oracle/lower/formula.h"
+#include "oracle/lower/meanings.h"
+
+static bool calls(const irv_inst *inst, const char *prefix) {
+  return irv_inst_intrinsic(inst) == IRV_UNKNOWN_INTRINSIC &&
+         irv_symbol_starts_with(irv_call_callee(inst)->name, prefix);
+}
+
+static void state_default_alignment(const irv_layout *layout, irv_inst *call) {
+  const bool stores = calls(call, "llvm.vp.store.") || calls(call, "llvm.vp.scatter.");
+  if ((!stores && !calls(call, "llvm.vp.load.") && !calls(call, "llvm.vp.gather.")) ||
+      irv_call_num_arguments(call) < 3 || irv_call_argument_attr(call, stores, IRV_ATTR_ALIGN))
+    return;
+  const irv_type *data = stores ? irv_inst_operand(call, 0)->type : call->value.type;
+  if (!irv_type_is_vector(data)) return;
+  if (irv_type_is_vector(irv_inst_operand(call, stores)->type)) data = data->element;
+  const irv_attr align = {IRV_ATTR_ALIGN, .number = irv_layout_abi_align(layout, data)};
+  const irv_attr_set *set =
+      irv_attr_set_add(data->context, irv_attrs_of_parameter(call->op.attrs, stores), align);
+  call->op.attrs = irv_attr_list_with(data->context, call->op.attrs, IRV_ON_PARAMETER, stores, set);
+}
+
+void irv_state_default_alignments(irv_module *module) {
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    if (function->intrinsic != IRV_UNKNOWN_INTRINSIC) continue;
+    IRV_FOR_EACH_USE (use, irv_function_value(function)) {
+      if (irv_as_inst(use->user)) state_default_alignment(module->layout, irv_as_inst(use->user));
+    }
+  }
+}
+
+// A partial reduction may spread its sum over the lanes in any way. So one way stands for all only
+// if nothing but the sum of the lanes is ever used.
+static bool only_its_sum_is_used(const irv_inst *call) {
+  IRV_VEC(const irv_value *) work = {0};
+  irv_map seen = {0};
+  bool only_sum = true;
+  IRV_PUSH(work, &call->value);
+  while (work.count && only_sum) {
+    const irv_value *value = IRV_POP(work);
+    IRV_FOR_EACH_USE (use, value) {
+      const irv_inst *user = irv_as_inst(use->user);
+      const irv_opcode code = user->op.code;
+      const bool reassociates = user->op.flags & IRV_FLAG_REASSOC;
+      const irv_intrinsic intrinsic = irv_inst_intrinsic(user);
+      if (intrinsic == IRV_INTRINSIC_VECTOR_REDUCE_ADD ||
+          (intrinsic == IRV_INTRINSIC_VECTOR_REDUCE_FADD && reassociates))
+        continue;
+      only_sum &= code == IRV_OP_PHI || (code == IRV_OP_FADD && reassociates) ||
+                  ((code == IRV_OP_ADD || code == IRV_OP_SUB) && !user->op.flags) ||
+                  (code == IRV_OP_SELECT && irv_type_is_bool(irv_inst_operand(user, 0)->type)) ||
+                  (intrinsic && strstr(irv_call_callee(user)->name->data, ".partial.reduce."));
+      if (irv_map_add(&seen, user)) IRV_PUSH(work, &user->value);
+    }
+  }
+  IRV_VEC_FREE(work);
+  irv_map_free(&seen);
+  return only_sum;
+}
+
+// Returns a call of a function that returns its argument, to carry what was promised of a value.
+static irv_inst *pass_through(irv_inst *before, irv_value *value) {
+  irv_module *module = before->block->function->global.module;
+  irv_buffer name = {0};
+  irv_buffer_puts(&name, "irvet.identity ");
+  irv_print_type(&name, value->type);
+  irv_function *identity = irv_module_find_function(module, irv_buffer_text(&name));
+  if (!identity) {
+    identity = irv_function_create(module, name.data,
+                                   irv_type_function(value->type, &value->type, 1, false));
+    identity->global.props.linkage = IRV_LINKAGE_PRIVATE;
+    irv_build_ret(irv_at_end(irv_block_append(identity, NULL)), irv_function_argument(identity, 0));
+  }
+  irv_buffer_free(&name);
+  return irv_as_inst(irv_build_call(irv_before(before), identity, &value, 1));
+}
+
+// Returns `value`, as poison or undefined behaviour where it breaks the attributes in `set`.
+static irv_value *with_promises(irv_inst *before, irv_value *value, const irv_attr_set *set) {
+  static const irv_attr_kind kinds[] = {IRV_ATTR_NOUNDEF,         IRV_ATTR_NONNULL,
+                                        IRV_ATTR_RANGE,           IRV_ATTR_NOFPCLASS,
+                                        IRV_ATTR_DEREFERENCEABLE, IRV_ATTR_DEREFERENCEABLE_OR_NULL};
+  irv_context *context = value->type->context;
+  const irv_attr_set *promises = NULL;
+  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
+    if (irv_attr_has(set, kinds[i]))
+      promises = irv_attr_set_add(context, promises, *irv_attr_find(set, kinds[i]));
+  if (!promises) return value;
+  irv_inst *call = pass_through(before, value);
+  call->op.attrs = irv_attr_list_with(context, NULL, IRV_ON_PARAMETER, 0, promises);
+  return &call->value;
+}
+
+// Says whether a call promises something that its expansion would lose.
+static bool has_other_promise(const irv_inst *call) {
+  const irv_attr_set *set = irv_attrs_of_function(call->op.attrs);
+  bool found = call->op.bundles || irv_attr_has(set, IRV_ATTR_NORETURN) ||
+               irv_attr_has(set, IRV_ATTR_NOCREATEUNDEFORPOISON) ||
+               irv_attr_has(set, IRV_ATTR_STRICTFP);
+  for (uint32_t i = 0; i < irv_call_num_arguments(call); i++) {
+    const irv_attr_set *own = irv_attrs_of_parameter(call->op.attrs, i);
+    found |= irv_attr_has(own, IRV_ATTR_RETURNED) ||
+             (irv_type_is_pointer_like(irv_inst_operand(call, i)->type) &&
+              (irv_attr_has(set, IRV_ATTR_MEMORY) || irv_attr_has(own, IRV_ATTR_READNONE)));
+  }
+  return found;
+}
+
+static irv_value *with_result_facts(irv_inst *call, irv_value *result) {
+  static const irv_md_kind kinds[] = {IRV_KIND_RANGE, IRV_KIND_NOUNDEF};
+  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++) {
+    irv_md_node *fact = irv_attachment_get(&call->value, kinds[i]);
+    if (!fact) continue;
+    result = &pass_through(call, result)->value;
+    irv_attachment_set(result, kinds[i], fact);
+  }
+  return with_promises(call, result, irv_attrs_of_result(call->op.attrs));
+}
+
+static void expand(irv_inst *call, const char *formula, irv_vector_unit unit, bool is_target) {
+  const uint32_t count = irv_call_num_arguments(call);
+  if (count > IRV_MAX_FORMULA_ARGUMENTS || call->value.type->has_scalable ||
+      has_other_promise(call) ||
+      (strstr(irv_call_callee(call)->name->data, ".partial.reduce.") &&
+       !only_its_sum_is_used(call)))
+    return;
+  const irv_inst *earlier = call->previous;
+  irv_value *arguments[IRV_MAX_FORMULA_ARGUMENTS];
+  for (uint32_t i = 0; i < count; i++)
+    arguments[i] =
+        with_promises(call, irv_inst_operand(call, i), irv_attrs_of_parameter(call->op.attrs, i));
+  irv_value *result = irv_formula_build(formula, call, arguments, unit, is_target);
+  if (!result) {
+    while (call->previous != earlier) irv_inst_erase(call->previous);
+    return;
+  }
+  if (!irv_type_is_void(call->value.type)) {
+    result = with_result_facts(call, result);
+    if (result == &call->value) return; // only in unreachable code
+    irv_replace_all_uses(&call->value, result);
+  }
+  const irv_symbol *name = call->value.name;
+  irv_inst_erase(call);
+  if (irv_as_inst(result) && !result->name && name) irv_value_set_name(result, name);
+}
+
+void irv_expand_intrinsics(irv_function *function, irv_vector_unit unit, bool is_target) {
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST_SAFE (inst, block) {
+      if (inst->op.code != IRV_OP_CALL || irv_inst_intrinsic(inst) != IRV_UNKNOWN_INTRINSIC)
+        continue;
+      char *formula = irv_meaning_of(irv_call_callee(inst)->name);
+      if (formula) expand(inst, formula, unit, is_target);
+      free(formula);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+// Scalable vectors, and the intrinsics that are expanded before the engines see them. What the
+// target intrinsics compute is checked against machines in driver/tests/native_test.c.
+#include "ir/tests/text.h"
+#include "oracle/refine.h"
+
+// Judges @f, in a module in which `<<A|B>>` reads A in the source and B in the target. `says` is
+// part of the counterexample, or else of the reason.
+static void expect(irv_verdict verdict, const char *says, const char *text) {
+  irv_context *context = irv_context_create();
+  irv_oracle *oracle = irv_oracle_create();
+  irv_refine_options options = irv_refine_defaults();
+  options.undef = false;
+  options.test_time = 0.05;
+  irv_refine_result result =
+      irv_refine(oracle, irv_test_function(irv_test_parse_side(context, text, false), "f"),
+                 irv_test_function(irv_test_parse_side(context, text, true), "f"), &options);
+  if (result.verdict != verdict)
+    fail_msg("%s is %s: %s", text, irv_verdict_name(result.verdict), result.reason);
+  if (says)
+    irv_assert_contains(result.counterexample ? result.counterexample : result.reason, says);
+  irv_refine_result_free(&result);
+  irv_oracle_destroy(oracle);
+  irv_context_destroy(context);
+}
+
+#define V "<vscale x 2 x i32>"
+#define M "<vscale x 2 x i1>"
+#define DOUBLED(attributes) \
+  "define " V " @f(" V " %x) " attributes " { %r = <<add " V " %x, %x|shl " V \
+  " %x, splat (i32 1)>> ret " V " %r }"
+
+IRV_TEST(only_a_range_that_was_covered_is_proved) {
+  expect(IRV_VERDICT_PROVED, NULL, DOUBLED("vscale_range(1,16)"));
+  expect(IRV_VERDICT_BOUNDED, "solved at vscale 1, 2, 4, 8, 16", DOUBLED(""));
+  expect(IRV_VERDICT_BOUNDED, "solved at vscale 2, 4, 8, 16", DOUBLED("vscale_range(2,1024)"));
+  expect(IRV_VERDICT_BOUNDED, "solved at vscale 8, 16", DOUBLED("vscale_range(8,0)"));
+  // It is wrong from 32 on.
+  expect(IRV_VERDICT_BOUNDED, NULL,
+         "define i1 @f() { %v = call i32 @llvm.vscale.i32() %c = icmp ult i32 %v, 32 "
+         "ret i1 <<%c|true>> }");
+  expect(IRV_VERDICT_PROVED, NULL,
+         "define i32 @f() { %v = call i32 @llvm.vscale.i32() "
+         "%r = <<add i32 %v, %v|shl i32 %v, 1>> ret i32 %r }");
+}
+
+#define LAST_LANE(attributes) \
+  "define i32 @f(" V " %x) " attributes " { %y = call " V " @llvm.vector.reverse(" V " %x) " \
+  "%r = extractelement " V " <<%y, i64 0|%x, i64 1>> ret i32 %r }"
+
+IRV_TEST(a_fault_is_found_at_the_lengths_that_the_source_allows) {
+  expect(IRV_VERDICT_WRONG, "With vscale = 2", LAST_LANE(""));
+  expect(IRV_VERDICT_PROVED, NULL, LAST_LANE("vscale_range(1,1)"));
+  expect(IRV_VERDICT_WRONG, "With vscale = 4", DOUBLED("<<vscale_range(1,4)|vscale_range(1,2)>>"));
+  expect(IRV_VERDICT_WRONG, "With vscale = 8",
+         "define i32 @f() { %v = call <<|range(i32 1, 8)>> i32 @llvm.vscale.i32() ret i32 %v }");
+}
+
+IRV_TEST(sizes_and_subvector_indices_grow_with_vscale) {
+  expect(
+      IRV_VERDICT_PROVED, NULL,
+      "define ptr @f(ptr %p) vscale_range(1,16) { %v = call i64 @llvm.vscale.i64() "
+      "%q = getelementptr << <vscale x 2 x i1>, ptr %p, i64 1|i8, ptr %p, i64 %v>> ret ptr %q }");
+  expect(
+      IRV_VERDICT_PROVED, NULL,
+      "define i32 @f(<vscale x 4 x i32> %x) vscale_range(1,4) { %v = call i64 @llvm.vscale.i64() "
+      "%i = shl i64 %v, 1 %h = call " V " @llvm.vector.extract(<vscale x 4 x i32> %x, i64 2) "
+      "%r = extractelement << " V " %h, i64 0|<vscale x 4 x i32> %x, i64 %i>> ret i32 %r }");
+}
+
+#define PREDICATED(source, target) \
+  "define " V " @f(" V " %x, " V " %y, " M " %m, i32 %n) vscale_range(1,2) { %r = <<" source \
+  "|" target ">> ret " V " %r }"
+#define VP(name) "call " V " @llvm.vp." name ".nxv2i32(" V " %x, " V " %y, " M " %m, i32 %n)"
+
+IRV_TEST(disabled_lanes_are_poison_and_do_not_trap) {
+  expect(IRV_VERDICT_PROVED, NULL, PREDICATED(VP("add"), "add " V " %x, %y"));
+  expect(IRV_VERDICT_WRONG, NULL, PREDICATED("add " V " %x, %y", VP("add")));
+  expect(IRV_VERDICT_WRONG, NULL, PREDICATED(VP("udiv"), "udiv " V " %x, %y"));
+}
+
+IRV_TEST(an_expanded_call_keeps_its_promises) {
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define i32 @f(i32 %x, i32 %y) { %r = call <<|range(i32 0, 256)>> i32 "
+         "@llvm.x86.bmi.bzhi.32(i32 %x, i32 9) ret i32 %r }");
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define i32 @f(i32 %x) { %r = call i32 @llvm.x86.bmi.bzhi.32(i32 <<|noundef>> %x, i32 9) "
+         "ret i32 %r }");
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define " V " @f(ptr %p, i32 %n) { %r = call " V " @llvm.vp.load.nxv2i32.p0(ptr align "
+         "<<4|64>> %p, " M " splat (i1 true), i32 %n) ret " V " %r }");
+}
+
+IRV_TEST(the_vector_length_may_be_less_than_a_register) {
+  expect(IRV_VERDICT_WRONG, "splits the last two",
+         "define i32 @f(i32 %n) { %r = call i32 <<@llvm.umin.i32(i32 %n, i32 4)|"
+         "@llvm.experimental.get.vector.length.i32(i32 %n, i32 4, i1 false)>> ret i32 %r }");
+}
+
+#define PARTIAL_SUM(use) \
+  "define i8 @f(<2 x i8> %a, <4 x i8> %b) { %c = shufflevector <4 x i8> %b, <4 x i8> poison, " \
+  "<4 x i32> <i32 1, i32 0, i32 3, i32 2> %p = call <2 x i8> " \
+  "@llvm.vector.partial.reduce.add.v2i8.v4i8(<2 x i8> %a, <4 x i8> <<%b|%c>>) %r = " use \
+  " ret i8 %r }"
+
+IRV_TEST(a_partial_reduction_has_a_sum_but_no_lanes) {
+  expect(IRV_VERDICT_PROVED, NULL, PARTIAL_SUM("call i8 @llvm.vector.reduce.add(<2 x i8> %p)"));
+  expect(IRV_VERDICT_UNSUPPORTED, "partial.reduce",
+         PARTIAL_SUM("extractelement <2 x i8> %p, i8 0"));
+}
+
+IRV_TEST(a_call_of_the_wrong_type_is_not_expanded) {
+  expect(IRV_VERDICT_UNSUPPORTED, "packssdw",
+         "define i8 @f(ptr %p) { %r = call i8 @llvm.x86.sse2.packssdw.128(ptr %p) "
+         "ret i8 <<%r|0>> }");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(only_a_range_that_was_covered_is_proved),
+      cmocka_unit_test(a_fault_is_found_at_the_lengths_that_the_source_allows),
+      cmocka_unit_test(sizes_and_subvector_indices_grow_with_vscale),
+      cmocka_unit_test(disabled_lanes_are_poison_and_do_not_trap),
+      cmocka_unit_test(an_expanded_call_keeps_its_promises),
+      cmocka_unit_test(the_vector_length_may_be_less_than_a_register),
+      cmocka_unit_test(a_partial_reduction_has_a_sum_but_no_lanes),
+      cmocka_unit_test(a_call_of_the_wrong_type_is_not_expanded),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
