@@ -6,6 +6,7 @@
 #include "oracle/model/floats.h"
 #include "oracle/model/library.h"
 #include "oracle/model/linkage.h"
+#include "oracle/model/target_intrinsics.h"
 
 enum { MAX_CALL_DEPTH = 40, MAX_RECURSION = 3, CALL_STEPS = 20000 };
 
@@ -28,12 +29,33 @@ irv_syms irv_enc_lanewise_intrinsic(irv_side *side, irv_intrinsic intrinsic, con
   return result;
 }
 
+static irv_syms shift_lanes(irv_side *side, irv_opcode code, const irv_step *step) {
+  const irv_syms result = irv_enc_copy(side, step->operands[0]);
+  const irv_sym count = *step->operands[1].at;
+  side->problem->inexact = true;
+  for (irv_sym *x = result.at; x < result.at + result.count; x++) {
+    const uint32_t width = x->bits->width;
+    const irv_term fits = is_below(count.bits, width);
+    const irv_term amount =
+        irv_bv_ite(fits, irv_bv_resize(count.bits, width, false), number_like(x->bits, width - 1));
+    const irv_sym in[] = {*x, irv_enc_scalar(side, x->type, amount, count.poison)};
+    *x = irv_enc_arithmetic(side, &(irv_operation){.code = code}, x->type, in);
+    if (code != IRV_OP_ASHR) x->bits = irv_bv_ite(fits, x->bits, number_like(x->bits, 0));
+  }
+  return result;
+}
+
 static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_function *callee,
                             irv_syms *result) {
   const irv_intrinsic intrinsic = callee->intrinsic;
   const irv_type *overloads[IRV_MAX_OVERLOADS];
   *result = (irv_syms){0};
   if (irv_symbol_starts_with(callee->global.value.name, "llvm.dbg.")) return true;
+  irv_opcode shift;
+  if (intrinsic == IRV_UNKNOWN_INTRINSIC && irv_is_saturating_shift(side->site.inst, &shift)) {
+    *result = shift_lanes(side, shift, step);
+    return true;
+  }
   const bool is_lifetime =
       intrinsic == IRV_INTRINSIC_LIFETIME_START || intrinsic == IRV_INTRINSIC_LIFETIME_END;
   if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
@@ -234,8 +256,7 @@ irv_syms irv_enc_call(irv_side *side, const irv_step *step) {
   check_callees(side, step);
   const bool is_tail = step->op->tail == IRV_TAIL_MAY || step->op->tail == IRV_TAIL_MUST;
   if (is_tail) irv_enc_promise_tail(side);
-  const bool is_followed = callee && callee->first && !step->op->type->variadic &&
-                           !irv_global_is_interposable(&callee->global);
+  const bool is_followed = callee && irv_is_followed(callee) && !step->op->type->variadic;
   if (!is_followed) check_unfollowed(side);
   irv_syms result = is_followed ? with_fast_math(side, step, follow(side, step, callee))
                                 : call_declared(side, step, callee);

@@ -78,6 +78,8 @@ irv_place irv_access_memory(irv_machine *machine, const irv_word *pointer, uint6
   irv_object *object = irv_provenance(machine, pointer, size);
   const char *why = obstacle(machine, object, pointer, size, align, how);
   if (why) {
+    machine->run.read_freed =
+        object && object->dead && object->kind == IRV_OBJECT_HEAP && how == IRV_ACCESS_READ;
     irv_undefined(machine, why);
     return (irv_place){0};
   }
@@ -180,7 +182,8 @@ void irv_free_memory(irv_machine *machine, const irv_word *pointer) {
   if (!irv_may_free(machine, pointer)) irv_undefined(machine, "a free that nofree rules out");
   if (!irv_access_memory(machine, pointer, 0, 1, IRV_ACCESS_WRITE).object) return;
   // LLVM takes a dereferenceable argument to stay so for the whole call.
-  if (object->must_stay) irv_approximate(machine, IRV_APPROX_FREED_TOO_SOON);
+  machine->run.freed_too_soon |= object->must_stay;
+  if (object->never_freed) irv_approximate(machine, IRV_APPROX_FREED_TOO_SOON);
   object->leaked = true;
   irv_retire(machine, object);
   machine->run.changes++;

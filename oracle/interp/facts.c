@@ -137,6 +137,8 @@ static void require_dereferenceable(irv_machine *machine, const irv_word *pointe
   if (!irv_require_fixed(machine, pointer, "a dereferenceable pointer is poison or undef")) return;
   if (or_null && !pointer->bits) return;
   if (!irv_is_dereferenceable(machine, pointer, size)) {
+    const irv_object *gone = irv_base_at(machine, pointer->block);
+    machine->run.read_freed = gone && gone->dead;
     irv_undefined(machine, "a pointer is not as dereferenceable as it is said to be");
     return;
   }
@@ -145,6 +147,7 @@ static void require_dereferenceable(irv_machine *machine, const irv_word *pointe
     irv_undefined(machine, "a writable pointer is to a constant");
   object->must_stay |=
       facts->lasting && (machine->program->rules.dereferenceable_lasts || facts->never_freed);
+  object->never_freed |= facts->lasting && facts->never_freed;
   object->may_be_stored |= facts->writable;
 }
 
@@ -204,7 +207,7 @@ void irv_apply_metadata(irv_machine *machine, const irv_op *op, irv_word *result
     case IRV_KIND_DEREFERENCEABLE_OR_NULL: facts.dereferenceable_or_null = c.number; break;
     case IRV_KIND_NOFREE: {
       irv_object *object = result->state ? NULL : irv_provenance(machine, result, 0);
-      if (object) object->must_stay = true;
+      if (object) object->must_stay = object->never_freed = true;
       break;
     }
     case IRV_KIND_NOALIAS_ADDRSPACE: irv_approximate(machine, IRV_APPROX_OTHER_CLAIM); break;

@@ -8,7 +8,8 @@
 irv_handler irv_do_br, irv_do_switch, irv_do_unreachable, irv_do_unsupported, irv_do_nothing;
 
 // lanes.c
-irv_handler irv_do_lanes, irv_do_constrained, irv_do_set_rounding, irv_do_reduce;
+irv_handler irv_do_lanes, irv_do_constrained, irv_do_set_rounding, irv_do_saturating_shift,
+    irv_do_reduce;
 
 // rewrites.c
 irv_handler irv_do_rewritable;

@@ -174,6 +174,20 @@ void irv_do_set_rounding(irv_machine *machine, const irv_op *op, irv_word *words
     machine->run.rounding = modes[mode->bits];
 }
 
+void irv_do_saturating_shift(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *count = words + op->in[1];
+  const uint32_t bits = op->scalar.in_bits;
+  if (count->state) irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
+  const irv_word amount = {.bits = IRV_MIN(count->bits, bits - 1)};
+  for (uint32_t lane = 0; lane < op->num_words; lane++) {
+    irv_word *out = words + op->out + lane;
+    irv_evaluate(machine, &op->scalar, (const irv_word *[]){words + op->in[0] + lane, &amount}, out,
+                 lane);
+    if (count->bits >= bits && op->scalar.code != IRV_OP_ASHR && !(out->state & IRV_POISON))
+      *out = (irv_word){0};
+  }
+}
+
 void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_word *words) {
   const bool has_start = op->scalar.code == IRV_OP_FADD || op->scalar.code == IRV_OP_FMUL;
   const uint32_t per_scalar = op->num_words, lanes = irv_lanes_of(irv_op_type(op, has_start));

@@ -143,6 +143,8 @@ typedef struct irv_run_state {
   uint32_t seeded_choices; // how often a seed would have counted
   int64_t exit_status;
   bool exited;
+  bool freed_too_soon; // an object that was said to be dereferenceable
+  bool read_freed;     // it ended by reading freed memory
   bool punned;        // it has loaded part of a pointer, or a pointer from bytes of several origins
   bool made_pointer;  // an inttoptr instruction has run
   bool has_left_call; // a library function has unwound, or has finished its call itself

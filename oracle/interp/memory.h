@@ -41,6 +41,7 @@ struct irv_object {
   bool leaked;        // a pointer to it may outlive its frame
   bool exposed;       // its address has become an integer
   bool must_stay;     // it was promised to be dereferenceable, or not to be freed
+  bool never_freed;   // that promise is !nofree or the like, which freeing breaks
   bool is_invariant;  // llvm.invariant.start has named it
   bool may_be_stored; // it is `writable`, so that a store to it races with nothing
   bool overlaid;      // written through another pointer while a noalias one held it

@@ -133,8 +133,7 @@ static void read_from_device(irv_machine *machine, irv_object *object, const irv
     machine->setting.chance->result(machine->setting.chance->self, machine, outside,
                                     outcome->result);
   }
-  if (take_value(machine, outside, type, out) && object && !machine->setting.is_target)
-    forget_contents(machine, object, pointer);
+  if (take_value(machine, outside, type, out) && object) forget_contents(machine, object, pointer);
 }
 
 void irv_observed_load(irv_machine *machine, const irv_word *pointer, const irv_type *type,

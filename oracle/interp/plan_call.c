@@ -6,6 +6,7 @@
 #include "oracle/interp/library.h"
 #include "oracle/interp/plan.h"
 #include "oracle/model/linkage.h"
+#include "oracle/model/target_intrinsics.h"
 
 #define DOES(name, handler) [IRV_INTRINSIC_##name] = irv_do_##handler
 static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
@@ -123,6 +124,12 @@ static const char *plan_intrinsic(irv_program *program, const irv_function *func
   const irv_inst *call = irv_as_inst(op->value);
   const char *name = callee->global.value.name->data;
   const irv_type *overloads[IRV_MAX_OVERLOADS];
+  irv_opcode shift;
+  if (intrinsic == IRV_UNKNOWN_INTRINSIC && irv_is_saturating_shift(call, &shift)) {
+    op->scalar = irv_plan_scalar(program, shift, call->value.type->element, 2);
+    op->callee = irv_do_saturating_shift;
+    return NULL;
+  }
   if (intrinsic == IRV_UNKNOWN_INTRINSIC)
     return plan_constrained(program, function, op, callee->global.value.name);
   if (!irv_intrinsic_match(intrinsic, call->op.type, overloads)) return name;

@@ -171,6 +171,14 @@ static void check_provenance(const check *c, irv_frame *frame, irv_object *prove
   }
 }
 
+// Says whether a frame's promises may rule an access out, whatever its pointer is based on.
+static bool restricts(const check *c, const irv_frame *frame) {
+  const irv_access how = c->writes ? IRV_ACCESS_WRITE : IRV_ACCESS_READ;
+  for (size_t i = 0; i < frame->num_provenances; i++)
+    if (c->machine->locals.items[frame->first_local + i]->base == c->place->object) return true;
+  return !(irv_effects_at(frame->effects, IRV_MEMORY_OTHER) & how);
+}
+
 static void check_frame(const check *c, size_t depth) {
   irv_machine *machine = c->machine;
   irv_frame *frame = machine->frames.items[depth - 1];
@@ -180,7 +188,7 @@ static void check_frame(const check *c, size_t depth) {
   if (is_exempt(frame, object)) return;
   if (c->pointer->block != object->id && !irv_object_at(machine, c->pointer->block)) {
     // It came from an integer, so it may or may not be based on an argument.
-    irv_approximate(machine, IRV_APPROX_MEMORY_ATTRIBUTE);
+    if (restricts(c, frame)) irv_approximate(machine, IRV_APPROX_MEMORY_ATTRIBUTE);
     return;
   }
   const irv_object *own = provenance_in(machine, c->pointer->block, depth);

@@ -47,7 +47,7 @@ typedef enum irv_approximation_effect {
   X(PROGRESS, "progress", SOURCE, UNDEFINED, \
     "the source never ends, where mustprogress may oblige it to") \
   X(FREED_TOO_SOON, "freed-too-soon", SOURCE, UNDEFINED, \
-    "the source frees an object that it says is dereferenceable or !nofree") \
+    "the source frees an object that is !nofree, or a dereferenceable one that the target reads") \
   X(CALL_MISMATCH, "call-mismatch", BOTH, UNDEFINED, \
     "a call passes a value otherwise than its callee takes it") \
   X(NULL_POINTER, "null-pointer", BOTH, UNDEFINED, \
@@ -114,7 +114,7 @@ typedef enum irv_approximation_effect {
   X(INEXACT_FLOAT, "inexact-float", BOTH, VALUE, \
     "a number comes of fast-math flags, !fpmath, a dynamic denormal mode or an inexact " \
     "function such as sin") \
-  X(VOLATILE_READ, "volatile-read", SOURCE, VALUE, \
+  X(VOLATILE_READ, "volatile-read", BOTH, VALUE, \
     "memory may or may not hold what a volatile read has given") \
   X(COMPILER_QUERY, "compiler-query", BOTH, VALUE, \
     "a number comes of llvm.objectsize or llvm.is.constant")

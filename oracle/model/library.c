@@ -23,6 +23,7 @@ enum {
   THROWS = IRV_LIBRARY_MAY_THROW,
   HANGS = IRV_LIBRARY_MAY_HANG,
   FREES = IRV_LIBRARY_MAY_FREE,
+  ENDS = IRV_LIBRARY_NEVER_RETURNS,
   WILD = THROWS | HANGS | FREES,
 };
 
@@ -100,8 +101,13 @@ static const irv_library_function functions[] = {
     {"putchar putchar_unlocked", "ii", PRINTS(PUTCHAR)},
     {"fputc putc fputc_unlocked putc_unlocked _IO_putc", "iic", PRINTS(PUTCHAR)},
     {"fwrite fwrite_unlocked", "nrnnc", PRINTS(FWRITE)},
-    {"exit", "vi", ANY, THROWS | HANGS, IRV_LIBRARY_EXIT},
-    {"abort", "v", ANY, HANGS, IRV_LIBRARY_EXIT},
+    {"exit", "vi", ANY, THROWS | HANGS | ENDS, IRV_LIBRARY_EXIT},
+    {"abort", "v", ANY, HANGS | ENDS, IRV_LIBRARY_EXIT},
+    {"_ZSt9terminatev", "v", ANY, THROWS | HANGS | ENDS},
+    {"__cxa_throw", "vppp", ANY, THROWS | HANGS | ENDS},
+    {"execl execle execlp", "ipp.", ANY, THROWS | HANGS},
+    {"execv execvp", "ipp", ANY, THROWS | HANGS},
+    {"execve execvpe execvP", "ippp", ANY, THROWS | HANGS},
     {"__errno_location __error", "p", NONE, 0, IRV_LIBRARY_ERRNO_LOCATION},
     {"getchar getchar_unlocked", "i", ANY, HANGS},
     {"clearerr closedir ctermid fclose feof fflush fgetc fgetc_unlocked fileno flockfile ftell "
@@ -220,7 +226,9 @@ static bool lists(const char *list, const char *name, size_t size) {
 static const irv_library_function *row_named(const irv_symbol *name) {
   if (!name || name->size < 3) return NULL;
   const bool is_mangled = irv_symbol_starts_with(name, "_Z") || irv_symbol_starts_with(name, "_R");
-  if (is_mangled && name->data[2] != 'n' && name->data[2] != 'd') return NULL;
+  if (is_mangled && name->data[2] != 'n' && name->data[2] != 'd' &&
+      !irv_symbol_is(name, "_ZSt9terminatev"))
+    return NULL;
   const char last = name->data[name->size - 1];
   for (const irv_library_function *row = functions; row < functions + IRV_COUNT_OF(functions);
        row++)
@@ -333,7 +341,7 @@ const irv_attr_list *irv_with_library_attrs(const irv_library_function *row,
   if (!(row->traits & HANGS)) whole = with(context, whole, IRV_ATTR_WILLRETURN);
   if (!(row->traits & FREES)) whole = with(context, whole, IRV_ATTR_NOFREE);
   if (!(effects & ~(ARG | ERRNO))) whole = with(context, whole, IRV_ATTR_NOSYNC);
-  if (row->meaning == IRV_LIBRARY_EXIT) whole = with(context, whole, IRV_ATTR_NORETURN);
+  if (row->traits & ENDS) whole = with(context, whole, IRV_ATTR_NORETURN);
   attrs = irv_attr_list_with(context, attrs, IRV_ON_FUNCTION, 0, whole);
   // What may reach the system gives nothing undefined, and must be given nothing undefined.
   const bool is_strict = row->effects & HEAP;

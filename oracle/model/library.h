@@ -47,6 +47,7 @@ typedef enum irv_library_trait {
   IRV_LIBRARY_MAY_HANG = 1 << 2,
   IRV_LIBRARY_MAY_FREE = 1 << 3,
   IRV_LIBRARY_ZEROES = 1 << 4, // an allocator whose memory starts as zeros
+  IRV_LIBRARY_NEVER_RETURNS = 1 << 5,
 } irv_library_trait;
 
 typedef struct irv_library_function {

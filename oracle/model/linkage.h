@@ -22,11 +22,14 @@ const irv_global *irv_global_counterpart(const irv_global *global, const irv_mod
 irv_global_role irv_global_role_of(const irv_global *global, const irv_module *source,
                                    const irv_module *target, bool local_view);
 
-// Says whether a call of `function` runs the body that it has here. A header's inline copy of a
-// library function does not count.
+// Says whether a call of `function` runs the body that it has here. LLVM inlines one that is
+// alwaysinline even if the linker may replace it. A header's copy of a library function does not
+// count.
 static inline bool irv_is_followed(const irv_function *function) {
   const irv_global *global = &function->global;
-  return function->first && !irv_global_is_interposable(global) &&
+  return function->first &&
+         (!irv_global_is_interposable(global) ||
+          irv_function_has_attr(function, IRV_ATTR_ALWAYSINLINE)) &&
          !(global->props.linkage == IRV_LINKAGE_AVAILABLE_EXTERNALLY &&
            irv_is_library_name(global->value.name));
 }

@@ -180,8 +180,9 @@ static bool has_lost_round_trip(const irv_tester *tester) {
                             target->run.op &&
                             irv_opcodes[target->run.op->operation->code].form != IRV_FORM_BINARY &&
                             !irv_inst_is_terminator(irv_as_inst(target->run.op->value));
-  return (is_in_access || (maker && maker->code == IRV_OP_GEP)) &&
-         difference->kind != IRV_DIFFERENCE_VALUE &&
+  return (is_in_access || difference->mismatch == IRV_MISMATCH_POINTER ||
+          (maker && maker->code == IRV_OP_GEP)) &&
+         difference->mismatch != IRV_MISMATCH_VALUE &&
          count_round_trips(&tester->source.machine) > count_round_trips(target);
 }
 

@@ -370,6 +370,8 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
       (has_lone_library_call(source, target) || has_lone_library_call(target, source)))
     comparer->difference.approximation = IRV_APPROX_LIBRARY_CALL;
   const irv_difference_kind kind = comparer->difference.kind;
+  if (source->run.freed_too_soon && target->run.read_freed)
+    irv_excuse_difference(comparer, IRV_APPROX_FREED_TOO_SOON);
   if (source->run.punned && (kind == IRV_DIFFERENCE_POISON || kind == IRV_DIFFERENCE_UNDEF))
     irv_excuse_difference(comparer, IRV_APPROX_SPLIT_POINTER);
   if (comparer->difference.match > IRV_MATCH_LIKELY && !irv_other_threads_are_possible(source))
