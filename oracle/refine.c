@@ -175,7 +175,7 @@ static irv_refine_result explained(const climb *c, irv_refine_result result) {
   const irv_refine_options *options = c->options;
   if (result.verdict == IRV_VERDICT_WRONG && options->rungs & IRV_RUNG_TESTING &&
       (options->thorough || options->seek_worst))
-    irv_tester_seek_worst(c->oracle->tester);
+    irv_tester_improve(c->oracle->tester);
   irv_tester_report(c->oracle->tester, &result);
   return result;
 }

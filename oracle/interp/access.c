@@ -20,11 +20,7 @@ static bool names_no_object(const irv_machine *machine, const irv_word *pointer)
 irv_object *irv_provenance(irv_machine *machine, const irv_word *pointer, uint64_t size) {
   if (!names_no_object(machine, pointer)) return irv_base_at(machine, pointer->block);
   machine->run.lenient = true;
-  irv_object *object = irv_object_holding(machine, pointer->bits, size);
-  // In such a run, an address that was taken from the object would have unknown bits.
-  if (object && !object->shared && machine->policy.leaves_unknown && !pointer->state)
-    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_ADDRESS);
-  return object;
+  return irv_object_holding(machine, pointer->bits, size);
 }
 
 bool irv_is_aligned(irv_machine *machine, const irv_word *pointer, uint64_t align) {
@@ -83,6 +79,10 @@ irv_place irv_access_memory(irv_machine *machine, const irv_word *pointer, uint6
     irv_undefined(machine, why);
     return (irv_place){0};
   }
+  // In such a run, an address that was taken from the object would have unknown bits.
+  if (machine->policy.leaves_unknown && !object->shared && !pointer->state &&
+      names_no_object(machine, pointer))
+    irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_ADDRESS);
   irv_place place = {object, pointer->bits - object->address, NULL};
   if (object->dormant) place.poison = "it reads outside the object's lifetime";
   const irv_op *op = machine->run.op;

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MAX_MEMBERS = 64, TRACE_ENDS = 30, MAX_CALLERS = 8 };
+enum { MAX_MEMBERS = 64, MAX_CALLERS = 8 };
 
 void irv_describe_object(irv_buffer *out, const irv_object *object) {
   if (object->maker && !irv_type_is_void(object->maker->type))
@@ -193,15 +193,15 @@ void irv_describe_end(irv_buffer *out, irv_machine *machine, const irv_function 
 
 static bool is_shown(const irv_op *op) { return op->num_words && !op->variable; }
 
-void irv_describe_trace(irv_buffer *out, irv_machine *machine, const char *indent) {
+void irv_describe_trace(irv_buffer *out, irv_machine *machine, size_t ends, const char *indent) {
   size_t total = 0, seen = 0;
   for (size_t i = 0; i < machine->trace.count; i++) total += is_shown(machine->trace.items[i].op);
   for (size_t i = 0; i < machine->trace.count; i++) {
     const irv_trace_entry *entry = &machine->trace.items[i];
     if (!is_shown(entry->op)) continue;
     seen++;
-    if (seen > TRACE_ENDS && seen + TRACE_ENDS <= total) {
-      if (seen == TRACE_ENDS + 1) irv_buffer_printf(out, "%s...\n", indent);
+    if (seen > ends && seen + ends <= total) {
+      if (seen == ends + 1) irv_buffer_printf(out, "%s...\n", indent);
       continue;
     }
     irv_buffer_printf(out, "%s%*s", indent, 2 * (int)IRV_MIN(entry->depth - 1, MAX_CALLERS), "");
@@ -210,5 +210,4 @@ void irv_describe_trace(irv_buffer *out, irv_machine *machine, const char *inden
     irv_describe_value(out, machine, entry->op->value->type, entry->result);
     irv_buffer_putc(out, '\n');
   }
-  if (machine->run.trace_cut) irv_buffer_printf(out, "%s...\n", indent);
 }

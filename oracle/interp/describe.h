@@ -21,5 +21,8 @@ void irv_describe_origin(irv_buffer *out, const irv_machine *machine, uint32_t o
 void irv_describe_end(irv_buffer *out, irv_machine *machine, const irv_function *function,
                       const char *indent);
 
-// Writes a line for each value of a checked run; of a long one, for the first and last few.
-void irv_describe_trace(irv_buffer *out, irv_machine *machine, const char *indent);
+// How many values at each end of a run are usually shown.
+enum { IRV_TRACE_ENDS = 30 };
+
+// Writes a line for each value of a checked run; of a long one, for the first and last `ends`.
+void irv_describe_trace(irv_buffer *out, irv_machine *machine, size_t ends, const char *indent);

@@ -96,9 +96,21 @@ static void reset(irv_machine *machine, const irv_policy *policy) {
   if (machine->pool.chunks) irv_pool_clear(&machine->pool);
 }
 
+static void drop_middle_of_trace(irv_machine *machine) {
+  enum { DROPPED = MAX_TRACE / 4 };
+  irv_trace_entry *middle = machine->trace.items + MAX_TRACE / 2;
+  for (size_t i = 0; i < DROPPED; i++) {
+    irv_pool_release(&machine->pool, (void *)middle[i].result,
+                     middle[i].op->num_words * sizeof(irv_word));
+    middle[i] = middle[i + DROPPED];
+  }
+  machine->trace.count -= DROPPED;
+}
+
 static void trace(irv_machine *machine, const irv_op *op, const irv_word *words, size_t depth) {
-  machine->run.trace_cut = machine->trace.count == MAX_TRACE;
-  if (machine->run.trace_cut) return;
+  if (machine->policy.listener)
+    machine->policy.listener(machine->policy.observer_data, machine, op, words);
+  if (machine->trace.count == MAX_TRACE) drop_middle_of_trace(machine);
   const irv_word *result =
       irv_pool_copy(&machine->pool, words + op->out, op->num_words * sizeof *words);
   IRV_PUSH(machine->trace, (irv_trace_entry){op, result, (uint32_t)depth});

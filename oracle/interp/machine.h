@@ -80,6 +80,9 @@ typedef struct irv_trace_entry {
   uint32_t depth;
 } irv_trace_entry;
 
+typedef void irv_listener(void *data, irv_machine *machine, const irv_op *op,
+                          const irv_word *words);
+
 // How a run makes its choices, and who watches it.
 typedef struct irv_policy {
   const uint32_t *script; // the picks of its first choices
@@ -98,7 +101,9 @@ typedef struct irv_policy {
   const irv_machine *placed_like; // if set, objects get the addresses that like ones have there
   // If set, this is given each op, which it passes to irv_execute().
   void (*observer)(void *data, irv_machine *machine, const irv_op *op);
-  void *observer_data;
+  // If set, a checked run tells this of each op that has its result, with the words of its frame.
+  irv_listener *listener;
+  void *observer_data; // for either
 } irv_policy;
 
 typedef struct irv_choice {
@@ -150,9 +155,8 @@ typedef struct irv_run_state {
   bool has_left_call; // a library function has unwound, or has finished its call itself
   uint64_t misses;    // of the exception in flight, as in irv_call_outcome
   uint64_t stream;    // the address of the FILE that was last printed to; 0 for stdout
-  bool trace_cut;
-  bool undef_nan;   // a NaN may be made of undef; whether each use may see another is not settled
-  bool chose_float; // some choice was of a NaN or a zero
+  bool undef_nan;     // a NaN may be made of undef; whether each use may see another is not settled
+  bool chose_float;   // some choice was of a NaN or a zero
   bool asked_compiler; // some choice was the answer of llvm.is.constant
   bool boundless;      // some choice had too many options to list
   bool open; // with other values for its unknown bits, the run could have gone another way
@@ -187,7 +191,7 @@ struct irv_machine {
   IRV_VEC(uint64_t) picked; // the values that freezes gave
   irv_map visits;
   IRV_VEC(const irv_edge *) edges; // that the run took, each once
-  IRV_VEC(irv_trace_entry) trace;
+  IRV_VEC(irv_trace_entry) trace;  // of a long run, the first and the last few thousand
   IRV_VEC(irv_call_record *) calls;
   IRV_VEC(irv_volatile_record) volatiles;
   irv_map accesses; // lists of irv_logged_access, by granule

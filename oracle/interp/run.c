@@ -69,7 +69,7 @@ static irv_run_result sum_up(irv_machine *machine, const irv_function *function)
     if (irv_type_is_int(type) && type->bits <= 64)
       result.code = irv_signed_of(run->result->bits, type->bits);
   }
-  irv_describe_trace(&result.report, machine, "");
+  irv_describe_trace(&result.report, machine, IRV_TRACE_ENDS, "");
   if (run->exited)
     irv_buffer_printf(&result.report, "exits with status %lld\n", (long long)run->exit_status);
   else

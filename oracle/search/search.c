@@ -11,6 +11,7 @@ enum {
   COST_OF_TRACING = 4, // in steps, for each of the run's
   COST_OF_A_RUN = 300, // likewise, apart from its steps
   LEAST_IDLE_WORK = 1000000,
+  LEAST_IDLE_RUNS = 600,
   LEAST_WORK_TO_START_OVER = 4000000,
 };
 
@@ -95,6 +96,11 @@ void irv_trace_side(irv_search *search, irv_tested_side *side, uint64_t fuel) {
   search->inverter.spare_address = irv_spare_address(search->tester);
 }
 
+static void note_news(irv_search *search) {
+  search->work_at_news = search->work;
+  search->runs_since_news = 0;
+}
+
 // Small counts are told apart exactly, so that a loop which matches a keyword is seen to advance.
 static uint32_t magnitude_of(uint32_t hits) {
   enum { EXACT = 16 };
@@ -125,7 +131,7 @@ static unsigned note_edges(irv_search *search, const irv_machine *machine, run_q
       if (!known || (quality == GOOD_RUN && below(search, 2)))
         record->input = (uint32_t)search->kept.count;
     }
-    if (magnitude && !record->was_reached && nearness > 1) search->work_at_news = search->work;
+    if (magnitude && !record->was_reached && nearness > 1) note_news(search);
     record->was_reached |= magnitude != 0;
     record->is_touched = true;
     *(quality == GOOD_RUN ? &record->counts : &record->weak_counts) |= magnitude;
@@ -187,6 +193,7 @@ static irv_judgement judge(irv_search *search, uint64_t fuel) {
   const irv_judgement judgement = irv_judge_input(tester, fuel);
   tester->target_runs = 0;
   search->work += tester->steps + COST_OF_A_RUN;
+  search->runs_since_news++;
   irv_count_judgement(&search->result, judgement);
   return judgement;
 }
@@ -323,7 +330,7 @@ static void explore(irv_search *search, const irv_kept_input *parent) {
       tester->input.outcomes.items[mutation->unwinding - 1]->end = IRV_CALL_UNWINDS;
     if (try_input(search, fuel, mutation->is_first_turn) && assignments)
       learn(search, assignments, mutation->count, false);
-    if (mutation->is_first_turn) search->work_at_news = search->work;
+    if (mutation->is_first_turn) note_news(search);
   }
 }
 
@@ -334,7 +341,8 @@ static bool is_spent(const irv_search *search) {
                busy = (double)search->work_at_news;
   const double budget = search->budget.seconds * STEPS_A_SECOND;
   if (changes->reached == changes->changed)
-    return idle > IRV_MAX(busy / 2, IRV_MIN(budget / 8, LEAST_IDLE_WORK));
+    return idle > busy / 2 && (idle > budget / 4 || (idle > LEAST_IDLE_WORK &&
+                                                     search->runs_since_news > LEAST_IDLE_RUNS));
   const double unreached = changes->changed - changes->reached;
   return idle > IRV_MAX(2 * busy, budget * (4 + unreached) / 16);
 }

@@ -44,6 +44,7 @@ struct irv_search {
   irv_test_result result;
   uint64_t work;         // in steps of the interpreter
   uint64_t work_at_news; // when something near the change was last done for the first time
+  uint64_t runs_since_news;
   uint64_t work_at_start,
       work_at_progress;  // when it last started over, and since then came further
   uint64_t work_in_vain; // on runs that were given all the fuel, and did not end

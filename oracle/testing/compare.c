@@ -129,8 +129,11 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
   irv_machine *source = comparer->source, *target = comparer->target;
   for (size_t i = 0, j = 0; comparer->difference.match != IRV_MATCH_NONE;) {
     const irv_call_record *a = next_event(source, &i), *b = next_event(target, &j);
+    const bool is_over = !b && (!a || target_is_cut_short);
+    comparer->difference.calls[0] = is_over ? NULL : a;
+    comparer->difference.calls[1] = b;
     if (a && !b) excuse_order(comparer);
-    if (!b && (!a || target_is_cut_short)) return;
+    if (is_over) return;
     if (a && b && a->op->operation->bundles != b->op->operation->bundles)
       irv_excuse_difference(comparer, IRV_APPROX_CALL_ORDER);
     if (!a || !b || !same_callee(a, b)) {

@@ -13,6 +13,7 @@ typedef struct irv_difference {
   irv_difference_kind kind;
   irv_mismatch mismatch; // if it is in a value or in memory
   bool on_undef;
+  const irv_call_record *calls[2]; // if it is in an event: the two sides', of which one may be NULL
   char reason[160];
   irv_excess excess;               // if the target has poison there, or is undefined by it
   irv_approximation approximation; // why it may not be called wrong

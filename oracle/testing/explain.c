@@ -7,7 +7,14 @@
 
 #include <inttypes.h>
 
-enum { ROW = 16, MAX_ROWS = 12, MAX_CALLS_SHOWN = 12, MAX_OUTPUT_SHOWN = 400 };
+enum {
+  ROW = 16,
+  MAX_ROWS = 12,
+  ROWS_OF_ZEROS = 4,
+  MAX_CALLS_SHOWN = 12,
+  MAX_OUTPUT_SHOWN = 400,
+  BRIEF_TRACE_ENDS = 8
+};
 
 static void show_arguments(irv_buffer *out, irv_tester *tester) {
   irv_machine *machine = &tester->source.machine;
@@ -34,19 +41,50 @@ static size_t show_page(irv_buffer *out, irv_machine *machine, uint32_t number, 
   for (size_t start = 0; page.bytes && start < IRV_INPUT_PAGE_SIZE; start += ROW) {
     irv_byte bytes[ROW];
     size_t first = ROW, end = 0;
+    bool is_zero = true;
     for (size_t i = 0; i < ROW; i++) {
       bytes[i] = irv_unread_byte(number, start + i);
       if (page.bytes[start + i].state & IRV_UNREAD) continue;
       irv_reveal(machine, &bytes[i], 1, NULL);
+      is_zero &= !bytes[i].bits && !bytes[i].piece && !bytes[i].state;
       first = IRV_MIN(first, i);
       end = i + 1;
     }
-    if (!end || rows++ >= room) continue;
+    // After the first few, rows of zeros would only crowd out those that matter.
+    if (!end || (is_zero && room - IRV_MIN(rows, room) <= MAX_ROWS - ROWS_OF_ZEROS) ||
+        rows++ >= room)
+      continue;
     irv_buffer_printf(out, "      +%" PRIu64 ":", page.offset + start + first);
     irv_describe_bytes(out, machine, bytes + first, end - first);
     irv_buffer_putc(out, '\n');
   }
   return rows;
+}
+
+static bool points_to(const irv_word *words, irv_block_id id) {
+  for (size_t i = 0; words && i < irv_input_num_words(words); i++)
+    if (!words[i].state && words[i].block == id) return true;
+  return false;
+}
+
+static bool is_pointed_to(const irv_input *input, irv_block_id id) {
+  for (size_t i = 0; i < input->outcomes.count; i++)
+    if (points_to(input->outcomes.items[i]->result, id)) return true;
+  for (size_t i = 0; i < input->pages.count; i++) {
+    const irv_byte *bytes = input->pages.items[i].bytes;
+    for (size_t at = 0; bytes && at < IRV_INPUT_PAGE_SIZE; at++)
+      if (bytes[at].piece && bytes[at].block == id) return true;
+  }
+  return points_to(input->arguments, id);
+}
+
+static bool has_contents(const irv_input *input, irv_block_id id) {
+  for (size_t i = 0; i < input->pages.count; i++) {
+    const irv_input_page *page = &input->pages.items[i];
+    for (size_t at = 0; page->block == id && page->bytes && at < IRV_INPUT_PAGE_SIZE; at++)
+      if (!(page->bytes[at].state & IRV_UNREAD)) return true;
+  }
+  return false;
 }
 
 static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id) {
@@ -152,9 +190,9 @@ static void show_output(irv_buffer *out, const irv_machine *machine) {
   irv_buffer_puts(out, machine->output.size > MAX_OUTPUT_SHOWN ? "\"...\n" : "\"\n");
 }
 
-static void show_side(irv_buffer *out, const char *title, irv_tested_side *side) {
+static void show_side(irv_buffer *out, const char *title, irv_tested_side *side, bool is_long) {
   irv_buffer_printf(out, "%s:\n", title);
-  irv_describe_trace(out, &side->machine, "  ");
+  irv_describe_trace(out, &side->machine, is_long ? BRIEF_TRACE_ENDS : IRV_TRACE_ENDS, "  ");
   show_calls(out, &side->machine);
   show_atomics(out, &side->machine);
   show_output(out, &side->machine);
@@ -190,22 +228,26 @@ static void show_difference(irv_buffer *out, const irv_difference *difference) {
 void irv_explain_runs(irv_tester *tester, bool is_wrong, irv_buffer *out) {
   irv_rerun_culprit(tester, false);
   const irv_input *input = &tester->input;
+  const bool is_long = tester->source.machine.trace.count > 4 * (size_t)IRV_TRACE_ENDS;
   irv_buffer_puts(out, "Input:\n");
   const size_t before = out->size;
   show_arguments(out, tester);
   for (irv_block_id id = 1, count = (irv_block_id)input->blocks.count; id <= count; id++)
-    show_block(out, tester, id);
+    if (!is_long || is_pointed_to(input, id) || has_contents(input, id))
+      show_block(out, tester, id);
   static const char *const directions[] = {NULL, "downward", "upward", "toward zero"};
   if (input->rounding) irv_buffer_printf(out, "  rounding is %s\n", directions[input->rounding]);
   if (input->memory_short) irv_buffer_puts(out, "  allocations may fail\n");
   if (out->size == before) irv_buffer_puts(out, "  none\n");
-  show_side(out, "Source", &tester->source);
+  show_side(out, "Source", &tester->source, is_long);
   const irv_machine *source = &tester->source.machine;
   if (source->choices.count || source->run.boundless)
     irv_buffer_puts(out, is_wrong ? "  (one of its runs; no other allows the target's either)\n"
                                   : "  (one of its runs)\n");
-  show_side(out, "Target", &tester->target);
+  show_side(out, "Target", &tester->target, is_long);
   show_difference(out, &tester->comparer.difference);
+  if (is_long && tester->comparer.difference.match > IRV_MATCH_LIKELY)
+    irv_explain_parting(tester, out);
 }
 
 void irv_tester_explain(irv_tester *tester, irv_buffer *out) {

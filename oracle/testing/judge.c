@@ -361,16 +361,28 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
   return worst;
 }
 
-void irv_rerun_culprit(irv_tester *tester, bool record_choices) {
-  irv_policy policy = policy_of(&tester->culprit);
-  policy.checked = true;
-  policy.records_choices = record_choices;
+static void rerun(irv_tester *tester, irv_policy source_policy, irv_policy target_policy) {
+  source_policy.checked = target_policy.checked = true;
   tester->steps = 0;
-  run(tester, &tester->source, (irv_policy){.checked = true});
-  run_target(tester, policy);
+  run(tester, &tester->source, source_policy);
+  run_target(tester, target_policy);
   const irv_machine *source = &tester->source.machine;
   tester->comparer.difference = (irv_difference){0};
   if (source->run.end < IRV_END_UB && has_ended_well(&tester->target.machine)) compare(tester);
+}
+
+void irv_rerun_culprit(irv_tester *tester, bool record_choices) {
+  irv_policy policy = policy_of(&tester->culprit);
+  policy.records_choices = record_choices;
+  rerun(tester, (irv_policy){0}, policy);
+}
+
+void irv_listen_to_culprit(irv_tester *tester, irv_listener *of_source, irv_listener *of_target,
+                           void *data) {
+  irv_policy policy = policy_of(&tester->culprit);
+  policy.listener = of_target;
+  policy.observer_data = data;
+  rerun(tester, (irv_policy){.listener = of_source, .observer_data = data}, policy);
 }
 
 void irv_save_input(const irv_tester *tester, irv_saved_input *saved) {

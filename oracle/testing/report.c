@@ -12,7 +12,7 @@ static irv_severity severity_of_input(irv_tester *tester) {
   return result.severity;
 }
 
-void irv_tester_seek_worst(irv_tester *tester) {
+static void seek_worst(irv_tester *tester) {
   irv_simplify_input(tester);
   irv_severity worst = severity_of_input(tester);
   if (worst == IRV_SEVERITY_MISCOMPILE) return;
@@ -36,6 +36,11 @@ void irv_tester_seek_worst(irv_tester *tester) {
   }
   irv_restore_input(tester, &best);
   irv_saved_input_free(&best);
+}
+
+void irv_tester_improve(irv_tester *tester) {
+  seek_worst(tester);
+  irv_shrink_input(tester);
 }
 
 static void describe(irv_tester *tester, irv_refine_result *result) {

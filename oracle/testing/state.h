@@ -97,6 +97,13 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel);
 // them.
 void irv_rerun_culprit(irv_tester *tester, bool record_choices);
 
+// Likewise, with a listener on each side.
+void irv_listen_to_culprit(irv_tester *tester, irv_listener *of_source, irv_listener *of_target,
+                           void *data);
+
+// After irv_rerun_culprit(), if the runs differ: appends lines on where they part.
+void irv_explain_parting(irv_tester *tester, irv_buffer *out);
+
 // Copy the input that was last judged out of the tester, and back into it.
 void irv_save_input(const irv_tester *tester, irv_saved_input *saved);
 void irv_restore_input(irv_tester *tester, const irv_saved_input *saved);
@@ -110,6 +117,9 @@ bool irv_keep_if_wrong(irv_tester *tester);
 
 // Takes out of a wrong input the undef, poison and NaN payloads that it can do without.
 void irv_simplify_input(irv_tester *tester);
+
+// Zeroes the parts of a wrong input that its difference can do without, if its run is long.
+void irv_shrink_input(irv_tester *tester);
 
 // Say whether the input has any poison or undef, or a NaN argument or result that is not the usual.
 bool irv_input_has_state(irv_tester *tester, irv_state state);

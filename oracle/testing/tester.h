@@ -109,8 +109,8 @@ char *irv_tester_cause(const irv_tester *tester);
 void irv_tester_report(irv_tester *tester, irv_refine_result *result);
 
 // After a wrong judgement: looks briefly for a counterexample of a worse severity, to report
-// instead.
-void irv_tester_seek_worst(irv_tester *tester);
+// instead, and shrinks a long one.
+void irv_tester_improve(irv_tester *tester);
 
 // If anything since the pair was loaded is evidence of a difference, replaces `result` with a
 // suspect and returns true. With `by_inconclusive_runs`, so is a target that spoils most of the
