@@ -75,6 +75,7 @@ void irv_refine_result_free(irv_refine_result *result) {
   irv_counterexample_free(result->input);
   result->reason = result->counterexample = result->cause = result->coverage.unreached = NULL;
   result->input = NULL;
+  IRV_VEC_FREE(result->assumes);
 }
 
 irv_oracle *irv_oracle_create(void) {
@@ -384,6 +385,7 @@ static irv_refine_result judge_callers(irv_oracle *oracle, const irv_callers *ca
                                        irv_refine_options options) {
   const size_t count = IRV_MIN(callers->count, MAX_CALLERS);
   options.timeout /= (double)count;
+  options.assume_callees = false; // the callee is what is in question
   options.test_time = test_time_of(&options) / (double)count;
   irv_refine_result worst = {IRV_VERDICT_PROVED, IRV_RUNG_IDENTITY};
   uint64_t runs = 0, discarded = 0;

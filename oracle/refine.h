@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/core/function.h"
+#include "ir/support/vec.h"
 #include "oracle/counterexample.h"
 #include "oracle/difference.h"
 #include "oracle/verdict.h"
@@ -31,6 +32,9 @@ typedef struct irv_refine_options {
   const irv_counterexample *replay;
   bool seek_worst; // after a counterexample, look briefly for a worse one; `thorough` implies it
   bool as_written; // nothing is lowered first (see lower/lower.h), as when that has been done
+  // A proof may take changed callees to refine their sources, and name them in `assumes`. The
+  // caller must then see to it that each gets a verdict of its own.
+  bool assume_callees;
 } irv_refine_options;
 
 // Returns what `tv` starts from: the text's own release, every rung, undef arguments, 10 seconds.
@@ -62,6 +66,8 @@ typedef struct irv_refine_result {
   irv_cause cause_kind;           // wrong
   irv_severity severity;          // wrong
   irv_coverage coverage;          // tested, bounded
+  // proved, or bounded by undef: the names of the callees that `assume_callees` has let it assume
+  IRV_VEC(const irv_symbol *) assumes;
 } irv_refine_result;
 
 // Releases what a result holds, and sets those fields to NULL.

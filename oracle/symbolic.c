@@ -3,6 +3,7 @@
 #include "ir/support/process.h"
 #include "oracle/encode/counterexample.h"
 #include "oracle/encode/question.h"
+#include "oracle/modular.h"
 
 // The bounds that are tried in turn when the user gives none.
 static const unsigned unrolls[] = {2, 8, 33};
@@ -12,6 +13,10 @@ static const unsigned unrolls[] = {2, 8, 33};
 #define UNDEF_SHARE 0.25
 // And the share of a question's time that is kept for a second try.
 #define SECOND_SHARE 0.25
+// The share that a proof by regions may take before one formula for the whole function is tried,
+// and that which is left to the latter.
+#define REGIONS_SHARE 0.7
+#define LEAST_SHARE 0.3
 #define LEAST_ENCODING_SECONDS 0.05
 
 typedef enum finding { HOLDS, REFUTED, DISPUTED, OPEN } finding;
@@ -231,7 +236,7 @@ static char *name_limits(const outcome *o, bool without_undef) {
                     without_undef ? "; no undef arguments or memory" : "");
 }
 
-static irv_refine_result judge(const irv_symbolic_task *task, double *work) {
+static irv_refine_result judge_whole(const irv_symbolic_task *task, double *work) {
   prover p = {task, work, .by = task->proved_without_undef ? IRV_RUNG_TESTING : IRV_RUNG_REWRITING};
   p.deadline = clock_of(&p) + task->seconds;
   outcome o = {HOLDS, IRV_MAX(task->options->unroll, unrolls[1]), .complete = true};
@@ -270,6 +275,55 @@ static irv_refine_result judge(const irv_symbolic_task *task, double *work) {
     break;
   }
   return result;
+}
+
+static bool is_final(const irv_refine_result *result) {
+  return result->verdict == IRV_VERDICT_PROVED || result->verdict == IRV_VERDICT_WRONG ||
+         result->internal;
+}
+
+// Returns `proved`, or `bounded` if the proof needs inputs without undef; else `unknown`.
+static irv_refine_result prove_by_regions(const irv_symbolic_task *task, double seconds,
+                                          double *work) {
+  const prover p = {task, work};
+  const double deadline = clock_of(&p) + seconds;
+  irv_refine_result result = irv_prove_modularly(
+      task, task->options->undef, task->options->undef ? seconds / 2 : seconds, work);
+  if (result.verdict == IRV_VERDICT_PROVED || !task->options->undef) return result;
+  irv_refine_result_free(&result);
+  result = irv_prove_modularly(task, false, deadline - clock_of(&p), work);
+  if (result.verdict == IRV_VERDICT_PROVED) {
+    result.verdict = IRV_VERDICT_BOUNDED;
+    result.reason = name_limits(&(outcome){.complete = true}, true);
+  }
+  return result;
+}
+
+// Returns the result that says more, and frees the other. Only the whole formula finds faults.
+static irv_refine_result better_of(irv_refine_result whole, irv_refine_result regions) {
+  const bool by_regions =
+      !is_final(&whole) &&
+      (regions.verdict == IRV_VERDICT_PROVED ||
+       (regions.verdict == IRV_VERDICT_BOUNDED && whole.verdict != IRV_VERDICT_SUSPECT));
+  irv_refine_result_free(by_regions ? &whole : &regions);
+  return by_regions ? regions : whole;
+}
+
+static irv_refine_result judge(const irv_symbolic_task *task, double *work) {
+  const prover p = {task, work};
+  const double deadline = clock_of(&p) + task->seconds;
+  if (task->arguments || irv_suits_one_formula(task->source, task->target)) {
+    const irv_refine_result whole = judge_whole(task, work);
+    if (task->arguments || is_final(&whole) || whole.verdict == IRV_VERDICT_SUSPECT) return whole;
+    const double left = IRV_MAX(deadline - clock_of(&p), DEEPER_SHARE / 8 * task->seconds);
+    return better_of(whole,
+                     prove_by_regions(task, IRV_MIN(left, DEEPER_SHARE * task->seconds), work));
+  }
+  const irv_refine_result regions = prove_by_regions(task, REGIONS_SHARE * task->seconds, work);
+  if (regions.verdict == IRV_VERDICT_PROVED) return regions;
+  irv_symbolic_task rest = *task;
+  rest.seconds = IRV_MAX(deadline - clock_of(&p), LEAST_SHARE * task->seconds);
+  return better_of(judge_whole(&rest, work), regions);
 }
 
 irv_refine_result irv_symbolic_judge(const irv_symbolic_task *task) {

@@ -152,29 +152,6 @@ bool irv_folder_list(const char *path, irv_paths *entries, irv_buffer *error) {
   return true;
 }
 
-bool irv_files_under(const char *path, const char *suffix, irv_paths *files, irv_buffer *error) {
-  if (!irv_is_folder(path)) {
-    IRV_PUSH(*files, irv_strdup(path));
-    return true;
-  }
-  const size_t first = files->count;
-  irv_paths work = {0};
-  bool ok = irv_folder_list(path, &work, error);
-  while (ok && work.count) {
-    char *next = IRV_POP(work);
-    struct stat file; // a link to a folder is not followed, since it may lead back up
-    if (lstat(next, &file) == 0 && S_ISDIR(file.st_mode))
-      ok = irv_folder_list(next, &work, error);
-    else if (strlen(next) >= strlen(suffix) &&
-             !strcmp(next + strlen(next) - strlen(suffix), suffix))
-      IRV_PUSH(*files, irv_strdup(next));
-    free(next);
-  }
-  irv_paths_free(&work);
-  sort_from(files, first);
-  return ok;
-}
-
 static bool is_ir_name(const char *path) {
   const char *dot = strrchr(path, '.');
   return dot && (!strcmp(dot, ".ll") || !strcmp(dot, ".bc"));

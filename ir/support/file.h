@@ -36,9 +36,6 @@ typedef IRV_VEC(char *) irv_paths;
 // Appends the paths of a folder's entries, but for hidden ones, sorted by name.
 bool irv_folder_list(const char *path, irv_paths *entries, irv_buffer *error);
 
-// Appends `path` if it is no folder, else all files under it whose names end in `suffix`, sorted.
-bool irv_files_under(const char *path, const char *suffix, irv_paths *files, irv_buffer *error);
-
 // Appends `path` if it is no folder, else all .ll and .bc files under it, sorted, but for hidden
 // ones. Links are followed, and no folder is entered twice. Appends one line to `unreadable` for
 // each folder, link or file that could not be read, and goes on.

@@ -55,6 +55,12 @@ static irv_term describe_global(irv_side *side, extent e) {
   return all;
 }
 
+irv_term irv_axioms_of_object(irv_problem *problem, irv_term number, bool described) {
+  const extent e = extent_of(problem->sides, number);
+  const irv_term holds = is_well_formed(problem, e);
+  return described && e.global ? both(holds, describe_global(problem->sides, e)) : holds;
+}
+
 static bool is_used(const irv_map *used, irv_map *guess, extent e) {
   if (!used) return true;
   irv_term low = irv_term_substitute(e.low, guess);

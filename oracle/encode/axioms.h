@@ -18,3 +18,7 @@ irv_term irv_axioms_of_comfort(irv_problem *problem);
 // Returns `goal`, for addresses of locals that are possible. It speaks of those in the set `used`.
 irv_term irv_axioms_place_locals(irv_problem *problem, irv_term goal, const irv_map *used,
                                  irv_map *guess);
+
+// Returns that one object of the environment's is well formed. If it is a global and `described`,
+// the unknown functions of objects also agree with what is known of it.
+irv_term irv_axioms_of_object(irv_problem *problem, irv_term number, bool described);

@@ -147,7 +147,7 @@ static void run_terminator(frame *f, const irv_inst *inst, const irv_syms *opera
   }
 }
 
-static irv_syms evaluate(irv_side *side, const irv_step *step) {
+irv_syms irv_enc_evaluate(irv_side *side, const irv_step *step) {
   switch (step->op->code) {
   case IRV_OP_CALL:
   case IRV_OP_INVOKE: return irv_enc_call(side, step);
@@ -192,7 +192,7 @@ static void run_inst(frame *f, const irv_inst *inst) {
   }
   const irv_term reached = side->now.reached;
   const size_t choices = side->choices.count;
-  const irv_syms result = evaluate(side, &step);
+  const irv_syms result = irv_enc_evaluate(side, &step);
   if (side->problem->refusal) return;
   if (side->choices.count != choices && result.count) irv_enc_fixed_choice(side, -1, result);
   define(f, inst, result, reached);

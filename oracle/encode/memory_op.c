@@ -16,6 +16,8 @@ static bool starts_dead(const irv_value *pointer, unsigned depth) {
   return false;
 }
 
+bool irv_enc_starts_dead(const irv_value *alloca) { return starts_dead(alloca, 4); }
+
 static irv_syms allocate(irv_side *side, const irv_step *step) {
   const irv_operation *op = step->op;
   if (op->type->has_scalable) irv_enc_refuse(side, "scalable vectors");
@@ -27,7 +29,7 @@ static irv_syms allocate(irv_side *side, const irv_step *step) {
   irv_enc_undefined_if(side, either(irv_bv_mul_overflows(count, each, false), irv_bv_sign(size)));
   if (!irv_term_is_const(size)) side->problem->inexact = true;
   irv_local *local = irv_enc_new_local(side, size, irv_align_bytes(op->align), false);
-  local->has_markers = starts_dead(step->user, 4);
+  local->has_markers = irv_enc_starts_dead(step->user);
   if (!local->has_markers) irv_enc_birth(side, side->yes, local);
   return irv_enc_single(side, irv_enc_local_pointer(side, local, step->type));
 }

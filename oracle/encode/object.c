@@ -55,6 +55,15 @@ static bool are_alike(const irv_layout *layout, const irv_global *source,
   return is_dropped || irv_same_constant(irv_global_target(source), irv_global_target(target));
 }
 
+static void number_object(irv_side *side, irv_sym_global *entry) {
+  irv_problem *problem = side->problem;
+  if (problem->globals.count >= IRV_MAX_OBJECTS)
+    irv_enc_too_large(side, "globals");
+  else
+    IRV_PUSH(problem->globals, entry);
+  entry->object = irv_enc_object(side, (uint32_t)problem->globals.count);
+}
+
 static const irv_sym_global *add_global(irv_side *side, const irv_global *global) {
   irv_problem *problem = side->problem;
   const irv_module *other = problem->sides[!side->is_target].function->global.module;
@@ -83,14 +92,23 @@ static const irv_sym_global *add_global(irv_side *side, const irv_global *global
   }
   entry->present =
       first->props.linkage == IRV_LINKAGE_EXTERN_WEAK ? irv_bv_var(side->graph, 1) : side->yes;
-  if (problem->globals.count >= IRV_MAX_OBJECTS)
-    irv_enc_too_large(side, "globals");
-  else
-    IRV_PUSH(problem->globals, entry);
-  entry->object = irv_enc_object(side, (uint32_t)problem->globals.count);
+  number_object(side, entry);
   for (size_t i = 0; i < 2; i++)
     if (entry->of[i]) irv_map_put(&problem->global_of, entry->of[i], entry);
   if (irv_global_is_local(first) && !first->props.is_constant) problem->inexact = true;
+  return entry;
+}
+
+const irv_sym_global *irv_enc_new_object(irv_side *side, uint64_t size, uint64_t align) {
+  irv_problem *problem = side->problem;
+  const uint32_t zeros = zero_bits(align, problem->address_bits);
+  irv_sym_global *entry = IRV_ENC_NEW(side, irv_sym_global, 1);
+  *entry = (irv_sym_global){
+      .address = shifted_up(irv_bv_var(side->graph, problem->address_bits - zeros), zeros),
+      .size = irv_enc_fixed_size(side, size),
+      .present = side->yes,
+      .align = align};
+  number_object(side, entry);
   return entry;
 }
 
@@ -175,8 +193,9 @@ static irv_term of_global(irv_side *side, const irv_sym_global *entry, property 
   case LOW: return entry->address;
   case HIGH: return irv_bv_add(entry->address, entry->size);
   case WRITABLE:
-    return global->value.kind == IRV_VALUE_VARIABLE && !global->props.is_constant ? side->yes
-                                                                                  : side->no;
+    return !global || (global->value.kind == IRV_VALUE_VARIABLE && !global->props.is_constant)
+               ? side->yes
+               : side->no;
   default: return wanted == ALIVE ? side->yes : side->no;
   }
 }

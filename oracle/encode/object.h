@@ -69,6 +69,12 @@ irv_term irv_enc_is_outer(irv_term object);
 // Returns the pointer to a global.
 irv_sym irv_enc_global(irv_side *side, const irv_global *global);
 
+// Returns a new object of the environment's, of `size` bytes, that is no global of either side.
+const irv_sym_global *irv_enc_new_object(irv_side *side, uint64_t size, uint64_t align);
+
+// Says whether llvm.lifetime.start names an alloca, which is then dead until that runs.
+bool irv_enc_starts_dead(const irv_value *alloca);
+
 // Returns the global that `object` plainly is, or NULL.
 const irv_sym_global *irv_enc_global_at(const irv_side *side, irv_term object);
 

@@ -231,8 +231,8 @@ static void check_interface(irv_problem *problem) {
   irv_enc_accepts(side, irv_function_type(source)->element);
 }
 
-irv_problem *irv_problem_create(const irv_function *source, const irv_function *target,
-                                const irv_encode_options *options) {
+irv_problem *irv_problem_start(const irv_function *source, const irv_function *target,
+                               const irv_encode_options *options) {
   assert(irv_function_type(source) == irv_function_type(target));
   irv_problem *problem = IRV_NEW(irv_problem);
   problem->graph = irv_terms_new();
@@ -245,6 +245,12 @@ irv_problem *irv_problem_create(const irv_function *source, const irv_function *
   problem->is_whole = true;
   start_side(problem, source, false);
   start_side(problem, target, true);
+  return problem;
+}
+
+irv_problem *irv_problem_create(const irv_function *source, const irv_function *target,
+                                const irv_encode_options *options) {
+  irv_problem *problem = irv_problem_start(source, target, options);
   check_interface(problem);
   if (!problem->refusal) make_inputs(problem);
   if (!problem->refusal) run_side(&problem->sides[IRV_SOURCE_SIDE]);

@@ -245,6 +245,10 @@ struct irv_problem {
 irv_problem *irv_problem_create(const irv_function *source, const irv_function *target,
                                 const irv_encode_options *options);
 
+// Returns a problem in which neither side has run, for a caller that encodes single instructions.
+irv_problem *irv_problem_start(const irv_function *source, const irv_function *target,
+                               const irv_encode_options *options);
+
 // Frees a problem and its terms.
 void irv_problem_free(irv_problem *problem);
 

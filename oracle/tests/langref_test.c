@@ -8,11 +8,13 @@
 //
 // `IRVET_UPDATE_PINS=1 build/tests/oracle.langref [FILE]` adds missing pins and raises those that
 // the oracle now beats. It lowers none.
+#include "ir/core/constant.h"
 #include "ir/support/alloc.h"
 #include "ir/support/file.h"
 #include "ir/tests/text.h"
+#include "oracle/later_release.h"
 #include "oracle/model/interface.h"
-#include "oracle/refine.h"
+#include "oracle/modular.h"
 
 #define FOLDER IRVET_SOURCE_DIR "/oracle/tests/langref/"
 
@@ -23,6 +25,7 @@ static unsigned false_verdicts(const char *title) {
     unsigned verdicts;
   } answers[] = {{"right: ", 1U << IRV_VERDICT_WRONG},
                  {"wrong: ", 1U << IRV_VERDICT_PROVED | 1U << IRV_VERDICT_BOUNDED},
+                 {"wrong past a bound: ", 1U << IRV_VERDICT_PROVED},
                  {"wrong on undef inputs: ", 1U << IRV_VERDICT_PROVED}};
   for (size_t i = 0; i < IRV_COUNT_OF(answers); i++)
     if (!strncmp(title, answers[i].answer, strlen(answers[i].answer))) return answers[i].verdicts;
@@ -100,12 +103,62 @@ static irv_refine_result judge_within(irv_oracle *oracle, const irv_function *co
   return irv_refine(oracle, pair[0], pair[1], &options);
 }
 
-// Judges one case, and appends it to `updated` with the pins that it should have.
-static size_t count_failures(irv_oracle *oracle, const char *title, const char *text,
-                             irv_buffer *updated) {
+// The ladder tries a proof by regions only on some pairs, so each wrong one is also given to it
+// alone.
+static bool is_falsely_proved(irv_solver *solver, const char *title,
+                              const irv_function *const *pair) {
+  const irv_refine_options options = {
+      irv_release_of_pair(0, pair[0]->global.module, pair[1]->global.module)};
+  const unsigned ruled_out = false_verdicts(title);
+  if (!(ruled_out >> IRV_VERDICT_PROVED & 1) ||
+      irv_function_type(pair[0]) != irv_function_type(pair[1]))
+    return false;
+  double work = 0;
+  irv_refine_result result =
+      irv_prove_modularly(&(irv_symbolic_task){pair[0], pair[1], &options, solver},
+                          strstr(title, "on undef inputs: "), PINNING_SECONDS, &work);
+  const bool is_proved = result.verdict == IRV_VERDICT_PROVED;
+  if (is_proved) print_error("%s: proved by regions\n", title);
+  irv_refine_result_free(&result);
+  return is_proved;
+}
+
+// A proof holds for all arguments, so the pair with constants for its integers is right too. That
+// pair is another to every part of the oracle, which folds what it can.
+static bool is_refuted_when_fixed(irv_oracle *oracle, const char *title, const char *text,
+                                  int64_t first) {
   irv_context *context = irv_context_create();
   const irv_function *const pair[] = {side_of(context, text, false), side_of(context, text, true)};
-  size_t count = 0;
+  bool is_fixed = false;
+  for (uint32_t i = 0; i < pair[0]->num_arguments; i++) {
+    const irv_type *type = irv_function_argument(pair[0], i)->type;
+    // A constant would not carry what an attribute says of the argument.
+    const irv_attr_set *attrs = irv_attrs_of_parameter(pair[0]->global.props.attrs, i);
+    if (!irv_type_is_int(type) ||
+        (attrs && (attrs->count > 1 || !irv_attr_has(attrs, IRV_ATTR_NOUNDEF))))
+      continue;
+    for (size_t side = 0; side < 2; side++)
+      irv_replace_all_uses(irv_function_argument(pair[side], i), irv_const_int(type, first + i));
+    is_fixed = true;
+  }
+  irv_refine_result result = {IRV_VERDICT_UNKNOWN};
+  if (is_fixed)
+    result = judge_within(oracle, pair, IRV_RUNGS_ALL & ~IRV_RUNG_SOLVER, PINNING_SECONDS);
+  const bool is_refuted = result.verdict == IRV_VERDICT_WRONG || result.internal;
+  if (is_refuted)
+    print_error("%s: proved, but with arguments from %d on: %s\n", title, (int)first,
+                result.reason);
+  irv_refine_result_free(&result);
+  irv_context_destroy(context);
+  return is_refuted;
+}
+
+// Judges one case, and appends it to `updated` with the pins that it should have.
+static size_t count_failures(irv_oracle *oracle, irv_solver *solver, const char *title,
+                             const char *text, irv_buffer *updated) {
+  irv_context *context = irv_context_create();
+  const irv_function *const pair[] = {side_of(context, text, false), side_of(context, text, true)};
+  size_t count = is_falsely_proved(solver, title, pair);
   bool has_pins = false;
   irv_buffer_printf(updated, "%s\n", title);
   for (size_t i = 0; i < IRV_COUNT_OF(judges); i++) {
@@ -128,6 +181,9 @@ static size_t count_failures(irv_oracle *oracle, const char *title, const char *
                   irv_verdict_name(result.verdict), result.reason ? result.reason : "no limit",
                   failure);
     count += failure != NULL;
+    if (result.verdict == IRV_VERDICT_PROVED && judges[i].rungs & IRV_RUNG_SOLVER)
+      count += is_refuted_when_fixed(oracle, title, text, -1) ||
+               is_refuted_when_fixed(oracle, title, text, 3);
     irv_buffer_printf(updated, "%s %s: %s", i ? "," : ";", judges[i].name, irv_verdict_name(pin));
     irv_refine_result_free(&result);
   }
@@ -139,6 +195,7 @@ static size_t count_failures(irv_oracle *oracle, const char *title, const char *
 static void keeps_its_verdicts(void **state) {
   char *cases = read_text(*state);
   irv_oracle *oracle = irv_oracle_create();
+  irv_solver *solver = irv_solver_new(0);
   irv_buffer updated = {0};
   size_t failures = 0;
   for (char *title = cases, *next; title; title = next) {
@@ -150,12 +207,13 @@ static void keeps_its_verdicts(void **state) {
     char *line_end = strchr(title, '\n');
     assert_non_null(line_end);
     *line_end = '\0';
-    failures += count_failures(oracle, title, line_end + 1, &updated);
+    failures += count_failures(oracle, solver, title, line_end + 1, &updated);
     if (next) irv_buffer_puts(&updated, "\n\n");
   }
   if (is_updating() && !failures)
     assert_true(irv_file_write(*state, updated.data, updated.size, NULL));
   irv_buffer_free(&updated);
+  irv_solver_free(solver);
   irv_oracle_destroy(oracle);
   free(cases);
   assert_int_equal(failures, 0);
@@ -164,11 +222,12 @@ static void keeps_its_verdicts(void **state) {
 // Each file is a test of its name. An argument picks those that match it.
 int main(int argc, char **argv) {
   irv_paths files = {0};
-  irv_files_under(FOLDER, ".txt", &files, NULL);
+  irv_folder_list(IRVET_SOURCE_DIR "/oracle/tests/langref", &files, NULL);
   IRV_VEC(struct CMUnitTest) tests = {0};
   for (size_t i = 0; i < files.count; i++)
-    IRV_PUSH(tests, (struct CMUnitTest){strrchr(files.items[i], '/') + 1, keeps_its_verdicts,
-                                        .initial_state = files.items[i]});
+    if (strstr(strrchr(files.items[i], '/'), ".txt"))
+      IRV_PUSH(tests, (struct CMUnitTest){strrchr(files.items[i], '/') + 1, keeps_its_verdicts,
+                                          .initial_state = files.items[i]});
   if (argc > 1) cmocka_set_test_filter(argv[1]);
   const int failed =
       !tests.count || _cmocka_run_group_tests("langref", tests.items, tests.count, NULL, NULL);

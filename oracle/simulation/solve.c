@@ -1,0 +1,379 @@
+// Goals on a path. The solver sees only the newest part of a goal, with variables in place of the
+// older terms that both sides share, and only the facts that its models break. So a query is as
+// large as the change, not as the function. Each of these steps only loses knowledge.
+#include "ir/support/hash.h"
+#include "oracle/encode/axioms.h"
+#include "oracle/simulation/access.h"
+#include "oracle/smt/cases.h"
+
+enum {
+  FACT_OUTLINE = 20,
+  MAX_SCANNED = 3000,
+  MAX_MERGED_FACTS = 600,
+  MAX_NEAR_FACTS = 90,
+  MAX_FAR_FACTS = 60,
+  FACTS_PER_ROUND = 5,
+  RECENT_CONDITIONS = 3,
+};
+
+// One try at a goal: how many of its operations are kept, and how long the solver may take.
+typedef struct tier {
+  size_t operations;
+  size_t rounds;
+  double seconds;
+} tier;
+
+static const tier tiers[] = {{16, 8, 0.1}, {80, 14, 0.3}, {600, 20, 1}};
+
+// The newest operations of a term, and then the terms at which those stop.
+typedef struct outline {
+  irv_term *terms;
+  size_t num_operations;
+  size_t count;
+} outline;
+
+typedef struct candidate {
+  irv_term term;
+  const outline *outline;
+  size_t score;
+  size_t age;
+} candidate;
+
+typedef struct query {
+  sim_prover *p;
+  const sim_path *path;
+  irv_map kept;   // operations that the solver sees
+  irv_map cone;   // those, and the terms below them
+  irv_map images; // what the solver sees of each
+  uint32_t variables;
+  bool is_cut; // some operation of the goal became a variable
+  IRV_VEC(candidate) facts;
+} query;
+
+static irv_term without_not(irv_term t) { return t->op == IRV_TERM_NOT ? t->args[0] : t; }
+
+static irv_term known_value(const sim_prover *p, const sim_path *path, irv_term t) {
+  if (t->width != 1 || !path) return NULL;
+  if (irv_sim_find(p, path, SIM_FACT, t, NULL)) return p->yes;
+  return irv_sim_find(p, path, SIM_FACT, irv_bv_not(t), NULL) ? p->no : NULL;
+}
+
+// With a `path`, what it decides is not looked into.
+static outline outline_of(sim_prover *p, const sim_path *path, irv_term root, size_t budget) {
+  irv_term_list operations = {0}, frontier = {0}, leaves = {0};
+  irv_map seen = {0};
+  IRV_PUSH(frontier, without_not(root));
+  while (frontier.count && budget) {
+    size_t newest = 0;
+    for (size_t i = 1; i < frontier.count; i++)
+      if (frontier.items[i]->id > frontier.items[newest]->id) newest = i;
+    const irv_term t = frontier.items[newest];
+    frontier.items[newest] = IRV_POP(frontier);
+    if (!t->count) IRV_PUSH(leaves, t);
+    if (!t->count || known_value(p, path, t)) continue;
+    IRV_PUSH(operations, t);
+    budget -= t->op != IRV_TERM_EXTRACT && t->op != IRV_TERM_REPEAT;
+    for (uint32_t i = 0; i < t->count; i++) {
+      const irv_term operand = without_not(t->args[i]);
+      if (!irv_term_is_const(operand) && irv_map_add(&seen, operand)) IRV_PUSH(frontier, operand);
+    }
+  }
+  outline o = {.num_operations = operations.count};
+  for (size_t i = 0; i < frontier.count; i++) IRV_PUSH(operations, frontier.items[i]);
+  for (size_t i = 0; i < leaves.count; i++) IRV_PUSH(operations, leaves.items[i]);
+  o.count = operations.count;
+  o.terms = SIM_NEW(p, irv_term, o.count);
+  for (size_t i = 0; i < o.count; i++) o.terms[i] = operations.items[i];
+  IRV_VEC_FREE(operations);
+  IRV_VEC_FREE(frontier);
+  IRV_VEC_FREE(leaves);
+  irv_map_free(&seen);
+  return o;
+}
+
+static const outline *fact_outline(sim_prover *p, irv_term fact) {
+  outline *o = irv_map_get(&p->outlines, fact);
+  if (o) return o;
+  o = SIM_NEW(p, outline, 1);
+  *o = outline_of(p, NULL, fact, FACT_OUTLINE);
+  irv_map_put(&p->outlines, fact, o);
+  return o;
+}
+
+static void keep(query *q, const outline *o) {
+  for (size_t i = 0; i < o->count; i++) {
+    irv_map_add(&q->cone, o->terms[i]);
+    if (i < o->num_operations) irv_map_add(&q->kept, o->terms[i]);
+  }
+}
+
+// Variables are numbered as they are met, so that goals of one shape are one formula.
+static irv_term variable_for(query *q, irv_term t) {
+  const irv_term number = sim_number(q->p, q->variables++);
+  const irv_term variable = irv_sim_named(q->p, SIM_NAME_ABSTRACT, t->width, &number, 1);
+  if (t->width > 64 || !(t->zeros | t->ones)) return variable;
+  return either(both(variable, number_like(t, ~(t->zeros | t->ones))), number_like(t, t->ones));
+}
+
+static irv_term abstract(query *q, irv_term t, bool is_root) {
+  if (irv_term_is_const(t)) return t;
+  if (t->op == IRV_TERM_NOT) return irv_bv_not(abstract(q, t->args[0], is_root));
+  irv_term image = is_root ? NULL : known_value(q->p, q->path, t);
+  if (!image) image = irv_term_map_get(&q->images, t);
+  if (image) return image;
+  if (irv_map_find(&q->kept, t)) {
+    irv_term_list operands = {0};
+    for (uint32_t i = 0; i < t->count; i++) {
+      const irv_term operand = abstract(q, t->args[i], false);
+      IRV_PUSH(operands, operand);
+    }
+    image = irv_term_rebuild(t, operands.items);
+    IRV_VEC_FREE(operands);
+  } else {
+    q->is_cut |= t->count != 0;
+    image = variable_for(q, t);
+  }
+  irv_term_map_put(&q->images, t, image);
+  return image;
+}
+
+// Appends what the path says from its newest fact back to `end`.
+static void list_facts(sim_prover *p, const sim_path *path, const sim_path *end, size_t most,
+                       irv_term_list *out);
+
+static void list_merged_facts(sim_prover *p, const sim_path *merged, irv_term_list *out) {
+  irv_term *facts = irv_map_get(&p->merged_facts, merged);
+  if (!facts) {
+    irv_term_list inner = {0};
+    list_facts(p, merged->data, irv_sim_common_path(merged, merged->data), MAX_MERGED_FACTS,
+               &inner);
+    facts = SIM_NEW(p, irv_term, inner.count + 1);
+    for (size_t i = 0; i < inner.count; i++)
+      facts[i] = irv_bv_implies(merged->term, inner.items[i]);
+    irv_map_put(&p->merged_facts, merged, (void *)facts);
+    IRV_VEC_FREE(inner);
+  }
+  for (; *facts; facts++)
+    if (!irv_term_is_const(*facts)) IRV_PUSH(*out, *facts);
+}
+
+static void list_facts(sim_prover *p, const sim_path *path, const sim_path *end, size_t most,
+                       irv_term_list *out) {
+  for (; path != end && path->depth && out->count < most; path = path->parent) {
+    if (path->kind == SIM_MERGED) list_merged_facts(p, path, out);
+    if (path->kind == SIM_FACT && path->term->op != IRV_TERM_AND) IRV_PUSH(*out, path->term);
+    if (path->kind != SIM_ACCESS) continue;
+    const irv_term in_bounds = irv_sim_access_in_bounds(p, path->data);
+    if (!irv_term_is_const(in_bounds)) irv_conjuncts(in_bounds, out);
+  }
+}
+
+static int by_score(const void *a, const void *b) {
+  const candidate *x = a, *y = b;
+  if (x->score != y->score) return x->score < y->score ? 1 : -1;
+  return (x->age > y->age) - (x->age < y->age);
+}
+
+// Adds the facts that have most in common with the cone, and takes them out of `all`.
+static void add_relevant(query *q, irv_term_list *all, size_t most) {
+  const size_t first = q->facts.count;
+  for (size_t i = 0; i < all->count; i++) {
+    if (!all->items[i]) continue;
+    candidate c = {all->items[i], fact_outline(q->p, all->items[i]), .age = i};
+    size_t shared = 0;
+    for (size_t k = 0; k < c.outline->count; k++)
+      shared += irv_map_find(&q->cone, c.outline->terms[k]) != NULL;
+    // The nearer a shared term is to the top of a fact, the more the fact says of it.
+    size_t nearest = 0;
+    while (shared && !irv_map_find(&q->cone, c.outline->terms[nearest])) nearest++;
+    c.score = 8 * shared / c.outline->count + 8 / (1 + nearest / 2);
+    if (shared) IRV_PUSH(q->facts, c);
+  }
+  if (q->facts.count == first) return;
+  qsort(q->facts.items + first, q->facts.count - first, sizeof(candidate), by_score);
+  q->facts.count = IRV_MIN(q->facts.count, first + most);
+  for (size_t i = first; i < q->facts.count; i++) {
+    all->items[q->facts.items[i].age] = NULL;
+    keep(q, q->facts.items[i].outline);
+  }
+}
+
+static void add_axiom(query *q, irv_term axiom) {
+  irv_term_list parts = {0};
+  irv_conjuncts(axiom, &parts);
+  for (size_t i = 0; i < parts.count; i++) {
+    if (irv_term_is_const(parts.items[i]) ||
+        !irv_map_add(&q->cone, irv_sim_key(q->p, 0, 0, parts.items[i]->id)))
+      continue;
+    IRV_PUSH(q->facts, (candidate){parts.items[i], fact_outline(q->p, parts.items[i])});
+    keep(q, IRV_LAST(q->facts).outline);
+  }
+  IRV_VEC_FREE(parts);
+}
+
+static void describe_objects(query *q, irv_term number, unsigned depth) {
+  irv_problem *problem = q->p->problem;
+  if (irv_term_is_const(number)) add_axiom(q, irv_axioms_of_object(problem, number, true));
+  for (uint32_t i = 1; depth && number->op == IRV_TERM_ITE && i < 3; i++)
+    describe_objects(q, number->args[i], depth - 1);
+}
+
+// Returns the number of the object whose bound or address a term is, or NULL.
+static irv_term object_of(sim_prover *p, irv_term t) {
+  const irv_problem *problem = p->problem;
+  if (t->op == IRV_TERM_APPLY)
+    return t->param == p->bound_functions[0] || t->param == p->bound_functions[1] ? t->args[0]
+                                                                                  : NULL;
+  while (p->object_at.count < problem->globals.count) {
+    const irv_sym_global *global = problem->globals.items[p->object_at.count];
+    irv_term address = global->address;
+    while (address->op == IRV_TERM_CONCAT)
+      address = address->args[irv_term_is_const(address->args[0])];
+    irv_term_map_put(&p->object_at, address,
+                     irv_bv_extract(global->object, 0, IRV_OUTER_OBJECT_BITS));
+  }
+  return irv_term_map_get(&p->object_at, t);
+}
+
+// Adds that the objects whose bounds or addresses occur are well formed.
+static void add_axioms(query *q, const outline *o) {
+  irv_problem *problem = q->p->problem;
+  for (size_t i = 0; i < o->count; i++) {
+    const irv_term number = object_of(q->p, o->terms[i]);
+    if (!number) continue;
+    add_axiom(q, irv_axioms_of_object(problem, number, false));
+    if (number->op == IRV_TERM_ITE) describe_objects(q, number, 3);
+  }
+}
+
+// Returns the model, or NULL after storing why there is none. Answers are kept by formula.
+static irv_model *check(sim_prover *p, irv_term formula, double seconds, bool *is_unsat) {
+  const irv_map_entry *known = irv_map_find(&p->answers, formula);
+  irv_model *model = known ? known->pointer : NULL;
+  *is_unsat = !may_hold(formula) || (known && !model);
+  if (known || *is_unsat) return model;
+  const irv_query asked = {formula, .seconds = IRV_MIN(seconds, irv_sim_time_left(p)),
+                           .work = p->task->work};
+  if (asked.seconds <= 0) return NULL;
+  const irv_solver_answer answer = irv_solver_check(p->task->solver, &asked, &model);
+  *is_unsat = answer == IRV_UNSAT;
+  if (answer <= IRV_SAT) irv_map_put(&p->answers, formula, model);
+  if (model) IRV_PUSH(p->models, model);
+  return model;
+}
+
+static bool is_refuted(query *q, irv_term formula, const tier *how) {
+  sim_prover *p = q->p;
+  const double end = irv_sim_time_left(p) - how->seconds;
+  for (size_t round = 0;; round++) {
+    bool is_unsat = false;
+    irv_model *model = check(p, formula, irv_sim_time_left(p) - end, &is_unsat);
+    if (!model || round == how->rounds) return is_unsat;
+    size_t added = 0;
+    for (size_t i = 0; i < q->facts.count && added < FACTS_PER_ROUND + round; i++) {
+      const irv_term fact = abstract(q, q->facts.items[i].term, true);
+      if (may_hold(irv_model_eval(model, fact))) continue;
+      formula = both(formula, fact);
+      added++;
+    }
+    if (!added) return false;
+  }
+}
+
+static bool prove_within(sim_prover *p, const sim_path *path, irv_term goal, const tier *how,
+                         bool *is_cut) {
+  query q = {p, path};
+  const outline of_goal = outline_of(p, path, goal, how->operations);
+  keep(&q, &of_goal);
+  // Many goals hold whatever the path says, and these are the ones that recur.
+  bool proved = !may_hold(irv_bv_not(abstract(&q, goal, false)));
+  *is_cut = q.is_cut;
+  if (!proved && p->task->solver) {
+    irv_term_list all = {0};
+    list_facts(p, path, NULL, MAX_SCANNED, &all);
+    add_relevant(&q, &all, MAX_NEAR_FACTS);
+    const size_t near = q.facts.count;
+    add_axioms(&q, &of_goal);
+    for (size_t i = 0; i < near; i++) add_axioms(&q, q.facts.items[i].outline);
+    add_relevant(&q, &all, MAX_FAR_FACTS);
+    IRV_VEC_FREE(all);
+    irv_map_clear(&q.images);
+    q.variables = 0;
+    proved = is_refuted(&q, irv_bv_not(abstract(&q, goal, false)), how);
+  }
+  irv_map_free(&q.kept);
+  irv_map_free(&q.cone);
+  irv_map_free(&q.images);
+  IRV_VEC_FREE(q.facts);
+  return proved;
+}
+
+static bool prove_part(sim_prover *p, const sim_path *path, irv_term goal, sim_effort effort) {
+  const size_t count = effort == SIM_FULLY ? IRV_COUNT_OF(tiers) : 1;
+  bool is_cut = true;
+  for (size_t i = 0; i < count && is_cut && irv_sim_tick(p); i++)
+    if (prove_within(p, path, goal, &tiers[i], &is_cut)) return true;
+  if (effort == SIM_FULLY) p->unproved = goal;
+  return false;
+}
+
+bool irv_sim_prove(sim_prover *p, const sim_path *path, irv_term goal, sim_effort effort) {
+  if (irv_sim_knows(p, path, goal)) return true;
+  if (effort == SIM_PLAINLY || !may_hold(goal)) return false;
+  irv_term_list work = {0};
+  irv_map seen = {0};
+  IRV_PUSH(work, goal);
+  bool proved = true;
+  while (work.count && proved) {
+    const irv_term part = IRV_POP(work);
+    if (!irv_map_add(&seen, part) || irv_sim_knows(p, path, part)) continue;
+    if (part->op != IRV_TERM_AND) proved = prove_part(p, path, part, effort);
+    for (uint32_t i = 0; part->op == IRV_TERM_AND && i < part->count; i++)
+      IRV_PUSH(work, part->args[i]);
+  }
+  IRV_VEC_FREE(work);
+  irv_map_free(&seen);
+  return proved;
+}
+
+bool irv_sim_refute_path(sim_prover *p, const sim_path *path) {
+  const irv_term unproved = p->unproved;
+  bool refuted = path == p->impossible;
+  for (size_t tried = 0; !refuted && path->depth && tried < RECENT_CONDITIONS;
+       path = path->parent) {
+    if (path->kind != SIM_CONDITION) continue;
+    refuted =
+        irv_sim_prove(p, path->parent, irv_bv_not(path->term), tried ? SIM_BRIEFLY : SIM_FULLY);
+    tried++;
+  }
+  p->unproved = unproved;
+  return refuted;
+}
+
+typedef struct sampler {
+  size_t sample;
+} sampler;
+
+// Half of the samples have small numbers, which compare equal now and then and never overflow.
+static irv_term sample_term(void *context, irv_term t, const irv_term *args) {
+  const size_t sample = ((const sampler *)context)->sample;
+  if (t->op != IRV_TERM_VAR && t->op != IRV_TERM_APPLY && t->op < IRV_TERM_FADD)
+    return irv_term_rebuild(t, args);
+  uint64_t hash = irv_hash_mix(irv_hash_mix(sample + 1, t->op), t->param);
+  for (uint32_t i = 0; i < t->count; i++) hash = irv_hash_mix(hash, irv_term_uint(args[i]));
+  hash = irv_hash_mix(hash, sample) >> 20;
+  return number_like(t, hash & (sample % 2 ? 0x3F3F : 3));
+}
+
+uint64_t irv_sim_sample(sim_prover *p, irv_term term, size_t sample) {
+  return irv_term_uint(
+      irv_term_rewrite(term, &p->samples[sample], sample_term, &(sampler){sample}));
+}
+
+bool irv_sim_look_equal(sim_prover *p, irv_term a, irv_term b) {
+  if (a == b || a->width != b->width) return a == b;
+  size_t differing = 0;
+  for (size_t i = 0; i < SIM_SAMPLES && differing < 2; i++)
+    differing += irv_sim_sample(p, a, i) != irv_sim_sample(p, b, i);
+  return differing < (a->width > 1 ? 2 : 1);
+}
