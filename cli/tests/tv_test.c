@@ -142,7 +142,8 @@ IRV_TEST(llc_s_code_is_run) {
        "echo '@g = external global <3 x i32> define void @f(i32 %x) { %p = getelementptr i32, ptr "
        "@g, i64 3 store i32 %x, ptr %p ret void }' | irvet tv - --llc llc-22"},
       {3, "other features",
-       "echo 'declare <5 x i32> @g() define <5 x i32> @f() \"target-features\"=\"+avx2\" { "
+       "echo 'define <5 x i32> @g() { ret <5 x i32> zeroinitializer } define <5 x i32> @f() "
+       "\"target-features\"=\"+avx2\" { "
        "%r = call <5 x i32> @g() ret <5 x i32> %r }' | irvet tv - --llc llc-22"},
       {3, "names no machine",
        "echo 'define <vscale x 2 x i1> @f(<vscale x 2 x i1> %x) { ret <vscale x 2 x i1> %x }' | "

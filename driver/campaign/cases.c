@@ -40,7 +40,7 @@ static irv_gen_options generator_options(const irv_campaign_options *options,
         [IRV_PROFILE_MEM] = 4,  [IRV_PROFILE_CFG] = 3, [IRV_PROFILE_LOOP] = 3,
         [IRV_PROFILE_IPO] = 1};
     memcpy(generate.weights, for_llc, sizeof for_llc);
-    generate.target = options->subject->target;
+    generate.target = subject.machine ? subject.machine->generator : IRV_TARGET_NONE;
   }
   return generate;
 }

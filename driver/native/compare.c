@@ -1,302 +1,344 @@
 #include "driver/native/compare.h"
 
 #include "driver/native/harness.h"
+#include "driver/native/prepare.h"
+#include "driver/native/reply.h"
+#include "driver/native/runtime.h"
+#include "driver/native/survey.h"
 #include "driver/native/toolchain.h"
-#include "ir/core/constant.h"
-#include "ir/text/print.h"
-#include "oracle/testing/numbers.h"
-#include "oracle/testing/tester.h"
+#include "ir/core/clone.h"
+#include "ir/core/layout.h"
+#include "oracle/lower/lower.h"
 
 #include <signal.h>
 
-enum { QUICK_INPUTS = 48, THOROUGH_INPUTS = 2048, FUEL = 20000 };
+// No request runs many instructions, so this is ample, even in an emulator.
+static const double least_seconds = 2, seconds_a_request = 2e-3;
 
-// No request runs more than FUEL instructions, so this is ample, even in an emulator.
-static const double least_seconds = 1, seconds_a_request = 1e-3;
+// Functions share a process until their requests have this many bytes.
+enum { BATCH_BYTES = 1 << 22 };
 
-// A function under test. Its requests follow each other in the stream.
-typedef struct trial {
-  irv_function *function; // of the harness
-  irv_survey survey;
-  irv_native_model model;
-  size_t first_request;
-  size_t num_requests;
-} trial;
-
-typedef struct request {
-  size_t offset;   // of its record, in both streams
-  bool is_certain; // no choice makes the function undefined on it
-  bool has_outcome;
-} request;
+// A function under test, on one processor.
+typedef struct subject_function {
+  const irv_function *function; // of the lowered module
+  irv_refine_result *result;
+  irv_trials trials;
+  size_t next; // the first trial that has not been run
+} subject_function;
 
 typedef struct comparison {
-  const irv_subject *subject;
-  const irv_refine_options *options;
-  irv_tester *tester;
-  irv_buffer requests, outcomes;
-  IRV_VEC(request) list;
+  const irv_buffer *program;
+  irv_processor processor;
+  irv_addresses addresses;
+  IRV_VEC(subject_function) batch;
+  size_t batch_bytes;
 } comparison;
 
-enum { HEAD_BYTES = 16 };
-
-static uint64_t choose_word(const irv_hints *hints, irv_rng *rng, unsigned bits,
-                            uint64_t previous) {
-  const uint64_t mask = UINT64_MAX >> (64 - bits);
-  switch (irv_rng_below(rng, 8)) {
-  case 0: return irv_rng_below(rng, 256) & mask;
-  case 1: return irv_rng_next(rng) & mask;
-  case 2: return irv_choose_relative(hints, rng, bits, previous & mask);
-  default: return irv_choose_integer(hints, rng, bits);
-  }
+// Gives a result that is no verdict yet its reason.
+static void note_obstacle(irv_refine_result *result, irv_verdict verdict, const char *why) {
+  if (result->verdict != IRV_VERDICT_UNKNOWN) return;
+  free(result->reason);
+  result->verdict = verdict;
+  result->reason = irv_format(
+      "%s: %s", verdict == IRV_VERDICT_UNKNOWN ? "no run of its code could be compared" : "not run",
+      why);
 }
 
-static uint64_t *choose_value(const irv_hints *hints, irv_rng *rng, const irv_type *type,
-                              uint64_t *words, uint64_t *previous) {
-  if (irv_type_is_vector(type) || irv_type_is_aggregate(type)) {
-    for (uint64_t i = 0; i < type->count; i++)
-      words = choose_value(hints, rng, irv_type_member(type, i), words, previous);
-  } else if (irv_type_is_pointer(type)) {
-    *words = 64 * irv_rng_below(rng, IRV_NATIVE_BUFFER_BYTES / 64);
-    *words++ += irv_rng_percent(rng, 25) ? 1U << irv_rng_below(rng, 5) : 0;
-  } else if (irv_type_is_float(type) && type->bits <= 64) {
-    *words++ = irv_choose_real(hints, rng, type);
-  } else {
-    // A wide number is often a narrow one, extended.
-    const bool extends = irv_rng_percent(rng, 50);
-    for (uint32_t done = 0; done < type->bits; done += 64) {
-      const unsigned bits = IRV_MIN(type->bits - done, 64);
-      *previous = done && extends ? (0 - (*previous >> 63)) >> (64 - bits)
-                                  : choose_word(hints, rng, bits, *previous);
-      *words++ = *previous;
-    }
-  }
-  return words;
+static void add_request(const comparison *c, irv_buffer *input, const irv_trial *trial) {
+  const irv_buffer *request = &trial->transcript.request;
+  irv_put_number(input, request->size, 4, c->addresses.is_big_endian);
+  irv_buffer_add(input, request->data, request->size);
 }
 
-static void choose_record(const trial *t, const irv_hints *hints, irv_rng *rng, uint64_t *record) {
-  uint64_t *words = record, previous = 0;
-  for (uint32_t i = 0; i < t->function->num_arguments; i++)
-    words = choose_value(hints, rng, irv_function_argument(t->function, i)->type, words, &previous);
-  for (; words < record + t->survey.record_bytes / 8; words++)
-    *words = choose_word(hints, rng, 64, previous);
-}
-
-static irv_judgement judge(const comparison *c, const trial *t, const char *before,
-                           const char *after) {
-  const irv_survey *survey = &t->survey;
-  irv_word *word = irv_tester_new_input(c->tester)->arguments;
-  for (size_t i = 0; i < survey->argument_words + survey->result_words; i++)
-    memcpy(&word++->bits, (i < survey->argument_words ? before : after) + 8 * i, 8);
-  for (size_t i = 0; i < 2 * survey->regions.count; i++) {
-    const irv_region *region = &survey->regions.items[i / 2];
-    for (uint32_t j = 0; j < region->size; j++)
-      word++->bits = (uint8_t)(i % 2 ? after : before)[region->offset + j];
-  }
-  return irv_tester_judge(c->tester);
-}
-
-static bool load(const comparison *c, const trial *t, const irv_function *target) {
-  const irv_test_options options = {.llvm = c->subject->llvm,
-                                    .no_undef = true,
-                                    .local_view = true,
-                                    .fuel = FUEL,
-                                    .seed = c->options->seed};
-  return irv_tester_load(c->tester, t->model.interpreted, target, &options);
-}
-
-static irv_refine_result unsupported(const char *why) {
-  return (irv_refine_result){IRV_VERDICT_UNSUPPORTED,
-                             .reason =
-                                 irv_format("not run: %s", why ? why : "the interpreter cannot")};
-}
-
-// Adds a request for each input on which the function is defined.
-static irv_refine_result plan(comparison *c, trial *t) {
-  uint64_t head[] = {0, t->survey.record_bytes}, record[IRV_MAX_RECORD_BYTES / 8];
-  if (t->survey.refusal || !irv_harness_driver(t->function, &head[0]))
-    return unsupported(t->survey.refusal);
-  t->model = irv_native_model_of(t->function, &t->survey);
-  if (!load(c, t, t->model.undefined)) return unsupported(irv_tester_unsupported(c->tester));
-  irv_hints hints = {0};
-  irv_hints_gather(&hints, t->function);
-  irv_rng rng = {c->options->seed};
-  const bool has_input = t->survey.argument_words || t->survey.regions.count;
-  unsigned undefined = 0, inputs = !has_input             ? 1
-                                   : c->options->thorough ? THOROUGH_INPUTS
-                                                          : QUICK_INPUTS;
-  t->first_request = c->list.count;
-  for (unsigned i = 0; i < inputs; i++) {
-    choose_record(t, &hints, &rng, record);
-    memset(record + t->survey.argument_words, 0, 8 * (size_t)t->survey.result_words);
-    const irv_judgement judgement = judge(c, t, (char *)record, (char *)record);
-    undefined += judgement == IRV_JUDGED_UNDEFINED;
-    if (judgement != IRV_JUDGED_WRONG && judgement != IRV_JUDGED_SUSPECT) continue;
-    irv_buffer_add(&c->requests, head, HEAD_BYTES);
-    IRV_PUSH(c->list, (request){c->requests.size, judgement == IRV_JUDGED_WRONG});
-    irv_buffer_add(&c->requests, record, t->survey.record_bytes);
-  }
-  t->num_requests = c->list.count - t->first_request;
-  return (irv_refine_result){IRV_VERDICT_UNKNOWN, .vacuous = undefined == inputs,
-                             .reason = irv_strdup("no defined run of its code could be compared")};
-}
-
-static irv_value *constant_at(const irv_type *type, const char **bytes) {
-  if (irv_type_is_vector(type) || irv_type_is_aggregate(type)) {
-    irv_value **parts = IRV_NEW_ARRAY(irv_value *, type->count + 1);
-    for (uint64_t i = 0; i < type->count; i++)
-      parts[i] = constant_at(irv_type_member(type, i), bytes);
-    irv_value *whole = irv_const_aggregate(type, parts);
-    free(parts);
-    return whole;
-  }
-  uint64_t words[IRV_MAX_RECORD_BYTES / 8];
-  const size_t count = irv_words_for(type->bits);
-  memcpy(words, *bytes, 8 * count);
-  *bytes += 8 * count;
-  return irv_const_from_words(type, words, count);
-}
-
-static void describe_arguments(const trial *t, const char *record, irv_buffer *out) {
-  irv_buffer_puts(out, "Input (a pointer is its offset in one buffer):\n");
-  for (uint32_t i = 0; i < t->function->num_arguments; i++) {
-    irv_buffer_puts(out, "  ");
-    irv_print_operand(out, irv_function_argument(t->function, i));
-    irv_buffer_puts(out, " = ");
-    irv_print_value(out,
-                    constant_at(irv_function_argument(t->model.interpreted, i)->type, &record));
-    irv_buffer_putc(out, '\n');
-  }
-}
-
-static void condemn(irv_refine_result *result, irv_buffer *reason, irv_buffer *counterexample) {
-  irv_refine_result_free(result);
-  *result =
-      (irv_refine_result){IRV_VERDICT_WRONG, IRV_RUNG_TESTING, .reason = irv_buffer_take(reason),
-                          .counterexample = irv_buffer_take(counterexample)};
-}
-
-static irv_process_result run(const comparison *c, const irv_outcome *compiled, size_t first,
-                              size_t end) {
-  const size_t from = c->list.items[first].offset - HEAD_BYTES;
-  const size_t to = end < c->list.count ? c->list.items[end].offset - HEAD_BYTES : c->requests.size;
+static irv_process_result run(const comparison *c, irv_processor processor, const irv_buffer *input,
+                              size_t requests) {
   const irv_limits limits =
-      irv_subject_limits(least_seconds + seconds_a_request * (double)IRV_MIN(end - first, 10000));
-  return irv_native_run(c->subject->target, &compiled->process.out, c->requests.data + from,
-                        to - from, &limits);
+      irv_subject_limits(least_seconds + seconds_a_request * (double)IRV_MIN(requests, 5000));
+  return irv_native_run(c->addresses.machine, processor, c->program, input->data, input->size,
+                        &limits);
 }
 
-// A run stopped at a request. Only if that stops it alone too, and is surely defined, is it a
-// fault.
-static void look_into_stop(const comparison *c, const irv_outcome *compiled, const trial *t,
-                           size_t index, irv_refine_result *result) {
-  if (!c->list.items[index].is_certain) return;
-  irv_process_result alone = run(c, compiled, index, index + 1);
-  // An illegal instruction may be one that this processor lacks.
-  const bool is_fault =
-      alone.ending == IRV_ENDED_TIME ||
-      (alone.ending == IRV_ENDED_SIGNAL && alone.code != SIGILL && alone.code != SIGKILL);
-  if (is_fault) {
-    irv_buffer reason = {0}, counterexample = {0};
-    irv_buffer_puts(&reason, "on a defined input the machine code ");
-    irv_process_describe(&alone, &reason);
-    describe_arguments(t, c->requests.data + c->list.items[index].offset, &counterexample);
-    condemn(result, &reason, &counterexample);
+// Returns false if the harness does not even start.
+static bool skip_table(const comparison *c, const irv_process_result *ran, size_t *offset,
+                       irv_reply *table) {
+  *offset = 0;
+  return irv_next_reply(&ran->out, offset, c->addresses.is_big_endian, table);
+}
+
+static bool is_illegal_instruction(const irv_process_result *ran) {
+  return ran->ending == IRV_ENDED_SIGNAL && ran->code == SIGILL;
+}
+
+// Says whether a reply shows a fault. Otherwise counts it.
+static bool weigh(subject_function *f, const irv_trial *trial, const irv_reply *reply) {
+  size_t offset;
+  if (reply->last_event == IRV_EVENT_MISSING_ROUTINE) {
+    note_obstacle(f->result, IRV_VERDICT_UNKNOWN,
+                  "it calls a routine of a library that is not here");
+    f->result->coverage.runs_discarded++;
+    return false;
   }
-  irv_process_result_free(&alone);
+  if (irv_first_difference(&trial->transcript, reply, &offset)) return true;
+  f->result->runs++;
+  return false;
 }
 
-// Runs the requests from trial `next` on. Returns the trial after the one at which the run stopped.
-static size_t run_from(comparison *c, const irv_outcome *compiled, const trial *trials, size_t next,
-                       size_t count, irv_refine_result *results) {
-  while (next < count && !trials[next].num_requests) next++;
-  if (next == count) return count;
-  irv_process_result ran = run(c, compiled, trials[next].first_request, c->list.count);
-  size_t used = 0;
-  for (bool stopped = false; next < count && !stopped; next++) {
-    const trial *t = &trials[next];
-    for (size_t i = t->first_request; i < t->first_request + t->num_requests && !stopped; i++) {
-      if ((stopped = ran.out.size - used < t->survey.record_bytes)) {
-        look_into_stop(c, compiled, t, i, &results[next]);
-        continue;
-      }
-      memcpy(c->outcomes.data + c->list.items[i].offset, ran.out.data + used,
-             t->survey.record_bytes);
-      used += t->survey.record_bytes;
-      c->list.items[i].has_outcome = true;
+static void condemn(const comparison *c, subject_function *f, const irv_trial *trial,
+                    const irv_process_result *ran, const irv_reply *reply) {
+  irv_buffer text = {0}, reason = {0};
+  irv_refine_result_free(f->result);
+  *f->result =
+      (irv_refine_result){IRV_VERDICT_WRONG, IRV_RUNG_TESTING, .severity = IRV_SEVERITY_MISCOMPILE};
+  if (c->processor.vscale) irv_buffer_printf(&text, "With vscale = %u:\n", c->processor.vscale);
+  irv_describe_trial(&text, f->function, trial, &c->addresses);
+  if (reply) {
+    irv_describe_difference(f->result, &text, trial, reply, &c->addresses);
+  } else {
+    irv_buffer_puts(&reason, "on a defined input the machine code ");
+    irv_process_describe(ran, &reason);
+    f->result->reason = irv_buffer_take(&reason);
+  }
+  f->result->counterexample = irv_buffer_take(&text);
+}
+
+// A trial has gone wrong among others, any of which may have done the harm. Only if it goes wrong
+// alone too is it a fault. Returns whether that run got to its end.
+static bool try_alone(const comparison *c, subject_function *f, const irv_trial *trial) {
+  irv_buffer input = {0};
+  add_request(c, &input, trial);
+  irv_process_result ran = run(c, c->processor, &input, 1);
+  size_t offset;
+  irv_reply reply;
+  const bool started = skip_table(c, &ran, &offset, &reply);
+  if (started && irv_next_reply(&ran.out, &offset, c->addresses.is_big_endian, &reply)) {
+    if (weigh(f, trial, &reply)) condemn(c, f, trial, &ran, &reply);
+  } else if (started &&
+             (ran.ending == IRV_ENDED_TIME
+                  ? ran.cpu_seconds >= least_seconds / 2
+                  : ran.ending == IRV_ENDED_SIGNAL && ran.code != SIGILL && ran.code != SIGKILL)) {
+    condemn(c, f, trial, &ran, NULL);
+  } else {
+    note_obstacle(f->result, IRV_VERDICT_UNKNOWN,
+                  is_illegal_instruction(&ran) ? "it has an instruction that no processor here has"
+                                               : "the harness did not run to its end");
+    f->result->coverage.runs_discarded++;
+  }
+  const bool has_ended = irv_process_succeeded(&ran);
+  irv_process_result_free(&ran);
+  irv_buffer_free(&input);
+  return has_ended;
+}
+
+static bool is_pending(const subject_function *f) {
+  return f->next < f->trials.list.count && f->result->verdict != IRV_VERDICT_WRONG;
+}
+
+// Runs the pending trials of `count` functions in one process, for as long as that lives. Returns
+// the function whose trial stopped it, or NULL.
+static subject_function *run_together(const comparison *c, subject_function *functions,
+                                      size_t count, bool *was_illegal) {
+  irv_buffer input = {0};
+  size_t requests = 0, offset;
+  for (subject_function *f = functions; f < functions + count; f++)
+    for (size_t i = f->next; is_pending(f) && i < f->trials.list.count; i++, requests++)
+      add_request(c, &input, &f->trials.list.items[i]);
+  if (!requests) return NULL;
+  irv_process_result ran = run(c, c->processor, &input, requests);
+  irv_reply reply;
+  bool is_alive = skip_table(c, &ran, &offset, &reply);
+  subject_function *f = functions;
+  for (; f < functions + count; f++) {
+    if (!is_pending(f)) continue;
+    for (; is_alive && f->next < f->trials.list.count; f->next += is_alive) {
+      const irv_trial *trial = &f->trials.list.items[f->next];
+      is_alive = irv_next_reply(&ran.out, &offset, c->addresses.is_big_endian, &reply);
+      if (is_alive && f->result->verdict != IRV_VERDICT_WRONG && weigh(f, trial, &reply))
+        try_alone(c, f, trial);
+    }
+    if (!is_alive) break;
+  }
+  *was_illegal = is_illegal_instruction(&ran);
+  irv_process_result_free(&ran);
+  irv_buffer_free(&input);
+  return f < functions + count ? f : NULL;
+}
+
+static void run_all(const comparison *c, subject_function *functions, size_t count) {
+  bool was_illegal;
+  for (subject_function *f; (f = run_together(c, functions, count, &was_illegal));) {
+    if (was_illegal && irv_native_is_host(c->addresses.machine) && !c->processor.is_emulated) {
+      comparison emulated = *c;
+      emulated.processor.is_emulated = true;
+      run_all(&emulated, f, 1);
+    } else if (!try_alone(c, f, &f->trials.list.items[f->next++])) {
+      f->next = f->trials.list.count;
     }
   }
+}
+
+static void run_batch(comparison *c) {
+  run_all(c, c->batch.items, c->batch.count);
+  for (size_t i = 0; i < c->batch.count; i++) irv_trials_free(&c->batch.items[i].trials);
+  c->batch.count = c->batch_bytes = 0;
+}
+
+static void add_to_batch(comparison *c, subject_function f) {
+  f.result->coverage.runs_discarded += f.trials.discarded;
+  if (!f.trials.list.count)
+    note_obstacle(f.result, IRV_VERDICT_UNKNOWN,
+                  f.trials.obstacle ? f.trials.obstacle : "no input");
+  for (size_t i = 0; i < f.trials.list.count; i++)
+    c->batch_bytes += f.trials.list.items[i].transcript.request.size;
+  IRV_PUSH(c->batch, f);
+  if (c->batch_bytes > BATCH_BYTES) run_batch(c);
+}
+
+// Returns false with the reason in `error` if the harness does not start.
+static bool read_addresses(comparison *c, const irv_module *prepared, irv_buffer *error) {
+  irv_addresses *addresses = &c->addresses;
+  irv_process_result ran = run(c, c->processor, &(irv_buffer){0}, 0);
+  const size_t size = irv_layout_pointer(prepared->layout, 0)->pointer_bits / 8;
+  size_t offset;
+  irv_reply table;
+  const bool started = skip_table(c, &ran, &offset, &table);
+  IRV_VEC(uint32_t) entries = {0};
+  for (size_t at = 0; started && at < table.size; at += size)
+    IRV_PUSH(entries, (uint32_t)irv_number_at(table.bytes + at, size, addresses->is_big_endian));
+  size_t next = IRV_TABLE_GLOBALS;
+  IRV_FOR_EACH_GLOBAL (global, prepared) {
+    if (!irv_native_is_listed(global) || next + 2 > entries.count) continue;
+    irv_map_at(&addresses->globals, global->value.name)->number = entries.items[next++];
+    irv_map_at(&addresses->drivers, global->value.name)->number = entries.items[next++];
+  }
+  const bool is_whole = started && next == entries.count;
+  if (is_whole) {
+    addresses->values = entries.items[IRV_TABLE_VALUES];
+    addresses->saved = entries.items[IRV_TABLE_SAVED];
+  } else {
+    irv_native_describe_failure(addresses->machine, &ran, error);
+  }
+  IRV_VEC_FREE(entries);
   irv_process_result_free(&ran);
-  return next;
+  return is_whole;
 }
 
-// The driver may take the bits past a result's width to be zero, which poison need not be.
-static uint64_t *trim(const irv_type *type, uint64_t *words) {
-  if (irv_type_is_void(type)) return words;
-  if (irv_type_is_vector(type) || irv_type_is_aggregate(type)) {
-    for (uint64_t i = 0; i < type->count; i++) words = trim(irv_type_member(type, i), words);
-    return words;
+// Returns the greatest number that follows `marker` in some bytes, or 0.
+static uint32_t greatest_after(const char *bytes, size_t size, const char *marker) {
+  unsigned long greatest = 0;
+  for (const char *at = bytes;
+       (at = memmem(at, size - (size_t)(at - bytes), marker, strlen(marker)));) {
+    at += strlen(marker);
+    const unsigned long number = strtoul(at, NULL, 10);
+    greatest = IRV_MAX(greatest, number);
   }
-  words += irv_words_for(type->bits);
-  if (type->bits % 64) words[-1] &= (UINT64_C(1) << type->bits % 64) - 1;
-  return words;
+  return (uint32_t)IRV_MIN(greatest, UINT32_MAX);
 }
 
-static void conclude(const comparison *c, const trial *t, irv_refine_result *result) {
-  if (!t->num_requests || result->verdict == IRV_VERDICT_WRONG || !load(c, t, t->model.observed))
-    return;
-  uint64_t agreed = 0;
-  for (size_t i = t->first_request;
-       i < t->first_request + t->num_requests && c->list.items[i].has_outcome; i++) {
-    void *outcome = c->outcomes.data + c->list.items[i].offset;
-    trim(t->survey.result, (uint64_t *)outcome + t->survey.argument_words);
-    const irv_judgement judgement =
-        judge(c, t, c->requests.data + c->list.items[i].offset, outcome);
-    agreed += judgement == IRV_JUDGED_AGREES;
-    if (judgement != IRV_JUDGED_WRONG) continue;
-    irv_refine_result_free(result);
-    *result = (irv_refine_result){IRV_VERDICT_WRONG, IRV_RUNG_TESTING};
-    irv_tester_report(c->tester, result);
-    // The stored input names the model's instructions, which no later run would find.
-    irv_counterexample_free(result->input);
-    result->input = NULL;
-    char *values = result->counterexample;
-    result->counterexample = irv_format(
-        "The source is the interpreter, and the target is what the machine code did.\n%s", values);
-    free(values);
-    return;
+// Returns the lengths of vector register that the code is for, and that the emulator has; {0, 0} if
+// the code cannot use them. Even fixed vectors may then lie in such registers.
+static irv_vscale_range lengths_for(const irv_subject *subject, const irv_outcome *compiled,
+                                    const irv_native_machine *machine) {
+  bool has_features =
+      irv_subject_has_flag(subject, "mattr") || irv_subject_has_flag(subject, "mcpu");
+  IRV_FOR_EACH_FUNCTION (function, compiled->target) {
+    const irv_attr_set *set = irv_attrs_of_function(function->global.props.attrs);
+    has_features |=
+        irv_attr_find_string(set, "target-features") || irv_attr_find_string(set, "target-cpu");
   }
-  if (!agreed) return;
-  irv_refine_result_free(result);
-  *result = (irv_refine_result){IRV_VERDICT_TESTED, IRV_RUNG_TESTING, .runs = agreed};
+  if (!machine->vector_cpu || !has_features) return (irv_vscale_range){0};
+  // A RISC-V program states the least length that its processor or features promise.
+  uint32_t least = greatest_after(compiled->process.out.data, compiled->process.out.size, "_zvl");
+  uint32_t most = machine->most_vector_bits;
+  for (size_t i = 0; i < subject->spec.arguments.count; i++) {
+    const char *word = subject->spec.arguments.items[i];
+    const uint32_t from = greatest_after(word, strlen(word), "vector-bits-min="),
+                   limit = greatest_after(word, strlen(word), "vector-bits-max=");
+    least = IRV_MAX(least, from);
+    if (limit) most = IRV_MIN(most, limit);
+  }
+  return (irv_vscale_range){IRV_MAX(least, machine->least_vector_bits) / machine->bits_a_vscale,
+                            most / machine->bits_a_vscale};
+}
+
+typedef struct job {
+  const irv_module *prepared;
+  const irv_function *const *functions;
+  irv_refine_result *results;
+  size_t count;
+  irv_refine_options options;
+  double share; // of the usual effort, for each length
+  void (*heartbeat)(void *data);
+  void *data;
+} job;
+
+static void compare_on_processor(comparison *c, const job *j) {
+  irv_module *lowered = irv_module_clone(j->prepared);
+  irv_native_isolate(lowered);
+  const char *refusal =
+      irv_lower_for_machine(lowered, (irv_vector_unit){c->processor.vscale}, NULL, false);
+  irv_tester *tester = irv_tester_create();
+  for (size_t i = 0; i < j->count; i++) {
+    subject_function f = {irv_native_counterpart(lowered, j->functions[i]), &j->results[i]};
+    if (refusal) note_obstacle(f.result, IRV_VERDICT_UNSUPPORTED, refusal);
+    if (f.result->verdict != IRV_VERDICT_UNKNOWN ||
+        (c->processor.vscale &&
+         !irv_vscale_range_holds(irv_vscale_range_of(f.function), c->processor.vscale)))
+      continue;
+    if (j->heartbeat) j->heartbeat(j->data);
+    irv_choose_trials(&f.trials, tester, f.function, &c->addresses, &j->options, j->share);
+    add_to_batch(c, f);
+  }
+  run_batch(c);
+  irv_tester_destroy(tester);
+  irv_module_destroy(lowered);
+}
+
+static void compare_at_each_length(comparison *c, job j, irv_vscale_range lengths) {
+  if (!lengths.least) compare_on_processor(c, &j);
+  j.share = 0.4;
+  for (uint32_t vscale = 1; vscale <= lengths.most; vscale *= 2, j.options.seed++) {
+    c->processor.vscale = vscale;
+    if (vscale >= lengths.least) compare_on_processor(c, &j);
+  }
 }
 
 void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
                         const irv_function *const *functions, size_t count,
                         const irv_refine_options *options, irv_refine_result *results,
                         void (*heartbeat)(void *data), void *data) {
-  if (!compiled->target) {
-    for (size_t i = 0; i < count; i++)
-      results[i] = unsupported("its code is for another machine, and was only compiled");
-    return;
+  const irv_module *prepared = compiled->target;
+  comparison c = {&compiled->process.out};
+  irv_vscale_range lengths = {0};
+  irv_buffer failure = {0};
+  if (prepared) {
+    c.addresses.machine = irv_native_machine_of(prepared->triple->data);
+    c.addresses.is_big_endian = prepared->layout->big_endian;
+    lengths = lengths_for(subject, compiled, c.addresses.machine);
+    c.processor.vscale = IRV_MIN(lengths.least, lengths.most);
+  } else {
+    irv_buffer_puts(&failure, "its code is for another machine, and was only compiled");
   }
-  comparison c = {subject, options, irv_tester_create()};
-  trial *trials = IRV_NEW_ARRAY(trial, count + 1);
+  const bool can_run = prepared && read_addresses(&c, prepared, &failure);
   for (size_t i = 0; i < count; i++) {
-    if (heartbeat) heartbeat(data);
-    trials[i].function = irv_harness_function(compiled->target, functions[i]);
-    trials[i].survey = irv_survey_of(trials[i].function, subject->llvm);
-    results[i] = plan(&c, &trials[i]);
+    results[i] = (irv_refine_result){IRV_VERDICT_UNKNOWN};
+    note_obstacle(&results[i], IRV_VERDICT_UNKNOWN, "the emulator lacks its vector length");
+    const char *refusal = can_run
+                              ? irv_native_refusal(irv_native_counterpart(prepared, functions[i]),
+                                                   c.addresses.machine, subject->llvm)
+                              : irv_buffer_text(&failure);
+    if (refusal) note_obstacle(&results[i], IRV_VERDICT_UNSUPPORTED, refusal);
   }
-  irv_buffer_add(&c.outcomes, c.requests.data, c.requests.size);
-  for (size_t next = 0; next < count;) next = run_from(&c, compiled, trials, next, count, results);
-  for (size_t i = 0; i < count; i++) {
-    if (heartbeat) heartbeat(data);
-    conclude(&c, &trials[i], &results[i]);
-    IRV_VEC_FREE(trials[i].survey.regions);
+  job j = {prepared, functions, results, count, *options, 1, heartbeat, data};
+  j.options.llvm = subject->llvm;
+  if (can_run) compare_at_each_length(&c, j, lengths);
+  for (irv_refine_result *result = results; result < results + count; result++) {
+    if (!result->runs || result->verdict == IRV_VERDICT_WRONG) continue;
+    irv_refine_result_free(result);
+    result->verdict = IRV_VERDICT_TESTED;
+    result->by = IRV_RUNG_TESTING;
   }
-  free(trials);
-  irv_tester_destroy(c.tester);
-  irv_buffer_free(&c.requests);
-  irv_buffer_free(&c.outcomes);
-  IRV_VEC_FREE(c.list);
+  IRV_VEC_FREE(c.batch);
+  irv_map_free(&c.addresses.globals);
+  irv_map_free(&c.addresses.drivers);
+  irv_buffer_free(&failure);
 }

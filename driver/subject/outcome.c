@@ -3,6 +3,7 @@
 #include "checker/check.h"
 #include "checker/dag/invariants.h"
 #include "driver/native/harness.h"
+#include "driver/native/prepare.h"
 #include "driver/native/toolchain.h"
 #include "driver/subject/crash_log.h"
 #include "ir/core/layout.h"
@@ -235,51 +236,90 @@ static void read_target(const irv_subject *subject, irv_module *source, irv_outc
   }
 }
 
-// A module that asks for another machine is compiled as it is, and not run.
-static irv_module *harness_for(const irv_subject *subject, const irv_module *source) {
-  const bool can_run =
-      subject->target &&
-      (!source->triple || irv_native_target(source->triple->data) == subject->target);
-  return can_run ? irv_harness_of(source, subject->target, subject->llvm) : NULL;
+// Runs the subject on `sent`, which is `source` or its harness, and explains any failure. Returns
+// whether it succeeded.
+static bool run_on(const irv_subject *subject, irv_module *source, const irv_module *sent,
+                   const char *extra, double seconds, irv_outcome *outcome) {
+  irv_buffer text = {0};
+  irv_diagnostic problem;
+  if (subject->kind != IRV_SUBJECT_BUILTIN &&
+      !irv_print_module(&text, sent, subject->llvm, &problem)) {
+    refuse(outcome, "not sent to the subject", problem.message);
+  } else {
+    outcome->process = start(subject, source, &text, extra, seconds);
+    if (may_be_the_machine(&outcome->process, seconds)) {
+      irv_process_result_free(&outcome->process);
+      outcome->process = start(subject, source, &text, extra, seconds);
+    }
+    const bool has_failed = !irv_process_succeeded(&outcome->process);
+    const char *foreign =
+        has_failed && subject->machine ? needs_another_machine(subject, source, &text) : NULL;
+    if (foreign)
+      refuse(outcome, "not compiled, in a module that names no machine", foreign);
+    else if (has_failed)
+      explain_failure(subject, &text, outcome);
+  }
+  irv_buffer_free(&text);
+  return outcome->status == IRV_OUTCOME_RAN;
 }
 
-static void link_harness(const irv_subject *subject, irv_module *harness, irv_outcome *outcome) {
+// llc's arguments choose the machine, or else the module does. If they disagree, it is not run.
+static const irv_native_machine *machine_for(const irv_subject *llc, const irv_module *source) {
+  if (!source->triple) return llc->machine;
+  const irv_native_machine *own = irv_native_machine_of(source->triple->data);
+  const bool is_chosen = irv_subject_has_flag(llc, "mtriple") || irv_subject_has_flag(llc, "march");
+  return is_chosen && own != llc->machine ? NULL : own;
+}
+
+// A crash is a finding only if the user's module has it without the harness too.
+static bool compile(const irv_subject *llc, irv_module *source, const irv_module *harness,
+                    const char *extra, double seconds, irv_outcome *outcome) {
+  if (run_on(llc, source, harness, extra, seconds, outcome)) return true;
+  if (outcome->status != IRV_OUTCOME_FAILED || outcome->kind == IRV_FINDING_HANG) return false;
+  irv_outcome first = *outcome;
+  *outcome = (irv_outcome){0};
+  if (run_on(llc, source, source, extra, seconds, outcome)) {
+    irv_outcome_free(outcome);
+    *outcome = (irv_outcome){0};
+    // GlobalISel may be unable to select what only the harness has.
+    if (!irv_subject_has_flag(llc, "global-isel") ||
+        !run_on(llc, source, harness, "-global-isel-abort=0", seconds, outcome)) {
+      irv_outcome_free(outcome);
+      *outcome = (irv_outcome){0};
+      refuse(outcome, "llc fails on irvet's harness, and not on the module", first.message);
+    }
+  }
+  irv_outcome_free(&first);
+  return outcome->status == IRV_OUTCOME_RAN;
+}
+
+static irv_outcome run_llc(irv_subject llc, irv_module *source, const char *extra, double seconds) {
+  irv_outcome outcome = {0};
+  llc.machine = machine_for(&llc, source);
+  if (!llc.machine) {
+    run_on(&llc, source, source, extra, seconds, &outcome);
+    return outcome;
+  }
+  irv_module *prepared = irv_native_prepare(source, llc.machine, llc.llvm);
+  irv_module *harness = irv_harness_of(prepared, llc.machine, llc.llvm);
   irv_buffer why = {0};
-  if (irv_native_link(subject->target, &outcome->process.out, &why))
-    outcome->target = harness;
-  else
-    refuse(outcome, "not linked", irv_buffer_text(&why));
+  if (compile(&llc, source, harness, extra, seconds, &outcome)) {
+    if (irv_native_link(llc.machine, &outcome.process.out, &why))
+      outcome.target = prepared;
+    else
+      refuse(&outcome, "not linked", irv_buffer_text(&why));
+  }
   irv_buffer_free(&why);
+  irv_module_destroy(harness);
+  if (!outcome.target) irv_module_destroy(prepared);
+  return outcome;
 }
 
 irv_outcome irv_subject_run(const irv_subject *subject, irv_module *source, const char *extra,
                             double seconds) {
+  if (subject->kind == IRV_SUBJECT_LLC) return run_llc(*subject, source, extra, seconds);
   irv_outcome outcome = {0};
-  irv_buffer text = {0};
-  irv_diagnostic problem;
-  irv_module *harness = harness_for(subject, source);
-  if (subject->kind != IRV_SUBJECT_BUILTIN &&
-      !irv_print_module(&text, harness ? harness : source, subject->llvm, &problem)) {
-    refuse(&outcome, "not sent to the subject", problem.message);
-  } else {
-    outcome.process = start(subject, source, &text, extra, seconds);
-    if (may_be_the_machine(&outcome.process, seconds)) {
-      irv_process_result_free(&outcome.process);
-      outcome.process = start(subject, source, &text, extra, seconds);
-    }
-    const bool has_failed = !irv_process_succeeded(&outcome.process);
-    const char *foreign =
-        has_failed && harness ? needs_another_machine(subject, source, &text) : NULL;
-    if (foreign)
-      refuse(&outcome, "not compiled, in a module that names no machine", foreign);
-    else if (has_failed)
-      explain_failure(subject, &text, &outcome);
-    else if (harness)
-      link_harness(subject, harness, &outcome);
-    else if (subject->kind != IRV_SUBJECT_LLC)
-      read_target(subject, source, &outcome);
-  }
-  if (!outcome.target) irv_module_destroy(harness);
-  irv_buffer_free(&text);
+  if (run_on(subject, source, source, extra, seconds, &outcome))
+    read_target(subject, source, &outcome);
   return outcome;
 }

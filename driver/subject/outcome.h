@@ -4,7 +4,7 @@
 #include "driver/subject/subject.h"
 
 typedef enum irv_outcome_status {
-  IRV_OUTCOME_RAN,     // `target` is valid IR; from llc, the harness that `process.out` is, or NULL
+  IRV_OUTCOME_RAN,     // `target` is valid IR; from llc, what `process.out` runs, or NULL
   IRV_OUTCOME_FAILED,  // a finding of `kind`
   IRV_OUTCOME_REFUSED, // nothing can be said: the subject or irvet cannot read the other's text
 } irv_outcome_status;

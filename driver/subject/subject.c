@@ -1,6 +1,7 @@
 #include "driver/subject/subject.h"
 
 #include "driver/native/harness.h"
+#include "driver/native/prepare.h"
 #include "driver/native/toolchain.h"
 #include "driver/report/escape.h"
 #include "driver/subject/libllvm/server.h"
@@ -9,6 +10,8 @@
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
 #include "oracle/rule_proof/load.h"
+
+#include <signal.h>
 
 enum { MEMORY_LIMIT_MIB = 2048 };
 
@@ -59,6 +62,9 @@ static void add_opt_arguments(irv_paths *words, const irv_subject *subject) {
   if (subject->kind == IRV_SUBJECT_OPT) IRV_PUSH(*words, irv_strdup("-S"));
   if (subject->llvm < IRV_SINCE_OPAQUE_POINTERS) IRV_PUSH(*words, irv_strdup("-opaque-pointers"));
   add_each(words, &subject->spec.plugins, "-load-pass-plugin=");
+  // The user's own arguments come later, and so win.
+  if (subject->machine && subject->machine->llc_argument)
+    IRV_PUSH(*words, irv_strdup(subject->machine->llc_argument));
   add_each(words, &subject->spec.arguments, "");
   if (!subject->spec.passes) return;
   char *pipeline = irv_pipeline_for_release(subject->spec.passes, subject->llvm);
@@ -85,10 +91,7 @@ irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer
   add_opt_arguments(&words, subject);
   // The symbolizer would take seconds over each crash, and exported names are printed without it.
   if (!subject->library) IRV_PUSH(words, irv_strdup("-disable-symbolication"));
-  if (subject->target) IRV_PUSH(words, irv_strdup("-filetype=obj"));
-  // Debian's RISC-V libraries need these, which older releases do not assume.
-  if (subject->target == IRV_TARGET_RISCV64) IRV_PUSH(words, irv_strdup("-mattr=+m,+a,+f,+d,+c"));
-  if (subject->target == IRV_TARGET_RISCV64) IRV_PUSH(words, irv_strdup("-target-abi=lp64d"));
+  if (subject->machine) IRV_PUSH(words, irv_strdup("-filetype=obj"));
   if (extra) IRV_PUSH(words, irv_strdup(extra));
   IRV_PUSH(words, NULL);
   const irv_process_result result =
@@ -275,26 +278,27 @@ static const char *machine_asked(const irv_paths *arguments) {
 
 // Compiles, links and runs an empty harness, so that a missing tool is no finding.
 static bool probe_llc(irv_subject *subject, irv_buffer *error) {
-  subject->target = irv_native_target(machine_asked(&subject->spec.arguments));
+  const irv_native_machine *machine =
+      irv_native_machine_of(machine_asked(&subject->spec.arguments));
+  subject->machine = machine;
   irv_context *context = irv_context_create();
   irv_module *module = irv_module_create(context);
+  if (machine)
+    module =
+        irv_harness_of(irv_native_prepare(module, machine, subject->llvm), machine, subject->llvm);
   irv_buffer text = {0};
-  irv_print_module(
-      &text, subject->target ? irv_harness_of(module, subject->target, subject->llvm) : module,
-      subject->llvm, NULL);
+  irv_print_module(&text, module, subject->llvm, NULL);
   irv_context_destroy(context);
   irv_process_result result = irv_subject_exec(subject, &text, NULL, probe_seconds);
   irv_buffer_free(&text);
   if (!irv_process_succeeded(&result)) return refuse(subject, &result, error);
-  if (subject->target && irv_native_link(subject->target, &result.out, error)) {
+  if (machine && irv_native_link(machine, &result.out, error)) {
     const irv_limits limits = irv_subject_limits(probe_seconds);
-    irv_process_result ran = irv_native_run(subject->target, &result.out, NULL, 0, &limits);
-    if (!irv_process_succeeded(&ran)) {
-      irv_buffer_printf(error,
-                        "cannot run code for %s, which needs qemu-user on another machine: it ",
-                        irv_gen_target_name(subject->target));
-      irv_process_describe(&ran, error);
-    }
+    irv_process_result ran =
+        irv_native_run(machine, (irv_processor){0}, &result.out, NULL, 0, &limits);
+    // The processor that the arguments name may need more than this one has, even to start.
+    if (!irv_process_succeeded(&ran) && (ran.ending != IRV_ENDED_SIGNAL || ran.code != SIGILL))
+      irv_native_describe_failure(machine, &ran, error);
     irv_process_result_free(&ran);
   }
   irv_process_result_free(&result);

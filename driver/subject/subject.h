@@ -3,7 +3,7 @@
 #pragma once
 
 #include "corpus/store/finding.h"
-#include "generator/target.h"
+#include "driver/native/machine.h"
 #include "ir/support/process.h"
 
 // A plain copy is a subject too, while the original lives. It may be given another `timeout`, and
@@ -12,14 +12,14 @@ typedef struct irv_subject {
   irv_subject_kind kind;
   const char *program; // the path of opt or llc, or the shell command
   irv_subject_spec spec;
-  double timeout;              // CPU seconds that make one case a hang
-  unsigned llvm;               // its release, whose spelling and rules apply
-  bool local_view;             // it looks at one function at a time
-  char *version;               // as it says itself: "LLVM 22.1.8"; NULL if it is unknown
-  irv_gen_target target;       // of llc, if its code can be run here; else IRV_TARGET_NONE
-  struct irv_libllvm *library; // if `spec` names one; else NULL
-  struct irv_rule_set *rules;  // of built-in passes that use rules; else NULL
-  bool has_wrong_rule;         // one of the user's was refuted, and runs only where it is proved
+  double timeout;                    // CPU seconds that make one case a hang
+  unsigned llvm;                     // its release, whose spelling and rules apply
+  bool local_view;                   // it looks at one function at a time
+  char *version;                     // as it says itself: "LLVM 22.1.8"; NULL if it is unknown
+  const irv_native_machine *machine; // of llc, if its code can be run here; else NULL
+  struct irv_libllvm *library;       // if `spec` names one; else NULL
+  struct irv_rule_set *rules;        // of built-in passes that use rules; else NULL
+  bool has_wrong_rule; // one of the user's was refuted, and runs only where it is proved
 } irv_subject;
 
 // Returns the subject that `spec` describes, once it has been seen to work on a trivial module.

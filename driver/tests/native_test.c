@@ -1,0 +1,77 @@
+// Running llc's code: on every machine, against real faults of llc's, and as the check of what
+// oracle/lower says that each target intrinsic computes.
+#include "driver/tests/shell.h"
+
+#define CASES "$SOURCE/driver/tests/native/"
+
+IRV_TEST(every_machine_runs_code_with_pointers_and_calls) {
+  static const char *const machines[] = {"x86_64",  "i686",    "aarch64",     "armv7",
+                                         "riscv64", "riscv32", "powerpc64le", "powerpc64",
+                                         "powerpc", "mipsel",  "mips",        "s390x"};
+  for (size_t i = 0; i < IRV_COUNT_OF(machines); i++)
+    irv_expect(3, "4 tested",
+               "irvet tv " CASES "pointers.ll --llc llc-22 --llc-arg=-mtriple=%s-linux-gnu",
+               machines[i]);
+}
+
+// The subject is an llc whose assembly is edited by a sed script.
+static void expect_planted(const char *script, const char *reason) {
+  irv_test_write("llc", "#!/bin/sh\ncase \"$*\" in *--version*) exec llc-22 --version;; esac\n"
+                        "llc-22 | sed -E \"/^t.mixed:/,/cfi_endproc/{$EDIT}\" |\n"
+                        "llvm-mc-22 -filetype=obj\n");
+  irv_expect(1, reason, "chmod +x llc && EDIT='%s' irvet tv " CASES "pointers.ll --llc ./llc",
+             script);
+}
+
+IRV_TEST(each_kind_of_difference_is_seen) {
+#ifndef __x86_64__
+  skip();
+#endif
+  expect_planted("s/imulq/addq/", "returns another value");
+  expect_planted("s/addsd/mulsd/", "leaves other memory");
+  expect_planted("s/\\$7,/$8,/", "passes another value");
+  expect_planted("s/t.visit/t.fail/", "calls, returns or unwinds otherwise");
+  expect_planted("s/(callq.*t.visit)/notq (%rdi); \\1/", "shows a callee other memory");
+  expect_planted("s/retq/incq %r12; retq/", "changes a register or stack slot");
+  expect_planted("s/retq/popq %rcx; retq/", "on a defined input the machine code");
+}
+
+IRV_TEST(faults_that_llc_has_had_are_found) {
+  static const struct {
+    const char *file, *buggy, *fixed, *says;
+  } cases[] = {{"x86-add-before-landing-pad", "llc-19", "llc-22", "@guarded: wrong"},
+               {"half-fma-rounds-twice", "llc-19 --llc-arg=-mattr=+f16c,+fma",
+                "llc-22 --llc-arg=-mattr=+f16c,+fma", "@madd: wrong"},
+               // It shows only where a register is wider than the least.
+               {"sve-partial-reduce-wide-machine",
+                "llc-22 --llc-arg=-mtriple=aarch64-linux-gnu --llc-arg=-mcpu=neoverse-v1",
+                "llc-22 --llc-arg=-mtriple=aarch64-linux-gnu", "With vscale = 2"},
+               {"gisel-zext-of-frozen-trunc",
+                "llc-15 --llc-arg=-mtriple=aarch64-linux-gnu --llc-arg=-global-isel",
+                "llc-16 --llc-arg=-mtriple=aarch64-linux-gnu --llc-arg=-global-isel",
+                "@low_share: wrong"}};
+  for (size_t i = 0; i < IRV_COUNT_OF(cases); i++) {
+    irv_expect(1, cases[i].says, "irvet tv " CASES "%s.ll --llc %s", cases[i].file, cases[i].buggy);
+    irv_expect(3, ": tested", "irvet tv " CASES "%s.ll --llc %s", cases[i].file, cases[i].fixed);
+  }
+}
+
+IRV_TEST(a_missing_program_is_named_with_its_package) {
+  static const char command[] =
+      "irvet tv " CASES "pointers.ll --llc llc-22 --llc-arg=-mtriple=s390x";
+  irv_expect(2, "install the package lld",
+             "mkdir bin && ln -s $(command -v irvet) $(command -v llc-22) bin && PATH=bin %s",
+             command);
+  irv_expect(2, "install the package qemu-user", "ln -s $(command -v ld.lld-22) bin && PATH=bin %s",
+             command);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_machine_runs_code_with_pointers_and_calls),
+      cmocka_unit_test(each_kind_of_difference_is_seen),
+      cmocka_unit_test(faults_that_llc_has_had_are_found),
+      cmocka_unit_test(a_missing_program_is_named_with_its_package),
+  };
+  return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);
+}
