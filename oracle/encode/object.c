@@ -74,7 +74,7 @@ static const irv_sym_global *add_global(irv_side *side, const irv_global *global
   if (entry->of[0] && entry->of[1] && !are_alike(problem->layout, entry->of[0], entry->of[1])) {
     if (!irv_global_is_local(global) || !entry->of[0]->props.is_constant ||
         !entry->of[1]->props.is_constant)
-      irv_enc_refuse(side, "a changed global");
+      irv_enc_refuse(side, "a change to @%s", global->value.name ? global->value.name->data : "0");
     entry->of[!side->is_target] = NULL;
   }
   const irv_global *first = entry->of[0] ? entry->of[0] : global;

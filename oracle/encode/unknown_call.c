@@ -277,14 +277,6 @@ static void do_side_effects(const caller *c) {
 }
 
 static bool returns_first_argument(const irv_function *callee) {
-  static const char *const names[] = {"objc_retain",
-                                      "objc_retainAutoreleasedReturnValue",
-                                      "objc_autorelease",
-                                      "objc_autoreleaseReturnValue",
-                                      "objc_retainAutorelease",
-                                      "objc_retainAutoreleaseReturnValue"};
-  for (size_t i = 0; i < IRV_COUNT_OF(names); i++)
-    if (irv_symbol_is(callee->global.value.name, names[i])) return true;
   const irv_intrinsic intrinsic = callee->intrinsic;
   return (intrinsic >= IRV_INTRINSIC_OBJC_RETAIN &&
           intrinsic <= IRV_INTRINSIC_OBJC_RETAIN_AUTORELEASE_RETURN_VALUE) ||

@@ -7,6 +7,7 @@
 #include "oracle/interp/input.h"
 #include "oracle/interp/program.h"
 #include "oracle/model/approximation.h"
+#include "oracle/model/startup.h"
 
 typedef struct irv_object irv_object;
 typedef struct irv_call_record irv_call_record;
@@ -67,7 +68,7 @@ typedef struct irv_setting {
   const irv_program *source_program; // whose calls set the limits of unknown callees
   const irv_machine *source_machine; // for a target: it has just run the source on the same input
   const irv_chance *chance;
-  const irv_map *initializers; // if not NULL, constants that stand in for variables' own
+  const irv_startup *startup; // what has run before, if anything
   bool
       is_target; // where the rules are unsettled, a source gets the laxest and a target the mildest
   bool local_view;

@@ -45,7 +45,16 @@ static irv_block_id find_block(const irv_input *input, const irv_global *global)
 
 static irv_global_role role_of(const irv_setting *setting, const irv_global *global) {
   if (!setting->source) return IRV_GLOBAL_OWN;
-  return irv_global_role_of(global, setting->source, setting->target, setting->local_view);
+  const irv_global_role role =
+      irv_global_role_of(global, setting->source, setting->target, setting->local_view);
+  if (role != IRV_GLOBAL_OPEN || !setting->startup || !setting->startup->written.count) return role;
+  // What a constructor has built may have become a constant. irv_compare_interfaces() judges that.
+  const irv_global *before = irv_global_counterpart(global, setting->source);
+  const irv_global *after = irv_global_counterpart(global, setting->target);
+  return before && after && after->props.is_constant &&
+                 irv_map_get(&setting->startup->initializers, before)
+             ? IRV_GLOBAL_KNOWN
+             : role;
 }
 
 irv_block_id irv_block_of_global(irv_input *input, const irv_setting *setting,
@@ -98,8 +107,8 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
   object->align = align_of_global(global);
   if (is_variable && !object->open && !irv_global_target(global))
     object->size = IRV_MAX(object->size, ROOM_IN_UNSIZED);
-  if (is_variable && !object->open && !object->read_only && setting->source &&
-      irv_has_constructors(setting->source))
+  if (is_variable && !object->open && !object->read_only && setting->source && setting->startup &&
+      setting->startup->failed)
     irv_approximate(machine, IRV_APPROX_CONSTRUCTORS);
   if (block) remember_import(machine, object, id);
   if (block && is_variable && object->shared && block->address % object->align)
@@ -216,8 +225,8 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
   const bool zeroed = object->zeroed || (global && !machine->setting.source);
   for (size_t i = 0; i < size; i++) out[i] = zeroed ? (irv_byte){0} : IRV_UNDEF_BYTE;
   if (global && irv_global_target(global))
-    irv_constant_bytes(machine, irv_initializer_in(machine->setting.initializers, global), offset,
-                       size, out);
+    irv_constant_bytes(machine, irv_initializer_in(machine->setting.startup, global), offset, size,
+                       out);
   else if (global)
     irv_stop(machine, IRV_END_UNSUPPORTED, "a variable that the module does not define");
 }

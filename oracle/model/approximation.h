@@ -96,7 +96,7 @@ typedef enum irv_approximation_effect {
     "an allockind function has a body, is called through a pointer, or does not say what it " \
     "gives") \
   X(CONSTRUCTORS, "constructors", BOTH, OPEN, \
-    "a constructor may have changed a private variable") \
+    "the target lacks a constructor that could not be run, and that may write a private variable") \
   X(SIGNALLING_REDUCTION, "signalling-reduction", BOTH, UNDEFINED, \
     "a reduction meets a signalling NaN, so that its open order matters") \
   X(MIXED_BYTE, "mixed-byte", BOTH, UNDEFINED, \
@@ -105,7 +105,7 @@ typedef enum irv_approximation_effect {
     "an address is used that is the target machine's to choose: of a non-integral pointer, a " \
     "saved stack, an !absolute_symbol, no_cfi or dso_local_equivalent") \
   X(OTHER_CLAIM, "other-claim", BOTH, OPEN, \
-    "the function makes a claim that irvet does not check:  !captures, " \
+    "the function makes a claim that irvet does not check: !captures, " \
     "!noalias.addrspace, an unusual llvm.assume bundle or lifetime marker, or an attribute of" \
     " a variable argument") \
   X(UNREADABLE_MEMORY, "unreadable-memory", BOTH, OPEN, \

@@ -151,8 +151,7 @@ irv_verdict irv_match_constants(irv_constant_matcher *m, const irv_value *source
       match_functions(m, irv_as_function(&pair.source->value),
                       irv_as_function(&pair.target->value));
     else
-      match(m, irv_initializer_in(&m->startup->initializers, pair.source),
-            irv_global_target(pair.target));
+      match(m, irv_initializer_in(m->startup, pair.source), irv_global_target(pair.target));
   }
   return m->verdict;
 }

@@ -178,7 +178,7 @@ static void compare_variables(comparison *c, const irv_global *a, const irv_glob
   if (irv_layout_alloc_size(layout, b->value_type) < irv_layout_alloc_size(layout, a->value_type))
     reject(c, a, IRV_CHANGE_INITIALIZER, "has become smaller");
   else
-    compare_constants(c, a, IRV_CHANGE_INITIALIZER, irv_initializer_in(&c->startup.initializers, a),
+    compare_constants(c, a, IRV_CHANGE_INITIALIZER, irv_initializer_in(&c->startup, a),
                       irv_global_target(b));
 }
 

@@ -196,6 +196,10 @@ static const irv_library_function functions[] = {
     {"frexp modf", "fsc", ARG_WRITE, FOLDS},
     {"remquo", "fssw", ARG_WRITE | ERRNO, FOLDS},
     {"sincos sincosf sincosl", "v?ww", ARG_WRITE | ERRNO, FOLDS},
+    // Objective-C
+    {"objc_retain objc_retainAutoreleasedReturnValue objc_autorelease objc_autoreleaseReturnValue "
+     "objc_retainAutorelease objc_retainAutoreleaseReturnValue",
+     "p=", ANY, FOLDS | WILD},
 };
 
 // The rows of calls that are known by more than their callee's name, or by less.

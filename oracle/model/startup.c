@@ -123,8 +123,7 @@ static char *keep_contents(irv_startup *startup, irv_machine *machine, irv_objec
   if (object->size <= MAX_VARIABLE_BYTES) {
     irv_byte *bytes = IRV_NEW_ARRAY(irv_byte, object->size);
     irv_read_bytes(machine, object, 0, object->size, bytes);
-    constant =
-        constant_of_bytes(machine, irv_initializer_in(&startup->initializers, global), bytes);
+    constant = constant_of_bytes(machine, irv_initializer_in(startup, global), bytes);
     free(bytes);
   }
   if (!constant) return irv_format("leaves no plain constant in @%s", name_of(object->maker));
@@ -161,11 +160,10 @@ static void run_constructor(irv_startup *startup, irv_program *program, const ir
   }
   irv_input input = {0};
   irv_input_add_arguments(&input, function);
-  irv_machine machine = {
-      .program = program,
-      .setting = {.chance = &(irv_chance){0}, .initializers = &startup->initializers},
-      .input = &input,
-      .fuel = FUEL};
+  irv_machine machine = {.program = program,
+                         .setting = {.chance = &(irv_chance){0}, .startup = startup},
+                         .input = &input,
+                         .fuel = FUEL};
   irv_machine_run(&machine, function, &(irv_policy){0});
   startup->why = obstacle(startup, &machine);
   machine.run.end = IRV_RUNNING; // reading a variable may evaluate the rest of its initialiser

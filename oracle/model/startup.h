@@ -38,8 +38,8 @@ irv_startup irv_run_dropped_constructors(const irv_module *source, const irv_mod
 // Releases the storage.
 void irv_startup_free(irv_startup *startup);
 
-// Returns what `initializers`, which may be NULL, has for a variable, or else its own initialiser.
-static inline irv_value *irv_initializer_in(const irv_map *initializers, const irv_global *global) {
-  irv_value *value = initializers ? irv_map_get(initializers, global) : NULL;
+// Returns what `startup`, which may be NULL, has left in a variable, or else its initialiser.
+static inline irv_value *irv_initializer_in(const irv_startup *startup, const irv_global *global) {
+  irv_value *value = startup ? irv_map_get(&startup->initializers, global) : NULL;
   return value ? value : irv_global_target(global);
 }

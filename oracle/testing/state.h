@@ -1,6 +1,7 @@
 // The inside of a tester, for the files that make it up.
 #pragma once
 
+#include "oracle/model/startup.h"
 #include "oracle/testing/chooser.h"
 #include "oracle/testing/compare.h"
 #include "oracle/testing/tester.h"
@@ -53,6 +54,7 @@ struct irv_tester {
   irv_tested_side source, target;
   irv_test_options options;
   irv_input input;
+  irv_startup startup; // the source starts as the constructors that the target lacks leave it
   irv_chooser chooser;
   irv_comparer comparer;
   const char *unsupported;

@@ -22,6 +22,7 @@ void irv_tester_destroy(irv_tester *tester) {
   free_side(&tester->source);
   free_side(&tester->target);
   irv_input_free(&tester->input);
+  irv_startup_free(&tester->startup);
   irv_comparer_free(&tester->comparer);
   IRV_VEC_FREE(tester->chooser.pointers);
   IRV_VEC_FREE(tester->first_choices.script);
@@ -68,11 +69,15 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   tester->unsupported = obstacle(source, target);
   tester->can_start = !tester->unsupported;
   if (tester->unsupported) return false;
+  irv_startup_free(&tester->startup);
+  tester->startup = irv_run_dropped_constructors(source->global.module, target->global.module,
+                                                 tester->options.llvm);
   irv_chooser *chooser = &tester->chooser;
   chooser->setting = (irv_setting){.source = source->global.module,
                                    .target = target->global.module,
                                    .source_program = &tester->source.program,
                                    .chance = &chooser->chance,
+                                   .startup = &tester->startup,
                                    .local_view = tester->options.local_view,
                                    .no_undef = tester->options.no_undef};
   load_side(tester, &tester->source, source);
