@@ -139,6 +139,7 @@ static const char *read_records(irv_counterexample *counterexample, const char *
 irv_counterexample *irv_counterexample_read(const char *text, irv_buffer *error) {
   irv_counterexample *counterexample = IRV_NEW(irv_counterexample);
   const char *problem = read_records(counterexample, text);
+  irv_sort_value_records(counterexample);
   if (!problem) return counterexample;
   if (error) irv_buffer_puts(error, problem);
   irv_counterexample_free(counterexample);
@@ -157,6 +158,49 @@ uint64_t irv_hash_of_type(const irv_type *type) {
   return hash;
 }
 
+static int by_name(const void *a, const void *b) {
+  const irv_value_record *x = a, *y = b;
+  if (x->name != y->name) return x->name < y->name ? -1 : 1;
+  if (x->function != y->function) return x->function < y->function ? -1 : 1;
+  return (x->position > y->position) - (x->position < y->position);
+}
+
+void irv_sort_value_records(irv_counterexample *c) {
+  if (c->values.count) qsort(c->values.items, c->values.count, sizeof *c->values.items, by_name);
+}
+
+// Returns the index of the first value record that does not come before `key`.
+static size_t lower_bound(const irv_counterexample *c, irv_value_record key) {
+  size_t low = 0, high = c->values.count;
+  while (low < high) {
+    const size_t middle = low + (high - low) / 2;
+    if (by_name(&c->values.items[middle], &key) < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+size_t irv_value_records_named(const irv_counterexample *c, uint64_t name, uint64_t function,
+                               size_t *end) {
+  *end = lower_bound(c, (irv_value_record){function, name, .position = UINT64_MAX});
+  return lower_bound(c, (irv_value_record){function, name});
+}
+
+static const irv_value_record *record_in(const irv_counterexample *c, uint64_t function,
+                                         const irv_value *value) {
+  const uint64_t name = irv_hash_of_name(value->name);
+  for (size_t end, i = irv_value_records_named(c, name, function, &end); i < end; i++) {
+    const irv_value_record *record = &c->values.items[i];
+    if ((name || (!irv_as_inst(value) && record->position == value->index + UINT64_C(1))) &&
+        record->words.count == irv_words_of(value->type) &&
+        record->type == irv_hash_of_type(value->type))
+      return record;
+  }
+  return NULL;
+}
+
 // The reducer tries its variants under other names, so a function that has no record of its own is
 // taken for the one that was judged.
 const irv_value_record *irv_find_value_record(const irv_counterexample *counterexample,
@@ -167,19 +211,9 @@ const irv_value_record *irv_find_value_record(const irv_counterexample *countere
                                      ? ((const irv_argument *)value)->function
                                      : NULL;
   if (!function) return NULL;
-  const uint64_t owner = irv_hash_of_name(function->global.value.name);
-  const uint64_t name = irv_hash_of_name(value->name), type = irv_hash_of_type(value->type);
-  const irv_value_record *found = NULL;
-  for (size_t i = 0; i < counterexample->values.count; i++) {
-    const irv_value_record *record = &counterexample->values.items[i];
-    if (record->name != name || record->type != type ||
-        record->words.count != irv_words_of(value->type) ||
-        (!name && (inst || record->position != value->index + UINT64_C(1))))
-      continue;
-    if (record->function == owner) return record;
-    if (!record->function) found = record;
-  }
-  return found;
+  const irv_value_record *own =
+      record_in(counterexample, irv_hash_of_name(function->global.value.name), value);
+  return own ? own : record_in(counterexample, 0, value);
 }
 
 // Returns the constant at `*words`, and moves past it. Returns NULL if it holds a pointer.

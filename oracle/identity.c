@@ -17,6 +17,7 @@ typedef struct matcher {
   irv_map seen;
   irv_node_pairs nodes;
   bool bodies;
+  const irv_global *root; // if set, no other exported function's definition is compared
 } matcher;
 
 static bool is_counterpart(const irv_global *source, const irv_global *target) {
@@ -132,6 +133,9 @@ static bool same_body(matcher *m, const irv_function *source, const irv_function
 static bool same_global(matcher *m, const irv_global *a, const irv_global *b) {
   const bool is_function = a->value.kind == IRV_VALUE_FUNCTION;
   if (is_function && !m->bodies) return true;
+  if (is_function && m->root && a != m->root && !irv_global_is_local(a) &&
+      !irv_global_is_declaration(a))
+    return true;
   const irv_global_properties *x = &a->props, *y = &b->props;
   if (a->value_type != b->value_type || x->is_constant != y->is_constant) return false;
   // LLVM gives an intrinsic its own attributes, whatever the declaration says.
@@ -174,6 +178,12 @@ bool irv_same_function(const irv_function *source, const irv_function *target) {
   if (source->global.module->layout != target->global.module->layout) return false;
   matcher m = {.bodies = true};
   return finish(&m, same_global(&m, &source->global, &target->global));
+}
+
+bool irv_same_but_for_exports(const irv_function *source, const irv_function *target) {
+  matcher m = {.bodies = true, .root = &source->global};
+  return source->global.module->layout == target->global.module->layout &&
+         finish(&m, same_global(&m, &source->global, &target->global));
 }
 
 bool irv_same_constant(const irv_value *source, const irv_value *target) {

@@ -8,6 +8,10 @@
 // Says whether two functions are the same, as are their callees, globals and data layouts.
 bool irv_same_function(const irv_function *source, const irv_function *target);
 
+// Likewise, but exported callees that have a body need only have the same name. This is no proof:
+// it tells which functions to judge first, without a walk of the whole call graph for each.
+bool irv_same_but_for_exports(const irv_function *source, const irv_function *target);
+
 // Says whether two constants are the same, as are the variables that they reach. Functions need
 // only have the same name.
 bool irv_same_constant(const irv_value *source, const irv_value *target);

@@ -10,7 +10,12 @@
 #include <stdio.h>
 
 // A wave of variants is tested at once. These limits keep its cost near that of starting the test.
-enum { MOST_VARIANTS = 128, VALUES_A_WAVE = 6000, FEWEST_VARIANTS = 6 };
+// It has a few variants to choose from, unless even those would dwarf that cost.
+enum { MOST_VARIANTS = 128, VALUES_A_WAVE = 6000, FEWEST_VARIANTS = 6, MOST_VALUES_A_WAVE = 24000 };
+
+// Of more globals than this, most will go with the code that uses them. To simplify them first, one
+// at a time, would cost the square of their number.
+enum { FEW_GLOBALS = 64 };
 
 static const double seconds_between_reports = 2;
 
@@ -20,6 +25,8 @@ typedef struct reducer {
   irv_module *confirmed; // the last best that `shows` accepted
   bool in_waves;         // variants of a function behave in a wave as they do alone
   double last_report;
+  uint64_t reported_weight;
+  bool is_code_settled;
 } reducer;
 
 size_t irv_count_instructions(const irv_module *module) {
@@ -39,11 +46,18 @@ static irv_check_options rules(const reducer *r) {
   return (irv_check_options){IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO, r->options->llvm, .limit = 1};
 }
 
+// Reports at each halving cost no more than two of the whole, and so little is lost by a stop.
+static bool is_report_due(const reducer *r) {
+  return r->options->improved &&
+         (irv_module_weight(r->best) <= r->reported_weight / 2 ||
+          irv_wall_seconds() - r->last_report >= seconds_between_reports || !may_go_on(r));
+}
+
 static void report(reducer *r) {
-  if (!r->options->improved || irv_wall_seconds() - r->last_report < seconds_between_reports)
-    return;
+  if (!is_report_due(r)) return;
   r->options->improved(r->options->data, r->confirmed);
   r->last_report = irv_wall_seconds();
+  r->reported_weight = irv_module_weight(r->confirmed);
 }
 
 static void adopt(reducer *r, irv_module *module, bool is_confirmed) {
@@ -191,7 +205,7 @@ static bool try_wave(reducer *r, const irv_symbol *name, const irv_edits *edits,
   const irv_check_options options = rules(r);
   variants wave = {0};
   size_t values = 0;
-  for (*tried = 0; *tried < most && wave.count < MOST_VARIANTS &&
+  for (*tried = 0; *tried < most && wave.count < MOST_VARIANTS && values < MOST_VALUES_A_WAVE &&
                    (values < VALUES_A_WAVE || wave.count < FEWEST_VARIANTS);
        ++*tried) {
     const irv_edit *edit = &edits->items[(first + *tried) % edits->count];
@@ -240,13 +254,20 @@ static bool survives_a_wave(const reducer *r, const irv_symbol *name) {
   return survives;
 }
 
+static bool has_many_globals(const irv_module *module) {
+  size_t count = 0;
+  IRV_FOR_EACH_GLOBAL (global, module) count++;
+  return count > FEW_GLOBALS;
+}
+
 static void list_edits(const reducer *r, const irv_symbol *name, irv_edits *edits) {
   edits->count = 0;
   if (!name) {
     const irv_function *focus =
         r->options->function ? irv_module_find_function(r->best, r->options->function) : NULL;
-    irv_list_module_edits(r->best, focus && focus->first ? focus : NULL, edits);
-    irv_list_callee_edits(r->best, edits);
+    const bool only_bold = !r->is_code_settled && has_many_globals(r->best);
+    irv_list_module_edits(r->best, focus && focus->first ? focus : NULL, only_bold, edits);
+    if (!only_bold) irv_list_callee_edits(r->best, edits);
     return;
   }
   const irv_function *function = function_named(r->best, name);
@@ -273,9 +294,7 @@ static void settle(reducer *r, const irv_symbol *name) {
       continue;
     }
     has_won = true;
-    if (r->options->improved && irv_wall_seconds() - r->last_report >= seconds_between_reports &&
-        !confirm(r))
-      break;
+    if (is_report_due(r) && !confirm(r)) break;
     list_edits(r, name, &edits);
     in_vain = 0;
     // After a large cut the bold edits have new places to try.
@@ -284,6 +303,20 @@ static void settle(reducer *r, const irv_symbol *name) {
   IRV_VEC_FREE(edits);
   if (in_waves && !has_won && may_go_on(r)) r->in_waves = survives_a_wave(r, name);
   if (in_waves && (!confirm(r) || !r->in_waves)) settle(r, name);
+}
+
+// Each part is settled in turn, until the round is back at the last one that gained.
+static void settle_all(reducer *r) {
+  const irv_symbol *part = NULL, *last_to_gain = NULL;
+  do {
+    const uint64_t before = irv_module_weight(r->best);
+    settle(r, part);
+    if (irv_module_weight(r->best) < before) last_to_gain = part;
+    const irv_global *next =
+        part ? function_named(r->best, part)->global.next : r->best->functions.first;
+    while (next && irv_global_is_declaration(next)) next = next->next;
+    part = next ? next->value.name : NULL;
+  } while (part != last_to_gain && may_go_on(r));
 }
 
 static bool any_global(void *data, const irv_global *global) {
@@ -341,18 +374,11 @@ static bool try_renaming(reducer *r, renaming how) {
 
 irv_module *irv_reduce(const irv_module *module, const irv_reduce_options *options) {
   irv_module *copy = irv_module_clone(module);
-  reducer r = {options, copy, copy, options->first_to_show, irv_wall_seconds()};
-  // Each part is settled in turn, until the round is back at the last one that gained.
-  const irv_symbol *part = NULL, *last_to_gain = NULL;
-  do {
-    const uint64_t before = irv_module_weight(r.best);
-    settle(&r, part);
-    if (irv_module_weight(r.best) < before) last_to_gain = part;
-    const irv_global *next =
-        part ? function_named(r.best, part)->global.next : r.best->functions.first;
-    while (next && irv_global_is_declaration(next)) next = next->next;
-    part = next ? next->value.name : NULL;
-  } while (part != last_to_gain && may_go_on(&r));
+  reducer r = {
+      options, copy, copy, options->first_to_show, irv_wall_seconds(), irv_module_weight(copy)};
+  settle_all(&r);
+  r.is_code_settled = true;
+  if (has_many_globals(r.best)) settle_all(&r);
   for (renaming how = ALL_GLOBALS; how < NUM_RENAMINGS && !try_renaming(&r, how);) how++;
   return r.best;
 }

@@ -13,7 +13,8 @@ typedef struct irv_reduce_options {
   // Returns the index of the first that has the fault, or `count`.
   size_t (*first_to_show)(void *data, irv_module *module, irv_function *const *variants,
                           size_t count);
-  // Is given the best so far now and then, once `shows` has accepted it.
+  // Is given the best so far now and then, and whenever it has halved, once `shows` has accepted
+  // it.
   void (*improved)(void *data, const irv_module *module);
   // Returns the constant that an instruction had when the fault last showed, or NULL. Names carry
   // over from one candidate to the next.

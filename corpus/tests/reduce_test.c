@@ -1,4 +1,5 @@
 #include "checker/check.h"
+#include "corpus/reduce/edits/edit.h"
 #include "corpus/reduce/reduce.h"
 #include "corpus/store/shape.h"
 #include "generator/generate.h"
@@ -108,6 +109,102 @@ IRV_TEST(a_layout_that_comes_back_is_not_dropped_for_ever) {
   const irv_reduce_options options = {module, needs_its_triple, .go_on = within_reason};
   irv_assert_module_has(irv_reduce(module, &options), "target triple");
   irv_context_destroy(context);
+}
+
+// What a reduction costs, by no clock: the weight of all the candidates that were tested.
+typedef struct meter {
+  bool (*has_fault)(const irv_module *module);
+  size_t work, reports;
+} meter;
+
+static bool is_shown_at_a_cost(void *data, irv_module *module) {
+  meter *m = data;
+  m->work += irv_module_weight(module);
+  return m->has_fault(module);
+}
+
+static void count_report(void *data, const irv_module *module) {
+  meter *m = data;
+  assert_true(m->has_fault(module));
+  m->reports++;
+}
+
+static bool has_udiv(const irv_function *function) {
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block)
+      if (inst->op.code == IRV_OP_UDIV) return true;
+  }
+  return false;
+}
+
+// As for the oracle, a private function counts only if an exported one calls it.
+static bool runs_udiv(const irv_module *module) {
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    if (!has_udiv(function)) continue;
+    while (irv_global_is_local(&function->global) && function->global.value.uses)
+      function = irv_as_inst(function->global.value.uses->user)->block->function;
+    return !irv_global_is_local(&function->global);
+  }
+  return false;
+}
+
+static bool has_case_77(const irv_module *module) {
+  char *text = irv_test_print(module, 0);
+  const bool has = strstr(text, "i32 77, label");
+  free(text);
+  return has;
+}
+
+// Appends a pattern, with `number` for `<` and the next for `>`.
+static void put_numbered(irv_buffer *text, const char *pattern, unsigned number) {
+  for (; *pattern; pattern++) {
+    if (*pattern == '<' || *pattern == '>')
+      irv_buffer_printf(text, "%u", number + (*pattern == '>'));
+    else
+      irv_buffer_putc(text, *pattern);
+  }
+}
+
+IRV_TEST(the_work_grows_with_the_input) {
+  // The part is repeated.
+  static const struct {
+    const char *start, *part, *end;
+    bool (*has_fault)(const irv_module *module);
+    const char *global; // is repeated likewise, after the end
+  } shapes[] = {
+      {"define i32 @f(i32 %v0) {\n", "%v> = xor i32 %v<, 3\n",
+       "%q = udiv i32 %v<, 3\n ret i32 %q }", runs_udiv},
+      {"define i32 @f(i32 %x) { %r = call i32 @f0(i32 %x)\n ret i32 %r }\n",
+       "define internal i32 @f<(i32 %x) { %r = call i32 @f>(i32 %x)\n ret i32 %r }\n",
+       "define internal i32 @f<(i32 %x) { %q = udiv i32 %x, 3\n ret i32 %q }", runs_udiv},
+      {"define i32 @f(i32 %x, i1 %c) {\n", "b<: br i1 %c, label %out, label %b>\n",
+       "b<: %q = udiv i32 %x, 3\n ret i32 %q\n out: ret i32 0 }", runs_udiv},
+      {"define i32 @f(i32 %x) {\n", "store i32 %x, ptr @g<\n",
+       "%q = udiv i32 %x, 3\n ret i32 %q }\n", runs_udiv, "@g< = global i32 1\n"},
+      {"define void @f(i32 %x) { switch i32 %x, label %out [\n", "i32 <, label %out\n",
+       "]\n out: ret void }", has_case_77},
+  };
+  for (size_t i = 0; i < IRV_COUNT_OF(shapes); i++) {
+    meter meters[2] = {{shapes[i].has_fault}, {shapes[i].has_fault}};
+    for (unsigned large = 0; large < 2; large++) {
+      const unsigned size = large ? 2000 : 200;
+      irv_buffer text = {0};
+      irv_buffer_puts(&text, shapes[i].start);
+      for (unsigned n = 0; n < size; n++) put_numbered(&text, shapes[i].part, n);
+      put_numbered(&text, shapes[i].end, size);
+      for (unsigned n = 0; shapes[i].global && n < size; n++)
+        put_numbered(&text, shapes[i].global, n);
+      irv_context *context = irv_context_create();
+      const irv_reduce_options options = {&meters[large], is_shown_at_a_cost,
+                                          .improved = count_report};
+      const irv_module *input = irv_test_parse(context, irv_buffer_text(&text));
+      assert_int_equal(irv_count_instructions(irv_reduce(input, &options)), 2);
+      irv_buffer_free(&text);
+      irv_context_destroy(context);
+    }
+    assert_in_range(meters[1].work, 1, 15 * meters[0].work);
+    assert_true(meters[1].reports > 0);
+  }
 }
 
 typedef struct whim {
@@ -220,6 +317,7 @@ int main(void) {
       cmocka_unit_test(each_kind_of_clutter_goes),
       cmocka_unit_test(twins_that_must_stay_alike_shrink_together),
       cmocka_unit_test(a_layout_that_comes_back_is_not_dropped_for_ever),
+      cmocka_unit_test(the_work_grows_with_the_input),
       cmocka_unit_test(every_candidate_is_valid_and_gains_no_undef),
       cmocka_unit_test(a_shape_ignores_widths_constants_and_names),
       cmocka_unit_test(what_is_only_moved_or_inferred_has_a_shape_too),

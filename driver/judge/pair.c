@@ -67,6 +67,10 @@ bool irv_pair_is_settled_by(const irv_pair *pair, const irv_module_changes *chan
   return false;
 }
 
+bool irv_pair_may_fail(const irv_pair *pair, const irv_refine_options *options) {
+  return options->local_view || irv_refine_stands_alone(pair->source);
+}
+
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,
                     irv_refine_result *result) {
   if (!pair->target) {
@@ -77,7 +81,7 @@ bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_o
             "the target does not define it, which is right only if no other module uses it")};
     return true;
   }
-  const bool stands_alone = options->local_view || irv_refine_stands_alone(pair->source);
+  const bool stands_alone = irv_pair_may_fail(pair, options);
   if (!stands_alone && irv_function_type(pair->source) != irv_function_type(pair->target))
     return false;
   *result = irv_refine(oracle, pair->source, pair->target, options);

@@ -37,3 +37,7 @@ bool irv_pair_is_settled_by(const irv_pair *pair, const irv_module_changes *chan
 // function that a pass may change or delete as long as they cannot tell.
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,
                     irv_refine_result *result);
+
+// Says whether irv_pair_judge() can find fault with a pair. A private function's shows in its
+// callers.
+bool irv_pair_may_fail(const irv_pair *pair, const irv_refine_options *options);

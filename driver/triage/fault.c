@@ -3,7 +3,8 @@
 #include "driver/judge/load.h"
 #include "ir/core/clone.h"
 
-static const double hurried_seconds = 0.4, solver_seconds_a_candidate = 0.5;
+static const double hurried_seconds = 0.4, solver_seconds_a_candidate = 0.5,
+                    search_seconds_a_candidate = 0.05;
 // The work of running and testing the subject, where that is counted.
 static const double work_a_run = 0.03, work_an_instruction = 5e-5;
 
@@ -88,10 +89,11 @@ static void sift(irv_validation *validation) {
 }
 
 static bool until_found(irv_validation *validation, size_t done, size_t next) {
-  (void)done, (void)next;
+  (void)next;
   const search *s = validation->data;
   sift(validation);
-  return !s->found && (!s->fault->heartbeat || s->fault->heartbeat(s->fault->data));
+  // The first case is judged even when time is up, or the best so far could not be confirmed.
+  return !s->found && (!s->fault->heartbeat || s->fault->heartbeat(s->fault->data) || !done);
 }
 
 static bool is_of_verdict(const irv_fault *fault) {
@@ -102,7 +104,7 @@ static bool is_of_verdict(const irv_fault *fault) {
 
 static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
   const irv_fault *fault = ((search *)validation->data)->fault;
-  if (!is_of_verdict(fault)) return false;
+  if (!is_of_verdict(fault) || !irv_pair_may_fail(pair, &validation->refine)) return false;
   if (fault->function && strcmp(fault->function, irv_pair_name(pair)) != 0) return false;
   return irv_pair_judge(validation->oracle, pair, &validation->refine, result);
 }
@@ -263,8 +265,9 @@ irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module,
   // Most of the way needs only the known input. The solver is left for what is small by then.
   r.fault.refine.rungs = IRV_RUNGS_CHEAP;
   r.fault.refine.timeout = IRV_MIN(fault->refine.timeout, solver_seconds_a_candidate);
+  if (fault->refine.thorough) r.fault.refine.test_time = search_seconds_a_candidate;
   irv_module *reduced = reduce_by(&r, module, function);
-  if (fault->refine.rungs != IRV_RUNGS_CHEAP) {
+  if (fault->refine.rungs != IRV_RUNGS_CHEAP && go_on(&r)) {
     irv_module *halfway = reduced;
     r.fault.refine.rungs = fault->refine.rungs;
     reduced = reduce_by(&r, halfway, function);

@@ -1,36 +1,47 @@
 #include "driver/triage/reduce_file.h"
 
 #include "driver/judge/load.h"
-#include "driver/report/console.h"
 #include "driver/subject/input.h"
 #include "driver/triage/fault.h"
 #include "driver/triage/joint_losses.h"
+#include "driver/triage/reduce_progress.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
+#include "oracle/identity.h"
+
+// The search stops when this part of the time is left, so that its result can still be confirmed.
+static const double share_kept_back = 0.1;
+// For a function, in the look that tests more inputs: the search for inputs has its turn later.
+static const double brief_test_seconds = 0.01;
+
+// The ways of looking for a fault, the cheapest and gravest first. More tests come before the
+// solver, since their cost grows only with the size of the code.
+typedef enum look { FEW_TESTS, MORE_TESTS, SOLVER, LOST_METADATA, LOST_VARIABLES, NUM_LOOKS } look;
 
 typedef struct job {
   const irv_reduce_file_options *options;
-  irv_buffer *error;
   unsigned llvm;
-  double until;
+  double until;         // when the search is to stop; 0 for never
   char *candidate_path; // for the script
+  // In the worker.
+  int channel;
+  irv_buffer *error;
+  look look;
+  char *not_judged; // the first function that could not be, and why
+  bool is_late;
 } job;
 
 static bool go_on(void *data) {
-  const job *j = data;
-  return !j->error->size && (j->until == 0 || irv_wall_seconds() < j->until);
-}
-
-static void save(job *j, const irv_module *module) {
-  char *text = irv_module_text(module, j->llvm);
-  if (!j->error->size) irv_file_write(j->options->output, text, strlen(text), j->error);
-  free(text);
+  job *j = data;
+  j->is_late |= j->until > 0 && irv_wall_seconds() >= j->until;
+  return !j->error->size && !j->is_late;
 }
 
 static void save_progress(void *data, const irv_module *module) {
-  job *j = data;
-  if (strcmp(j->options->output, "-") != 0) save(j, module);
-  fprintf(stderr, "irvet: %zu instructions left\n", irv_count_instructions(module));
+  const job *j = data;
+  char *text = irv_module_text(module, j->llvm);
+  irv_reduce_tell(j->channel, IRV_REDUCE_FAILING_CASE, irv_count_instructions(module), text);
+  free(text);
 }
 
 static irv_process_result run_script(const job *j, const irv_module *module) {
@@ -56,16 +67,17 @@ static bool interests_script(void *data, irv_module *module) {
   return irv_process_succeeded(&result);
 }
 
-static irv_module *by_script(job *j, irv_module *module) {
-  char *folder = irv_temporary_folder(j->error);
-  if (!folder) return NULL;
-  j->candidate_path = irv_format("%s/candidate.ll", folder);
+static void by_script(job *j, irv_module *module) {
   irv_process_result first = run_script(j, module);
-  irv_module *reduced = NULL;
   if (irv_process_succeeded(&first)) {
-    reduced = irv_reduce(module, &(irv_reduce_options){
-                                     j, interests_script, .improved = save_progress, .go_on = go_on,
-                                     .function = j->options->function, .llvm = j->llvm});
+    save_progress(j, module);
+    const irv_reduce_options options = {j,
+                                        interests_script,
+                                        .improved = save_progress,
+                                        .go_on = go_on,
+                                        .function = j->options->function,
+                                        .llvm = j->llvm};
+    save_progress(j, irv_reduce(module, &options));
   } else if (!j->error->size) {
     if (first.ending != IRV_ENDED_NOT_STARTED)
       irv_buffer_printf(j->error, "%s is not interesting: ", j->options->input);
@@ -73,10 +85,6 @@ static irv_module *by_script(job *j, irv_module *module) {
     irv_process_describe(&first, j->error);
   }
   irv_process_result_free(&first);
-  irv_remove_tree(folder);
-  free(j->candidate_path);
-  free(folder);
-  return reduced;
 }
 
 static bool is_wanted(const job *j, const char *name) {
@@ -102,42 +110,58 @@ static bool until_one_fails(irv_validation *validation, size_t done, size_t next
 
 static bool judge_if_wanted(irv_validation *validation, const irv_pair *pair,
                             irv_refine_result *result) {
-  return is_wanted(validation->data, irv_pair_name(pair)) &&
-         irv_pair_judge(validation->oracle, pair, &validation->refine, result);
+  job *j = validation->data;
+  if (j->look > SOLVER || !is_wanted(j, irv_pair_name(pair)) ||
+      !irv_pair_may_fail(pair, &validation->refine))
+    return false;
+  // A fault in an exported callee is met in that callee, at a part of the cost.
+  if (j->look < SOLVER && !j->options->function && pair->target &&
+      irv_same_but_for_exports(pair->source, pair->target))
+    return false;
+  if (!irv_pair_judge(validation->oracle, pair, &validation->refine, result)) return false;
+  if (j->look == SOLVER && !j->not_judged && result->reason &&
+      (result->verdict == IRV_VERDICT_UNSUPPORTED || result->verdict == IRV_VERDICT_UNKNOWN))
+    j->not_judged = irv_format("@%s could not be judged: %s", irv_pair_name(pair), result->reason);
+  return true;
 }
 
-// Looks in the cheapest and gravest way first: tests, then the solver, then lost metadata, then
-// variables that have no value.
 static irv_finding *see_how_it_fails(job *j, irv_oracle *oracle, irv_module *module) {
   irv_finding *found = NULL;
-  for (unsigned round = 0; !found && round < 4; round++) {
+  for (look round = FEW_TESTS; !found && round < NUM_LOOKS; round++) {
+    j->look = round;
     irv_validation validation = {j->options->subject,
                                  .oracle = oracle,
                                  .refine = j->options->refine,
-                                 .twice = round == 2,
-                                 .survival_cases = round >= 2 ? SIZE_MAX : 0,
-                                 .lost_variables = round == 3,
+                                 .twice = round == LOST_METADATA,
+                                 .survival_cases = round >= LOST_METADATA ? SIZE_MAX : 0,
+                                 .lost_variables = round == LOST_VARIABLES,
                                  .frees_targets = true,
                                  .data = j,
                                  .on_progress = until_one_fails,
                                  .judge = judge_if_wanted};
-    validation.refine.rungs = round == 1 ? IRV_RUNGS_ALL : IRV_RUNGS_CHEAP;
-    validation.refine.thorough = round == 1;
-    validation.refine.undef &= round == 1;
+    validation.refine.rungs = round == SOLVER ? IRV_RUNGS_ALL : IRV_RUNGS_CHEAP;
+    validation.refine.thorough = round == MORE_TESTS || round == SOLVER;
+    if (round == MORE_TESTS) validation.refine.test_time = brief_test_seconds;
+    validation.refine.undef &= round == SOLVER;
     irv_validate_module(&validation, module);
     irv_drop_joint_losses(&validation);
     const irv_finding *wanted = first_wanted(&validation, false);
-    if (!wanted && round == 1) wanted = first_wanted(&validation, true);
+    if (!wanted && round == SOLVER) wanted = first_wanted(&validation, true);
     if (wanted) found = irv_finding_copy(wanted);
     irv_findings_free(&validation.findings);
   }
   return found;
 }
 
-static irv_module *by_subject(job *j, irv_module *module, irv_finding **last) {
+static void tell_finding(const job *j, const irv_finding *finding, const char *counterexample) {
+  irv_reduce_tell(j->channel, IRV_REDUCE_KIND, 0, irv_finding_kind_name(finding->kind));
+  irv_reduce_tell(j->channel, IRV_REDUCE_REASON, 0, finding->message);
+  irv_reduce_tell(j->channel, IRV_REDUCE_COUNTEREXAMPLE, 0, counterexample);
+}
+
+static void by_subject(job *j, irv_module *module) {
   irv_oracle *oracle = irv_oracle_create();
   irv_finding *first = see_how_it_fails(j, oracle, module);
-  irv_module *reduced = NULL;
   if (first) {
     fprintf(stderr, "irvet: reducing a finding of kind %s: %s\n",
             irv_finding_kind_name(first->kind), first->message);
@@ -150,61 +174,66 @@ static irv_module *by_subject(job *j, irv_module *module, irv_finding **last) {
     // The case of a crash has been split off already.
     irv_module *start = irv_load_text(module->context, first->files[IRV_FILE_SOURCE],
                                       j->options->input, j->llvm, j->error);
-    reduced = start ? irv_fault_reduce(&fault, start, save_progress) : NULL;
+    tell_finding(j, first, NULL);
+    if (start) save_progress(j, start);
+    irv_module *reduced = start ? irv_fault_reduce(&fault, start, save_progress) : NULL;
+    if (reduced) save_progress(j, reduced);
     fault.function = NULL; // it may have another name now
-    j->until = 0;
-    if (reduced && !(*last = irv_fault_confirm(&fault, reduced))) {
+    fault.heartbeat = NULL;
+    irv_finding *last = reduced ? irv_fault_confirm(&fault, reduced) : NULL;
+    if (last) {
+      tell_finding(j, last, last->counterexample);
+    } else if (reduced) {
       fputs("irvet: the smaller case does not fail every time, so the larger one is kept\n",
             stderr);
-      reduced = start;
+      save_progress(j, start);
     }
+    irv_finding_destroy(last);
     irv_counterexample_free(input);
+  } else if (j->not_judged) {
+    irv_buffer_printf(j->error, "%s was not seen to fail under this subject; %s", j->options->input,
+                      j->not_judged);
   } else {
     irv_buffer_printf(j->error,
                       "%s does not fail under this subject, so there is nothing to reduce",
                       j->options->input);
   }
+  free(j->not_judged);
   irv_finding_destroy(first);
   irv_oracle_destroy(oracle);
-  return reduced;
 }
 
-static void conclude(const job *j, size_t before, size_t after, const irv_finding *finding) {
-  const irv_reduce_file_options *options = j->options;
-  const bool has_stdout = strcmp(options->output, "-") != 0;
-  if (options->json && has_stdout) {
-    irv_json_print_line(
-        json_pack("{so sI sI ss? so so}", "output", irv_json_text(options->output),
-                  "instructions_before", (json_int_t)before, "instructions", (json_int_t)after,
-                  "kind", finding ? irv_finding_kind_name(finding->kind) : NULL, "reason",
-                  irv_json_text(finding ? finding->message : NULL), "counterexample",
-                  irv_json_text(finding ? finding->counterexample : NULL)));
-    return;
+static void work(void *data, const char *path, int channel) {
+  job *j = data;
+  const irv_subject *subject = j->options->subject;
+  irv_buffer error = {0};
+  j->channel = channel;
+  j->error = &error;
+  irv_context *context = irv_context_create();
+  irv_module *module = subject ? irv_load_for_subject(context, subject, path, NULL, &error)
+                               : irv_load_file(context, path, j->llvm, &error);
+  if (module) {
+    irv_name_globals(module);
+    irv_reduce_tell(channel, IRV_REDUCE_INPUT_READ, irv_count_instructions(module), NULL);
+    (subject ? by_subject : by_script)(j, module);
   }
-  fprintf(has_stdout ? stdout : stderr, "reduced from %zu instructions to %zu%s%s\n", before, after,
-          has_stdout ? ", in " : "", has_stdout ? options->output : "");
-  if (!finding || !has_stdout) return;
-  printf("%s: %s\n", irv_finding_kind_name(finding->kind), finding->message);
-  irv_print_indented(finding->counterexample);
+  irv_reduce_tell(channel, error.size ? IRV_REDUCE_ERROR : IRV_REDUCE_ENDED, j->is_late,
+                  irv_buffer_text(&error));
+  irv_buffer_free(&error);
+  irv_context_destroy(context);
 }
 
 bool irv_reduce_file(const irv_reduce_file_options *options, irv_buffer *error) {
-  job j = {options, error, options->subject ? options->subject->llvm : options->llvm,
-           options->seconds > 0 ? irv_wall_seconds() + options->seconds : 0};
-  irv_context *context = irv_context_create();
-  irv_module *module = options->subject ? irv_load_for_subject(context, options->subject,
-                                                               options->input, NULL, error)
-                                        : irv_load_file(context, options->input, j.llvm, error);
-  irv_module *reduced = NULL;
-  irv_finding *finding = NULL;
-  if (module) {
-    irv_name_globals(module);
-    reduced = options->subject ? by_subject(&j, module, &finding) : by_script(&j, module);
-  }
-  if (reduced) save(&j, reduced);
-  if (!error->size)
-    conclude(&j, irv_count_instructions(module), irv_count_instructions(reduced), finding);
-  irv_finding_destroy(finding);
-  irv_context_destroy(context);
-  return !error->size;
+  const double deadline = options->seconds > 0 ? irv_wall_seconds() + options->seconds : 0;
+  // The worker may be stopped at any point, so it is not the one to clean up.
+  char *folder = options->subject ? NULL : irv_temporary_folder(error);
+  if (error->size) return false;
+  job j = {options, options->subject ? options->subject->llvm : options->llvm,
+           deadline - share_kept_back * options->seconds,
+           folder ? irv_format("%s/candidate.ll", folder) : NULL};
+  const bool ok = irv_reduce_watch(options, deadline, work, &j, error);
+  if (folder) irv_remove_tree(folder);
+  free(j.candidate_path);
+  free(folder);
+  return ok;
 }

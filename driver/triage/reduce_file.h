@@ -18,5 +18,6 @@ typedef struct irv_reduce_file_options {
 } irv_reduce_file_options;
 
 // Writes a smaller module with the same fault, and says what it did. The best so far is written
-// atomically as it goes. Returns false, with a message in `error`, if the input does not fail.
+// atomically as it goes. Returns false, with a message in `error`, if the input does not fail,
+// or was not seen to within `seconds`; in that case the output is a copy of it.
 bool irv_reduce_file(const irv_reduce_file_options *options, irv_buffer *error);

@@ -168,8 +168,13 @@ void irv_phi_add(irv_inst *phi, irv_value *value, irv_block *from) {
 }
 
 irv_value *irv_phi_value_from(const irv_inst *phi, const irv_block *from) {
-  for (size_t i = 0; i < irv_phi_count(phi); i++)
+  // The entry is both among the phi's operands and among the block's uses. Either may be many.
+  const irv_use *use = from->value.uses;
+  for (size_t i = 0; use && i < irv_phi_count(phi); i++, use = use->next) {
     if (irv_phi_block(phi, i) == from) return irv_phi_value(phi, i);
+    if (use->user == &phi->value && irv_use_index(use) % 2)
+      return irv_phi_value(phi, irv_use_index(use) / 2);
+  }
   return NULL;
 }
 

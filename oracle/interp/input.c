@@ -1,6 +1,11 @@
 #include "oracle/interp/input.h"
 
+#include "ir/support/hash.h"
+
 #include <string.h>
+
+// Most inputs have no more pages, and those are found faster by looking at each.
+enum { UNINDEXED_PAGES = 32 };
 
 irv_word *irv_input_words(irv_input *input, size_t count) {
   irv_word *words = irv_pool_alloc(&input->pool, (count + 2) * sizeof(irv_word));
@@ -15,7 +20,15 @@ irv_word *irv_input_add_arguments(irv_input *input, const irv_function *function
   return input->arguments = irv_input_words(input, count);
 }
 
+size_t irv_input_first_global(const irv_input *input, const irv_symbol *name) {
+  const irv_map_entry *entry = name ? irv_map_find(&input->first_of_name, name) : NULL;
+  return entry ? entry->number : name ? input->blocks.count : 0;
+}
+
 irv_block_id irv_input_add_block(irv_input *input, irv_input_block block) {
+  const irv_symbol *name = block.global ? block.global->value.name : NULL;
+  if (name && irv_input_first_global(input, name) >= input->blocks.count)
+    irv_map_at(&input->first_of_name, name)->number = input->blocks.count;
   IRV_PUSH(input->blocks, block);
   const uint64_t end = block.address + block.size;
   input->end = IRV_MAX(input->end, end < block.size ? UINT64_MAX : end);
@@ -41,14 +54,23 @@ uint64_t irv_input_find_room(const irv_input *input, uint64_t from, uint64_t siz
   return address;
 }
 
+static const void *page_key(irv_block_id block, uint64_t offset) {
+  return (const void *)(uintptr_t)(irv_hash_mix(block, offset) | 1);
+}
+
 uint32_t irv_input_add_page(irv_input *input, irv_block_id block, uint64_t offset) {
+  if (input->pages.count >= UNINDEXED_PAGES)
+    irv_map_at(&input->page_of_hash, page_key(block, offset))->number = input->pages.count;
   IRV_PUSH(input->pages, (irv_input_page){block, offset, NULL});
   return (uint32_t)input->pages.count - 1;
 }
 
 uint32_t irv_input_page_at(irv_input *input, irv_block_id block, uint64_t offset) {
   offset -= offset % IRV_INPUT_PAGE_SIZE;
-  for (size_t i = input->pages.count; i-- > 0;)
+  const irv_map_entry *last = input->pages.count > UNINDEXED_PAGES
+                                  ? irv_map_find(&input->page_of_hash, page_key(block, offset))
+                                  : NULL;
+  for (size_t i = last ? last->number + 1 : IRV_MIN(input->pages.count, UNINDEXED_PAGES); i-- > 0;)
     if (input->pages.items[i].block == block && input->pages.items[i].offset == offset)
       return (uint32_t)i;
   return irv_input_add_page(input, block, offset);
@@ -146,12 +168,13 @@ static void copy_outcomes(irv_input *to, const irv_input *from) {
 void irv_input_copy(irv_input *to, const irv_input *from) {
   irv_input_clear(to);
   to->arguments = copy_words(to, from->arguments);
-  for (size_t i = 0; i < from->blocks.count; i++) IRV_PUSH(to->blocks, from->blocks.items[i]);
+  for (size_t i = 0; i < from->blocks.count; i++) irv_input_add_block(to, from->blocks.items[i]);
   for (size_t i = 0; i < from->pages.count; i++) {
-    irv_input_page page = from->pages.items[i];
-    if (page.bytes)
-      page.bytes = irv_pool_copy(&to->pool, page.bytes, IRV_INPUT_PAGE_SIZE * sizeof *page.bytes);
-    IRV_PUSH(to->pages, page);
+    const irv_input_page *page = &from->pages.items[i];
+    irv_input_add_page(to, page->block, page->offset);
+    if (page->bytes)
+      IRV_LAST(to->pages).bytes =
+          irv_pool_copy(&to->pool, page->bytes, IRV_INPUT_PAGE_SIZE * sizeof *page->bytes);
   }
   copy_outcomes(to, from);
   for (size_t i = 0; i < from->fixed_choices.count; i++) {
@@ -169,6 +192,8 @@ void irv_input_copy(irv_input *to, const irv_input *from) {
 void irv_input_clear(irv_input *input) {
   irv_pool_clear(&input->pool);
   if (input->outcomes_by_key.count) irv_map_clear(&input->outcomes_by_key);
+  if (input->first_of_name.count) irv_map_clear(&input->first_of_name);
+  if (input->page_of_hash.count) irv_map_clear(&input->page_of_hash);
   input->arguments = NULL;
   input->blocks.count = input->outcomes.count = input->fixed_choices.count = input->pages.count = 0;
   input->end = 0;
@@ -181,8 +206,10 @@ void irv_input_free(irv_input *input) {
   irv_input_clear(input);
   irv_pool_free(&input->pool);
   IRV_VEC_FREE(input->blocks);
+  irv_map_free(&input->first_of_name);
   IRV_VEC_FREE(input->outcomes);
   irv_map_free(&input->outcomes_by_key);
   IRV_VEC_FREE(input->fixed_choices);
   IRV_VEC_FREE(input->pages);
+  irv_map_free(&input->page_of_hash);
 }

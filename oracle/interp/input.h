@@ -112,10 +112,12 @@ typedef struct irv_input {
   irv_word *arguments;             // all of them, one after another
   IRV_VEC(irv_input_block) blocks; // block `id` is items[id - 1]
   uint64_t end;                    // no block reaches past this address
+  irv_map first_of_name;           // see irv_input_first_global()
   IRV_VEC(irv_call_outcome *) outcomes;
   irv_map outcomes_by_key; // the interpreter's index
   IRV_VEC(irv_fixed_choice) fixed_choices;
   IRV_VEC(irv_input_page) pages;
+  irv_map page_of_hash; // of its block and offset, for all but the first few
   irv_block_id
       extra_arguments;   // those of a variadic function, in slots of 8 bytes; 0 if not chosen
   irv_rounding rounding; // the dynamic rounding mode
@@ -135,6 +137,9 @@ irv_word *irv_input_add_arguments(irv_input *input, const irv_function *function
 
 // Adds a block, and returns its number.
 irv_block_id irv_input_add_block(irv_input *input, irv_input_block block);
+
+// Returns an index of `blocks` before which none is of a global with this name, which may be NULL.
+size_t irv_input_first_global(const irv_input *input, const irv_symbol *name);
 
 // Returns the first address from `from` on at which `size` bytes touch no block, and which is
 // `residue` modulo `modulus`, a power of two.

@@ -31,7 +31,7 @@ static uint64_t align_of_global(const irv_global *global) {
 }
 
 static irv_block_id find_block(const irv_input *input, const irv_global *global) {
-  for (size_t i = 0; i < input->blocks.count; i++) {
+  for (size_t i = irv_input_first_global(input, global->value.name); i < input->blocks.count; i++) {
     const irv_input_block *block = &input->blocks.items[i];
     if (block->kind != IRV_BLOCK_GLOBAL) continue;
     const irv_global *other = block->global;
@@ -216,7 +216,6 @@ void irv_first_bytes(irv_machine *machine, const irv_object *object, uint64_t in
     memcpy(&word, &first, sizeof word);
     memcpy(&step, &one, sizeof step);
     for (size_t i = 0; i < size; i++, word += step) memcpy(&out[i], &word, sizeof word);
-    machine->run.steps += machine->input->pages.count / 16;
     return;
   }
   const irv_global *global =

@@ -136,6 +136,7 @@ irv_counterexample *irv_capture_counterexample(const irv_tester *tester) {
                                          input->extra_arguments});
   add_arguments(c, tester);
   add_values(c, tester);
+  irv_sort_value_records(c);
   add_memory(c, tester);
   for (size_t i = 0; i < input->outcomes.count; i++)
     add_outcome(c, tester, input->outcomes.items[i]);

@@ -81,7 +81,7 @@ typedef struct irv_pick_record {
   X(outcome, outcomes) X(write, writes) X(choice, choices) X(pick, picks)
 // clang-format on
 
-// It has exactly one start.
+// It has exactly one start, and its values are sorted.
 struct irv_counterexample {
 #define X(keyword, field) IRV_VEC(irv_##keyword##_record) field;
   IRV_RECORD_TABLE(X)
@@ -91,6 +91,13 @@ struct irv_counterexample {
 // Return what stands for a name, which may be NULL, and for a type.
 uint64_t irv_hash_of_name(const irv_symbol *name);
 uint64_t irv_hash_of_type(const irv_type *type);
+
+// Sorts the values by name and function, as the next two need them.
+void irv_sort_value_records(irv_counterexample *counterexample);
+
+// Returns the index of the first value record with this name and function, and stores their end.
+size_t irv_value_records_named(const irv_counterexample *counterexample, uint64_t name,
+                               uint64_t function, size_t *end);
 
 // Returns the record of the value with the name and type of `value`, or NULL.
 const irv_value_record *irv_find_value_record(const irv_counterexample *counterexample,

@@ -45,9 +45,9 @@ static irv_word *restored(const replay *r, irv_word_range range, const irv_type 
 static const irv_value_record *resized(const replay *r, const irv_value *argument) {
   const uint64_t name = irv_hash_of_name(argument->name);
   if (!name || !irv_type_is_int(argument->type) || argument->type->bits > 64) return NULL;
-  for (size_t i = 0; i < r->stored->values.count; i++) {
+  for (size_t end, i = irv_value_records_named(r->stored, name, 0, &end); i < end; i++) {
     const irv_value_record *record = &r->stored->values.items[i];
-    if (!record->function && record->name == name && record->words.count == 1) return record;
+    if (record->words.count == 1) return record;
   }
   return NULL;
 }
@@ -73,11 +73,27 @@ static void restore_arguments(replay *r) {
   }
 }
 
+static const void *key_of(uint64_t name) { return (const void *)(uintptr_t)name; }
+
+// Adds a module's named globals to a map by the hashes of their names.
+static void index_globals(irv_map *by_name, const irv_module *module) {
+  IRV_FOR_EACH_GLOBAL (global, module) {
+    const uint64_t name = irv_hash_of_name(global->value.name);
+    if (name) irv_map_put(by_name, key_of(name), global);
+  }
+}
+
 // Returns the global that a block stood for, unless it is gone or has outgrown the block.
-static const irv_global *global_of(const replay *r, const irv_block_record *record) {
+static const irv_global *global_of(const replay *r, const irv_block_record *record,
+                                   irv_map *by_name) {
   const irv_setting *setting = &r->tester->chooser.setting;
-  const irv_global *global = irv_find_global(setting->source, record->global, record->ordinal);
-  if (!global) global = irv_find_global(setting->target, record->global, record->ordinal);
+  if (!by_name->count) {
+    index_globals(by_name, setting->target);
+    index_globals(by_name, setting->source);
+  }
+  const irv_global *global = record->global ? irv_map_get(by_name, key_of(record->global))
+                                            : irv_find_global(setting->source, 0, record->ordinal);
+  if (!global && !record->global) global = irv_find_global(setting->target, 0, record->ordinal);
   if (!global || global->value.kind > IRV_VALUE_VARIABLE) return NULL;
   const bool has_size = global->value.kind == IRV_VALUE_VARIABLE && global->value_type->sized;
   if (!record->address) return global->props.linkage == IRV_LINKAGE_EXTERN_WEAK ? global : NULL;
@@ -89,12 +105,14 @@ static const irv_global *global_of(const replay *r, const irv_block_record *reco
 
 static void restore_memory(const replay *r) {
   const irv_counterexample *stored = r->stored;
+  irv_map by_name = {0};
   for (size_t i = 0; i < stored->blocks.count; i++) {
     const irv_block_record *record = &stored->blocks.items[i];
     irv_input_block block = {(irv_block_kind)record->kind,
                              record->address,
                              record->size,
-                             record->kind == IRV_BLOCK_GLOBAL ? global_of(r, record) : NULL,
+                             record->kind == IRV_BLOCK_GLOBAL ? global_of(r, record, &by_name)
+                                                              : NULL,
                              {irv_find_site(&record->sites[0], r->tester->source.function),
                               irv_find_site(&record->sites[1], r->tester->target.function)},
                              record->read_only,
@@ -104,6 +122,7 @@ static void restore_memory(const replay *r) {
     if (block.kind == IRV_BLOCK_GLOBAL && !block.global) block.kind = IRV_BLOCK_OUTSIDE;
     irv_input_add_block(r->input, block);
   }
+  irv_map_free(&by_name);
   for (size_t i = 0; i < stored->pages.count; i++)
     irv_input_add_page(r->input, (irv_block_id)stored->pages.items[i].block,
                        stored->pages.items[i].offset);

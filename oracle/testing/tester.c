@@ -243,12 +243,17 @@ irv_test_result irv_tester_run(irv_tester *tester) {
   tester->steps = 0;
   bool certain = all;
   uint32_t input = 0, exhausted = 0;
+  uint64_t short_fuel = IRV_SHORT_FUEL;
   for (; input < inputs && (tester->steps < budget || !input); input++) {
     tester->effort = result.suspects < 4 ? 300 : 8;
-    irv_judgement judgement = try_input(tester, input, IRV_MIN(options->fuel, IRV_SHORT_FUEL));
+    irv_judgement judgement = try_input(tester, input, IRV_MIN(options->fuel, short_fuel));
     const bool only = was_only_input(tester);
-    if (tester->exhausted && !result.agreed && (++exhausted == PATIENCE || only))
+    if (tester->exhausted && !result.agreed && (++exhausted == PATIENCE || only)) {
+      const uint64_t before = tester->steps;
       judgement = try_input(tester, input, options->fuel);
+      // If no run is short, the later ones need as much as this one, or none would be judged.
+      if (judgement == IRV_JUDGED_AGREES) short_fuel = IRV_MAX(short_fuel, tester->steps - before);
+    }
     if (judgement == IRV_JUDGED_WRONG) {
       result.verdict = IRV_TEST_WRONG;
       return result;

@@ -82,18 +82,6 @@ static irv_function *remove_run(irv_function *function, const irv_edit *edit) {
   return irv_sweep(function, &dead);
 }
 
-// Erases a terminator, and with it all its edges but one to `kept`.
-static void drop_terminator(irv_inst *old, const irv_block *kept) {
-  for (uint32_t i = 0; i < irv_inst_num_successors(old); i++) {
-    irv_block *successor = irv_inst_successor(old, i);
-    if (successor == kept)
-      kept = NULL;
-    else
-      irv_block_remove_incoming(successor, old->block);
-  }
-  irv_inst_erase(old);
-}
-
 // Returns an instruction's value, or what it stores, at once. With `choice`, what has side effects
 // goes too.
 static irv_function *return_early(irv_function *function, const irv_edit *edit) {
@@ -163,17 +151,17 @@ static irv_function *decide_branches(irv_function *function, const irv_edit *edi
     irv_block *to =
         irv_inst_successor(old, IRV_MIN(edit->choice, irv_inst_num_successors(old) - 1));
     irv_build_br(irv_before(old), to);
-    drop_terminator(old, to);
+    irv_inst_erase(old);
   }
   IRV_VEC_FREE(insts);
   irv_tidy_blocks(function);
   return irv_sweep(function, &dead);
 }
 
-static irv_function *remove_case(irv_function *function, const irv_edit *edit) {
-  irv_inst *inst = irv_inst_at(function, edit->at);
-  irv_block_remove_incoming(irv_switch_block(inst, edit->choice), inst->block);
-  irv_inst_remove_operands(inst, 2 * edit->choice + 2, 2);
+// Removes `count` cases of a switch, from number `choice` on.
+static irv_function *remove_cases(irv_function *function, const irv_edit *edit) {
+  irv_inst_remove_operands(irv_inst_at(function, edit->at), 2 * (size_t)edit->choice + 2,
+                           2 * (size_t)edit->count);
   irv_tidy_blocks(function);
   return function;
 }
@@ -182,13 +170,18 @@ static irv_function *remove_case(irv_function *function, const irv_edit *edit) {
 static irv_function *skip_block(irv_function *function, const irv_edit *edit) {
   const irv_inst *jump = irv_inst_at(function, edit->at);
   irv_block *block = jump->block, *to = irv_inst_successor(jump, 0);
+  irv_insts branches = {0};
+  IRV_FOR_EACH_USE (use, &block->value) {
+    if (irv_use_predecessor(use)) IRV_PUSH(branches, irv_as_inst(use->user));
+  }
+  for (irv_inst *phi = to->first; phi->op.code == IRV_OP_PHI; phi = phi->next) {
+    irv_value *value = irv_phi_value_from(phi, block);
+    for (size_t i = 0; i < branches.count; i++) irv_phi_add(phi, value, branches.items[i]->block);
+  }
+  IRV_VEC_FREE(branches);
   for (irv_use *use = block->value.uses, *next; use; use = next) {
     next = use->next;
-    irv_block *from = irv_use_predecessor(use);
-    if (from) irv_set_operand(use->user, irv_use_index(use), &to->value);
-    for (irv_inst *phi = to->first; from && phi->op.code == IRV_OP_PHI; phi = phi->next)
-      irv_phi_add(phi, irv_phi_value_from(phi, block), from);
-    if (from) next = block->value.uses; // growing a phi moves its uses
+    if (irv_use_predecessor(use)) irv_set_operand(use->user, irv_use_index(use), &to->value);
   }
   irv_tidy_blocks(function);
   return function;
@@ -222,12 +215,18 @@ static void list_run(const irv_insts *insts, size_t at, size_t count, irv_edits 
   for (size_t way = 0; has_choice && way < 2; way++) add(edits, decide_branches, at, count, way);
 }
 
+// Lists the runs of `size` cases, if a switch has so many.
+static void list_cases(const irv_inst *inst, size_t at, size_t size, irv_edits *edits) {
+  const size_t count = inst->op.code == IRV_OP_SWITCH ? irv_switch_count(inst) : 0;
+  for (size_t first = 0; size <= count && first < count; first += size)
+    add(edits, remove_cases, at, IRV_MIN(size, count - first), first);
+}
+
 static void list_single(const irv_inst *inst, size_t at, irv_edits *edits) {
   if (is_choice(inst))
     for (size_t way = 0; way < IRV_MIN(irv_inst_num_successors(inst), MOST_CHOICES); way++)
       add(edits, decide_branches, at, 1, way);
-  if (inst->op.code == IRV_OP_SWITCH)
-    for (size_t i = 0; i < irv_switch_count(inst); i++) add(edits, remove_case, at, 1, i);
+  list_cases(inst, at, 1, edits);
   const irv_block *block = inst->block;
   if (inst->op.code == IRV_OP_BR && inst->value.num_operands == 1 && block->first == inst &&
       block->previous && irv_inst_successor(inst, 0) != block)
@@ -262,9 +261,15 @@ void irv_list_known_edits(const irv_function *function,
 void irv_list_code_edits(const irv_function *function, irv_edits *edits) {
   irv_insts insts = irv_insts_of(function);
   add(edits, tidy, 0, 0, 0);
-  for (size_t size = (insts.count + 1) / 2; size > 1; size = (size + 1) / 2)
-    for (size_t at = 0; at < insts.count; at += size)
+  size_t longest = insts.count;
+  for (size_t at = 0; at < insts.count; at++)
+    if (insts.items[at]->op.code == IRV_OP_SWITCH)
+      longest = IRV_MAX(longest, irv_switch_count(insts.items[at]));
+  for (size_t size = (longest + 1) / 2; size > 1; size = (size + 1) / 2) {
+    for (size_t at = 0; at < insts.count; at++) list_cases(insts.items[at], at, size, edits);
+    for (size_t at = 0; size < insts.count && at < insts.count; at += size)
       list_run(&insts, at, IRV_MIN(size, insts.count - at), edits);
+  }
   for (size_t at = insts.count; at-- > 0;) list_single(insts.items[at], at, edits);
   IRV_VEC_FREE(insts);
 }

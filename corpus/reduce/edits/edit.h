@@ -25,7 +25,9 @@ typedef IRV_VEC(irv_edit) irv_edits;
 
 // Each appends the edits of one family, the boldest first.
 // Globals, named metadata, debug info and the target. `focus`, which may be NULL, is to stay.
-void irv_list_module_edits(const irv_module *module, const irv_function *focus, irv_edits *edits);
+// `only_bold` leaves out those that only simplify a global which is in use.
+void irv_list_module_edits(const irv_module *module, const irv_function *focus, bool only_bold,
+                           irv_edits *edits);
 // The unused parameters, convention and declared attributes of what is only called.
 void irv_list_callee_edits(const irv_module *module, irv_edits *edits);
 // Runs of instructions, ever shorter, and branches.

@@ -3,6 +3,7 @@
 #include "corpus/reduce/reduce.h"
 
 #include "ir/core/attachment.h"
+#include "ir/core/clone.h"
 #include "ir/core/constant.h"
 #include "ir/core/debug_info.h"
 #include "ir/core/layout.h"
@@ -55,16 +56,43 @@ static void remove_run(irv_module *module, const irv_edit *edit) {
   irv_drop_unused_declarations(module);
 }
 
-// Removes whatever global number `choice` does not reach.
+// Likewise, and exports the private functions that only the run used. Nothing could reach them
+// otherwise, so a chain of private calls would shrink by one link at a time.
+static void remove_callers(irv_module *module, const irv_edit *edit) {
+  irv_map used = {0};
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    if (function->global.value.uses) irv_map_add(&used, function);
+  }
+  remove_run(module, edit);
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    irv_global *global = &function->global;
+    if (irv_global_is_local(global) && !global->value.uses && irv_map_find(&used, function))
+      global->props.linkage = IRV_LINKAGE_EXTERNAL;
+  }
+  irv_map_free(&used);
+}
+
+static bool is_root(void *root, const irv_global *global) { return global == root; }
+
+// Removes whatever global number `choice` does not reach. With `count`, that one is exported.
 static void keep_reached(irv_module *module, const irv_edit *edit) {
   global_list globals = globals_of(module);
-  for (bool erased = true; erased;) {
-    erased = false;
-    for (size_t i = globals.count; i-- > 0;) {
-      if (i == edit->choice || !globals.items[i] || !erase_if_unused(globals.items[i])) continue;
-      globals.items[i] = NULL;
-      erased = true;
-    }
+  irv_global *root = globals.items[edit->choice];
+  if (edit->count) root->props.linkage = IRV_LINKAGE_EXTERNAL;
+  irv_module *reached = irv_module_extract(module, is_root, root, true);
+  size_t count = 0;
+  for (size_t i = 0; i < globals.count; i++) {
+    const irv_global *copy = irv_module_find(reached, globals.items[i]->value.name);
+    if (!copy || irv_global_is_declaration(copy)) globals.items[count++] = globals.items[i];
+  }
+  irv_module_destroy(reached);
+  for (size_t i = 0; i < count; i++) undefine(globals.items[i]);
+  // An alias holds on to its target until it is erased itself.
+  for (size_t before = 0; count != before;) {
+    before = count;
+    count = 0;
+    for (size_t i = 0; i < before; i++)
+      if (!erase_if_unused(globals.items[i])) globals.items[count++] = globals.items[i];
   }
   IRV_VEC_FREE(globals);
 }
@@ -125,21 +153,40 @@ static void add(irv_edits *edits, irv_module_edit *apply, size_t at, size_t coun
   IRV_PUSH(*edits, (irv_edit){NULL, apply, (uint32_t)at, (uint32_t)count, (uint32_t)choice});
 }
 
-void irv_list_module_edits(const irv_module *module, const irv_function *focus, irv_edits *edits) {
+// Says whether removing a run would take away code, or a global for good.
+static bool is_bold(const global_list *globals, size_t at, size_t count) {
+  for (size_t i = at; i < at + count; i++) {
+    const irv_value *value = &globals->items[i]->value;
+    if (!value->uses || (irv_as_function(value) && irv_as_function(value)->first)) return true;
+  }
+  return false;
+}
+
+void irv_list_module_edits(const irv_module *module, const irv_function *focus, bool only_bold,
+                           irv_edits *edits) {
   global_list globals = globals_of(module);
   size_t kept = 0;
   while (kept < globals.count && globals.items[kept] != (const irv_global *)focus) kept++;
   if (focus) add(edits, keep_reached, 0, 0, kept);
+  if (focus && irv_global_is_local(&focus->global)) add(edits, keep_reached, 0, 1, kept);
   add(edits, drop_parts, 0, 0, ALL_PARTS);
-  for (size_t size = globals.count; size; size = size > 1 ? (size + 1) / 2 : 0)
-    for (size_t at = 0; at < globals.count; at += size)
-      add(edits, remove_run, at, IRV_MIN(size, globals.count - at), kept);
+  bool has_private_callee = false;
+  IRV_FOR_EACH_FUNCTION (function, module)
+    has_private_callee |= irv_global_is_local(&function->global) && function->global.value.uses;
+  for (size_t size = globals.count; size; size = size > 1 ? (size + 1) / 2 : 0) {
+    for (size_t at = 0; at < globals.count; at += size) {
+      const size_t count = IRV_MIN(size, globals.count - at);
+      if (only_bold && !is_bold(&globals, at, count)) continue;
+      add(edits, remove_run, at, count, kept);
+      if (has_private_callee && size > 1) add(edits, remove_callers, at, count, kept);
+    }
+  }
   if (focus && globals.count > 1) add(edits, remove_run, kept, 1, globals.count);
   for (unsigned one = 1; one < ALL_PARTS; one *= 2) add(edits, drop_parts, 0, 0, one);
   size_t index = 0;
   for (const irv_named_md *list = module->first_named_md; list; list = list->next)
     add(edits, drop_named, index++, 1, 0);
-  for (size_t at = 0; at < globals.count; at++)
+  for (size_t at = 0; !only_bold && at < globals.count; at++)
     for (size_t choice = 0; choice < NUM_FACETS; choice++)
       add(edits, simplify_global, at, 1, choice);
   IRV_VEC_FREE(globals);

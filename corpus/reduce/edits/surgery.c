@@ -136,17 +136,22 @@ void irv_note_dead(const irv_function *function, irv_map *set) {
 }
 
 irv_function *irv_sweep(irv_function *function, irv_map *set) {
-  for (bool erased = true; erased;) {
-    erased = false;
-    irv_insts insts = irv_insts_of(function);
-    while (insts.count) {
-      irv_inst *inst = IRV_POP(insts);
-      if (!is_dead(inst) || irv_map_find(set, inst)) continue;
-      irv_inst_erase(inst);
-      erased = true;
+  irv_insts pending = irv_insts_of(function), dead = {0};
+  while (pending.count || dead.count) {
+    // What is pending is looked at before anything more is erased, so it is still there.
+    if (pending.count) {
+      irv_inst *inst = IRV_POP(pending);
+      if (is_dead(inst) && irv_map_add(set, inst)) IRV_PUSH(dead, inst);
+      continue;
     }
-    IRV_VEC_FREE(insts);
+    irv_inst *inst = IRV_POP(dead);
+    for (uint32_t i = 0; i < inst->value.num_operands; i++)
+      if (irv_as_inst(irv_inst_operand(inst, i)))
+        IRV_PUSH(pending, irv_as_inst(irv_inst_operand(inst, i)));
+    irv_inst_erase(inst);
   }
+  IRV_VEC_FREE(pending);
+  IRV_VEC_FREE(dead);
   irv_map_free(set);
   for (uint32_t i = 0; irv_may_change_signature(function) && i < function->num_arguments; i++)
     if (!irv_function_argument(function, i)->uses)
@@ -154,16 +159,34 @@ irv_function *irv_sweep(irv_function *function, irv_map *set) {
   return function;
 }
 
+// Leaves a phi with one entry for each edge that is still taken. `edges` is zeroed scratch space,
+// by block.
+static void prune_phi(irv_inst *phi, const irv_cfg *cfg, uint32_t *edges) {
+  const irv_cfg_node *node = irv_cfg_at(cfg, phi->block);
+  for (uint32_t i = 0; i < node->num_predecessors; i++)
+    edges[node->predecessors[i]->value.index] += irv_cfg_reaches(cfg, node->predecessors[i]);
+  size_t kept = 0;
+  for (uint32_t i = 0; i < irv_phi_count(phi); i++) {
+    irv_block *from = irv_phi_block(phi, i);
+    if (!edges[from->value.index]) continue;
+    edges[from->value.index]--;
+    irv_set_operand(&phi->value, kept++, irv_phi_value(phi, i));
+    irv_set_operand(&phi->value, kept++, &from->value);
+  }
+  irv_inst_remove_operands(phi, kept, phi->value.num_operands - kept);
+}
+
 static void remove_unreachable(irv_function *function) {
   irv_cfg cfg = irv_cfg_build(function);
   IRV_VEC(irv_block *) dead = {0};
+  uint32_t *edges = IRV_NEW_ARRAY(uint32_t, function->num_blocks);
   IRV_FOR_EACH_BLOCK (block, function) {
     if (!irv_cfg_reaches(&cfg, block)) IRV_PUSH(dead, block);
+    for (irv_inst *phi = block->first; phi && phi->op.code == IRV_OP_PHI; phi = phi->next)
+      prune_phi(phi, &cfg, edges);
   }
+  free(edges);
   irv_cfg_free(&cfg);
-  for (size_t i = 0; i < dead.count; i++)
-    for (uint32_t j = 0; j < irv_inst_num_successors(dead.items[i]->last); j++)
-      irv_block_remove_incoming(irv_inst_successor(dead.items[i]->last, j), dead.items[i]);
   for (size_t i = 0; i < dead.count; i++) {
     IRV_FOR_EACH_INST_SAFE (inst, dead.items[i]) {
       if (inst->value.uses) irv_replace_all_uses(&inst->value, irv_const_poison(inst->value.type));
@@ -196,7 +219,13 @@ static irv_block *only_successor(const irv_block *block) {
 void irv_tidy_blocks(irv_function *function) {
   remove_unreachable(function);
   IRV_FOR_EACH_BLOCK (block, function) remove_lone_phis(block);
+  // Each chain is joined from its head, so that no instruction moves twice.
+  irv_map followers = {0};
   IRV_FOR_EACH_BLOCK (block, function) {
+    if (only_successor(block)) irv_map_add(&followers, only_successor(block));
+  }
+  IRV_FOR_EACH_BLOCK (block, function) {
+    if (irv_map_find(&followers, block)) continue;
     for (irv_block *next; (next = only_successor(block));) {
       irv_inst_erase(block->last);
       while (next->first) irv_inst_move(next->first, irv_at_end(block));
@@ -204,4 +233,5 @@ void irv_tidy_blocks(irv_function *function) {
       irv_block_erase(next);
     }
   }
+  irv_map_free(&followers);
 }

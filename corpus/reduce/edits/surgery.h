@@ -51,5 +51,6 @@ void irv_note_dead(const irv_function *function, irv_map *set);
 // Erases what has died since, and then the unused arguments. Releases `set`.
 irv_function *irv_sweep(irv_function *function, irv_map *set);
 
-// Removes unreachable blocks and needless phis, and joins blocks that follow each other.
+// Removes unreachable blocks and needless phis, and joins blocks that follow each other. Phis may
+// still have entries for edges that are gone.
 void irv_tidy_blocks(irv_function *function);
