@@ -52,7 +52,7 @@ endif()
 # Sets `out` to the product's sources in the calling folder.
 function(irvet_sources out)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-  list(FILTER sources EXCLUDE REGEX "^(tests|bench|examples)/")
+  list(FILTER sources EXCLUDE REGEX "^(tests|bench|examples)/|/preload/")
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 

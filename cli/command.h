@@ -44,6 +44,7 @@ typedef struct irv_command irv_command;
 typedef struct irv_args {
   const irv_command *command;
   irv_words operands;
+  irv_words compiler_flags; // what follows an operand that is source code, and is not irvet's
   IRV_VEC(struct irv_given_option) options; // private
 } irv_args;
 

@@ -2,6 +2,8 @@
 #include "cli/options.h"
 
 #include "command_list.h"
+#include "driver/build/preload/protocol.h"
+#include "driver/build/stand_in.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -109,6 +111,7 @@ static irv_exit dispatch(int argc, char *const *argv) {
 
 int main(int argc, char **argv) {
   signal(SIGCHLD, SIG_DFL); // if the caller ignored it, no child's status could be read
+  if (argc > 2 && !strcmp(argv[1], IRV_WATCHED_CALL)) return irv_stand_in_for_compiler(argv + 2);
   const irv_exit status = dispatch(argc, argv);
   if (fflush(stdout) != 0 || ferror(stdout))
     return (int)irv_cli_fail("cannot write to standard output: %s", strerror(errno));

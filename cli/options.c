@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "driver/build/sources.h"
 #include "ir/support/file.h"
 #include "ir/support/process.h"
 
@@ -32,6 +33,9 @@ static const irv_option shared_options[] = {
     {"--fail-on-lost-variables", IRV_OPTION_FLAG, NULL,
      "report a variable that needlessly has no value in a debugger"},
     {"--fail-on-departures", IRV_OPTION_FLAG, NULL, "let LLVM's known departures fail the run too"},
+    {"--build", IRV_OPTION_TEXT, "CMD",
+     "a build command or compile_commands.json, whose code is meant"},
+    {"--compiler", IRV_OPTION_TEXT, "PATH", "the clang or rustc for a source file"},
     {"--passes", IRV_OPTION_TEXT, "PIPELINE", "built-in passes, or with --opt, LLVM's"},
     {"--rules", IRV_OPTION_LIST, "FILE", "more peephole rules for the built-in passes"},
     {"--opt", IRV_OPTION_TEXT, "PATH", "the subject is this opt"},
@@ -70,6 +74,7 @@ void irv_args_free(irv_args *args) {
   for (size_t i = 0; i < args->options.count; i++) IRV_VEC_FREE(args->options.items[i].values);
   IRV_VEC_FREE(args->options);
   IRV_VEC_FREE(args->operands);
+  IRV_VEC_FREE(args->compiler_flags);
 }
 
 static irv_given_option *find(const irv_args *args, const char *name, size_t size) {
@@ -179,8 +184,13 @@ static bool count_operands(const irv_args *args, irv_buffer *error) {
   return !error->size;
 }
 
+static bool is_compiler_flag(const irv_args *args, const char *word) {
+  const char *value;
+  return !is_operand(word) && word[1] != '-' && !match(args, word, &value);
+}
+
 bool irv_args_parse(irv_args *args, int count, char *const *words, irv_buffer *error) {
-  bool options_ended = false;
+  bool options_ended = false, has_source = false;
   for (int i = 0; i < count && !error->size; i++) {
     const char *word = words[i];
     if (!options_ended && starts_with_typographic_dash(word) && !irv_same_file(word, word)) {
@@ -188,7 +198,12 @@ bool irv_args_parse(irv_args *args, int count, char *const *words, irv_buffer *e
                         word);
       continue;
     }
+    if (has_source && (options_ended || is_compiler_flag(args, word))) {
+      IRV_PUSH(args->compiler_flags, word);
+      continue;
+    }
     if (options_ended || is_operand(word)) {
+      has_source |= find(args, "--compiler", strlen("--compiler")) && irv_is_source_input(word);
       IRV_PUSH(args->operands, word);
       continue;
     }

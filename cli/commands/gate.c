@@ -1,12 +1,18 @@
 #include "driver/campaign/gate.h"
 #include "cli/campaign_args.h"
+#include "cli/source_args.h"
+#include "driver/build/unit_ir.h"
+#include "driver/campaign/tally.h"
+#include "driver/judge/verdict_cache.h"
 
 enum { SURVIVAL_ONE_IN = 4 };
 
 static const double default_seconds = 60, solver_share = 0.4;
 
 // Only `opt` may come without a pipeline, for the files' RUN lines to give it.
-static irv_subject *open_subject(const irv_args *args, irv_buffer *error) {
+static irv_subject *open_subject(const irv_args *args, const irv_sources *sources,
+                                 irv_buffer *error) {
+  if (sources->own_pipeline) return irv_units_subject(&sources->units, &sources->tools, error);
   const bool may_be_opt = irv_arg_given(args, "--opt") || irv_arg_given(args, "--libllvm");
   if (!may_be_opt || !args->operands.count) return irv_arg_subject(args, error);
   irv_subject_spec spec = {0};
@@ -63,12 +69,24 @@ static bool start_afresh(irv_store *store, irv_gate_files *files, irv_buffer *er
   return ok;
 }
 
-static irv_exit run_gate(const irv_args *args, irv_campaign_options *options, irv_buffer *error) {
+// What could not be watched was not judged, and so keeps the gate from accepting.
+static void add_sources(const irv_subject *subject, const irv_sources *sources,
+                        irv_gate_files *files) {
+  irv_gate_add_units(subject, &sources->units, sources->folder, sources->own_pipeline, files);
+  for (size_t i = 0; i < sources->remarks.count; i++)
+    irv_tally_skipped(&files->remarks, &(irv_sample){(char *)"the build"},
+                      sources->remarks.items[i]);
+}
+
+static irv_exit run_gate(const irv_args *args, const irv_sources *sources,
+                         irv_campaign_options *options, irv_buffer *error) {
   irv_gate_files files = {0};
   irv_fail_policy policy = {.may_not_fire = irv_arg_given(args, "--may-not-fire"),
                             .needs_all_judged = true};
-  irv_store *store =
-      find_files(args, options, &files, error) ? irv_arg_store(args, &policy, error) : NULL;
+  irv_store *store = sources->units.count || find_files(args, options, &files, error)
+                         ? irv_arg_store(args, &policy, error)
+                         : NULL;
+  if (store) add_sources(options->subject, sources, &files);
   irv_exit status = IRV_EXIT_USAGE;
   if (store && start_afresh(store, &files, error)) {
     store->summary.policy = policy;
@@ -87,8 +105,13 @@ static irv_exit run_gate(const irv_args *args, irv_campaign_options *options, ir
 static irv_exit run(const irv_args *args) {
   irv_campaign_options options;
   irv_buffer error = {0};
-  irv_subject *subject =
-      irv_arg_campaign(args, &options, &error) ? open_subject(args, &error) : NULL;
+  if (!irv_arg_campaign(args, &options, &error)) return irv_cli_fail_with(&error);
+  const char *build = irv_arg_text(args, "--build", NULL), *output = irv_arg_text(args, "-o", NULL);
+  char *cache = irv_format("%s/" IRV_VERDICT_CACHE_NAME, output);
+  irv_sources sources = {0};
+  if (irv_arg_names_sources(args, build) && irv_arg_sources(args, build, output, &sources, &error))
+    options.cache = cache;
+  irv_subject *subject = error.size ? NULL : open_subject(args, &sources, &error);
   irv_subject *baseline = subject ? open_baseline(args, subject, &error) : NULL;
   options.subject = subject;
   options.baseline = baseline;
@@ -98,7 +121,9 @@ static irv_exit run(const irv_args *args) {
   options.solver_share = solver_share;
   options.survival_one_in = SURVIVAL_ONE_IN;
   options.twice = true;
-  const irv_exit status = error.size ? IRV_EXIT_USAGE : run_gate(args, &options, &error);
+  const irv_exit status = error.size ? IRV_EXIT_USAGE : run_gate(args, &sources, &options, &error);
+  irv_sources_free(&sources);
+  free(cache);
   irv_subject_close(baseline);
   irv_subject_close(subject);
   return error.size ? irv_cli_fail_with(&error) : status;
@@ -106,6 +131,8 @@ static irv_exit run(const irv_args *args) {
 
 static const irv_option options[] = {
     IRV_SUBJECT_OPTIONS,
+    {"--build"},
+    {"--compiler"},
     {"--time", .help = "how long to fuzz after the files (default 1m; 0: the files alone)"},
     {"--baseline", IRV_OPTION_TEXT, "OPT",
      "count only what the subject does differently from this opt"},
@@ -118,13 +145,14 @@ static const irv_option options[] = {
 
 const irv_command irv_command_gate = {
     .name = "gate",
-    .usage = "SUBJECT [FILE|DIR...] [--time T] -o DIR [OPTION...]",
+    .usage = "SUBJECT [FILE|DIR...] [--time T] -o DIR [OPTION...]\n--build CMD [--time T] -o DIR "
+             "[OPTION...]",
     .summary = "Say whether a pass may merge",
     .details = "Runs every check on the files, then mutates them and generates fresh code. With\n"
                "--opt and no --passes, the files' RUN lines give the passes and flags; they are\n"
                "read, never executed. What cannot be judged leaves the gate undecided, with\n"
                "status 3. Each run starts afresh, and moves old findings to "
-               "DIR/earlier.\n\n" IRV_SUBJECT_HELP,
+               "DIR/earlier.\n\n" IRV_SOURCE_HELP "\n\n" IRV_SUBJECT_HELP,
     .options = options,
     .max_operands = IRV_ANY_NUMBER,
     .run = run,

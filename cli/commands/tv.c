@@ -1,5 +1,9 @@
 #include "driver/judge/tv.h"
+#include "cli/source_args.h"
 #include "cli/subject_args.h"
+#include "driver/build/unit_ir.h"
+#include "driver/judge/tv_row.h"
+#include "driver/judge/verdict_cache.h"
 
 #include <stdio.h>
 
@@ -13,9 +17,79 @@ static irv_exit status_of(const irv_tv_totals *totals, const irv_subject *subjec
                                                                       : IRV_EXIT_OK;
 }
 
+static void judge_unit(irv_tv_options options, const irv_sources *sources, const irv_unit_ir *ir,
+                       irv_tv_totals *totals) {
+  irv_subject stand_in;
+  options.name = ir->name;
+  options.source_path = ir->source;
+  options.target_path = ir->target;
+  if (sources->own_pipeline) {
+    if (!ir->target && !ir->failure) stand_in = irv_subject_for_run(options.subject, &ir->run);
+    options.subject = ir->target ? NULL : &stand_in;
+    options.refine.llvm = ir->llvm;
+  }
+  irv_buffer why = {0};
+  if (!options.json) printf("%s:\n", ir->name);
+  if (ir->failure || !irv_tv(&options, totals, &why)) {
+    totals->verdicts[IRV_VERDICT_UNSUPPORTED]++;
+    irv_tv_print_change(&(irv_module_change){.verdict = IRV_VERDICT_UNSUPPORTED,
+                                             .reason = ir->failure ? ir->failure : why.data},
+                        options.json);
+  }
+  irv_buffer_free(&why);
+}
+
+// Without an opt of its release, the compiler's own output is still judged.
+static void judge_sources(const irv_args *args, irv_tv_options options, irv_tv_totals *totals,
+                          irv_buffer *error) {
+  irv_sources sources = {0};
+  irv_subject *subject = NULL;
+  if (irv_arg_sources(args, irv_arg_text(args, "--build", NULL), irv_arg_text(args, "-o", NULL),
+                      &sources, error))
+    options.subject = subject = sources.own_pipeline
+                                    ? irv_units_subject(&sources.units, &sources.tools, error)
+                                    : irv_arg_subject(args, error);
+  if (sources.units.count && sources.own_pipeline && !sources.tools.opt && !subject)
+    error->size = 0;
+  for (size_t i = 0; i < sources.remarks.count; i++)
+    fprintf(stderr, "note: %s\n", sources.remarks.items[i]);
+  for (size_t i = 0; i < sources.units.count && !error->size && !totals->interrupted; i++) {
+    irv_unit_ir ir =
+        irv_write_unit_ir(&sources.units, i, sources.folder, sources.own_pipeline, subject);
+    judge_unit(options, &sources, &ir, totals);
+    irv_unit_ir_free(&ir);
+  }
+  if (!error->size && !options.json) irv_tv_print_totals(totals);
+  // What was not seen is not proved.
+  totals->verdicts[IRV_VERDICT_UNSUPPORTED] += sources.remarks.count;
+  irv_subject_close(subject);
+  irv_sources_free(&sources);
+}
+
+static irv_exit judge_files(const irv_args *args, irv_tv_options options, irv_buffer *error) {
+  irv_tv_totals totals = {0};
+  irv_subject *subject = NULL;
+  if (irv_arg_names_sources(args, irv_arg_text(args, "--build", NULL)))
+    judge_sources(args, options, &totals, error);
+  else if (!args->operands.count || args->operands.count > 2)
+    irv_buffer_puts(
+        error, "tv needs one or two files of IR, source code, or --build (see `irvet tv --help`)");
+  else if (irv_arg_names_subject(args) && options.target_path)
+    irv_buffer_puts(error, "name a target file or a subject, not both");
+  else if (!irv_arg_names_subject(args) ||
+           (options.subject = subject = irv_arg_subject(args, error)))
+    irv_tv(&options, &totals, error);
+  const irv_exit status = error->size ? IRV_EXIT_USAGE : status_of(&totals, subject);
+  irv_subject_close(subject);
+  return status;
+}
+
 static irv_exit run(const irv_args *args) {
+  const char *output = irv_arg_text(args, "-o", NULL);
+  char *cache = output ? irv_format("%s/" IRV_VERDICT_CACHE_NAME, output) : NULL;
   irv_tv_options options = {
-      .source_path = args->operands.items[0],
+      .cache = cache,
+      .source_path = args->operands.count ? args->operands.items[0] : NULL,
       .target_path = args->operands.count > 1 ? args->operands.items[1] : NULL,
       .function = irv_arg_text(args, "--function", NULL),
       .refine = irv_arg_refine(args, irv_refine_defaults()),
@@ -27,19 +101,10 @@ static irv_exit run(const irv_args *args) {
   options.refine.seed = irv_arg_number(args, "--seed", options.refine.seed);
   options.refine.llvm = (unsigned)irv_arg_number(args, "--llvm", options.refine.llvm);
   irv_buffer error = {0};
-  irv_subject *subject = NULL;
-  if (irv_arg_names_subject(args)) {
-    if (options.target_path) return irv_cli_fail("name a target file or a subject, not both");
-    if (!(options.subject = subject = irv_arg_subject(args, &error)))
-      return irv_cli_fail_with(&error);
-  }
-  char *note = irv_newer_release_note(subject ? subject->llvm : options.refine.llvm);
-  if (note) fprintf(stderr, "irvet: note: %s\n", note);
-  free(note);
-  irv_tv_totals totals;
-  const irv_exit status =
-      irv_tv(&options, &totals, &error) ? status_of(&totals, subject) : irv_cli_fail_with(&error);
-  irv_subject_close(subject);
+  const irv_exit status = judge_files(args, options, &error);
+  free(cache);
+  if (error.size) return irv_cli_fail_with(&error);
+  irv_buffer_free(&error);
   return status;
 }
 
@@ -51,6 +116,10 @@ static const irv_option options[] = {
     {"--no-undef"},
     {"--fail-on-lost-variables"},
     IRV_SUBJECT_OPTIONS,
+    {"--build"},
+    {"--compiler"},
+    {"-o", .value_name = "DIR",
+     .help = "keep verdicts here, and skip what an earlier run has judged"},
     {"--seed", .help = "the seed of the inputs that are tested (default: fixed)"},
     {"-j"},
     {"--json"},
@@ -58,14 +127,14 @@ static const irv_option options[] = {
 
 const irv_command irv_command_tv = {
     .name = "tv",
-    .usage = "SRC TGT [OPTION...]\nFILE [OPTION...]\nFILE SUBJECT [OPTION...]",
+    .usage = "SRC TGT [OPTION...]\nFILE [OPTION...]\nFILE SUBJECT [OPTION...]\n--build CMD [-o "
+             "DIR] [OPTION...]",
     .summary = "Check that a target refines its source, function by function",
     .details = "Two files are paired by their functions' names. One file alone holds the pairs\n"
                "@src and @tgt, @src1 and @tgt1, and so on. With a subject, the target is what the\n"
                "subject makes of the file. The exit status is 0 only if all is "
-               "proved.\n\n" IRV_SUBJECT_HELP,
+               "proved.\n\n" IRV_SOURCE_HELP "\n\n" IRV_SUBJECT_HELP,
     .options = options,
-    .min_operands = 1,
-    .max_operands = 2,
+    .max_operands = IRV_ANY_NUMBER,
     .run = run,
 };

@@ -79,6 +79,7 @@ static const irv_field finding_fields[] = {
     {IRV_FIELD(irv_finding, message)},
     {IRV_FIELD(irv_finding, function), IRV_FIELD_ALWAYS},
     {IRV_FIELD(irv_finding, source_file)},
+    {IRV_FIELD(irv_finding, location)},
     {IRV_FIELD(irv_finding, reduced_function)},
     {IRV_FIELD(irv_finding, global)},
     {IRV_FIELD(irv_finding, command), IRV_FIELD_ALWAYS},

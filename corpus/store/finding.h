@@ -23,6 +23,7 @@ typedef enum irv_grouping { IRV_BY_MESSAGE, IRV_BY_CODE } irv_grouping;
   X(METADATA,  "metadata",  DEBUG,      MESSAGE) \
   X(INVARIANT, "invariant", CRASH,      MESSAGE) \
   X(INTERNAL,  "internal",  CRASH,      CODE) \
+  X(UNDEFINED, "undefined", NONE,     MESSAGE) \
   X(SUSPECT,   "suspect",   MISCOMPILE, CODE)
 
 // name, file name
@@ -101,6 +102,7 @@ typedef struct irv_finding {
   char *message;          // one line
   char *function;         // the user's name for it
   char *source_file;      // the user's file, or the one that it was compiled from
+  char *location;         // of undefined behaviour: "main.c:5"
   char *reduced_function; // its name in src.ll, if reduction has renamed it
   char *global;           // what changed, if that is outside function bodies
   char *counterexample;   // for a person to read

@@ -74,6 +74,7 @@ static const irv_field counters_fields[] = {
     {IRV_FIELD(irv_counters, unusable_files)},
     {IRV_FIELD(irv_counters, unsaved)},
     {IRV_FIELD(irv_counters, also_in_baseline)},
+    {IRV_FIELD(irv_counters, judged_earlier)},
     {IRV_FIELD(irv_counters, shapes)},
     {IRV_FIELD(irv_counters, solver_calls)},
     {IRV_FIELD_OF(irv_counters, opcodes_changed, &by_opcode)},

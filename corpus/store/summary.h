@@ -62,6 +62,7 @@ typedef struct irv_counters {
   uint64_t changed; // or perhaps changed, where the subject's output could not be read
   uint64_t judged;  // changed, and with a verdict that says something
   uint64_t vacuous;
+  uint64_t judged_earlier; // by a run that left its verdict in the folder
   uint64_t verdicts[IRV_NUM_VERDICTS];
   uint64_t verdicts_on_changed[IRV_NUM_VERDICTS];
   uint64_t fuzzed_changes;   // of `changed`: generated or mutated, and not vacuous

@@ -10,6 +10,7 @@
 // A module on disk. It owns all that it points to.
 typedef struct irv_sample {
   char *path;
+  char *target;           // what a compiler made of it, in place of what the subject would; or NULL
   irv_opt_run *run;       // from its RUN line, in place of the subject's passes and arguments
   irv_opt_runs earlier;   // the runs of opt that come before that one
   bool local_view;        // of `run`, as in irv_subject
@@ -27,6 +28,7 @@ typedef struct irv_campaign_options {
   const irv_subject *subject;
   const irv_subject *baseline; // see irv_validation; may be NULL
   irv_samples files; // validated as they are, up the whole ladder, before the clock starts
+  const char *cache; // the folder of an irv_verdict_cache for those; or NULL
   irv_samples seeds; // mutated
   double seconds;    // of fuzzing
   uint64_t count;    // cases to fuzz, or 0. A counted run repeats: see clock.h.

@@ -2,7 +2,9 @@
 
 #include "driver/campaign/cases.h"
 #include "driver/campaign/tally.h"
+#include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
+#include "driver/judge/verdict_cache.h"
 #include "driver/triage/joint_losses.h"
 #include "driver/triage/triage.h"
 #include "driver/triage/write_up.h"
@@ -40,6 +42,7 @@ struct irv_fuzzer {
   const irv_task *task;
   irv_task_report report; // the next to be sent
   bool is_file;
+  irv_verdict_cache cache;
   bool has_fired; // the subject has been seen to change a function
   double last_report;
   size_t first, done, current;
@@ -187,7 +190,9 @@ static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_r
   validation->refine.hasty = !f->is_file && !validation->refine.thorough &&
                              f->changed >= FEW_CHANGES &&
                              f->changed * MOSTLY_CHANGED_ONE_IN > f->functions;
-  if (!irv_pair_judge(f->oracle, pair, &validation->refine, result)) return false;
+  f->cache.hits = 0;
+  if (!irv_pair_judge_once(&f->cache, f->oracle, pair, &validation->refine, result)) return false;
+  f->report.counters.judged_earlier += f->cache.hits;
   if (result->by == IRV_RUNG_IDENTITY || !pair->target) return true;
   f->changed++;
   irv_shape_of(&f->shape, pair->source, pair->target);
@@ -309,7 +314,10 @@ static void run_cases(irv_fuzzer *f, irv_validation *validation) {
   irv_batch batch = {0};
   irv_piece piece;
   irv_buffer error = {0};
-  if (!irv_task_cases(f->options, f->task, context, &batch, &piece, &error)) {
+  const char *target = f->is_file ? f->task->sample.target : NULL;
+  if (!irv_task_cases(f->options, f->task, context, &batch, &piece, &error) ||
+      (target && !(validation->given_target =
+                       irv_load_file(context, target, validation->subject->llvm, &error)))) {
     f->report.unusable = irv_buffer_take(&error);
   } else {
     if (f->is_file) f->source_file = source_file_of(batch.module, f->task->sample.path);
@@ -352,6 +360,7 @@ static void begin_task(irv_fuzzer *f, irv_pool_worker *worker, const irv_task *t
   f->work = 0;
   f->current = IRV_BETWEEN_CASES;
   f->sent = NULL;
+  f->cache = (irv_verdict_cache){f->is_file ? f->options->cache : NULL};
   irv_map_clear(&f->seen_in_task);
   irv_map_clear(&f->corpus);
   spend_on(f, IRV_COST_GENERATE, IRV_COST_GENERATE);
@@ -362,8 +371,8 @@ void irv_fuzzer_work(irv_fuzzer *f, irv_pool_worker *worker, const irv_task *tas
   const irv_subject subject = irv_task_subject(f->options, task);
   irv_validation validation = {&subject,
                                f->options->baseline,
-                               f->oracle,
-                               refine_options(f),
+                               .oracle = f->oracle,
+                               .refine = refine_options(f),
                                .twice = task->twice,
                                .lost_variables = f->options->lost_variables,
                                .independent = !f->is_file,

@@ -1,5 +1,6 @@
 #include "driver/campaign/gate.h"
 
+#include "driver/build/unit_ir.h"
 #include "driver/campaign/lit_samples.h"
 #include "driver/campaign/tally.h"
 
@@ -82,6 +83,25 @@ bool irv_gate_find_files(const irv_subject *subject, const char *const *paths, s
   for (size_t i = 0; i < count && add_path(subject, lit, paths[i], output, files, error);) i++;
   irv_lit_reader_close(lit);
   return !error->size;
+}
+
+void irv_gate_add_units(const irv_subject *subject, const irv_units *units, const char *folder,
+                        bool own_pipeline, irv_gate_files *files) {
+  for (size_t i = 0; i < units->count; i++) {
+    fprintf(stderr, "irvet: compiling %s (%zu of %zu)\n", units->items[i].source, i + 1,
+            units->count);
+    irv_unit_ir ir = irv_write_unit_ir(units, i, folder, own_pipeline, subject);
+    if (!ir.failure && own_pipeline && ir.llvm != subject->llvm)
+      ir.failure =
+          irv_format("its compiler is of LLVM %u, and the others' of %u", ir.llvm, subject->llvm);
+    if (ir.failure)
+      irv_tally_skipped(&files->remarks, &(irv_sample){ir.name}, ir.failure);
+    else
+      irv_schema_add(
+          &irv_samples_schema, &files->samples,
+          &(irv_samples){&(irv_sample){ir.source, ir.target, own_pipeline ? &ir.run : NULL}, 1});
+    irv_unit_ir_free(&ir);
+  }
 }
 
 irv_paths irv_gate_real_paths(const irv_samples *samples) {

@@ -1,6 +1,7 @@
 // The files of a gate: a change's own tests, each with the runs of opt that it is meant for.
 #pragma once
 
+#include "driver/build/unit.h"
 #include "driver/campaign/campaign.h"
 
 // A zeroed one has no file. Release it with irv_gate_files_free().
@@ -15,6 +16,11 @@ typedef struct irv_gate_files {
 // in `error`.
 bool irv_gate_find_files(const irv_subject *subject, const char *const *paths, size_t count,
                          const char *output, irv_gate_files *files, irv_buffer *error);
+
+// Writes the IR of units into `folder`, and lists it. With `own_pipeline`, each is to go through
+// its compiler's. A unit that yields no IR, or is of another release than the subject, is skipped.
+void irv_gate_add_units(const irv_subject *subject, const irv_units *units, const char *folder,
+                        bool own_pipeline, irv_gate_files *files);
 
 // Follows the files that lay in folders that have moved, as irv_store_restart() tells of them.
 // `real_paths` has the real path that each sample had.

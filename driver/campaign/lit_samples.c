@@ -97,7 +97,7 @@ static void note_omissions(const char *path, const irv_lit_run *line, irv_paths 
 // Returns NULL, or why the subject cannot make the run.
 static const char *add_sample(irv_lit_reader *reader, const irv_lit_run *line,
                               irv_samples *samples) {
-  irv_sample sample = {irv_strdup(line->input), IRV_NEW(irv_opt_run)};
+  irv_sample sample = {irv_strdup(line->input), .run = IRV_NEW(irv_opt_run)};
   *sample.run = run_of(reader->subject, line);
   add_stages(reader->subject, line->previous, &sample.earlier);
   const trial *tried = try_run(reader, sample.run);

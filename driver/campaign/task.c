@@ -6,6 +6,7 @@ static const irv_field sample_fields[] = {{IRV_FIELD(irv_sample, path)},
                                           {IRV_FIELD_OF(irv_sample, run, &run_pointer_schema)},
                                           {IRV_FIELD_OF(irv_sample, earlier, &irv_opt_runs_schema)},
                                           {IRV_FIELD(irv_sample, local_view)},
+                                          {IRV_FIELD(irv_sample, target)},
                                           {IRV_FIELD(irv_sample, slice)},
                                           {IRV_FIELD(irv_sample, slices)},
                                           {0}};

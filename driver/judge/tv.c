@@ -3,6 +3,7 @@
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
 #include "driver/judge/tv_row.h"
+#include "driver/judge/verdict_cache.h"
 #include "driver/report/console.h"
 #include "driver/report/wording.h"
 #include "driver/subject/input.h"
@@ -28,6 +29,7 @@ typedef struct tv_run {
   irv_module_changes changes;
   size_t started;
   size_t printed;
+  irv_verdict_cache cache;
   irv_attribution attribution; // each worker has its own, and its own oracle in it
 } tv_run;
 
@@ -46,7 +48,9 @@ static void print_entry(tv_run *run, entry *e) {
   }
   e->row.optnone = options->subject && options->subject->kind != IRV_SUBJECT_LLC &&
                    irv_is_optnone(e->pair.source);
+  if (options->name) e->row.file = irv_strdup(options->name);
   run->totals->verdicts[e->row.verdict]++;
+  run->totals->judged_earlier += e->row.judged_earlier;
   irv_tv_print_row(&e->row, options->subject, options->json);
   if (e->row.internal) print_finding(run, e->row.function, IRV_FINDING_INTERNAL, e->row.reason);
 }
@@ -78,12 +82,14 @@ static void work(void *data, irv_pool_worker *worker, const void *index) {
   irv_oracle *oracle = run->attribution.oracle;
   const entry *e = &run->entries.items[*(const uint64_t *)index];
   irv_refine_result result;
-  if (!irv_pair_judge(oracle, &e->pair, &run->options->refine, &result)) {
+  run->cache.hits = 0;
+  if (!irv_pair_judge_once(&run->cache, oracle, &e->pair, &run->options->refine, &result)) {
     if (!run->wanted) return;
     irv_worker_note_position(worker, IRV_NO_POSITION);
     result = irv_refine_through_callers(oracle, e->pair.source, e->target, &run->options->refine);
   }
   irv_tv_row row = irv_tv_row_of(irv_pair_name(&e->pair), &result);
+  row.judged_earlier = run->cache.hits > 0;
   irv_worker_note_position(worker, IRV_NO_POSITION);
   if (result.verdict == IRV_VERDICT_WRONG) row.departure = departure_of(run, e, &result);
   irv_worker_send(worker, &row);
@@ -244,7 +250,8 @@ static bool find_entries(tv_run *run, irv_context *context, irv_buffer *error) {
   else
     pair_up(run, modules[0], modules[1]);
   if (run->wanted && run->changes.count) drop_unrelated_changes(run, modules[0]);
-  if (run->entries.count || run->totals->findings || run->changes.count) return true;
+  if (run->entries.count || run->totals->findings || run->changes.count || options->name)
+    return true;
   if (options->function)
     irv_buffer_printf(error, "%s has no function %s to judge", options->source_path,
                       options->function);
@@ -256,7 +263,7 @@ static bool find_entries(tv_run *run, irv_context *context, irv_buffer *error) {
   return false;
 }
 
-static void print_totals(const irv_tv_totals *totals) {
+void irv_tv_print_totals(const irv_tv_totals *totals) {
   const char *separator = "\n";
   for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++) {
     if (!totals->verdicts[i]) continue;
@@ -265,6 +272,7 @@ static void print_totals(const irv_tv_totals *totals) {
   }
   if (totals->findings)
     printf("%s%zu other finding%s", separator, totals->findings, irv_plural(totals->findings));
+  if (totals->judged_earlier) printf("; %zu judged by an earlier run", totals->judged_earlier);
   putchar('\n');
 }
 
@@ -287,8 +295,9 @@ static irv_workers_end judge_entries(tv_run *run, irv_buffer *error) {
     run->totals->verdicts[run->changes.items[i].verdict]++;
     irv_tv_print_change(&run->changes.items[i], options->json);
   }
-  if (!options->json && run->printed + run->changes.count + run->totals->findings > 1)
-    print_totals(run->totals);
+  if (!options->json && !options->name &&
+      run->printed + run->changes.count + run->totals->findings > 1)
+    irv_tv_print_totals(run->totals);
   return end;
 }
 
@@ -298,8 +307,7 @@ bool irv_tv(const irv_tv_options *given, irv_tv_totals *totals, irv_buffer *erro
     options.refine.llvm = options.subject->llvm;
     options.refine.local_view = options.subject->local_view;
   }
-  *totals = (irv_tv_totals){0};
-  tv_run run = {&options, totals, .attribution.may_blame = true};
+  tv_run run = {&options, totals, .cache.folder = options.cache, .attribution.may_blame = true};
   if (options.function) run.wanted = options.function + (*options.function == '@');
   irv_context *context = irv_context_create();
   const irv_workers_end end =

@@ -16,6 +16,8 @@ static const irv_field row_fields[] = {
     {IRV_FIELD(irv_tv_row, runs), IRV_FIELD_ALWAYS},
     {IRV_FIELD(irv_tv_row, internal)},
     {IRV_FIELD(irv_tv_row, optnone)},
+    {IRV_FIELD(irv_tv_row, file)},
+    {IRV_FIELD(irv_tv_row, judged_earlier)},
     {IRV_FIELD_OF(irv_tv_row, severity, &irv_severity_schema)},
     {IRV_FIELD(irv_tv_row, departure)},
     {IRV_FIELD_OF(irv_tv_row, coverage, &coverage_pointer_schema)},
@@ -26,6 +28,7 @@ irv_tv_row irv_tv_row_of(const char *function, const irv_refine_result *result) 
   const bool has_coverage =
       result->verdict == IRV_VERDICT_TESTED || result->verdict == IRV_VERDICT_BOUNDED;
   const irv_tv_row view = {(char *)function,
+                           NULL,
                            result->verdict,
                            result->by,
                            result->reason,

@@ -8,6 +8,7 @@
 // The verdict on a function. It owns all that it points to.
 typedef struct irv_tv_row {
   char *function;
+  char *file; // of the source code, if that is what was given
   irv_verdict verdict;
   irv_rung by;
   char *reason;
@@ -16,6 +17,7 @@ typedef struct irv_tv_row {
   uint64_t runs;
   bool internal;
   bool optnone;
+  bool judged_earlier;
   irv_severity severity;
   char *departure;
   irv_coverage *coverage; // of `tested` and `bounded`

@@ -302,9 +302,13 @@ bool irv_validate(irv_validation *validation, const irv_batch *batch, irv_piece 
   batch_validation e = {validation, batch};
   validation->refine.llvm = validation->subject->llvm;
   validation->refine.local_view = validation->subject->local_view;
-  const bool finished = irv_batch_run(batch, piece,
-                                      &(irv_batch_runner){validation->subject, validation->twice,
-                                                          validation->independent, &e, take});
+  const bool finished =
+      validation->given_target
+          ? take_run(&e, &piece, validation->given_target, NULL) &&
+                reach(validation, piece.first + piece.count, IRV_BETWEEN_CASES)
+          : irv_batch_run(batch, piece,
+                          &(irv_batch_runner){validation->subject, validation->twice,
+                                              validation->independent, &e, take});
   irv_paths_free(&e.changes_told);
   return finished;
 }

@@ -15,6 +15,7 @@ typedef struct irv_validation irv_validation;
 struct irv_validation {
   const irv_subject *subject;
   const irv_subject *baseline; // only what the subject does differently from it counts
+  irv_module *given_target;    // is judged in the place of what the subject would make
   irv_oracle *oracle;
   irv_refine_options refine;
   bool twice;            // as in irv_batch_runner

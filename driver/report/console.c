@@ -70,9 +70,9 @@ static void print_findings(const irv_conclusion *c) {
                               irv_standing_name(c->findings.items[i].standing), finding->count,
                               pass_width, pass_width, finding->pass, title));
     print_line("    ",
-               irv_format("%s in %s%s%s: %s/findings/%s", irv_finding_kind_name(finding->kind),
-                          finding->pass, *place ? ", at " : "", place, c->store->path,
-                          irv_finding_id_of(finding).text));
+               irv_format("%s%s%s%s%s: %s/findings/%s", irv_finding_kind_name(finding->kind),
+                          *finding->pass ? " in " : "", finding->pass, *place ? ", at " : "", place,
+                          c->store->path, irv_finding_id_of(finding).text));
     free(title);
     free(place);
   }
@@ -114,7 +114,9 @@ void irv_print_run(const irv_conclusion *c, bool json) {
     print_line("note: ", irv_strdup(counters->notes.items[i]));
   for (size_t i = 0; i < c->open.count; i++) print_open(&c->open.items[i]);
   char *standings = irv_standings_text(c);
-  print_line("", irv_totals_text(counters));
+  char *totals = irv_totals_text(&c->store->summary);
+  if (*totals) puts(totals);
+  free(totals);
   printf("%s; the report is %s/report.html\n", standings, c->store->path);
   free(standings);
 }

@@ -69,7 +69,7 @@ static void add_heading(irv_buffer *out, const irv_conclusion *c) {
                     summary->policy.needs_all_judged ? decisions[c->decision].of_gate
                                                      : decisions[c->decision].of_other);
   add_subject(out, summary);
-  char *totals = irv_totals_text(&summary->counters);
+  char *totals = irv_totals_text(summary);
   irv_html_element(out, "p", totals);
   free(totals);
   if (c->gaps.count) irv_buffer_puts(out, "\n<ul>");

@@ -36,7 +36,7 @@ static void add_case(suite *s, const char *group, const char *name, result outco
 
 static void add_evidence(suite *s, const irv_conclusion *c) {
   const irv_counters *counters = &c->store->summary.counters;
-  char *totals = irv_totals_text(counters), *decision = irv_decision_text(c);
+  char *totals = irv_totals_text(&c->store->summary), *decision = irv_decision_text(c);
   IRV_VEC(const char *) lines = {0};
   IRV_PUSH(lines, totals);
   for (size_t i = 0; i < counters->notes.count; i++) IRV_PUSH(lines, counters->notes.items[i]);

@@ -89,8 +89,8 @@ void irv_report_markdown(const irv_conclusion *c, irv_buffer *out) {
     irv_buffer_printf(out, "## irvet: %zu new finding%s\n\n", fresh, irv_plural(fresh));
   else
     irv_buffer_printf(out, "## irvet: %s\n\n", c->gaps.count ? "undecided" : "nothing new found");
-  char *totals = irv_totals_text(counters), *standings = irv_standings_text(c);
-  irv_buffer_printf(out, "%s. %s.\n\n", totals, standings);
+  char *totals = irv_totals_text(&c->store->summary), *standings = irv_standings_text(c);
+  irv_buffer_printf(out, "%s%s%s.\n\n", totals, *totals ? ". " : "", standings);
   free(totals);
   free(standings);
   for (size_t i = 0; i < c->gaps.count; i++) add_item(out, c->gaps.items[i]);

@@ -16,12 +16,16 @@ static void add_verdict_counts(irv_buffer *out, const irv_counters *counters) {
   if (counters->vacuous) irv_buffer_printf(out, " (%" PRIu64 " vacuous)", counters->vacuous);
 }
 
-char *irv_totals_text(const irv_counters *counters) {
+char *irv_totals_text(const irv_summary *summary) {
+  const irv_counters *counters = &summary->counters;
+  if (summary->command && !strcmp(summary->command, "bisect")) return irv_strdup("");
   if (counters->steps) return irv_format("%" PRIu64 " steps", counters->steps);
   irv_buffer out = {0};
   irv_buffer_printf(&out, "%" PRIu64 " function%s, %" PRIu64 " changed", counters->functions,
                     irv_plural(counters->functions), counters->changed);
   if (counters->changed) add_verdict_counts(&out, counters);
+  if (counters->judged_earlier)
+    irv_buffer_printf(&out, "; %" PRIu64 " judged by an earlier run", counters->judged_earlier);
   uint64_t globals = 0, skipped = 0;
   for (size_t i = 0; i < counters->files.count; i++) {
     const irv_file_verdict *verdict = &counters->files.items[i];

@@ -7,8 +7,8 @@
 #define IRV_OPTNONE_ADVICE \
   "which passes skip; for clang, use -O2 -Xclang -disable-llvm-passes in place of -O0"
 
-// Returns what a run's counters say, in one line.
-char *irv_totals_text(const irv_counters *counters);
+// Returns what a run's counters say, in one line; "" for a bisection, which counts nothing.
+char *irv_totals_text(const irv_summary *summary);
 
 // Returns one line that says what went wrong: "wrong: the target returns poison (add -> add nsw)".
 char *irv_finding_title(const irv_finding *finding);

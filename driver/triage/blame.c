@@ -1,5 +1,6 @@
 #include "driver/triage/blame.h"
 
+#include "driver/subject/pass_log.h"
 #include "driver/subject/pipeline_text.h"
 #include "ir/passes/pipeline.h"
 
@@ -144,30 +145,44 @@ static char *try_likely(const irv_fault *fault, const irv_paths *passes, const c
   return blamed;
 }
 
-// Tries the pass under the name that the log gives it, and under those that a class's name
-// suggests: "sroa" for SROAPass, "jump-threading" for JumpThreadingPass.
-static char *try_logged(const irv_fault *fault, const char *logged, irv_module *module) {
-  const size_t size = strcspn(logged, " <\n");
+// Returns the names that the subject knows of those that a logged name suggests: itself, "sroa" for
+// SROAPass, "jump-threading" for llvm::JumpThreadingPass.
+static irv_paths names_for_logged(const irv_subject *subject, const char *logged) {
+  const char *name = strrchr(logged, ':') ? strrchr(logged, ':') + 1 : logged;
+  const size_t size = strcspn(name, "<");
   char joined[LONGEST_NAME + 1];
-  squeeze(logged, size, joined);
-  irv_buffer spelt = {0};
-  for (size_t i = 0; i < size && strncmp(logged + i, "Pass ", strlen("Pass ")) != 0; i++) {
-    if (i && isupper((unsigned char)logged[i]) &&
-        (islower((unsigned char)logged[i - 1]) || islower((unsigned char)logged[i + 1])))
+  squeeze(name, size, joined);
+  irv_buffer spelt = {0}, ignored = {0};
+  for (size_t i = 0;
+       i < size && (i + strlen("Pass") != size || strncmp(name + i, "Pass", strlen("Pass")) != 0);
+       i++) {
+    if (i && isupper((unsigned char)name[i]) &&
+        (islower((unsigned char)name[i - 1]) || islower((unsigned char)name[i + 1])))
       irv_buffer_putc(&spelt, '-');
-    irv_buffer_putc(&spelt, (char)tolower(logged[i]));
+    irv_buffer_putc(&spelt, (char)tolower((unsigned char)name[i]));
   }
-  const char *const names[] = {irv_buffer_text(&spelt), joined};
-  char *blamed = NULL;
-  for (size_t i = 0; !blamed && i < IRV_COUNT_OF(names); i++) {
-    irv_subject alone = fault->subject;
-    alone.spec.passes = names[i];
-    irv_buffer ignored = {0};
-    if (irv_subject_try(&alone, &ignored) && shows_alone(fault, names[i], module))
-      blamed = irv_strdup(names[i]);
-    irv_buffer_free(&ignored);
+  const char *const candidates[] = {logged, irv_buffer_text(&spelt), joined};
+  irv_paths names = {0};
+  for (size_t i = 0; i < IRV_COUNT_OF(candidates); i++) {
+    irv_subject alone = *subject;
+    alone.spec.passes = candidates[i];
+    if (*candidates[i] && !irv_texts_have(&names, candidates[i]) &&
+        irv_subject_try(&alone, &ignored))
+      IRV_PUSH(names, irv_strdup(candidates[i]));
   }
+  // A plugin's pass may have no name. At -O0 little runs but what plugins have added.
+  if (!names.count && subject->spec.plugins.count) IRV_PUSH(names, irv_strdup("default<O0>"));
   irv_buffer_free(&spelt);
+  irv_buffer_free(&ignored);
+  return names;
+}
+
+static char *try_logged(const irv_fault *fault, const char *logged, irv_module *module) {
+  irv_paths names = names_for_logged(&fault->subject, logged);
+  char *blamed = NULL;
+  for (size_t i = 0; !blamed && i < names.count; i++)
+    if (shows_alone(fault, names.items[i], module)) blamed = irv_strdup(names.items[i]);
+  irv_paths_free(&names);
   return blamed;
 }
 
@@ -177,13 +192,8 @@ static bool has_unlisted_passes(const irv_subject *subject) {
 
 static char *bisect(const irv_fault *fault, const irv_paths *passes, irv_module *module,
                     irv_module **before) {
-  static const char marker[] = "BISECT: running pass (";
   irv_outcome whole = run_limited(fault, INT32_MAX, module);
-  IRV_VEC(const char *) names = {0};
-  for (const char *at = whole.process.err.data; at && (at = strstr(at, marker));) {
-    at += strlen(marker);
-    IRV_PUSH(names, at + strspn(at, "0123456789) "));
-  }
+  irv_pass_log names = irv_pass_log_read(whole.process.err.data ? whole.process.err.data : "");
   long good = 0, bad = (long)names.count;
   // A crash or a hang is nearly always in the last pass that began.
   for (long next = whole.status == IRV_OUTCOME_RAN ? bad / 2 : bad - 1; good + 1 < bad;
@@ -193,13 +203,14 @@ static char *bisect(const irv_fault *fault, const irv_paths *passes, irv_module 
   if (bad) {
     irv_outcome earlier = run_limited(fault, bad - 1, module);
     *before = earlier.target;
-    if (*before && has_unlisted_passes(&fault->subject))
-      blamed = try_logged(fault, names.items[bad - 1], *before);
-    else if (*before)
-      blamed = try_likely(fault, passes, names.items[bad - 1], *before);
+    const bool is_unlisted = has_unlisted_passes(&fault->subject);
+    if (*before && (is_unlisted || fault->subject.spec.plugins.count))
+      blamed = try_logged(fault, names.items[bad - 1].pass, *before);
+    if (*before && !blamed && !is_unlisted)
+      blamed = try_likely(fault, passes, names.items[bad - 1].pass, *before);
     irv_outcome_free(&earlier);
   }
-  IRV_VEC_FREE(names);
+  irv_pass_log_free(&names);
   irv_outcome_free(&whole);
   return blamed;
 }
@@ -223,4 +234,33 @@ char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before)
   }
   free(bare);
   return blamed;
+}
+
+static irv_finding *find_under(const irv_fault *fault, const char *passes, irv_module *module) {
+  irv_fault alone = *fault;
+  alone.subject.spec.passes = passes;
+  irv_buffer ignored = {0};
+  const bool runs = passes && irv_subject_try(&alone.subject, &ignored);
+  irv_buffer_free(&ignored);
+  return runs ? irv_fault_find(&alone, module) : NULL;
+}
+
+irv_finding *irv_fault_find_in_pass(const irv_fault *fault, const char *logged,
+                                    irv_module *module) {
+  irv_paths names = names_for_logged(&fault->subject, logged);
+  irv_finding *found = NULL;
+  for (size_t i = 0; !found && i < names.count; i++)
+    found = find_under(fault, names.items[i], module);
+  irv_paths_free(&names);
+  if (found) return found;
+  // The pipeline may run the pass with parameters that matter.
+  irv_paths passes = {0};
+  list_passes(&fault->subject, &passes);
+  irv_fault cheap = *fault;
+  cheap.refine.rungs = IRV_RUNGS_CHEAP;
+  char *likely = try_likely(&cheap, &passes, logged, module);
+  found = find_under(fault, likely, module);
+  free(likely);
+  irv_paths_free(&passes);
+  return found;
 }

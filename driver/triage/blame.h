@@ -11,3 +11,7 @@ bool irv_changes_downstream(irv_finding_kind kind);
 // the same context. Returns NULL if there is none, as when the fault lies in what an analysis kept
 // from an earlier pass.
 char *irv_blame(const irv_fault *fault, irv_module *module, irv_module **before);
+
+// Returns the finding of wrong code that one pass of the subject's pipeline makes alone, or NULL.
+// The pass is given by its name in the log of -opt-bisect-limit.
+irv_finding *irv_fault_find_in_pass(const irv_fault *fault, const char *logged, irv_module *module);

@@ -169,5 +169,9 @@ static char *bug_report(const irv_finding *finding, const irv_subject *subject) 
 void irv_write_up(irv_finding *finding, const irv_subject *subject) {
   if (!finding->files[IRV_FILE_SOURCE] || finding->kind == IRV_FINDING_INTERNAL) return;
   irv_finding_set(&finding->files[IRV_FILE_TEST], lit_test(finding, subject));
+  irv_write_report(finding, subject);
+}
+
+void irv_write_report(irv_finding *finding, const irv_subject *subject) {
   irv_finding_set(&finding->files[IRV_FILE_REPORT], bug_report(finding, subject));
 }

@@ -1,0 +1,232 @@
+#include "driver/build/sources.h"
+
+#include "driver/lit/commands.h"
+#include "driver/report/escape.h"
+
+#include "corpus/store/finding.h"
+#include "ir/support/hash.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static const double longest_build = 24 * 3600;
+
+static bool has_extension(const char *path, const char *extension) {
+  const char *dot = strrchr(basename(path), '.');
+  return dot && !strcmp(dot + 1, extension);
+}
+
+bool irv_is_source_input(const char *path) {
+  static const char *const extensions[] = {"c", "i",  "cc", "cpp",  "cxx",
+                                           "C", "ii", "rs", "json", "sh"};
+  for (size_t i = 0; i < IRV_COUNT_OF(extensions); i++)
+    if (has_extension(path, extensions[i])) return true;
+  return false;
+}
+
+static void take_units(const irv_watch *watch, irv_units *units, irv_paths *remarks,
+                       irv_buffer *error) {
+  irv_schema_add(&irv_units_schema, units, &watch->units);
+  irv_watch_remarks(watch, remarks);
+  if (!watch->units.count) irv_watch_explain_no_unit(watch, error);
+}
+
+static void list_units(const char *command, irv_units *units, irv_paths *remarks,
+                       irv_buffer *error) {
+  irv_watch watch;
+  if (irv_watch_open(&watch, command, longest_build, error) &&
+      irv_watch_build(&watch, &(irv_build_plan){IRV_BUILD_ONLY_LIST}, error)) {
+    irv_watch_read_units(&watch);
+    take_units(&watch, units, remarks, error);
+  }
+  irv_watch_close(&watch);
+}
+
+static void add_word(irv_buffer *command, const char *word) {
+  irv_escape_shell(command, word);
+  irv_buffer_putc(command, ' ');
+}
+
+static void add_clang(irv_buffer *command, unsigned wanted) {
+  irv_buffer_puts(command, "\"$(");
+  if (wanted) irv_buffer_printf(command, "command -v clang-%u || ", wanted);
+  for (unsigned llvm = IRV_LLVM_NEWEST; llvm >= IRV_LLVM_OLDEST; llvm--)
+    irv_buffer_printf(command, "command -v clang-%u || ", llvm);
+  irv_buffer_puts(command, "echo clang)\" ");
+}
+
+static void add_source_command(irv_buffer *command, const char *path,
+                               const irv_source_options *options) {
+  const bool is_rust = has_extension(path, "rs");
+  if (options->compiler || is_rust)
+    add_word(command, options->compiler ? options->compiler : "rustc");
+  else
+    add_clang(command, options->llvm);
+  bool has_level = false, has_type = false;
+  for (size_t i = 0; i < options->flags.count; i++) {
+    const char *flag = options->flags.items[i];
+    has_level |= !strncmp(flag, "-O", 2) || strstr(flag, "opt-level");
+    has_type |= strstr(flag, "--crate-type") != NULL;
+    add_word(command, flag);
+  }
+  if (!has_level) add_word(command, is_rust ? "-O" : "-O2");
+  irv_buffer text = {0};
+  // A library keeps only what it exports, and a program only what its main reaches.
+  if (is_rust && !has_type && irv_file_read(path, &text, NULL) && !strstr(text.data, "fn main"))
+    add_word(command, "--crate-type=lib");
+  irv_buffer_free(&text);
+  if (!is_rust) add_word(command, "-c");
+  if (*path == '-') irv_buffer_puts(command, "./");
+  add_word(command, path);
+}
+
+// Each entry is a folder and a command, as one text or as words. An entry that fails, such as one
+// whose folder is gone, only yields no unit.
+static bool add_database_commands(irv_buffer *command, const char *path, irv_buffer *error) {
+  json_error_t problem;
+  json_t *entries = json_load_file(path, 0, &problem);
+  if (!json_is_array(entries))
+    irv_buffer_printf(error, "%s is no compilation database: %s", path,
+                      entries ? "it is not a list" : problem.text);
+  for (size_t i = 0; i < json_array_size(entries); i++) {
+    const json_t *entry = json_array_get(entries, i), *words = json_object_get(entry, "arguments");
+    const char *folder = json_string_value(json_object_get(entry, "directory")),
+               *line = json_string_value(json_object_get(entry, "command"));
+    irv_shell_commands split = {0};
+    if (line && !words) irv_shell_commands_split(line, &split);
+    irv_buffer_puts(command, "(cd ");
+    add_word(command, folder ? folder : ".");
+    irv_buffer_puts(command, "&& ");
+    for (size_t k = 0; k < json_array_size(words); k++)
+      if (json_is_string(json_array_get(words, k)))
+        add_word(command, json_string_value(json_array_get(words, k)));
+    for (size_t k = 0; split.count && k < split.items[0].words.count; k++)
+      add_word(command, split.items[0].words.items[k]);
+    irv_buffer_puts(command, json_array_size(words) || split.count ? ")\n" : "true)\n");
+    irv_shell_commands_free(&split);
+  }
+  irv_buffer_puts(command, "true\n");
+  json_decref(entries);
+  return !error->size;
+}
+
+// The script is comments and one call of the front end, on a preprocessed source beside it.
+static bool add_crash_script_unit(const char *path, irv_units *units, irv_buffer *error) {
+  irv_buffer text = {0};
+  if (!irv_file_read(path, &text, error)) return false;
+  const char *line = text.data;
+  while (*line == '#' || *line == '\n') line += strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+  irv_shell_commands split = {0};
+  char *call = irv_format("%.*s", (int)strcspn(line, "\r\n"), line), *folder = realpath(path, NULL);
+  irv_shell_commands_split(call, &split);
+  irv_paths *words = split.count ? &split.items[0].words : &(irv_paths){0};
+  const bool is_call = folder && words->count > 2 && !strcmp(words->items[1], "-cc1") &&
+                       !strncmp(basename(words->items[0]), "clang", strlen("clang"));
+  irv_unit unit;
+  if (is_call) {
+    *strrchr(folder, '/') = '\0';
+    IRV_PUSH(*words, NULL);
+  }
+  if (is_call &&
+      irv_unit_of_call(words->items[0], (const char *const *)words->items + 1, folder, &unit))
+    IRV_PUSH(*units, unit);
+  else
+    irv_buffer_printf(error,
+                      is_call ? "%s optimises nothing, so its crash is not in LLVM's passes"
+                              : "%s is not a script that clang wrote as it crashed",
+                      path);
+  irv_shell_commands_free(&split);
+  irv_buffer_free(&text);
+  free(call);
+  free(folder);
+  return !error->size;
+}
+
+bool irv_units_of_file(const char *path, const irv_source_options *options, irv_units *units,
+                       irv_paths *remarks, irv_buffer *error) {
+  irv_buffer command = {0};
+  if (!irv_file_read(path, &command, error)) return false;
+  command.size = 0;
+  char *folder = NULL;
+  if (has_extension(path, "sh")) {
+    add_crash_script_unit(path, units, error);
+  } else if (!has_extension(path, "json")) {
+    add_source_command(&command, path, options);
+    list_units(irv_buffer_text(&command), units, remarks, error);
+  } else if (add_database_commands(&command, path, error) &&
+             (folder = irv_temporary_folder(error))) {
+    // The commands may be too long for one argument.
+    char *script = irv_format("%s/commands", folder);
+    if (irv_file_write(script, command.data, command.size, error)) {
+      command.size = 0;
+      irv_buffer_puts(&command, ". ");
+      add_word(&command, script);
+      list_units(irv_buffer_text(&command), units, remarks, error);
+    }
+    irv_remove_tree(folder);
+    free(script);
+  }
+  free(folder);
+  irv_buffer_free(&command);
+  return !error->size;
+}
+
+static bool is_superseded(const irv_unit *old, const irv_units *units, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const irv_unit *unit = &units->items[i];
+    if (!strcmp(unit->key, old->key)) return true;
+    for (size_t k = 0; k < old->products.count; k++)
+      if (irv_texts_have(&unit->products, old->products.items[k])) return true;
+  }
+  return false;
+}
+
+static bool still_exists(const irv_unit *unit) {
+  if (!unit->key || !unit->program || !unit->folder || !unit->source || !unit->level) return false;
+  char *source = irv_unit_path(unit, unit->source);
+  const bool exists = access(source, F_OK) == 0;
+  free(source);
+  return exists;
+}
+
+// What a build finds up to date is still a part of it.
+static bool join_earlier_units(const char *command, const char *folder, irv_units *units,
+                               irv_buffer *error) {
+  char *here = getcwd(NULL, 0);
+  char *path = irv_format("%s/build-%016" PRIx64 ".json", folder,
+                          irv_hash_mix(irv_hash_bytes(command, strlen(command)),
+                                       irv_hash_bytes(here, here ? strlen(here) : 0)));
+  json_t *stored = json_load_file(path, 0, NULL);
+  irv_units earlier = {0};
+  if (json_integer_value(json_object_get(stored, "format")) == IRV_RUN_FORMAT)
+    irv_schema_read(&irv_units_schema, json_object_get(stored, "units"), &earlier);
+  json_decref(stored);
+  for (size_t i = 0, count = units->count; i < earlier.count; i++)
+    if (still_exists(&earlier.items[i]) && !is_superseded(&earlier.items[i], units, count))
+      irv_schema_add(&irv_units_schema, units, &(irv_units){&earlier.items[i], 1});
+  irv_schema_free(&irv_units_schema, &earlier);
+  stored = json_pack("{si so}", "format", IRV_RUN_FORMAT, "units",
+                     irv_schema_write_exactly(&irv_units_schema, units));
+  char *text = json_dumps(stored, 0);
+  const bool ok = irv_folder_make(folder, error) && irv_file_write(path, text, strlen(text), error);
+  json_decref(stored);
+  free(text);
+  free(path);
+  free(here);
+  return ok;
+}
+
+bool irv_units_of_build(const char *command, const char *folder, irv_units *units,
+                        irv_paths *remarks, irv_buffer *error) {
+  if (has_extension(command, "json") && access(command, F_OK) == 0)
+    return irv_units_of_file(command, &(irv_source_options){0}, units, remarks, error);
+  irv_watch watch;
+  if (irv_watch_open(&watch, command, longest_build, error) &&
+      irv_watch_build(&watch, &(irv_build_plan){0}, error)) {
+    irv_watch_read_units(&watch);
+    if (join_earlier_units(command, folder, &watch.units, error))
+      take_units(&watch, units, remarks, error);
+  }
+  irv_watch_close(&watch);
+  return !error->size;
+}
