@@ -30,28 +30,37 @@ static bool heartbeat(void *data) {
   return t->deadline == 0 || clock_of(t) < t->deadline;
 }
 
+static bool shows_under(const irv_fault *fault, const irv_subject *other, irv_module *module) {
+  irv_fault there = *fault;
+  there.subject = *other;
+  there.subject.timeout = IRV_MIN(other->timeout, longest_hang_elsewhere);
+  if (fault->kind == IRV_FINDING_CRASH) there.signature = NULL;
+  there.refine.rungs = IRV_RUNGS_ALL;
+  there.refine.timeout = IRV_MIN(there.refine.timeout, 1);
+  return irv_fault_shows(&there, module);
+}
+
 // Notes of each other opt-N or llc-N on PATH whether it has the fault too.
 static void try_other_releases(const irv_fault *fault, irv_module *module,
                                irv_named_flags *releases) {
+  // Starting them is most of triage's cost, and an opt that miscompiles needs no other trial.
+  const bool may_skip_trial =
+      fault->subject.kind == IRV_SUBJECT_OPT && fault->kind == IRV_FINDING_WRONG;
   for (unsigned llvm = IRV_LLVM_OLDEST; llvm <= IRV_LLVM_NEWEST + RELEASES_LOOKED_AHEAD; llvm++) {
     if (llvm == fault->subject.llvm) continue;
     char *program = irv_format("%s-%u", irv_subject_kind_name(fault->subject.kind), llvm);
-    irv_subject_spec spec = fault->subject.spec;
-    spec.programs[fault->subject.kind] = program;
-    spec.libllvm = NULL;
+    irv_subject other = fault->subject;
+    other.program = other.spec.programs[other.kind] = program;
+    other.spec.libllvm = NULL;
+    other.library = NULL;
+    other.llvm = llvm;
     irv_buffer ignored = {0};
-    irv_subject *other = irv_subject_open(&spec, &ignored);
-    if (other) {
-      irv_fault there = *fault;
-      there.subject = *other;
-      there.subject.timeout = IRV_MIN(other->timeout, longest_hang_elsewhere);
-      if (fault->kind == IRV_FINDING_CRASH) there.signature = NULL;
-      there.refine.rungs = IRV_RUNGS_ALL;
-      there.refine.timeout = IRV_MIN(there.refine.timeout, 1);
-      const bool shows = irv_fault_shows(&there, module);
+    irv_subject *opened = may_skip_trial ? NULL : irv_subject_open(&other.spec, &ignored);
+    const bool shows =
+        (opened || may_skip_trial) && shows_under(fault, opened ? opened : &other, module);
+    if (opened || shows || (may_skip_trial && irv_subject_try(&other, &ignored)))
       IRV_PUSH(*releases, (irv_named_flag){irv_strdup(program), shows});
-    }
-    irv_subject_close(other);
+    irv_subject_close(opened);
     irv_buffer_free(&ignored);
     free(program);
   }

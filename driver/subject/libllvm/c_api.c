@@ -4,7 +4,10 @@
 #include "ir/support/alloc.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 // Stores the address of the function `name` in the function pointer at `member`, if there is one.
 static bool find(void *library, const char *name, void *member) {
@@ -41,6 +44,9 @@ static void find_optional(irv_llvm_api *api, void *library) {
   find(library, PARSE_OPTIONS "S2_b", (void *)&api->parse_command_line);
   find(library, PARSE_OPTIONS "PNS_3vfs10FileSystemES2_b", (void *)&api->parse_command_line);
 #undef PARSE_OPTIONS
+  find(library, "mallopt", (void *)&api->mallopt);
+  find(library, "malloc", (void *)&api->malloc);
+  find(library, "free", (void *)&api->free);
 }
 
 // In a namespace of its own the library gets the C++ library that it came with, not the solver's.
@@ -80,4 +86,17 @@ bool irv_llvm_api_load(irv_llvm_api *api, const char *path, irv_buffer *error) {
   find_optional(api, library);
   initialize_targets(library);
   return true;
+}
+
+void irv_llvm_api_expect_large_module(const irv_llvm_api *api) {
+  enum { HUGE_PAGE = 2 << 20, FIRST_BLOCK = 4 * HUGE_PAGE, ROOM = 128 * HUGE_PAGE };
+  if (!api->mallopt || !api->malloc || !api->free) return;
+  api->mallopt(M_MXFAST, 0);
+  api->mallopt(M_MMAP_MAX, 0);
+  api->mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  api->mallopt(M_TOP_PAD, ROOM);
+  // The heap has no block of this size, so it grows, and this one lies at the start of the room.
+  char *block = api->malloc(FIRST_BLOCK);
+  if (block) madvise(block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE), ROOM, MADV_HUGEPAGE);
+  api->free(block);
 }

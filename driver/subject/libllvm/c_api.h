@@ -61,8 +61,16 @@ typedef struct irv_llvm_api {
   // All parameters after the overview are zero, and releases differ only in how many there are.
   bool (*parse_command_line)(int count, const char *const *words, irv_llvm_string overview, void *,
                              void *, void *, void *);
+  // Those of the library's own copy of the C library. They may be NULL too.
+  int (*mallopt)(int parameter, int value);
+  void *(*malloc)(size_t size);
+  void (*free)(void *memory);
 } irv_llvm_api;
 
 // Loads a libLLVM for good, with all its targets. Returns false, with one line in `error`, if the
 // file is none or is too old.
 bool irv_llvm_api_load(irv_llvm_api *api, const char *path, irv_buffer *error);
+
+// Prepares the library's heap to grow by many megabytes, which in small pages would cost a large
+// module a tenth of its time.
+void irv_llvm_api_expect_large_module(const irv_llvm_api *api);

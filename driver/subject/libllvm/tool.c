@@ -46,6 +46,8 @@ static const struct {
 #undef X
 };
 
+enum { LARGE_MODULE_BYTES = 100000 };
+
 // LLVMVerifierFailureAction
 enum { VERIFIER_ABORTS, VERIFIER_PRINTS };
 
@@ -215,6 +217,7 @@ static void *read_module(const job *j, void **machine) {
   const irv_llvm_api *api = j->api;
   irv_buffer text = {0};
   irv_fd_read(STDIN_FILENO, &text, IRV_MAX_FILE_SIZE);
+  if (text.size > LARGE_MODULE_BYTES) irv_llvm_api_expect_large_module(api);
   void *module = parse(j, &text);
   const char *triple = triple_for(j, module), *layout = j->values[FLAG_LAYOUT];
   *machine = *triple ? create_machine(j, triple) : NULL;
