@@ -69,7 +69,7 @@ void irv_do_assume(irv_machine *machine, const irv_op *op, irv_word *words) {
 // What llvm.objectsize and llvm.is.constant give depends on how much the compiler could work out.
 // The bits stand for the case that it worked out nothing.
 void irv_do_compiler_query(irv_machine *machine, const irv_op *op, irv_word *words) {
-  // Code branches on this one at once, so its two answers are tried in turn.
+  // Code branches on this one at once, so its two results are tried in turn.
   if (irv_inst_intrinsic(irv_as_inst(op->value)) == IRV_INTRINSIC_IS_CONSTANT &&
       !irv_words_have(words + op->in[0], irv_words_of(irv_op_type(op, 0)), IRV_POISON)) {
     words[op->out] = (irv_word){.bits = irv_choose(machine, 2)};

@@ -107,7 +107,7 @@ static const void *index_key(const irv_type *type, const uint64_t keys[NUM_KEYS]
 static irv_call_outcome *likeliest_outcome(const irv_machine *machine, const irv_type *type,
                                            const uint64_t keys[NUM_KEYS]) {
   const irv_input *input = machine->input;
-  // Only a checked run can be in an input whose outcomes name their sites.
+  // Only a checked run can have an input whose outcomes name their sites.
   if (!machine->policy.checked) {
     irv_call_outcome *same = irv_map_get(&input->outcomes_by_key, index_key(type, keys));
     if (same || !machine->setting.is_target) return same;

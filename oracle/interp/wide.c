@@ -4,7 +4,7 @@
 #include "ir/core/constant.h"
 #include "oracle/interp/scalar.h"
 
-_Static_assert(GMP_NUMB_BITS == 64, "a limb is a cell");
+_Static_assert(GMP_NUMB_BITS == 64, "a limb is a word");
 
 static void subtract_power(mpz_t number, uint32_t exponent) {
   mpz_t power;

@@ -228,7 +228,7 @@ static void show_difference(irv_buffer *out, const irv_difference *difference) {
 void irv_explain_runs(irv_tester *tester, bool is_wrong, irv_buffer *out) {
   irv_rerun_culprit(tester, false);
   const irv_input *input = &tester->input;
-  const bool is_long = tester->source.machine.trace.count > 4 * (size_t)IRV_TRACE_ENDS;
+  const bool is_long = tester->source.machine.trace.count > 2 * (size_t)IRV_TRACE_ENDS;
   irv_buffer_puts(out, "Input:\n");
   const size_t before = out->size;
   show_arguments(out, tester);

@@ -249,7 +249,7 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
   // Where the source's bits come of undef, the two may differ only in what each run took them for.
   const irv_difference *difference = &tester->comparer.difference;
   const bool is_within_undef = difference->on_undef && difference->match == IRV_MATCH_OPEN;
-  // Nor is one that some of many answers of llvm.is.constant may explain.
+  // Nor is one that some of many results of llvm.is.constant may explain.
   const bool asked_compiler = source->run.asked_compiler;
   const bool ruled_out = rule_out(tester, s);
   if (s->best <= IRV_MATCH_LIKELY) return IRV_JUDGED_AGREES;

@@ -6,17 +6,17 @@
 enum { LEAST_STEPS = 100, MAX_TRIES = 600, MAX_STEPS = 8000000 };
 
 // One byte of the input's pages, or a whole pointer.
-typedef struct cell {
+typedef struct field {
   uint32_t page;
   uint16_t at, size;
-} cell;
+} field;
 
 typedef struct shrinker {
   irv_tester *tester;
   char reason[sizeof((irv_tester *)0)->reason];
   uint64_t steps; // of the source, on the best input so far
   uint64_t tries, spent;
-  IRV_VEC(cell) cells;
+  IRV_VEC(field) fields;
 } shrinker;
 
 static bool begin_edit(shrinker *s) {
@@ -75,34 +75,34 @@ static void shrink_arguments(shrinker *s) {
   }
 }
 
-static void list_cells(shrinker *s) {
+static void list_fields(shrinker *s) {
   const irv_input *input = &s->tester->input;
   for (uint32_t page = 0; page < input->pages.count; page++) {
     const irv_byte *bytes = input->pages.items[page].bytes;
     for (uint16_t at = 0; bytes && at < IRV_INPUT_PAGE_SIZE; at++) {
       if (bytes[at].state & IRV_UNREAD) continue;
       if (at && bytes[at].piece > 1 && bytes[at - 1].piece + 1 == bytes[at].piece)
-        IRV_LAST(s->cells).size++;
+        IRV_LAST(s->fields).size++;
       else if (bytes[at].bits || bytes[at].piece || bytes[at].state)
-        IRV_PUSH(s->cells, (cell){page, at, 1});
+        IRV_PUSH(s->fields, (field){page, at, 1});
     }
   }
 }
 
 // A block's byte is left unread, which gives 0 if a run does read it.
-static void clear(irv_input *input, cell c) {
+static void clear(irv_input *input, field c) {
   const irv_input_page *page = &input->pages.items[c.page];
   for (size_t i = 0; i < c.size; i++)
     page->bytes[c.at + i] = (irv_byte){.state = page->block ? IRV_UNREAD : 0};
 }
 
-static void clear_cells(shrinker *s, size_t first, size_t count) {
+static void clear_fields(shrinker *s, size_t first, size_t count) {
   if (!count || !begin_edit(s)) return;
-  for (size_t i = first; i < first + count; i++) clear(&s->tester->input, s->cells.items[i]);
+  for (size_t i = first; i < first + count; i++) clear(&s->tester->input, s->fields.items[i]);
   if (end_edit(s) || count == 1) return;
   // What is read last is least likely to have led the run here.
-  clear_cells(s, first + count / 2, count - count / 2);
-  clear_cells(s, first, count / 2);
+  clear_fields(s, first + count / 2, count - count / 2);
+  clear_fields(s, first, count / 2);
 }
 
 // Leaves unread the zeros that no run reads any more.
@@ -113,7 +113,7 @@ static void forget_zeros(shrinker *s) {
     const irv_byte *bytes = input->pages.items[page].bytes;
     for (uint16_t at = 0; bytes && at < IRV_INPUT_PAGE_SIZE; at++)
       if (!bytes[at].bits && !bytes[at].piece && !bytes[at].state)
-        clear(input, (cell){page, at, 1});
+        clear(input, (field){page, at, 1});
   }
   end_edit(s);
 }
@@ -132,9 +132,9 @@ void irv_shrink_input(irv_tester *tester) {
   set_fill(&tester->input, true);
   calm_callees(&s, 0, tester->input.outcomes.count);
   shrink_arguments(&s);
-  list_cells(&s);
-  clear_cells(&s, 0, s.cells.count);
+  list_fields(&s);
+  clear_fields(&s, 0, s.fields.count);
   forget_zeros(&s);
   if (!had_fill) set_fill(&tester->input, false);
-  IRV_VEC_FREE(s.cells);
+  IRV_VEC_FREE(s.fields);
 }

@@ -10,7 +10,7 @@ static const char *verdict_of(irv_test_result result) {
   if (result.verdict == IRV_TEST_UNSUPPORTED) return "unsupported";
   if (result.vacuous) return "vacuous";
   if (result.verdict == IRV_TEST_PROVED) return "proved";
-  return result.agreed ? "agrees" : result.suspects ? "suspect" : "unclear";
+  return result.agreed ? "agrees" : result.suspects ? "suspect" : "inconclusive";
 }
 
 static void judge_file(const char *path) {

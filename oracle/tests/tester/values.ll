@@ -255,10 +255,10 @@ e:
   ret i8 0
 }
 
-define i64 @src.unclear.slow() {
+define i64 @src.inconclusive.slow() {
   ret i64 0
 }
-define i64 @tgt.unclear.slow() {
+define i64 @tgt.inconclusive.slow() {
   br label %l
 l:
   %i = phi i64 [ 1, %0 ], [ %n, %l ]
