@@ -141,9 +141,16 @@ static bool holds_pointer(irv_machine *machine, const irv_object *holder,
 static bool is_restricted(irv_machine *machine, const irv_word *pointer, const irv_object *unused) {
   (void)unused;
   const irv_object *provenance = irv_object_at(machine, pointer->block);
-  return provenance && provenance->parent && !provenance->dead &&
-         (!irv_may_capture(machine, pointer, IRV_CAPTURE_ALL) ||
-          provenance->promises.allowed != IRV_ACCESS_READ_WRITE);
+  if (!provenance || !provenance->parent || provenance->dead) return false;
+  // This is Rust's shared reference, which may be kept for reading. An input's callees write only
+  // through their arguments, or to what they can reach anyway.
+  const irv_object *object = provenance->base;
+  if (irv_is_noalias_pointer(machine, pointer->block) && (!object->shared || object->open) &&
+      provenance->promises.allowed & IRV_ACCESS_READ &&
+      irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS | IRV_CAPTURE_READ_PROVENANCE))
+    return false;
+  return !irv_may_capture(machine, pointer, IRV_CAPTURE_ALL) ||
+         provenance->promises.allowed != IRV_ACCESS_READ_WRITE;
 }
 
 // A callee that may do anything may keep, or write through, a pointer that it finds in memory.

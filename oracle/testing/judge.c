@@ -256,7 +256,13 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
   if (!ruled_out && (only_floats_differ || asked_compiler || s->inexact || target->run.inexact))
     return IRV_JUDGED_INCONCLUSIVE;
   if (!is_discarded(s)) audit_source(tester, s);
-  if (is_discarded(s)) return IRV_JUDGED_INCONCLUSIVE;
+  if (is_discarded(s)) {
+    blame_target(tester);
+    if (ruled_out)
+      irv_note_suspicion(tester, IRV_SUSPECTED_IF_DEFINED,
+                         irv_approximations[s->approximation].sentence);
+    return IRV_JUDGED_INCONCLUSIVE;
+  }
   if (is_within_undef && s->approximation) return IRV_JUDGED_INCONCLUSIVE;
   const char *obstacle = s->approximation ? irv_approximations[s->approximation].sentence
                          : s->unfinished  ? "with other choices, the source runs too long to follow"

@@ -4,6 +4,8 @@
 // How long the look for a worse counterexample goes on.
 enum { MORE_INPUTS = 400, MORE_WRONG_INPUTS = 40, MORE_STEPS = 1000000 };
 
+enum { LEAST_DISCARDED_DIFFERENCES = 100 };
+
 static irv_severity severity_of_input(irv_tester *tester) {
   irv_refine_result result = {IRV_VERDICT_WRONG};
   irv_rerun_culprit(tester, false);
@@ -63,6 +65,7 @@ void irv_tester_report(irv_tester *tester, irv_refine_result *result) {
 
 void irv_note_suspicion(irv_tester *tester, irv_suspicion_kind kind, const char *obstacle) {
   irv_suspicion *suspicion = &tester->suspicions[kind];
+  suspicion->count = suspicion->obstacle ? suspicion->count + 1 : 1;
   if (suspicion->obstacle) return;
   suspicion->obstacle = obstacle;
   irv_save_input(tester, &suspicion->input);
@@ -129,10 +132,20 @@ static char *reason_for(const irv_tester *tester, irv_suspicion_kind kind) {
     return irv_format("the target may never end, where the source does: %s", obstacle);
   case IRV_SUSPECTED_BY_SOLVER:
     return irv_format("the solver's counterexample could not be confirmed: %s", obstacle);
+  case IRV_SUSPECTED_IF_DEFINED:
+    return irv_format("%s, on many inputs, unless the source is undefined on them all: %s", what,
+                      obstacle);
   default:
     return irv_format("most runs of the target cannot be judged, though the source's can: %s",
                       obstacle);
   }
+}
+
+// The runs that agree are worth little if about as many differ and are discarded.
+static bool discards_many_differences(const irv_tester *tester) {
+  const irv_suspicion *suspicion = &tester->suspicions[IRV_SUSPECTED_IF_DEFINED];
+  return suspicion->obstacle && suspicion->count >= LEAST_DISCARDED_DIFFERENCES &&
+         4 * suspicion->count > tester->source_runs && suspicion->count < tester->source_runs;
 }
 
 bool irv_tester_report_suspect(irv_tester *tester, bool by_inconclusive_runs,
@@ -140,8 +153,10 @@ bool irv_tester_report_suspect(irv_tester *tester, bool by_inconclusive_runs,
   irv_suspicion_kind kind = 0;
   while (kind < IRV_SUSPECTED_OF_HIDING && !tester->suspicions[kind].obstacle) kind++;
   if (kind == IRV_SUSPECTED_OF_HIDING &&
-      !(by_inconclusive_runs && 2 * tester->hidden_runs > tester->source_runs))
-    return false;
+      !(by_inconclusive_runs && 2 * tester->hidden_runs > tester->source_runs)) {
+    if (result->verdict == IRV_VERDICT_BOUNDED || !discards_many_differences(tester)) return false;
+    kind = IRV_SUSPECTED_IF_DEFINED;
+  }
   irv_refine_result_free(result);
   *result = (irv_refine_result){
       IRV_VERDICT_SUSPECT, kind == IRV_SUSPECTED_BY_SOLVER ? IRV_RUNG_SOLVER : IRV_RUNG_TESTING};

@@ -30,6 +30,7 @@ typedef enum irv_suspicion_kind {
   IRV_SUSPECTED_OF_LOOPING,
   IRV_SUSPECTED_BY_SOLVER,
   IRV_SUSPECTED_OF_HIDING,    // the target alone makes a run inconclusive; it counts if most are so
+  IRV_SUSPECTED_IF_DEFINED,   // the runs differ, but the source may be undefined; likewise
   IRV_SUSPECTED_WITHIN_UNDEF, // no evidence by itself, but worth asking the solver about
   IRV_NUM_SUSPICION_KINDS,
 } irv_suspicion_kind;
@@ -37,6 +38,7 @@ typedef enum irv_suspicion_kind {
 // The first input with one kind of evidence.
 typedef struct irv_suspicion {
   const char *obstacle; // what keeps it from being a counterexample; NULL if there is no such input
+  uint64_t count;       // of such inputs
   irv_saved_input input;
 } irv_suspicion;
 

@@ -154,6 +154,15 @@ IRV_TEST(a_variable_that_is_only_loaded_and_stored_keeps_its_lifetime) {
                "%r = load i32, ptr %v ret i32 %r }");
 }
 
+IRV_TEST(a_shared_reference_may_be_lent_to_an_unknown_callee) {
+#define LENDS(number) \
+  "declare void @print(ptr, i32) " \
+  "define void @f(ptr noalias readonly captures(address, read_provenance) %p) { " \
+  "%list = alloca ptr store ptr %p, ptr %list call void @print(ptr %list, i32 " number ") ret void }"
+  expect_found(LENDS("<<1|2>>"));
+  expect_tested(LENDS("1"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_linked_list_is_built),
@@ -166,6 +175,7 @@ int main(void) {
       cmocka_unit_test(a_long_counterexample_shows_where_the_two_part),
       cmocka_unit_test(a_long_counterexample_is_shrunk),
       cmocka_unit_test(the_search_does_not_guess_an_own_address),
+      cmocka_unit_test(a_shared_reference_may_be_lent_to_an_unknown_callee),
       cmocka_unit_test(a_variable_that_is_only_loaded_and_stored_keeps_its_lifetime),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

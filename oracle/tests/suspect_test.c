@@ -61,6 +61,18 @@ IRV_TEST(evidence_that_is_not_confirmed_makes_a_suspect) {
          IRV_RUNGS_CHEAP, IRV_VERDICT_SUSPECT, "may never end");
 }
 
+IRV_TEST(many_discarded_differences_make_a_suspect) {
+  irv_refine_options options = irv_refine_defaults();
+  options.rungs = IRV_RUNGS_CHEAP;
+  options.thorough = true;
+  judged j = judge("define i64 @f(ptr captures(none) %p, i1 %c) { br i1 %c, label %y, label %n "
+                   "y: %a = ptrtoint ptr %p to i64 ret i64 <<1|2>> n: ret i64 0 }",
+                   options);
+  assert_int_equal(j.result.verdict, IRV_VERDICT_SUSPECT);
+  irv_assert_contains(j.result.reason, "unless the source is undefined");
+  release(&j);
+}
+
 IRV_TEST(what_the_rules_allow_is_no_suspect) {
   expect("define half @f(half %x) { %r = <<fdiv arcp half %x, 3.0|fmul arcp half %x, 0xH3555>> "
          "ret half %r }",
@@ -97,6 +109,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_difference_after_a_library_call_is_never_accepted),
       cmocka_unit_test(evidence_that_is_not_confirmed_makes_a_suspect),
+      cmocka_unit_test(many_discarded_differences_make_a_suspect),
       cmocka_unit_test(what_the_rules_allow_is_no_suspect),
       cmocka_unit_test(a_worse_counterexample_is_preferred),
       cmocka_unit_test(a_private_function_is_judged_through_its_callers),
