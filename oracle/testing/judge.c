@@ -258,7 +258,7 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
   if (!is_discarded(s)) audit_source(tester, s);
   if (is_discarded(s)) {
     blame_target(tester);
-    if (ruled_out)
+    if (ruled_out && irv_approximations[s->approximation].side == IRV_AFFECTS_SOURCE)
       irv_note_suspicion(tester, IRV_SUSPECTED_IF_DEFINED,
                          irv_approximations[s->approximation].sentence);
     return IRV_JUDGED_INCONCLUSIVE;

@@ -4,7 +4,8 @@
 // How long the look for a worse counterexample goes on.
 enum { MORE_INPUTS = 400, MORE_WRONG_INPUTS = 40, MORE_STEPS = 1000000 };
 
-enum { LEAST_DISCARDED_DIFFERENCES = 100 };
+// More than a campaign has runs: its generated sources often break their promises.
+enum { LEAST_DISCARDED_DIFFERENCES = 500 };
 
 static irv_severity severity_of_input(irv_tester *tester) {
   irv_refine_result result = {IRV_VERDICT_WRONG};

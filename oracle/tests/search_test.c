@@ -57,7 +57,8 @@ static void expect_tested(const char *text) {
   "%fits = icmp eq i32 %key, %wanted br i1 %fits, label %step, label %none " \
   "step: %next = load ptr, ptr %p %j = add i32 %i, 1 %last = icmp eq i32 %i, 6 " \
   "br i1 %last, label %deep, label %loop " \
-  "deep: %sum = add i32 %key, <<1|2>> %result = xor i32 %sum, 85 ret i32 %result none: ret i32 0 }"
+  "deep: %sum = add i32 %key, <<1|2>> %result = xor i32 %sum, 85 ret i32 %result none: ret i32 0 " \
+  "}"
 
 IRV_TEST(a_linked_list_is_built) { expect_found(LIST_OF_SIX); }
 
@@ -84,10 +85,11 @@ IRV_TEST(strings_are_matched) {
 }
 
 IRV_TEST(a_virtual_call_gives_what_is_needed) {
-  expect_found("define i32 @f(ptr %object) { %table = load ptr, ptr %object "
-               "%slot = getelementptr ptr, ptr %table, i64 3 %method = load ptr, ptr %slot "
-               "%got = call i32 %method(ptr %object) %hash = mul i32 %got, 40503 "
-               "%fits = icmp eq i32 %hash, 305419896 br i1 %fits, label %deep, label %none" ENDINGS);
+  expect_found(
+      "define i32 @f(ptr %object) { %table = load ptr, ptr %object "
+      "%slot = getelementptr ptr, ptr %table, i64 3 %method = load ptr, ptr %slot "
+      "%got = call i32 %method(ptr %object) %hash = mul i32 %got, 40503 "
+      "%fits = icmp eq i32 %hash, 305419896 br i1 %fits, label %deep, label %none" ENDINGS);
 }
 
 IRV_TEST(an_undefined_source_is_repaired) {
@@ -108,11 +110,11 @@ IRV_TEST(a_caller_is_aimed_at_a_private_function) {
 }
 
 IRV_TEST(unreached_blocks_are_named) {
-  irv_refine_result result = expect(
-      "define i32 @f(ptr %p) { %x = load i32, ptr %p %square = mul i32 %x, %x "
-      "%never = icmp eq i32 %square, 2 br i1 %never, label %dead, label %live "
-      "dead: ret i32 <<1|2>> live: %r = <<mul i32 %x, 2|shl i32 %x, 1>> ret i32 %r }",
-      NULL, IRV_VERDICT_TESTED);
+  irv_refine_result result =
+      expect("define i32 @f(ptr %p) { %x = load i32, ptr %p %square = mul i32 %x, %x "
+             "%never = icmp eq i32 %square, 2 br i1 %never, label %dead, label %live "
+             "dead: ret i32 <<1|2>> live: %r = <<mul i32 %x, 2|shl i32 %x, 1>> ret i32 %r }",
+             NULL, IRV_VERDICT_TESTED);
   assert_int_equal(result.coverage.reached, result.coverage.changed_blocks - 1);
   assert_string_equal(result.coverage.unreached, "%dead");
   irv_refine_result_free(&result);
@@ -158,7 +160,8 @@ IRV_TEST(a_shared_reference_may_be_lent_to_an_unknown_callee) {
 #define LENDS(number) \
   "declare void @print(ptr, i32) " \
   "define void @f(ptr noalias readonly captures(address, read_provenance) %p) { " \
-  "%list = alloca ptr store ptr %p, ptr %list call void @print(ptr %list, i32 " number ") ret void }"
+  "%list = alloca ptr store ptr %p, ptr %list call void @print(ptr %list, i32 " number \
+  ") ret void }"
   expect_found(LENDS("<<1|2>>"));
   expect_tested(LENDS("1"));
 }

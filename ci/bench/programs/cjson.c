@@ -9,9 +9,13 @@ static void print(char *text) {
 }
 
 int main(void) {
-  static const char *const texts[] = {
-      "{\"a\":[1,-2,3.25e3,true,null,{\"b\":\"x\\n\\u00e9\\ud83d\\ude00\"}],\"Key\":false,\"c\":0.5}",
-      " [[],{},[[1.5,\"\\\"q\\\"\\t\"]], 4294967296] ", "{\"a\" 1}", "[1,", "tru", "\"\\x\""};
+  static const char *const texts[] = {"{\"a\":[1,-2,3.25e3,true,null,{\"b\":"
+                                      "\"x\\n\\u00e9\\ud83d\\ude00\"}],\"Key\":false,\"c\":0.5}",
+                                      " [[],{},[[1.5,\"\\\"q\\\"\\t\"]], 4294967296] ",
+                                      "{\"a\" 1}",
+                                      "[1,",
+                                      "tru",
+                                      "\"\\x\""};
   for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
     cJSON *item = cJSON_Parse(texts[i]);
     printf("%d %s\n", cJSON_GetArraySize(item), item ? "" : cJSON_GetErrorPtr());

@@ -21,14 +21,15 @@ static void unpack(unsigned size, int window, unsigned step) {
     stream.avail_out = step;
     status = inflate(&stream, Z_NO_FLUSH);
   }
-  printf("%d %lu %lx %s\n", status, stream.total_out, crc32(0, unpacked, (unsigned)stream.total_out),
-         stream.msg ? stream.msg : "");
+  printf("%d %lu %lx %s\n", status, stream.total_out,
+         crc32(0, unpacked, (unsigned)stream.total_out), stream.msg ? stream.msg : "");
   inflateEnd(&stream);
 }
 
 int main(void) {
   for (unsigned i = 0; i < SIZE; i++)
-    plain[i] = (unsigned char)(i % 900 < 500 ? "the quick brown fox "[i * (1 + i / 2000) % 20] : i * i >> 5);
+    plain[i] = (unsigned char)(i % 900 < 500 ? "the quick brown fox "[i * (1 + i / 2000) % 20]
+                                             : i * i >> 5);
   static const int levels[] = {0, 1, 6, 9}, windows[] = {15, 31, -10};
   for (int i = 0; i < 12; i++) {
     const unsigned size = pack(levels[i % 4], windows[i % 3], i > 7 ? i % 5 : 0);
