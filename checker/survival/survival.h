@@ -7,8 +7,9 @@
 #include "ir/support/vec.h"
 
 // Returns a copy of a module in which each instruction has a location, a name and an attachment of
-// its own, and each value a variable. Any debug info that it had is gone. The copy is ordinary IR:
-// it may be printed and read back, and its functions may be extracted, before it is compared.
+// its own, each value a variable, and each stack slot one that lives in it. Any debug info that it
+// had is gone. The copy is ordinary IR: it may be printed and read back, and its functions may be
+// extracted, before it is compared.
 irv_module *irv_survival_annotate(const irv_module *module);
 
 typedef enum irv_loss_kind {

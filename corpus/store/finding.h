@@ -24,7 +24,8 @@ typedef enum irv_grouping { IRV_BY_MESSAGE, IRV_BY_CODE } irv_grouping;
   X(INVARIANT, "invariant", CRASH,      MESSAGE) \
   X(INTERNAL,  "internal",  CRASH,      CODE) \
   X(UNDEFINED, "undefined", NONE,     MESSAGE) \
-  X(SUSPECT,   "suspect",   MISCOMPILE, CODE)
+  X(SUSPECT,   "suspect",   MISCOMPILE, CODE) \
+  X(DEBUG_VALUE, "debug-value", DEBUG,  MESSAGE)
 
 // name, file name
 #define IRV_FINDING_FILE_TABLE(X) \
@@ -180,6 +181,12 @@ irv_finding_file irv_finding_add_case(irv_finding *finding, const char *text);
 
 // Says whether findings of a kind are told apart by their reduced code, rather than by a message.
 bool irv_is_grouped_by_code(irv_finding_kind kind);
+
+// Says whether findings of a kind are about debug info or other metadata, and not about the code.
+static inline bool irv_is_of_metadata(irv_finding_kind kind) {
+  return kind == IRV_FINDING_DEBUG_LOC || kind == IRV_FINDING_METADATA ||
+         kind == IRV_FINDING_DEBUG_VALUE;
+}
 
 // Each returns the spelling.
 const char *irv_finding_kind_name(irv_finding_kind kind);

@@ -75,6 +75,8 @@ static const irv_field counters_fields[] = {
     {IRV_FIELD(irv_counters, unsaved)},
     {IRV_FIELD(irv_counters, also_in_baseline)},
     {IRV_FIELD(irv_counters, judged_earlier)},
+    {IRV_FIELD(irv_counters, debug_values_checked)},
+    {IRV_FIELD(irv_counters, debug_values_not_checked)},
     {IRV_FIELD(irv_counters, shapes)},
     {IRV_FIELD(irv_counters, solver_calls)},
     {IRV_FIELD_OF(irv_counters, opcodes_changed, &by_opcode)},

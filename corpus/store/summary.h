@@ -73,7 +73,9 @@ typedef struct irv_counters {
   uint64_t unusable_files;   // of which `unusable` names only the first
   uint64_t unsaved;          // cases of findings that the folder had no room for
   uint64_t also_in_baseline; // faults
-  uint64_t shapes;           // of rewrites
+  // The changed functions whose debug values were followed on some input, and on none.
+  uint64_t debug_values_checked, debug_values_not_checked;
+  uint64_t shapes; // of rewrites
   uint64_t solver_calls;
   uint64_t opcodes_changed[IRV_NUM_OPCODES]; // of the instructions removed or changed
   uint64_t flags_changed[IRV_NUM_FLAGS];

@@ -290,6 +290,8 @@ static char *source_file_of(const irv_module *module, const char *path) {
   return irv_strdup(is_source ? name : path);
 }
 
+enum { FUZZED_DEBUG_INPUTS = 12 };
+
 static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch *batch,
                      irv_piece piece) {
   const unsigned one_in = f->is_file ? 1 : f->options->survival_one_in;
@@ -301,6 +303,7 @@ static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch 
     f->report.count = (irv_optional_count){true, piece.count};
     report(f, validation);
   }
+  validation->debug_inputs = f->is_file ? IRV_DEFAULT_DEBUG_INPUTS : FUZZED_DEBUG_INPUTS;
   validation->survival_cases = (piece.count + one_in - 1) / one_in;
   spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
   irv_validate(validation, batch, piece);

@@ -1,6 +1,7 @@
 #include "driver/judge/survival.h"
 
 #include "checker/survival/survival.h"
+#include "driver/judge/debug_values.h"
 #include "driver/judge/new_finding.h"
 
 typedef struct inspection {
@@ -10,24 +11,12 @@ typedef struct inspection {
   irv_batch annotated;
   const irv_module *plain;
   irv_survival_report report;
-  size_t earlier_findings;
+  size_t done; // as in irv_debug_run
+  bool stopped;
 } inspection;
 
 static irv_finding_kind kind_of(const irv_loss *loss) {
   return loss->kind == IRV_LOSS_DEBUG_LOC ? IRV_FINDING_DEBUG_LOC : IRV_FINDING_METADATA;
-}
-
-// Generated code may show one loss thousands of times, and a finding is dear to make.
-static bool count_again(const inspection *in, const irv_loss *loss) {
-  for (size_t i = in->earlier_findings;
-       in->validation->independent && i < in->validation->findings.count; i++) {
-    irv_finding *finding = in->validation->findings.items[i];
-    if (finding->kind != kind_of(loss) || strcmp(finding->signature, loss->signature) != 0)
-      continue;
-    finding->count++;
-    return true;
-  }
-  return false;
 }
 
 static char *text_of_case(const inspection *in, const irv_module *module, size_t index) {
@@ -42,8 +31,8 @@ static char *text_of_case(const inspection *in, const irv_module *module, size_t
 static void add_finding(inspection *in, const irv_loss *loss, size_t index,
                         const irv_function *function, const irv_module *before,
                         const irv_module *after) {
-  if (count_again(in, loss)) return;
   irv_validation *validation = in->validation;
+  if (irv_count_again(validation, kind_of(loss), loss->signature)) return;
   irv_module *part =
       validation->independent ? irv_batch_piece(in->batch, in->first + index, 1).source : NULL;
   irv_finding *finding =
@@ -99,13 +88,18 @@ static void compare(inspection *in, const irv_piece *piece, const irv_module *af
 static bool take(void *data, const irv_piece *piece, const irv_outcome *outcome) {
   inspection *in = data;
   irv_outcome old = irv_validation_baseline(in->validation, piece, outcome);
-  if (outcome->status == IRV_OUTCOME_RAN) compare(in, piece, outcome->target, old.target);
+  if (outcome->status == IRV_OUTCOME_RAN) {
+    compare(in, piece, outcome->target, old.target);
+    in->stopped = !irv_validate_debug_values(
+        in->validation, &(irv_debug_run){&in->annotated, *piece, outcome->target, old.target,
+                                         in->batch, in->first, in->done});
+  }
   if (outcome->status == IRV_OUTCOME_FAILED)
     irv_validation_add_failure(in->validation, &in->annotated, piece, outcome, &old);
   irv_module_destroy(outcome->target);
   irv_module_destroy(old.target);
   irv_outcome_free(&old);
-  return true;
+  return !in->stopped;
 }
 
 static void add_rows(irv_validation *validation, const irv_survival_report *report) {
@@ -121,14 +115,14 @@ static void add_rows(irv_validation *validation, const irv_survival_report *repo
   free(name);
 }
 
-void irv_validate_survival(irv_validation *validation, const irv_batch *batch,
+bool irv_validate_survival(irv_validation *validation, const irv_batch *batch,
                            const irv_piece *piece, size_t count, const irv_module *plain) {
   inspection in = {validation,
                    batch,
                    piece->first,
                    .plain = plain,
                    .report.wants_lost_variables = validation->lost_variables,
-                   .earlier_findings = validation->findings.count};
+                   .done = piece->first + piece->count};
   irv_module *part =
       count < piece->count ? irv_batch_piece(batch, piece->first, count).source : NULL;
   irv_outcome rerun = {0};
@@ -148,4 +142,5 @@ void irv_validate_survival(irv_validation *validation, const irv_batch *batch,
   irv_module_destroy(part);
   irv_batch_free(&in.annotated);
   irv_outcome_free(&rerun);
+  return !in.stopped;
 }

@@ -175,6 +175,8 @@ static void run_subject(tv_run *run, irv_module *source) {
   irv_validation validation = {run->options->subject,
                                .refine = run->options->refine,
                                .survival_cases = SIZE_MAX,
+                               .debug_inputs = IRV_DEFAULT_DEBUG_INPUTS,
+                               .debug_function = run->wanted,
                                .lost_variables = run->options->lost_variables,
                                .data = run,
                                .judge = defer,
@@ -189,9 +191,28 @@ static void run_subject(tv_run *run, irv_module *source) {
         finding->global)
       continue;
     print_finding(run, finding->function, finding->kind, finding->message);
-    if (!run->options->json) irv_print_indented(finding->files[IRV_FILE_LOG]);
+    if (!run->options->json)
+      irv_print_indented(finding->kind == IRV_FINDING_DEBUG_VALUE ? finding->counterexample
+                                                                  : finding->files[IRV_FILE_LOG]);
   }
   irv_findings_free(&validation.findings);
+}
+
+static void check_debug_values(tv_run *run, const irv_pairs *pairs) {
+  const irv_refine_options *refine = &run->options->refine;
+  irv_debug_checker *checker = irv_debug_checker_create();
+  for (size_t i = 0; i < pairs->count; i++) {
+    const irv_pair *pair = &pairs->items[i];
+    if (!pair->target || !is_wanted(run, irv_pair_name(pair))) continue;
+    irv_debug_result result =
+        irv_check_debug_values(checker, pair->source, pair->target,
+                               &(irv_debug_options){refine->llvm, .seed = refine->seed});
+    if (result.message)
+      print_finding(run, irv_pair_name(pair), IRV_FINDING_DEBUG_VALUE, result.message);
+    if (!run->options->json) irv_print_indented(result.explanation);
+    irv_debug_result_free(&result);
+  }
+  irv_debug_checker_destroy(checker);
 }
 
 static void pair_up(tv_run *run, irv_module *source, irv_module *target) {
@@ -206,6 +227,7 @@ static void pair_up(tv_run *run, irv_module *source, irv_module *target) {
   for (size_t i = 0; i < pairs.count; i++)
     if (!irv_pair_is_settled_by(&pairs.items[i], &run->changes))
       add_entry(run, &pairs.items[i], target ? target : source, NULL);
+  check_debug_values(run, &pairs);
   IRV_VEC_FREE(pairs);
 }
 

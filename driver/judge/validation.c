@@ -1,5 +1,6 @@
 #include "driver/judge/validation.h"
 
+#include "driver/judge/debug_values.h"
 #include "driver/judge/new_finding.h"
 #include "driver/judge/survival.h"
 #include "driver/native/compare.h"
@@ -253,6 +254,16 @@ void irv_validation_add_failure(irv_validation *validation, const irv_batch *bat
   IRV_PUSH(validation->findings, finding);
 }
 
+bool irv_count_again(irv_validation *validation, irv_finding_kind kind, const char *signature) {
+  for (size_t i = 0; validation->independent && i < validation->findings.count; i++) {
+    irv_finding *finding = validation->findings.items[i];
+    if (finding->kind != kind || strcmp(finding->signature, signature) != 0) continue;
+    finding->count++;
+    return true;
+  }
+  return false;
+}
+
 static void take_refusal(const batch_validation *e, const irv_piece *piece,
                          const irv_outcome *outcome) {
   irv_validation *validation = e->validation;
@@ -289,8 +300,11 @@ static bool take(void *data, const irv_piece *piece, const irv_outcome *outcome)
   const size_t sample = IRV_MIN(validation->survival_cases, piece->count);
   if (go_on && sample && !is_code && outcome->status == IRV_OUTCOME_RAN) {
     validation->survival_cases -= sample;
-    irv_validate_survival(validation, e->batch, piece, sample, outcome->target);
-    go_on = reach(validation, end, IRV_BETWEEN_CASES);
+    const irv_debug_run own = {
+        e->batch, {piece->first, sample, piece->source}, outcome->target, old.target, .done = end};
+    go_on = irv_validate_debug_values(validation, &own) &&
+            irv_validate_survival(validation, e->batch, piece, sample, outcome->target) &&
+            reach(validation, end, IRV_BETWEEN_CASES);
   }
   if (validation->frees_targets) irv_module_destroy(outcome->target);
   irv_module_destroy(old.target);

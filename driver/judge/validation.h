@@ -5,6 +5,7 @@
 #include "corpus/store/summary.h"
 #include "driver/judge/pair.h"
 #include "driver/subject/batch.h"
+#include "oracle/debug_values/debug_values.h"
 
 // What `on_progress` is told when no case is being judged.
 #define IRV_BETWEEN_CASES SIZE_MAX
@@ -21,7 +22,9 @@ struct irv_validation {
   bool twice;            // as in irv_batch_runner
   size_t survival_cases; // how many run once more, with synthetic metadata, to see what survives
   bool lost_variables;   // a variable that needlessly has no value there is a finding
-  bool frees_targets;    // no hook keeps a pair, so each target is freed once it is judged
+  uint32_t debug_inputs; // on how many inputs the debug values of those cases are checked
+  const char *debug_function; // if set, only this function's are
+  bool frees_targets;         // no hook keeps a pair, so each target is freed once it is judged
   bool independent; // the cases have nothing to do with each other, so a finding holds only its own
 
   // The hooks, each of which may be NULL.
@@ -53,6 +56,10 @@ void irv_validate_module(irv_validation *validation, irv_module *module);
 // Runs the baseline, if there is one, on a piece that the subject made `outcome` of.
 irv_outcome irv_validation_baseline(const irv_validation *validation, const irv_piece *piece,
                                     const irv_outcome *outcome);
+
+// If the cases are independent and a finding has this kind and signature, counts one more case of
+// it and returns true. Generated code may show one loss thousands of times, and a finding is dear.
+bool irv_count_again(irv_validation *validation, irv_finding_kind kind, const char *signature);
 
 // Adds the finding for an outcome that is a failure, unless the baseline's is one of its kind.
 void irv_validation_add_failure(irv_validation *validation, const irv_batch *batch,

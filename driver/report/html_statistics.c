@@ -111,6 +111,10 @@ static void add_survival(irv_buffer *out, const irv_counters *counters) {
     }
   }
   irv_buffer_puts(out, "</table>\n");
+  irv_buffer_printf(out,
+                    "<p>Changed functions whose debug values were checked: %" PRIu64
+                    ". That no input could run: %" PRIu64 ".</p>\n",
+                    counters->debug_values_checked, counters->debug_values_not_checked);
 }
 
 void irv_html_statistics(const irv_summary *summary, irv_buffer *out) {

@@ -43,8 +43,7 @@ char *irv_totals_text(const irv_summary *summary) {
 char *irv_finding_title(const irv_finding *finding) {
   const char *kind = irv_finding_kind_name(finding->kind);
   // The message of a loss quotes instructions with all their metadata.
-  if (finding->kind == IRV_FINDING_DEBUG_LOC || finding->kind == IRV_FINDING_METADATA)
-    return irv_format("%s: %s", kind, finding->signature);
+  if (irv_is_of_metadata(finding->kind)) return irv_format("%s: %s", kind, finding->signature);
   const bool signature_says_more = !finding->global && (finding->kind == IRV_FINDING_WRONG ||
                                                         finding->kind == IRV_FINDING_SUSPECT ||
                                                         finding->kind == IRV_FINDING_CODEGEN);

@@ -19,6 +19,9 @@ static bool runs(irv_subject stock, const char *passes) {
   return ok;
 }
 
+// opt runs this before any loop pass, unasked, and it is known to leave wrong debug values.
+static const char implied_pass[] = "loop-simplify";
+
 // A plugin's passes are those that opt does not know without it.
 static char *stock_pipeline(const irv_subject *stock, const char *pipeline) {
   if (runs(*stock, pipeline)) return irv_strdup(pipeline);
@@ -31,7 +34,8 @@ static char *stock_pipeline(const irv_subject *stock, const char *pipeline) {
     free(name);
   }
   char *rest = irv_pipeline_without(pipeline, &unknown);
-  if (!*rest || !runs(*stock, rest)) irv_finding_set(&rest, NULL);
+  if (!*rest) irv_finding_set_copy(&rest, implied_pass);
+  if (!runs(*stock, rest)) irv_finding_set(&rest, NULL);
   irv_paths_free(&leaves);
   irv_paths_free(&unknown);
   return rest;
@@ -123,7 +127,9 @@ void irv_attribute(irv_attribution *attribution, const irv_subject *subject, irv
   double work = 0; // so that no clock decides
   fault.refine.work = &work;
   irv_subject stock;
-  if (irv_without_plugins(attribution, subject, &stock)) {
+  if (irv_without_plugins(attribution, subject, &stock) &&
+      (finding->kind == IRV_FINDING_DEBUG_VALUE || strcmp(stock.spec.passes, implied_pass) != 0 ||
+       irv_pipeline_has(subject->spec.passes, implied_pass))) {
     fault.subject = stock;
     irv_module *module = irv_load_source(context, finding, subject->llvm);
     irv_finding *without = module ? irv_fault_find(&fault, module) : NULL;

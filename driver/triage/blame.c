@@ -10,7 +10,8 @@
 enum { FEW_PASSES = 6, LIKELY_NAMES = 4, LONGEST_NAME = 63 };
 
 bool irv_changes_downstream(irv_finding_kind kind) {
-  return kind == IRV_FINDING_CRASH || kind == IRV_FINDING_INVALID;
+  return kind == IRV_FINDING_CRASH || kind == IRV_FINDING_INVALID ||
+         kind == IRV_FINDING_DEBUG_VALUE;
 }
 
 static bool shows_alone(const irv_fault *fault, const char *pass, irv_module *module) {

@@ -4,7 +4,7 @@
 #include "driver/triage/fault.h"
 
 // Says whether the passes that follow may give a fault of this kind another message or other
-// frames.
+// frames, or show it in another value.
 bool irv_changes_downstream(irv_finding_kind kind);
 
 // Returns, on the heap, a pipeline of one pass that shows the fault alone on `*before`, a module of

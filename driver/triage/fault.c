@@ -124,19 +124,20 @@ static irv_finding *find_in(const irv_fault *fault, const irv_batch *batch, irv_
   if (fault->function && !irv_module_find_function(batch->module, fault->function))
     present.function = NULL;
   search s = {&present, refusal};
-  irv_validation validation = {
-      &fault->subject,
-      .oracle = fault->oracle,
-      .refine = fault->refine,
-      .twice = kind == IRV_FINDING_UNSTABLE,
-      .survival_cases =
-          kind == IRV_FINDING_DEBUG_LOC || kind == IRV_FINDING_METADATA ? SIZE_MAX : 0,
-      .lost_variables = kind == IRV_FINDING_METADATA,
-      .frees_targets = true,
-      .data = &s,
-      .on_progress = until_found,
-      .judge = judge,
-      .on_verdict = note_refusal};
+  irv_validation validation = {&fault->subject,
+                               .oracle = fault->oracle,
+                               .refine = fault->refine,
+                               .twice = kind == IRV_FINDING_UNSTABLE,
+                               .survival_cases = irv_is_of_metadata(kind) ? SIZE_MAX : 0,
+                               .debug_inputs =
+                                   kind == IRV_FINDING_DEBUG_VALUE ? IRV_DEFAULT_DEBUG_INPUTS : 0,
+                               .debug_function = present.function,
+                               .lost_variables = kind == IRV_FINDING_METADATA,
+                               .frees_targets = true,
+                               .data = &s,
+                               .on_progress = until_found,
+                               .judge = judge,
+                               .on_verdict = note_refusal};
   irv_counterexample *stored = fault->current ? NULL : irv_counterexample_read(fault->input, NULL);
   validation.refine.replay = fault->current ? *fault->current : stored;
   // A milder counterexample may be the first that testing meets.

@@ -24,6 +24,16 @@ static bool has_one_culprit(const irv_validation *validation, const irv_finding 
   return has_one;
 }
 
+// A step may go wrong only on the records that earlier steps make, such as several for one
+// variable. The annotated module then becomes the source, so that each step is given them.
+static bool has_culprit_when_annotated(const irv_validation *validation, irv_finding *finding) {
+  char **files = finding->files;
+  if (finding->kind != IRV_FINDING_DEBUG_VALUE || !files[IRV_FILE_ANNOTATED]) return false;
+  irv_finding_set_copy(&files[IRV_FILE_SOURCE], files[IRV_FILE_ANNOTATED]);
+  irv_finding_set_copy(&files[IRV_FILE_ORIGINAL], files[IRV_FILE_ANNOTATED]);
+  return has_one_culprit(validation, finding);
+}
+
 static bool is_kept_already(const irv_findings *kept, const irv_finding *finding) {
   for (size_t i = 0; i < kept->count; i++)
     if (!strcmp(kept->items[i]->signature, finding->signature)) return true;
@@ -36,7 +46,7 @@ void irv_drop_joint_losses(irv_validation *validation) {
   for (size_t i = 0; i < validation->findings.count; i++) {
     irv_finding *finding = validation->findings.items[i];
     if (!finding->needs_one_pass || is_kept_already(&kept, finding) ||
-        has_one_culprit(validation, finding))
+        has_one_culprit(validation, finding) || has_culprit_when_annotated(validation, finding))
       IRV_PUSH(kept, finding);
     else
       irv_finding_destroy(finding);

@@ -135,6 +135,7 @@ static irv_finding *see_how_it_fails(job *j, irv_oracle *oracle, irv_module *mod
                                  .twice = round == LOST_METADATA,
                                  .survival_cases = round >= LOST_METADATA ? SIZE_MAX : 0,
                                  .lost_variables = round == LOST_VARIABLES,
+                                 .debug_inputs = IRV_DEFAULT_DEBUG_INPUTS,
                                  .frees_targets = true,
                                  .data = j,
                                  .on_progress = until_one_fails,

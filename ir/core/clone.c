@@ -35,6 +35,13 @@ static void clone_records(irv_cloner *cloner, irv_context *context, const irv_re
       fields[i] = irv_cloner_md(cloner, from->fields[i].md);
     if (IRV_FAULT("clone-keeps-record-operand"))
       fields[IRV_RECORD_OPERAND] = from->fields[from->num_fields / 2].md;
+    const irv_inst *named = from->kind == IRV_RECORD_VALUE
+                                ? irv_as_inst(irv_md_value(from->fields[IRV_RECORD_OPERAND].md))
+                                : NULL;
+    if (IRV_FAULT("clone-record-off-by-one") && named && named->previous &&
+        named->previous->value.type == named->value.type)
+      fields[IRV_RECORD_OPERAND] =
+          irv_cloner_md(cloner, irv_md_handle_get(&named->previous->value));
     irv_record_append(context, to, from->kind, fields);
   }
 }

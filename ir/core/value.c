@@ -61,7 +61,10 @@ typedef IRV_VEC(irv_value *) constant_list;
 
 // Each constant that changes is unfiled once, however many of its operands change, and listed.
 static void move_uses(irv_value *old, irv_value *replacement, constant_list *changed) {
-  if (old->has_handle && !IRV_FAULT("rauw-leaves-handle")) irv_handle_follow(old, replacement);
+  const bool zeroes =
+      IRV_FAULT("rauw-zeroes-handle") && old->kind == IRV_VALUE_INST && irv_type_is_int(old->type);
+  if (old->has_handle && !IRV_FAULT("rauw-leaves-handle"))
+    irv_handle_follow(old, zeroes ? irv_const_uint(old->type, 0) : replacement);
   while (old->uses) {
     irv_use *use = old->uses;
     irv_value *user = use->user;

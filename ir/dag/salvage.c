@@ -2,6 +2,7 @@
 
 #include "ir/core/debug_build.h"
 #include "ir/core/record.h"
+#include "ir/support/fault.h"
 
 void irv_dag_salvage_add(irv_dag_salvage *salvage, irv_inst *inst, irv_value *const *parts,
                          size_t count) {
@@ -41,7 +42,7 @@ static void put_operand(draft *d, irv_md *operand) {
   size_t index = 0;
   while (index < d->operands.count && d->operands.items[index] != operand) index++;
   if (index == d->operands.count) IRV_PUSH(d->operands, operand);
-  put(d, (uint64_t[]){IRV_DW_OP_LLVM_arg, index}, 2);
+  put(d, (uint64_t[]){IRV_DW_OP_LLVM_arg, IRV_FAULT("dag-salvage-repeats-operand") ? 0 : index}, 2);
   d->num_pushes++;
 }
 
@@ -50,9 +51,13 @@ static void put_value(draft *d, const irv_dag_salvage *salvage, irv_md *operand)
   const irv_dag_salvaged *value = find(salvage, operand);
   if (!value) put_operand(d, operand);
   for (size_t i = 0; value && i < value->num_parts; i++) {
-    put_operand(d, irv_md_handle_get(value->parts[i]));
-    put(d, (uint64_t[]){IRV_DW_OP_LLVM_convert, value->parts[i]->type->bits, IRV_DW_ATE_unsigned},
-        3);
+    put_operand(
+        d,
+        irv_md_handle_get(
+            value->parts[IRV_FAULT("dag-salvage-reverses-words") ? value->num_parts - 1 - i : i]));
+    const uint64_t encoding =
+        IRV_FAULT("dag-salvage-extends-sign") ? IRV_DW_ATE_signed : IRV_DW_ATE_unsigned;
+    put(d, (uint64_t[]){IRV_DW_OP_LLVM_convert, value->parts[i]->type->bits, encoding}, 3);
     put(d, (uint64_t[]){IRV_DW_OP_LLVM_convert, value->inst->value.type->bits, IRV_DW_ATE_unsigned},
         3);
     if (i)

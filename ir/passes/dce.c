@@ -1,5 +1,6 @@
 #include "ir/core/inst_query.h"
 #include "ir/passes/builtin.h"
+#include "ir/support/fault.h"
 #include "ir/support/vec.h"
 
 typedef IRV_VEC(irv_inst *) inst_list;
@@ -34,6 +35,11 @@ static irv_change dce(irv_pass_run *run, irv_function *function) {
     }
   }
   const irv_change change = list.count ? IRV_CHANGED_INSTRUCTIONS : IRV_UNCHANGED;
+  for (size_t i = 0; IRV_FAULT("dce-salvages-as-operand") && i < list.count; i++) {
+    irv_value *dead = &list.items[i]->value;
+    if (irv_opcodes[list.items[i]->op.code].form == IRV_FORM_BINARY && irv_operand(dead, 0) != dead)
+      irv_replace_all_uses(dead, irv_operand(dead, 0));
+  }
   // The dead may use each other in a cycle.
   for (size_t i = 0; i < list.count; i++)
     irv_inst_remove_operands(list.items[i], 0, list.items[i]->value.num_operands);

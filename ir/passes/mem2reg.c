@@ -1,10 +1,12 @@
 // Phis go at the iterated dominance frontier of the stores, where the variable is live. Then one
 // walk of the dominator tree gives each load the value that reaches it.
+#include "ir/core/attachment.h"
 #include "ir/core/build.h"
 #include "ir/core/call.h"
 #include "ir/core/constant_query.h"
 #include "ir/core/record.h"
 #include "ir/passes/builtin.h"
+#include "ir/support/fault.h"
 #include "ir/support/map.h"
 #include "ir/support/vec.h"
 
@@ -13,7 +15,7 @@ typedef IRV_VEC(irv_block *) block_list;
 typedef struct variable {
   irv_inst *alloca;
   irv_value *value;                   // what it holds at the present point of the walk
-  IRV_VEC(irv_record *) declarations; // its #dbg_declare records
+  IRV_VEC(irv_record *) declarations; // its #dbg_declare records, and the #dbg_assign of its alloca
 } variable;
 
 // Undoes an assignment when the walk leaves the blocks that it dominates.
@@ -131,23 +133,32 @@ static void place_phis(promotion *p, variable *v) {
   IRV_VEC_FREE(pending);
 }
 
+static const irv_md *assignment_id(const irv_inst *inst) {
+  return irv_node_md(irv_attachment_get(&inst->value, IRV_KIND_ASSIGN_ID));
+}
+
 static void take_declarations(promotion *p, irv_inst *inst) {
   for (irv_record *record = inst->records, *next; record; record = next) {
     next = record->next;
-    if (record->kind != IRV_RECORD_DECLARE) continue;
-    variable *v = irv_map_get(&p->owners, irv_md_value(record->fields[IRV_RECORD_OPERAND].md));
-    if (!v) continue;
+    const bool declares = record->kind == IRV_RECORD_DECLARE;
+    if (!declares && record->kind != IRV_RECORD_ASSIGN) continue;
+    const irv_md *address = record->fields[declares ? IRV_RECORD_OPERAND : IRV_RECORD_ADDRESS].md;
+    variable *v = irv_map_get(&p->owners, irv_md_value(address));
+    if (!v || (!declares && record->fields[IRV_RECORD_ASSIGN_ID].md != assignment_id(v->alloca)))
+      continue;
     irv_md *fields[IRV_NUM_RECORD_FIELDS] = {0};
     for (size_t i = 0; i < record->num_fields; i++) fields[i] = record->fields[i].md;
     irv_record *kept = irv_record_append(p->context, &p->declarations, record->kind, fields);
     IRV_PUSH(v->declarations, kept);
-    irv_record_erase(p->context, &inst->records, record);
+    if (declares) irv_record_erase(p->context, &inst->records, record);
   }
 }
 
-// Says, just before `place`, that the source variables which lived in `v` now have its value.
-static void describe(const promotion *p, const variable *v, irv_inst *place) {
+// Says, just before `place`, that the source variables which lived in `v` now have its value. A
+// store that is linked to a #dbg_assign has its record already.
+static void describe(const promotion *p, const variable *v, irv_inst *place, bool is_linked) {
   for (size_t i = 0; i < v->declarations.count; i++) {
+    if (is_linked && v->declarations.items[i]->kind == IRV_RECORD_ASSIGN) continue;
     const irv_md_use *declared = v->declarations.items[i]->fields;
     irv_md *const fields[] = {declared[IRV_RECORD_DEBUG_LOC].md, declared[IRV_RECORD_VARIABLE].md,
                               irv_md_handle_get(v->value), declared[IRV_RECORD_EXPRESSION].md};
@@ -172,15 +183,18 @@ static void rewrite(promotion *p, irv_inst *inst) {
     assign(p, v, &inst->value, inst->block);
     irv_inst *place = irv_block_first_non_phi(inst->block);
     if (irv_opcode_has(place->op.code, IRV_TRAIT_PAD)) place = place->next;
-    if (place) describe(p, v, place);
+    if (place) describe(p, v, place, false);
     return;
   }
   if (code == IRV_OP_LOAD) {
     irv_replace_all_uses(&inst->value, v->value);
   } else if (code == IRV_OP_STORE) {
+    const variable before = *v;
     // Unreachable code may store a value before it is defined, or load it into itself.
     if (irv_cfg_reaches(p->cfg, inst->block)) assign(p, v, irv_inst_operand(inst, 0), inst->block);
-    describe(p, v, inst);
+    if (!(IRV_FAULT("mem2reg-skips-constant-store") && irv_is_constant(v->value)))
+      describe(p, IRV_FAULT("mem2reg-describes-old-value") ? &before : v, inst,
+               assignment_id(inst));
   } else {
     assign(p, v, irv_const_undef(v->value->type), inst->block);
   }

@@ -1,8 +1,10 @@
 #include "ir/core/attachment.h"
 #include "ir/core/build.h"
 #include "ir/core/constant_query.h"
+#include "ir/core/debug_build.h"
 #include "ir/core/record.h"
 #include "ir/passes/builtin.h"
+#include "ir/support/fault.h"
 #include "ir/support/vec.h"
 
 // Returns the block that a block does nothing after but go to, or NULL.
@@ -31,6 +33,36 @@ static bool has_its_address_taken(const irv_block *block) {
 }
 
 static bool has_phis(const irv_block *block) { return block->first->op.code == IRV_OP_PHI; }
+
+// Returns an expression that has nothing but the fragment of `expression`, if that has one.
+static irv_md *fragment_alone(const irv_md_node *expression) {
+  const uint64_t *at = irv_node_numbers(expression), *const end = at + expression->num_numbers;
+  while (at < end && *at != IRV_DW_OP_LLVM_fragment)
+    at += IRV_MIN(1 + irv_dwarf_op_arguments(*at), end - at);
+  return irv_node_md(irv_di_expression(expression->context, at, (size_t)(end - at)));
+}
+
+// An empty block is about to be left out, or to run whichever way a branch goes. What it assigned
+// to variables is then not known in `join`, which must not show their earlier values either.
+static void forget_assignments(irv_block *empty, irv_block *join) {
+  irv_context *context = irv_value_context(&empty->value);
+  irv_record *moved = NULL;
+  for (const irv_record *record = empty->last->records; record; record = record->next) {
+    if (record->kind == IRV_RECORD_LABEL || IRV_FAULT("simplifycfg-drops-assignment")) continue;
+    irv_md *fields[IRV_NUM_RECORD_FIELDS] = {0};
+    for (size_t i = 0; i < record->num_fields; i++) fields[i] = record->fields[i].md;
+    const irv_md_node *expression =
+        irv_as_node_of(fields[IRV_RECORD_EXPRESSION], IRV_NODE_EXPRESSION);
+    const bool assigns = record->kind == IRV_RECORD_VALUE || record->kind == IRV_RECORD_ASSIGN;
+    if (assigns && expression) {
+      fields[IRV_RECORD_OPERAND] = irv_md_handle_get(irv_const_poison(irv_type_int(context, 1)));
+      fields[IRV_RECORD_EXPRESSION] = fragment_alone(expression);
+    }
+    irv_record_append(context, &moved, assigns ? IRV_RECORD_VALUE : record->kind, fields);
+  }
+  irv_records_clear(context, &empty->last->records);
+  irv_records_prepend(&irv_block_first_non_phi(join)->records, &moved);
+}
 
 // Ends a block with a jump to `target`, one of its successors, and forgets its other edges.
 static void keep_one_edge(irv_block *block, irv_block *target) {
@@ -132,6 +164,8 @@ static bool make_selects(const irv_pass_run *run, irv_block *block) {
     for (size_t i = 0; i < irv_phi_count(phi); i++)
       if (irv_phi_block(phi, i) == from[0]) irv_set_operand(&phi->value, 2 * i, value);
   }
+  for (size_t side = 0; side < 2; side++)
+    if (arms[side] != join) forget_assignments(arms[side], join);
   keep_one_edge(block, arms[0]);
   if (arms[1] != join) {
     irv_block_remove_incoming(join, arms[1]);
@@ -164,6 +198,7 @@ static bool bypass(const irv_pass_run *run, irv_block *block) {
       if (predecessor) irv_phi_add(phi, value, predecessor);
     }
   }
+  forget_assignments(block, next);
   irv_block_remove_incoming(next, block);
   irv_replace_all_uses(&block->value, &next->value);
   irv_block_erase(block);

@@ -107,7 +107,7 @@ static void place(translator *t, const irv_inst *inst, irv_op *op) {
   op->out = t->slots[value->index] = reserve(t, value->type);
   op->num_words = words_for(value->type);
   // After a call, an alloca may be one that llvm.stackrestore frees.
-  if (!t->has_called && !inst->block->previous)
+  if (!t->has_called && !inst->block->previous && !t->program->keeps_allocas)
     op->variable = irv_promoted_type(t->program->layout, inst);
   if (op->variable) reserve(t, op->variable);
   t->has_called |= irv_inst_is_call(inst);

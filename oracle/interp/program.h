@@ -121,6 +121,7 @@ typedef struct irv_program {
   unsigned features;       // a set of irv_feature
   uint32_t address_bits;   // an address of this width fits every pointer
   const char *unsupported; // the first construct met that is not modelled
+  bool keeps_allocas;      // no variable is kept in a frame, since an observer reads memory
   uint32_t num_edges;
   IRV_VEC(irv_code *) codes;
   IRV_VEC(const irv_global *) globals; // those that the code names

@@ -37,6 +37,7 @@ static void load_side(irv_tester *tester, irv_tested_side *side, const irv_funct
   side->function = function;
   irv_program_start(&side->program, function->global.module,
                     irv_llvm_rules_of(tester->options.llvm));
+  side->program.keeps_allocas = tester->options.keeps_allocas;
   side->program.is_target = side == &tester->target;
   irv_program_code(&side->program, function);
   irv_program_translate_callees(&side->program);

@@ -18,6 +18,7 @@ typedef struct irv_test_options {
   uint64_t fuel;   // the instructions that one run may execute
   uint64_t seed;
   irv_changes *changes; // of the pair or of a callee, if set: what runs reach is noted there
+  bool keeps_allocas;   // as in irv_program
 } irv_test_options;
 
 // What one input shows.
