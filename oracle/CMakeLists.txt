@@ -1,1 +1,1 @@
-irvet_library(oracle irvet_ir PkgConfig::Z3)
+irvet_library(oracle irvet_ir PkgConfig::MPFR PkgConfig::Z3)

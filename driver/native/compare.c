@@ -69,6 +69,14 @@ static bool is_illegal_instruction(const irv_process_result *ran) {
   return ran->ending == IRV_ENDED_SIGNAL && ran->code == SIGILL;
 }
 
+// Says whether it is the code's fault that a run did not end. The harness prints nothing, so any
+// message but that of a guest's signal is about a failure of qemu's own.
+static bool is_fault(const irv_process_result *ran) {
+  if (ran->ending == IRV_ENDED_TIME) return ran->cpu_seconds >= least_seconds / 2;
+  return ran->ending == IRV_ENDED_SIGNAL && ran->code != SIGILL && ran->code != SIGKILL &&
+         (!strstr(ran->err.data, "qemu") || !strncmp(ran->err.data, "qemu: uncaught", strlen("qemu: uncaught")));
+}
+
 // Says whether a reply shows a fault. Otherwise counts it.
 static bool weigh(subject_function *f, const irv_trial *trial, const irv_reply *reply) {
   size_t offset;
@@ -110,20 +118,17 @@ static bool try_alone(const comparison *c, subject_function *f, const irv_trial 
   size_t offset;
   irv_reply reply;
   const bool started = skip_table(c, &ran, &offset, &reply);
-  if (started && irv_next_reply(&ran.out, &offset, c->addresses.is_big_endian, &reply)) {
+  const bool has_ended = started && irv_next_reply(&ran.out, &offset, c->addresses.is_big_endian, &reply);
+  if (has_ended) {
     if (weigh(f, trial, &reply)) condemn(c, f, trial, &ran, &reply);
-  } else if (started &&
-             (ran.ending == IRV_ENDED_TIME
-                  ? ran.cpu_seconds >= least_seconds / 2
-                  : ran.ending == IRV_ENDED_SIGNAL && ran.code != SIGILL && ran.code != SIGKILL)) {
+  } else if (started && is_fault(&ran)) {
     condemn(c, f, trial, &ran, NULL);
   } else {
     note_obstacle(f->result, IRV_VERDICT_UNKNOWN,
                   is_illegal_instruction(&ran) ? "it has an instruction that no processor here has"
-                                               : "the harness did not run to its end");
+                                               : "the harness or the emulator failed");
     f->result->coverage.runs_discarded++;
   }
-  const bool has_ended = irv_process_succeeded(&ran);
   irv_process_result_free(&ran);
   irv_buffer_free(&input);
   return has_ended;

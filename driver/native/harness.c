@@ -118,12 +118,15 @@ static cursor at_values(irv_block *block, bool of_result) {
 
 // Optimising drivers and stubs would take llc longer than the code under test does. They keep the
 // string attributes, on which the way that a vector is passed depends.
-static const irv_attr_set *unoptimised(irv_context *context, const irv_attr_list *like) {
-  const irv_attr_set *set = irv_attrs_of_function(like), *kept = NULL;
+static const irv_attr_set *unoptimised(const irv_function *like) {
+  irv_context *context = like->global.module->context;
+  const irv_attr_set *set = irv_attrs_of_function(like->global.props.attrs), *kept = NULL;
   for (uint32_t i = 0; set && i < set->count; i++)
     if (set->items[i].kind == IRV_ATTR_STRING && !irv_symbol_is(set->items[i].key, "alloc-family"))
       kept = irv_attr_set_add(context, kept, set->items[i]);
-  kept = irv_attr_set_add(context, kept, (irv_attr){IRV_ATTR_OPTNONE});
+  // FastISel fails on a struct of scalable vectors.
+  if (!irv_function_type(like)->element->has_scalable)
+    kept = irv_attr_set_add(context, kept, (irv_attr){IRV_ATTR_OPTNONE});
   return irv_attr_set_add(context, kept, (irv_attr){IRV_ATTR_NOINLINE});
 }
 
@@ -154,7 +157,7 @@ static irv_value *add_driver(irv_function *function, bool may_unwind) {
       irv_type_function(irv_type_simple(context, IRV_TYPE_VOID), NULL, 0, false));
   driver->global.props.dso_local = true;
   driver->global.props.attrs = irv_attr_list_with(
-      context, NULL, IRV_ON_FUNCTION, 0, unoptimised(context, function->global.props.attrs));
+      context, NULL, IRV_ON_FUNCTION, 0, unoptimised(function));
   irv_block *block = irv_block_append(driver, NULL);
   cursor c = at_values(block, false);
   IRV_VEC(irv_value *) operands = {0};
@@ -184,7 +187,7 @@ static void make_stub(irv_function *stub, bool is_ever_run) {
   irv_context *context = module->context;
   irv_attachments_clear(irv_function_value(stub));
   stub->global.props.attrs = irv_attr_list_with(context, stub->global.props.attrs, IRV_ON_FUNCTION,
-                                                0, unoptimised(context, stub->global.props.attrs));
+                                                0, unoptimised(stub));
   irv_block *block = irv_block_append(stub, NULL);
   if (!is_ever_run) {
     irv_build_unreachable(irv_at_end(block));

@@ -2,6 +2,7 @@
 #include "oracle/interp/choice.h"
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/wide_real.h"
 
 irv_yield irv_compute(const irv_scalar_op *op, const irv_word *const *in, irv_word *out,
                       irv_leeway *leeway) {
@@ -78,6 +79,10 @@ void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word 
     else if (divides(op))
       divide_poison(machine, op, in[1], out, lane);
     for (size_t i = 0; i < per_scalar; i++) out[i] = result;
+    return;
+  }
+  if (irv_has_wide_real(op)) {
+    irv_evaluate_wide_real(machine, op, in, out);
     return;
   }
   if (states) {

@@ -1,9 +1,11 @@
 #include "oracle/interp/plan.h"
 
 #include "ir/core/attachment.h"
+#include "ir/core/call.h"
 #include "ir/core/constant_query.h"
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/wide_real.h"
 #include "oracle/model/threads.h"
 
 enum { MAX_VALUE_BYTES = 1 << 20, MAX_CLMUL_BITS = 1 << 14 };
@@ -104,6 +106,12 @@ static void read_float_modes(irv_program *program, const irv_function *function,
   }
 }
 
+// Says whether an op is no constrained intrinsic or library function, which have more to them.
+static bool is_plain_arithmetic(const irv_op *op) {
+  const irv_inst *inst = irv_as_inst(op->value);
+  return !inst || !irv_inst_is_call(inst) || irv_inst_intrinsic(inst) > IRV_UNKNOWN_INTRINSIC;
+}
+
 const char *irv_check_scalar(irv_program *program, const irv_function *function, irv_op *op,
                              const char *name) {
   irv_scalar_op *scalar = &op->scalar;
@@ -111,6 +119,10 @@ const char *irv_check_scalar(irv_program *program, const irv_function *function,
   if (irv_is_integer_op(scalar)) return NULL;
   read_float_modes(program, function, op);
   if (irv_is_real_op(scalar)) return NULL;
+  if (irv_is_wide_real_op(scalar) && is_plain_arithmetic(op)) {
+    program->features |= IRV_HAS_STATE; // so that trying every input is no proof
+    return NULL;
+  }
   if (scalar->in[0]->kind >= IRV_TYPE_X86_FP80 && irv_type_is_float(scalar->in[0]))
     return irv_type_kind_spelling(scalar->in[0]->kind);
   if (scalar->out->kind >= IRV_TYPE_X86_FP80 && irv_type_is_float(scalar->out))

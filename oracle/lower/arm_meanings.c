@@ -49,7 +49,7 @@ const irv_meaning irv_neon_meanings[] = {
     {"sminp", PAIRWISE("smin")}, {"uminp", PAIRWISE("umin")},
     {"saddlp", "(add (swide (pick a [2*i])) (swide (pick a [2*i+1])))"},
     {"uaddlp", "(add (uwide (pick a [2*i])) (uwide (pick a [2*i+1])))"},
-    {"saddlv", "(vector.reduce.add (sfit a))"}, {"uaddlv", "(vector.reduce.add (ufit a))"},
+    {"saddlv", "(vector.reduce.add (swide a))"}, {"uaddlv", "(vector.reduce.add (ufit a))"},
     {"sdot", "x=(mul (sfit b) (sfit c)) (each 4 a=(add a (pick x [4*i+j])))"},
     {"udot", "x=(mul (ufit b) (ufit c)) (each 4 a=(add a (pick x [4*i+j])))"},
     {"fcvtzs", "(fptosi.sat a)"}, {"fcvtzu", "(fptoui.sat a)"},

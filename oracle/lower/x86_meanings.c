@@ -112,7 +112,8 @@ const irv_meaning irv_x86_meanings[] = {
 
     {"avx?(2).maskload.@(ps|pd|d|q)?(.256)", "(load a (slt b 0) 0)"},
     {"avx?(2).maskstore.@(ps|pd|d|q)?(.256)", "(store c a (slt b 0))"},
-    {"sse2.maskmov.dqu", "(store a c (slt b 0))"},
+    // It may fault on the bytes that it leaves alone.
+    {"sse2.maskmov.dqu", "(load c (u1 [i < n]) a) (store a c (slt b 0))"},
 
     {"@(bmi.bextr|tbm.bextri).?(u)@(32|64)",
      "I=(and b 255) L=(and (lshr b 8) 255) x=(select (ult I [w]) (lshr a I) 0)"

@@ -3,6 +3,7 @@
 #include "ir/core/constant.h"
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/outside.h"
+#include "oracle/interp/wide_real.h"
 #include "oracle/model/linkage.h"
 
 enum { PLAIN_INPUTS = 8, MAX_BLOCKS = 48, ROOM_BEFORE = 512, ROOM_AFTER = 8192, ROOMY_FACTOR = 8 };
@@ -171,6 +172,8 @@ static void choose_scalar(irv_chooser *chooser, const irv_type *type, const irv_
     if (!poison) irv_make_unknown(out, irv_scalar_bits(chooser->source->layout, type), IRV_UNDEF);
   } else if (irv_type_is_pointer(type)) {
     *out = choose_pointer(chooser, facts, !is_argument);
+  } else if (irv_is_wide_real(type)) {
+    irv_choose_wide_real(&chooser->input->rng, type, out);
   } else if (type->bits > 64) {
     choose_wide(chooser, type->bits, out);
   } else if (irv_type_is_float(type)) {

@@ -1,5 +1,5 @@
-// Scalable vectors, and the intrinsics that are expanded before the engines see them. What the
-// target intrinsics compute is checked against machines in driver/tests/native_test.c.
+// Scalable vectors, and the intrinsics that are expanded before the engines see them; and wide
+// floats. What they compute is checked against machines in driver/tests/intrinsics_test.c.
 #include "ir/tests/text.h"
 #include "oracle/refine.h"
 
@@ -114,6 +114,19 @@ IRV_TEST(a_call_of_the_wrong_type_is_not_expanded) {
          "ret i8 <<%r|0>> }");
 }
 
+#define WIDE(type, source, target) \
+  "define " type " @f(" type " %x) { %r = <<" source "|" target ">> ret " type " %r }"
+
+IRV_TEST(wide_floats_are_tested) {
+  expect(IRV_VERDICT_TESTED, NULL,
+         WIDE("fp128", "fadd fp128 %x, %x", "fmul fp128 %x, 0xL00000000000000004000000000000000"));
+  expect(IRV_VERDICT_TESTED, NULL,
+         WIDE("x86_fp80", "fmul x86_fp80 %x, 0xKBFFF8000000000000000", "fneg x86_fp80 %x"));
+  expect(IRV_VERDICT_WRONG, NULL,
+         WIDE("x86_fp80", "fsub x86_fp80 zeroinitializer, %x", "fneg x86_fp80 %x"));
+  expect(IRV_VERDICT_WRONG, NULL, WIDE("fp128", "fadd fp128 %x, %x", "fadd ninf fp128 %x, %x"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(only_a_range_that_was_covered_is_proved),
@@ -124,6 +137,7 @@ int main(void) {
       cmocka_unit_test(the_vector_length_may_be_less_than_a_register),
       cmocka_unit_test(a_partial_reduction_has_a_sum_but_no_lanes),
       cmocka_unit_test(a_call_of_the_wrong_type_is_not_expanded),
+      cmocka_unit_test(wide_floats_are_tested),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

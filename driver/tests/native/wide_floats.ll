@@ -1,0 +1,20 @@
+; Arithmetic on the two wide types, which the host does in hardware or in its libraries.
+define fp128 @fadd.q(fp128 %a, fp128 %b) { %r = fadd fp128 %a, %b ret fp128 %r }
+define fp128 @fsub.q(fp128 %a, fp128 %b) { %r = fsub fp128 %a, %b ret fp128 %r }
+define fp128 @fmul.q(fp128 %a, fp128 %b) { %r = fmul fp128 %a, %b ret fp128 %r }
+define fp128 @fdiv.q(fp128 %a, fp128 %b) { %r = fdiv fp128 %a, %b ret fp128 %r }
+define i1 @less.q(fp128 %a, fp128 %b) { %r = fcmp ule fp128 %a, %b ret i1 %r }
+define float @fptrunc.q(fp128 %a) { %r = fptrunc fp128 %a to float ret float %r }
+define fp128 @fpext.q(double %a) { %r = fpext double %a to fp128 ret fp128 %r }
+define i64 @fptosi.q(fp128 %a) { %r = fptosi fp128 %a to i64 ret i64 %r }
+define fp128 @uitofp.q(i128 %a) { %r = uitofp i128 %a to fp128 ret fp128 %r }
+define x86_fp80 @fadd.x(x86_fp80 %a, x86_fp80 %b) { %r = fadd x86_fp80 %a, %b ret x86_fp80 %r }
+define x86_fp80 @fsub.x(x86_fp80 %a, x86_fp80 %b) { %r = fsub x86_fp80 %a, %b ret x86_fp80 %r }
+define x86_fp80 @fmul.x(x86_fp80 %a, x86_fp80 %b) { %r = fmul x86_fp80 %a, %b ret x86_fp80 %r }
+define x86_fp80 @fdiv.x(x86_fp80 %a, x86_fp80 %b) { %r = fdiv x86_fp80 %a, %b ret x86_fp80 %r }
+define x86_fp80 @frem.x(x86_fp80 %a, x86_fp80 %b) { %r = frem x86_fp80 %a, %b ret x86_fp80 %r }
+define i1 @less.x(x86_fp80 %a, x86_fp80 %b) { %r = fcmp ule x86_fp80 %a, %b ret i1 %r }
+define float @fptrunc.x(x86_fp80 %a) { %r = fptrunc x86_fp80 %a to float ret float %r }
+define x86_fp80 @fpext.x(double %a) { %r = fpext double %a to x86_fp80 ret x86_fp80 %r }
+define i64 @fptosi.x(x86_fp80 %a) { %r = fptosi x86_fp80 %a to i64 ret i64 %r }
+define x86_fp80 @uitofp.x(i128 %a) { %r = uitofp i128 %a to x86_fp80 ret x86_fp80 %r }
