@@ -5,6 +5,7 @@
 #include "generator/engine/facts.h"
 #include "generator/engine/meta.h"
 #include "generator/engine/types.h"
+#include "generator/vector_code.h"
 #include "ir/core/call.h"
 
 #include <ctype.h>
@@ -99,6 +100,10 @@ static void add_target_features(irv_gen *g, irv_gen_target target, irv_function 
 static void write_case(irv_module *module, const irv_gen_options *options, uint64_t number) {
   irv_rng rng = irv_rng_for(options->seed, number);
   const irv_profile profile = draw_profile(options, &rng);
+  if (profile >= IRV_PROFILE_ARRAY) {
+    (profile == IRV_PROFILE_ARRAY ? irv_gen_array_loop : irv_gen_scalable_code)(module, options, number, rng);
+    return;
+  }
   const irv_gen_recipe *recipe = &irv_gen_recipes[profile];
   irv_gen_features features = irv_gen_draw_features(&rng, recipe);
   if (!options->undef) features &= ~(irv_gen_features)IRV_GEN_UNDEF;

@@ -14,7 +14,9 @@
   X(LOOP, "loop", "loops that end: counted, nested, with reductions and arrays") \
   X(IPO, "ipo", "calls between functions, attributes, recursion and near-duplicates") \
   X(META, "meta", "globals, aliases, constant expressions, metadata and debug info") \
-  X(ARC, "arc", "Objective-C reference counting calls")
+  X(ARC, "arc", "Objective-C reference counting calls") \
+  X(ARRAY, "array", "long loops over arrays, for the loop vectoriser") \
+  X(SCALABLE, "scalable", "scalable vectors, for SVE and RISC-V")
 
 typedef enum irv_profile {
 #define X(name, spelling, summary) IRV_PROFILE_##name,
@@ -22,7 +24,7 @@ typedef enum irv_profile {
 #undef X
 } irv_profile;
 
-enum { IRV_NUM_PROFILES = IRV_PROFILE_ARC + 1 };
+enum { IRV_NUM_PROFILES = IRV_PROFILE_SCALABLE + 1 };
 
 // Returns how a profile is spelt on the command line.
 const char *irv_profile_name(irv_profile profile);
