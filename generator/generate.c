@@ -101,7 +101,8 @@ static void write_case(irv_module *module, const irv_gen_options *options, uint6
   irv_rng rng = irv_rng_for(options->seed, number);
   const irv_profile profile = draw_profile(options, &rng);
   if (profile >= IRV_PROFILE_ARRAY) {
-    (profile == IRV_PROFILE_ARRAY ? irv_gen_array_loop : irv_gen_scalable_code)(module, options, number, rng);
+    (profile == IRV_PROFILE_ARRAY ? irv_gen_array_loop : irv_gen_scalable_code)(module, options,
+                                                                                number, rng);
     return;
   }
   const irv_gen_recipe *recipe = &irv_gen_recipes[profile];

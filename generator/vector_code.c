@@ -5,6 +5,7 @@
 #include "ir/text/parse.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { MAX_VALUES = 48, NAME_SIZE = 40 };
 
@@ -15,8 +16,8 @@ typedef struct name {
 typedef struct writer {
   irv_buffer text;
   irv_rng rng;
-  unsigned next;                // the number of the next value
-  unsigned bits;                // of an element
+  unsigned next; // the number of the next value
+  unsigned bits; // of an element
   bool is_float;
   name element, type, condition; // the last two may be vectors
   name suffix;                   // `type` in an intrinsic's name
@@ -25,7 +26,8 @@ typedef struct writer {
 } writer;
 
 #define PICK(w, ...) \
-  ((const char *const[]){__VA_ARGS__}[below(w, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))])
+  ((const char *const[]){ \
+      __VA_ARGS__}[below(w, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))])
 
 static uint32_t below(writer *w, size_t bound) { return irv_rng_below(&w->rng, bound); }
 static bool chance(writer *w, unsigned percent) { return irv_rng_percent(&w->rng, percent); }
@@ -54,9 +56,13 @@ static name emit(writer *w, const char *format, ...) {
   return result;
 }
 
-static void keep(writer *w, name value) { w->values[IRV_MIN(w->count++, MAX_VALUES - 1)] = value; }
-static name newest(const writer *w) { return w->values[IRV_MIN(w->count, MAX_VALUES) - 1]; }
-static name any_value(writer *w) { return w->values[below(w, IRV_MIN(w->count, MAX_VALUES))]; }
+static void keep(writer *w, name value) {
+  w->count += w->count < MAX_VALUES;
+  w->values[w->count - 1] = value;
+}
+
+static name newest(const writer *w) { return w->values[w->count - 1]; }
+static name any_value(writer *w) { return w->values[below(w, w->count)]; }
 
 static name constant(writer *w, int number) {
   const name scalar = spell(w->is_float ? "%d.0" : "%d", number);
@@ -71,7 +77,7 @@ static void choose_type(writer *w, bool is_scalable) {
   w->is_float = chance(w, 20);
   w->bits = w->is_float ? 32U << below(w, 2) : 8U << below(w, 4);
   w->element = !w->is_float ? spell("i%u", w->bits) : spell(w->bits == 32 ? "float" : "double");
-  const unsigned lanes = IRV_MAX(128 / w->bits >> below(w, 2), 2U);
+  const unsigned wanted = 128 / w->bits >> below(w, 2), lanes = IRV_MAX(wanted, 2U);
   const name scalar = spell("%c%u", w->is_float ? 'f' : 'i', w->bits);
   w->type = is_scalable ? spell("<vscale x %u x %s>", lanes, w->element.text) : w->element;
   w->condition = is_scalable ? spell("<vscale x %u x i1>", lanes) : spell("i1");
@@ -134,7 +140,8 @@ static const char *attributes(writer *w, irv_gen_target target) {
     return PICK(w, "vscale_range(1,16) \"target-features\"=\"+sve\"",
                 "vscale_range(1,16) \"target-features\"=\"+sve2\"",
                 "vscale_range(2,2) \"target-features\"=\"+sve\"");
-  if (target == IRV_TARGET_RISCV64) return "vscale_range(2,1024) \"target-features\"=\"+m,+f,+d,+v\"";
+  if (target == IRV_TARGET_RISCV64)
+    return "vscale_range(2,1024) \"target-features\"=\"+m,+f,+d,+v\"";
   return target == IRV_TARGET_X86_64 ? PICK(w, "", "\"target-features\"=\"+avx2\"") : "";
 }
 
@@ -163,8 +170,10 @@ static name load_element(writer *w) {
   const bool extends = !w->is_float && w->bits > 8 && chance(w, 30);
   const name type = extends ? spell("i8") : w->type;
   const name address = element_address(w, PICK(w, "%a", "%b", "%b", "%c"), type.text);
-  const name loaded = emit(w, "load %s, ptr %s, align %u", type.text, address.text, extends ? 1 : w->bits / 8);
-  return extends ? emit(w, "%s i8 %s to %s", PICK(w, "zext", "sext"), loaded.text, w->type.text) : loaded;
+  const name loaded =
+      emit(w, "load %s, ptr %s, align %u", type.text, address.text, extends ? 1 : w->bits / 8);
+  return extends ? emit(w, "%s i8 %s to %s", PICK(w, "zext", "sext"), loaded.text, w->type.text)
+                 : loaded;
 }
 
 static void store_element(writer *w) {
@@ -181,16 +190,20 @@ static void store_element(writer *w) {
 static name reduction_step(writer *w, name counter) {
   const name sum = spell("%%sum"), value = newest(w);
   const uint32_t kind = below(w, 10);
-  if (kind < 3) return choice(w, comparison(w), (name[]){constant(w, 5), counter, value}[kind], sum);
-  const name next = binary(w, w->is_float ? PICK(w, "fadd", "fadd", "@minimum")
-                                          : PICK(w, "add", "add", "add", "sub", "mul", "xor", "or", "@smin", "@umax"),
-                           sum, value);
+  if (kind < 3)
+    return choice(w, comparison(w), (name[]){constant(w, 5), counter, value}[kind], sum);
+  const name next = binary(
+      w,
+      w->is_float ? PICK(w, "fadd", "fadd", "@minimum")
+                  : PICK(w, "add", "add", "add", "sub", "mul", "xor", "or", "@smin", "@umax"),
+      sum, value);
   return kind == 3 ? choice(w, comparison(w), next, sum) : next;
 }
 
 static void write_trip_count(writer *w) {
   if (chance(w, 30)) {
-    irv_buffer_printf(&w->text, "%%count = add i64 0, %s\n", PICK(w, "3", "7", "16", "17", "33", "64", "100", "131"));
+    irv_buffer_printf(&w->text, "%%count = add i64 0, %s\n",
+                      PICK(w, "3", "7", "16", "17", "33", "64", "100", "131"));
   } else {
     const name low = emit(w, "and i64 %%n, %s", PICK(w, "31", "63", "127", "255"));
     irv_buffer_printf(&w->text, "%%count = add nuw nsw i64 %s, 1\n", low.text);
@@ -203,7 +216,8 @@ void irv_gen_array_loop(irv_module *module, const irv_gen_options *options, uint
   choose_type(w, false);
   const char *type = w->type.text, *alone = chance(w, 50) ? "noalias" : "";
   irv_buffer_printf(&w->text,
-                    "define %s @f%" PRIu64 "(ptr %s %%a, ptr %%b, ptr %%c, ptr %%indices, i64 noundef %%n, "
+                    "define %s @f%" PRIu64
+                    "(ptr %s %%a, ptr %%b, ptr %%c, ptr %%indices, i64 noundef %%n, "
                     "%s noundef %%x) %s {\nentry:\n",
                     type, number, alone, type, attributes(w, options->target));
   write_trip_count(w);
@@ -221,7 +235,9 @@ void irv_gen_array_loop(irv_module *module, const irv_gen_options *options, uint
   for (uint32_t left = below(w, 3); left; left--) keep(w, load_element(w));
   for (uint32_t left = below(w, 4); left; left--) keep(w, arithmetic(w));
   const bool reduces = chance(w, 55), branches = chance(w, 30);
-  const name total = reduces ? reduction_step(w, counter) : chance(w, 30) ? newest(w) : spell("%%x");
+  const name total = reduces         ? reduction_step(w, counter)
+                     : chance(w, 30) ? newest(w)
+                                     : spell("%%x");
   if (branches) {
     const name condition = comparison(w);
     irv_buffer_printf(&w->text, "br i1 %s, label %%body, label %%latch\nbody:\n", condition.text);
@@ -231,14 +247,19 @@ void irv_gen_array_loop(irv_module *module, const irv_gen_options *options, uint
     keep(w, arithmetic(w));
   }
   for (uint32_t left = !reduces + below(w, 2); left; left--) store_element(w);
-  irv_buffer_printf(&w->text,
-                    "br label %%latch\nlatch:\n%%next = add nuw nsw i64 %%i, 1\n"
-                    "%%done = icmp eq i64 %%next, %%count\nbr i1 %%done, label %%exit, label %%loop\n"
-                    "exit:\nret %s %s\n}\n",
-                    type, total.text);
+  irv_buffer_printf(
+      &w->text,
+      "br label %%latch\nlatch:\n%%next = add nuw nsw i64 %%i, 1\n"
+      "%%done = icmp eq i64 %%next, %%count\nbr i1 %%done, label %%exit, label %%loop\n"
+      "exit:\nret %s %s\n}\n",
+      type, total.text);
   irv_buffer_puts(&head, "br label %loop\nloop:\n%i = phi i64 [ 0, %entry ], [ %next, %latch ]\n");
-  if (reduces) irv_buffer_printf(&head, "%%sum = phi %s [ %%x, %%entry ], [ %s, %%latch ]\n", type, total.text);
-  if (recurs) irv_buffer_printf(&head, "%%previous = phi %s [ %%x, %%entry ], [ %s, %%latch ]\n", type, first.text);
+  if (reduces)
+    irv_buffer_printf(&head, "%%sum = phi %s [ %%x, %%entry ], [ %s, %%latch ]\n", type,
+                      total.text);
+  if (recurs)
+    irv_buffer_printf(&head, "%%previous = phi %s [ %%x, %%entry ], [ %s, %%latch ]\n", type,
+                      first.text);
   irv_buffer_add(&head, w->text.data, w->text.size);
   irv_buffer_free(&w->text);
   w->text = head;
@@ -247,7 +268,8 @@ void irv_gen_array_loop(irv_module *module, const irv_gen_options *options, uint
 
 static name splat(writer *w, name scalar) {
   const char *type = w->type.text;
-  const name one = emit(w, "insertelement %s poison, %s %s, i64 0", type, w->element.text, scalar.text);
+  const name one =
+      emit(w, "insertelement %s poison, %s %s, i64 0", type, w->element.text, scalar.text);
   return emit(w, "shufflevector %s %s, %s poison, %.*s32> zeroinitializer", type, one.text, type,
               (int)strlen(w->condition.text) - 2, w->condition.text);
 }
@@ -259,7 +281,8 @@ static name vector_operation(writer *w, unsigned llvm) {
   const bool has_new_names = !llvm || llvm >= 20;
   switch (below(w, 7)) {
   case 0: return splat(w, emit(w, "extractelement %s %s, i64 %u", type, value.text, below(w, 2)));
-  case 1: return emit(w, "insertelement %s %s, %s %%x, i64 %u", type, value.text, element, below(w, 2));
+  case 1:
+    return emit(w, "insertelement %s %s, %s %%x, i64 %u", type, value.text, element, below(w, 2));
   case 2:
     if (w->is_float) break;
     return splat(w, emit(w, "call %s @llvm.vector.reduce.%s.%s(%s %s)", element,
@@ -290,12 +313,14 @@ void irv_gen_scalable_code(irv_module *module, const irv_gen_options *options, u
   choose_type(w, true);
   const char *type = w->type.text;
   irv_buffer_printf(&w->text,
-                    "define void @f%" PRIu64 "(ptr %%a, ptr %%b, i32 noundef %%n, %s noundef %%x) %s {\n",
+                    "define void @f%" PRIu64
+                    "(ptr %%a, ptr %%b, i32 noundef %%n, %s noundef %%x) %s {\n",
                     number, w->element.text, attributes(w, options->target));
   keep(w, emit(w, "load %s, ptr %%a, align %u", type, w->bits / 8));
   const name address = emit(w, "getelementptr %s, ptr %%b, i64 %u", type, below(w, 3));
   keep(w, emit(w, "load %s, ptr %s, align %u", type, address.text, w->bits / 8));
-  for (uint32_t left = options->size ? IRV_MAX(options->size / 2, 1) : 1 + below(w, 5); left; left--)
+  for (uint32_t left = options->size ? IRV_MAX(options->size / 2, 1) : 1 + below(w, 5); left;
+       left--)
     keep(w, chance(w, 40) ? vector_operation(w, options->llvm) : arithmetic(w));
   irv_buffer_printf(&w->text, "store %s %s, ptr %%a, align %u\nret void\n}\n", type, newest(w).text,
                     w->bits / 8);

@@ -74,7 +74,8 @@ static bool is_illegal_instruction(const irv_process_result *ran) {
 static bool is_fault(const irv_process_result *ran) {
   if (ran->ending == IRV_ENDED_TIME) return ran->cpu_seconds >= least_seconds / 2;
   return ran->ending == IRV_ENDED_SIGNAL && ran->code != SIGILL && ran->code != SIGKILL &&
-         (!strstr(ran->err.data, "qemu") || !strncmp(ran->err.data, "qemu: uncaught", strlen("qemu: uncaught")));
+         (!strstr(ran->err.data, "qemu") ||
+          !strncmp(ran->err.data, "qemu: uncaught", strlen("qemu: uncaught")));
 }
 
 // Says whether a reply shows a fault. Otherwise counts it.
@@ -118,7 +119,8 @@ static bool try_alone(const comparison *c, subject_function *f, const irv_trial 
   size_t offset;
   irv_reply reply;
   const bool started = skip_table(c, &ran, &offset, &reply);
-  const bool has_ended = started && irv_next_reply(&ran.out, &offset, c->addresses.is_big_endian, &reply);
+  const bool has_ended =
+      started && irv_next_reply(&ran.out, &offset, c->addresses.is_big_endian, &reply);
   if (has_ended) {
     if (weigh(f, trial, &reply)) condemn(c, f, trial, &ran, &reply);
   } else if (started && is_fault(&ran)) {

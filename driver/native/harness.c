@@ -124,9 +124,11 @@ static const irv_attr_set *unoptimised(const irv_function *like) {
   for (uint32_t i = 0; set && i < set->count; i++)
     if (set->items[i].kind == IRV_ATTR_STRING && !irv_symbol_is(set->items[i].key, "alloc-family"))
       kept = irv_attr_set_add(context, kept, set->items[i]);
-  // FastISel fails on a struct of scalable vectors.
-  if (!irv_function_type(like)->element->has_scalable)
-    kept = irv_attr_set_add(context, kept, (irv_attr){IRV_ATTR_OPTNONE});
+  // FastISel fails on scalable vectors.
+  const irv_type *type = irv_function_type(like);
+  bool is_scalable = type->element->has_scalable;
+  for (uint32_t i = 0; i < type->num_members; i++) is_scalable |= type->members[i]->has_scalable;
+  if (!is_scalable) kept = irv_attr_set_add(context, kept, (irv_attr){IRV_ATTR_OPTNONE});
   return irv_attr_set_add(context, kept, (irv_attr){IRV_ATTR_NOINLINE});
 }
 
@@ -156,8 +158,8 @@ static irv_value *add_driver(irv_function *function, bool may_unwind) {
       function->global.module, "harness.driver",
       irv_type_function(irv_type_simple(context, IRV_TYPE_VOID), NULL, 0, false));
   driver->global.props.dso_local = true;
-  driver->global.props.attrs = irv_attr_list_with(
-      context, NULL, IRV_ON_FUNCTION, 0, unoptimised(function));
+  driver->global.props.attrs =
+      irv_attr_list_with(context, NULL, IRV_ON_FUNCTION, 0, unoptimised(function));
   irv_block *block = irv_block_append(driver, NULL);
   cursor c = at_values(block, false);
   IRV_VEC(irv_value *) operands = {0};
@@ -186,8 +188,8 @@ static void make_stub(irv_function *stub, bool is_ever_run) {
   const irv_module *module = stub->global.module;
   irv_context *context = module->context;
   irv_attachments_clear(irv_function_value(stub));
-  stub->global.props.attrs = irv_attr_list_with(context, stub->global.props.attrs, IRV_ON_FUNCTION,
-                                                0, unoptimised(stub));
+  stub->global.props.attrs =
+      irv_attr_list_with(context, stub->global.props.attrs, IRV_ON_FUNCTION, 0, unoptimised(stub));
   irv_block *block = irv_block_append(stub, NULL);
   if (!is_ever_run) {
     irv_build_unreachable(irv_at_end(block));

@@ -27,8 +27,9 @@ static void put_type(irv_buffer *out, const char *word) {
     irv_buffer_putc(out, '>');
     return;
   }
-  static const char *const spellings[][2] = {{"f16", "half"},     {"f32", "float"},  {"f64", "double"},
-                                             {"f80", "x86_fp80"}, {"f128", "fp128"}, {"p0", "ptr"}};
+  static const char *const spellings[][2] = {{"f16", "half"},   {"f32", "float"},
+                                             {"f64", "double"}, {"f80", "x86_fp80"},
+                                             {"f128", "fp128"}, {"p0", "ptr"}};
   for (size_t i = 0; i < IRV_COUNT_OF(spellings); i++)
     if (!strncmp(word, spellings[i][0], strlen(spellings[i][0]))) word = spellings[i][1];
   irv_buffer_add(out, word, strcspn(word, " =,}"));
@@ -49,22 +50,16 @@ static void put_arguments(irv_buffer *out, const char *line, bool with_constants
   }
 }
 
-// A name that comes again with other types needs a suffix, which LLVM then corrects.
 static void put_function(irv_buffer *out, const char *prefix, const char *line, const char *name) {
   irv_buffer type = {0};
   put_type(&type, line);
   const bool is_void = !strcmp(irv_buffer_text(&type), "void");
   char *callee = irv_format("@llvm.%s%.*s", prefix, (int)strcspn(name, " "), name);
-  char *call = irv_format("call %s %s(", type.data, callee), *use = irv_format("%s(", callee);
-  const bool is_taken = strstr(irv_buffer_text(out), use) && !strstr(out->data, call);
   irv_buffer_printf(out, "define %s @f%zu(", type.data, out->size);
   put_arguments(out, line, false);
-  irv_buffer_printf(out, ") { %scall %s %s%s(", is_void ? "" : "%r = ", type.data, callee,
-                    is_taken ? ".i1" : "");
+  irv_buffer_printf(out, ") { %scall %s %s(", is_void ? "" : "%r = ", type.data, callee);
   put_arguments(out, line, true);
   irv_buffer_printf(out, ") ret %s%s }\n", type.data, is_void ? "" : " %r");
-  free(use);
-  free(call);
   free(callee);
   irv_buffer_free(&type);
 }
@@ -76,7 +71,8 @@ static irv_buffer module_of(const char *file, const char *prefix) {
   free(path);
   if (!prefix) return list;
   irv_buffer_text(&list);
-  for (char *rest, *line = strtok_r(list.data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+  for (char *rest, *line = strtok_r(list.data, "\n", &rest); line;
+       line = strtok_r(NULL, "\n", &rest))
     for (const char *name = strchr(line, ':'); *line != '#' && (name = strchr(name, ' '));)
       put_function(&text, prefix, line, ++name);
   irv_buffer_free(&list);
@@ -85,7 +81,8 @@ static irv_buffer module_of(const char *file, const char *prefix) {
 
 static void expect_agreement(const char *file, const char *prefix, const char *triple,
                              const char *features) {
-  char *arguments[] = {irv_format("-mtriple=%s-linux-gnu", triple), irv_format("-mattr=%s", features)};
+  char *arguments[] = {irv_format("-mtriple=%s-linux-gnu", triple),
+                       irv_format("-mattr=%s", features)};
   char program[] = "llc-22";
   irv_subject_spec spec = {.arguments = {arguments, 2}};
   spec.programs[IRV_SUBJECT_LLC] = program;
@@ -95,14 +92,16 @@ static void expect_agreement(const char *file, const char *prefix, const char *t
   irv_context *context = irv_context_create();
   irv_module *module = irv_test_parse(context, irv_buffer_text(&text));
   irv_outcome compiled = irv_subject_run(llc, module, NULL, 120);
-  if (compiled.status != IRV_OUTCOME_RAN) fail_msg("%s\n%s", compiled.message, compiled.process.err.data);
+  if (compiled.status != IRV_OUTCOME_RAN)
+    fail_msg("%s\n%s", compiled.message, compiled.process.err.data);
   IRV_VEC(const irv_function *) functions = {0};
   IRV_FOR_EACH_FUNCTION (function, module) {
     if (function->first) IRV_PUSH(functions, function);
   }
   irv_refine_result *results = IRV_NEW_ARRAY(irv_refine_result, functions.count);
   irv_native_compare(llc, &compiled, functions.items, functions.count,
-                     &(irv_refine_options){.thorough = getenv("IRVET_THOROUGH")}, results, NULL, NULL);
+                     &(irv_refine_options){.thorough = getenv("IRVET_THOROUGH")}, results, NULL,
+                     NULL);
   size_t failures = 0;
   for (size_t i = 0; i < functions.count; i++) {
     const irv_refine_result *result = &results[i];
@@ -110,7 +109,8 @@ static void expect_agreement(const char *file, const char *prefix, const char *t
     if (result->verdict != IRV_VERDICT_TESTED && !strstr(result->reason, "no processor here")) {
       irv_buffer shown = {0};
       irv_print_function(&shown, functions.items[i]);
-      print_error("%s%s\n%s\n", irv_buffer_text(&shown), result->reason, result->counterexample ? result->counterexample : "");
+      print_error("%s%s\n%s\n", irv_buffer_text(&shown), result->reason,
+                  result->counterexample ? result->counterexample : "");
       irv_buffer_free(&shown);
       failures++;
     }
@@ -128,7 +128,8 @@ static void expect_agreement(const char *file, const char *prefix, const char *t
 }
 
 IRV_TEST(x86) {
-  expect_agreement("x86.txt", "x86.", "x86_64", "+avx2,+avx512vl,+avx512bw,+sse4a,+bmi,+bmi2,+pclmul");
+  expect_agreement("x86.txt", "x86.", "x86_64",
+                   "+avx2,+avx512vl,+avx512bw,+sse4a,+bmi,+bmi2,+pclmul");
 }
 
 IRV_TEST(neon) { expect_agreement("neon.txt", "aarch64.neon.", "aarch64", "+dotprod"); }
@@ -147,8 +148,8 @@ IRV_TEST(wide_floats) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(x86),        cmocka_unit_test(neon),    cmocka_unit_test(sve),
-      cmocka_unit_test(riscv),      cmocka_unit_test(predicated), cmocka_unit_test(generic),
+      cmocka_unit_test(x86),         cmocka_unit_test(neon),       cmocka_unit_test(sve),
+      cmocka_unit_test(riscv),       cmocka_unit_test(predicated), cmocka_unit_test(generic),
       cmocka_unit_test(wide_floats),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

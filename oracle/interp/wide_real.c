@@ -93,11 +93,14 @@ static bits128 encode(format f, mpfr_t number, int direction) {
   irv_word words[2];
   irv_words_from_mpz(words, 128, whole);
   mpz_clear(whole);
-  return pack(f, is_negative, exponent, fraction_of(f, (bits128)words[1].bits << 64 | words[0].bits));
+  return pack(f, is_negative, exponent,
+              fraction_of(f, (bits128)words[1].bits << 64 | words[0].bits));
 }
 
 // mpfr_set() may be a macro.
-static int convert(mpfr_ptr to, mpfr_srcptr from, mpfr_rnd_t mode) { return mpfr_set(to, from, mode); }
+static int convert(mpfr_ptr to, mpfr_srcptr from, mpfr_rnd_t mode) {
+  return mpfr_set(to, from, mode);
+}
 
 static const struct arithmetic {
   uint16_t code;
@@ -171,7 +174,8 @@ static bits128 choose_nan(const evaluation *e) {
   uint32_t count = 1;
   for (size_t i = 0; i < e->op->arity; i++) {
     if (!(class_of(e->from, e->bits[i]) & NANS)) continue;
-    const bits128 fraction = e->bits[i] << (128 - e->from.fraction_bits) >> (128 - e->to.fraction_bits);
+    const bits128 fraction =
+        e->bits[i] << (128 - e->from.fraction_bits) >> (128 - e->to.fraction_bits);
     fractions[count++] = fraction | quiet_bit(e->to);
     if (fraction && !(fraction & quiet_bit(e->to)) && e->op->code != IRV_CALLING(CANONICALIZE))
       fractions[count++] = fraction;
@@ -236,7 +240,11 @@ static bool to_integer(const evaluation *e, irv_word *out) {
   const irv_scalar_op *op = e->op;
   if (op->code == IRV_OP_FCMP) {
     const int order = e->classes & NANS ? 0 : mpfr_cmp(e->x[0], e->x[1]);
-    out->bits = (uint64_t)op->predicate >> (e->classes & NANS ? 3 : order > 0 ? 1 : order ? 2 : 0) & 1;
+    out->bits = (uint64_t)op->predicate >> (e->classes & NANS ? 3
+                                            : order > 0       ? 1
+                                            : order           ? 2
+                                                              : 0) &
+                1;
     return false;
   }
   if (op->code == IRV_CALLING(IS_FPCLASS)) {
@@ -291,8 +299,8 @@ static bool compute(evaluation *e, const irv_word *const *in, irv_word *out) {
   return is_poison;
 }
 
-void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op, const irv_word *const *in,
-                            irv_word *out) {
+void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op,
+                            const irv_word *const *in, irv_word *out) {
   evaluation e = {machine, op, .is_canonical = true};
   uint8_t states = 0;
   for (size_t i = 0; i < op->arity; i++) states |= in[i]->state;
@@ -314,7 +322,8 @@ void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op, const
                                op->code == IRV_OP_FPTOUI ||
                                op->flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF | IRV_FLAG_NNEG);
     irv_make_unknown(out, op->out_bits,
-                     (uint8_t)(IRV_UNKNOWN_BITS | (states & IRV_UNDEF) | (may_be_poison ? IRV_MAYBE_POISON : 0)));
+                     (uint8_t)(IRV_UNKNOWN_BITS | (states & IRV_UNDEF) |
+                               (may_be_poison ? IRV_MAYBE_POISON : 0)));
   } else if (is_poison) {
     irv_make_poison(machine, out, irv_scalar_words(op->out),
                     "the number does not fit, or breaks a flag");
@@ -327,9 +336,10 @@ void irv_choose_wide_real(irv_rng *rng, const irv_type *type, irv_word *out) {
   const format f = format_of(type);
   const uint32_t kind = irv_rng_below(rng, 16);
   const long step = irv_rng_below(rng, 3);
-  const long exponent = kind < 3    ? step * step / 2
-                        : kind < 6  ? top_exponent(f) - step * step / 2
-                        : kind < 9  ? f.bias + edges[irv_rng_below(rng, IRV_COUNT_OF(edges))] + step - 1
+  const long exponent = kind < 3   ? step * step / 2
+                        : kind < 6 ? top_exponent(f) - step * step / 2
+                        : kind < 9
+                            ? f.bias + edges[irv_rng_below(rng, IRV_COUNT_OF(edges))] + step - 1
                         : kind < 10 ? (long)irv_rng_below(rng, (uint64_t)top_exponent(f))
                                     : f.bias - 2 + (long)irv_rng_below(rng, 8);
   const bits128 high = irv_rng_next(rng);

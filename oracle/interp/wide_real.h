@@ -17,8 +17,8 @@ static inline bool irv_has_wide_real(const irv_scalar_op *op) {
 bool irv_is_wide_real_op(const irv_scalar_op *op);
 
 // Computes one that is, on operands that are not poison.
-void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op, const irv_word *const *in,
-                            irv_word *out);
+void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op,
+                            const irv_word *const *in, irv_word *out);
 
 // Sets two words to a number of such a type: mostly one near 1 or a power of two, or a special one.
 void irv_choose_wide_real(irv_rng *rng, const irv_type *type, irv_word *out);
