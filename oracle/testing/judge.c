@@ -210,10 +210,12 @@ static bool rule_out(irv_tester *tester, search *s) {
   return false;
 }
 
-// Only a checked run looks at every promise that the source makes.
-static void audit_source(irv_tester *tester, search *s) {
+// Only a checked run looks at every promise that the source makes. Returns whether it is
+// still defined.
+static bool audit_source(irv_tester *tester, search *s) {
   run(tester, &tester->source, (irv_policy){.checked = true});
   approximate(s, tester->source.machine.run.approximation);
+  return tester->source.machine.run.end != IRV_END_UB;
 }
 
 static irv_policy policy_of(const irv_target_choices *choices) {
@@ -255,7 +257,7 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
   if (s->best <= IRV_MATCH_LIKELY) return IRV_JUDGED_AGREES;
   if (!ruled_out && (only_floats_differ || asked_compiler || s->inexact || target->run.inexact))
     return IRV_JUDGED_INCONCLUSIVE;
-  if (!is_discarded(s)) audit_source(tester, s);
+  if (!is_discarded(s) && !audit_source(tester, s)) return IRV_JUDGED_INCONCLUSIVE;
   if (is_discarded(s)) {
     blame_target(tester);
     if (ruled_out && irv_approximations[s->approximation].side == IRV_AFFECTS_SOURCE)

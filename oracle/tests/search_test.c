@@ -166,6 +166,19 @@ IRV_TEST(a_shared_reference_may_be_lent_to_an_unknown_callee) {
   expect_tested(LENDS("1"));
 }
 
+// Only a checked replay follows alias metadata to the end of a long run.
+IRV_TEST(a_source_that_breaks_its_metadata_late_shows_no_fault) {
+  expect_tested("define i32 @f(i1 %c) { entry: %v = alloca [2 x i32] "
+                "%w = getelementptr i8, ptr %v, i64 4 br i1 %c, label %loop, label %none "
+                "loop: %i = phi i32 [ 0, %entry ], [ %j, %loop ] store i32 %i, ptr %w, !tbaa !3 "
+                "store i32 %i, ptr %w, !tbaa !3 %j = add i32 %i, 1 %done = icmp eq i32 %j, 2500 "
+                "br i1 %done, label %deep, label %loop "
+                "deep: store i32 0, ptr %v, !tbaa !3 store float 0.0, ptr %v, !tbaa !4 "
+                "ret i32 <<1|2>> none: ret i32 0 } "
+                "!0 = !{!\"root\"} !1 = !{!\"int\", !0, i64 0} !2 = !{!\"float\", !0, i64 0} "
+                "!3 = !{!1, !1, i64 0} !4 = !{!2, !2, i64 0}");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_linked_list_is_built),
@@ -179,6 +192,7 @@ int main(void) {
       cmocka_unit_test(a_long_counterexample_is_shrunk),
       cmocka_unit_test(the_search_does_not_guess_an_own_address),
       cmocka_unit_test(a_shared_reference_may_be_lent_to_an_unknown_callee),
+      cmocka_unit_test(a_source_that_breaks_its_metadata_late_shows_no_fault),
       cmocka_unit_test(a_variable_that_is_only_loaded_and_stored_keeps_its_lifetime),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
