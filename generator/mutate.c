@@ -4,6 +4,7 @@
 #include "generator/engine/facts.h"
 #include "generator/engine/types.h"
 #include "generator/engine/variants.h"
+#include "generator/mutations/editor.h"
 #include "generator/retype.h"
 #include "ir/analysis/cfg.h"
 #include "ir/core/attachment.h"
@@ -36,17 +37,6 @@ static irv_inst *any_inst(irv_gen *g, const irv_function *function) {
       if (!skip--) return inst;
   }
   return NULL;
-}
-
-// Says whether code may be put before an instruction, and its operands changed.
-static bool is_open(const irv_inst *inst) {
-  if (inst->op.code == IRV_OP_PHI || irv_opcode_has(inst->op.code, IRV_TRAIT_PAD)) return false;
-  // Some calls must be followed at once by the return of their result.
-  for (const irv_inst *call = inst; call; call = call->previous)
-    if (call->op.tail == IRV_TAIL_MUST ||
-        irv_inst_intrinsic(call) == IRV_INTRINSIC_EXPERIMENTAL_DEOPTIMIZE)
-      return false;
-  return true;
 }
 
 static bool is_reusable(const irv_value *value) {
@@ -218,7 +208,7 @@ static bool change_operand(mutator *m, irv_inst *inst) {
 // Moves an instruction past the next, if that does not use it and at least one touches memory.
 static bool swap_with_next(irv_inst *inst) {
   irv_inst *next = inst->next;
-  if (!next || irv_inst_is_terminator(next) || !is_open(next) || inst->op.code == IRV_OP_ALLOCA)
+  if (!next || irv_inst_is_terminator(next) || !irv_is_open(next) || inst->op.code == IRV_OP_ALLOCA)
     return false;
   const unsigned touches = IRV_TRAIT_READS | IRV_TRAIT_WRITES;
   if (!(irv_opcodes[inst->op.code].traits & touches) || next->records) return false;
@@ -233,7 +223,7 @@ static bool change_types(mutator *m) {
   if (m->options->keep_signature) return false;
   irv_function *changed = NULL;
   if (irv_gen_percent(g, 35)) {
-    changed = irv_function_vectorise(m->function, 2U << irv_gen_below(g, 2));
+    changed = irv_function_reshape(m->function, NULL, 2U << irv_gen_below(g, 2), false);
   } else {
     static const uint8_t widths[] = {2, 3, 4, 5, 7, 8, 12, 16, 24, 32, 33, 64, 128};
     changed = irv_function_resize(m->function, g->int_types[0],
@@ -245,7 +235,7 @@ static bool change_types(mutator *m) {
 
 static bool mutate_once(mutator *m) {
   irv_inst *inst = any_inst(&m->gen, m->function);
-  if (!is_open(inst)) return false;
+  if (!irv_is_open(inst)) return false;
   stand_before(m, inst);
   const unsigned roll = irv_gen_below(&m->gen, 100);
   if (roll < 45) return tweak(m, inst);

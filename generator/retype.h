@@ -5,10 +5,13 @@
 
 #include "ir/core/module.h"
 
-// Makes each integer of type `from` one of type `to`; i1 cannot be changed. Constants keep their
-// place relative to the width: the least signed number stays the least, a shift by the width less
-// one stays that.
+// Makes each number of type `from` one of type `to`: both integers, of which i1 cannot be changed,
+// or both floating point up to double. Integer constants keep their place relative to the width:
+// the least signed number stays the least, a shift by the width less one stays that.
 irv_function *irv_function_resize(irv_function *function, const irv_type *from, const irv_type *to);
 
-// Makes each number a vector of `lanes`, and each constant a splat.
-irv_function *irv_function_vectorise(irv_function *function, uint32_t lanes);
+// Makes each vector that is as long as `old` one of `lanes`, whose constants repeat their lanes. If
+// `old` is NULL, the function must have no vector: each number becomes one, and each constant a
+// splat.
+irv_function *irv_function_reshape(irv_function *function, const irv_type *old, uint32_t lanes,
+                                   bool scalable);

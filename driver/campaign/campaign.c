@@ -76,6 +76,7 @@ static void record(void *data, const irv_task *task, irv_task_report *report) {
   counters->shapes += shapes;
   if (shapes && report->corpus && !c->error->size)
     irv_planner_keep(&schedule->planner, task, report->corpus, c->error);
+  irv_frontier_record(&schedule->planner.frontier, c->store, task, report, c->error);
   if (task->job != IRV_JOB_TRIAGE || c->error->size) return;
   irv_backlog_finish(&schedule->backlog, task, report->triaged, report->lost, c->error);
   report->triaged = NULL;

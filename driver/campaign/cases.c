@@ -1,15 +1,8 @@
 #include "driver/campaign/cases.h"
 
+#include "driver/campaign/mutants.h"
 #include "generator/csmith.h"
-#include "generator/mutate.h"
 #include "generator/omit.h"
-#include "ir/core/clone.h"
-#include "ir/support/rng.h"
-
-#include <inttypes.h>
-
-// In values. A larger function takes too long to judge, over and over, for one small change.
-enum { LARGEST_MUTATED = 400 };
 
 const char *irv_campaign_profile(const irv_campaign_options *options) {
   return options->csmith ? IRV_CSMITH_PROFILE : irv_profile_name(options->profile);
@@ -51,39 +44,6 @@ irv_profile irv_task_profile(const irv_campaign_options *options, const irv_task
   return irv_gen_profile_of(&generate, generate.first + index);
 }
 
-static irv_function *mutant_of(irv_function *const *originals, size_t count, uint64_t number,
-                               const irv_campaign_options *options) {
-  irv_rng rng = irv_rng_for(options->seed, number);
-  const irv_function *original = originals[irv_rng_below(&rng, count)];
-  irv_mutate_options mutate = {.llvm = options->subject->llvm, .undef = options->undef};
-  mutate.donor = originals[irv_rng_below(&rng, count)];
-  mutate.seed = irv_rng_next(&rng);
-  irv_function *copy = irv_function_clone(original, original->global.module);
-  char name[32];
-  snprintf(name, sizeof name, "mutant%" PRIu64, number);
-  irv_value_set_name_text(&copy->global.value, name);
-  // Nothing calls it, so a pass could otherwise just delete it.
-  copy->global.props.linkage = IRV_LINKAGE_EXTERNAL;
-  copy->global.props.comdat = NULL;
-  irv_function *mutant = irv_mutate(copy, &mutate);
-  return mutant ? mutant : copy;
-}
-
-static bool add_mutants(const irv_campaign_options *options, const irv_task *task,
-                        irv_module *module, irv_batch *batch) {
-  IRV_VEC(irv_function *) originals = {0};
-  IRV_FOR_EACH_FUNCTION (function, module) {
-    irv_function_number(function);
-    if (function->first && function->num_values <= LARGEST_MUTATED) IRV_PUSH(originals, function);
-  }
-  irv_batch_init(batch, module);
-  const uint64_t first = task->first;
-  for (uint64_t i = 0; originals.count && i < task->count; i++)
-    irv_batch_add(batch, mutant_of(originals.items, originals.count, first + i, options));
-  IRV_VEC_FREE(originals);
-  return batch->count;
-}
-
 bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, irv_context *context,
                     irv_batch *batch, irv_piece *piece, irv_buffer *error) {
   const uint64_t first = task->first, count = task->count;
@@ -114,9 +74,9 @@ bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, i
     piece->count = IRV_MIN(end, batch->count) - piece->first;
     return true;
   }
-  if (!add_mutants(options, task, module, batch)) {
+  if (!irv_add_mutants(options, task, module, batch)) {
     irv_buffer_printf(error, "%s: no function of at most %d values to mutate", sample->path,
-                      LARGEST_MUTATED);
+                      IRV_LARGEST_MUTATED);
     return false;
   }
   irv_omit_constructs(module, options->omitted.items, options->omitted.count);

@@ -1,6 +1,7 @@
 #include "driver/campaign/fuzzer.h"
 
 #include "driver/campaign/cases.h"
+#include "driver/campaign/mutants.h"
 #include "driver/campaign/tally.h"
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
@@ -49,6 +50,7 @@ struct irv_fuzzer {
   char *source_file;                  // of a user's file or seed
   const irv_module *sent, *read_back; // see is_the_subject_s_doing()
   irv_map corpus;                     // the set of names to keep
+  irv_map fired, not_fired;           // likewise, among neighbours
   irv_map seen_in_task;               // slots, each plus one
   irv_numbers shapes, asked;          // the same, for the last report
   uint64_t functions, changed, suspects;
@@ -67,6 +69,8 @@ void irv_fuzzer_destroy(irv_fuzzer *f) {
   irv_shape_free(&f->shape);
   irv_map_free(&f->seen_in_task);
   irv_map_free(&f->corpus);
+  irv_map_free(&f->fired);
+  irv_map_free(&f->not_fired);
   free(f);
 }
 
@@ -187,8 +191,8 @@ static void ask_solver(irv_validation *validation, const irv_pair *pair,
 static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
   irv_fuzzer *f = validation->data;
   f->functions++;
-  validation->refine.hasty = !f->is_file && !validation->refine.thorough &&
-                             f->changed >= FEW_CHANGES &&
+  validation->refine.hasty = !f->is_file && f->task->edits != IRV_EDITS_SINGLE &&
+                             !validation->refine.thorough && f->changed >= FEW_CHANGES &&
                              f->changed * MOSTLY_CHANGED_ONE_IN > f->functions;
   f->cache.hits = 0;
   if (!irv_pair_judge_once(&f->cache, f->oracle, pair, &validation->refine, result)) return false;
@@ -237,6 +241,10 @@ static void on_verdict(irv_validation *validation, const irv_pair *pair,
   changed = changed && (is_the_subject_s_doing(validation, pair) ||
                         (result && result->verdict == IRV_VERDICT_WRONG));
   irv_tally_verdict(counters, f->task, pair, result, changed);
+  // A case that fails, or shows nothing, would pass that on to its own neighbours.
+  if (f->task->edits && (!changed || (!result->vacuous && !irv_verdict_is_open(result->verdict) &&
+                                      result->verdict != IRV_VERDICT_WRONG)))
+    irv_map_add(changed ? &f->fired : &f->not_fired, pair->source->global.value.name);
   if (f->task->job != IRV_JOB_GENERATE || f->options->csmith || f->current == IRV_BETWEEN_CASES)
     return;
   const irv_profile profile =
@@ -272,6 +280,11 @@ static bool is_for_corpus(void *data, const irv_global *global) {
   return irv_map_find(data, global->value.name);
 }
 
+static char *text_of_named(const irv_module *module, irv_map *names) {
+  return names->count ? irv_module_text(irv_module_extract(module, is_for_corpus, names, true), 0)
+                      : NULL;
+}
+
 static void save_crash(irv_validation *validation, const irv_batch *batch, const irv_piece *piece,
                        const char *how) {
   const irv_module *source = validation->independent ? piece->source : batch->module;
@@ -299,6 +312,8 @@ static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch 
   if (f->is_file) {
     if (is_first_part(f))
       irv_tally_optnone(&f->report.counters, f->task->sample.path, batch->module);
+    if (is_first_part(f) && f->options->seconds > 0)
+      f->report.neighbours = irv_count_neighbours(f->options, batch->module);
     f->report.first = (irv_optional_count){true, piece.first};
     f->report.count = (irv_optional_count){true, piece.count};
     report(f, validation);
@@ -307,9 +322,11 @@ static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch 
   validation->survival_cases = (piece.count + one_in - 1) / one_in;
   spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
   irv_validate(validation, batch, piece);
-  if (f->corpus.count && f->options->feedback && !f->is_file)
-    f->report.corpus =
-        irv_module_text(irv_module_extract(batch->module, is_for_corpus, &f->corpus, true), 0);
+  if (!f->options->feedback || f->is_file) return;
+  f->report.corpus = text_of_named(batch->module, &f->corpus);
+  f->report.fired = text_of_named(batch->module, &f->fired);
+  // Only a test's own neighbours are known to be one edit from where the subject fires.
+  if (f->task->depth == 1) f->report.not_fired = text_of_named(batch->module, &f->not_fired);
 }
 
 static void run_cases(irv_fuzzer *f, irv_validation *validation) {
@@ -366,6 +383,8 @@ static void begin_task(irv_fuzzer *f, irv_pool_worker *worker, const irv_task *t
   f->cache = (irv_verdict_cache){f->is_file ? f->options->cache : NULL};
   irv_map_clear(&f->seen_in_task);
   irv_map_clear(&f->corpus);
+  irv_map_clear(&f->fired);
+  irv_map_clear(&f->not_fired);
   spend_on(f, IRV_COST_GENERATE, IRV_COST_GENERATE);
 }
 

@@ -36,6 +36,7 @@ void irv_planner_init(irv_planner *p, const irv_campaign_options *options, irv_s
 }
 
 void irv_planner_free(irv_planner *p) {
+  irv_frontier_free(&p->frontier);
   irv_schema_free(&irv_samples_schema, &p->seeds);
   for (size_t i = 0; i < IRV_CORPUS_FILES; i++) irv_schema_free(&irv_sample_schema, &p->corpus[i]);
 }
@@ -114,18 +115,25 @@ static uint64_t next_size(irv_planner *p, bool mutates, double until) {
   return IRV_MIN(IRV_MIN(size, p->batch_size), p->end - p->next);
 }
 
-irv_task irv_planner_next_batch(irv_planner *p, double until) {
+static irv_task random_batch(irv_planner *p, irv_rng *rng, double until) {
   const irv_campaign_options *options = p->options;
-  irv_rng rng = irv_rng_for(~options->seed, p->next);
-  const irv_sample *seed = irv_rng_percent(&rng, SEEDS_PERCENT) ? pick(&rng, &p->seeds) : NULL;
-  if (!seed && irv_rng_percent(&rng, CORPUS_PERCENT)) seed = pick_from_corpus(p, &rng);
+  const irv_sample *seed = irv_rng_percent(rng, SEEDS_PERCENT) ? pick(rng, &p->seeds) : NULL;
+  if (!seed && irv_rng_percent(rng, CORPUS_PERCENT)) seed = pick_from_corpus(p, rng);
   irv_task task = {seed ? IRV_JOB_MUTATE : IRV_JOB_GENERATE, p->next, next_size(p, seed, until)};
-  const irv_sample *sample = seed ? seed : pick(&rng, &options->files);
+  const irv_sample *sample = seed ? seed : pick(rng, &options->files);
   if (sample) irv_schema_copy(&irv_sample_schema, &task.sample, sample);
   if (!seed) task.target = irv_gen_target_for(options->seed, p->next);
   if (!seed && (!options->count || options->feedback) && !options->profile && !options->csmith)
     weigh_profiles(&p->store->summary.counters, &task.weights);
-  task.twice = options->twice && irv_rng_percent(&rng, TWICE_PERCENT);
+  return task;
+}
+
+irv_task irv_planner_next_batch(irv_planner *p, double until) {
+  irv_rng rng = irv_rng_for(~p->options->seed, p->next);
+  irv_task task = {IRV_JOB_MUTATE, p->next, p->end - p->next};
+  if (!irv_frontier_plan(&p->frontier, &rng, &task)) task = random_batch(p, &rng, until);
+  *(task.edits ? &p->frontier.near_cases : &p->frontier.other_cases) += task.count;
+  task.twice = p->options->twice && irv_rng_percent(&rng, TWICE_PERCENT);
   p->next += task.count;
   return task;
 }
@@ -148,6 +156,7 @@ bool irv_planner_drop_seed(irv_planner *p, const irv_task *task, const char *why
     IRV_PUSH(counters->unusable,
              (irv_named_text){irv_strdup(path), irv_format("%.*s", (int)strcspn(why, "\n"), why)});
   forget(&p->seeds, path);
+  irv_frontier_forget(&p->frontier, path);
   return is_news;
 }
 

@@ -1,9 +1,8 @@
-// Which cases a campaign fuzzes next: batches that are generated, or mutated from seeds and from
-// the corpus of new rewrites.
+// Which cases a campaign fuzzes next: batches that are near a gate's files, generated, or mutated
+// from seeds and from the corpus of new rewrites.
 #pragma once
 
-#include "corpus/store/store.h"
-#include "driver/campaign/task.h"
+#include "driver/campaign/frontier.h"
 
 enum { IRV_CORPUS_FILES = 256 };
 
@@ -16,6 +15,7 @@ typedef struct irv_planner {
   double cases_a_second;               // of one worker, by the wall clock; 0 while it is unknown
   irv_samples seeds;                   // those not yet found unusable
   irv_sample corpus[IRV_CORPUS_FILES]; // each file's run of opt, if it has its own
+  irv_frontier frontier;
 } irv_planner;
 
 // Starts at the shard's first case.

@@ -19,6 +19,9 @@ static const irv_field task_fields[] = {
     {IRV_FIELD(irv_task, first)},
     {IRV_FIELD(irv_task, count)},
     {IRV_FIELD_OF(irv_task, sample, &irv_sample_schema), IRV_FIELD_INLINE},
+    {IRV_FIELD(irv_task, edits)},
+    {IRV_FIELD(irv_task, first_edit)},
+    {IRV_FIELD(irv_task, depth)},
     {IRV_FIELD(irv_task, target)},
     {IRV_FIELD(irv_task, weights)},
     {IRV_FIELD(irv_task, twice)},
@@ -41,6 +44,9 @@ static const irv_field report_fields[] = {
     {IRV_FIELD(irv_task_report, count)},
     {IRV_FIELD(irv_task_report, unusable)},
     {IRV_FIELD(irv_task_report, corpus)},
+    {IRV_FIELD(irv_task_report, neighbours)},
+    {IRV_FIELD(irv_task_report, fired)},
+    {IRV_FIELD(irv_task_report, not_fired)},
     {IRV_FIELD(irv_task_report, shapes)},
     {IRV_FIELD(irv_task_report, asked)},
     {IRV_FIELD_OF(irv_task_report, triaged, &irv_finding_pointer_schema)},
@@ -56,6 +62,7 @@ irv_task irv_task_part(const irv_task *task, uint64_t from, uint64_t to) {
   irv_task part;
   irv_schema_copy(&irv_task_schema, &part, task);
   part.first += from;
+  if (part.edits == IRV_EDITS_SINGLE) part.first_edit += from;
   part.count = to - from;
   part.until = 0;
   return part;

@@ -3,12 +3,23 @@
 
 #include "driver/campaign/campaign.h"
 
+// How a batch mutates its sample.
+typedef enum irv_edit_plan {
+  IRV_EDITS_RANDOM, // as irv_mutate() does
+  IRV_EDITS_SINGLE, // each of its neighbours in turn
+  IRV_EDITS_ONWARD, // it is of mutants on which the subject fired, and each case has one edit more
+  IRV_EDITS_BACK,   // likewise where it did not: the edit is likely to make up for the last one
+} irv_edit_plan;
+
 // A zeroed member is unset.
 typedef struct irv_task {
   irv_job_kind job;
   uint64_t first;      // the number of its first case
   uint64_t count;      // of its cases; for a file, 0 until the worker has counted them
   irv_sample sample;   // the file or seed; for generated cases, only its run of opt counts
+  unsigned edits;      // an irv_edit_plan
+  uint64_t first_edit; // for IRV_EDITS_SINGLE: the number of its first case among the neighbours
+  unsigned depth;      // the edits that a case is from one of the gate's files
   unsigned target;     // an irv_gen_target
   irv_numbers weights; // of the profiles
   bool twice;          // as in irv_batch_runner
@@ -32,7 +43,9 @@ typedef struct irv_task_report {
   irv_optional_count first, count; // of a file's cases, once the worker has read it
   char *unusable;                  // why its file cannot be used
   char *corpus;                    // a module whose functions are worth mutating
-  irv_numbers shapes, asked;       // the slots of the shapes that were new, and new to the solver
+  uint64_t neighbours;             // how many a file's functions have
+  char *fired, *not_fired;   // modules of the neighbours that the subject changed, and did not
+  irv_numbers shapes, asked; // the slots of the shapes that were new, and new to the solver
   irv_finding *triaged;
   char *lost; // from the coordinator: what happened to the worker of a triage
 } irv_task_report;
