@@ -61,33 +61,39 @@ static size_t show_page(irv_buffer *out, irv_machine *machine, uint32_t number, 
   return rows;
 }
 
-static bool points_to(const irv_word *words, irv_block_id id) {
+// What the input says of one block. It is gathered for all at once, since there may be thousands.
+typedef struct block_use {
+  bool matters;                  // something points to it, or some of its bytes were read
+  uint32_t first_page, end_page; // its pages lie among these
+} block_use;
+
+static void note_pointers(const irv_input *input, block_use *uses, const irv_word *words) {
   for (size_t i = 0; words && i < irv_input_num_words(words); i++)
-    if (!words[i].state && words[i].block == id) return true;
-  return false;
+    if (!words[i].state && words[i].block <= input->blocks.count)
+      uses[words[i].block].matters = true;
 }
 
-static bool is_pointed_to(const irv_input *input, irv_block_id id) {
+// Returns an array by block number, which the caller frees.
+static block_use *uses_of_blocks(const irv_input *input) {
+  block_use *uses = IRV_NEW_ARRAY(block_use, input->blocks.count + 1);
+  note_pointers(input, uses, input->arguments);
   for (size_t i = 0; i < input->outcomes.count; i++)
-    if (points_to(input->outcomes.items[i]->result, id)) return true;
-  for (size_t i = 0; i < input->pages.count; i++) {
-    const irv_byte *bytes = input->pages.items[i].bytes;
-    for (size_t at = 0; bytes && at < IRV_INPUT_PAGE_SIZE; at++)
-      if (bytes[at].piece && bytes[at].block == id) return true;
-  }
-  return points_to(input->arguments, id);
-}
-
-static bool has_contents(const irv_input *input, irv_block_id id) {
-  for (size_t i = 0; i < input->pages.count; i++) {
+    note_pointers(input, uses, input->outcomes.items[i]->result);
+  for (uint32_t i = 0; i < input->pages.count; i++) {
     const irv_input_page *page = &input->pages.items[i];
-    for (size_t at = 0; page->block == id && page->bytes && at < IRV_INPUT_PAGE_SIZE; at++)
-      if (!(page->bytes[at].state & IRV_UNREAD)) return true;
+    block_use *own = &uses[page->block <= input->blocks.count ? page->block : 0];
+    if (!own->end_page) own->first_page = i;
+    own->end_page = i + 1;
+    for (size_t at = 0; page->bytes && at < IRV_INPUT_PAGE_SIZE; at++) {
+      const irv_byte *byte = &page->bytes[at];
+      own->matters |= !(byte->state & IRV_UNREAD);
+      if (byte->piece && byte->block <= input->blocks.count) uses[byte->block].matters = true;
+    }
   }
-  return false;
+  return uses;
 }
 
-static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id) {
+static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id, const block_use *use) {
   irv_machine *machine = &tester->source.machine;
   const irv_input *input = &tester->input;
   const irv_object *object = irv_object_of_block(machine, id);
@@ -99,7 +105,7 @@ static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id) {
                     object->kind == IRV_OBJECT_HEAP ? ", on the heap" : "",
                     input->blocks.items[id - 1].dead ? ", freed" : "");
   size_t rows = 0;
-  for (uint32_t i = 0; object->open && i < input->pages.count; i++)
+  for (uint32_t i = use->first_page; object->open && i < use->end_page; i++)
     if (input->pages.items[i].block == id)
       rows += show_page(out, machine, i, rows < MAX_ROWS ? MAX_ROWS - rows : 0);
   if (rows > MAX_ROWS) irv_buffer_puts(out, "      ...\n");
@@ -232,9 +238,10 @@ void irv_explain_runs(irv_tester *tester, bool is_wrong, irv_buffer *out) {
   irv_buffer_puts(out, "Input:\n");
   const size_t before = out->size;
   show_arguments(out, tester);
+  block_use *uses = uses_of_blocks(input);
   for (irv_block_id id = 1, count = (irv_block_id)input->blocks.count; id <= count; id++)
-    if (!is_long || is_pointed_to(input, id) || has_contents(input, id))
-      show_block(out, tester, id);
+    if (!is_long || uses[id].matters) show_block(out, tester, id, &uses[id]);
+  free(uses);
   static const char *const directions[] = {NULL, "downward", "upward", "toward zero"};
   if (input->rounding) irv_buffer_printf(out, "  rounding is %s\n", directions[input->rounding]);
   if (input->memory_short) irv_buffer_puts(out, "  allocations may fail\n");
