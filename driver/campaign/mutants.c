@@ -112,6 +112,18 @@ static irv_function *take_own_callee(irv_function *caller, const irv_function *s
   return own;
 }
 
+// An edit may also have made a new declaration.
+static bool is_valid(const irv_function *function, unsigned llvm) {
+  const irv_check_options rules = {IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO, llvm, .limit = 1};
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block) {
+      const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+      if (callee && !callee->first && !irv_check_function(callee, &rules, NULL)) return false;
+    }
+  }
+  return irv_check_function(function, &rules, NULL);
+}
+
 // Returns a valid mutant, or NULL. What is left of a failed one is in no case, so it does no harm.
 static irv_function *edited(const mutator *m, const single_edit *single) {
   irv_function *mutant = copy_of(single->original), *changed = mutant, *callees[MOST_CALLEES];
@@ -122,8 +134,7 @@ static irv_function *edited(const mutator *m, const single_edit *single) {
     if (i == single->callee) changed = own;
   }
   changed = irv_make_neighbour(changed, m->llvm, single->edit);
-  const irv_check_options rules = {IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO, m->llvm, .limit = 1};
-  if (!changed || !irv_check_function(changed, &rules, NULL)) return NULL;
+  if (!changed || !is_valid(changed, m->llvm)) return NULL;
   return single->callee ? mutant : changed;
 }
 
