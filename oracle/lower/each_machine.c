@@ -80,6 +80,15 @@ static int weight_of(const irv_refine_result *result) {
   return result->internal ? 7 : weights[result->verdict];
 }
 
+// Adds what one result assumes to what another does.
+static void add_assumptions(irv_refine_result *to, const irv_refine_result *from) {
+  for (size_t i = 0; i < from->assumes.count; i++) {
+    size_t at = 0;
+    while (at < to->assumes.count && to->assumes.items[at] != from->assumes.items[i]) at++;
+    if (at == to->assumes.count) IRV_PUSH(to->assumes, from->assumes.items[i]);
+  }
+}
+
 static void count(tally *t, uint32_t vscale, irv_refine_result result) {
   const irv_verdict verdict = result.verdict;
   *(verdict == IRV_VERDICT_PROVED || verdict == IRV_VERDICT_BOUNDED ? &t->solved
@@ -89,7 +98,10 @@ static void count(tally *t, uint32_t vscale, irv_refine_result result) {
   t->discarded += result.coverage.runs_discarded;
   t->all_vacuous &= result.vacuous;
   const bool replaces = !t->has_result || weight_of(&result) > weight_of(&t->weakest);
-  irv_refine_result_free(replaces ? &t->weakest : &result);
+  irv_refine_result *kept = replaces ? &result : &t->weakest,
+                    *dropped = replaces ? &t->weakest : &result;
+  if (kept->verdict <= IRV_VERDICT_BOUNDED) add_assumptions(kept, dropped);
+  irv_refine_result_free(dropped);
   if (replaces) t->weakest = result;
   t->has_result = true;
 }
@@ -119,8 +131,19 @@ static irv_refine_result conclude(tally t, bool covers_all) {
   return result;
 }
 
+// Where the source says nothing of its machine, opt writes the features of its -mattr on the
+// target.
+static irv_vscale_range range_of(const pair *p) {
+  const irv_attr_set *source = irv_attrs_of_function(p->source->global.props.attrs);
+  const bool is_silent = !irv_attr_has(source, IRV_ATTR_VSCALE_RANGE) &&
+                         !irv_attr_find_string(source, "target-features");
+  return irv_vscale_range_of(is_silent && !irv_function_has_attr(p->target, IRV_ATTR_VSCALE_RANGE)
+                                 ? p->target
+                                 : p->source);
+}
+
 static irv_refine_result judge_on_each(const pair *p, irv_refine_options options) {
-  const irv_vscale_range range = irv_vscale_range_of(p->source);
+  const irv_vscale_range range = range_of(p);
   // An old release allows a least vscale that is no power of two.
   uint32_t least = 1;
   while (least < range.least && least < 1U << 30) least *= 2;

@@ -3,6 +3,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/build.h"
 #include "ir/core/call.h"
+#include "ir/core/constant.h"
 #include "ir/core/layout.h"
 #include "ir/support/vec.h"
 #include "ir/text/print.h"
@@ -93,6 +94,9 @@ static irv_value *with_promises(irv_inst *before, irv_value *value, const irv_at
   for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
     if (irv_attr_has(set, kinds[i]))
       promises = irv_attr_set_add(context, promises, *irv_attr_find(set, kinds[i]));
+  // A plain predicated access takes its pointer's alignment itself.
+  if (irv_attr_has(set, IRV_ATTR_ALIGN) && !calls(before, "llvm.vp."))
+    promises = irv_attr_set_add(context, promises, *irv_attr_find(set, IRV_ATTR_ALIGN));
   if (!promises) return value;
   irv_inst *call = pass_through(before, value);
   call->op.attrs = irv_attr_list_with(context, NULL, IRV_ON_PARAMETER, 0, promises);
@@ -109,13 +113,21 @@ static bool has_other_promise(const irv_inst *call) {
     const irv_attr_set *own = irv_attrs_of_parameter(call->op.attrs, i);
     found |= irv_attr_has(own, IRV_ATTR_RETURNED) ||
              (irv_type_is_pointer_like(irv_inst_operand(call, i)->type) &&
-              (irv_attr_has(set, IRV_ATTR_MEMORY) || irv_attr_has(own, IRV_ATTR_READNONE)));
+              (irv_attr_has(set, IRV_ATTR_MEMORY) || irv_attr_has(own, IRV_ATTR_READNONE) ||
+               irv_attr_has(own, irv_type_is_void(call->value.type) ? IRV_ATTR_READONLY
+                                                                    : IRV_ATTR_WRITEONLY)));
   }
   return found;
 }
 
 static irv_value *with_result_facts(irv_inst *call, irv_value *result) {
   static const irv_md_kind kinds[] = {IRV_KIND_RANGE, IRV_KIND_NOUNDEF};
+  const irv_flags flags = call->op.flags & (IRV_FLAG_NNAN | IRV_FLAG_NINF | IRV_FLAG_NSZ);
+  if (flags && irv_type_is_float_like(result->type)) {
+    result = irv_build_select(irv_before(call), irv_const_bool(result->type->context, true), result,
+                              result);
+    irv_as_inst(result)->op.flags = flags;
+  }
   for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++) {
     irv_md_node *fact = irv_attachment_get(&call->value, kinds[i]);
     if (!fact) continue;

@@ -192,6 +192,7 @@ static irv_value *access_memory(builder *b, bool stores, const term *in) {
   irv_inst *access =
       irv_as_inst(call_intrinsic(b, intrinsic, (const irv_type *[]){data, pointer}, in, 3));
   if (!access) return fail(b);
+  if (b->call->op.tail == IRV_TAIL_MAY) access->op.tail = IRV_TAIL_MAY;
   irv_attachments_copy(&access->value, &b->call->value);
   irv_attachment_remove(&access->value, IRV_KIND_RANGE);
   irv_attachment_remove(&access->value, IRV_KIND_NOUNDEF);
@@ -235,7 +236,7 @@ static irv_value *choose(builder *b, const term *in) {
                            NULL};
   for (size_t i = 1; i < 3; i++) operands[i] = typed(b, in[i], type);
   if (b->scope.failed) return fail(b);
-  // It takes no fast-math flags, which would make poison of the lanes that are only passed on.
+  // It takes no fast-math flags, which speak only of the call's result.
   return irv_build_select(b->at, operands[0], operands[1], operands[2]);
 }
 

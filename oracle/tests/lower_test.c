@@ -34,6 +34,8 @@ IRV_TEST(only_a_range_that_was_covered_is_proved) {
   expect(IRV_VERDICT_BOUNDED, "solved at vscale 1, 2, 4, 8, 16", DOUBLED(""));
   expect(IRV_VERDICT_BOUNDED, "solved at vscale 2, 4, 8, 16", DOUBLED("vscale_range(2,1024)"));
   expect(IRV_VERDICT_BOUNDED, "solved at vscale 8, 16", DOUBLED("vscale_range(8,0)"));
+  expect(IRV_VERDICT_BOUNDED, "solved at vscale 4, 8, 16",
+         "target triple = \"riscv64\" " DOUBLED("<<|\"target-features\"=\"+v,+zvl256b\">>"));
   // It is wrong from 32 on.
   expect(IRV_VERDICT_BOUNDED, NULL,
          "define i1 @f() { %v = call i32 @llvm.vscale.i32() %c = icmp ult i32 %v, 32 "
@@ -79,6 +81,14 @@ IRV_TEST(disabled_lanes_are_poison_and_do_not_trap) {
 }
 
 IRV_TEST(an_expanded_call_keeps_its_promises) {
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define <2 x float> @f(<2 x i1> %m, <2 x float> %x) { %r = call <<|nnan>> <2 x float> "
+         "@llvm.vp.merge.v2f32(<2 x i1> %m, <2 x float> %x, <2 x float> %x, i32 1) ret <2 x float> "
+         "%r }");
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define <4 x float> @f(ptr %p) { %r = call <4 x float> @llvm.x86.avx.maskload.ps(ptr "
+         "<<|align 16>> %p, "
+         "<4 x i32> splat (i32 -1)) ret <4 x float> %r }");
   expect(IRV_VERDICT_WRONG, NULL,
          "define i32 @f(i32 %x, i32 %y) { %r = call <<|range(i32 0, 256)>> i32 "
          "@llvm.x86.bmi.bzhi.32(i32 %x, i32 9) ret i32 %r }");
