@@ -76,6 +76,8 @@ void irv_refine_result_free(irv_refine_result *result) {
   result->reason = result->counterexample = result->cause = result->coverage.unreached = NULL;
   result->input = NULL;
   IRV_VEC_FREE(result->assumes);
+  free(result->pass);
+  result->pass = NULL;
 }
 
 irv_oracle *irv_oracle_create(void) {

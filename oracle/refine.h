@@ -68,6 +68,7 @@ typedef struct irv_refine_result {
   irv_coverage coverage;          // tested, bounded
   // proved, or bounded by undef: the names of the callees that `assume_callees` has let it assume
   IRV_VEC(const irv_symbol *) assumes;
+  char *pass; // for a caller that takes a pipeline apart: the one that this verdict is due to
 } irv_refine_result;
 
 // Releases what a result holds, and sets those fields to NULL.

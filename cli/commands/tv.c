@@ -13,8 +13,9 @@ static irv_exit status_of(const irv_tv_totals *totals, const irv_subject *subjec
     return IRV_EXIT_FINDING;
   for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++)
     if (i != IRV_VERDICT_PROVED && totals->verdicts[i]) return IRV_EXIT_UNDECIDED;
-  return totals->interrupted || !totals->verdicts[IRV_VERDICT_PROVED] ? IRV_EXIT_UNDECIDED
-                                                                      : IRV_EXIT_OK;
+  return totals->interrupted || totals->has_open_assumption || !totals->verdicts[IRV_VERDICT_PROVED]
+             ? IRV_EXIT_UNDECIDED
+             : IRV_EXIT_OK;
 }
 
 static void judge_unit(irv_tv_options options, const irv_sources *sources, const irv_unit_ir *ir,

@@ -66,6 +66,25 @@ IRV_TEST(tv_has_three_forms) {
   expect_all(cases, IRV_COUNT_OF(cases));
 }
 
+IRV_TEST(a_proof_names_what_it_assumes) {
+  irv_test_write("calls.ll", "define void @callee(ptr %p, i32 noundef %n) {\n"
+                             "entry: br label %loop\n"
+                             "loop: %i = phi i32 [0, %entry], [%next, %loop]\n"
+                             "  %d = mul i32 %i, 2\n store volatile i32 %d, ptr %p\n"
+                             "  %next = add i32 %i, 1\n %more = icmp ult i32 %next, %n\n"
+                             "  br i1 %more, label %loop, label %exit\n"
+                             "exit: ret void }\n"
+                             "define void @caller(ptr %p, i32 noundef %n) {\n"
+                             "  call void @callee(ptr %p, i32 %n)\n ret void }\n");
+  static const expectation cases[] = {
+      {0, "assumes: @callee",
+       "sed 's/mul i32 %i, 2/shl i32 %i, 1/' calls.ll > shl.ll; irvet tv calls.ll shl.ll"},
+      {3, "\"assumes\": [\"callee\"]", "irvet tv calls.ll shl.ll --function caller --json"},
+      {1, "@callee: wrong", "sed 's/i32 %i, 2/i32 %i, 3/' calls.ll | irvet tv calls.ll -"},
+  };
+  expect_all(cases, IRV_COUNT_OF(cases));
+}
+
 IRV_TEST(tv_says_why_a_private_function_has_no_verdict) {
   irv_test_write("before.ll", "define internal i8 @f() { ret i8 1 }\n");
   irv_test_write("after.ll", "define internal i8 @f() { ret i8 2 }\n");
@@ -161,6 +180,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_command_line_is_checked),
       cmocka_unit_test(tv_has_three_forms),
+      cmocka_unit_test(a_proof_names_what_it_assumes),
       cmocka_unit_test(tv_says_why_a_private_function_has_no_verdict),
       cmocka_unit_test(bad_input_is_no_finding),
       cmocka_unit_test(one_bad_function_leaves_the_others_judged),

@@ -40,6 +40,7 @@ static const irv_field file_verdict_fields[] = {
     {IRV_FIELD(irv_file_verdict, global)},
     {IRV_FIELD_OF(irv_file_verdict, verdict, &irv_verdict_schema), IRV_FIELD_ALWAYS},
     {IRV_FIELD(irv_file_verdict, reason)},
+    {IRV_FIELD(irv_file_verdict, pass)},
     {IRV_FIELD(irv_file_verdict, runs)},
     {IRV_FIELD_OF(irv_file_verdict, coverage, &irv_coverage_schema)},
     {0}};

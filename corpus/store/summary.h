@@ -30,6 +30,7 @@ typedef struct irv_file_verdict {
   char *reason;
   uint64_t runs; // on which testing saw the two sides agree
   irv_coverage coverage;
+  char *pass; // of a pipeline, at which the proof failed
 } irv_file_verdict;
 
 typedef IRV_VEC(irv_file_verdict) irv_file_verdicts;

@@ -5,6 +5,7 @@
 #include "driver/campaign/tally.h"
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
+#include "driver/judge/steps.h"
 #include "driver/judge/verdict_cache.h"
 #include "driver/triage/joint_losses.h"
 #include "driver/triage/triage.h"
@@ -199,6 +200,13 @@ static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_r
   f->report.counters.judged_earlier += f->cache.hits;
   if (result->by == IRV_RUNG_IDENTITY || !pair->target) return true;
   f->changed++;
+  // Triage names the pass of a fault.
+  if (f->is_file && result->verdict != IRV_VERDICT_WRONG) {
+    irv_step_cache cache = {0};
+    irv_judge_steps(&(irv_step_judge){validation->subject, f->oracle, &validation->refine, &cache},
+                    pair, false, result);
+    irv_step_cache_free(&cache);
+  }
   irv_shape_of(&f->shape, pair->source, pair->target);
   irv_tally_shape(&f->report.counters, &f->shape);
   if (result->vacuous || result->verdict == IRV_VERDICT_UNSUPPORTED) return true;

@@ -44,6 +44,7 @@ void irv_tally_verdict(irv_counters *counters, const irv_task *task, const irv_p
   irv_file_verdict *entry = list_verdict(counters, &task->sample, result->verdict, reason);
   entry->function = irv_strdup(irv_pair_name(pair));
   entry->runs = result->runs;
+  if (result->pass) entry->pass = irv_strdup(result->pass);
   irv_schema_copy(&irv_coverage_schema, &entry->coverage, &result->coverage);
 }
 

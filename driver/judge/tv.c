@@ -2,6 +2,7 @@
 
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
+#include "driver/judge/steps.h"
 #include "driver/judge/tv_row.h"
 #include "driver/judge/verdict_cache.h"
 #include "driver/report/console.h"
@@ -31,6 +32,7 @@ typedef struct tv_run {
   size_t printed;
   irv_verdict_cache cache;
   irv_attribution attribution; // each worker has its own, and its own oracle in it
+  irv_step_cache steps;        // likewise
 } tv_run;
 
 static void print_finding(tv_run *run, const char *function, irv_finding_kind kind,
@@ -51,6 +53,7 @@ static void print_entry(tv_run *run, entry *e) {
   if (options->name) e->row.file = irv_strdup(options->name);
   run->totals->verdicts[e->row.verdict]++;
   run->totals->judged_earlier += e->row.judged_earlier;
+  run->totals->has_open_assumption |= run->wanted && e->row.assumes.count;
   irv_tv_print_row(&e->row, options->subject, options->json);
   if (e->row.internal) print_finding(run, e->row.function, IRV_FINDING_INTERNAL, e->row.reason);
 }
@@ -76,6 +79,27 @@ static char *departure_of(tv_run *run, const entry *e, const irv_refine_result *
   return name;
 }
 
+static bool has_row(const tv_run *run, const irv_symbol *name, const irv_module *source) {
+  const irv_function *callee = irv_as_function(&irv_module_find(source, name)->value);
+  return callee && (run->options->refine.local_view || irv_refine_stands_alone(callee));
+}
+
+// A proof may assume a callee only if the user is told that callee's verdict, or that it has none.
+static bool judge_pair(tv_run *run, irv_oracle *oracle, const irv_pair *pair,
+                       irv_refine_result *result) {
+  irv_refine_options options = run->options->refine;
+  options.assume_callees = true;
+  if (!irv_pair_judge_once(&run->cache, oracle, pair, &options, result)) return false;
+  bool may_assume = true;
+  for (size_t i = 0; !run->wanted && i < result->assumes.count; i++)
+    may_assume = may_assume && has_row(run, result->assumes.items[i], pair->source->global.module);
+  if (may_assume) return true;
+  irv_refine_result_free(result);
+  return irv_pair_judge_once(&run->cache, oracle, pair, &run->options->refine, result);
+}
+
+static void note_progress(void *worker) { irv_worker_note_position(worker, IRV_NO_POSITION); }
+
 static void work(void *data, irv_pool_worker *worker, const void *index) {
   tv_run *run = data;
   if (!run->attribution.oracle) run->attribution.oracle = irv_oracle_create();
@@ -83,11 +107,16 @@ static void work(void *data, irv_pool_worker *worker, const void *index) {
   const entry *e = &run->entries.items[*(const uint64_t *)index];
   irv_refine_result result;
   run->cache.hits = 0;
-  if (!irv_pair_judge_once(&run->cache, oracle, &e->pair, &run->options->refine, &result)) {
+  if (!judge_pair(run, oracle, &e->pair, &result)) {
     if (!run->wanted) return;
     irv_worker_note_position(worker, IRV_NO_POSITION);
-    result = irv_refine_through_callers(oracle, e->pair.source, e->target, &run->options->refine);
+    irv_refine_options options = run->options->refine;
+    options.assume_callees = true;
+    result = irv_refine_through_callers(oracle, e->pair.source, e->target, &options);
   }
+  irv_judge_steps(&(irv_step_judge){run->options->subject, oracle, &run->options->refine,
+                                    &run->steps, note_progress, worker},
+                  &e->pair, run->wanted, &result);
   irv_tv_row row = irv_tv_row_of(irv_pair_name(&e->pair), &result);
   row.judged_earlier = run->cache.hits > 0;
   irv_worker_note_position(worker, IRV_NO_POSITION);
@@ -101,6 +130,7 @@ static void end_worker(void *data) {
   irv_attribution *attribution = &((tv_run *)data)->attribution;
   irv_oracle_destroy(attribution->oracle);
   irv_attribution_free(attribution);
+  irv_step_cache_free(&((tv_run *)data)->steps);
 }
 
 static void *next_entry(void *data) {

@@ -21,6 +21,7 @@ typedef struct irv_tv_totals {
   size_t verdicts[IRV_NUM_VERDICTS]; // on functions, and on changes outside their bodies
   size_t findings;                   // of other kinds than `wrong`
   size_t judged_earlier;
+  bool has_open_assumption; // a proof assumes a callee that was not judged
   bool interrupted;
 } irv_tv_totals;
 

@@ -21,6 +21,8 @@ static const irv_field row_fields[] = {
     {IRV_FIELD_OF(irv_tv_row, severity, &irv_severity_schema)},
     {IRV_FIELD(irv_tv_row, departure)},
     {IRV_FIELD_OF(irv_tv_row, coverage, &coverage_pointer_schema)},
+    {IRV_FIELD(irv_tv_row, pass)},
+    {IRV_FIELD(irv_tv_row, assumes)},
     {0}};
 const irv_schema irv_tv_row_schema = IRV_STRUCT_SCHEMA(irv_tv_row, row_fields);
 
@@ -37,9 +39,12 @@ irv_tv_row irv_tv_row_of(const char *function, const irv_refine_result *result) 
                            result->runs,
                            result->internal,
                            .severity = result->severity,
-                           .coverage = has_coverage ? (irv_coverage *)&result->coverage : NULL};
+                           .coverage = has_coverage ? (irv_coverage *)&result->coverage : NULL,
+                           .pass = result->pass};
   irv_tv_row row;
   irv_schema_copy(&irv_tv_row_schema, &row, &view);
+  for (size_t i = 0; i < result->assumes.count; i++)
+    IRV_PUSH(row.assumes, irv_strdup(result->assumes.items[i]->data));
   return row;
 }
 
@@ -63,6 +68,10 @@ void irv_tv_print_row(const irv_tv_row *row, bool knows_pass, bool json) {
   }
   print_verdict(row);
   const irv_departure *departure = irv_departure_named(row->departure);
+  if (row->pass) printf("  pass: %s\n", row->pass);
+  for (size_t i = 0; i < row->assumes.count; i++)
+    printf("%s @%s%s", i ? "," : "  assumes:", row->assumes.items[i],
+           i + 1 < row->assumes.count ? "" : "\n");
   if (row->vacuous) puts("  vacuous: " IRV_VACUOUS_REASON);
   if (row->optnone) puts("  warning: it is optnone, " IRV_OPTNONE_ADVICE);
   if (row->severity) printf("  severity: %s\n", irv_severity_name(row->severity));

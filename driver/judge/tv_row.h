@@ -21,6 +21,8 @@ typedef struct irv_tv_row {
   irv_severity severity;
   char *departure;
   irv_coverage *coverage; // of `tested` and `bounded`
+  char *pass;
+  irv_paths assumes;
 } irv_tv_row;
 
 extern const irv_schema irv_tv_row_schema;

@@ -63,15 +63,15 @@ static char *path_of(irv_verdict_cache *cache, const irv_pair *pair, const irv_r
   const uint64_t source = hash_of_reach(pair->source, &rests_on_module),
                  target = hash_of_reach(pair->target, &rests_on_module);
   const uint64_t question = hash_taken_text(
-      irv_format("%" PRIx64 " %u %u %u %g %g %d %d %d %" PRIx64 " %s", hash_of_program(), o->llvm,
-                 o->rungs, o->unroll, o->timeout, o->test_time, o->undef, o->thorough,
-                 o->local_view, o->seed, irv_pair_name(pair)));
+      irv_format("%" PRIx64 " %u %u %u %g %g %d %d %d %d %" PRIx64 " %s", hash_of_program(),
+                 o->llvm, o->rungs, o->unroll, o->timeout, o->test_time, o->undef, o->thorough,
+                 o->local_view, o->assume_callees, o->seed, irv_pair_name(pair)));
   return irv_format("%s/%016" PRIx64 "%016" PRIx64 ".json", cache->folder, question,
                     rests_on_module ? hash_of_modules(cache, pair) : irv_hash_mix(source, target));
 }
 
 static bool is_worth_keeping(const irv_refine_result *result) {
-  return !result->internal &&
+  return !result->internal && !result->assumes.count &&
          (result->verdict == IRV_VERDICT_PROVED || result->verdict == IRV_VERDICT_BOUNDED ||
           result->verdict == IRV_VERDICT_TESTED);
 }

@@ -1,6 +1,7 @@
 // Floating-point instructions and intrinsics, one lane at a time.
 #include "oracle/term/float.h"
 
+#include "ir/support/fault.h"
 #include "oracle/encode/problem.h"
 #include "oracle/model/floats.h"
 
@@ -220,7 +221,8 @@ irv_sym irv_enc_float_op(irv_side *side, const irv_operation *op, const irv_type
         type, irv_fp_to_int(from, a, type->bits, is_signed),
         either(in->poison, irv_bv_not(irv_fp_fits_int(from, a, type->bits, is_signed)))};
   default:
-    if (op->flags & IRV_FLAG_NNEG) in->poison = either(in->poison, irv_bv_sign(in->bits));
+    if (op->flags & IRV_FLAG_NNEG && !IRV_FAULT("encoder-ignores-nneg"))
+      in->poison = either(in->poison, irv_bv_sign(in->bits));
     number = irv_fp_from_int(to, in->bits, is_signed);
     irv_enc_note_fast_math(side, op->flags, number);
     return irv_enc_fast_math(side, op->flags, irv_enc_scalar(side, type, number, in->poison));

@@ -1,10 +1,11 @@
 // Integer instructions and intrinsics, one lane at a time.
+#include "ir/support/fault.h"
 #include "oracle/encode/value.h"
 
 static irv_term wraps(irv_flags flags, irv_term (*overflows)(irv_term, irv_term, bool), irv_term a,
                       irv_term b) {
   irv_term poison = irv_bv_bool(a->graph, false);
-  if (flags & IRV_FLAG_NSW) poison = overflows(a, b, true);
+  if (flags & IRV_FLAG_NSW && !IRV_FAULT("encoder-ignores-nsw")) poison = overflows(a, b, true);
   return flags & IRV_FLAG_NUW ? either(poison, overflows(a, b, false)) : poison;
 }
 
@@ -103,7 +104,7 @@ static irv_term compare(irv_predicate predicate, irv_term a, irv_term b) {
 
 irv_sym irv_enc_icmp(const irv_operation *op, const irv_type *type, irv_sym a, irv_sym b) {
   irv_term poison = either(a.poison, b.poison);
-  if (op->flags & IRV_FLAG_SAMESIGN)
+  if (op->flags & IRV_FLAG_SAMESIGN && !IRV_FAULT("encoder-ignores-samesign"))
     poison = either(poison, irv_bv_xor(irv_bv_sign(a.bits), irv_bv_sign(b.bits)));
   return (irv_sym){type, compare(op->predicate, a.bits, b.bits), poison};
 }

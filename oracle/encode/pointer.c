@@ -1,4 +1,5 @@
 // Pointers: their addresses, arithmetic, comparisons and casts.
+#include "ir/support/fault.h"
 #include "oracle/encode/problem.h"
 
 enum { MAX_STRIDES = 10 };
@@ -190,7 +191,8 @@ irv_sym irv_enc_gep(irv_side *side, const irv_step *step, uint32_t lane) {
             side->no, side->no};
   const irv_type *type = step->op->type;
 
-  if (w.flags & IRV_FLAG_INBOUNDS) w.outside = either(is_outside(&w, side->no), is_too_large(&w));
+  if (w.flags & IRV_FLAG_INBOUNDS && !IRV_FAULT("encoder-ignores-inbounds"))
+    w.outside = either(is_outside(&w, side->no), is_too_large(&w));
   for (uint32_t i = 1; i < step->user->num_operands; i++) {
     const irv_sym index = irv_enc_lane(step->operands[i], lane);
     w.pointer.poison = either(w.pointer.poison, index.poison);

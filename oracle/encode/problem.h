@@ -77,6 +77,7 @@ struct irv_side {
   irv_term yes, no;
   bool is_target;
   const irv_function *function;
+  bool ignores_inrange; // which only makes accesses undefined, and is checked elsewhere
 
   // The run so far.
   irv_sym_state now;

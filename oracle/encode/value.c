@@ -132,7 +132,7 @@ static irv_syms expression(irv_side *side, const irv_value *constant) {
     if (!irv_enc_accepts(side, irv_operand(constant, i)->type)) break;
     step.operands[i] = irv_enc_constant(side, irv_operand(constant, i));
   }
-  if (step.op->code == IRV_OP_GEP && step.op->indices)
+  if (step.op->code == IRV_OP_GEP && step.op->indices && !side->ignores_inrange)
     irv_enc_refuse(side, "a getelementptr with inrange, as of a vtable");
   if (++side->steps > MAX_CONSTANT_STEPS) irv_enc_too_large(side, "constant expressions");
   return side->problem->refusal ? irv_enc_blank(side, constant->type)

@@ -1,4 +1,5 @@
 // Integer operations of up to 64 bits.
+#include "ir/support/fault.h"
 #include "oracle/interp/scalar.h"
 
 __extension__ typedef __int128 int128;
@@ -112,7 +113,8 @@ static uint64_t intrinsic(const irv_scalar_op *op, uint64_t a, uint64_t b, uint6
 
 static bool wraps(const irv_scalar_op *op, uint128 as_unsigned, int128 as_signed) {
   return (op->flags & IRV_FLAG_NUW && as_unsigned > irv_low_mask(op->out_bits)) ||
-         (op->flags & IRV_FLAG_NSW && !fits_signed(as_signed, op->out_bits));
+         (op->flags & IRV_FLAG_NSW && !fits_signed(as_signed, op->out_bits) &&
+          !IRV_FAULT("interpreter-ignores-nsw"));
 }
 
 irv_yield irv_integer_op(const irv_scalar_op *op, uint64_t a, uint64_t b, uint64_t c,

@@ -1,4 +1,5 @@
 // Arithmetic on pointers, and their conversion to and from integers.
+#include "ir/support/fault.h"
 #include "oracle/interp/access.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/choice.h"
@@ -114,7 +115,8 @@ static void gep_lane(irv_machine *machine, const irv_op *op, const irv_word *wor
   const irv_flags flags = w.moved ? op->operation->flags : 0;
   if ((flags & IRV_FLAG_NUSW && w.signed_wrap) || (flags & IRV_FLAG_NUW && w.unsigned_wrap))
     irv_make_poison(machine, out, 1, "the address wraps");
-  else if (flags & IRV_FLAG_INBOUNDS && !stays_in_bounds(machine, base, &w))
+  else if (flags & IRV_FLAG_INBOUNDS && !stays_in_bounds(machine, base, &w) &&
+           !IRV_FAULT("interpreter-ignores-inbounds"))
     irv_make_poison(machine, out, 1, "it leaves its object");
   else if (states && (base->state != IRV_UNDEF || op->operation->flags ||
                       ~base->unknown & irv_low_mask(w.bits)))

@@ -1,5 +1,6 @@
 // Floating-point operations. They are computed in double, which has more than twice the precision
 // of the other types, so that rounding a second time does no harm.
+#include "ir/support/fault.h"
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/scalar.h"
 #include "oracle/interp/wide.h"
@@ -366,7 +367,8 @@ irv_yield irv_real_op(const irv_scalar_op *op, const irv_word *const *in, irv_wo
     const irv_float_format *to = irv_float_format_of(op->out);
     if (op->flags & IRV_FLAG_NSZ && !out->bits) allow(leeway, to->sign);
     const bool is_negative = in[0][top / 64].bits >> top % 64;
-    return (op->flags & IRV_FLAG_NNEG && is_negative) || breaks_flags(op->flags, to, out->bits)
+    return (op->flags & IRV_FLAG_NNEG && is_negative && !IRV_FAULT("interpreter-ignores-nneg")) ||
+                   breaks_flags(op->flags, to, out->bits)
                ? IRV_YIELD_POISON
                : IRV_YIELD_VALUE;
   }

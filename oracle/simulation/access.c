@@ -146,8 +146,10 @@ static const sim_cell *load_cells(sim_prover *p, sim_state *state, sim_which whi
                               ? load_either(p, state, which, request)
                               : NULL;
   place from = {0};
-  if (!cells && !p->obstacle && find_place(p, state, which, request, &from))
+  if (!cells && !p->obstacle && find_place(p, state, which, request, &from)) {
+    if (from.pieces.count == 1) from.pieces.items->at.is_one_value = request.is_one_value;
     cells = read_place(p, state, which, &from, irv_term_uint(request.length));
+  }
   IRV_VEC_FREE(from.pieces);
   return cells;
 }
@@ -168,6 +170,7 @@ static bool request_for(sim_prover *p, const sim_state *state, sim_which which,
   *request = (sim_request){irv_sim_operand(p, state, which, how == IRV_ACCESS_WRITE)->at[0],
                            irv_bv_uint(p->graph, p->problem->address_bits, size),
                            irv_align_bytes(inst->op.align), how};
+  request->is_one_value = !irv_type_is_vector(type) && !irv_type_is_aggregate(type);
   if (!size || size > SIM_MAX_CELLS) irv_sim_give_up(p, "a value of this size in memory");
   return irv_sim_tick(p);
 }

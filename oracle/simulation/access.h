@@ -15,6 +15,7 @@ typedef struct sim_access {
   const irv_inst *inst;
   uint32_t serial;
   sim_epochs epochs;
+  irv_term poison; // of its pointer, which is false unless it has no bytes
 } sim_access;
 
 // What an access or call of the target's says of itself, and what is known of it from the source.

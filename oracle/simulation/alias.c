@@ -65,6 +65,7 @@ const sim_provenance *irv_sim_either_provenance(sim_prover *p, const sim_provena
 
 sim_location irv_sim_part(const sim_location *at, uint64_t offset, uint64_t size) {
   sim_location part = *at;
+  part.is_one_value = false;
   part.address = plus(at->address, offset);
   part.length = number_like(at->length, size);
   return part;

@@ -57,7 +57,8 @@ bool irv_sim_record_access(sim_prover *p, sim_state *state, sim_request request,
     return false;
   sim_access *access =
       SIM_COPY(p, (sim_access){location_of(p, state->path, &request), request.how, request.align,
-                               state->sides[SIM_SOURCE].inst, ++p->serial, state->epochs});
+                               state->sides[SIM_SOURCE].inst, ++p->serial, state->epochs,
+                               request.pointer->sym.poison});
   if (request.how) {
     access->at.active = irv_pool_copy(&p->pool, &state->active, sizeof state->active);
     access->at.tags = irv_sim_tags(p, state, SIM_SOURCE);
@@ -229,7 +230,9 @@ static bool check_pointer(search *s, const sim_location *at) {
   const sim_alloca *alloca = irv_sim_alloca_of(p, SIM_TARGET, at->object);
   if (alloca) holds = both(holds, irv_sim_is_alive(state, SIM_TARGET, alloca));
   const bool is_stale = s->found && s->found->epochs.markers != state->epochs.markers;
-  return irv_sim_prove(p, irv_sim_assume(p, state->path, happens), holds, SIM_FULLY) &&
+  const sim_path *path = irv_sim_assume(p, state->path, happens);
+  if (s->found) path = irv_sim_assume(p, path, irv_bv_not(s->found->poison));
+  return irv_sim_prove(p, path, holds, SIM_FULLY) &&
          (alloca || irv_sim_partners_live(p, state, &at->provenance->may, is_stale));
 }
 

@@ -9,6 +9,7 @@ typedef struct sim_request {
   irv_term length;
   uint64_t align;
   irv_access how;
+  bool is_one_value; // as in sim_location
 } sim_request;
 
 // A part of it, in the source's terms.

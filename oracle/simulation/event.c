@@ -1,6 +1,7 @@
 #include "oracle/simulation/event.h"
 
 #include "ir/core/call.h"
+#include "ir/support/fault.h"
 #include "oracle/simulation/access.h"
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/callee.h"
@@ -338,7 +339,9 @@ static bool operands_refine(const event *e, const irv_inst *target) {
     if (source->count == 1 && value->count == 1 &&
         irv_sim_learn_partners(p, source->at[0]->sym.object, value->at[0]->sym.object))
       return false;
-    if (!irv_sim_value_refines(p, e->state->path, source, value)) return false;
+    if (!irv_sim_value_refines(p, e->state->path, source, value) &&
+        !IRV_FAULT("arguments-may-differ"))
+      return false;
   }
   return true;
 }
@@ -412,7 +415,8 @@ static bool target_may_do_it(event *e, const irv_inst *target) {
     return irv_sim_fail(p, "an added tail marker");
   if (!irv_sim_partners_live(p, state, &reached, false))
     return irv_sim_fail(p, "an alloca that is dead at a call");
-  if (!irv_sim_flush(p, state, is_touched, &e->touched, SIM_FULLY))
+  if (!IRV_FAULT("call-sees-no-memory") &&
+      !irv_sim_flush(p, state, is_touched, &e->touched, SIM_FULLY))
     return irv_sim_fail(p, "memory that may differ at a call");
   return irv_sim_event_keeps_promises(p, state, &e->call, target, e->operands);
 }
@@ -589,7 +593,8 @@ bool irv_sim_match_ends(sim_prover *p, sim_state *state) {
     return irv_sim_fail(p, "one side unwinds where the other returns");
   const sim_value *result = irv_sim_end_keeps_promises(p, state);
   if (!result) return false;
-  if (!irv_sim_value_refines(p, state->path, source->result, result))
+  if (!irv_sim_value_refines(p, state->path, source->result, result) &&
+      !IRV_FAULT("results-may-differ"))
     return irv_sim_fail(p, "results that may differ");
   sim_set dead = {0};
   for (uint32_t root = SIM_FIRST_ROOT; root < p->roots.count; root++) {
@@ -602,6 +607,7 @@ bool irv_sim_match_ends(sim_prover *p, sim_state *state) {
       sim_set_add(&dead, root);
   }
   irv_sim_drop_stores(p, state, is_dead_at_end, &dead);
-  return irv_sim_flush(p, state, irv_sim_any_store, NULL, SIM_FULLY) ||
+  return IRV_FAULT("caller-sees-no-memory") ||
+         irv_sim_flush(p, state, irv_sim_any_store, NULL, SIM_FULLY) ||
          irv_sim_fail(p, "memory that may differ at the end");
 }

@@ -368,6 +368,13 @@ static sim_stop finish(sim_prover *p, sim_state *state, sim_which which, const s
   return result ? SIM_MOVED : SIM_STUCK;
 }
 
+// Says whether the attributes of a hint can do no more than make its first argument poison.
+static bool only_poisons(const irv_attr_list *attrs) {
+  const irv_attr_set *first = irv_attrs_of_parameter(attrs, 0);
+  return !attrs || (!attrs->function && attrs->num_parameters == 1 && first->count == 1 &&
+                    irv_attr_has(first, IRV_ATTR_NONNULL));
+}
+
 static sim_stop run_call(sim_prover *p, sim_state *state, sim_which which) {
   const irv_inst *inst = state->sides[which].inst;
   const sim_frame *frame = frame_of(state, which), *callee = sim_frame_of_call(frame, inst);
@@ -383,7 +390,7 @@ static sim_stop run_call(sim_prover *p, sim_state *state, sim_which which) {
   case IRV_INTRINSIC_DONOTHING:
   case IRV_INTRINSIC_PSEUDOPROBE:
   case IRV_INTRINSIC_PREFETCH:
-    if (inst->op.attrs || inst->op.bundles) return SIM_AT_EVENT;
+    if (inst->op.bundles || !only_poisons(inst->op.attrs)) return SIM_AT_EVENT;
     break;
   default:
     return which == SIM_SOURCE && irv_sim_target_lacks_call(p, state)

@@ -1,6 +1,7 @@
 // What an iteration changes: which values, which memory, and what else is true of a state.
 #include "oracle/simulation/invariant.h"
 
+#include "ir/support/fault.h"
 #include "oracle/simulation/access.h"
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/lookahead.h"
@@ -26,7 +27,8 @@ static const sim_cell *cells_of(sim_invariant *v, sim_state *state, const sim_pa
     return (const sim_cell *)sim_get(state, variable->which, variable->slot) + variable->index;
   sim_state view = *state;
   view.path = path;
-  const sim_location at = irv_sim_as_accessed(v->p, path, variable->at);
+  sim_location at = irv_sim_as_accessed(v->p, path, variable->at);
+  at.is_one_value = true;
   return irv_sim_read(v->p, &view, SIM_SOURCE, &at);
 }
 
@@ -37,8 +39,8 @@ const sim_scalar *irv_sim_fetch(sim_invariant *v, sim_state *state, const sim_pa
   if (variable->home == SIM_IN_VALUE) {
     const sim_value *value = sim_get(state, variable->which, variable->slot);
     scalar = value ? value->at[variable->index] : NULL;
-  } else if (variable->home == SIM_IN_MEMORY && !variable->is_hidden) {
-    // It is only ever compared with a load of the target's, so it may be as poisonous as that.
+  } else if (variable->home == SIM_IN_MEMORY) {
+    // It may be as poisonous as a load, for nothing else reads it: see `is_one_value`.
     scalar = irv_sim_from_cells(p, variable->type, cells_of(v, state, path, variable))->at[0];
   } else {
     scalar = irv_sim_as_one(p, cells_of(v, state, path, variable), bytes_of(v, variable->type),
@@ -108,7 +110,9 @@ static void put_variable(sim_invariant *v, sim_state *state, const sim_variable 
   }
   const sim_cell *cells = irv_sim_to_cells(p, variable->type, irv_sim_single(p, variable->generic));
   if (variable->is_hidden) {
-    irv_sim_add_unmatched(p, state, (sim_link){SIM_LINK_STORE, .at = variable->at, .cells = cells});
+    irv_sim_add_unmatched(
+        p, state,
+        (sim_link){SIM_LINK_STORE, .at = variable->at, .cells = cells, .is_one_value = true});
   } else if (variable->home == SIM_IN_CELLS) {
     const uint64_t size = irv_sim_alloca_with_slot(p, which, variable->slot)->size;
     sim_cell *all =
@@ -411,10 +415,8 @@ static void find_memory_partner(sim_invariant *v, sim_state *state, const sim_pa
 
 bool irv_sim_is_kept(sim_invariant *v, sim_state *state) {
   sim_prover *p = v->p;
-  sim_lookahead look = irv_sim_look(state);
-  irv_sim_look_to_stop(p, &look);
+  const sim_path *path = irv_sim_path_ahead(p, state);
   if (state->path == p->impossible) return true;
-  const sim_path *path = look.state->path;
   bool is_kept = split_variables(v, state);
   is_kept &= keeps_waiting_stores(v, state, path);
   const size_t known = v->plan->variables.count;
@@ -423,9 +425,9 @@ bool irv_sim_is_kept(sim_invariant *v, sim_state *state) {
     if (v->plan->variables.items[i]->which == SIM_TARGET &&
         v->plan->variables.items[i]->home == SIM_IN_VALUE)
       find_memory_partner(v, state, path, v->plan->variables.items[i]);
-  is_kept &= keeps_memory(v, state);
-  is_kept &= keeps_roots(v, state);
+  is_kept &= IRV_FAULT("loop-leaves-memory-alone") || keeps_memory(v, state);
+  is_kept &= IRV_FAULT("loop-leaves-objects-alone") || keeps_roots(v, state);
   if (p->obstacle) return false;
   is_kept &= irv_sim_check_relations(v, state, path);
-  return is_kept && irv_sim_check_predicates(v, path);
+  return is_kept && (IRV_FAULT("predicates-are-not-checked") || irv_sim_check_predicates(v, path));
 }

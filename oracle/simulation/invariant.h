@@ -16,6 +16,7 @@ typedef enum sim_relation {
   SIM_SAME,          // as its leader, or as the low bits of that
   SIM_SIGN_EXTENDED, // from its leader
   SIM_ZERO_EXTENDED,
+  SIM_SUM,    // of all the lanes of the target's vectors of its type that are free
   SIM_AFFINE, // it moves `ratio` times as far as its leader, which is sign-extended if need be
   SIM_AFFINE_UNSIGNED,
 } sim_relation;

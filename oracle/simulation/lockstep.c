@@ -1,5 +1,6 @@
 #include "oracle/simulation/lockstep.h"
 
+#include "ir/support/fault.h"
 #include "oracle/simulation/compute.h"
 #include "oracle/simulation/event.h"
 #include "oracle/simulation/lookahead.h"
@@ -35,6 +36,17 @@ static void settle(sim_prover *p, sim_state *state, bool may_read) {
   }
 }
 
+// Says whether a join loads from a phi, as when a load of each arm has sunk into it.
+static bool loads_through_phi(const sim_block *join) {
+  for (const irv_inst *phi = join->first->block->first; phi->op.code == IRV_OP_PHI;
+       phi = phi->next) {
+    const irv_inst *user =
+        irv_value_has_one_use(&phi->value) ? irv_as_inst(phi->value.uses->user) : NULL;
+    if (user && user->op.code == IRV_OP_LOAD && user->block == phi->block) return true;
+  }
+  return false;
+}
+
 static void park(sim_prover *p, sim_region *region, sim_state *state) {
   if (state->path != p->impossible) IRV_PUSH(region->work, state);
   if (region->work.count > MAX_STATES) irv_sim_fail(p, "too many paths that do not meet");
@@ -52,7 +64,7 @@ static bool route(sim_prover *p, sim_region *region, sim_state *state) {
              !sim_loop_holds(&p->programs[SIM_TARGET], cut->loops[SIM_TARGET], target->block)) {
     IRV_PUSH(region->exits, state);
   } else if (target->block->is_join || target->block->is_header) {
-    if (!target->block->is_header) settle(p, state, true);
+    if (!target->block->is_header) settle(p, state, !loads_through_phi(target->block));
     park(p, region, state);
   } else {
     return false;
@@ -213,7 +225,9 @@ static progress run_branch(sim_prover *p, sim_region *region, sim_state *state) 
   }
   if (!arm) arm = irv_sim_decide(p, look.state->path, &arms, SIM_BRIEFLY);
   if (arm) return moved(p, region, state, take_arm(p, state, &arms, arm));
-  if (!irv_sim_insist_defined(p, state, SIM_TARGET, arms.value)) return IS_STUCK;
+  if (!IRV_FAULT("target-may-branch-on-poison") &&
+      !irv_sim_insist_defined(p, state, SIM_TARGET, arms.value))
+    return IS_STUCK;
   arms = irv_sim_arms(p, state, SIM_TARGET);
   fork_target_alone(p, region, state, &arms);
   return IS_PASSED_ON;

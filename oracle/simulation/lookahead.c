@@ -2,7 +2,7 @@
 
 #include "oracle/simulation/event.h"
 
-enum { FUEL = 3000, MAX_LEAD = 40, MAX_DECIDED_ARMS = 12, HEADER_DISTANCE = 2 };
+enum { FUEL = 3000, FUEL_IN_LOOP = 200, MAX_LEAD = 40, MAX_DECIDED_ARMS = 12, HEADER_DISTANCE = 2 };
 
 sim_lookahead irv_sim_look(sim_state *state) {
   return (sim_lookahead){state, state, SIM_MOVED, FUEL};
@@ -17,6 +17,7 @@ static void note_crossing(sim_lookahead *look, const sim_block *before, uint32_t
     look->has_crossed |= state->passes >= state->cut->passes;
   else
     look->has_crossed |= source->block->is_header;
+  if (look->has_crossed) look->fuel = IRV_MIN(look->fuel, FUEL_IN_LOOP);
 }
 
 bool irv_sim_look_one(sim_prover *p, sim_lookahead *look) {
@@ -42,6 +43,12 @@ bool irv_sim_look_on(sim_prover *p, sim_lookahead *look) {
 
 void irv_sim_look_to_stop(sim_prover *p, sim_lookahead *look) {
   while (irv_sim_look_on(p, look)) continue;
+}
+
+const sim_path *irv_sim_path_ahead(sim_prover *p, sim_state *state) {
+  sim_lookahead look = irv_sim_look(state);
+  while (!look.has_crossed && irv_sim_look_one(p, &look)) continue;
+  return look.state->path;
 }
 
 const sim_arm *irv_sim_decide(sim_prover *p, const sim_path *path, const sim_arms *arms,
@@ -95,6 +102,7 @@ bool irv_sim_catch_up(sim_prover *p, sim_lookahead *look) {
   *look->original = *look->state;
   look->state = look->original;
   look->has_crossed = false;
+  look->fuel = FUEL;
   return true;
 }
 

@@ -24,6 +24,10 @@ bool irv_sim_look_on(sim_prover *p, sim_lookahead *look);
 // Runs it until it stops.
 void irv_sim_look_to_stop(sim_prover *p, sim_lookahead *look);
 
+// Returns the path with what the source is about to make sure of, before it starts another
+// iteration.
+const sim_path *irv_sim_path_ahead(sim_prover *p, sim_state *state);
+
 // Takes the source past the branch at which it has stopped, if the solver decides that.
 bool irv_sim_look_past_branch(sim_prover *p, sim_lookahead *look);
 

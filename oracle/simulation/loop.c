@@ -4,6 +4,7 @@
 // at least once for each time that the target does, so the target ends wherever the source does.
 #include "ir/core/attachment.h"
 #include "ir/core/constant.h"
+#include "ir/support/fault.h"
 #include "oracle/simulation/access.h"
 #include "oracle/simulation/invariant.h"
 #include "oracle/simulation/lockstep.h"
@@ -14,7 +15,8 @@ enum {
   MAX_ALIGNMENTS = 12,
   MAX_TRIES = 60,
   MAX_PASSES = 64,
-  MAX_ADVANCES = 300,
+  MAX_ADVANCES = 200,
+  MAX_FORKS = 12,
   MAX_STEPS = 20000,
   MAX_SEARCHED = 64
 };
@@ -215,7 +217,7 @@ static sim_stop advance_one(sim_prover *p, sim_state *state, const sim_block *bl
 // Takes the source of each state to the start of a block, and merges the states there. With
 // `passes`, that is the source's cut, which it must come to so often.
 static void advance(sim_prover *p, sim_states *states, const sim_block *block, uint32_t passes) {
-  for (size_t advances = 0; irv_sim_tick(p); advances++) {
+  for (size_t advances = 0, forks = 0; irv_sim_tick(p); advances++) {
     irv_sim_merge_all(p, states);
     size_t next = states->count;
     for (size_t i = 0; i < states->count; i++) {
@@ -236,7 +238,8 @@ static void advance(sim_prover *p, sim_states *states, const sim_block *block, u
         advances < MAX_ADVANCES && !is_past ? advance_one(p, state, block, passes) : SIM_STUCK;
     if (stop == SIM_MOVED) {
       IRV_PUSH(*states, state);
-    } else if (stop == SIM_AT_BRANCH) {
+    } else if (stop == SIM_AT_BRANCH &&
+               (irv_sim_is_diamond(state) || forks++ < MAX_FORKS * IRV_MAX(passes, 1))) {
       irv_sim_fork_source(p, state, states);
     } else if (state->path != p->impossible) {
       irv_sim_fail(p, "loops whose iterations do not go together");
@@ -261,15 +264,14 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
   const sim_cut *cut = SIM_COPY(
       p,
       (sim_cut){entry->cut, ++p->serial, {a->loop, header->loop}, {a->block, header}, a->passes});
-  sim_lookahead look = irv_sim_look(entry);
-  irv_sim_look_to_stop(p, &look);
+  const sim_path *ahead = irv_sim_path_ahead(p, entry);
   if (plan->uses_memory) irv_sim_clear_plan(plan);
   sim_invariant invariant = {
       p,
       plan,
       cut,
       entry,
-      look.state->path,
+      ahead,
       a->passes > 1 || irv_map_find(&p->lessons.strong_loops, irv_sim_key(p, header->order, 0, 0)),
       irv_terms_count(p->graph)};
   const size_t first_claim = p->claims.count;
@@ -312,7 +314,8 @@ static void try_alignment(sim_prover *p, const alignment *a, const shape *target
   sim_loop_plan *plan = &p->loop_plans[entries->items[0]->sides[SIM_TARGET].block->loop];
   if (plan->block != a->block || plan->passes != a->passes)
     forget_plans(p, entries->items[0]->sides[SIM_TARGET].block->loop);
-  if (!irv_sim_may_loop(p, shape_of(&p->programs[SIM_SOURCE], a->loop).must_progress,
+  if (!IRV_FAULT("loop-need-not-end") &&
+      !irv_sim_may_loop(p, shape_of(&p->programs[SIM_SOURCE], a->loop).must_progress,
                         target->may_have_to_progress))
     return;
   sim_states aligned = {0};

@@ -133,7 +133,8 @@ static bool cells_look_alike(sim_prover *p, const sim_link *source, const sim_li
 static bool try_match(sim_prover *p, sim_state *state, const sim_link *source,
                       const sim_stores *pending, bool is_likely) {
   const sim_link *target = pending->store;
-  if (source->kind != target->kind || !same_place(&source->at, &target->at) ||
+  if (source->kind != target->kind || source->is_one_value ||
+      !same_place(&source->at, &target->at) ||
       (source->kind == SIM_LINK_COPY && !same_place(&source->from, &target->from)) ||
       !can_take_place(p, state, source, pending))
     return false;

@@ -26,6 +26,8 @@ struct sim_link {
   sim_location at;
   sim_location from;
   const sim_cell *cells;
+  bool
+      is_one_value; // more of the cells may be poison than really are, so only such a read is right
   const sim_location *written;
   size_t num_written;
   bool may_be_undef;                // memory outside may now hold undef

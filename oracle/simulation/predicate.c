@@ -79,8 +79,8 @@ static irv_term fixed_value(sim_invariant *v, sim_which which, const sim_frame *
   if (!value ||
       sim_loop_holds(&v->p->programs[which], v->cut->loops[which], frame->parts[operand->index]))
     return NULL;
-  const sim_scalar *x = irv_sim_settled(v->p, v->entry_path, value->at[0]);
-  return x->undefs ? NULL : x->sym.bits;
+  // A bound that varies with undef will do: what is shown of it is shown of each of its values.
+  return irv_sim_settled(v->p, v->entry_path, value->at[0])->sym.bits;
 }
 
 // Guesses a bound from each comparison of `value`, which is made from the variable.

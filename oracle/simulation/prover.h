@@ -71,6 +71,7 @@ typedef struct sim_prover {
   irv_map undef_numbers;
   irv_map answers; // of the solver, by formula
   IRV_VEC(irv_model *) models;
+  irv_map timeouts;
   irv_map outlines;
   irv_map object_at;           // by the variable of its address
   uint32_t bound_functions[2]; // of objects

@@ -10,6 +10,7 @@ typedef struct reader {
   uint32_t first_hidden;    // the oldest of them that may be where the read is, or 0
   size_t steps;
   irv_map merges;
+  bool is_one_value; // the cells are right only for such a read
 } reader;
 
 static sim_cell *unknown_cells(sim_prover *p, size_t count) {
@@ -178,6 +179,10 @@ static const sim_cell *read_write(reader *r, const sim_link *link, const sim_pat
                                   const sim_location *at, unsigned splits) {
   sim_cell *cells = SIM_NEW(r->p, sim_cell, sim_size(at));
   uint64_t range[2];
+  if (link->is_one_value &&
+      (!at->is_one_value || at->address != link->at.address || at->length != link->at.length))
+    return read_unknown(r, link, path, at, splits);
+  r->is_one_value |= link->is_one_value;
   if (!overlay(r, link, path, at, cells, range)) return read_unknown(r, link, path, at, splits);
   const uint64_t rest[2][2] = {{0, range[0]}, {range[1], sim_size(at) - range[1]}};
   for (size_t i = 0; i < 2; i++) {
@@ -243,7 +248,7 @@ const sim_cell *irv_sim_read(sim_prover *p, sim_state *state, sim_which which,
   while (pending && irv_sim_are_disjoint(p, &pending->store->at, at)) pending = pending->next;
   const sim_cell *cells = read_target(&r, state, pending, at);
   irv_map_free(&r.merges);
-  if (!r.first_hidden && !pending)
+  if (!r.first_hidden && !pending && !r.is_one_value)
     state->path =
         irv_sim_note(p, state->path, SIM_CONTENTS, at->address,
                      SIM_COPY(p, (sim_contents){state->memory, at->object, sim_size(at), cells}));

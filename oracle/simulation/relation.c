@@ -1,4 +1,5 @@
 // How the variables of a loop relate to each other.
+#include "ir/support/fault.h"
 #include "oracle/simulation/invariant.h"
 
 static irv_term relation_key(sim_invariant *v, const sim_variable *variable) {
@@ -226,6 +227,45 @@ static void choose_relations(sim_invariant *v, bool with_affine) {
   }
 }
 
+static bool is_summand(const sim_invariant *v, const sim_variable *lane, const sim_variable *sum) {
+  return lane->entry && lane->which == SIM_TARGET && lane->home == SIM_IN_VALUE && !lane->leader &&
+         lane->type == sum->type && !lane->may_be_undef &&
+         ((const sim_value *)sim_get(v->entry, SIM_TARGET, lane->slot))->count > 1;
+}
+
+// Returns the model of a sum, from the lanes' scalars at `offset` in a sim_variable.
+static const sim_scalar *sum_of(sim_invariant *v, const sim_variable *sum, size_t offset) {
+  sim_prover *p = v->p;
+  irv_sym total = {sum->type, number_like(sum->entry->sym.bits, 0), p->no};
+  for (size_t i = 0; i < v->plan->variables.count; i++) {
+    const sim_variable *lane = v->plan->variables.items[i];
+    if (!is_summand(v, lane, sum)) continue;
+    const sim_scalar *part = *(const sim_scalar *const *)((const char *)lane + offset);
+    total.bits = irv_bv_add(total.bits, part->sym.bits);
+    total.poison = either(total.poison, part->sym.poison);
+  }
+  return irv_sim_scalar(p, total, NULL);
+}
+
+// A vectorised loop keeps in the lanes of its vectors what the source adds up in one value.
+static void find_sum(sim_invariant *v, sim_variable *variable) {
+  const sim_variable *lane = NULL;
+  for (size_t i = 0; i < v->plan->variables.count; i++) {
+    const sim_variable *other = v->plan->variables.items[i];
+    if (other->leader == variable) return;
+    if (is_summand(v, other, variable)) lane = other;
+  }
+  if (!lane) return;
+  variable->leader = lane;
+  variable->relation = SIM_SUM;
+  if (!irv_map_find(&v->plan->rejected, relation_key(v, variable)) &&
+      stands_for(v, v->entry_path, variable, sum_of(v, variable, offsetof(sim_variable, entry)),
+                 variable->entry))
+    return;
+  variable->leader = NULL;
+  variable->relation = SIM_FREE;
+}
+
 // Says whether the pass has added or removed an induction variable.
 static bool has_lone_counter(const sim_invariant *v) {
   sim_variable *const *all = v->plan->variables.items;
@@ -250,9 +290,13 @@ void irv_sim_relate(sim_invariant *v) {
   }
   choose_relations(v, false);
   if (has_lone_counter(v)) choose_relations(v, true);
+  for (size_t i = 0; v->cut->passes > 1 && i < v->plan->variables.count; i++)
+    if (all[i]->entry && all[i]->which == SIM_SOURCE && !all[i]->leader &&
+        all[i]->home == SIM_IN_VALUE && irv_type_is_int(all[i]->type))
+      find_sum(v, all[i]);
   for (size_t i = 0; i < v->plan->variables.count; i++) {
     sim_variable *variable = all[i];
-    if (!variable->entry) continue;
+    if (!variable->entry || variable->relation == SIM_SUM) continue;
     variable->first = first_model(v, variable);
     if (variable->home == SIM_IN_MEMORY && !variable->is_hidden) {
       variable->generic = irv_sim_fetch(v, v->generic, v->generic->path, variable);
@@ -266,6 +310,11 @@ void irv_sim_relate(sim_invariant *v) {
         model->provenance = variable->provenance;
       variable->generic = model;
     }
+  }
+  for (size_t i = 0; i < v->plan->variables.count; i++) {
+    if (all[i]->relation != SIM_SUM) continue;
+    all[i]->first = sum_of(v, all[i], offsetof(sim_variable, first));
+    all[i]->generic = sum_of(v, all[i], offsetof(sim_variable, generic));
   }
 }
 
@@ -284,7 +333,7 @@ static bool check_relation(sim_invariant *v, const sim_path *path, sim_variable 
   // The generic state has the provenance of the leader's, which is at least as wide as this.
   if (model->provenance && variable->generic->provenance)
     model->provenance = variable->generic->provenance;
-  if (stands_for(v, path, variable, model, value))
+  if (stands_for(v, path, variable, model, value) || IRV_FAULT("relation-is-not-checked"))
     variable->model = model;
   else
     irv_map_add(&v->plan->rejected, relation_key(v, variable));
@@ -301,7 +350,14 @@ bool irv_sim_check_relations(sim_invariant *v, sim_state *state, const sim_path 
       variable->samples[k] = irv_sim_sample(v->p, irv_sim_normal(v->p, value->sym.bits), k);
     if (!variable->entry) continue;
     if (!value) return irv_sim_fail(v->p, "a value that a loop does not keep");
-    is_kept &= check_relation(v, path, variable, value);
+    if (variable->relation != SIM_SUM) is_kept &= check_relation(v, path, variable, value);
+  }
+  for (size_t i = 0; is_kept && i < v->plan->variables.count; i++) {
+    sim_variable *sum = v->plan->variables.items[i];
+    if (sum->relation != SIM_SUM) continue;
+    sum->model = sum_of(v, sum, offsetof(sim_variable, model));
+    is_kept = stands_for(v, path, sum, sum->model, irv_sim_fetch(v, state, path, sum));
+    if (!is_kept) irv_map_add(&v->plan->rejected, relation_key(v, sum));
   }
   return is_kept;
 }

@@ -171,6 +171,7 @@ static void finish(sim_prover *p) {
                            &p->undef_numbers,
                            &p->answers,
                            &p->outlines,
+                           &p->timeouts,
                            &p->object_at,
                            &p->callees,
                            &p->constants[SIM_SOURCE],

@@ -5,6 +5,7 @@
 #include "oracle/encode/axioms.h"
 #include "oracle/simulation/access.h"
 #include "oracle/smt/cases.h"
+#include "oracle/smt/local_search.h"
 
 enum {
   FACT_OUTLINE = 20,
@@ -12,7 +13,10 @@ enum {
   MAX_MERGED_FACTS = 600,
   MAX_NEAR_FACTS = 90,
   MAX_FAR_FACTS = 60,
-  FACTS_PER_ROUND = 5,
+  FACTS_PER_ROUND = 3,
+  FACTS_OF_WIDE_GOAL = 12,
+  MOVES = 120,
+  RARE = 8,
   RECENT_CONDITIONS = 3,
 };
 
@@ -23,7 +27,7 @@ typedef struct tier {
   double seconds;
 } tier;
 
-static const tier tiers[] = {{16, 8, 0.1}, {80, 14, 0.3}, {600, 20, 1}};
+static const tier tiers[] = {{16, 3, 0.05}, {80, 5, 0.15}, {400, 6, 0.4}};
 
 // The newest operations of a term, and then the terms at which those stop.
 typedef struct outline {
@@ -47,6 +51,7 @@ typedef struct query {
   irv_map images; // what the solver sees of each
   uint32_t variables;
   bool is_cut; // some operation of the goal became a variable
+  bool is_late;
   IRV_VEC(candidate) facts;
 } query;
 
@@ -254,7 +259,11 @@ static irv_model *check(sim_prover *p, irv_term formula, double seconds, bool *i
   if (known || *is_unsat) return model;
   const irv_query asked = {formula, .seconds = IRV_MIN(seconds, irv_sim_time_left(p)),
                            .work = p->task->work};
-  if (asked.seconds <= 0) return NULL;
+  // What has run out of time is not asked again with much the same.
+  irv_map_entry *spent = irv_map_at(&p->timeouts, formula);
+  const uint64_t microseconds = (uint64_t)(IRV_MAX(asked.seconds, 0) * 1e6);
+  if (microseconds <= 2 * spent->number) return NULL;
+  spent->number = microseconds;
   const irv_solver_answer answer = irv_solver_check(p->task->solver, &asked, &model);
   *is_unsat = answer == IRV_UNSAT;
   if (answer <= IRV_SAT) irv_map_put(&p->answers, formula, model);
@@ -262,32 +271,105 @@ static irv_model *check(sim_prover *p, irv_term formula, double seconds, bool *i
   return model;
 }
 
+// A goal's negation, which is condition 0, with the facts that may refute it.
+typedef struct refutation {
+  sim_prover *p;
+  irv_term_list conditions;
+  irv_local_search *search;
+  bool *is_wanted;
+  bool *is_asked; // the solver is given it
+  unsigned *broken;
+  bool is_late; // it has stopped at a limit, with no model
+} refutation;
+
+// Makes the first few conditions that do not hold wanted. Returns whether there was one.
+static bool want_more(refutation *r) {
+  size_t added = 0;
+  for (size_t i = 0; i < r->conditions.count && added < FACTS_PER_ROUND; i++) {
+    if (r->is_wanted[i] || irv_local_search_holds(r->search, i)) continue;
+    irv_local_search_want(r->search, i);
+    r->is_wanted[i] = true;
+    added++;
+  }
+  return added;
+}
+
+// Returns the conditions that the search could not keep true, which are likely to be the ones that
+// contradict each other, together with those that were asked before.
+static irv_term likely_core(refutation *r, bool takes_all) {
+  unsigned most = 0;
+  for (size_t i = 1; i < r->conditions.count; i++)
+    if (!r->is_asked[i]) most = IRV_MAX(most, r->broken[i]);
+  irv_term formula = r->p->yes;
+  for (size_t i = 0; i < r->conditions.count; i++) {
+    r->is_asked[i] |= !i || (r->is_wanted[i] && (takes_all || r->broken[i] > most / RARE));
+    if (r->is_asked[i]) formula = both(formula, r->conditions.items[i]);
+  }
+  return formula;
+}
+
+// A search finds most models, so the solver is seldom asked what has one.
+static bool refute(refutation *r, const tier *how) {
+  sim_prover *p = r->p;
+  const double end = irv_sim_time_left(p) - how->seconds;
+  irv_local_search_want(r->search, 0);
+  r->is_wanted[0] = true;
+  irv_term last = NULL;
+  for (size_t asked = 0; asked < how->rounds;) {
+    memset(r->broken, 0, r->conditions.count * sizeof *r->broken);
+    const bool is_found = irv_local_search_run(r->search, MOVES, r->broken);
+    if (is_found && want_more(r)) continue;
+    if (is_found && irv_local_search_is_exact(r->search)) return false;
+    irv_term formula = likely_core(r, is_found);
+    if (formula == last) formula = likely_core(r, true);
+    if (formula == last) return false;
+    bool is_unsat = false;
+    irv_model *model = check(p, last = formula, irv_sim_time_left(p) - end, &is_unsat);
+    r->is_late = !model;
+    if (!model) return is_unsat;
+    irv_local_search_load(r->search, model, r->is_asked);
+    asked++;
+  }
+  r->is_late = true;
+  return false;
+}
+
 static bool is_refuted(query *q, irv_term formula, const tier *how) {
   sim_prover *p = q->p;
-  const double end = irv_sim_time_left(p) - how->seconds;
-  for (size_t round = 0;; round++) {
-    bool is_unsat = false;
-    irv_model *model = check(p, formula, irv_sim_time_left(p) - end, &is_unsat);
-    if (!model || round == how->rounds) return is_unsat;
-    size_t added = 0;
-    for (size_t i = 0; i < q->facts.count && added < FACTS_PER_ROUND + round; i++) {
-      const irv_term fact = abstract(q, q->facts.items[i].term, true);
-      if (may_hold(irv_model_eval(model, fact))) continue;
-      formula = both(formula, fact);
-      added++;
-    }
-    if (!added) return false;
+  refutation r = {p};
+  IRV_PUSH(r.conditions, formula);
+  for (size_t i = 0; i < q->facts.count; i++) {
+    const irv_term fact = abstract(q, q->facts.items[i].term, true);
+    if (!irv_term_is_true(fact)) IRV_PUSH(r.conditions, fact);
   }
+  const size_t count = r.conditions.count;
+  r.search = irv_local_search_new(r.conditions.items, count);
+  bool refuted = false;
+  if (r.search) {
+    r.is_wanted = SIM_NEW(p, bool, count);
+    r.is_asked = SIM_NEW(p, bool, count);
+    r.broken = SIM_NEW(p, unsigned, count);
+    refuted = refute(&r, how);
+    q->is_late = r.is_late;
+    if (p->task->work) *p->task->work += irv_local_search_work(r.search);
+  } else {
+    for (size_t i = 1; i < IRV_MIN(count, FACTS_OF_WIDE_GOAL); i++)
+      formula = both(formula, r.conditions.items[i]);
+    check(p, formula, how->seconds, &refuted);
+  }
+  irv_local_search_free(r.search);
+  IRV_VEC_FREE(r.conditions);
+  return refuted;
 }
 
 static bool prove_within(sim_prover *p, const sim_path *path, irv_term goal, const tier *how,
-                         bool *is_cut) {
+                         bool *may_do_better) {
   query q = {p, path};
   const outline of_goal = outline_of(p, path, goal, how->operations);
   keep(&q, &of_goal);
   // Many goals hold whatever the path says, and these are the ones that recur.
   bool proved = !may_hold(irv_bv_not(abstract(&q, goal, false)));
-  *is_cut = q.is_cut;
+  *may_do_better = q.is_cut;
   if (!proved && p->task->solver) {
     irv_term_list all = {0};
     list_facts(p, path, NULL, MAX_SCANNED, &all);
@@ -300,6 +382,7 @@ static bool prove_within(sim_prover *p, const sim_path *path, irv_term goal, con
     irv_map_clear(&q.images);
     q.variables = 0;
     proved = is_refuted(&q, irv_bv_not(abstract(&q, goal, false)), how);
+    *may_do_better |= q.is_late;
   }
   irv_map_free(&q.kept);
   irv_map_free(&q.cone);
@@ -310,9 +393,9 @@ static bool prove_within(sim_prover *p, const sim_path *path, irv_term goal, con
 
 static bool prove_part(sim_prover *p, const sim_path *path, irv_term goal, sim_effort effort) {
   const size_t count = effort == SIM_FULLY ? IRV_COUNT_OF(tiers) : 1;
-  bool is_cut = true;
-  for (size_t i = 0; i < count && is_cut && irv_sim_tick(p); i++)
-    if (prove_within(p, path, goal, &tiers[i], &is_cut)) return true;
+  bool may_do_better = true;
+  for (size_t i = 0; i < count && may_do_better && irv_sim_tick(p); i++)
+    if (prove_within(p, path, goal, &tiers[i], &may_do_better)) return true;
   if (effort == SIM_FULLY) p->unproved = goal;
   return false;
 }

@@ -1,5 +1,6 @@
 #include "oracle/simulation/value.h"
 
+#include "oracle/model/linkage.h"
 #include "oracle/simulation/alias.h"
 
 sim_value *irv_sim_new_value(sim_prover *p, uint32_t count) {
@@ -77,13 +78,34 @@ static const sim_scalar *constant_scalar(sim_prover *p, irv_side *side, irv_sym 
   return scalar;
 }
 
+// Says whether the source uses this pointer with `inrange`, and no other into the same global. Then
+// any pointer that equals it has the same limits.
+static bool source_has(const sim_prover *p, const irv_value *constant) {
+  const irv_operation *op = irv_operation_of(constant);
+  const irv_global *base =
+      op->code == IRV_OP_GEP && op->indices ? irv_as_global(irv_operand(constant, 0)) : NULL;
+  const irv_module *module = p->task->source->global.module;
+  if (base && base->module != module) base = irv_global_counterpart(base, module);
+  if (!base || base->module == p->task->target->global.module) return false;
+  bool has = false;
+  IRV_FOR_EACH_USE (use, &base->value) {
+    const irv_operation *other = irv_operation_of(use->user);
+    if (!other || other->code != IRV_OP_GEP || other->indices != op->indices) return false;
+    has = has || irv_same_constant(use->user, constant);
+  }
+  return has;
+}
+
 const sim_value *irv_sim_constant(sim_prover *p, sim_which which, const irv_value *constant) {
   // What null points to depends on the function that it is in.
   const bool is_kept = !p->problem->null_may_be_valid;
   sim_value *value = is_kept ? irv_map_get(&p->constants[which], constant) : NULL;
   if (value) return value;
   irv_side *side = sim_encoder(p, which);
+  side->ignores_inrange =
+      which == SIM_SOURCE || (constant->kind == IRV_VALUE_EXPR && source_has(p, constant));
   const irv_syms syms = irv_enc_constant(side, constant);
+  side->ignores_inrange = false;
   value = irv_sim_new_value(p, syms.count);
   for (uint32_t i = 0; i < syms.count; i++) value->at[i] = constant_scalar(p, side, syms.at[i]);
   side->choices.count = 0;

@@ -192,6 +192,8 @@ static size_t count_failures(irv_oracle *oracle, irv_solver *solver, const char 
   return count;
 }
 
+static const char *only_title;
+
 static void keeps_its_verdicts(void **state) {
   char *cases = read_text(*state);
   irv_oracle *oracle = irv_oracle_create();
@@ -207,10 +209,11 @@ static void keeps_its_verdicts(void **state) {
     char *line_end = strchr(title, '\n');
     assert_non_null(line_end);
     *line_end = '\0';
-    failures += count_failures(oracle, solver, title, line_end + 1, &updated);
+    if (!only_title || strstr(title, only_title))
+      failures += count_failures(oracle, solver, title, line_end + 1, &updated);
     if (next) irv_buffer_puts(&updated, "\n\n");
   }
-  if (is_updating() && !failures)
+  if (is_updating() && !failures && !only_title)
     assert_true(irv_file_write(*state, updated.data, updated.size, NULL));
   irv_buffer_free(&updated);
   irv_solver_free(solver);
@@ -219,7 +222,8 @@ static void keeps_its_verdicts(void **state) {
   assert_int_equal(failures, 0);
 }
 
-// Each file is a test of its name. An argument picks those that match it.
+// Each file is a test of its name. An argument picks those that match it, and a second one the
+// cases that have it in their title.
 int main(int argc, char **argv) {
   irv_paths files = {0};
   irv_folder_list(IRVET_SOURCE_DIR "/oracle/tests/langref", &files, NULL);
@@ -229,6 +233,7 @@ int main(int argc, char **argv) {
       IRV_PUSH(tests, (struct CMUnitTest){strrchr(files.items[i], '/') + 1, keeps_its_verdicts,
                                           .initial_state = files.items[i]});
   if (argc > 1) cmocka_set_test_filter(argv[1]);
+  if (argc > 2) only_title = argv[2];
   const int failed =
       !tests.count || _cmocka_run_group_tests("langref", tests.items, tests.count, NULL, NULL);
   IRV_VEC_FREE(tests);
