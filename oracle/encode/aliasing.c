@@ -90,14 +90,26 @@ static bool is_in_step(const irv_side *source, const irv_sym_write *a, const irv
   return !source->has_ordered || !a->events || a->events == b->events;
 }
 
+static bool is_same_access(irv_sym_access a, irv_sym_access b) {
+  return a.place.object == b.place.object && a.place.offset == b.place.offset && a.size == b.size;
+}
+
+// Returns one byte of an access, which is reached only if it is the environment's.
+static irv_sym_access byte_of(irv_sym_access access, irv_term distance) {
+  access.reached = both(both(access.reached, irv_enc_is_outer(access.place.object)),
+                        irv_bv_ult(distance, access.size));
+  access.place.offset = irv_bv_add(access.place.offset, distance);
+  access.size = number_like(distance, 1);
+  return access;
+}
+
 // Says whether the source plainly makes a write of the target's.
 static bool has_counterpart(const irv_side *source, const irv_sym_write *write) {
   const irv_sym_access b = write->access;
   irv_term lacking = b.reached;
   for (size_t i = 0; i < source->writes.count && may_hold(lacking); i++) {
     const irv_sym_access a = source->writes.items[i].access;
-    if (a.place.object == b.place.object && a.place.offset == b.place.offset && a.size == b.size &&
-        is_in_step(source, &source->writes.items[i], write))
+    if (is_same_access(a, b) && is_in_step(source, &source->writes.items[i], write))
       lacking = but_not(lacking, a.reached);
   }
   return !may_hold(lacking);
@@ -112,11 +124,8 @@ irv_term irv_enc_adds_stores(irv_side *source, irv_side *target) {
         (global && global->of[1] && global->of[1]->props.thread_local_mode))
       continue;
     if (!distance) distance = irv_bv_var(source->graph, write->access.size->width);
-    irv_sym_access byte = write->access;
-    byte.place.offset = irv_bv_add(byte.place.offset, distance);
-    byte.size = number_like(distance, 1);
-    irv_term added = both(both(byte.reached, irv_enc_is_outer(byte.place.object)),
-                          irv_bv_ult(distance, write->access.size));
+    const irv_sym_access byte = byte_of(write->access, distance);
+    irv_term added = byte.reached;
     for (size_t i = 0; i < source->writes.count && may_hold(added); i++) {
       const irv_sym_write *old = &source->writes.items[i];
       irv_enc_tick(target);
@@ -125,6 +134,30 @@ irv_term irv_enc_adds_stores(irv_side *source, irv_side *target) {
       added = but_not(added, both(in_step, irv_enc_overlap(byte, old->access)));
     }
     any = either(any, added);
+  }
+  if (may_hold(any)) source->problem->inexact = true;
+  return but_not(any, source->halted.reached);
+}
+
+irv_term irv_enc_reads_too_late(irv_side *source, irv_side *target) {
+  irv_term any = source->no, distance = NULL;
+  for (size_t k = 0; source->has_released && k < target->late_accesses.count; k++) {
+    const irv_sym_write *read = &target->late_accesses.items[k];
+    if (read->access.access != IRV_ACCESS_READ) continue;
+    if (!distance) distance = irv_bv_var(source->graph, read->access.size->width);
+    const irv_sym_access byte = byte_of(read->access, distance);
+    irv_term is_late = both(byte.reached, irv_enc_is_writable(target, byte.place.object));
+    for (size_t i = 0; i < source->late_accesses.count && may_hold(is_late); i++) {
+      const irv_sym_write *old = &source->late_accesses.items[i];
+      irv_enc_tick(target);
+      const bool is_same = is_same_access(old->access, read->access) &&
+                           old->events == read->events &&
+                           old->access.reached == read->access.reached;
+      is_late = is_same ? source->no
+                        : but_not(is_late, both(irv_bv_ule(read->events, old->events),
+                                                irv_enc_overlap(byte, old->access)));
+    }
+    any = either(any, is_late);
   }
   if (may_hold(any)) source->problem->inexact = true;
   return but_not(any, source->halted.reached);

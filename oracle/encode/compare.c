@@ -318,8 +318,12 @@ void irv_enc_compare(irv_problem *problem) {
   matches = both(matches, events_refine(&j));
   matches = look_twice(&j, both(matches, partners_fit(&j)));
   matches = but_not(matches, irv_enc_adds_stores(j.source, j.target));
+  matches = but_not(matches, irv_enc_reads_too_late(j.source, j.target));
+
+  irv_enc_check_families(j.source, j.target);
   irv_enc_check_aliasing(j.source, j.target);
   problem->claims_more = irv_enc_claims_too_much(j.source, j.target);
+  if (may_hold(irv_bv_not(problem->claims_more))) irv_enc_check_unordered(j.source, j.target);
   const irv_term target_undefined = either(j.target->undefined, problem->claims_more);
   const irv_term defined = irv_bv_not(j.source->undefined);
   const irv_term cut_off = either(j.source->cut_off, j.target->cut_off);

@@ -57,6 +57,11 @@ static void check_description(const library_call *c, const irv_allocator *alloca
                               irv_place place, irv_term is_real) {
   irv_side *side = c->side;
   const irv_term is_outer = irv_enc_is_outer(place.object);
+  const irv_term family =
+      irv_enc_unknown(side, IRV_UNKNOWN_ALLOCATED_WITH, UINT32_MAX, 32, &place.object, 1);
+  irv_enc_undefined_if(side, both(both(is_real, is_outer),
+                                  irv_bv_ne(family, number_like(family, allocator->family))));
+
   for (uint32_t i = 0; i < irv_call_num_arguments(side->site.inst); i++) {
     const bool is_size = (int)i == allocator->size;
     if (!irv_type_is_int(irv_inst_operand(side->site.inst, i)->type) ||
@@ -101,6 +106,8 @@ irv_sym irv_enc_allocator(const library_call *c) {
   irv_term is_real = NULL, fails = NULL;
   irv_place old = {0};
   side->problem->inexact = true;
+  if (!(allocator.kind & IRV_ALLOC_FREE)) IRV_PUSH(side->made_by, allocator.family);
+  if (allocator.kind & IRV_ALLOC_FREE) IRV_PUSH(side->freed_by, allocator.family);
   if (allocator.kind & (IRV_ALLOC_FREE | IRV_ALLOC_REALLOC))
     old = freeable(c, &allocator, &is_real);
   if (allocator.kind & IRV_ALLOC_FREE) {
@@ -119,4 +126,21 @@ irv_sym irv_enc_allocator(const library_call *c) {
   if (!allocator.throws) return irv_enc_pick(fails, null_result(c), pointer);
   throw_if(side, fails);
   return pointer;
+}
+
+// Where the source has none at all, the comparison of memory shows what the target adds.
+static bool is_subset(const irv_families *part, const irv_families *whole) {
+  for (size_t i = 0; whole->count && i < part->count; i++) {
+    bool is_found = false;
+    for (size_t k = 0; k < whole->count && !is_found; k++)
+      is_found = whole->items[k] == part->items[i];
+    if (!is_found) return false;
+  }
+  return true;
+}
+
+void irv_enc_check_families(const irv_side *source, irv_side *target) {
+  if (!is_subset(&target->made_by, &source->made_by) ||
+      !is_subset(&target->freed_by, &source->freed_by))
+    irv_enc_refuse(target, "an allocator or deallocator of a family that the source does not use");
 }

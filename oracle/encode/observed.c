@@ -33,8 +33,10 @@ static irv_sym_call *start_observing(irv_side *side, const irv_operation *op, co
   if (op->code == IRV_OP_FENCE) irv_enc_check_hidden_effects(side, IRV_MEMORY_OTHER);
   irv_enc_spread_escapes(side, NULL);
   irv_sym_call *event = irv_enc_start_event(side, shown, count);
-  if (op->code != IRV_OP_LOAD && irv_releases(op->ordering))
+  if (op->code != IRV_OP_LOAD && irv_releases(op->ordering)) {
     event->reads[IRV_MEMORY_OTHER] = side->yes;
+    side->has_released = true;
+  }
   return event;
 }
 
@@ -68,8 +70,45 @@ static irv_sym_call *observe_read(irv_side *side, const irv_step *step, const ir
   return event;
 }
 
+static void note_unordered(irv_side *side, const irv_step *step, irv_sym pointer,
+                           const irv_type *type, irv_term stored) {
+  if (step->op->ordering != IRV_ORDER_UNORDERED) return;
+  const irv_place place = irv_enc_place(side, pointer);
+  if (may_hold(irv_enc_is_outer(place.object)))
+    IRV_PUSH(side->unordered,
+             (irv_sym_unordered){place, irv_layout_store_size(side->problem->layout, type), stored,
+                                 step->user->uses});
+}
+
+static bool has_same_bytes(const irv_sym_unordered *a, const irv_sym_unordered *b) {
+  return a->place.object == b->place.object && a->place.offset == b->place.offset &&
+         a->size == b->size;
+}
+
+void irv_enc_check_unordered(const irv_side *source, irv_side *target) {
+  const irv_sym_unordered *old = source->unordered.items, *made = target->unordered.items;
+  bool *spent = IRV_ENC_NEW(target, bool, source->unordered.count);
+  bool is_kept = true;
+  for (size_t k = 0; is_kept && source->unordered.count && k < target->unordered.count; k++) {
+    size_t i = 0;
+    while (i < source->unordered.count &&
+           (spent[i] || !has_same_bytes(&old[i], &made[k]) || old[i].stored != made[k].stored))
+      i++;
+    is_kept = i < source->unordered.count;
+    if (is_kept) spent[i] = true;
+  }
+  // A load may take its value from another atomic access, but not from a plain one.
+  for (size_t i = 0; is_kept && i < source->unordered.count; i++) {
+    is_kept = spent[i] || old[i].stored || !old[i].is_used;
+    for (size_t k = 0; !is_kept && k < target->unordered.count; k++)
+      is_kept = has_same_bytes(&old[i], &made[k]);
+  }
+  if (!is_kept) irv_enc_refuse(target, "an unordered atomic that is split, added or replaced");
+}
+
 static irv_syms load(irv_side *side, const irv_step *step) {
   const irv_sym pointer = *step->operands[0].at;
+  note_unordered(side, step, pointer, step->type, NULL);
   return irv_enc_apply_metadata(
       side, is_observed(side, step->op, pointer)
                 ? observe_read(side, step, step->type)->result
@@ -78,6 +117,8 @@ static irv_syms load(irv_side *side, const irv_step *step) {
 
 static void store(irv_side *side, const irv_step *step) {
   const irv_syms value = step->operands[0], pointer = step->operands[1];
+  if (value.count)
+    note_unordered(side, step, *pointer.at, irv_operand(step->user, 0)->type, value.at->bits);
   irv_enc_store(side, *pointer.at, irv_operand(step->user, 0)->type, value,
                 irv_align_bytes(step->op->align));
   if (is_observed(side, step->op, *pointer.at))

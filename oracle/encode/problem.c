@@ -272,6 +272,10 @@ static void free_side(irv_side *side) {
   IRV_VEC_FREE(side->plain_accesses);
   IRV_VEC_FREE(side->scopes);
   IRV_VEC_FREE(side->writes);
+  IRV_VEC_FREE(side->late_accesses);
+  IRV_VEC_FREE(side->unordered);
+  IRV_VEC_FREE(side->made_by);
+  IRV_VEC_FREE(side->freed_by);
   IRV_VEC_FREE(side->fast_math_ops);
   IRV_VEC_FREE(side->calls);
   IRV_VEC_FREE(side->clobbers);

@@ -52,6 +52,16 @@ typedef struct irv_sym_write {
   irv_term events; // NULL if it may be at any time
 } irv_sym_write;
 
+// An `unordered` load or store that may be of the environment's memory.
+typedef struct irv_sym_unordered {
+  irv_place place;
+  uint64_t size;
+  irv_term stored; // NULL for a load
+  bool is_used;
+} irv_sym_unordered;
+
+typedef IRV_VEC(uint32_t) irv_families; // of allocators
+
 typedef struct irv_sym_birth {
   const irv_local *local;
   irv_sym_state state;
@@ -119,7 +129,10 @@ struct irv_side {
   IRV_VEC(irv_sym_scope) scopes;
   uint32_t activation, activations; // the running function's number, and how many there have been
   IRV_VEC(irv_sym_write) writes;
-  bool has_unordered, has_ordered; // atomics
+  IRV_VEC(irv_sym_write) late_accesses; // the plain ones, reads too, that may follow a release
+  IRV_VEC(irv_sym_unordered) unordered;
+  irv_families made_by, freed_by;
+  bool has_unordered, has_ordered, has_released; // atomics
   bool launders;
   size_t odd_loads; // of a type that does not fill its bytes
   bool reads_write_only;

@@ -176,6 +176,8 @@ void irv_enc_note_access(irv_side *side, irv_sym_access access) {
   irv_enc_note_claims(side, access);
   if (access.access & IRV_ACCESS_WRITE && may_hold(irv_enc_is_outer(access.place.object)))
     IRV_PUSH(side->writes, (irv_sym_write){access, side->now.events});
+  if (side->has_released && !access.is_special && may_hold(irv_enc_is_outer(access.place.object)))
+    IRV_PUSH(side->late_accesses, (irv_sym_write){access, side->now.events});
   irv_enc_keep_access(side, access);
 }
 

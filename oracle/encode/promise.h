@@ -80,6 +80,15 @@ irv_term irv_enc_is_covered(irv_side *source, irv_side *target, const irv_claim 
 // make, or gives up on the problem.
 irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target);
 
+// Refuses a target that makes or frees objects with another family of allocators.
+void irv_enc_check_families(const irv_side *source, irv_side *target);
+
+// Refuses a target that has split, added, repeated or replaced an `unordered` access.
+void irv_enc_check_unordered(const irv_side *source, irv_side *target);
+
+// Returns when the target reads a byte after a release, and the source does not access it as late.
+irv_term irv_enc_reads_too_late(irv_side *source, irv_side *target);
+
 // Returns when the target writes a byte of the environment's that the source does not write between
 // the same synchronisations. Another thread could race with that.
 irv_term irv_enc_adds_stores(irv_side *source, irv_side *target);

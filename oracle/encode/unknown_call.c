@@ -178,7 +178,10 @@ static irv_term function_outcome(const caller *c) {
                             ~IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, 3) &
                             ~IRV_EFFECTS_AT(IRV_MEMORY_OTHER, 3);
   IRV_PUSH(operands, digest);
-  IRV_PUSH(operands, reads_hidden ? side->now.events : number_like(side->now.events, 0));
+  // After a release, another thread may change what it reads.
+  IRV_PUSH(operands, reads_hidden || (touches && side->has_released)
+                         ? side->now.events
+                         : number_like(side->now.events, 0));
   const irv_term outcome = irv_enc_unknown(side, IRV_UNKNOWN_OUTCOME, variant, IRV_OUTCOME_BITS - 1,
                                            operands.items, operands.count);
   IRV_VEC_FREE(operands);

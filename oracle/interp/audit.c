@@ -103,17 +103,27 @@ static bool has_secret_address(const irv_machine *machine, const irv_word *point
   return false;
 }
 
+bool irv_source_has_inspected(const irv_machine *target, const irv_word *pointer) {
+  const irv_machine *source = target->setting.source_machine;
+  const irv_object *ours = irv_base_at(target, pointer->block);
+  if (!source || !ours || ours->block - 1 >= source->imports.count) return false;
+  const irv_object *theirs = source->imports.items[ours->block - 1];
+  return theirs && theirs->inspected;
+}
+
 // Comparing pointers into one object with each other, or any with null, tells nothing that a pass
 // could change.
 static void audit_comparison(irv_machine *machine, const irv_op *op) {
   for (size_t lane = 0; lane < op->num_words; lane++) {
     const irv_word *a = operand_of(machine, op, 0) + lane, *b = operand_of(machine, op, 1) + lane;
-    if (a->bits && b->bits && a->block != b->block &&
-        (has_secret_address(machine, a) || has_secret_address(machine, b)))
-      irv_break_promise(machine, IRV_APPROX_CAPTURES,
-                        irv_is_since(machine, IRV_SINCE_COMPARISONS_CAPTURE) &&
-                            irv_base_at(machine, a->block) != irv_base_at(machine, b->block),
-                        "an address is compared against its captures(...)");
+    if (!a->bits || !b->bits || a->block == b->block) continue;
+    const bool is_capture = irv_is_since(machine, IRV_SINCE_COMPARISONS_CAPTURE) &&
+                            irv_base_at(machine, a->block) != irv_base_at(machine, b->block);
+    for (const irv_word *it = a; it; it = it == a ? b : NULL)
+      if (has_secret_address(machine, it))
+        irv_break_promise(machine, IRV_APPROX_CAPTURES,
+                          is_capture && irv_source_has_inspected(machine, it),
+                          "an address is compared against its captures(...)");
   }
 }
 

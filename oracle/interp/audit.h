@@ -33,6 +33,10 @@ static inline void irv_break_promise(irv_machine *machine, irv_approximation app
     irv_undefined(machine, why);
 }
 
+// Says whether the source's run has looked at the address of a target's pointer too. If not, the
+// target's behaviour does not depend on it, as with a vectoriser's test for overlap.
+bool irv_source_has_inspected(const irv_machine *target, const irv_word *pointer);
+
 // Says whether the subject's release is `release` or a later one.
 static inline bool irv_is_since(const irv_machine *machine, unsigned release) {
   return machine->program->rules.release >= release;

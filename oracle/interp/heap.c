@@ -95,6 +95,7 @@ static void check_description(irv_machine *machine, const irv_op *op, const irv_
   const irv_word *pointer = words + op->in[allocator->freed];
   irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
   if (!object) return;
+  object->freed_by = allocator->family;
   for (uint32_t i = 0; i < irv_call_num_arguments(irv_as_inst(op->value)); i++) {
     if (!irv_type_is_int(irv_op_type(op, i))) continue;
     const uint64_t told = number_at(machine, op, words, (int)i);

@@ -40,6 +40,7 @@ struct irv_object {
   bool dormant;       // on the stack, outside its lifetime markers
   bool leaked;        // a pointer to it may outlive its frame
   bool exposed;       // its address has become an integer
+  bool inspected;     // its address has been taken, or compared with that of another object
   bool must_stay;     // it was promised to be dereferenceable, or not to be freed
   bool never_freed;   // that promise is !nofree or the like, which freeing breaks
   bool is_invariant;  // llvm.invariant.start has named it
@@ -47,6 +48,7 @@ struct irv_object {
   bool overlaid;      // written through another pointer while a noalias one held it
   uint32_t holders;   // the live noalias provenances of it
   uint32_t depth;     // of the frame that a stack object or provenance belongs to
+  uint32_t freed_by;  // the family of its deallocator
   uint32_t page_capacity;
   uint64_t address, size, align;
   uint64_t extent;     // how much of it the run has relied on

@@ -1,17 +1,13 @@
 #include "oracle/interp/observed.h"
 
 #include "ir/support/hash.h"
+#include "oracle/interp/alias_facts.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/outside.h"
 #include "oracle/model/threads.h"
 
 // The outside takes part in the first accesses only, so that a loop that waits can be seen to.
-enum {
-  MAX_OUTSIDE_READS = 32,
-  MAX_ATOMICS = 256,
-  MAX_PLAIN_ACCESSES = 4096,
-  MAX_VOLATILES = 1 << 16
-};
+enum { MAX_OUTSIDE_READS = 32, MAX_PLAIN_ACCESSES = 4096, MAX_VOLATILES = 1 << 16 };
 
 #define HIDDEN_WRITE IRV_EFFECTS_AT(IRV_MEMORY_INACCESSIBLE, IRV_ACCESS_WRITE)
 #define OTHER_WRITE IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_WRITE)
@@ -182,8 +178,8 @@ static void note_volatile(irv_machine *machine, irv_volatile_kind kind, const ir
 static void note_atomic(irv_machine *machine, const irv_word *pointer, irv_atomic_kind kind) {
   const irv_op *op = machine->run.op;
   machine->run.progress++;
-  machine->run.too_many_atomics |= machine->atomics.count == MAX_ATOMICS;
-  if (machine->atomics.count == MAX_ATOMICS) return;
+  machine->run.too_many_atomics |= machine->atomics.count == IRV_MAX_ATOMICS;
+  if (machine->atomics.count == IRV_MAX_ATOMICS) return;
   machine->run.changes++;
   const bool has_failed = op->operation->code == IRV_OP_CMPXCHG && kind == IRV_ATOMIC_LOAD;
   irv_atomic_record record = {op,
@@ -229,13 +225,37 @@ bool irv_has_volatile_bulk(const irv_machine *machine) {
   return false;
 }
 
-void irv_note_plain_access(irv_machine *machine, const irv_place *place, uint64_t size,
-                           irv_access how) {
+// Says whether a target reads bytes that the source had given up for good, by a release.
+static bool reads_after_release(irv_machine *target, uint64_t address, uint64_t size) {
+  const irv_machine *source = target->setting.source_machine;
+  if (source->run.too_many_atomics || source->atomics.count < target->atomics.count) return false;
+  size_t released = 0; // how many atomics there are up to the last release
+  for (size_t i = 0; i < target->atomics.count; i++) {
+    const irv_atomic_record *a = &source->atomics.items[i], *b = &target->atomics.items[i];
+    if (a->kind != b->kind || a->address != b->address) return false;
+    if (a->kind != IRV_ATOMIC_LOAD && irv_releases(a->ordering)) released = i + 1;
+  }
+  bool was_accessed = false;
+  for (size_t i = source->plain_accesses.count; released && i--; target->run.steps += i % 16 == 0) {
+    const irv_plain_access *access = &source->plain_accesses.items[i];
+    if (access->atomics_before >= released && irv_plain_access_overlaps(access, address, size))
+      return false;
+    was_accessed |= address >= access->address && address + size <= access->address + access->size;
+  }
+  return was_accessed;
+}
+
+void irv_note_plain_access(irv_machine *machine, irv_place *place, uint64_t size, irv_access how) {
   const irv_object *object = place->object;
   const irv_op *op = machine->run.op;
   if (!machine->setting.source || (op && irv_is_ordered(op->operation)) ||
       (object->kind == IRV_OBJECT_STACK && !object->leaked) || irv_is_constant_object(object))
     return;
+  if (how == IRV_ACCESS_READ && machine->setting.is_target && object->shared && object->open &&
+      may_be_written_by_others(object) && op && !op->operation->ordering && !is_volatile(op) &&
+      !(op->alias && op->alias->is_invariant) &&
+      reads_after_release(machine, object->address + place->offset, size))
+    place->poison = "it reads after a release, when another thread may write";
   machine->run.too_many_atomics |= machine->plain_accesses.count == MAX_PLAIN_ACCESSES;
   if (machine->plain_accesses.count == MAX_PLAIN_ACCESSES) return;
   IRV_PUSH(machine->plain_accesses,

@@ -8,6 +8,9 @@
 #include "oracle/interp/access.h"
 #include "oracle/interp/unknown.h"
 
+// How many atomics of a run are kept.
+enum { IRV_MAX_ATOMICS = 256 };
+
 enum { IRV_MAX_OBSERVED_BYTES = 16 };
 
 typedef enum irv_volatile_kind {
@@ -50,6 +53,12 @@ struct irv_plain_access {
   bool writes;
 };
 
+// Says whether an access touches any of `size` bytes.
+static inline bool irv_plain_access_overlaps(const irv_plain_access *access, uint64_t address,
+                                             uint64_t size) {
+  return address - access->address < access->size || access->address - address < size;
+}
+
 // Says whether a load or store is volatile or ordered.
 static inline bool irv_is_observed(const irv_op *op) {
   return op->operation->flags & IRV_FLAG_VOLATILE || op->operation->ordering >= IRV_ORDER_MONOTONIC;
@@ -71,5 +80,4 @@ void irv_note_volatile_bulk(irv_machine *machine, const irv_word *pointer, uint6
 bool irv_has_volatile_bulk(const irv_machine *machine);
 
 // Records an access of the op executing, unless that is ordered.
-void irv_note_plain_access(irv_machine *machine, const irv_place *place, uint64_t size,
-                           irv_access how);
+void irv_note_plain_access(irv_machine *machine, irv_place *place, uint64_t size, irv_access how);

@@ -18,6 +18,7 @@ typedef struct printer {
   const char *format;
   size_t next_argument;
   irv_buffer text;
+  uint64_t gap; // from sprintf's destination up to the first byte of a string that it has read
 } printer;
 
 // Prints `text`, which it frees, to stdout or to the FILE that is argument `stream`.
@@ -112,8 +113,12 @@ static void convert(printer *p) {
   } else if (letter == 's' && !longs) {
     irv_buffer text = {0};
     if ((word = take(p, IRV_TYPE_POINTER, 0)) &&
-        irv_read_string(p->machine, word, precision < 0 ? UINT64_MAX : (uint64_t)precision, &text))
+        irv_read_string(p->machine, word, precision < 0 ? UINT64_MAX : (uint64_t)precision,
+                        &text)) {
       emit(p, spec, width, precision, irv_buffer_text(&text));
+      const uint64_t to = p->words[p->op->in[0]].bits;
+      p->gap = to - word->bits <= text.size ? 0 : IRV_MIN(p->gap, word->bits - to);
+    }
     irv_buffer_free(&text);
   } else if (letter == '%') {
     irv_buffer_putc(&p->text, '%');
@@ -136,9 +141,11 @@ static bool is_plain_format(const irv_machine *machine, const irv_word *pointer,
 
 // Stores what sprintf or snprintf has made.
 static void store_text(irv_machine *machine, const irv_op *op, const irv_word *words,
-                       irv_buffer *text) {
+                       irv_buffer *text, uint64_t gap) {
   uint64_t size = text->size + 1;
   if (op->operation->type->num_members == 3) size = IRV_MIN(size, words[op->in[1]].bits);
+  if (gap < size && !machine->setting.is_target)
+    irv_undefined(machine, "sprintf writes over a string that it prints");
   const irv_place place =
       size ? irv_access_memory(machine, words + op->in[0], size, 1, IRV_ACCESS_WRITE)
            : (irv_place){0};
@@ -155,7 +162,7 @@ void irv_do_printf(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_buffer format = {0};
   if (!has_outside || is_plain_format(machine, pointer, ""))
     irv_read_string(machine, pointer, UINT64_MAX, &format);
-  printer p = {machine, op, words, irv_buffer_text(&format), fixed};
+  printer p = {machine, op, words, irv_buffer_text(&format), fixed, .gap = UINT64_MAX};
   if (has_outside && !is_plain_format(machine, pointer, p.format)) {
     irv_buffer_free(&format);
     irv_call_unknown(machine, op, irv_call_function(irv_as_inst(op->value)), words);
@@ -172,7 +179,7 @@ void irv_do_printf(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_return_integer(op, words, p.text.size);
   machine->run.lenient = true;
   if (irv_means(op, IRV_LIBRARY_SPRINTF))
-    store_text(machine, op, words, &p.text);
+    store_text(machine, op, words, &p.text, p.gap);
   else
     print(machine, op, words, irv_means(op, IRV_LIBRARY_FPRINTF) ? 0 : SIZE_MAX, &p.text);
 }

@@ -141,9 +141,11 @@ static irv_word address_of(irv_machine *machine, const irv_word *pointer, uint32
   if (pointer->state & IRV_POISON) return address;
   address.block = 0;
   if (!irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS))
-    irv_break_promise(machine, IRV_APPROX_CAPTURES, !machine->run.op->from,
+    irv_break_promise(machine, IRV_APPROX_CAPTURES,
+                      !machine->run.op->from && irv_source_has_inspected(machine, pointer),
                       "an address is taken against its captures(...)");
   irv_object *object = irv_base_at(machine, pointer->block);
+  if (object) object->inspected = true;
   if (!object || object->shared) return address;
   object->exposed = object->leaked = true;
   irv_could_differ(machine, &address, irv_low_mask(bits) & -object->align);
@@ -253,6 +255,11 @@ static irv_scalar_op on_addresses(const irv_machine *machine, const irv_op *op, 
   return irv_plan_scalar(machine->program, code, irv_type_int(op->value->type->context, bits), 2);
 }
 
+static void note_comparison(const irv_machine *machine, const irv_word *a, const irv_word *b) {
+  irv_object *x = irv_base_at(machine, a->block), *y = irv_base_at(machine, b->block);
+  if (x && y && x != y) x->inspected = y->inspected = true;
+}
+
 void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_scalar_op compare = on_addresses(machine, op, IRV_OP_ICMP);
   compare.predicate = op->operation->predicate;
@@ -263,6 +270,8 @@ void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_word *w
     const irv_word *in[] = {lane_of(op, words, 0, lane), lane_of(op, words, 1, lane)};
     irv_word *out = words + op->out + lane;
     irv_evaluate(machine, &compare, in, out, lane);
+    if (in[0]->block != in[1]->block && !(in[0]->state | in[1]->state))
+      note_comparison(machine, in[0], in[1]);
     if (!(out->state & IRV_POISON) && !is_settled(machine, compare.predicate, in[0], in[1])) {
       irv_could_differ(machine, out, 1);
       irv_split_on_few_bits(machine, out);

@@ -315,6 +315,17 @@ static bool is_exact_in_any_order(const evaluation *e, double result) {
   return is_algebraic && is_simple(e->to, result);
 }
 
+// Even a rough sin, sqrt or the like gets this many bits right, on operands that are simple.
+enum { APPROXIMATED_BITS = 7 };
+
+static bool is_well_approximated(const evaluation *e, double result) {
+  for (size_t i = 0; i < e->op->arity; i++)
+    if (!e->from[i] || !is_simple(e->from[i], e->x[i])) return false;
+  return (is_approximate(e->op->code) || e->op->code == IRV_CALLING(SQRT)) &&
+         e->to->fraction_bits > 2 * APPROXIMATED_BITS && fabs(result) >= 0.125 &&
+         fabs(result) <= 1e6;
+}
+
 // Returns the bits of the result that approximation or a rewrite may change.
 static uint64_t inexact_bits(const evaluation *e, uint64_t bits) {
   const irv_scalar_op *op = e->op;
@@ -326,6 +337,9 @@ static uint64_t inexact_bits(const evaluation *e, uint64_t bits) {
   const double result = flags ? irv_float_to_double(e->to, bits) : 0;
   if (flags && !ulps && is_exact_in_any_order(e, result))
     return result == 0 && flags & IRV_FLAG_REASSOC ? e->to->sign : 0;
+  if (flags && is_well_approximated(e, result))
+    return bits_within(e->to, bits,
+                       ulps + (UINT64_C(1) << (e->to->fraction_bits - APPROXIMATED_BITS)));
   if (flags & ~(irv_flags)IRV_FLAG_CONTRACT || !isfinite(result) || code == IRV_CALLING(POWI))
     return UINT64_MAX;
   // What a fused operation does not round lies between this result's neighbours.

@@ -1,10 +1,14 @@
 // Loads, stores, atomics, and copying and setting memory.
 #include "ir/core/call.h"
 #include "oracle/interp/access.h"
+#include "oracle/interp/alias_facts.h"
+#include "oracle/interp/bytes.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/facts.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/observed.h"
+#include "oracle/interp/outside.h"
+#include "oracle/model/aliasing.h"
 
 static uint64_t align_of(const irv_op *op) { return irv_align_bytes(op->operation->align); }
 
@@ -150,9 +154,49 @@ static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_word *words, 
   return true;
 }
 
+enum { MAX_PADDED_COPY = 256 };
+
+static bool is_padding(const irv_md_node *fields, uint64_t offset) {
+  irv_tbaa_field field;
+  for (size_t i = 0; irv_tbaa_field_at(fields, i, &field); i++)
+    if (offset - field.offset < field.size) return false;
+  return true;
+}
+
+// Reads the bytes that a copy is about to access, or returns false if they are not there.
+static bool peek(irv_machine *machine, const irv_word *pointer, uint64_t size, irv_byte *bytes) {
+  irv_object *object = pointer->state ? NULL : irv_provenance(machine, pointer, size);
+  if (!irv_object_holds(object, pointer, size) || object->dead) return false;
+  irv_read_bytes(machine, object, pointer->bits - object->address, size, bytes);
+  return true;
+}
+
+// A pass may copy only the fields of a !tbaa.struct, and leave the padding as it was.
+static void copy_fields(irv_machine *machine, const irv_md_node *fields, const irv_word *to,
+                        const irv_word *from, uint64_t size) {
+  irv_byte old[MAX_PADDED_COPY], copied[MAX_PADDED_COPY];
+  const uint64_t count = IRV_MIN(size, MAX_PADDED_COPY);
+  const bool is_there = peek(machine, to, count, old);
+  irv_copy_memory(machine, to, from, size, false);
+  if (!is_there || !irv_running(machine) || !peek(machine, to, count, copied)) return;
+  irv_object *object = irv_provenance(machine, to, size);
+  for (uint64_t i = 0; i < count; i++) {
+    if (!is_padding(fields, i)) continue;
+    irv_reveal(machine, old + i, 1, NULL);
+    irv_reveal(machine, copied + i, 1, NULL);
+    irv_fill_bytes(machine, object, to->bits - object->address + i, 1,
+                   (old[i].state | copied[i].state) & IRV_POISON ? IRV_POISON_BYTE
+                                                                 : IRV_UNDEF_BYTE);
+  }
+}
+
 void irv_do_memcpy(irv_machine *machine, const irv_op *op, irv_word *words) {
   uint64_t size;
-  if (begin_bulk(machine, op, words, &size))
+  if (!begin_bulk(machine, op, words, &size)) return;
+  if (size && op->alias && op->alias->fields && machine->setting.source &&
+      !machine->setting.is_target)
+    copy_fields(machine, op->alias->fields, words + op->in[0], words + op->in[1], size);
+  else
     irv_copy_memory(machine, words + op->in[0], words + op->in[1], size, false);
 }
 

@@ -259,6 +259,12 @@ static void conclude(survey *s, uint8_t states) {
   } else {
     exact &= widen(s);
   }
+  // A fused operation may give any number between the results of the rounded ones.
+  if (op->flags & IRV_FLAG_CONTRACT && irv_type_is_float(op->out) && !s->all_nans &&
+      states & IRV_UNKNOWN_BITS) {
+    s->out->unknown = irv_fill_down(s->out->unknown);
+    exact = s->varies = false;
+  }
   if (s->any_nan) s->out->unknown |= irv_float_format_of(op->out)->quiet * 2 - 1;
   if (s->is_anything) make_unknown_from(s, 0);
   if (s->inexact) irv_approximate(s->machine, IRV_APPROX_INEXACT_FLOAT);

@@ -5,6 +5,7 @@
 #include "ir/core/layout.h"
 #include "ir/core/module.h"
 #include "ir/support/alloc.h"
+#include "ir/support/hash.h"
 #include "oracle/model/empty_function.h"
 
 #include <string.h>
@@ -389,9 +390,22 @@ static irv_allocator read_allocator_attrs(const irv_inst *call) {
   return it;
 }
 
-irv_allocator irv_allocator_of(const irv_library_function *row, const irv_inst *call) {
+// Families are named as in "alloc-family".
+static uint32_t family_of(const irv_library_function *row, const irv_inst *call) {
+  const char *name = "malloc";
+  if (!strncmp(row->names, "_Z", 2))
+    name = irv_call_callee(call)->name->data[3] == 'a' ? "_Znam" : "_Znwm";
+  if (!row->signature) {
+    const irv_attr *attr = irv_attr_find_string(
+        irv_attrs_of_function(irv_call_function(call)->global.props.attrs), "alloc-family");
+    name = attr && attr->text ? attr->text->data : "";
+  }
+  return (uint32_t)irv_hash_bytes(name, strlen(name)) | 1;
+}
+
+static irv_allocator read_signature(const irv_library_function *row) {
   const char *signature = row->signature;
-  if (!signature) return read_allocator_attrs(call);
+
   irv_allocator it = {IRV_ALLOC_FREE, place_of(signature, 'S'), place_of(signature, 'N'),
                       place_of(signature, 'L'), place_of(signature, 'F')};
   if (signature[0] == 'v') return it;
@@ -400,5 +414,11 @@ irv_allocator irv_allocator_of(const irv_library_function *row, const irv_inst *
                 ? IRV_ALLOC_REALLOC
                 : IRV_ALLOC_ALLOC | (row->traits & IRV_LIBRARY_ZEROES ? IRV_ALLOC_ZEROED
                                                                       : IRV_ALLOC_UNINITIALIZED);
+  return it;
+}
+
+irv_allocator irv_allocator_of(const irv_library_function *row, const irv_inst *call) {
+  irv_allocator it = row->signature ? read_signature(row) : read_allocator_attrs(call);
+  it.family = family_of(row, call);
   return it;
 }

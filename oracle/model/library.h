@@ -88,7 +88,8 @@ typedef struct irv_allocator {
   unsigned kind; // a set of irv_alloc_kind; 0 if the attributes do not say enough
 
   int size, count, align, freed;
-  bool throws; // it fails by unwinding, and never gives null
+  uint32_t family; // a hash, never 0: an object must be freed by the family that made it
+  bool throws;     // it fails by unwinding, and never gives null
 } irv_allocator;
 
 // Describes a call whose row has the meaning IRV_LIBRARY_ALLOCATOR.

@@ -12,10 +12,6 @@ static const char *name_of(const irv_atomic_record *atomic) {
   return names[atomic->kind];
 }
 
-static bool overlaps(const irv_plain_access *access, uint64_t address, uint64_t size) {
-  return address - access->address < access->size || access->address - address < size;
-}
-
 // Says whether one of a run's atomics from number `from` up to `to` releases, or acquires.
 static bool synchronises(const irv_machine *machine, size_t from, size_t to, bool releasing) {
   for (size_t i = from; i < to; i++) {
@@ -32,7 +28,7 @@ static bool races(const irv_machine *source, size_t index, uint64_t address, uin
   for (size_t i = 0; i < source->plain_accesses.count; i++) {
     const irv_plain_access *access = &source->plain_accesses.items[i];
     const size_t place = access->atomics_before;
-    if (overlaps(access, address, size) &&
+    if (irv_plain_access_overlaps(access, address, size) &&
         !(place <= index ? synchronises(source, place, index, true)
                          : synchronises(source, index, place, false)))
       return true;
@@ -58,7 +54,8 @@ bool irv_other_threads_are_possible(const irv_machine *source) {
 static bool is_written_again(const irv_machine *source, size_t release, uint64_t address) {
   for (size_t i = 0; i < source->plain_accesses.count; i++) {
     const irv_plain_access *access = &source->plain_accesses.items[i];
-    if (access->writes && access->atomics_before > release && overlaps(access, address, 1) &&
+    if (access->writes && access->atomics_before > release &&
+        irv_plain_access_overlaps(access, address, 1) &&
         !synchronises(source, release, access->atomics_before, false))
       return true;
   }
@@ -171,7 +168,7 @@ static bool may_move_to(const irv_machine *source, const irv_plain_access *write
   for (size_t i = 0; i < source->plain_accesses.count; i++) {
     const irv_plain_access *access = &source->plain_accesses.items[i];
     const size_t from = access->atomics_before;
-    if (access->writes && overlaps(access, address, 1) &&
+    if (access->writes && irv_plain_access_overlaps(access, address, 1) &&
         !(from <= to ? synchronises(source, from, to, true)
                      : synchronises(source, to, from, false)))
       return true;
@@ -198,16 +195,38 @@ static void compare_critical_sections(irv_comparer *comparer) {
   }
 }
 
+// Relaxed accesses to different places may pass each other. Returns the first place in the target
+// for the source's atomic number `index`, given the place after each earlier one's.
+static size_t first_place_for(const irv_machine *source, size_t index, const size_t *after) {
+  const irv_atomic_record *a = &source->atomics.items[index];
+  bool may_pass = a->ordering == IRV_ORDER_MONOTONIC;
+  size_t first = 0;
+  for (size_t i = index; i--;) {
+    const irv_atomic_record *earlier = &source->atomics.items[i];
+    may_pass &= earlier->ordering == IRV_ORDER_MONOTONIC;
+    if (!may_pass || earlier->address == a->address) first = IRV_MAX(first, after[i]);
+  }
+  return first;
+}
+
 void irv_compare_atomics(irv_comparer *comparer, bool has_ended) {
   const irv_machine *source = comparer->source, *target = comparer->target;
   const bool is_cut = source->run.too_many_atomics || target->run.too_many_atomics;
   bool agrees = true;
-  for (size_t i = 0, next = 0; agrees && i < source->atomics.count; i++) {
-    const size_t place = find_counterpart(comparer, i, next);
+  size_t after[IRV_MAX_ATOMICS] = {0};
+  for (size_t i = 0; agrees && i < source->atomics.count; i++) {
+    const irv_atomic_record *atomic = &source->atomics.items[i];
+    const size_t place = find_counterpart(comparer, i, first_place_for(source, i, after));
     if (place == SIZE_MAX && is_cut && target->atomics.count > i / 2) return;
-    if (place == SIZE_MAX && is_idle(source, i)) continue;
+    if (place == SIZE_MAX && is_idle(source, i)) {
+      // The target's run has no moment at which the other thread could do the same.
+      const irv_call_outcome *other = atomic->other_thread ? atomic->other_thread->outcome : NULL;
+      if (other && (other->writes || other->result))
+        irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
+      continue;
+    }
     agrees = compare_one(comparer, i, place);
-    if (source->atomics.items[i].kind != IRV_ATOMIC_FENCE) next = place + 1;
+    if (atomic->kind != IRV_ATOMIC_FENCE) after[i] = place + 1;
   }
   const bool may_be_merged = target->atomics.count &&
                              target->atomics.count < source->atomics.count &&

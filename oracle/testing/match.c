@@ -21,16 +21,17 @@ void irv_matcher_start(irv_matcher *matcher, irv_side source, irv_side target) {
 }
 
 static void found(irv_matcher *matcher, irv_match match, irv_mismatch mismatch) {
-  static const char *const phrases[] = {NULL,
-                                        "another value",
-                                        "another pointer",
-                                        "poison",
-                                        "undef",
-                                        "a value that may differ",
-                                        "a dead object",
-                                        "an object that is freed with another size or alignment",
-                                        "a value that is extended otherwise",
-                                        "a smaller or less aligned object"};
+  static const char *const phrases[] = {
+      NULL,
+      "another value",
+      "another pointer",
+      "poison",
+      "undef",
+      "a value that may differ",
+      "a dead object",
+      "an object that is freed with another size, alignment or deallocator",
+      "a value that is extended otherwise",
+      "a smaller or less aligned object"};
   if (match <= matcher->match) return;
   matcher->match = match;
   matcher->mismatch = mismatch;
@@ -333,7 +334,9 @@ static void match_object(irv_matcher *matcher, irv_pairing pairing, bool follow)
   const irv_object_state t = state_of(&matcher->sides[TARGET], theirs);
   const bool is_freed_otherwise = s.dead && t.dead && ours->freed_with && theirs->freed_with &&
                                   ours->freed_with != theirs->freed_with;
-  if (is_freed_otherwise) found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_FREED);
+  const bool changes_family =
+      s.dead && t.dead && ours->freed_by && theirs->freed_by && ours->freed_by != theirs->freed_by;
+  if (is_freed_otherwise || changes_family) found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_FREED);
   if (s.dead) return;
   if (t.dead && matcher->match != IRV_MATCH_NONE) {
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_DEAD);
