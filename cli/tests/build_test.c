@@ -47,10 +47,17 @@ IRV_TEST(bisect_blames_no_pass_for_undefined_behaviour) {
       {"int at(int i) {\n  int a[2] = {5, 5}; return i == 2 ? a[i] == 5 : 1;\n}\n#define CALL at(n "
        "+ 1)\n",
        "out of bounds"},
-      // Neither sanitizer sees this one.
+      // Neither AddressSanitizer nor UBSan sees the rest.
       {"int pick(int c) { int x; if (c > 5) x = 7;\n  if (x == 7) return 1;\n  return 2;\n}\n"
        "#define CALL pick(n)\n",
-       "uninitialised"}};
+       "uninitialised"},
+      {"int pun(int *i, float *f) { *i = 1;\n  *f = 0; return *i;\n}\n#define CALL pun(&n, (float "
+       "*)&n)\n",
+       "!tbaa"},
+      // The interpreter cannot be sure of a run with an unknown callee.
+      {"int rand(void), pun(int *i, float *f) { rand(); *i = 1;\n  *f = 0; return *i;\n}\n#define "
+       "CALL pun(&n, (float *)&n)\n",
+       "type-aliasing"}};
   irv_test_write("main.c", "#include <stdio.h>\n__attribute__((noinline))\n#include \"part.c\"\n"
                            "int main(int n, char **v) { printf(\"%d\\n\", CALL); }\n");
   for (size_t i = 0; i < IRV_COUNT_OF(cases); i++) {

@@ -38,6 +38,9 @@ typedef struct irv_bisection {
   uint64_t limit;       // it misbehaves once so many of those passes have run
 } irv_bisection;
 
+// How much longer than its limit a run may take under a sanitizer.
+#define IRV_SANITIZER_SLOWDOWN 5.0
+
 // Tells the coordinator what is being done.
 void irv_bisection_progress(irv_bisection *b, const char *format, ...) IRV_PRINTF(2, 3);
 

@@ -4,13 +4,11 @@
 
 #include <inttypes.h>
 
-static const irv_field plan_fields[] = {{IRV_FIELD(irv_build_plan, mode)},
-                                        {IRV_FIELD(irv_build_plan, unoptimised)},
-                                        {IRV_FIELD(irv_build_plan, optimised)},
-                                        {IRV_FIELD(irv_build_plan, focus)},
-                                        {IRV_FIELD(irv_build_plan, limit)},
-                                        {IRV_FIELD(irv_build_plan, ir)},
-                                        {0}};
+static const irv_field plan_fields[] = {
+    {IRV_FIELD(irv_build_plan, mode)},        {IRV_FIELD(irv_build_plan, sanitizers)},
+    {IRV_FIELD(irv_build_plan, unoptimised)}, {IRV_FIELD(irv_build_plan, optimised)},
+    {IRV_FIELD(irv_build_plan, focus)},       {IRV_FIELD(irv_build_plan, limit)},
+    {IRV_FIELD(irv_build_plan, ir)},          {0}};
 const irv_schema irv_build_plan_schema = IRV_STRUCT_SCHEMA(irv_build_plan, plan_fields);
 
 irv_variant irv_plan_variant(const irv_build_plan *plan, const irv_unit *unit) {

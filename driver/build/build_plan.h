@@ -18,10 +18,11 @@ typedef enum irv_build_mode {
 
 // A zeroed one is an ordinary build. It does not own its texts unless it was read.
 typedef struct irv_build_plan {
-  unsigned mode;       // an irv_build_mode
-  bool unoptimised;    // all units are, but for:
-  irv_paths optimised; // by their keys
-  const char *focus;   // the key of the one unit that the next two apply to
+  unsigned mode;          // an irv_build_mode
+  const char *sanitizers; // for IRV_BUILD_SANITIZED: as -fsanitize takes them
+  bool unoptimised;       // all units are, but for:
+  irv_paths optimised;    // by their keys
+  const char *focus;      // the key of the one unit that the next two apply to
   irv_optional_count limit;
   const char *ir;
 } irv_build_plan;

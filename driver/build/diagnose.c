@@ -265,6 +265,27 @@ static irv_finding *find_under_llc(const diagnosis *d, const irv_subject *llc) {
   return irv_fault_find(&fault, irv_fault_extract(&fault, d->after));
 }
 
+// These two raise false alarms, on code that they have not instrumented and on unions. So they are
+// asked last, and believed only about the file at fault. MemorySanitizer cannot see into the C++
+// library.
+static irv_finding *undefined_by_other_sanitizers(irv_bisection *b) {
+  static const char *const sanitizers[] = {"type", "memory"};
+  const char *language = irv_unit_option(b->unit, "-x");
+  const size_t count = !language ? 0 : strstr(language, "++") ? 1 : IRV_COUNT_OF(sanitizers);
+  for (size_t i = 0; i < count; i++) {
+    irv_bisection_progress(b, "trying -fsanitize=%s", sanitizers[i]);
+    irv_paths ignored = {0};
+    irv_finding *finding = irv_sanitize(b->watch, sanitizers[i], b->options->run,
+                                        IRV_SANITIZER_SLOWDOWN * b->run_seconds, &ignored);
+    irv_paths_free(&ignored);
+    if (finding && finding->source_file &&
+        !strcmp(basename(finding->source_file), basename(b->unit->source)))
+      return finding;
+    irv_finding_destroy(finding);
+  }
+  return NULL;
+}
+
 // Instruction selection always runs, so a pass may only have handed it what it gets wrong.
 static void confirm(diagnosis *d) {
   const irv_pass_run_entry *run = blamed_run(d->b);
@@ -272,10 +293,14 @@ static void confirm(diagnosis *d) {
   irv_subject *opt = run && run->is_codegen ? NULL : open_tool(d, IRV_SUBJECT_OPT), *llc = NULL;
   irv_finding *found = opt ? find_under_opt(d, opt) : NULL;
   if (!found && (llc = open_tool(d, IRV_SUBJECT_LLC))) found = find_under_llc(d, llc);
+  irv_finding *undefined = found ? NULL : undefined_by_other_sanitizers(d->b);
   if (found)
     offer_reduced(d, found, llc ? *llc : *opt, run && !llc ? run->pass : NULL);
+  else if (undefined)
+    irv_bisection_offer(d->b, undefined);
   else
     offer_unconfirmed(d, opt ? opt : llc);
+  irv_finding_destroy(undefined);
   irv_subject_close(opt);
   irv_subject_close(llc);
 }

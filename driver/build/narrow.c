@@ -5,9 +5,9 @@
 
 #include <inttypes.h>
 
-enum { REFERENCE_RUNS = 3, SLOWDOWN = 10, SANITIZER_SLOWDOWN = 5, COMMAND_NOT_RUN = 126 };
+enum { REFERENCE_RUNS = 3, COMMAND_NOT_RUN = 126 };
 
-static const double least_run_seconds = 2;
+static const double least_run_seconds = 2, slowdown = 10;
 
 static void end_with(irv_bisection *b, irv_bisect_ending ending, const char *reason) {
   irv_worker_send(b->worker, &(irv_bisect_report){.ending = ending, .reason = (char *)reason});
@@ -101,7 +101,7 @@ static bool learn_right_behaviour(irv_bisection *b) {
     return false;
   }
   b->run_seconds =
-      IRV_MIN(least_run_seconds + SLOWDOWN * b->right.cpu_seconds, b->options->run_seconds);
+      IRV_MIN(least_run_seconds + slowdown * b->right.cpu_seconds, b->options->run_seconds);
   b->compares_errors = true;
   for (unsigned i = 1; i < REFERENCE_RUNS; i++)
     if (!repeats(b)) return false;
@@ -143,8 +143,8 @@ static bool sanitizers_object(irv_bisection *b) {
   irv_bisection_progress(b, "the optimised program %s; looking for undefined behaviour",
                          irv_buffer_text(&b->symptom));
   irv_paths notes = {0};
-  irv_finding *finding =
-      irv_sanitize(b->watch, b->options->run, SANITIZER_SLOWDOWN * b->run_seconds, &notes);
+  irv_finding *finding = irv_sanitize(b->watch, "address,undefined", b->options->run,
+                                      IRV_SANITIZER_SLOWDOWN * b->run_seconds, &notes);
   add_notes(b, &notes);
   if (!finding) return false;
   irv_bisection_offer(b, finding);

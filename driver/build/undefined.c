@@ -85,12 +85,12 @@ static void make_relative(char **path) {
 }
 
 irv_finding *irv_finding_of_sanitizer_log(const char *log) {
-  static const char undefined[] = ": runtime error: ", address[] = "ERROR: AddressSanitizer: ";
-  const char *by_ubsan = strstr(log, undefined), *by_asan = strstr(log, address);
-  if (by_asan && by_ubsan > by_asan) by_ubsan = NULL;
-  if (!by_ubsan && !by_asan) return NULL;
-  place where = first_frame_of_user(by_ubsan ? by_ubsan : by_asan);
-  const char *text = by_ubsan ? by_ubsan + strlen(undefined) : by_asan + strlen(address);
+  static const char undefined[] = ": runtime error: ", address[] = "Sanitizer: ";
+  const char *by_ubsan = strstr(log, undefined), *by_other = strstr(log, address);
+  if (by_other && by_ubsan > by_other) by_ubsan = NULL;
+  if (!by_ubsan && !by_other) return NULL;
+  place where = first_frame_of_user(by_ubsan ? by_ubsan : by_other);
+  const char *text = by_ubsan ? by_ubsan + strlen(undefined) : by_other + strlen(address);
   char *what;
   if (by_ubsan) {
     const char *line = by_ubsan;
@@ -108,9 +108,9 @@ irv_finding *irv_finding_of_sanitizer_log(const char *log) {
   }
   make_relative(&where.file);
   // An unoptimised program may need more stack, or more memory under a sanitizer, than there is.
-  const bool is_defined = by_asan && !by_ubsan &&
+  const bool is_defined = by_other && !by_ubsan &&
                           (strstr(what, "stack-overflow") || strstr(what, "out of memory") ||
-                           strstr(what, "requested allocation size"));
+                           strstr(what, "requested allocation size") || !where.file);
   irv_finding *finding = undefined_at(where, what, log);
   free(what);
   if (!is_defined) return finding;
@@ -137,13 +137,15 @@ static irv_finding *read_logs(const char *folder) {
   return finding;
 }
 
-irv_finding *irv_sanitize(irv_watch *watch, const char *run, double seconds, irv_paths *remarks) {
+irv_finding *irv_sanitize(irv_watch *watch, const char *sanitizers, const char *run, double seconds,
+                          irv_paths *remarks) {
   const irv_unit *unit = first_of_clang(watch);
   if (!unit) return NULL;
   irv_buffer why = {0};
   char *folder = irv_format("%s/sanitizer", watch->folder);
-  const bool is_built = irv_folder_make(folder, &why) &&
-                        irv_watch_build(watch, &(irv_build_plan){IRV_BUILD_SANITIZED}, &why);
+  const bool is_built =
+      irv_folder_make(folder, &why) &&
+      irv_watch_build(watch, &(irv_build_plan){IRV_BUILD_SANITIZED, sanitizers}, &why);
   if (!is_built && strstr(irv_buffer_text(&why), "clang_rt"))
     IRV_PUSH(*remarks,
              irv_format("the sanitizers were not used, for want of their library (in Debian, "
@@ -157,16 +159,22 @@ irv_finding *irv_sanitize(irv_watch *watch, const char *run, double seconds, irv
                                    folder));
   IRV_PUSH(environment,
            irv_format("UBSAN_OPTIONS=print_stacktrace=1:halt_on_error=1:log_path=%s/log", folder));
+  IRV_PUSH(environment, irv_format("MSAN_OPTIONS=log_path=%s/log", folder));
+  IRV_PUSH(environment, irv_strdup("TYSAN_OPTIONS=print_stacktrace=1:halt_on_error=1"));
   char *symbolizer = irv_format("%.*s/llvm-symbolizer",
                                 (int)(strrchr(unit->program, '/') - unit->program), unit->program);
-  if (access(symbolizer, X_OK) == 0)
-    IRV_PUSH(environment, irv_format("ASAN_SYMBOLIZER_PATH=%s", symbolizer));
+  static const char *const readers[] = {"ASAN", "MSAN", "TYSAN"};
+  for (size_t i = 0; i < IRV_COUNT_OF(readers) && access(symbolizer, X_OK) == 0; i++)
+    IRV_PUSH(environment, irv_format("%s_SYMBOLIZER_PATH=%s", readers[i], symbolizer));
   irv_process_result result =
       is_built ? irv_run_program(run, &environment, seconds) : (irv_process_result){0};
   irv_finding *finding = read_logs(folder);
+  // TypeSanitizer writes to no log.
+  if (!finding && result.err.size) finding = irv_finding_of_sanitizer_log(result.err.data);
   irv_process_result_free(&result);
   irv_paths_free(&environment);
   irv_buffer_free(&why);
+  irv_remove_tree(folder);
   free(symbolizer);
   free(folder);
   return finding;

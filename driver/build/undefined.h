@@ -6,10 +6,11 @@
 #include "driver/build/watch.h"
 #include "ir/core/inst.h"
 
-// Builds the program with AddressSanitizer and UndefinedBehaviorSanitizer, and runs it for at most
+// Builds the program with sanitizers, named as -fsanitize takes them, and runs it for at most
 // `seconds`. Returns the finding for their first report, or NULL. If they cannot be used, a
 // sentence in `remarks` says why.
-irv_finding *irv_sanitize(irv_watch *watch, const char *run, double seconds, irv_paths *remarks);
+irv_finding *irv_sanitize(irv_watch *watch, const char *sanitizers, const char *run, double seconds,
+                          irv_paths *remarks);
 
 // Returns the finding for the first report in a sanitizer's log, or NULL if it has none.
 irv_finding *irv_finding_of_sanitizer_log(const char *log);

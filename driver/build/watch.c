@@ -116,21 +116,24 @@ static void settle_products(const irv_watch *watch) {
 }
 
 // The front end is to be a process of its own, where it can be seen.
-static const char *driver_options(irv_build_mode mode) {
-  return mode == IRV_BUILD_SANITIZED
-             ? "# +-fsanitize=address,undefined +-fno-sanitize=vptr,function +-O0 +-g +-w "
-               "+-Qunused-arguments x-flto x-flto=thin x-flto=full"
-             : "# +-fno-integrated-cc1";
+static char *driver_options(const irv_build_plan *plan) {
+  if (plan->mode != IRV_BUILD_SANITIZED)
+    return irv_strdup("CCC_OVERRIDE_OPTIONS=# +-fno-integrated-cc1");
+  return irv_format(
+      "CCC_OVERRIDE_OPTIONS=# +-fsanitize=%s +-fno-sanitize=vptr,function +-O0 +-g +-w "
+      "+-Qunused-arguments x-flto x-flto=thin x-flto=full",
+      plan->sanitizers);
 }
 
-static irv_process_result run_command(const irv_watch *watch, irv_build_mode mode) {
+static irv_process_result run_command(const irv_watch *watch, const irv_build_plan *plan) {
   char *self = realpath("/proc/self/exe", NULL);
   irv_paths words = {0};
   IRV_PUSH(words, irv_strdup("env"));
-  if (mode != IRV_BUILD_SANITIZED) IRV_PUSH(words, irv_format("LD_PRELOAD=%s", watch->library));
+  if (plan->mode != IRV_BUILD_SANITIZED)
+    IRV_PUSH(words, irv_format("LD_PRELOAD=%s", watch->library));
   IRV_PUSH(words, irv_format(IRV_SELF_VARIABLE "=%s", self ? self : "irvet"));
   IRV_PUSH(words, irv_format(IRV_WATCH_VARIABLE "=%s", watch->folder));
-  IRV_PUSH(words, irv_format("CCC_OVERRIDE_OPTIONS=%s", driver_options(mode)));
+  IRV_PUSH(words, driver_options(plan));
   // A compiler's cache would hide its calls. A tool that the build makes and runs may leak.
   static const char *const rest[] = {
       "CCACHE_DISABLE=1", "RUSTC_WRAPPER=", "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0",
@@ -167,14 +170,13 @@ bool irv_watch_build(irv_watch *watch, const irv_build_plan *plan, irv_buffer *e
   if (!is_planned) return false;
   for (size_t i = 0; i < watch->units.count; i++) {
     const irv_unit *unit = &watch->units.items[i];
-    if (irv_watch_is_built(watch, unit, plan) ||
-        (plan->mode == IRV_BUILD_SANITIZED && unit->is_rust))
+    if (plan->mode == IRV_BUILD_SANITIZED ? unit->is_rust : irv_watch_is_built(watch, unit, plan))
       continue;
     // Until its compiler says otherwise, nobody knows what the product is.
     mark_built(watch, unit, plan->mode == IRV_BUILD_SANITIZED ? IRV_SANITIZED_VARIANT : "");
     set_products_aside(unit);
   }
-  irv_process_result result = run_command(watch, (irv_build_mode)plan->mode);
+  irv_process_result result = run_command(watch, plan);
   settle_products(watch);
   if (!irv_process_succeeded(&result)) explain_failure(&result, error);
   irv_process_result_free(&result);

@@ -246,8 +246,7 @@ irv_recorded_call_result irv_judge_recorded_call(const irv_function *source,
   for (uint64_t seed = 1; goes_on && seed <= TRIES_OF_CALLEES; seed++) {
     irv_judgement judgement;
     const bool is_filled = judge_until_filled(&r, seed, &judgement);
-    if (judgement == IRV_JUDGED_UNDEFINED && is_filled && is_undefined_for_sure(&r))
-      describe_undefined(&r, &result);
+    if (is_filled && is_undefined_for_sure(&r)) describe_undefined(&r, &result);
     if (judgement == IRV_JUDGED_WRONG || judgement == IRV_JUDGED_SUSPECT) {
       irv_refine_result report = {judgement == IRV_JUDGED_WRONG ? IRV_VERDICT_WRONG
                                                                 : IRV_VERDICT_SUSPECT};
