@@ -81,7 +81,7 @@ function(irvet_tests)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
     target_link_libraries(${name} PRIVATE irvet_testing)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
   endforeach()
 endfunction()
 

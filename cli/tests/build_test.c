@@ -55,7 +55,8 @@ IRV_TEST(bisect_blames_no_pass_for_undefined_behaviour) {
        "*)&n)\n",
        "!tbaa"},
       // The interpreter cannot be sure of a run with an unknown callee.
-      {"int rand(void), pun(int *i, float *f) { rand(); *i = 1;\n  *f = 0; return *i;\n}\n#define "
+      {"int pun(int *i, float *f) { int rand(void); rand(); *i = 1;\n  *f = 0; return "
+       "*i;\n}\n#define "
        "CALL pun(&n, (float *)&n)\n",
        "type-aliasing"}};
   irv_test_write("main.c", "#include <stdio.h>\n__attribute__((noinline))\n#include \"part.c\"\n"

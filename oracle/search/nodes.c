@@ -131,7 +131,8 @@ static const void *key_of(uint64_t number) {
 }
 
 irv_path_value irv_add_variable(irv_path *path, irv_variable variable, uint64_t bits) {
-  const uint64_t place = (uint64_t)variable.owner << 24 | variable.at << 6 | variable.size << 2;
+  const uint64_t place =
+      (uint64_t)variable.owner << 24 | (uint64_t)variable.at << 6 | (uint64_t)variable.size << 2;
   irv_map_entry *known = irv_map_at(&path->variable_nodes, key_of(place | variable.kind));
   if (!known->number) {
     const uint32_t index = (uint32_t)path->variables.count;
