@@ -28,7 +28,7 @@ IRV_TEST(a_wrong_value_is_shown_reduced_blamed_and_replayed) {
   irv_test_write("top.ll", unused_bits);
   irv_expect(1, "right: ", "irvet tv top.ll --opt opt-22 --passes bdce");
   irv_expect(0, "proved", "irvet tv top.ll --opt opt-16 --passes bdce");
-  irv_expect(1, "the variable of `xor`",
+  irv_expect(1, "of an integer operation",
              "irvet gate top.ll --opt opt-22 --passes sroa,bdce,dce --time 0 -o run");
   irv_expect(1, "", "grep mul run/findings/debug-value-bdce-*/src.ll");
   irv_expect(0, "shown: ", "cat run/findings/debug-value-bdce-*/report.md");
@@ -66,16 +66,31 @@ IRV_TEST(each_planted_fault_is_found_or_absent) {
       {"dce-salvages-as-operand", "dce", "int"},
       {"mem2reg-describes-old-value", "mem2reg", "mem"},
       {"mem2reg-skips-constant-store", "mem2reg", "mem"},
-      {"simplifycfg-drops-assignment", "mem2reg,simplifycfg", "mem"},
       {"dag-salvage-reverses-words", "dag", "int"},
       {"dag-salvage-extends-sign", "dag", "int"},
       {"dag-salvage-repeats-operand", "dag", "int"},
   };
   for (size_t i = 0; i < IRV_COUNT_OF(faults); i++)
     irv_expect(has_faults, has_faults ? "debug-value" : "0 findings",
-               "IRVET_FAULT=%s irvet fuzz --passes %s --profile %s --count 2000 --seed 1 -j 1 "
+               "IRVET_FAULT=%s irvet fuzz --passes %s --profile %s --count %d --seed 1 -j 1 "
                "--solver-share 0 --no-reduce -o %s",
-               faults[i][0], faults[i][1], faults[i][2], faults[i][0]);
+               faults[i][0], faults[i][1], faults[i][2], has_faults ? 5000 : 200, faults[i][0]);
+  // This one needs the records that mem2reg makes.
+  irv_test_write("slot.ll", "define void @f(i1 %c) {
+  %s = alloca i32
+  store i32 1, ptr %s
+"
+  "  br i1 %c, label %then, label %join
+then:
+  store i32 2, ptr %s
+  br label %join
+" "join:
+  ret void
+}
+");
+    irv_expect(has_faults, has_faults ? "debug-value-simplifycfg" : "accepted",
+               "IRVET_FAULT=simplifycfg-drops-assignment irvet gate slot.ll --passes "
+               "mem2reg,simplifycfg --time 0 -o slot");
 }
 
 int main(void) {

@@ -77,8 +77,7 @@ static void add_finding(inspection *in, size_t index, const irv_function *functi
   irv_finding_set(&finding->command, irv_buffer_take(&command));
   irv_finding_set_copy(&finding->counterexample, result->explanation);
   finding->oracle.seed = validation->refine.seed;
-  // One pass may rightly move a store or a call, and the next remove what showed that it had.
-  finding->needs_one_pass = true;
+  finding->needs_one_pass = !result->is_certain;
   IRV_PUSH(validation->findings, finding);
 }
 

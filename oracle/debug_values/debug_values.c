@@ -96,6 +96,9 @@ static uint64_t try_input(irv_debug_checker *checker, uint32_t number, irv_debug
     irv_word_wrong_value(&checker->source, &checker->target, &wrong, result, &explanation);
     const bool holds = irv_tester_explain_agreement(checker->tester, &explanation);
     result->explanation = irv_buffer_take(&explanation);
+    result->is_certain = holds && wrong.kind == IRV_SHOWS_OTHER_VALUE &&
+                         !wrong.shown->location->reads_memory &&
+                         wrong.variable->assignments.items[wrong.right].origin;
     if (!holds) irv_debug_result_free(result);
     steps *= 4;
   }

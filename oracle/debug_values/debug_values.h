@@ -25,6 +25,9 @@ typedef struct irv_debug_result {
   char *signature;   // for grouping: it holds no name, width or constant
   char *message;     // one line, with the variable, the shown value and the right one
   char *explanation; // lines on the variable, the stop and the input
+  // One pass may rightly move a store or a call, and the next remove what showed that it had. This
+  // says that the wrong value cannot have come about so.
+  bool is_certain;
 } irv_debug_result;
 
 // Returns a checker. Keep it for many pairs: it reuses its storage.

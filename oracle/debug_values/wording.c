@@ -82,6 +82,19 @@ static void put_inst(irv_buffer *out, const irv_inst *inst) {
   irv_buffer_free(&text);
 }
 
+// One fault, such as in simplifying demanded bits, reaches many opcodes. So findings are grouped by
+// no more than this.
+static const char *class_of(const irv_inst *inst) {
+  const irv_type *scalar = irv_type_scalar(inst->value.type);
+  if (inst->op.code == IRV_OP_ICMP || inst->op.code == IRV_OP_FCMP) return "a comparison";
+  if (inst->op.code == IRV_OP_PHI) return "a phi";
+  if (inst->op.code == IRV_OP_LOAD) return "a load";
+  if (irv_inst_is_call(inst) && !irv_inst_intrinsic(inst)) return "a call";
+  if (irv_type_is_vector(inst->value.type)) return "a vector operation";
+  if (irv_type_is_pointer(scalar)) return "a pointer operation";
+  return irv_type_is_float(scalar) ? "a floating-point operation" : "an integer operation";
+}
+
 static char *signature_of(const irv_wrong_value *wrong, const irv_value *origin) {
   if (wrong->shown->location->reads_memory)
     return irv_strdup("a variable in memory shows bytes that it never has");
@@ -89,10 +102,7 @@ static char *signature_of(const irv_wrong_value *wrong, const irv_value *origin)
   if (wrong->kind == IRV_SHOWS_EARLY_VALUE) return irv_strdup("a variable shows a later value");
   const irv_inst *inst = origin ? irv_as_inst(origin) : NULL;
   if (!inst) return irv_strdup("a variable shows a value that it never has");
-  const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
-  return irv_format("the variable of `%s` shows a value that it never has",
-                    intrinsic > IRV_UNKNOWN_INTRINSIC ? irv_intrinsics[intrinsic].name
-                                                      : irv_inst_name(inst));
+  return irv_format("the variable of %s shows a value that it never has", class_of(inst));
 }
 
 static void put_location(irv_buffer *out, const irv_debug_location *location) {

@@ -69,23 +69,23 @@ typedef struct pair {
 
 static const pair expressions[] = {
     {NULL, "%s = sub i32 %x, %y\n" V("i32 %s") RETURN, COMPUTED(BOTH, ON_BOTH("DW_OP_minus")) RETURN},
-    {"`sub`", "%s = sub i32 %y, %x\n" V("i32 %s") RETURN, COMPUTED(BOTH, ON_BOTH("DW_OP_minus")) RETURN},
-    {"`add`", "%s = add i32 %x, 3\n" V("i32 %s") RETURN, COMPUTED("i32 %x", "DW_OP_plus_uconst, 4") RETURN},
+    {"integer", "%s = sub i32 %y, %x\n" V("i32 %s") RETURN, COMPUTED(BOTH, ON_BOTH("DW_OP_minus")) RETURN},
+    {"integer", "%s = add i32 %x, 3\n" V("i32 %s") RETURN, COMPUTED("i32 %x", "DW_OP_plus_uconst, 4") RETURN},
     {NULL, "%s = sdiv i32 %x, 3\n" V("i32 %s") RETURN, COMPUTED("i32 %x", "DW_OP_constu, 3, DW_OP_div") RETURN},
-    {"`sdiv`", "%s = sdiv i32 %x, 3\n" V("i32 %s") RETURN, COMPUTED("i32 %x", "DW_OP_constu, 3, DW_OP_mod") RETURN},
+    {"integer", "%s = sdiv i32 %x, 3\n" V("i32 %s") RETURN, COMPUTED("i32 %x", "DW_OP_constu, 3, DW_OP_mod") RETURN},
     {NULL, "%s = ashr i32 %x, 3\n" V("i32 %s") RETURN, COMPUTED("i32 %x", "DW_OP_constu, 3, DW_OP_shra") RETURN},
     {NULL, "%s = icmp ult i32 %x, %y\n" V("i1 %s") RETURN, COMPUTED(BOTH, ON_BOTH("DW_OP_lt")) RETURN},
-    {"`icmp`", "%s = icmp ult i32 %x, %y\n" V("i1 %s") RETURN, COMPUTED(BOTH, ON_BOTH("DW_OP_ge")) RETURN},
+    {"comparison", "%s = icmp ult i32 %x, %y\n" V("i1 %s") RETURN, COMPUTED(BOTH, ON_BOTH("DW_OP_ge")) RETURN},
     {NULL, "%a = sext i32 %x to i128\n%s = icmp slt i128 %a, 0\n" V("i1 %s") RETURN,
      "%a = sext i32 %x to i128\n" COMPUTED("i128 %a", "DW_OP_lit0, DW_OP_lt") RETURN},
     {NULL, "%s = sext i32 %x to i64\n" W("i64 %s", "") RETURN, W("i32 %x", EXTEND("DW_ATE_signed")) RETURN},
-    {"`sext`", "%s = sext i32 %x to i64\n" W("i64 %s", "") RETURN, W("i32 %x", EXTEND("DW_ATE_unsigned")) RETURN},
+    {"integer", "%s = sext i32 %x to i64\n" W("i64 %s", "") RETURN, W("i32 %x", EXTEND("DW_ATE_unsigned")) RETURN},
     {NULL, "%s = zext i32 %x to i64\n" W("i64 %s", "") RETURN,
      W("i32 %x", "DW_OP_LLVM_fragment, 0, 32") W("i32 0", "DW_OP_LLVM_fragment, 32, 32") RETURN},
-    {"`zext`", "%s = zext i32 %x to i64\n" W("i64 %s", "") RETURN,
+    {"integer", "%s = zext i32 %x to i64\n" W("i64 %s", "") RETURN,
      W("i32 0", "DW_OP_LLVM_fragment, 0, 32") W("i32 %x", "DW_OP_LLVM_fragment, 32, 32") RETURN},
-    {"`getelementptr`", "%s = getelementptr i8, ptr %p, i64 8\n" W("ptr %s", "") RETURN, W("ptr %p", "") RETURN},
-    {"`fneg`", "%a = bitcast i32 %x to float\n%s = fneg float %a\n" V("float %s") RETURN, V("i32 %x") RETURN},
+    {"pointer", "%s = getelementptr i8, ptr %p, i64 8\n" W("ptr %s", "") RETURN, W("ptr %p", "") RETURN},
+    {"floating", "%a = bitcast i32 %x to float\n%s = fneg float %a\n" V("float %s") RETURN, V("i32 %x") RETURN},
 };
 
 static const pair choices[] = {
