@@ -76,21 +76,13 @@ IRV_TEST(each_planted_fault_is_found_or_absent) {
                "--solver-share 0 --no-reduce -o %s",
                faults[i][0], faults[i][1], faults[i][2], has_faults ? 5000 : 200, faults[i][0]);
   // This one needs the records that mem2reg makes.
-  irv_test_write("slot.ll", "define void @f(i1 %c) {
-  %s = alloca i32
-  store i32 1, ptr %s
-"
-  "  br i1 %c, label %then, label %join
-then:
-  store i32 2, ptr %s
-  br label %join
-" "join:
-  ret void
-}
-");
-    irv_expect(has_faults, has_faults ? "debug-value-simplifycfg" : "accepted",
-               "IRVET_FAULT=simplifycfg-drops-assignment irvet gate slot.ll --passes "
-               "mem2reg,simplifycfg --time 0 -o slot");
+  irv_test_write("slot.ll", "define void @f(i1 %c) {\n  %s = alloca i32\n  store i32 1, ptr %s\n"
+                            "  br i1 %c, label %then, label %join\n"
+                            "then:\n  store i32 2, ptr %s\n  br label %join\n"
+                            "join:\n  ret void\n}\n");
+  irv_expect(has_faults, has_faults ? "debug-value-simplifycfg" : "accepted",
+             "IRVET_FAULT=simplifycfg-drops-assignment irvet gate slot.ll --passes "
+             "mem2reg,simplifycfg --time 0 -o slot");
 }
 
 int main(void) {
