@@ -143,6 +143,11 @@ IRV_TEST(a_build_is_judged_once_and_whole) {
   write_miscompiled_program();
   irv_test_write("compile_commands.json",
                  "[{\"directory\": \".\", \"command\": \"clang-22 -O2 -c shift.c -o shift.o\"}]");
+  irv_test_write("stale.json", "[{\"directory\": \".\", \"command\": \"clang-22 -O2 -c b.c\"},"
+                               "{\"directory\": \".\", \"command\": \"gcc -O2 -c a.c -o a.o\"},"
+                               "{\"directory\": \"gone\", \"file\": \"c.c\", \"arguments\": []}]");
+  irv_expect(3, "command for c.c fails", "cp a.o kept; irvet gate stale.json --time 0 -o stale");
+  irv_expect(0, "", "cmp a.o kept");
   for (unsigned run = 0; run < 2; run++)
     irv_expect(1, "memcpyopt, at @shift", "irvet gate compile_commands.json --time 0 -o g");
 }

@@ -5,7 +5,7 @@
 //   built/KEY      the name of the variant that it was last compiled as
 //   cache/         objects, their dependency files and logs
 //   crashed/KEY    what its compiler said as it crashed
-//   unwatched/     a file for each other compiler that ran, by its name
+//   unwatched/     a file for each other compiler that ran, and `failed` for a database's entries
 #pragma once
 
 #include "driver/build/unit.h"

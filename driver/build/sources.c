@@ -1,5 +1,6 @@
 #include "driver/build/sources.h"
 
+#include "driver/build/preload/protocol.h"
 #include "driver/lit/commands.h"
 #include "driver/report/escape.h"
 
@@ -7,18 +8,21 @@
 #include "ir/support/hash.h"
 
 #include <inttypes.h>
+#include <strings.h>
 #include <unistd.h>
+
+// An assembler that is a program of its own would still run, and empty the user's object.
+#define NO_OBJECT "-o /dev/null"
 
 static const double longest_build = 24 * 3600;
 
 static bool has_extension(const char *path, const char *extension) {
   const char *dot = strrchr(basename(path), '.');
-  return dot && !strcmp(dot + 1, extension);
+  return dot && !strcasecmp(dot + 1, extension);
 }
 
 bool irv_is_source_input(const char *path) {
-  static const char *const extensions[] = {"c", "i",  "cc", "cpp",  "cxx",
-                                           "C", "ii", "rs", "json", "sh"};
+  static const char *const extensions[] = {"c", "i", "cc", "cpp", "cxx", "ii", "rs", "json", "sh"};
   for (size_t i = 0; i < IRV_COUNT_OF(extensions); i++)
     if (has_extension(path, extensions[i])) return true;
   return false;
@@ -75,13 +79,13 @@ static void add_source_command(irv_buffer *command, const char *path,
   if (is_rust && !has_type && irv_file_read(path, &text, NULL) && !strstr(text.data, "fn main"))
     add_word(command, "--crate-type=lib");
   irv_buffer_free(&text);
-  if (!is_rust) add_word(command, "-c");
+  if (!is_rust) irv_buffer_puts(command, "-c " NO_OBJECT " ");
   if (*path == '-') irv_buffer_puts(command, "./");
   add_word(command, path);
 }
 
 // Each entry is a folder and a command, as one text or as words. An entry that fails, such as one
-// whose folder is gone, only yields no unit.
+// whose folder is gone, is noted.
 static bool add_database_commands(irv_buffer *command, const char *path, irv_buffer *error) {
   json_error_t problem;
   json_t *entries = json_load_file(path, 0, &problem);
@@ -102,7 +106,10 @@ static bool add_database_commands(irv_buffer *command, const char *path, irv_buf
         add_word(command, json_string_value(json_array_get(words, k)));
     for (size_t k = 0; split.count && k < split.items[0].words.count; k++)
       add_word(command, split.items[0].words.items[k]);
-    irv_buffer_puts(command, json_array_size(words) || split.count ? ")\n" : "true)\n");
+    irv_buffer_puts(command, NO_OBJECT ") || echo ");
+    const char *file = json_string_value(json_object_get(entry, "file"));
+    add_word(command, file ? file : line ? line : "an entry");
+    irv_buffer_puts(command, ">> \"$" IRV_WATCH_VARIABLE "/unwatched/failed\"\n");
     irv_shell_commands_free(&split);
   }
   irv_buffer_puts(command, "true\n");

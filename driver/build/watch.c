@@ -190,6 +190,15 @@ static bool ran_gcc(const irv_watch *watch) {
 }
 
 void irv_watch_remarks(const irv_watch *watch, irv_paths *remarks) {
+  char *failed = read_note(watch, "unwatched", "failed");
+  for (char *rest = NULL, *file = failed ? strtok_r(failed, "\n", &rest) : NULL; file;
+       file = strtok_r(NULL, "\n", &rest))
+    IRV_PUSH(
+        *remarks,
+        irv_format(
+            "the database's command for %s fails; see that its folder, compiler and source exist",
+            file));
+  free(failed);
   if (ran_gcc(watch))
     IRV_PUSH(*remarks, irv_strdup("the build also runs gcc, whose code irvet cannot watch"));
   for (size_t i = 0; i < watch->units.count; i++) {
