@@ -1,6 +1,7 @@
 #include "generator/neighbours.h"
 
 #include "generator/mutations/editor.h"
+#include "ir/text/print.h"
 
 enum { DRAWS = 64 };
 
@@ -84,8 +85,16 @@ bool irv_draw_neighbour(const irv_function *function, unsigned llvm, const uint3
   return false;
 }
 
-irv_function *irv_make_neighbour(irv_function *function, unsigned llvm, irv_neighbour edit) {
+irv_function *irv_make_neighbour(irv_function *function, unsigned llvm, irv_neighbour edit,
+                                 irv_buffer *usual_form) {
   irv_editor e = editor_at(function, llvm, edit.at);
   e.wanted = edit.choice;
-  return kinds[edit.kind].offer(&e) && !e.has_failed ? e.function : NULL;
+  if (!kinds[edit.kind].offer(&e) || e.has_failed) return NULL;
+  if (!usual_form || !e.usual_form) return e.function;
+  if (!kinds[edit.kind].is_whole) {
+    irv_print_value(usual_form, &e.inst->value);
+    irv_buffer_putc(usual_form, ' ');
+  }
+  irv_buffer_puts(usual_form, e.usual_form);
+  return e.function;
 }

@@ -15,6 +15,10 @@ typedef struct irv_neighbour {
 
 typedef IRV_VEC(irv_neighbour) irv_neighbours;
 
+// The name of a new use of a float that is blind to a zero's sign and a NaN's bits. A function that
+// has one should not be edited further, or it may come to see them.
+#define IRV_BLIND_USE "blind.use"
+
 // Returns the name of a kind of edit, which is one word; NULL past the last.
 const char *irv_neighbour_kind_name(uint32_t kind);
 
@@ -29,4 +33,7 @@ bool irv_draw_neighbour(const irv_function *function, unsigned llvm, const uint3
 // Makes an edit, and returns the function, or the one that took its place and name. If the edit
 // turns out not to apply, as when it would change the type of a function in use, returns NULL with
 // the function still there. The result is seldom invalid, but the caller must check it.
-irv_function *irv_make_neighbour(irv_function *function, unsigned llvm, irv_neighbour edit);
+// `usual_form` may be NULL. If the edit gives a commuted, vector or extra-use form, which a pass
+// that fires on the function could be expected to take too, that is appended to it in a few words.
+irv_function *irv_make_neighbour(irv_function *function, unsigned llvm, irv_neighbour edit,
+                                 irv_buffer *usual_form);

@@ -1,6 +1,7 @@
 // The coordinator: hands out tasks, keeps the folder up to date, and shows progress.
 #include "driver/campaign/campaign.h"
 
+#include "driver/campaign/advice.h"
 #include "driver/campaign/fuzzer.h"
 #include "driver/campaign/newer_release.h"
 #include "driver/campaign/resume.h"
@@ -22,6 +23,7 @@ typedef struct campaign {
   irv_buffer *error;
   irv_fuzzer *fuzzer;
   irv_schedule schedule;
+  irv_advice advice;
   bool on_terminal;
   double started, next_save, last_line;
   double earlier_seconds; // of the invocations that this one carries on from
@@ -76,6 +78,7 @@ static void record(void *data, const irv_task *task, irv_task_report *report) {
   counters->shapes += shapes;
   if (shapes && report->corpus && !c->error->size)
     irv_planner_keep(&schedule->planner, task, report->corpus, c->error);
+  irv_advice_add(&c->advice, task, report);
   irv_frontier_record(&schedule->planner.frontier, c->store, task, report, c->error);
   if (task->job != IRV_JOB_TRIAGE || c->error->size) return;
   irv_backlog_finish(&schedule->backlog, task, report->triaged, report->lost, c->error);
@@ -223,6 +226,7 @@ bool irv_campaign_run(const irv_campaign_options *given, irv_store *store, irv_b
     run_workers(&c);
   clear_line(&c);
   irv_schedule_close(&c.schedule, error);
+  irv_advice_give(&c.advice, &store->summary.counters);
   irv_paths_free(&options->omitted);
   note_time(&c);
   return !error->size && irv_report_save(store, error);

@@ -45,7 +45,7 @@ irv_profile irv_task_profile(const irv_campaign_options *options, const irv_task
 }
 
 bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, irv_context *context,
-                    irv_batch *batch, irv_piece *piece, irv_buffer *error) {
+                    irv_batch *batch, irv_piece *piece, irv_paths *forms, irv_buffer *error) {
   const uint64_t first = task->first, count = task->count;
   if (task->job == IRV_JOB_GENERATE) {
     const irv_gen_options generate = generator_options(options, task);
@@ -74,7 +74,7 @@ bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, i
     piece->count = IRV_MIN(end, batch->count) - piece->first;
     return true;
   }
-  if (!irv_add_mutants(options, task, module, batch)) {
+  if (!irv_add_mutants(options, task, module, batch, forms)) {
     irv_buffer_printf(error, "%s: no function of at most %d values to mutate", sample->path,
                       IRV_LARGEST_MUTATED);
     return false;

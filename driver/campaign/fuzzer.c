@@ -10,6 +10,7 @@
 #include "driver/triage/joint_losses.h"
 #include "driver/triage/triage.h"
 #include "driver/triage/write_up.h"
+#include "generator/neighbours.h"
 #include "ir/core/clone.h"
 #include "ir/support/hash.h"
 #include "oracle/identity.h"
@@ -52,6 +53,7 @@ struct irv_fuzzer {
   const irv_module *sent, *read_back; // see is_the_subject_s_doing()
   irv_map corpus;                     // the set of names to keep
   irv_map fired, not_fired;           // likewise, among neighbours
+  irv_paths forms;                    // see irv_add_mutants()
   irv_map seen_in_task;               // slots, each plus one
   irv_numbers shapes, asked;          // the same, for the last report
   uint64_t functions, changed, suspects;
@@ -189,6 +191,13 @@ static void ask_solver(irv_validation *validation, const irv_pair *pair,
   if (says_more) *result = deeper;
 }
 
+// Keeps a case to be mutated further.
+static void keep(irv_map *names, const irv_function *function) {
+  if (!irv_function_find(function,
+                         irv_intern_text(function->global.module->context, IRV_BLIND_USE)))
+    irv_map_add(names, function->global.value.name);
+}
+
 static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
   irv_fuzzer *f = validation->data;
   f->functions++;
@@ -214,7 +223,7 @@ static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_r
   if (is_small && is_new(f, f->shape.hash, &f->shapes)) {
     // Mutants of a case that already fails would only find its fault again.
     if (f->corpus.count < CORPUS_PER_TASK && result->verdict != IRV_VERDICT_WRONG)
-      irv_map_add(&f->corpus, pair->source->global.value.name);
+      keep(&f->corpus, pair->source);
   }
   if (deserves_solver(f, result, is_small)) ask_solver(validation, pair, result);
   return true;
@@ -252,7 +261,10 @@ static void on_verdict(irv_validation *validation, const irv_pair *pair,
   // A case that fails, or shows nothing, would pass that on to its own neighbours.
   if (f->task->edits && (!changed || (!result->vacuous && !irv_verdict_is_open(result->verdict) &&
                                       result->verdict != IRV_VERDICT_WRONG)))
-    irv_map_add(changed ? &f->fired : &f->not_fired, pair->source->global.value.name);
+    keep(changed ? &f->fired : &f->not_fired, pair->source);
+  if (!changed && f->current < f->forms.count / 2 && f->forms.items[2 * f->current])
+    for (size_t i = 0; i < 2; i++)
+      IRV_PUSH(f->report.missed_forms, irv_strdup(f->forms.items[2 * f->current + i]));
   if (f->task->job != IRV_JOB_GENERATE || f->options->csmith || f->current == IRV_BETWEEN_CASES)
     return;
   const irv_profile profile =
@@ -343,7 +355,7 @@ static void run_cases(irv_fuzzer *f, irv_validation *validation) {
   irv_piece piece;
   irv_buffer error = {0};
   const char *target = f->is_file ? f->task->sample.target : NULL;
-  if (!irv_task_cases(f->options, f->task, context, &batch, &piece, &error) ||
+  if (!irv_task_cases(f->options, f->task, context, &batch, &piece, &f->forms, &error) ||
       (target && !(validation->given_target =
                        irv_load_file(context, target, validation->subject->llvm, &error)))) {
     f->report.unusable = irv_buffer_take(&error);
@@ -357,6 +369,7 @@ static void run_cases(irv_fuzzer *f, irv_validation *validation) {
     }
   }
   irv_buffer_free(&error);
+  irv_paths_free(&f->forms);
   irv_batch_free(&batch);
   irv_context_destroy(context);
 }

@@ -125,7 +125,7 @@ static bool is_valid(const irv_function *function, unsigned llvm) {
 }
 
 // Returns a valid mutant, or NULL. What is left of a failed one is in no case, so it does no harm.
-static irv_function *edited(const mutator *m, const single_edit *single) {
+static irv_function *edited(const mutator *m, const single_edit *single, irv_buffer *form) {
   irv_function *mutant = copy_of(single->original), *changed = mutant, *callees[MOST_CALLEES];
   // A pass sees all the callers of a private function, so mutants must not share one.
   for (uint32_t i = callees_of(mutant, callees); i > 0; i--) {
@@ -133,7 +133,7 @@ static irv_function *edited(const mutator *m, const single_edit *single) {
     irv_function *own = take_own_callee(mutant, callees[i - 1]);
     if (i == single->callee) changed = own;
   }
-  changed = irv_make_neighbour(changed, m->llvm, single->edit);
+  changed = irv_make_neighbour(changed, m->llvm, single->edit, single->callee ? NULL : form);
   if (!changed || !is_valid(changed, m->llvm)) return NULL;
   return single->callee ? mutant : changed;
 }
@@ -174,18 +174,24 @@ static bool draw_further_edit(const mutator *m, irv_edit_plan plan, irv_rng *rng
                             is_alike ? &kind : NULL, rng, &next->edit);
 }
 
-static irv_function *mutant_of(const mutator *m, const irv_task *task, uint64_t index) {
+static irv_function *mutant_of(const mutator *m, const irv_task *task, uint64_t index,
+                               irv_paths *forms) {
+  irv_buffer form = {0};
   irv_rng rng = irv_rng_for(m->options->seed, task->first + index);
   single_edit next = {any_of(&m->originals, &rng)};
   irv_function *mutant = NULL;
   if (task->first_edit + index < m->singles.count) {
     next = m->singles.items[task->first_edit + index];
-    mutant = edited(m, &next);
+    mutant = edited(m, &next, &form);
   } else if (task->edits) {
     for (unsigned try = 0; !mutant && try < TRIES && draw_further_edit(m, task->edits, &rng, &next);
          try++)
-      mutant = edited(m, &next);
+      mutant = edited(m, &next, NULL);
   }
+  const bool is_usual = mutant && form.size;
+  IRV_PUSH(*forms, is_usual ? irv_strdup(next.original->global.value.name->data) : NULL);
+  IRV_PUSH(*forms, is_usual ? irv_buffer_take(&form) : NULL);
+  irv_buffer_free(&form);
   char name[64];
   snprintf(name, sizeof name, "mutant%" PRIu64 "%s%s", task->first + index, mutant ? "." : "",
            mutant ? irv_neighbour_kind_name(next.edit.kind) : "");
@@ -195,7 +201,7 @@ static irv_function *mutant_of(const mutator *m, const irv_task *task, uint64_t 
 }
 
 bool irv_add_mutants(const irv_campaign_options *options, const irv_task *task, irv_module *module,
-                     irv_batch *batch) {
+                     irv_batch *batch, irv_paths *forms) {
   mutator m = {options, release_of(options)};
   irv_batch_init(batch, module);
   IRV_FOR_EACH_FUNCTION (function, module) {
@@ -206,7 +212,7 @@ bool irv_add_mutants(const irv_campaign_options *options, const irv_task *task, 
   if (task->edits == IRV_EDITS_SINGLE) m.singles = list_singles(module, m.llvm);
   shuffle(&m.singles, options->seed);
   for (uint64_t i = 0; m.originals.count && i < task->count; i++)
-    irv_batch_add(batch, mutant_of(&m, task, i));
+    irv_batch_add(batch, mutant_of(&m, task, i, forms));
   IRV_VEC_FREE(m.originals);
   IRV_VEC_FREE(m.singles);
   for (size_t i = 0; i < MOST_KINDS; i++) IRV_VEC_FREE(m.by_kind[i]);

@@ -11,6 +11,7 @@ enum { IRV_LARGEST_MUTATED = 400 };
 uint64_t irv_count_neighbours(const irv_campaign_options *options, const irv_module *module);
 
 // Adds a task's mutants to `module`, and makes them the cases of `batch`. Returns false if the
-// module has nothing to mutate.
+// module has nothing to mutate. Appends two texts a case to `forms`: its original's name and which
+// usual form of that it is (see irv_make_neighbour()), or twice NULL.
 bool irv_add_mutants(const irv_campaign_options *options, const irv_task *task, irv_module *module,
-                     irv_batch *batch);
+                     irv_batch *batch, irv_paths *forms);

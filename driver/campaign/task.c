@@ -47,6 +47,7 @@ static const irv_field report_fields[] = {
     {IRV_FIELD(irv_task_report, neighbours)},
     {IRV_FIELD(irv_task_report, fired)},
     {IRV_FIELD(irv_task_report, not_fired)},
+    {IRV_FIELD(irv_task_report, missed_forms)},
     {IRV_FIELD(irv_task_report, shapes)},
     {IRV_FIELD(irv_task_report, asked)},
     {IRV_FIELD_OF(irv_task_report, triaged, &irv_finding_pointer_schema)},

@@ -45,6 +45,7 @@ typedef struct irv_task_report {
   char *corpus;                    // a module whose functions are worth mutating
   uint64_t neighbours;             // how many a file's functions have
   char *fired, *not_fired;   // modules of the neighbours that the subject changed, and did not
+  irv_paths missed_forms;    // in pairs: a function, and a usual form of it that was not changed
   irv_numbers shapes, asked; // the slots of the shapes that were new, and new to the solver
   irv_finding *triaged;
   char *lost; // from the coordinator: what happened to the worker of a triage

@@ -1,5 +1,6 @@
 // A gate's search outward from its files, with the test in the place of the workers.
 #include "checker/check.h"
+#include "driver/campaign/advice.h"
 #include "driver/campaign/frontier.h"
 #include "driver/campaign/mutants.h"
 #include "driver/tests/shell.h"
@@ -53,10 +54,13 @@ static char *case_text(uint64_t first, uint64_t count, uint64_t index) {
   const irv_task task = {IRV_JOB_MUTATE, first, count, .edits = IRV_EDITS_SINGLE,
                          .first_edit = first};
   irv_batch batch;
-  assert_true(irv_add_mutants(&options, &task, irv_test_parse(context, with_callee), &batch));
+  irv_paths forms = {0};
+  assert_true(
+      irv_add_mutants(&options, &task, irv_test_parse(context, with_callee), &batch, &forms));
   const irv_module *module = irv_batch_piece(&batch, index, 1).source;
   assert_true(irv_check_module(module, NULL, NULL));
   char *text = irv_test_print(module, 22);
+  irv_paths_free(&forms);
   irv_batch_free(&batch);
   irv_context_destroy(context);
   return text;
@@ -89,9 +93,47 @@ IRV_TEST(a_case_is_the_same_edit_in_any_batch) {
   }
 }
 
+IRV_TEST(advice_names_the_usual_forms_of_what_the_subject_changed) {
+  irv_context *context = irv_context_create();
+  irv_module *module = irv_test_parse(
+      context,
+      "define i8 @f(i8 %x, i8 %y) { %n = xor i8 %x, -1\n %r = and i8 %n, %y\n ret i8 %r }");
+  const irv_campaign_options options = {.subject = &(irv_subject){.llvm = 22}};
+  const irv_task task = {IRV_JOB_MUTATE,
+                         0,
+                         irv_count_neighbours(&options, module),
+                         {(char[]){"test.ll"}},
+                         .edits = IRV_EDITS_SINGLE};
+  irv_batch batch;
+  irv_paths forms = {0};
+  irv_add_mutants(&options, &task, module, &batch, &forms);
+  irv_task_report report = {0};
+  for (size_t i = 0; i < forms.count; i++)
+    if (forms.items[i]) IRV_PUSH(report.missed_forms, forms.items[i]);
+  assert_int_equal(report.missed_forms.count, 2 * 3);
+  for (unsigned changed = 0; changed < 2; changed++) {
+    irv_counters counters = {0};
+    IRV_PUSH(counters.files, (irv_file_verdict){irv_strdup("test.ll"),
+                                                .function = irv_strdup(changed ? "f" : "other")});
+    irv_advice advice = {0};
+    irv_advice_add(&advice, &task, &report);
+    irv_advice_give(&advice, &counters);
+    assert_int_equal(counters.notes.count, changed);
+    static const char *const parts[] = {"%r commuted", "as vectors", "%n with one more use"};
+    for (size_t i = 0; changed && i < IRV_COUNT_OF(parts); i++)
+      assert_non_null(strstr(counters.notes.items[0], parts[i]));
+    irv_schema_free(&irv_counters_schema, &counters);
+  }
+  IRV_VEC_FREE(report.missed_forms);
+  irv_paths_free(&forms);
+  irv_batch_free(&batch);
+  irv_context_destroy(context);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(single_edits_come_first_then_pairs_and_the_edge_and_then_fresh_code),
+      cmocka_unit_test(advice_names_the_usual_forms_of_what_the_subject_changed),
       cmocka_unit_test(a_callee_is_edited_under_its_caller),
       cmocka_unit_test(a_case_is_the_same_edit_in_any_batch),
   };

@@ -26,6 +26,9 @@ bool irv_is_free_operand(const irv_inst *inst, uint32_t index) {
   if (!irv_is_open(inst)) return false;
   if (irv_inst_is_call(inst)) {
     const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
+    // Any constant may be an immediate of an intrinsic that irvet does not know.
+    if (intrinsic == IRV_UNKNOWN_INTRINSIC && irv_is_constant(irv_inst_operand(inst, index)))
+      return false;
     return index < irv_call_num_arguments(inst) && !irv_as_inline_asm(irv_call_callee(inst)) &&
            !irv_call_argument_attr(inst, index, IRV_ATTR_IMMARG) &&
            !(intrinsic > IRV_UNKNOWN_INTRINSIC && irv_intrinsic_wants_immediate(intrinsic, index));

@@ -13,7 +13,8 @@ typedef struct irv_editor {
   irv_inst *inst;
   unsigned llvm;
   uint32_t wanted, offered;
-  bool has_failed; // the wanted edit could not be made, and the function was not replaced
+  bool has_failed;        // the wanted edit could not be made, and the function was not replaced
+  const char *usual_form; // what the instruction or function now is, if passes mostly take that too
 } irv_editor;
 
 // Offers edits at the editor's instruction. Returns true once it has made the wanted one.

@@ -1,6 +1,8 @@
 // Edits of what an instruction computes: its flags, its opcode, and the form that it is written in.
 #include "generator/mutations/editor.h"
 
+#include "ir/core/inst_query.h"
+
 static irv_flags possible_flags(const irv_editor *e, const irv_inst *inst) {
   const irv_flags flags = irv_opcode_flags_in(inst->op.code, e->llvm) & IRV_FLAGS_OPTIONAL;
   return irv_inst_takes_fast_math(inst) ? flags : flags & ~IRV_FLAGS_FAST;
@@ -262,11 +264,13 @@ bool irv_edit_form(irv_editor *e) {
   const uint32_t count = inst->value.num_operands;
   if (!count || !irv_is_open(inst)) return false;
   irv_value *first = irv_inst_operand(inst, 0), *second = irv_inst_operand(inst, count > 1);
+  // LLVM puts a constant second, so no pass need look for it elsewhere.
+  const bool commutes = irv_inst_is_commutative(inst) && !irv_is_constant(second);
   for (uint32_t i = 0; i + 1 < count; i++)
     if (irv_is_free_operand(inst, i) && irv_is_free_operand(inst, i + 1) &&
         irv_inst_operand(inst, i)->type == irv_inst_operand(inst, i + 1)->type &&
         irv_inst_operand(inst, i) != irv_inst_operand(inst, i + 1))
-      IRV_OFFER(e, swap_operands(inst, i));
+      IRV_OFFER(e, swap_operands(inst, i), e->usual_form = !i && commutes ? "commuted" : NULL);
   if (irv_opcodes[code].form == IRV_FORM_COMPARE) return offer_comparisons(e);
   if (irv_opcodes[code].form == IRV_FORM_BINARY) return offer_binary_forms(e, first, second);
   if (code == IRV_OP_SEXT && irv_opcode_flags_in(IRV_OP_ZEXT, e->llvm))

@@ -80,11 +80,16 @@ bool irv_edit_vectors(irv_editor *e) {
   } shapes[] = {{1}, {2}, {3}, {4}, {8}, {16}, {1, true}, {2, true}, {4, true}};
   const types found = types_of(e->function);
   const irv_type *old = found.vector;
-  for (size_t i = 0; found.count && i < IRV_COUNT_OF(shapes); i++)
+  // A freeze of many lanes has more choices than can be judged, which would leave a gate undecided.
+  bool freezes = false;
+  IRV_FOR_EACH_INST_OF(inst, e->function) freezes |= inst->op.code == IRV_OP_FREEZE;
+  for (size_t i = 0; found.count && i < (freezes ? 2 : IRV_COUNT_OF(shapes)); i++)
     if (old ? old->count != shapes[i].lanes || old->scalable != shapes[i].scalable
             : shapes[i].lanes <= 4)
       IRV_OFFER(
-          e, take(e, irv_function_reshape(e->function, old, shapes[i].lanes, shapes[i].scalable)));
+          e, take(e, irv_function_reshape(e->function, old, shapes[i].lanes, shapes[i].scalable)),
+          e->usual_form =
+              !old && shapes[i].lanes == 4 && !shapes[i].scalable ? "as vectors" : NULL);
   return false;
 }
 

@@ -8,7 +8,7 @@
 static char *neighbour_text(const irv_module *module, const char *name, unsigned llvm,
                             irv_neighbour edit) {
   irv_module *copy = irv_module_clone(module);
-  const bool is_valid = irv_make_neighbour(irv_test_function(copy, name), llvm, edit) &&
+  const bool is_valid = irv_make_neighbour(irv_test_function(copy, name), llvm, edit, NULL) &&
                         irv_check_module(copy, &(irv_check_options){.llvm = llvm}, NULL);
   char *text = is_valid ? irv_test_print(copy, llvm) : NULL;
   irv_module_destroy(copy);
