@@ -191,6 +191,7 @@ static void run_batch(comparison *c) {
 
 static void add_to_batch(comparison *c, subject_function f) {
   f.result->coverage.runs_discarded += f.trials.discarded;
+  f.result->vacuous &= !f.trials.list.count && f.trials.undefined == f.trials.discarded && f.trials.undefined;
   if (!f.trials.list.count)
     note_obstacle(f.result, IRV_VERDICT_UNKNOWN,
                   f.trials.obstacle ? f.trials.obstacle : "no input");
@@ -204,6 +205,11 @@ static void add_to_batch(comparison *c, subject_function f) {
 static bool read_addresses(comparison *c, const irv_module *prepared, irv_buffer *error) {
   irv_addresses *addresses = &c->addresses;
   irv_process_result ran = run(c, c->processor, &(irv_buffer){0}, 0);
+  if (is_illegal_instruction(&ran) && irv_native_is_host(addresses->machine)) {
+    irv_process_result_free(&ran);
+    c->processor.is_emulated = true;
+    ran = run(c, c->processor, &(irv_buffer){0}, 0);
+  }
   const size_t size = irv_layout_pointer(prepared->layout, 0)->pointer_bits / 8;
   size_t offset;
   irv_reply table;
@@ -334,11 +340,13 @@ void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
                                                    c.addresses.machine, subject->llvm)
                               : irv_buffer_text(&failure);
     if (refusal) note_obstacle(&results[i], IRV_VERDICT_UNSUPPORTED, refusal);
+    results[i].vacuous = !refusal;
   }
   job j = {prepared, functions, results, count, *options, 1, heartbeat, data};
   j.options.llvm = subject->llvm;
   if (can_run) compare_at_each_length(&c, j, lengths);
   for (irv_refine_result *result = results; result < results + count; result++) {
+    result->vacuous &= result->coverage.runs_discarded != 0;
     if (!result->runs || result->verdict == IRV_VERDICT_WRONG) continue;
     irv_refine_result_free(result);
     result->verdict = IRV_VERDICT_TESTED;

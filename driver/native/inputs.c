@@ -125,6 +125,7 @@ static void try_input(chooser *c) {
   if (obstacle) {
     irv_transcript_free(&trial.transcript);
     c->trials->discarded++;
+    c->trials->undefined += c->tester->source.machine.run.end == IRV_END_UB;
     if (!c->trials->obstacle || c->tester->source.machine.run.end != IRV_END_UB)
       c->trials->obstacle = obstacle;
     return;

@@ -14,7 +14,7 @@ typedef struct irv_trial {
 // A zeroed one is empty.
 typedef struct irv_trials {
   IRV_VEC(irv_trial) list;
-  uint64_t discarded;
+  uint64_t discarded, undefined; // the second are among the first
   const char *obstacle; // why an input was discarded; undefined behaviour only if there is no other
 } irv_trials;
 
