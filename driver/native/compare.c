@@ -191,7 +191,8 @@ static void run_batch(comparison *c) {
 
 static void add_to_batch(comparison *c, subject_function f) {
   f.result->coverage.runs_discarded += f.trials.discarded;
-  f.result->vacuous &= !f.trials.list.count && f.trials.undefined == f.trials.discarded && f.trials.undefined;
+  f.result->vacuous &=
+      !f.trials.list.count && f.trials.undefined == f.trials.discarded && f.trials.undefined;
   if (!f.trials.list.count)
     note_obstacle(f.result, IRV_VERDICT_UNKNOWN,
                   f.trials.obstacle ? f.trials.obstacle : "no input");
@@ -286,7 +287,7 @@ typedef struct job {
 
 static void compare_on_processor(comparison *c, const job *j) {
   irv_module *lowered = irv_module_clone(j->prepared);
-  irv_native_isolate(lowered);
+  irv_native_isolate(lowered, j->options.llvm);
   const char *refusal =
       irv_lower_for_machine(lowered, (irv_vector_unit){c->processor.vscale}, NULL, false);
   irv_tester *tester = irv_tester_create();

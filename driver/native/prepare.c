@@ -205,19 +205,38 @@ irv_module *irv_native_prepare(const irv_module *source, const irv_native_machin
   return module;
 }
 
-static void isolate_inst(irv_inst *inst) {
+// Until LLVM 21 the LangRef had minnum and maxnum ignore a signalling NaN, and also follow the C
+// library, which does not. So such an operand leaves the result open.
+static void excuse_signalling_nans(irv_inst *call) {
+  const irv_type *type = call->value.type;
+  const irv_position at = irv_before(call);
+  irv_function *is_class =
+      irv_intrinsic_declare(call->block->function->global.module, IRV_INTRINSIC_IS_FPCLASS, &type);
+  for (size_t i = 0; i < 2; i++) {
+    irv_value *arguments[] = {irv_inst_operand(call, i),
+                              irv_const_uint(irv_type_int(type->context, 32), IRV_FP_SNAN)};
+    irv_value *signals = irv_build_call(at, is_class, arguments, 2);
+    irv_set_operand(&call->value, i,
+                    irv_build_select(at, signals, irv_const_poison(type), *arguments));
+  }
+}
+
+static void isolate_inst(irv_inst *inst, unsigned llvm) {
   inst->op.flags &= ~(irv_flags)IRV_FLAG_VOLATILE;
   if (inst->op.ordering) inst->op.ordering = IRV_ORDER_UNORDERED;
   if (inst->op.failure_ordering) inst->op.failure_ordering = IRV_ORDER_UNORDERED;
   const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
+  if ((intrinsic == IRV_INTRINSIC_MINNUM || intrinsic == IRV_INTRINSIC_MAXNUM) &&
+      llvm < IRV_SINCE_STRICT_MINNUM)
+    excuse_signalling_nans(inst);
   if (intrinsic >= IRV_INTRINSIC_MEMCPY && intrinsic <= IRV_INTRINSIC_MEMSET_INLINE)
     irv_set_operand(&inst->value, 3, irv_const_bool(inst->value.type->context, false));
 }
 
-void irv_native_isolate(irv_module *copy) {
+void irv_native_isolate(irv_module *copy, unsigned llvm) {
   IRV_FOR_EACH_FUNCTION (function, copy) {
     IRV_FOR_EACH_BLOCK (block, function) {
-      IRV_FOR_EACH_INST (inst, block) isolate_inst(inst);
+      IRV_FOR_EACH_INST (inst, block) isolate_inst(inst, llvm);
     }
   }
 }

@@ -14,8 +14,9 @@ irv_function *irv_native_counterpart(const irv_module *prepared, const irv_funct
 // Says whether a global of a prepared module has a place in the harness's table of addresses.
 bool irv_native_is_listed(const irv_global *global);
 
-// Makes a copy of a prepared module run as it does in one thread and with no devices.
-void irv_native_isolate(irv_module *copy);
+// Makes a copy of a prepared module run as it does in one thread, with no devices, and with the
+// system's libraries.
+void irv_native_isolate(irv_module *copy, unsigned llvm);
 
 // Returns a module's declaration of the one personality that a harness has: C's, which runs every
 // landing pad.

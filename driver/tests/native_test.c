@@ -42,6 +42,9 @@ IRV_TEST(faults_that_llc_has_had_are_found) {
   } cases[] = {{"x86-add-before-landing-pad", "llc-19", "llc-22", "@guarded: wrong"},
                {"half-fma-rounds-twice", "llc-19 --llc-arg=-mattr=+f16c,+fma",
                 "llc-22 --llc-arg=-mattr=+f16c,+fma", "@madd: wrong"},
+#ifdef __x86_64__
+               {"fp128-min-calls-fminl", "llc-16", "llc-19", "@smaller: wrong"},
+#endif
                // It shows only where a register is wider than the least.
                {"sve-partial-reduce-wide-machine",
                 "llc-22 --llc-arg=-mtriple=aarch64-linux-gnu --llc-arg=-mcpu=neoverse-v1",
