@@ -94,10 +94,9 @@ static bool is_same_access(irv_sym_access a, irv_sym_access b) {
   return a.place.object == b.place.object && a.place.offset == b.place.offset && a.size == b.size;
 }
 
-// Returns one byte of an access, which is reached only if it is the environment's.
+// Returns the byte of an access that lies `distance` into it.
 static irv_sym_access byte_of(irv_sym_access access, irv_term distance) {
-  access.reached = both(both(access.reached, irv_enc_is_outer(access.place.object)),
-                        irv_bv_ult(distance, access.size));
+  access.reached = both(access.reached, irv_bv_ult(distance, access.size));
   access.place.offset = irv_bv_add(access.place.offset, distance);
   access.size = number_like(distance, 1);
   return access;
@@ -125,7 +124,7 @@ irv_term irv_enc_adds_stores(irv_side *source, irv_side *target) {
       continue;
     if (!distance) distance = irv_bv_var(source->graph, write->access.size->width);
     const irv_sym_access byte = byte_of(write->access, distance);
-    irv_term added = byte.reached;
+    irv_term added = both(byte.reached, irv_enc_is_outer(byte.place.object));
     for (size_t i = 0; i < source->writes.count && may_hold(added); i++) {
       const irv_sym_write *old = &source->writes.items[i];
       irv_enc_tick(target);
@@ -139,23 +138,28 @@ irv_term irv_enc_adds_stores(irv_side *source, irv_side *target) {
   return but_not(any, source->halted.reached);
 }
 
+static irv_sym_access in_public(irv_side *side, irv_sym_access access) {
+  access.place.object = irv_enc_public_object(side, access.place.object);
+  return access;
+}
+
 irv_term irv_enc_reads_too_late(irv_side *source, irv_side *target) {
   irv_term any = source->no, distance = NULL;
   for (size_t k = 0; source->has_released && k < target->late_accesses.count; k++) {
-    const irv_sym_write *read = &target->late_accesses.items[k];
-    if (read->access.access != IRV_ACCESS_READ) continue;
-    if (!distance) distance = irv_bv_var(source->graph, read->access.size->width);
-    const irv_sym_access byte = byte_of(read->access, distance);
-    irv_term is_late = both(byte.reached, irv_enc_is_writable(target, byte.place.object));
+    const irv_sym_write *late = &target->late_accesses.items[k];
+    if (late->access.access != IRV_ACCESS_READ) continue;
+    if (!distance) distance = irv_bv_var(source->graph, late->access.size->width);
+    const irv_sym_access read = in_public(target, late->access), byte = byte_of(read, distance);
+    irv_term is_late = both(byte.reached, irv_enc_is_writable(target, late->access.place.object));
     for (size_t i = 0; i < source->late_accesses.count && may_hold(is_late); i++) {
-      const irv_sym_write *old = &source->late_accesses.items[i];
+      const irv_sym_access old = in_public(source, source->late_accesses.items[i].access);
+      const irv_term events = source->late_accesses.items[i].events;
       irv_enc_tick(target);
-      const bool is_same = is_same_access(old->access, read->access) &&
-                           old->events == read->events &&
-                           old->access.reached == read->access.reached;
+      const bool is_same =
+          is_same_access(old, read) && events == late->events && old.reached == read.reached;
       is_late = is_same ? source->no
-                        : but_not(is_late, both(irv_bv_ule(read->events, old->events),
-                                                irv_enc_overlap(byte, old->access)));
+                        : but_not(is_late, both(irv_bv_ule(late->events, events),
+                                                irv_enc_overlap(byte, old)));
     }
     any = either(any, is_late);
   }

@@ -171,12 +171,20 @@ static void check_noalias(irv_side *side, const irv_promise *promise, irv_sym_ac
   }
 }
 
+// Says whether an access is neither an event nor of an object that only this thread knows.
+static bool may_race(const irv_side *side, irv_sym_access access) {
+  const irv_local *local = irv_enc_local_at(side, access.place.object);
+  const irv_inst *inst = side->site.inst;
+  return (!local || local->escaped) &&
+         (!access.is_special || (inst && inst->op.ordering == IRV_ORDER_UNORDERED));
+}
+
 void irv_enc_note_access(irv_side *side, irv_sym_access access) {
   irv_enc_check_access(side, side->yes, access.place, access.access);
   irv_enc_note_claims(side, access);
   if (access.access & IRV_ACCESS_WRITE && may_hold(irv_enc_is_outer(access.place.object)))
     IRV_PUSH(side->writes, (irv_sym_write){access, side->now.events});
-  if (side->has_released && !access.is_special && may_hold(irv_enc_is_outer(access.place.object)))
+  if (side->has_released && may_race(side, access))
     IRV_PUSH(side->late_accesses, (irv_sym_write){access, side->now.events});
   irv_enc_keep_access(side, access);
 }

@@ -252,8 +252,8 @@ void irv_note_plain_access(irv_machine *machine, irv_place *place, uint64_t size
       (object->kind == IRV_OBJECT_STACK && !object->leaked) || irv_is_constant_object(object))
     return;
   if (how == IRV_ACCESS_READ && machine->setting.is_target && object->shared && object->open &&
-      may_be_written_by_others(object) && op && !op->operation->ordering && !is_volatile(op) &&
-      !(op->alias && op->alias->is_invariant) &&
+      may_be_written_by_others(object) && op && !op->operation->ordering && !op->library &&
+      !is_volatile(op) && !(op->alias && op->alias->is_invariant) &&
       reads_after_release(machine, object->address + place->offset, size))
     place->poison = "it reads after a release, when another thread may write";
   machine->run.too_many_atomics |= machine->plain_accesses.count == MAX_PLAIN_ACCESSES;
