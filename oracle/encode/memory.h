@@ -131,7 +131,7 @@ irv_syms irv_enc_memory_op(irv_side *side, const irv_step *step);
 irv_syms irv_enc_access_op(irv_side *side, const irv_step *step);
 
 // Makes the volatile memcpy or memset that has just been done an event. Memory was as `before`.
-void irv_enc_observe_move(irv_side *side, const irv_syms *operands, const irv_store_chain *before);
+void irv_enc_observe_move(irv_side *side, const irv_syms *in, const irv_store_chain *before);
 
 // Stores the result of an intrinsic that works on memory or pointers, or returns false.
 bool irv_enc_memory_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step,

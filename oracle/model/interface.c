@@ -45,7 +45,9 @@ static const char *name_of(const irv_global *global) {
 // Takes `reason`, which is on the heap.
 static void report(comparison *c, const char *name, irv_change_kind kind, irv_verdict verdict,
                    char *reason) {
-  IRV_PUSH(*c->out, (irv_module_change){irv_strdup(name), kind, verdict, reason});
+  irv_module_change change = {irv_strdup(name), kind, verdict};
+  change.reason = reason;
+  IRV_PUSH(*c->out, change);
 }
 
 // Reports that a property has gone from one spelling to another, if it has.
