@@ -266,9 +266,9 @@ static irv_finding *find_under_llc(const diagnosis *d, const irv_subject *llc) {
 }
 
 // These two raise false alarms, on code that they have not instrumented and on unions. So they are
-// asked last, and believed only about the file at fault. MemorySanitizer cannot see into the C++
+// asked last, and believed only about the file or function at fault. MemorySanitizer cannot see into the C++
 // library.
-static irv_finding *undefined_by_other_sanitizers(irv_bisection *b) {
+static irv_finding *undefined_by_other_sanitizers(irv_bisection *b, const char *function) {
   static const char *const sanitizers[] = {"type", "memory"};
   const char *language = irv_unit_option(b->unit, "-x");
   const size_t count = !language ? 0 : strstr(language, "++") ? 1 : IRV_COUNT_OF(sanitizers);
@@ -278,8 +278,8 @@ static irv_finding *undefined_by_other_sanitizers(irv_bisection *b) {
     irv_finding *finding = irv_sanitize(b->watch, sanitizers[i], b->options->run,
                                         IRV_SANITIZER_SLOWDOWN * b->run_seconds, &ignored);
     irv_paths_free(&ignored);
-    if (finding && finding->source_file &&
-        !strcmp(basename(finding->source_file), basename(b->unit->source)))
+    if (finding && ((finding->source_file && !strcmp(basename(finding->source_file), basename(b->unit->source))) ||
+                    (finding->function && function && !strcmp(finding->function, function))))
       return finding;
     irv_finding_destroy(finding);
   }
@@ -293,7 +293,7 @@ static void confirm(diagnosis *d) {
   irv_subject *opt = run && run->is_codegen ? NULL : open_tool(d, IRV_SUBJECT_OPT), *llc = NULL;
   irv_finding *found = opt ? find_under_opt(d, opt) : NULL;
   if (!found && (llc = open_tool(d, IRV_SUBJECT_LLC))) found = find_under_llc(d, llc);
-  irv_finding *undefined = found ? NULL : undefined_by_other_sanitizers(d->b);
+  irv_finding *undefined = found ? NULL : undefined_by_other_sanitizers(d->b, d->function);
   if (found)
     offer_reduced(d, found, llc ? *llc : *opt, run && !llc ? run->pass : NULL);
   else if (undefined)
