@@ -52,6 +52,16 @@ IRV_TEST(one_function_is_judged_with_what_it_rests_on) {
              "sed 's/ret i32 1/ret i32 2/' a.ll > b.ll; irvet tv a.ll b.ll --function f");
   irv_expect(1, "through its caller @api", "irvet tv a.ll b.ll --function helper --json");
   irv_expect(0, "@api: proved", "sed 's/i8 1/i8 2/' a.ll | irvet tv a.ll - --function api");
+  irv_test_write("broker.ll",
+                 "declare !callback !0 void @fork(ptr, i32)\ndeclare void @use(i32)\n"
+                 "define internal void @task(i32 %n) {\n call void @use(i32 %n)\n ret void\n}\n"
+                 "define void @api() {\n call void @fork(ptr @task, i32 7)\n ret void\n}\n"
+                 "!0 = !{!1}\n!1 = !{i64 0, i64 1, i1 false}\n");
+  irv_expect(3, "broker may never pass",
+             "sed 's/@use(i32 %%n)/@use(i32 7)/' broker.ll | irvet tv broker.ll -");
+  irv_expect(1, "@task: wrong",
+             "sed 's/!callback !0//' broker.ll > plain.ll; "
+             "sed 's/@use(i32 %%n)/@use(i32 7)/' plain.ll | irvet tv plain.ll -");
 }
 
 IRV_TEST(what_is_not_judged_is_named_and_leaves_the_gate_undecided) {
@@ -122,7 +132,7 @@ IRV_TEST(known_hides_no_other_signal_or_difference) {
   write_samples();
 #define DYING(signal) \
   GATE "--command 't=$(cat); case $t in *udiv*) kill -" signal " $$;; esac; echo \"$t\"' " \
-                                                               "divide.ll "
+       "divide.ll "
   irv_expect(1, "signal 11", DYING("SEGV") "-o first");
   irv_expect(0, "1 known", DYING("SEGV") "--may-not-fire --known first -o g");
   irv_expect(1, "signal 6", DYING("ABRT") "--known first -o g");

@@ -266,8 +266,8 @@ static irv_finding *find_under_llc(const diagnosis *d, const irv_subject *llc) {
 }
 
 // These two raise false alarms, on code that they have not instrumented and on unions. So they are
-// asked last, and believed only about the file or function at fault. MemorySanitizer cannot see into the C++
-// library.
+// asked last, and believed only about the file or function at fault. MemorySanitizer cannot see
+// into the C++ library.
 static irv_finding *undefined_by_other_sanitizers(irv_bisection *b, const char *function) {
   static const char *const sanitizers[] = {"type", "memory"};
   const char *language = irv_unit_option(b->unit, "-x");
@@ -278,7 +278,8 @@ static irv_finding *undefined_by_other_sanitizers(irv_bisection *b, const char *
     irv_finding *finding = irv_sanitize(b->watch, sanitizers[i], b->options->run,
                                         IRV_SANITIZER_SLOWDOWN * b->run_seconds, &ignored);
     irv_paths_free(&ignored);
-    if (finding && ((finding->source_file && !strcmp(basename(finding->source_file), basename(b->unit->source))) ||
+    if (finding && ((finding->source_file &&
+                     !strcmp(basename(finding->source_file), basename(b->unit->source))) ||
                     (finding->function && function && !strcmp(finding->function, function))))
       return finding;
     irv_finding_destroy(finding);
