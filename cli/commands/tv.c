@@ -72,9 +72,10 @@ static irv_exit judge_files(const irv_args *args, irv_tv_options options, irv_bu
   irv_subject *subject = NULL;
   if (irv_arg_names_sources(args, irv_arg_text(args, "--build", NULL)))
     judge_sources(args, options, &totals, error);
-  else if (!args->operands.count || args->operands.count > 2)
-    irv_buffer_puts(
-        error, "tv needs one or two files of IR, source code, or --build (see `irvet tv --help`)");
+  else if (!args->operands.count)
+    irv_buffer_puts(error, "too few arguments; name a file or --build (see `irvet tv --help`)");
+  else if (args->operands.count > 2)
+    irv_buffer_printf(error, "unexpected argument '%s'", args->operands.items[2]);
   else if (irv_arg_names_subject(args) && options.target_path)
     irv_buffer_puts(error, "name a target file or a subject, not both");
   else if (!irv_arg_names_subject(args) ||
