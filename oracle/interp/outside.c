@@ -5,7 +5,7 @@
 #include "oracle/model/linkage.h"
 #include "oracle/model/startup.h"
 
-enum { FUNCTION_ALIGN = 16, ROOM_IN_UNSIZED = 256 };
+enum { FUNCTION_ALIGN = 16, ROOM_IN_UNSIZED = 256, MANY_BLOCKS = 1024 };
 
 irv_block_id irv_add_placed_block(irv_input *input, uint32_t address_bits, irv_input_block block,
                                   uint64_t align) {
@@ -13,7 +13,9 @@ irv_block_id irv_add_placed_block(irv_input *input, uint32_t address_bits, irv_i
   // Where there is room to spare, it is not worth looking for a gap.
   const uint64_t start =
       address_bits >= 32 && input->end < 1 << 28 ? IRV_MAX(lowest, input->end + 1) : lowest;
-  const uint64_t from = start + irv_rng_below(&input->rng, lowest / 4);
+  // Many blocks lie closer together, so that this room lasts.
+  const uint64_t spread = input->blocks.count < MANY_BLOCKS ? lowest / 4 : 1;
+  const uint64_t from = start + irv_rng_below(&input->rng, spread);
   block.address = irv_input_find_room(input, from, block.size, 2 * align, align);
   return irv_input_add_block(input, block);
 }
