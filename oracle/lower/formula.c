@@ -221,7 +221,8 @@ static irv_value *compare(builder *b, const char *name, const term *in, size_t c
   for (size_t i = 0; i < count; i++)
     is_float |= in[i].value && irv_type_is_float_like(in[i].value->type);
   const irv_predicate last = is_float ? IRV_FCMP_TRUE : IRV_ICMP_SLE;
-  for (irv_predicate predicate = is_float ? IRV_FCMP_FALSE : IRV_ICMP_EQ; predicate <= last; predicate++)
+  for (irv_predicate predicate = is_float ? IRV_FCMP_FALSE : IRV_ICMP_EQ; predicate <= last;
+       predicate++)
     if (!strcmp(name, irv_predicate_name(predicate)))
       return elementwise(b, (irv_operation){is_float ? IRV_OP_FCMP : IRV_OP_ICMP, predicate}, in,
                          count);
