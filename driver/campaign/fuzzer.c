@@ -225,7 +225,11 @@ static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_r
     if (f->corpus.count < CORPUS_PER_TASK && result->verdict != IRV_VERDICT_WRONG)
       keep(&f->corpus, pair->source);
   }
-  if (deserves_solver(f, result, is_small)) ask_solver(validation, pair, result);
+  // A test with another flag has the shape of the test, and there are only a few of them.
+  const bool is_close = f->task->edits == IRV_EDITS_SINGLE &&
+                        result->verdict == IRV_VERDICT_TESTED && !result->internal &&
+                        irv_has_edited_flag(pair->source) && solver_has_credit(f);
+  if (is_close || deserves_solver(f, result, is_small)) ask_solver(validation, pair, result);
   return true;
 }
 

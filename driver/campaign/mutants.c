@@ -158,6 +158,11 @@ static uint32_t kind_of(const irv_function *function) {
   return OTHER_KIND;
 }
 
+bool irv_has_edited_flag(const irv_function *mutant) {
+  const char *kind = irv_neighbour_kind_name(kind_of(mutant));
+  return kind && !strcmp(kind, "flag");
+}
+
 // Each kind of first edit is as likely, or those with many choices would crowd out the others.
 static bool draw_further_edit(const mutator *m, irv_edit_plan plan, irv_rng *rng,
                               single_edit *next) {

@@ -15,3 +15,6 @@ uint64_t irv_count_neighbours(const irv_campaign_options *options, const irv_mod
 // usual form of that it is (see irv_make_neighbour()), or twice NULL.
 bool irv_add_mutants(const irv_campaign_options *options, const irv_task *task, irv_module *module,
                      irv_batch *batch, irv_paths *forms);
+
+// Says whether a mutant's last edit was of a flag. What that breaks, few inputs may show.
+bool irv_has_edited_flag(const irv_function *mutant);
