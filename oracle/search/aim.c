@@ -105,7 +105,7 @@ static float weight_of(irv_search *search, const irv_decision *decision) {
   if (decision->op->operation->code == IRV_OP_SWITCH)
     tried /= (float)decision->op->value->num_operands / 2;
   const float instances = (float)instances_of(search, decision)->number;
-  const float worth = is_new ? NEW_EDGE_WEIGHT / (1 + tried / 2) : 1 / (1 + tried);
+  const float worth = is_new ? (float)NEW_EDGE_WEIGHT / (1 + tried / 2) : 1 / (1 + tried);
   return (float)irv_nearness(search, decision->code->function) * (worth + 0.02F) / instances;
 }
 

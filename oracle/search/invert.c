@@ -342,27 +342,27 @@ static size_t attempt_goal_alone(irv_inverter *v, const irv_goal *goal, irv_node
   return attempt(v, &alone, last) ? first_broken(v, goal->decisions_kept) + 1 : 0;
 }
 
-irv_inversion irv_invert(irv_inverter *v, irv_goal goal, irv_assignments *out) {
+irv_inversion irv_invert(irv_inverter *inverter, irv_goal goal, irv_assignments *out) {
   if (!goal.node) return IRV_NOT_INVERTED;
   irv_node_id last = goal.node;
   for (size_t i = 0; i < goal.decisions_kept; i++)
-    last = IRV_MAX(last, v->path->decisions.items[i].node);
-  IRV_RESERVE(v->values, last + 1U);
-  IRV_RESERVE(v->changed, last + 1U);
-  v->first_changed = 0;
-  v->work += last / 4;
+    last = IRV_MAX(last, inverter->path->decisions.items[i].node);
+  IRV_RESERVE(inverter->values, last + 1U);
+  IRV_RESERVE(inverter->changed, last + 1U);
+  inverter->first_changed = 0;
+  inverter->work += last / 4;
   const size_t start = out->count;
   size_t best = 0;
   for (unsigned i = 0; i <= ATTEMPTS && best <= goal.decisions_kept; i++) {
     const size_t score =
-        i < ATTEMPTS ? attempt(v, &goal, last) : attempt_goal_alone(v, &goal, last);
+        i < ATTEMPTS ? attempt(inverter, &goal, last) : attempt_goal_alone(inverter, &goal, last);
     if (score <= best) continue;
     best = score;
     out->count = start;
-    for (size_t k = 0; k < v->assigned.count; k++) {
-      const irv_node_id id = v->assigned.items[k];
-      IRV_PUSH(*out, (irv_assignment){v->path->variables.items[node_at(v, id)->newest],
-                                      v->values.items[id]});
+    for (size_t k = 0; k < inverter->assigned.count; k++) {
+      const irv_node_id id = inverter->assigned.items[k];
+      IRV_PUSH(*out, (irv_assignment){inverter->path->variables.items[node_at(inverter, id)->newest],
+                                      inverter->values.items[id]});
     }
   }
   return !best                        ? IRV_NOT_INVERTED

@@ -219,7 +219,8 @@ static void follow_strlen(const step *s) {
   irv_path *path = s->path;
   const uint64_t length = s->frame->words[s->op->out].bits;
   irv_path_value result = irv_path_constant(length + 1);
-  for (uint64_t i = length + 1; i-- > 0 && length - i < MAX_COMPARED_BYTES;) {
+  for (uint64_t back = 0; back <= length && back < MAX_COMPARED_BYTES; back++) {
+    const uint64_t i = length - back;
     const irv_path_value in[] = {
         irv_add_binary(path, path->ops.compare, byte_of_argument(s, 0, i), irv_path_constant(0)),
         irv_path_constant(i), result};

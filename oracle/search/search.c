@@ -74,7 +74,7 @@ void irv_search_destroy(irv_search *search) {
 }
 
 double irv_search_work(const irv_search *search) {
-  return (double)(search->work + search->inverter.work / 4) / STEPS_A_SECOND +
+  return ((double)search->work + (double)search->inverter.work / 4) / STEPS_A_SECOND +
          search->solver_seconds;
 }
 
@@ -341,7 +341,7 @@ static bool is_spent(const irv_search *search) {
                busy = (double)search->work_at_news;
   const double budget = search->budget.seconds * STEPS_A_SECOND;
   if (changes->reached == changes->changed)
-    return idle > busy / 2 && (idle > budget / 4 || (idle > LEAST_IDLE_WORK &&
+    return idle > busy / 2 && (idle > budget / 4 || (idle > (double)LEAST_IDLE_WORK &&
                                                      search->runs_since_news > LEAST_IDLE_RUNS));
   const double unreached = changes->changed - changes->reached;
   return idle > IRV_MAX(2 * busy, budget * (4 + unreached) / 16);

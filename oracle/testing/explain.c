@@ -64,6 +64,7 @@ static size_t show_page(irv_buffer *out, irv_machine *machine, uint32_t number, 
 // What the input says of one block. It is gathered for all at once, since there may be thousands.
 typedef struct block_use {
   bool matters;                  // something points to it, or some of its bytes were read
+  bool is_argument;              // an argument points to it
   uint32_t first_page, end_page; // its pages lie among these
 } block_use;
 
@@ -77,6 +78,7 @@ static void note_pointers(const irv_input *input, block_use *uses, const irv_wor
 static block_use *uses_of_blocks(const irv_input *input) {
   block_use *uses = IRV_NEW_ARRAY(block_use, input->blocks.count + 1);
   note_pointers(input, uses, input->arguments);
+  for (size_t id = 1; id <= input->blocks.count; id++) uses[id].is_argument = uses[id].matters;
   for (size_t i = 0; i < input->outcomes.count; i++)
     note_pointers(input, uses, input->outcomes.items[i]->result);
   for (uint32_t i = 0; i < input->pages.count; i++) {
@@ -91,6 +93,20 @@ static block_use *uses_of_blocks(const irv_input *input) {
     }
   }
   return uses;
+}
+
+static bool is_touched(irv_machine *machine, irv_block_id id) {
+  const irv_object *object = irv_object_of_block(machine, id);
+  return object && object->pages.count;
+}
+
+// An input keeps blocks that the runs no longer come near, as after a reduction.
+static bool is_worth_showing(irv_tester *tester, irv_block_id id, const block_use *use,
+                             bool is_long) {
+  const bool is_used = is_touched(&tester->source.machine, id) ||
+                       is_touched(&tester->target.machine, id);
+  if (is_long) return use->is_argument || (use->matters && is_used);
+  return use->matters || is_used || tester->input.blocks.items[id - 1].global;
 }
 
 static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id, const block_use *use) {
@@ -240,7 +256,7 @@ void irv_explain_runs(irv_tester *tester, bool is_wrong, irv_buffer *out) {
   show_arguments(out, tester);
   block_use *uses = uses_of_blocks(input);
   for (irv_block_id id = 1, count = (irv_block_id)input->blocks.count; id <= count; id++)
-    if (!is_long || uses[id].matters) show_block(out, tester, id, &uses[id]);
+    if (is_worth_showing(tester, id, &uses[id], is_long)) show_block(out, tester, id, &uses[id]);
   free(uses);
   static const char *const directions[] = {NULL, "downward", "upward", "toward zero"};
   if (input->rounding) irv_buffer_printf(out, "  rounding is %s\n", directions[input->rounding]);
