@@ -248,6 +248,15 @@ static bool is_surely_finite(const survey *s) {
   return spread_of(s) == SPREAD_MONOTONE && is_finite_throughout(s->op->out, s->out);
 }
 
+// A value that varies is sometimes equal to its representative, and sometimes not.
+static bool tests_for_representative(const survey *s) {
+  const irv_scalar_op *op = s->op;
+  return op->code == IRV_OP_ICMP && op->in_bits <= 64 &&
+         (op->predicate == IRV_ICMP_EQ || op->predicate == IRV_ICMP_NE) &&
+         s->representative[0]->bits == s->representative[1]->bits &&
+         ((irv_varies(s->in[0]) && !s->in[1]->state) || (irv_varies(s->in[1]) && !s->in[0]->state));
+}
+
 static void conclude(survey *s, uint8_t states) {
   const irv_scalar_op *op = s->op;
   bool exact = !s->has_leeway && !s->inexact && states & IRV_UNDEF;
@@ -322,6 +331,7 @@ void irv_evaluate_unknown_bits(irv_machine *machine, const irv_scalar_op *op,
   const bool representative_is_possible = s.exact || !machine->run.inexact;
   try_operands(&s, s.representative, representative_is_possible);
   try_samples(&s);
+  s.varies |= representative_is_possible && tests_for_representative(&s);
   const bool divides = op->code >= IRV_OP_UDIV && op->code <= IRV_OP_SREM;
   machine->run.open |= divides && states & IRV_MAYBE_POISON && s.certain != IRV_YIELD_UB;
   if (s.certain != IRV_YIELD_VALUE) {

@@ -361,8 +361,9 @@ irv_inversion irv_invert(irv_inverter *inverter, irv_goal goal, irv_assignments 
     out->count = start;
     for (size_t k = 0; k < inverter->assigned.count; k++) {
       const irv_node_id id = inverter->assigned.items[k];
-      IRV_PUSH(*out, (irv_assignment){inverter->path->variables.items[node_at(inverter, id)->newest],
-                                      inverter->values.items[id]});
+      IRV_PUSH(*out,
+               (irv_assignment){inverter->path->variables.items[node_at(inverter, id)->newest],
+                                inverter->values.items[id]});
     }
   }
   return !best                        ? IRV_NOT_INVERTED

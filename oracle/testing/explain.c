@@ -103,8 +103,8 @@ static bool is_touched(irv_machine *machine, irv_block_id id) {
 // An input keeps blocks that the runs no longer come near, as after a reduction.
 static bool is_worth_showing(irv_tester *tester, irv_block_id id, const block_use *use,
                              bool is_long) {
-  const bool is_used = is_touched(&tester->source.machine, id) ||
-                       is_touched(&tester->target.machine, id);
+  const bool is_used =
+      is_touched(&tester->source.machine, id) || is_touched(&tester->target.machine, id);
   if (is_long) return use->is_argument || (use->matters && is_used);
   return use->matters || is_used || tester->input.blocks.items[id - 1].global;
 }

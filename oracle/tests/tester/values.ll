@@ -62,6 +62,20 @@ define i32 @tgt.agrees.undef_once(i32 %x, i32 %y) {
   ret i32 %r
 }
 
+define i32 @src.proved.branch_on_extended_undef(i1 %c) {
+  br i1 %c, label %test, label %no
+test:
+  %wide = sext i8 undef to i32
+  %set = icmp ne i32 %wide, 0
+  br i1 %set, label %no, label %no
+no:
+  ret i32 0
+}
+define i32 @tgt.proved.branch_on_extended_undef(i1 %c) {
+  %r = zext i1 %c to i32
+  ret i32 %r
+}
+
 define i32 @src.wrong.unfrozen() {
   %r = freeze i32 undef
   ret i32 %r
