@@ -17,8 +17,9 @@ unsigned irv_release_of_pair(unsigned llvm, const irv_module *source, const irv_
 
 static void survey_set(survey *s, const irv_attr_set *set) {
   // String attributes sort last.
-  for (size_t i = set ? set->count : 0; i-- && set->items[i].kind == IRV_ATTR_STRING;)
-    if (irv_attr_is_unfamiliar(&set->items[i])) s->unknown_attribute = set->items[i].key->data;
+  for (size_t i = set ? set->count : 0; i && set->items[i - 1].kind == IRV_ATTR_STRING; i--)
+    if (irv_attr_is_unfamiliar(&set->items[i - 1]))
+      s->unknown_attribute = set->items[i - 1].key->data;
 }
 
 static void survey_attrs(survey *s, const irv_attr_list *attrs) {

@@ -180,7 +180,7 @@ static void read_bounds(irv_ll_parser *p, irv_attr_kind kind) {
   expect(p, '(');
   const irv_type *type = is_list ? irv_type_int(p->context, 64) : irv_ll_read_type(p);
   if (!irv_type_is_int(type)) irv_ll_fail(p, at, "a range must have an integer type");
-  int64_t reached = INT64_MIN;
+  int64_t reached = INT64_MIN; // no range can end there
   do {
     if (is_list) expect(p, '(');
     const irv_value *low = read_bound(p, type);
@@ -189,7 +189,7 @@ static void read_bounds(irv_ll_parser *p, irv_attr_kind kind) {
     if (p->failed) return;
     if (is_list) {
       const int64_t start = (int64_t)irv_const_low_bits(low);
-      if (start <= reached || (int64_t)irv_const_low_bits(high) <= start)
+      if ((start <= reached && reached != INT64_MIN) || (int64_t)irv_const_low_bits(high) <= start)
         irv_ll_fail(p, at, "the ranges must be in order, apart and not empty");
       reached = (int64_t)irv_const_low_bits(high);
       expect(p, ')');

@@ -108,6 +108,11 @@ static bool has_facts(const irv_inst *inst) {
   return false;
 }
 
+// Such a store needs no slot, and so may be volatile or atomic.
+static bool stores_constant(const irv_inst *inst) {
+  return inst->op.code == IRV_OP_STORE && irv_is_constant(irv_inst_operand(inst, 0));
+}
+
 static bool fits_slots(const irv_inst *inst) {
   const irv_module *module = inst->block->function->global.module;
   for (size_t i = 0; i < inst->value.num_operands; i++) {
@@ -120,8 +125,8 @@ static bool fits_slots(const irv_inst *inst) {
   switch (inst->op.code) {
   case IRV_OP_RET:
   case IRV_OP_PHI: return true;
-  case IRV_OP_LOAD:
-  case IRV_OP_STORE: return !inst->op.flags && !inst->op.ordering;
+  case IRV_OP_STORE: return stores_constant(inst) || (!inst->op.flags && !inst->op.ordering);
+  case IRV_OP_LOAD: return !inst->op.flags && !inst->op.ordering;
   case IRV_OP_SELECT: return !irv_type_is_vector(irv_inst_operand(inst, 0)->type);
   case IRV_OP_BITCAST:
     return irv_layout_bits(module->layout, inst->value.type) ==
@@ -253,6 +258,10 @@ void irv_move_bytes_to_slots(irv_function *function) {
   IRV_FOR_EACH_BLOCK (block, function) {
     IRV_FOR_EACH_INST (inst, block) {
       if (!irv_touches_bytes(inst)) continue;
+      if (stores_constant(inst)) {
+        irv_set_operand(&inst->value, 0, storable(irv_inst_operand(inst, 0)));
+        continue;
+      }
       IRV_PUSH(moved, inst);
       if (irv_type_holds_bytes(inst->value.type))
         irv_map_put(&m.slots, &inst->value, new_slot(&m, inst->value.type));

@@ -19,8 +19,8 @@ bool irv_type_holds_bytes(const irv_type *type) {
 static bool is_masked_division(const irv_inst *inst) {
   const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
   return intrinsic >= IRV_INTRINSIC_MASKED_UDIV && intrinsic <= IRV_INTRINSIC_MASKED_SREM &&
-         inst->op.code == IRV_OP_CALL && !inst->op.attrs && !inst->op.bundles &&
-         !irv_attachment_get(&inst->value, IRV_KIND_RANGE);
+         inst->op.code == IRV_OP_CALL && !inst->op.bundles &&
+         !(inst->op.attrs && (inst->op.attrs->num_parameters || inst->op.attrs->function));
 }
 
 bool irv_needs_lowering(const irv_inst *inst) {
@@ -47,6 +47,14 @@ static void lower_masked_division(irv_inst *call) {
   irv_value *dividend = irv_build_select(at, mask, irv_inst_operand(call, 0), irv_const_null(type));
   irv_value *result = irv_build_select(at, mask, irv_build_binary(at, code, 0, dividend, divisor),
                                        irv_const_poison(type));
+  if (call->op.attrs || irv_attachment_get(&call->value, IRV_KIND_RANGE)) {
+    // A call that changes nothing carries what was said of the result.
+    irv_function *same =
+        irv_intrinsic_declare(call->block->function->global.module, IRV_INTRINSIC_UMAX, &type);
+    result = irv_build_call(at, same, (irv_value *[]){result, irv_const_null(type)}, 2);
+    irv_as_inst(result)->op.attrs = call->op.attrs;
+    irv_attachments_copy(result, &call->value);
+  }
   const irv_symbol *name = call->value.name;
   irv_replace_all_uses(&call->value, result);
   irv_inst_erase(call);

@@ -94,6 +94,8 @@ IRV_TEST(bytes_keep_poison_and_provenance) {
       {24, PROVED,
        "target datalayout = \"E\"\n" F("i8 @f()",
                                        "%r = bitextract i8, b16 258, i32 8\nret i8 <<%r|1>>")},
+      {23, WRONG, F("void @f(ptr %p)", "store volatile b8 <<1|2>>, ptr %p\nret void")},
+      {23, PROVED, F("void @f(ptr %p)", "store volatile <<b8|i8>> 1, ptr %p\nret void")},
       {23, IRV_VERDICT_UNSUPPORTED, F("b8 @f(b8 %x)", "%r = freeze b8 %x\nret b8 <<%r|%x>>")},
   };
   judge_all(pairs, IRV_COUNT_OF(pairs));
@@ -171,6 +173,10 @@ IRV_TEST(new_intrinsics_have_their_meaning) {
        F("<1 x i8> @f(<1 x i8> %x, <1 x i8> %y, <1 x i1> %m)",
          "%r = <<call <1 x i8> @llvm.masked.srem(<1 x i8> %x, <1 x i8> %y, <1 x i1> %m)|srem <1 x "
          "i8> %x, %y>>\nret <1 x i8> %r")},
+      {23, WRONG,
+       F("<1 x i8> @f(<1 x i8> %x, <1 x i1> %m)",
+         "%r = call <<|range(i8 0, 9)>> <1 x i8> @llvm.masked.udiv(<1 x i8> %x, <1 x i8> splat (i8 "
+         "3), <1 x i1> %m)\nret <1 x i8> %r")},
   };
   judge_all(pairs, IRV_COUNT_OF(pairs));
 }
