@@ -62,9 +62,9 @@ bool irv_edit_access(irv_editor *e) {
   irv_operation *op = &e->inst->op;
   if (op->code == IRV_OP_LOAD || op->code == IRV_OP_STORE) return offer_plain_access(e);
   if (op->code == IRV_OP_FENCE || op->code == IRV_OP_ATOMICRMW || op->code == IRV_OP_CMPXCHG)
-    for (irv_ordering other = op->code == IRV_OP_FENCE ? IRV_ORDER_ACQUIRE : IRV_ORDER_MONOTONIC;
+    for (unsigned other = op->code == IRV_OP_FENCE ? IRV_ORDER_ACQUIRE : IRV_ORDER_MONOTONIC;
          other <= IRV_ORDER_SEQ_CST; other++)
-      if (other != op->ordering) IRV_OFFER(e, op->ordering = other);
+      if (other != op->ordering) IRV_OFFER(e, op->ordering = (irv_ordering)other);
   if (op->code == IRV_OP_ALLOCA && !op->type->has_scalable) {
     IRV_OFFER(e, op->type = irv_type_array(op->type, 2));
     if (op->type->kind == IRV_TYPE_ARRAY && op->type->count > 1)

@@ -96,7 +96,8 @@ static bool leads_several(const irv_editor *e) {
 bool irv_edit_opcode(irv_editor *e) {
   irv_inst *inst = e->inst;
   const bool leads = leads_several(e);
-  for (irv_opcode code = 0; code <= IRV_OP_ADDRSPACECAST; code++) {
+  for (unsigned number = 0; number <= IRV_OP_ADDRSPACECAST; number++) {
+    const irv_opcode code = (irv_opcode)number;
     if (!may_become(e, inst, code)) continue;
     IRV_OFFER(e, change_opcode(e, inst, code));
     if (leads) IRV_OFFER(e, change_all(e, inst->op.code, code));
