@@ -13,12 +13,13 @@ enum {
 // The lists: the files, then mutants with one edit, with more, and with one that did not fire.
 enum { FILES, FIRED, FIRED_AGAIN, NOT_FIRED };
 
-static void add_entry(irv_frontier_entries *list, const irv_task *task, const char *path, uint64_t size) {
+static void add_entry(irv_frontier_entries *list, const irv_task *task, const char *path,
+                      uint64_t size) {
   irv_frontier_entry entry = {.depth = task->depth, .size = size};
-  irv_schema_copy(
-      &irv_sample_schema, &entry.sample,
-      path ? &(irv_sample){(char *)path, .run = task->sample.run, .local_view = task->sample.local_view}
-           : &task->sample);
+  irv_schema_copy(&irv_sample_schema, &entry.sample,
+                  path ? &(irv_sample){(char *)path, .run = task->sample.run,
+                                       .local_view = task->sample.local_view}
+                       : &task->sample);
   IRV_PUSH(*list, entry);
 }
 
