@@ -191,8 +191,7 @@ irv_sym irv_enc_gep(irv_side *side, const irv_step *step, uint32_t lane) {
             side->no, side->no};
   const irv_type *type = step->op->type;
 
-  if (w.flags & IRV_FLAG_INBOUNDS && !IRV_FAULT("encoder-ignores-inbounds"))
-    w.outside = either(is_outside(&w, side->no), is_too_large(&w));
+  if (w.flags & IRV_FLAG_INBOUNDS) w.outside = either(is_outside(&w, side->no), is_too_large(&w));
   for (uint32_t i = 1; i < step->user->num_operands; i++) {
     const irv_sym index = irv_enc_lane(step->operands[i], lane);
     w.pointer.poison = either(w.pointer.poison, index.poison);
@@ -210,7 +209,8 @@ irv_sym irv_enc_gep(irv_side *side, const irv_step *step, uint32_t lane) {
         (in_vector ? irv_layout_store_size : irv_layout_alloc_size)(layout, type);
     advance(&w, scaled_index(&w, index.bits, stride, type->has_scalable));
   }
-  w.pointer.poison = either(w.pointer.poison, both(w.moves, w.outside));
+  if (!IRV_FAULT("encoder-ignores-inbounds"))
+    w.pointer.poison = either(w.pointer.poison, both(w.moves, w.outside));
   if (w.flags & IRV_FLAG_INBOUNDS) note_stride(&w);
   return w.pointer;
 }

@@ -2,14 +2,17 @@
 
 #include "oracle/simulation/access.h"
 
-enum { MAX_KNOWING_STEPS = 400 };
+enum { MAX_KNOWING_STEPS = 400, MAX_SEARCHED_FACTS = 128 };
+
+// Each kind of fact about a term has a list of its own, under an address within the term.
+static const void *key_of(irv_term term, sim_fact_kind kind) { return (const char *)term + kind; }
 
 const sim_path *irv_sim_note(sim_prover *p, const sim_path *path, sim_fact_kind kind, irv_term term,
                              const void *data) {
   if (path == p->impossible) return path;
   const sim_path *far = path->jump;
   const bool doubles = path->depth - far->depth == far->depth - far->jump->depth;
-  irv_map_entry *newest = irv_map_at(&p->facts, term);
+  irv_map_entry *newest = irv_map_at(&p->facts, key_of(term, kind));
   sim_path *fact =
       SIM_COPY(p, (sim_path){kind, path->depth + 1, term, data, path, doubles ? far->jump : path,
                              newest->pointer, path->access});
@@ -25,9 +28,11 @@ static const sim_path *ancestor(const sim_path *path, uint32_t depth) {
 
 const sim_path *irv_sim_find(const sim_prover *p, const sim_path *path, sim_fact_kind kind,
                              irv_term term, const sim_path *before) {
-  for (const sim_path *fact = before ? before->alike : irv_map_get(&p->facts, term); fact;
-       fact = fact->alike)
-    if (fact->kind == kind && ancestor(path, fact->depth) == fact) return fact;
+  // To miss a fact is only to know less, but a choice must be the one that was made.
+  size_t left = kind == SIM_CHOICE ? SIZE_MAX : MAX_SEARCHED_FACTS;
+  for (const sim_path *fact = before ? before->alike : irv_map_get(&p->facts, key_of(term, kind));
+       fact && left--; fact = fact->alike)
+    if (ancestor(path, fact->depth) == fact) return fact;
   return NULL;
 }
 
