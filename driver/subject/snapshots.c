@@ -7,7 +7,7 @@
 
 // opt prints the module around each pass that looks at the function, which takes longer than they
 // do.
-enum { SLOWDOWN = 6 };
+#define SLOWDOWN 6.0
 
 bool irv_subject_has_steps(const irv_subject *subject) {
   if (!subject || subject->kind != IRV_SUBJECT_OPT || subject->library || !subject->spec.passes)

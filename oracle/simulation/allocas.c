@@ -202,7 +202,7 @@ void irv_sim_set_alive(sim_prover *p, sim_state *state, sim_which which, const s
       SIM_LINK_FILL, .cells = irv_sim_fill(p, is_alive ? NULL : irv_sim_poison_byte(p), 1),
       .at = {pointer.bits, pointer.object, number_like(pointer.bits, alloca->size),
              alloca->pointer->provenance}};
-  if (which == SIM_SOURCE) state->epochs.markers = ++p->serial;
+  if (which == SIM_SOURCE) state->epochs.markers = sim_next_serial(p);
   const bool is_dead_in_source =
       which == SIM_SOURCE
           ? !is_alive

@@ -113,7 +113,8 @@ const sim_cell *irv_sim_pick_cells(sim_prover *p, irv_term condition, const sim_
     if (!picked) picked = irv_pool_copy(&p->pool, a, count * sizeof *a);
     const size_t size = end - first;
     sim_merge *merge = SIM_COPY(
-        p, (sim_merge){++p->serial, condition, {a + first, b + first}, SIM_NEW(p, bool, size)});
+        p,
+        (sim_merge){sim_next_serial(p), condition, {a + first, b + first}, SIM_NEW(p, bool, size)});
     for (size_t arm = 0; arm < 2; arm++) {
       irv_sim_cell_roots(merge->arms[arm], size, &merge->roots);
       merge->may_be_undef |= irv_sim_cells_may_be_undef(merge->arms[arm], size);

@@ -57,7 +57,7 @@ bool irv_sim_record_access(sim_prover *p, sim_state *state, sim_request request,
     return false;
   sim_access *access =
       SIM_COPY(p, (sim_access){location_of(p, state->path, &request), request.how, request.align,
-                               state->sides[SIM_SOURCE].inst, ++p->serial, state->epochs,
+                               state->sides[SIM_SOURCE].inst, sim_next_serial(p), state->epochs,
                                request.pointer->sym.poison});
   if (request.how) {
     access->at.active = irv_pool_copy(&p->pool, &state->active, sizeof state->active);

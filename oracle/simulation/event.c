@@ -432,9 +432,9 @@ static void take_effect(event *e, bool may_be_undef) {
                               .written = irv_pool_copy(&p->pool, e->written.items,
                                                        e->written.count * sizeof(sim_location))});
   if (only_reads(&e->call)) return;
-  state->epochs.events = ++p->serial;
+  state->epochs.events = sim_next_serial(p);
   if (!e->call.inst || !irv_sim_call_has(&e->call, IRV_ATTR_NOFREE) || irv_inst_intrinsic(e->inst))
-    state->epochs.frees = ++p->serial;
+    state->epochs.frees = sim_next_serial(p);
 }
 
 // The clauses that an exception meets, from the innermost landing pad out.

@@ -53,7 +53,7 @@ static sim_variable *add_variable(sim_invariant *v, sim_variable shape, const si
                                   const sim_scalar *after) {
   sim_prover *p = v->p;
   sim_variable *variable = irv_pool_copy(&p->pool, &shape, sizeof shape);
-  variable->number = ++p->serial;
+  variable->number = sim_next_serial(p);
   const bool is_number = before && !irv_type_is_float(variable->type) &&
                          before->sym.bits->width == after->sym.bits->width &&
                          after->sym.bits->width > 1;
@@ -137,9 +137,9 @@ sim_state *irv_sim_generalise(sim_invariant *v) {
                 (uint32_t)(plan->lost_scopes.items[i] / 2), NULL);
   sim_set_unite(&state->escaped, &plan->escaped);
   sim_set_subtract(&state->active, &plan->inactive);
-  if (plan->epochs.events) state->epochs.events = ++p->serial;
-  if (plan->epochs.frees) state->epochs.frees = ++p->serial;
-  if (plan->epochs.markers) state->epochs.markers = ++p->serial;
+  if (plan->epochs.events) state->epochs.events = sim_next_serial(p);
+  if (plan->epochs.frees) state->epochs.frees = sim_next_serial(p);
+  if (plan->epochs.markers) state->epochs.markers = sim_next_serial(p);
   const size_t count = plan->written.count + v->written.count;
   sim_location *written = SIM_NEW(p, sim_location, count);
   for (size_t i = 0; i < count; i++)

@@ -79,20 +79,20 @@ typedef struct sim_invariant {
 } sim_invariant;
 
 // Returns a state that stands for all that keep the invariant. The entry state is one of them.
-sim_state *irv_sim_generalise(sim_invariant *invariant);
+sim_state *irv_sim_generalise(sim_invariant *v);
 
 // Says whether a state at the end of an iteration keeps the invariant. If not, it is now weaker.
-bool irv_sim_is_kept(sim_invariant *invariant, sim_state *state);
+bool irv_sim_is_kept(sim_invariant *v, sim_state *state);
 
 // Forgets all that a plan has learnt but its alignment, and releases its storage.
 void irv_sim_clear_plan(sim_loop_plan *plan);
 
 // The parts of those that concern variables. The first gives each its relation and its `generic`.
-void irv_sim_relate(sim_invariant *invariant);
-bool irv_sim_check_relations(sim_invariant *invariant, sim_state *state, const sim_path *path);
+void irv_sim_relate(sim_invariant *v);
+bool irv_sim_check_relations(sim_invariant *v, sim_state *state, const sim_path *path);
 
 // Returns a variable's value in a state, or NULL if it has none or its bytes are not one value.
-const sim_scalar *irv_sim_fetch(sim_invariant *invariant, sim_state *state, const sim_path *path,
+const sim_scalar *irv_sim_fetch(sim_invariant *v, sim_state *state, const sim_path *path,
                                 const sim_variable *variable);
 
 // A comparison of a variable with a bound, which holds unless the variable is poison.
@@ -104,7 +104,7 @@ typedef struct sim_predicate {
 } sim_predicate;
 
 // Guesses the predicates that hold on entry, and returns `path` with them.
-const sim_path *irv_sim_guess_predicates(sim_invariant *invariant, const sim_path *path);
+const sim_path *irv_sim_guess_predicates(sim_invariant *v, const sim_path *path);
 
 // Says whether they all hold of the variables' models, and rejects those that may not.
-bool irv_sim_check_predicates(sim_invariant *invariant, const sim_path *path);
+bool irv_sim_check_predicates(sim_invariant *v, const sim_path *path);

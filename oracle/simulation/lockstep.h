@@ -24,7 +24,7 @@ void irv_sim_region_free(sim_region *region);
 void irv_sim_recover(sim_prover *p, sim_state *state);
 
 // Appends a state for each way on from the branch that the source is at.
-void irv_sim_fork_source(sim_prover *p, sim_state *state, sim_states *arms);
+void irv_sim_fork_source(sim_prover *p, sim_state *state, sim_states *children);
 
 // Proves the loop at whose header the target is in each of the states, and appends the states in
 // which it leaves that. It takes the states that it is given.

@@ -263,7 +263,8 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
   const sim_block *header = entry->sides[SIM_TARGET].block;
   const sim_cut *cut = SIM_COPY(
       p,
-      (sim_cut){entry->cut, ++p->serial, {a->loop, header->loop}, {a->block, header}, a->passes});
+      (sim_cut){
+          entry->cut, sim_next_serial(p), {a->loop, header->loop}, {a->block, header}, a->passes});
   const sim_path *ahead = irv_sim_path_ahead(p, entry);
   if (plan->uses_memory) irv_sim_clear_plan(plan);
   sim_invariant invariant = {

@@ -11,7 +11,7 @@ static size_t count_cells(const sim_link *write) {
 
 const sim_link *irv_sim_append(sim_prover *p, sim_state *state, sim_link link) {
   link.before = state->memory;
-  link.serial = ++p->serial;
+  link.serial = sim_next_serial(p);
   const bool is_outside =
       link.at.provenance && sim_set_has(&link.at.provenance->may, SIM_ROOT_OUTSIDE);
   link.may_be_undef |= link.before->may_be_undef || (link.other && link.other->may_be_undef) ||
@@ -181,7 +181,7 @@ static bool has_pending_copy(const sim_state *state) {
 
 void irv_sim_write(sim_prover *p, sim_state *state, sim_which which, sim_link write) {
   if (which == SIM_TARGET) {
-    write.serial = ++p->serial;
+    write.serial = sim_next_serial(p);
     const sim_link *store = irv_pool_copy(&p->pool, &write, sizeof write);
     if (!has_pending_copy(state))
       state->pending = without(p, state->pending, is_overwritten, store);

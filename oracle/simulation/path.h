@@ -23,7 +23,7 @@ struct sim_path {
   const void *data;
   const sim_path *parent;
   const sim_path *jump;   // a further ancestor, so that any is found in logarithmic time
-  const sim_path *alike;  // the fact with this term that was made before it, on any path
+  const sim_path *alike;  // the fact of this kind and term that was made before it, on any path
   const sim_path *access; // the newest SIM_ACCESS, which may be this
 };
 

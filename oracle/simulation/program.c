@@ -68,7 +68,7 @@ static void add_unwind_edge(sim_block *from, const irv_inst *call) {
   if (invoke) add_edge(from, frame->entries[irv_inst_successor(invoke, 1)->value.index]);
 }
 
-static sim_frame *add_frame(builder *b, sim_frame frame);
+static sim_frame *add_frame(builder *b, sim_frame shape);
 
 static void add_block(builder *b, const sim_frame *frame, const irv_block *block) {
   sim_block *part = frame->entries[block->value.index];

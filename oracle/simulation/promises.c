@@ -144,7 +144,7 @@ bool irv_sim_may_capture(sim_prover *p, const sim_set *roots, unsigned component
        root < p->roots.count && sim_set_has(&p->roots.arguments, root); root++) {
     const uint32_t index = p->roots.parameter[root];
     if (sim_set_has(roots, root) && ways & promises_of(p, SIM_SOURCE, index).captures &
-                                        ~promises_of(p, SIM_TARGET, index).captures)
+                                        ~(unsigned)promises_of(p, SIM_TARGET, index).captures)
       return irv_sim_fail(p, "a capture that the target's attributes rule out");
   }
   return true;
@@ -224,7 +224,7 @@ bool irv_sim_event_keeps_promises(sim_prover *p, const sim_state *state, const s
   const irv_function *callee = call.own.callee;
   const bool is_leaf =
       callee && !callee->first && (callee->intrinsic || is_known(&call, IRV_ATTR_NOCALLBACK));
-  const bool only_reads = !(source->effects & call.own.effects & IRV_EFFECTS_WRITE);
+  const bool only_reads = (source->effects & call.own.effects & IRV_EFFECTS_WRITE) == 0;
   // A callee's own claim that it ends, or does not recurse, might rest on this function's.
   const bool returns = irv_sim_call_has(source, IRV_ATTR_WILLRETURN) ||
                        (is_known(&call, IRV_ATTR_WILLRETURN) &&

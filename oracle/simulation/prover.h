@@ -124,6 +124,9 @@ typedef struct sim_prover {
 #define SIM_COPY(p, ...) \
   ((__typeof__(__VA_ARGS__) *)irv_pool_copy(&(p)->pool, &(__VA_ARGS__), sizeof(__VA_ARGS__)))
 
+// Returns a number that is greater than all that it has returned.
+static inline uint32_t sim_next_serial(sim_prover *p) { return ++p->serial; }
+
 // Returns the encoder's side.
 static inline irv_side *sim_encoder(const sim_prover *p, sim_which which) {
   return &p->problem->sides[which];

@@ -139,8 +139,9 @@ static void start(sim_prover *p) {
   p->bound_functions[1] = irv_enc_high(sim_encoder(p, SIM_SOURCE), object)->param;
   sim_path *impossible = SIM_NEW(p, sim_path, 1);
   p->impossible = impossible->jump = impossible;
-  p->entry_memory = SIM_COPY(p, (sim_link){SIM_LINK_ENTRY, ++p->serial, .may_be_undef = task->undef,
-                                           .provenance = irv_sim_outside_provenance(p, NULL)});
+  p->entry_memory =
+      SIM_COPY(p, (sim_link){SIM_LINK_ENTRY, sim_next_serial(p), .may_be_undef = task->undef,
+                             .provenance = irv_sim_outside_provenance(p, NULL)});
   irv_sim_program_build(&p->programs[SIM_TARGET], task->target, NULL, NULL);
   IRV_FOR_EACH_BLOCK (block, task->target) {
     IRV_FOR_EACH_INST (inst, block) {

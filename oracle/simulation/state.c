@@ -11,7 +11,7 @@ static size_t count_pages(const sim_prover *p, sim_which which) {
 }
 
 sim_state *irv_sim_new_state(sim_prover *p) {
-  sim_state *state = SIM_COPY(p, (sim_state){.owner = ++p->serial});
+  sim_state *state = SIM_COPY(p, (sim_state){.owner = sim_next_serial(p)});
   sim_path *start = SIM_NEW(p, sim_path, 1);
   state->path = start->jump = start;
   state->memory = p->entry_memory;
@@ -25,8 +25,8 @@ sim_state *irv_sim_new_state(sim_prover *p) {
 
 sim_state *irv_sim_copy(sim_prover *p, sim_state *state) {
   sim_state *copy = irv_pool_copy(&p->pool, state, sizeof *state);
-  state->owner = ++p->serial;
-  copy->owner = ++p->serial;
+  state->owner = sim_next_serial(p);
+  copy->owner = sim_next_serial(p);
   for (sim_which which = SIM_SOURCE; which <= SIM_TARGET; which++)
     copy->sides[which].pages = irv_pool_copy(&p->pool, (void *)state->sides[which].pages,
                                              count_pages(p, which) * sizeof(sim_page *));
@@ -88,7 +88,7 @@ static const void *merge_slot(sim_prover *p, irv_term is_a, sim_which which, uin
 }
 
 static uint32_t merge_epoch(sim_prover *p, uint32_t a, uint32_t b) {
-  return a == b ? a : ++p->serial;
+  return a == b ? a : sim_next_serial(p);
 }
 
 void irv_sim_merge(sim_prover *p, sim_state *a, const sim_state *b) {

@@ -27,7 +27,7 @@ static const fault faults[] = {
     {"predicates-are-not-checked", "loops.txt", "differs in its 5,000th iteration"},
     {"arguments-may-differ", "loops.txt", "argument differs in a late iteration"},
     {"results-may-differ", "loops.txt", "the value from before the last iteration"},
-    {"call-sees-no-memory", "loops.txt", "only a call in the loop sees"},
+    {"call-sees-no-memory", "loops.txt", "a local that a call reads"},
     {"caller-sees-no-memory", "loops.txt", "a store after a loop is dropped"},
     {"target-may-branch-on-poison", "loops.txt", "unswitched on a condition that may be poison"},
 };
