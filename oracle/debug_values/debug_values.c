@@ -127,6 +127,5 @@ irv_debug_result irv_check_debug_values(irv_debug_checker *checker, const irv_fu
   for (uint32_t i = 0; i < inputs && work < (uint64_t)inputs * WORK_PER_INPUT && !result.message;
        i++)
     work += try_input(checker, i, &result);
-  irv_tester_end_observing(checker->tester);
   return result;
 }

@@ -69,7 +69,6 @@ void irv_search_destroy(irv_search *search) {
   irv_path_free(&search->path);
   irv_inverter_free(&search->inverter);
   irv_input_free(&search->parent);
-  irv_lookahead_free(&search->tester->chooser.lookahead);
   free(search);
 }
 

@@ -65,7 +65,3 @@ bool irv_tester_explain_agreement(irv_tester *tester, irv_buffer *out) {
   irv_explain_runs(tester, false, out);
   return true;
 }
-
-void irv_tester_end_observing(irv_tester *tester) {
-  irv_lookahead_free(&tester->chooser.lookahead);
-}

@@ -19,6 +19,3 @@ bool irv_tester_observe(irv_tester *tester, bool is_target, irv_observer *observ
 // input, and the target does as it does and gets the same from its callees. If so, appends the
 // input and both runs, for a person to read.
 bool irv_tester_explain_agreement(irv_tester *tester, irv_buffer *out);
-
-// Releases what the drawing of inputs has learnt of the pair. Call it after the last input.
-void irv_tester_end_observing(irv_tester *tester);

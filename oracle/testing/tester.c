@@ -25,6 +25,7 @@ void irv_tester_destroy(irv_tester *tester) {
   irv_startup_free(&tester->startup);
   irv_comparer_free(&tester->comparer);
   IRV_VEC_FREE(tester->chooser.pointers);
+  irv_lookahead_free(&tester->chooser.lookahead);
   IRV_VEC_FREE(tester->first_choices.script);
   IRV_VEC_FREE(tester->culprit.script);
   irv_saved_input_free(&tester->before_edit);
@@ -64,6 +65,7 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   if (!tester->options.inputs) tester->options.inputs = DEFAULT_INPUTS;
   if (!tester->options.fuel) tester->options.fuel = DEFAULT_FUEL;
   for (size_t i = 0; i < IRV_NUM_SUSPICION_KINDS; i++) tester->suspicions[i].obstacle = NULL;
+  irv_lookahead_free(&tester->chooser.lookahead);
   tester->source_runs = tester->hidden_runs = 0;
   tester->steps = 0;
   tester->reason[0] = '\0';

@@ -38,7 +38,10 @@ static bool start(irv_libllvm *library, irv_buffer *error) {
     return false;
   }
   const bool has_answered = irv_channel_receive(library->server.channel, error);
-  if (has_answered && !error->size) return true;
+  if (has_answered && !error->size) {
+    irv_buffer_free(error);
+    return true;
+  }
   const irv_process_result end = irv_worker_stop(&library->server);
   if (!has_answered) {
     irv_buffer_printf(error, "the process that loaded %s ", library->path);
