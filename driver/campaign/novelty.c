@@ -23,7 +23,8 @@ static bool load_journal(irv_novelty *novelty, irv_buffer *error) {
   irv_buffer journal = {0}, kept = {0};
   bool ok = access(novelty->path, F_OK) != 0 || irv_file_read(novelty->path, &journal, error);
   const entry *at = (const void *)irv_buffer_text(&journal), *end = at + journal.size / sizeof *at;
-  if (at < end && at->slot == header.slot && at++->generation > JOURNAL_FORMAT) {
+  const entry *stored_header = at < end && at->slot == header.slot ? at++ : NULL;
+  if (stored_header && stored_header->generation > JOURNAL_FORMAT) {
     irv_buffer_printf(error, "%s has a format that needs a later irvet", novelty->path);
     ok = false;
   }

@@ -236,8 +236,8 @@ static bool run_parts(search *s, const irv_piece *piece, const irv_outcome *outc
 // limit, several times what they took apart.
 static void confirm_hang(const search *s, const irv_piece *piece, double seconds_apart,
                          irv_outcome *outcome) {
-  enum { SLOWDOWN = 4 };
-  const double seconds = s->runner->subject->timeout + SLOWDOWN * seconds_apart;
+  const double slowdown = 4;
+  const double seconds = s->runner->subject->timeout + slowdown * seconds_apart;
   irv_outcome_free(outcome);
   *outcome = attempt(s, piece, seconds);
   if (outcome->status != IRV_OUTCOME_RAN) return;

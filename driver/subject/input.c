@@ -73,7 +73,7 @@ irv_module *irv_load_for_subject(irv_context *context, const irv_subject *subjec
       (own->triple && own->layout_origin != IRV_LAYOUT_STATED)) {
     // The file itself leaves alignments to the layout. irvet's text serves where opt cannot read
     // that, as with standard input, a byte order mark or another release's bitcode.
-    module = strcmp(path, "-") && irv_file_read(path, &text, NULL)
+    module = strcmp(path, "-") != 0 && irv_file_read(path, &text, NULL)
                  ? load_through_opt(context, subject, path, earlier, &text, &opt_error)
                  : NULL;
     if (!module && own) {

@@ -107,8 +107,10 @@ irv_subject irv_subject_reader(const irv_subject *opt) {
   for (size_t i = 0; i < given->count; i++) {
     if (!is_machine_flag(given->items[i])) continue;
     IRV_PUSH(reader.spec.arguments, given->items[i]);
-    if (!strchr(given->items[i], '=') && ++i < given->count)
+    if (!strchr(given->items[i], '=') && i + 1 < given->count) {
+      i++;
       IRV_PUSH(reader.spec.arguments, given->items[i]);
+    }
   }
   return reader;
 }
