@@ -89,8 +89,8 @@ static void record(void *data, const irv_task *task, irv_task_report *report) {
 static void extend_timeline(irv_summary *summary, size_t findings) {
   irv_timeline_point *points = summary->timeline.items;
   size_t count = summary->timeline.count;
-  if (count > 2 &&
-      points[count - 1].seconds - points[count - 2].seconds < summary->seconds / (double)MOST_POINTS)
+  if (count > 2 && points[count - 1].seconds - points[count - 2].seconds <
+                       summary->seconds / (double)MOST_POINTS)
     count--;
   if (count > 2 * MOST_POINTS) {
     count = (count + 1) / 2;

@@ -44,11 +44,11 @@ void irv_chooser_clear(irv_chooser *chooser, const irv_function *function, irv_r
 void irv_chooser_resume(irv_chooser *chooser, irv_style style);
 
 // Fills a cleared input's arguments. The first few inputs are the plainest.
-void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t input);
+void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t number);
 
 // Likewise, for an input that has no poison or undef.
 void irv_choose_defined_arguments(irv_chooser *chooser, const irv_function *function,
-                                  uint32_t input);
+                                  uint32_t number);
 
 // Returns a style in which the source is as likely as can be to stay defined.
 irv_style irv_choose_roomy_style(irv_chooser *chooser);

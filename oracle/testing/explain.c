@@ -51,9 +51,8 @@ static size_t show_page(irv_buffer *out, irv_machine *machine, uint32_t number, 
       end = i + 1;
     }
     // After the first few, rows of zeros would only crowd out those that matter.
-    if (!end || (is_zero && room - IRV_MIN(rows, room) <= MAX_ROWS - ROWS_OF_ZEROS) ||
-        rows++ >= room)
-      continue;
+    if (!end || (is_zero && room - IRV_MIN(rows, room) <= MAX_ROWS - ROWS_OF_ZEROS)) continue;
+    if (rows++ >= room) continue;
     irv_buffer_printf(out, "      +%" PRIu64 ":", page.offset + start + first);
     irv_describe_bytes(out, machine, bytes + first, end - first);
     irv_buffer_putc(out, '\n');
