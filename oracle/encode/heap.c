@@ -139,7 +139,14 @@ static bool is_subset(const irv_families *part, const irv_families *whole) {
   return true;
 }
 
+// The encoding does not say which of the function's own objects is of which family.
+static bool mixes_families(const irv_side *side) {
+  const irv_families first = {side->made_by.items, IRV_MIN(side->made_by.count, 1)};
+  return !is_subset(&side->made_by, &first) || !is_subset(&side->freed_by, &first);
+}
+
 void irv_enc_check_families(const irv_side *source, irv_side *target) {
+  if (mixes_families(target)) irv_enc_refuse(target, "allocators of more than one family");
   if (!is_subset(&target->made_by, &source->made_by) ||
       !is_subset(&target->freed_by, &source->freed_by))
     irv_enc_refuse(target, "an allocator or deallocator of a family that the source does not use");

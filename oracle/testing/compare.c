@@ -301,6 +301,7 @@ static const char *ending(irv_end end) {
 static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end ours,
                     irv_end theirs) {
   const irv_machine *source = comparer->source, *target = comparer->target;
+  if (source->atomics.count) irv_excuse_writes_at_merged_fences(comparer);
   if (source->calls.count || target->calls.count) {
     compare_events(comparer, theirs == IRV_END_UB || (theirs == IRV_END_NEVER && ours != theirs));
     // Where a callee cuts the source short, the order of such calls would come to matter.

@@ -52,6 +52,10 @@ void irv_keep_place(irv_comparer *comparer);
 // Notes an approximation that any difference between the runs may be due to.
 void irv_excuse_difference(irv_comparer *comparer, irv_approximation approximation);
 
+// Another thread's write is known by the number of its fence, which merging changes, so such runs
+// are not of one input. A fence that is really lost shows where no other thread writes.
+void irv_excuse_writes_at_merged_fences(irv_comparer *comparer);
+
 // Compares what other threads can see of the runs: atomics, fences, and memory at each release.
 // `has_ended` says that both have returned or unwound.
 void irv_compare_atomics(irv_comparer *comparer, bool has_ended);

@@ -209,6 +209,21 @@ static size_t first_place_for(const irv_machine *source, size_t index, const siz
   return first;
 }
 
+static bool other_thread_writes_at_fence(const irv_machine *machine) {
+  for (size_t i = 0; i < machine->atomics.count; i++) {
+    const irv_atomic_record *atomic = &machine->atomics.items[i];
+    if (atomic->kind == IRV_ATOMIC_FENCE && atomic->other_thread && atomic->other_thread->outcome->writes) return true;
+  }
+  return false;
+}
+
+void irv_excuse_writes_at_merged_fences(irv_comparer *comparer) {
+  const irv_machine *source = comparer->source, *target = comparer->target;
+  if (count_fences(target) < count_fences(source) &&
+      (other_thread_writes_at_fence(source) || other_thread_writes_at_fence(target)))
+    irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
+}
+
 void irv_compare_atomics(irv_comparer *comparer, bool has_ended) {
   const irv_machine *source = comparer->source, *target = comparer->target;
   const bool is_cut = source->run.too_many_atomics || target->run.too_many_atomics;
