@@ -11,6 +11,7 @@ typedef struct irv_llvm_rules {
   bool select_flags_cover_arms; // nnan and ninf on a select may speak of the arm not taken too
   bool nsz_flips_results;       // nsz frees the sign of a zero result, not only of a zero operand
   bool dereferenceable_lasts;   // memory that is said to be dereferenceable is not freed
+  bool volatile_synchronises;   // a volatile access breaks nosync
   unsigned release;
   bool progress_covers_callees; // mustprogress may speak of all that a function calls
 } irv_llvm_rules;
@@ -20,13 +21,13 @@ typedef struct irv_llvm_rules {
 static inline irv_llvm_rules irv_llvm_rules_of(unsigned llvm) {
   const unsigned release = llvm ? llvm : IRV_LLVM_DEFAULT;
   return (irv_llvm_rules){
-
       .progress_covers_callees = release < IRV_SINCE_CALLEES_MAY_LOOP,
       .undef_mask_gives_undef = release < IRV_SINCE_POISON_MASK_LANES,
       .bad_metadata_is_ub = release < IRV_SINCE_POISON_FROM_METADATA,
       .select_flags_cover_arms = release < IRV_SINCE_SELECT_FLAGS_ON_RESULT,
       .nsz_flips_results = release < IRV_SINCE_NSZ_ON_OPERANDS,
       .dereferenceable_lasts = release < IRV_SINCE_DEREFERENCEABLE_AT_POINT,
+      .volatile_synchronises = release < IRV_SINCE_NOSYNC_VOLATILE,
       .release = release,
       .any_nan = release < IRV_SINCE_NAN_RULES,
       .lax_minnum = release < IRV_SINCE_STRICT_MINNUM,

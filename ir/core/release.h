@@ -81,6 +81,7 @@ enum {
   IRV_SINCE_CALLEES_MAY_LOOP = 22,        // mustprogress says nothing of a callee without it
   IRV_SINCE_STRICT_MINNUM = 21,           // minnum and maxnum heed signalling NaNs, and order zeros
   IRV_SINCE_NSZ_ON_OPERANDS = 23, // nsz flips the sign of a zero operand, not of a zero result
+  IRV_SINCE_NOSYNC_VOLATILE = 23, // a nosync function may make volatile accesses
   IRV_SINCE_DEREFERENCEABLE_AT_POINT = 23, // dereferenceable memory may be freed later
   IRV_SINCE_DENORMAL_FPENV = 23, // that attribute counts, and "denormal-fp-math" no longer does
 

@@ -19,7 +19,8 @@ static bool is_observed(const irv_side *side, const irv_operation *op, irv_sym p
 }
 
 static void check_volatile(irv_side *side, irv_sym pointer) {
-  irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
+  if (side->problem->rules.volatile_synchronises)
+    irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
   irv_enc_check_hidden_effects(side, IRV_MEMORY_INACCESSIBLE);
   irv_enc_note_capture(side, side->yes, pointer.provenance, IRV_CAPTURE_ADDRESS, false);
 }

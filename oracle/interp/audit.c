@@ -139,7 +139,8 @@ static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   const bool is_special = is_volatile(machine, op);
   const bool orders = operation->ordering > IRV_ORDER_MONOTONIC ||
                       operation->failure_ordering > IRV_ORDER_MONOTONIC;
-  for (size_t i = 0; (is_special || orders) && i < machine->depth; i++) {
+  const bool synchronises = orders || (is_special && machine->program->rules.volatile_synchronises);
+  for (size_t i = 0; synchronises && i < machine->depth; i++) {
     const irv_frame *frame = machine->frames.items[i];
     if (irv_either_has(frame->call, frame->code->function, IRV_ATTR_NOSYNC))
       irv_break_promise(machine, IRV_APPROX_NOSYNC, orders && operation->scope == IRV_SCOPE_SYSTEM,

@@ -212,7 +212,9 @@ static size_t first_place_for(const irv_machine *source, size_t index, const siz
 static bool other_thread_writes_at_fence(const irv_machine *machine) {
   for (size_t i = 0; i < machine->atomics.count; i++) {
     const irv_atomic_record *atomic = &machine->atomics.items[i];
-    if (atomic->kind == IRV_ATOMIC_FENCE && atomic->other_thread && atomic->other_thread->outcome->writes) return true;
+    if (atomic->kind == IRV_ATOMIC_FENCE && atomic->other_thread &&
+        atomic->other_thread->outcome->writes)
+      return true;
   }
   return false;
 }

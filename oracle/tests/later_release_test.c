@@ -59,6 +59,14 @@ static void judge_all(const pair *pairs, size_t count) {
   assert_int_equal(failures, 0);
 }
 
+IRV_TEST(a_volatile_access_does_not_synchronise) {
+  static const pair pairs[] = {
+      {23, PROVED, F("void @f(ptr %p) <<|nosync>>", "store volatile i8 1, ptr %p\nret void")},
+      {23, WRONG, F("i8 @f(ptr %p) nosync", "store volatile i8 1, ptr %p\nret i8 <<1|2>>")},
+  };
+  judge_all(pairs, IRV_COUNT_OF(pairs));
+}
+
 IRV_TEST(bytes_keep_poison_and_provenance) {
   static const pair pairs[] = {
       {23, PROVED, COPY("b64")},
@@ -197,6 +205,7 @@ IRV_TEST(an_unknown_word_costs_only_what_depends_on_it) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_volatile_access_does_not_synchronise),
       cmocka_unit_test(bytes_keep_poison_and_provenance),
       cmocka_unit_test(floating_point_follows_the_release),
       cmocka_unit_test(promises_about_memory_follow_the_release),
