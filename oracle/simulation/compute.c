@@ -111,8 +111,11 @@ static const sim_value *freeze(sim_prover *p, sim_state *state, sim_which which,
     irv_term is_free = either(x->sym.poison, x->may_be_undef);
     if (irv_sim_knows(p, state->path, irv_bv_not(is_free))) is_free = p->no;
     const uint32_t width = x->sym.bits->width;
-    const irv_term bits =
-        choose(p, state, which, irv_sim_key(p, x->sym.bits->id, IRV_CHOICE_FREEZE, width), width);
+    // A value that only may be undef leaves the source no free choice, so the sides share one only
+    // if they freeze the very same, poison included.
+    const uint64_t poison = x->undefs ? (uint64_t)x->sym.poison->id + 1 : 0;
+    const irv_term name = irv_sim_key(p, poison << 32 | x->sym.bits->id, IRV_CHOICE_FREEZE, width);
+    const irv_term bits = choose(p, state, which, name, width);
     irv_sym sym = irv_enc_pick(
         is_free, irv_enc_scalar(sim_encoder(p, which), x->sym.type, bits, p->no), x->sym);
     if (sym.object && x->undefs) irv_sim_fail(p, "a frozen pointer that may be undef");
