@@ -113,13 +113,16 @@ static bool is_falsely_proved(irv_solver *solver, const char *title,
   if (!(ruled_out >> IRV_VERDICT_PROVED & 1) ||
       irv_function_type(pair[0]) != irv_function_type(pair[1]))
     return false;
-  double work = 0;
-  irv_refine_result result =
-      irv_prove_modularly(&(irv_symbolic_task){pair[0], pair[1], &options, solver},
-                          strstr(title, "on undef inputs: "), PINNING_SECONDS, &work);
-  const bool is_proved = result.verdict == IRV_VERDICT_PROVED;
+  bool is_proved = false;
+  // What is wrong without undef inputs is wrong with them.
+  for (int undef = strstr(title, "on undef inputs: ") != NULL; undef < 2 && !is_proved; undef++) {
+    double work = 0;
+    irv_refine_result result = irv_prove_modularly(
+        &(irv_symbolic_task){pair[0], pair[1], &options, solver}, undef, PINNING_SECONDS, &work);
+    is_proved = result.verdict == IRV_VERDICT_PROVED;
+    irv_refine_result_free(&result);
+  }
   if (is_proved) print_error("%s: proved by regions\n", title);
-  irv_refine_result_free(&result);
   return is_proved;
 }
 
