@@ -64,6 +64,16 @@ IRV_TEST(one_function_is_judged_with_what_it_rests_on) {
              "sed 's/@use(i32 %%n)/@use(i32 7)/' plain.ll | irvet tv plain.ll -");
 }
 
+IRV_TEST(a_step_that_the_encoder_refuses_is_tested) {
+  irv_test_write(
+      "move.ll",
+      "@from = internal global [8 x i8] c\"abcdefgh\"\n@to = global [3 x i8] zeroinitializer\n"
+      "define void @f() {\n call void @llvm.memmove.p0.p0.i64(ptr @from, ptr @from, i64 8, i1 "
+      "false)\n"
+      " call void @llvm.memmove.p0.p0.i64(ptr @to, ptr @from, i64 3, i1 false)\n ret void\n}\n");
+  irv_expect(3, "@f: tested", "irvet tv move.ll --opt opt-22 --passes 'default<O2>' --no-undef");
+}
+
 IRV_TEST(what_is_not_judged_is_named_and_leaves_the_gate_undecided) {
   write_samples();
 #define UNREADABLE GATE "--command \"" SIMPLIFY " | sed 's/= udiv /= frob /'\" divide.ll ok.ll "
@@ -258,6 +268,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_change_outside_function_bodies_is_judged),
       cmocka_unit_test(one_function_is_judged_with_what_it_rests_on),
+      cmocka_unit_test(a_step_that_the_encoder_refuses_is_tested),
       cmocka_unit_test(what_is_not_judged_is_named_and_leaves_the_gate_undecided),
       cmocka_unit_test(fuzzing_that_judges_too_little_leaves_the_gate_undecided),
       cmocka_unit_test(folders_give_up_bitcode_and_links),

@@ -19,8 +19,12 @@ static const sim_value *value_in(sim_prover *p, const sim_state *state, sim_whic
   if (operand->kind != IRV_VALUE_INST && operand->kind != IRV_VALUE_ARGUMENT) {
     side->running = frame_of(state, which)->function;
     side->site = (irv_sym_site){0};
-    return irv_enc_accepts(side, operand->type) ? irv_sim_constant(p, which, operand)
-                                                : irv_sim_new_value(p, 0);
+    if (irv_enc_accepts(side, operand->type)) return irv_sim_constant(p, which, operand);
+    if (!irv_type_is_int(operand->type) && !irv_type_is_pointer(operand->type))
+      return irv_sim_new_value(p, 0);
+    // Once the encoder has refused anything it accepts nothing, but the caller expects a scalar.
+    irv_sim_give_up(p, "something that the encoder refuses");
+    return irv_sim_unknown_value(p, operand->type, irv_sim_any_provenance(p), true);
   }
   const sim_value *value =
       sim_get(state, which, frame_of(state, which)->first_slot + operand->index);

@@ -31,6 +31,11 @@ static void blame_target(irv_tester *tester) {
   set_choices(&tester->culprit, policy->script, policy->script_size, policy->seed);
 }
 
+// Where a freeze picks a loop's bound on both sides, a long run of either shows no difference.
+static bool both_pick_values(const irv_tester *tester) {
+  return tester->source.machine.picked.count && tester->target.machine.picked.count;
+}
+
 static void run_target(irv_tester *tester, irv_policy policy) {
   irv_machine *machine = &tester->target.machine;
   const irv_run_state *source = &tester->source.machine.run;
@@ -44,7 +49,8 @@ static void run_target(irv_tester *tester, irv_policy policy) {
     machine->fuel += STEPS_TO_SHOW_A_CYCLE;
     run(tester, &tester->target, policy);
     // No pass has a reason to make a run so much longer.
-    if (machine->run.steps > machine->fuel && !source->inexact && !source->approximation) {
+    if (machine->run.steps > machine->fuel && !source->inexact && !source->approximation &&
+        !both_pick_values(tester)) {
       blame_target(tester);
       irv_note_suspicion(tester, IRV_SUSPECTED_OF_LOOPING,
                          "it has not ended after a million more steps");
@@ -266,6 +272,8 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
     return IRV_JUDGED_INCONCLUSIVE;
   }
   if (is_within_undef && s->approximation) return IRV_JUDGED_INCONCLUSIVE;
+  if (s->unfinished && !s->approximation && both_pick_values(tester))
+    return IRV_JUDGED_INCONCLUSIVE;
   const char *obstacle = s->approximation ? irv_approximations[s->approximation].sentence
                          : s->unfinished  ? "with other choices, the source runs too long to follow"
                                           : NULL;

@@ -49,6 +49,14 @@ IRV_TEST(a_difference_after_a_library_call_is_never_accepted) {
   release(&j);
 }
 
+IRV_TEST(a_loop_whose_bound_both_sides_freeze_is_no_suspect) {
+  expect(
+      "define void @f(i64 %x) { e: br label %l l: %i = phi i64 [ 0, %e ], [ %j, %l ] "
+      "%j = add nuw i64 %i, 1 %a = xor i64 %x, 6 %b = xor i64 <<%a, 1|%x, 7>> %n = freeze i64 %b "
+      "%c = icmp ne i64 %i, %n br i1 %c, label %l, label %o o: ret void }",
+      IRV_RUNGS_CHEAP, IRV_VERDICT_TESTED, NULL);
+}
+
 IRV_TEST(evidence_that_is_not_confirmed_makes_a_suspect) {
   expect("<<define void @g() { ret void }|declare void @g()>> "
          "define void @f(i1 %c) { br i1 %c, label %y, label %n y: call void @g() ret void n: ret "
@@ -108,6 +116,7 @@ IRV_TEST(a_private_function_is_judged_through_its_callers) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_difference_after_a_library_call_is_never_accepted),
+      cmocka_unit_test(a_loop_whose_bound_both_sides_freeze_is_no_suspect),
       cmocka_unit_test(evidence_that_is_not_confirmed_makes_a_suspect),
       cmocka_unit_test(many_discarded_differences_make_a_suspect),
       cmocka_unit_test(what_the_rules_allow_is_no_suspect),
