@@ -65,12 +65,19 @@ IRV_TEST(one_function_is_judged_with_what_it_rests_on) {
 }
 
 IRV_TEST(a_step_that_the_encoder_refuses_is_tested) {
-  irv_test_write(
-      "move.ll",
-      "@from = internal global [8 x i8] c\"abcdefgh\"\n@to = global [3 x i8] zeroinitializer\n"
-      "define void @f() {\n call void @llvm.memmove.p0.p0.i64(ptr @from, ptr @from, i64 8, i1 "
-      "false)\n"
-      " call void @llvm.memmove.p0.p0.i64(ptr @to, ptr @from, i64 3, i1 false)\n ret void\n}\n");
+  irv_test_write("move.ll",
+                 "@g0 = internal global [8 x i8] c\"\\00\\00\\80\\80\\C0\\10\\07\\F8\", align 16\n"
+                 "@g1 = global double 1.000000e+00, align 8\n"
+                 "@g2 = global [3 x i8] c\"\\F0\\7F\\F9\", align 1\n"
+                 "declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)\n"
+                 "define i32 @f(double noundef %0) {\n"
+                 "  call void @llvm.memmove.p0.p0.i64(ptr @g0, ptr @g0, i64 8, i1 false)\n"
+                 "  store double %0, ptr @g1, align 1\n"
+                 "  call void @llvm.memmove.p0.p0.i64(ptr @g2, ptr align 16 @g0, i64 3, i1 false)\n"
+                 "  %2 = load i32, ptr @g0, align 16, !range !0\n"
+                 "  ret i32 %2\n"
+                 "}\n"
+                 "!0 = !{i32 0, i32 -1}\n");
   irv_expect(3, "@f: tested", "irvet tv move.ll --opt opt-22 --passes 'default<O2>' --no-undef");
 }
 

@@ -134,11 +134,22 @@ static bool is_volatile(const irv_machine *machine, const irv_op *op) {
   return !op->library && irv_type_is_bool(irv_op_type(op, 3)) && operand_of(machine, op, 3)->bits;
 }
 
+// No other thread can pair with an atomic on a local that has not escaped.
+static bool is_on_private_local(irv_machine *machine, const irv_op *op) {
+  const irv_opcode code = op->operation->code;
+  const irv_word *pointer =
+      code == IRV_OP_FENCE ? NULL : operand_of(machine, op, code == IRV_OP_STORE);
+  const irv_object *object =
+      pointer && !pointer->state ? irv_base_at(machine, pointer->block) : NULL;
+  return object && object->kind == IRV_OBJECT_STACK && !object->shared && !object->leaked;
+}
+
 static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   const irv_operation *operation = op->operation;
   const bool is_special = is_volatile(machine, op);
-  const bool orders = operation->ordering > IRV_ORDER_MONOTONIC ||
-                      operation->failure_ordering > IRV_ORDER_MONOTONIC;
+  const bool orders = (operation->ordering > IRV_ORDER_MONOTONIC ||
+                       operation->failure_ordering > IRV_ORDER_MONOTONIC) &&
+                      !is_on_private_local(machine, op);
   const bool synchronises = orders || (is_special && machine->program->rules.volatile_synchronises);
   for (size_t i = 0; synchronises && i < machine->depth; i++) {
     const irv_frame *frame = machine->frames.items[i];
