@@ -12,10 +12,11 @@
 // Release it with irv_sources_free().
 typedef struct irv_sources {
   irv_units units;
-  irv_paths remarks; // on what could not be watched
-  bool own_pipeline; // no subject is named, or only the opt or llc that is to stand in for theirs
-  irv_tools tools;   // those two
-  char *folder;      // for their IR
+  irv_named_texts remarks; // on what could not be watched
+  irv_subject *subject;    // the one that is named; or NULL.
+  bool own_pipeline;       // none is named, so that the subject is each compiler's pipeline
+  char *opt;               // the one that the user names to stand in for that pipeline; or NULL
+  char *folder;            // for their IR
   bool is_temporary;
 } irv_sources;
 
@@ -26,6 +27,9 @@ bool irv_arg_names_sources(const irv_args *args, const char *build);
 // a run's, or temporary if that is NULL. Returns false with a message in `error`.
 bool irv_arg_sources(const irv_args *args, const char *build, const char *output,
                      irv_sources *sources, irv_buffer *error);
+
+// Returns the subject that is named, or NULL. It is then the caller's to close.
+irv_subject *irv_sources_take_subject(irv_sources *sources);
 
 // Releases them, and removes a temporary folder.
 void irv_sources_free(irv_sources *sources);

@@ -1,23 +1,16 @@
 #include "cli/subject_args.h"
 
+#include "ir/support/text.h"
+
 #include <unistd.h>
 
-// Links are not resolved: a program may act on the name that it is called by.
-static char *absolute(const char *path) {
-  char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
-  char *whole = folder ? irv_format("%s/%s", folder, path + (strncmp(path, "./", 2) ? 0 : 2))
-                       : irv_strdup(path);
-  free(folder);
-  return whole;
-}
-
 char *irv_program_path(const char *path) {
-  return strchr(path, '/') ? absolute(path) : irv_strdup(path);
+  return strchr(path, '/') ? irv_absolute_path(path) : irv_strdup(path);
 }
 
 // A bare name that is no file here is left for the dynamic loader to find.
 static char *file_path(const char *path) {
-  return access(path, F_OK) == 0 ? absolute(path) : irv_strdup(path);
+  return access(path, F_OK) == 0 ? irv_absolute_path(path) : irv_strdup(path);
 }
 
 // Each option, its member of the spec, and the option that it makes no sense without, or with.

@@ -1,5 +1,7 @@
 #include "checker/stress/trace.h"
 
+#include "ir/support/text.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -17,12 +19,6 @@ static void write_step(irv_buffer *out, const irv_stress_action *action, const i
   }
 }
 
-// Returns the start of the line after the one at `text`.
-static const char *next_line(const char *text) {
-  text += strcspn(text, "\n");
-  return *text ? text + 1 : text;
-}
-
 void irv_trace_write(irv_buffer *out, const irv_trace *trace, const char *title,
                      const char *notes) {
   const irv_stress_suite *suite = irv_stress_suite_at(trace->suite);
@@ -30,7 +26,7 @@ void irv_trace_write(irv_buffer *out, const irv_trace *trace, const char *title,
                     (int)strcspn(title, "\n"), title, suite->name);
   if (suite->start && !*trace->start) irv_buffer_printf(out, "seed %" PRIu64 "\n", trace->seed);
   if (*trace->against) irv_buffer_printf(out, "against %s\n", trace->against);
-  for (size_t i = 0; i < trace->count; i++, notes = next_line(notes)) {
+  for (size_t i = 0; i < trace->count; i++, notes = irv_next_line(notes)) {
     write_step(out, &suite->actions[trace->steps[i].action], &trace->steps[i]);
     const int size = (int)strcspn(notes, "\n");
     irv_buffer_printf(out, "%s%.*s\n", size ? "  ; " : "", size, notes);
@@ -139,14 +135,14 @@ bool irv_trace_read(irv_trace *trace, const char *text, irv_buffer *error) {
   if (!strncmp(text, "\xEF\xBB\xBF", 3)) text += 3;
   const char *fault = NULL;
   size_t number = 0;
-  for (; !fault && (*text || !number); text = next_line(text)) {
+  for (; !fault && (*text || !number); text = irv_next_line(text)) {
     cursor line = {text, text + strcspn(text, "\r\n")};
     if (line.end[0] == '\r' && line.end[1] && line.end[1] != '\n') {
       irv_buffer_printf(error, "line %zu of the trace ends in a lone carriage return", number + 1);
       return false;
     }
     if (number++ && accept_word(&line, "start")) {
-      text = next_line(text);
+      text = irv_next_line(text);
       if (strlen(text) >= sizeof trace->start)
         fault = "the starting text is too long";
       else

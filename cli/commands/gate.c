@@ -10,9 +10,9 @@ enum { SURVIVAL_ONE_IN = 4 };
 static const double default_seconds = 60, solver_share = 0.4;
 
 // Only `opt` may come without a pipeline, for the files' RUN lines to give it.
-static irv_subject *open_subject(const irv_args *args, const irv_sources *sources,
-                                 irv_buffer *error) {
-  if (sources->own_pipeline) return irv_units_subject(&sources->units, &sources->tools, error);
+static irv_subject *open_subject(const irv_args *args, irv_sources *sources, irv_buffer *error) {
+  if (sources->own_pipeline) return irv_units_subject(&sources->units, sources->opt, error);
+  if (sources->subject) return irv_sources_take_subject(sources);
   const bool may_be_opt = irv_arg_given(args, "--opt") || irv_arg_given(args, "--libllvm");
   if (!may_be_opt || !args->operands.count) return irv_arg_subject(args, error);
   irv_subject_spec spec = {0};
@@ -74,8 +74,8 @@ static void add_sources(const irv_subject *subject, const irv_sources *sources,
                         irv_gate_files *files) {
   irv_gate_add_units(subject, &sources->units, sources->folder, sources->own_pipeline, files);
   for (size_t i = 0; i < sources->remarks.count; i++)
-    irv_tally_skipped(&files->remarks, &(irv_sample){(char *)"the build"},
-                      sources->remarks.items[i]);
+    irv_tally_skipped(&files->remarks, &(irv_sample){sources->remarks.items[i].name},
+                      sources->remarks.items[i].text);
 }
 
 static irv_exit run_gate(const irv_args *args, const irv_sources *sources,

@@ -6,8 +6,8 @@
 
 static const double default_script_seconds = 60;
 
-// Writes the IR of source code, and sets `path` to its file. Returns the subject that its compiler
-// calls for, if the command line names neither one nor a script.
+// Writes the IR of source code, and sets `path` to its file. Returns the subject that is named, or
+// if there is neither one nor a script, the one that its compiler calls for.
 static irv_subject *compile_source(const irv_args *args, irv_sources *sources, char **path,
                                    irv_buffer *error) {
   if (irv_arg_sources(args, NULL, NULL, sources, error) && sources->units.count > 1)
@@ -17,11 +17,12 @@ static irv_subject *compile_source(const irv_args *args, irv_sources *sources, c
   const irv_unit *unit = sources->units.items;
   *path = irv_format("%s/%s.ll", sources->folder, basename(unit->source));
   if (sources->own_pipeline && !irv_arg_given(args, "--test"))
-    return irv_unit_case(unit, &sources->tools, *path, error);
-  const irv_emission emission =
-      irv_arg_given(args, "--llc") ? IRV_EMIT_OPTIMISED_IR : IRV_EMIT_FRONT_END_IR;
+    return irv_unit_case(unit, &(irv_tools){sources->opt}, *path, error);
+  const irv_emission emission = sources->subject && sources->subject->kind == IRV_SUBJECT_LLC
+                                    ? IRV_EMIT_OPTIMISED_IR
+                                    : IRV_EMIT_FRONT_END_IR;
   irv_unit_emit(unit, &(irv_variant){.emission = emission, .output = *path}, NULL, error);
-  return NULL;
+  return irv_sources_take_subject(sources);
 }
 
 static irv_exit run(const irv_args *args) {

@@ -45,18 +45,19 @@ static void judge_sources(const irv_args *args, irv_tv_options options, irv_tv_t
                           irv_buffer *error) {
   irv_sources sources = {0};
   irv_subject *subject = NULL;
+  irv_buffer ignored = {0};
   if (irv_arg_sources(args, irv_arg_text(args, "--build", NULL), irv_arg_text(args, "-o", NULL),
                       &sources, error))
-    options.subject = subject = sources.own_pipeline
-                                    ? irv_units_subject(&sources.units, &sources.tools, error)
-                                    : irv_arg_subject(args, error);
-  if (sources.units.count && sources.own_pipeline && !sources.tools.opt && !subject)
-    error->size = 0;
+    options.subject = subject =
+        sources.own_pipeline
+            ? irv_units_subject(&sources.units, sources.opt, sources.opt ? error : &ignored)
+            : irv_sources_take_subject(&sources);
+  irv_buffer_free(&ignored);
   for (size_t i = 0; i < sources.remarks.count; i++)
-    fprintf(stderr, "note: %s\n", sources.remarks.items[i]);
+    fprintf(stderr, "note: %s\n", sources.remarks.items[i].text);
   for (size_t i = 0; i < sources.units.count && !error->size && !totals->interrupted; i++) {
     irv_unit_ir ir =
-        irv_write_unit_ir(&sources.units, i, sources.folder, sources.own_pipeline, subject);
+        irv_write_unit_ir(&sources.units.items[i], sources.folder, sources.own_pipeline, subject);
     judge_unit(options, &sources, &ir, totals);
     irv_unit_ir_free(&ir);
   }

@@ -134,6 +134,9 @@ IRV_TEST(a_build_is_judged_once_and_whole) {
   irv_expect(0, "\n3 proved\n",
              "for f in t/judged/*; do echo { > $f; done; irvet tv --build 'make -B' -o t");
   irv_expect(3, "gcc", "irvet gate --build 'make -B; gcc -c b.c' --time 0 -o g");
+  // To have accepted one gap is not to accept another.
+  irv_expect(0, "", "irvet gate --build 'make -B; gcc -c b.c' --time 0 --known g -o k");
+  irv_expect(3, "LTO", "irvet gate --build 'make -B CFLAGS=\"-O2 -flto\"' --time 0 --known g -o k");
   // With this flag, clang's pipeline is not one that opt runs.
   irv_test_write("loop.c", "void fill(int *p) { for (int i = 0; i < 4; i++) p[i] = i; }\n");
   irv_expect(0, "1 changed: 1 proved",
@@ -150,6 +153,26 @@ IRV_TEST(a_build_is_judged_once_and_whole) {
   irv_expect(0, "", "cmp a.o kept");
   for (unsigned run = 0; run < 2; run++)
     irv_expect(1, "memcpyopt, at @shift", "irvet gate compile_commands.json --time 0 -o g");
+}
+
+IRV_TEST(files_that_an_earlier_build_compiled_are_never_forgotten) {
+  write_miscompiled_program();
+  irv_test_write("Makefile", "CC = clang-22\nCFLAGS = -O2\nall: shift.o later.o\n");
+  irv_expect(2, "later.o", GATE);
+  irv_test_write("later.c", "int twice(int x) { return x * 2; }\n");
+  irv_expect(1, "memcpyopt, at @shift", GATE);
+  irv_expect(2, "build everything anew", "for f in g/ir/*.json; do echo { > $f; done; " GATE);
+}
+
+IRV_TEST(a_change_that_only_the_compiler_makes_to_a_global_is_judged) {
+  irv_test_write("table.c", "int limit = 1234;\nint twice(int x) { return x * 2; }\n");
+  irv_test_write("clang-faulty", "#!/bin/sh\nclang-22 \"$@\" || exit\n"
+                                 "for last; do :; done\n"
+                                 "case $last in *.optimised.ll) sed -i \"$FAULT\" $last; esac\n");
+  irv_test_write("call.sh", "./clang-faulty -cc1 -emit-obj -O2 -x c table.c\n");
+  irv_expect(0, "@twice: proved", "chmod +x clang-faulty; FAULT= irvet tv call.sh");
+  irv_expect(1, "initializer of @limit", "FAULT=s/1234/1235/ irvet tv call.sh");
+  irv_expect(1, "@twice", "FAULT='/^define/,/^}/d' irvet gate call.sh --time 0 -o g");
 }
 
 int main(void) {
@@ -171,6 +194,10 @@ int main(void) {
                                       irv_test_enter_folder, irv_test_leave_folder),
       cmocka_unit_test_setup_teardown(a_build_is_judged_once_and_whole, irv_test_enter_folder,
                                       irv_test_leave_folder),
+      cmocka_unit_test_setup_teardown(files_that_an_earlier_build_compiled_are_never_forgotten,
+                                      irv_test_enter_folder, irv_test_leave_folder),
+      cmocka_unit_test_setup_teardown(a_change_that_only_the_compiler_makes_to_a_global_is_judged,
+                                      irv_test_enter_folder, irv_test_leave_folder),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -353,14 +353,6 @@ static irv_finding *crash_of_compiler(const irv_bisection *b, const char *log) {
   return finding;
 }
 
-// Returns, on the heap, the innermost pass that a stack dump names, or NULL.
-static char *pass_in_stack_dump(const char *log) {
-  static const char mark[] = "Running pass \"";
-  const char *last = NULL;
-  for (const char *at = log; (at = strstr(at, mark));) last = at += strlen(mark);
-  return last ? irv_format("%.*s", (int)strcspn(last, "\"\n"), last) : NULL;
-}
-
 static bool judge_nothing(irv_validation *validation, const irv_pair *pair,
                           irv_refine_result *result) {
   (void)validation, (void)pair, (void)result;
@@ -389,7 +381,7 @@ void irv_diagnose_crash(irv_bisection *b, const char *log) {
     irv_validate_module(&validation, module);
   else
     irv_bisection_note(b, "%.*s", (int)strcspn(irv_buffer_text(&why), "\n"), why.data);
-  char *pass = pass_in_stack_dump(log);
+  char *pass = irv_log_last_pass(log);
   if (subject && validation.findings.count)
     offer_reduced(&d, irv_finding_copy(validation.findings.items[0]), *subject, pass);
   free(pass);

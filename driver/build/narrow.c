@@ -13,11 +13,6 @@ static void end_with(irv_bisection *b, irv_bisect_ending ending, const char *rea
   irv_worker_send(b->worker, &(irv_bisect_report){.ending = ending, .reason = (char *)reason});
 }
 
-static void add_notes(irv_bisection *b, irv_paths *notes) {
-  for (size_t i = 0; i < notes->count; i++) irv_bisection_note(b, "%s", notes->items[i]);
-  irv_paths_free(notes);
-}
-
 // A build that fails is an error, unless its compiler crashed, which is the finding.
 static bool build_as_it_is(irv_bisection *b) {
   irv_bisection_progress(b, "building");
@@ -33,10 +28,11 @@ static bool build_as_it_is(irv_bisection *b) {
     return false;
   }
   b->unit = NULL;
-  irv_paths notes = {0};
+  irv_named_texts remarks = {0};
   if (is_built && !b->watch->units.count) irv_watch_explain_no_unit(b->watch, &b->error);
-  if (!b->error.size) irv_watch_remarks(b->watch, &notes);
-  add_notes(b, &notes);
+  if (!b->error.size) irv_watch_remarks(b->watch, &remarks);
+  for (size_t i = 0; i < remarks.count; i++) irv_bisection_note(b, "%s", remarks.items[i].text);
+  irv_schema_free(&irv_named_texts_schema, &remarks);
   return !b->error.size;
 }
 
@@ -145,7 +141,8 @@ static bool sanitizers_object(irv_bisection *b) {
   irv_paths notes = {0};
   irv_finding *finding = irv_sanitize(b->watch, "address,undefined", b->options->run,
                                       IRV_SANITIZER_SLOWDOWN * b->run_seconds, &notes);
-  add_notes(b, &notes);
+  for (size_t i = 0; i < notes.count; i++) irv_bisection_note(b, "%s", notes.items[i]);
+  irv_paths_free(&notes);
   if (!finding) return false;
   irv_bisection_offer(b, finding);
   irv_finding_destroy(finding);

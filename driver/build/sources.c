@@ -6,8 +6,10 @@
 
 #include "corpus/store/finding.h"
 #include "ir/support/hash.h"
+#include "ir/support/text.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -28,14 +30,14 @@ bool irv_is_source_input(const char *path) {
   return false;
 }
 
-static void take_units(const irv_watch *watch, irv_units *units, irv_paths *remarks,
+static void take_units(const irv_watch *watch, irv_units *units, irv_named_texts *remarks,
                        irv_buffer *error) {
   irv_schema_add(&irv_units_schema, units, &watch->units);
   irv_watch_remarks(watch, remarks);
   if (!watch->units.count) irv_watch_explain_no_unit(watch, error);
 }
 
-static void list_units(const char *command, irv_units *units, irv_paths *remarks,
+static void list_units(const char *command, irv_units *units, irv_named_texts *remarks,
                        irv_buffer *error) {
   irv_watch watch;
   if (irv_watch_open(&watch, command, longest_build, error) &&
@@ -122,13 +124,13 @@ static bool add_crash_script_unit(const char *path, irv_units *units, irv_buffer
   irv_buffer text = {0};
   if (!irv_file_read(path, &text, error)) return false;
   const char *line = text.data;
-  while (*line == '#' || *line == '\n') line += strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+  while (*line == '#' || *line == '\n') line = irv_next_line(line);
   irv_shell_commands split = {0};
   char *call = irv_format("%.*s", (int)strcspn(line, "\r\n"), line), *folder = realpath(path, NULL);
   irv_shell_commands_split(call, &split);
   irv_paths *words = split.count ? &split.items[0].words : &(irv_paths){0};
   const bool is_call = folder && words->count > 2 && !strcmp(words->items[1], "-cc1") &&
-                       !strncmp(basename(words->items[0]), "clang", strlen("clang"));
+                       irv_after_prefix(basename(words->items[0]), "clang");
   irv_unit unit;
   if (is_call) {
     *strrchr(folder, '/') = '\0';
@@ -150,7 +152,7 @@ static bool add_crash_script_unit(const char *path, irv_units *units, irv_buffer
 }
 
 bool irv_units_of_file(const char *path, const irv_source_options *options, irv_units *units,
-                       irv_paths *remarks, irv_buffer *error) {
+                       irv_named_texts *remarks, irv_buffer *error) {
   irv_buffer command = {0};
   if (!irv_file_read(path, &command, error)) return false;
   command.size = 0;
@@ -178,14 +180,27 @@ bool irv_units_of_file(const char *path, const irv_source_options *options, irv_
   return !error->size;
 }
 
-static bool is_superseded(const irv_unit *old, const irv_units *units, size_t count) {
-  for (size_t i = 0; i < count; i++) {
+static int by_text(const void *a, const void *b) { return strcmp(a, b); }
+
+static void add_claim(void **claims, const char *text) {
+  if (!tfind(text, claims, by_text)) tsearch(irv_strdup(text), claims, by_text);
+}
+
+// Returns the units' keys and products, as a tsearch() tree of texts on the heap.
+static void *claims_of(const irv_units *units) {
+  void *claims = NULL;
+  for (size_t i = 0; i < units->count; i++) {
     const irv_unit *unit = &units->items[i];
-    if (!strcmp(unit->key, old->key)) return true;
-    for (size_t k = 0; k < old->products.count; k++)
-      if (irv_texts_have(&unit->products, old->products.items[k])) return true;
+    add_claim(&claims, unit->key);
+    for (size_t k = 0; k < unit->products.count; k++) add_claim(&claims, unit->products.items[k]);
   }
-  return false;
+  return claims;
+}
+
+static bool is_superseded(const irv_unit *old, void *const *claims) {
+  for (size_t k = 0; k < old->products.count; k++)
+    if (tfind(old->products.items[k], claims, by_text)) return true;
+  return tfind(old->key, claims, by_text) != NULL;
 }
 
 static bool still_exists(const irv_unit *unit) {
@@ -196,44 +211,60 @@ static bool still_exists(const irv_unit *unit) {
   return exists;
 }
 
-// What a build finds up to date is still a part of it.
-static bool join_earlier_units(const char *command, const char *folder, irv_units *units,
-                               irv_buffer *error) {
+// Returns, on the heap, the file that lists the units of this command, as run from this folder.
+static char *list_path(const char *command, const char *folder) {
   char *here = getcwd(NULL, 0);
-  char *path = irv_format("%s/build-%016" PRIx64 ".json", folder,
-                          irv_hash_mix(irv_hash_bytes(command, strlen(command)),
-                                       irv_hash_bytes(here, here ? strlen(here) : 0)));
-  json_t *stored = json_load_file(path, 0, NULL);
-  irv_units earlier = {0};
-  if (json_integer_value(json_object_get(stored, "format")) == IRV_RUN_FORMAT)
-    irv_schema_read(&irv_units_schema, json_object_get(stored, "units"), &earlier);
-  json_decref(stored);
-  for (size_t i = 0, count = units->count; i < earlier.count; i++)
-    if (still_exists(&earlier.items[i]) && !is_superseded(&earlier.items[i], units, count))
-      irv_schema_add(&irv_units_schema, units, &(irv_units){&earlier.items[i], 1});
-  irv_schema_free(&irv_units_schema, &earlier);
-  stored = json_pack("{si so}", "format", IRV_RUN_FORMAT, "units",
-                     irv_schema_write_exactly(&irv_units_schema, units));
-  char *text = json_dumps(stored, 0);
-  const bool ok = irv_folder_make(folder, error) && irv_file_write(path, text, strlen(text), error);
-  json_decref(stored);
-  free(text);
-  free(path);
+  const uint64_t hash = irv_hash_mix(irv_hash_bytes(command, strlen(command)),
+                                     irv_hash_bytes(here, here ? strlen(here) : 0));
   free(here);
+  return irv_format("%s/build-%016" PRIx64 ".json", folder, hash);
+}
+
+// To pass over a list that cannot be read would leave its files unjudged.
+static bool load_units(const char *path, irv_units *units, irv_buffer *error) {
+  if (access(path, F_OK) != 0) return true;
+  json_t *stored = irv_json_load(path, IRV_RUN_FORMAT, error);
+  if (!stored) irv_buffer_puts(error, "; remove that file, and build everything anew");
+  irv_schema_read(&irv_units_schema, json_object_get(stored, "units"), units);
+  json_decref(stored);
+  return !error->size;
+}
+
+static bool save_units(const char *path, const irv_units *units, irv_buffer *error) {
+  json_t *stored = json_pack("{si so}", "format", IRV_RUN_FORMAT, "units",
+                             irv_schema_write_exactly(&irv_units_schema, units));
+  const bool ok = irv_json_save(path, stored, error);
+  json_decref(stored);
   return ok;
 }
 
+// What a build finds up to date is still a part of it.
+static void join_earlier_units(const irv_units *earlier, irv_units *units) {
+  void *claims = claims_of(units);
+  for (size_t i = 0; i < earlier->count; i++)
+    if (still_exists(&earlier->items[i]) && !is_superseded(&earlier->items[i], &claims))
+      irv_schema_add(&irv_units_schema, units, &(irv_units){&earlier->items[i], 1});
+  tdestroy(claims, free);
+}
+
 bool irv_units_of_build(const char *command, const char *folder, irv_units *units,
-                        irv_paths *remarks, irv_buffer *error) {
+                        irv_named_texts *remarks, irv_buffer *error) {
   if (has_extension(command, "json") && access(command, F_OK) == 0)
     return irv_units_of_file(command, &(irv_source_options){0}, units, remarks, error);
+  char *path = list_path(command, folder);
+  irv_units earlier = {0};
   irv_watch watch;
-  if (irv_watch_open(&watch, command, longest_build, error) &&
-      irv_watch_build(&watch, &(irv_build_plan){0}, error)) {
+  if (irv_watch_open(&watch, command, longest_build, error) && irv_folder_make(folder, error) &&
+      load_units(path, &earlier, error)) {
+    // What a failing build has compiled will be up to date for the next, and so is listed too.
+    const bool is_built = irv_watch_build(&watch, &(irv_build_plan){0}, error);
     irv_watch_read_units(&watch);
-    if (join_earlier_units(command, folder, &watch.units, error))
+    join_earlier_units(&earlier, &watch.units);
+    if (save_units(path, &watch.units, error) && is_built)
       take_units(&watch, units, remarks, error);
   }
   irv_watch_close(&watch);
+  irv_schema_free(&irv_units_schema, &earlier);
+  free(path);
   return !error->size;
 }

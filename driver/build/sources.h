@@ -15,12 +15,12 @@ typedef struct irv_source_options {
 // Says whether a path is one of those kinds of file, going by its name.
 bool irv_is_source_input(const char *path);
 
-// Appends the units of such a file. No object is written, and no script is run. Returns false,
-// with a message in `error`, if it has none.
+// Appends the units of such a file. No object is written, and no script is run. `remarks` are as
+// irv_watch_remarks() makes them. Returns false, with a message in `error`, if it has none.
 bool irv_units_of_file(const char *path, const irv_source_options *options, irv_units *units,
-                       irv_paths *remarks, irv_buffer *error);
+                       irv_named_texts *remarks, irv_buffer *error);
 
 // Runs a build, and appends the units that it compiles. Likewise. They are remembered in `folder`,
-// and count for a later run of the same command that finds them up to date.
+// and count for a later run of the same command that finds them up to date, even if this one fails.
 bool irv_units_of_build(const char *command, const char *folder, irv_units *units,
-                        irv_paths *remarks, irv_buffer *error);
+                        irv_named_texts *remarks, irv_buffer *error);

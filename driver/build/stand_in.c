@@ -4,6 +4,7 @@
 #include "driver/build/preload/protocol.h"
 #include "driver/subject/pass_log.h"
 #include "ir/support/hash.h"
+#include "ir/support/text.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -16,13 +17,19 @@ static void write_note(const char *watch, const char *list, const char *name, co
   free(path);
 }
 
-static void note_unit(const char *watch, const irv_unit *unit) {
+// A unit that is not noted would never be judged, so the compiler then fails.
+static bool note_unit(const char *watch, const irv_unit *unit) {
   // The last product is the one that stays, where the first is the driver's temporary object.
   const char *product = unit->products.count ? IRV_LAST(unit->products) : "";
   char *path = irv_format("%s/units/%s.%016" PRIx64, watch, unit->key,
                           irv_hash_bytes(product, strlen(product)));
-  if (access(path, F_OK) != 0) irv_watch_file_write(path, &irv_unit_schema, unit, NULL);
+  irv_buffer error = {0};
+  const bool ok =
+      access(path, F_OK) == 0 || irv_watch_file_write(path, &irv_unit_schema, unit, &error);
+  if (!ok) fprintf(stderr, "irvet: %s\n", irv_buffer_text(&error));
+  irv_buffer_free(&error);
   free(path);
+  return ok;
 }
 
 static bool copy_file(const char *from, const char *to) {
@@ -57,11 +64,8 @@ static cache_entry cache_entry_of(const char *watch, const irv_unit *unit, const
 
 static void pass_on_output(const irv_process_result *result) {
   fwrite(result->out.data, 1, result->out.size, stdout);
-  for (const char *line = result->err.data; *line;) {
-    const size_t size = strcspn(line, "\n") + (strchr(line, '\n') != NULL);
-    if (!irv_is_pass_log_line(line)) fwrite(line, 1, size, stderr);
-    line += size;
-  }
+  for (const char *line = result->err.data; *line; line = irv_next_line(line))
+    if (!irv_is_pass_log_line(line)) fwrite(line, 1, (size_t)(irv_next_line(line) - line), stderr);
 }
 
 static int compile(const char *watch, const irv_unit *unit, const irv_variant *variant) {
@@ -100,15 +104,16 @@ int irv_stand_in_for_compiler(char *const *words) {
   irv_unit unit;
   const bool is_watched =
       watch && name && folder && irv_watch_file_read(path, &irv_build_plan_schema, &plan);
-  const bool is_gcc = is_watched && !strncmp(name, "/cc1", strlen("/cc1"));
+  const bool is_gcc = is_watched && irv_after_prefix(name, "/cc1");
   if (is_gcc) write_note(watch, "unwatched", "gcc", "");
   const bool is_unit = is_watched && !is_gcc &&
                        irv_unit_of_call(words[0], (const char *const *)words + 1, folder, &unit);
   int status = 0;
   if (is_unit) {
     char *variant = irv_plan_variant_name(&plan, &unit);
-    if (plan.mode != IRV_BUILD_SANITIZED) note_unit(watch, &unit);
-    if (plan.mode != IRV_BUILD_ONLY_LIST) status = build_unit(watch, &unit, &plan, variant);
+    if (plan.mode != IRV_BUILD_SANITIZED) status = !note_unit(watch, &unit);
+    if (!status && plan.mode != IRV_BUILD_ONLY_LIST)
+      status = build_unit(watch, &unit, &plan, variant);
     if (!status) write_note(watch, "built", unit.key, variant);
     free(variant);
     irv_schema_free(&irv_unit_schema, &unit);

@@ -3,7 +3,7 @@
 #include "driver/judge/load.h"
 #include "driver/subject/crash_log.h"
 
-static irv_subject_spec spec_of(const irv_unit *unit, irv_subject_kind kind) {
+irv_subject_spec irv_unit_spec(const irv_unit *unit, irv_subject_kind kind) {
   irv_subject_spec spec = {0};
   irv_unit_llvm_options(unit, &spec.plugins, &spec.arguments);
   if (kind == IRV_SUBJECT_OPT) {
@@ -30,7 +30,7 @@ irv_subject *irv_unit_subject(const irv_unit *unit, irv_subject_kind kind, unsig
     IRV_PUSH(candidates, irv_format("%s-%u", name, llvm));
     IRV_PUSH(candidates, irv_strdup(name));
   }
-  irv_subject_spec spec = spec_of(unit, kind);
+  irv_subject_spec spec = irv_unit_spec(unit, kind);
   irv_subject *subject = NULL;
   irv_buffer why = {0};
   for (size_t i = 0; !subject && i < candidates.count; i++) {

@@ -11,6 +11,10 @@ typedef struct irv_tools {
   const char *llc;
 } irv_tools;
 
+// Returns the passes, plugins and options with which opt or llc does what a unit's compiler does.
+// It names no program. Release it with its schema.
+irv_subject_spec irv_unit_spec(const irv_unit *unit, irv_subject_kind kind);
+
 // Returns the opt or llc of release `llvm` that is beside a unit's compiler or on the path, with
 // that unit's level of optimisation, plugins and options. Else returns NULL, with a message in
 // `error` that names the package.

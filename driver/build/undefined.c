@@ -84,7 +84,8 @@ static void make_relative(char **path) {
   free(folder);
 }
 
-irv_finding *irv_finding_of_sanitizer_log(const char *log) {
+// Returns the finding for the first report in a sanitizer's log, or NULL if it has none.
+static irv_finding *finding_of_sanitizer_log(const char *log) {
   static const char undefined[] = ": runtime error: ", address[] = "Sanitizer: ";
   const char *by_ubsan = strstr(log, undefined), *by_other = strstr(log, address);
   if (by_other && by_ubsan > by_other) by_ubsan = NULL;
@@ -130,8 +131,7 @@ static irv_finding *read_logs(const char *folder) {
   irv_finding *finding = NULL;
   irv_folder_list(folder, &logs, NULL);
   for (size_t i = 0; !finding && i < logs.count; i++)
-    if (irv_file_read(logs.items[i], &text, NULL))
-      finding = irv_finding_of_sanitizer_log(text.data);
+    if (irv_file_read(logs.items[i], &text, NULL)) finding = finding_of_sanitizer_log(text.data);
   irv_paths_free(&logs);
   irv_buffer_free(&text);
   return finding;
@@ -170,7 +170,7 @@ irv_finding *irv_sanitize(irv_watch *watch, const char *sanitizers, const char *
       is_built ? irv_run_program(run, &environment, seconds) : (irv_process_result){0};
   irv_finding *finding = read_logs(folder);
   // TypeSanitizer writes to no log.
-  if (!finding && result.err.size) finding = irv_finding_of_sanitizer_log(result.err.data);
+  if (!finding && result.err.size) finding = finding_of_sanitizer_log(result.err.data);
   irv_process_result_free(&result);
   irv_paths_free(&environment);
   irv_buffer_free(&why);

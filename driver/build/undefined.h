@@ -12,9 +12,6 @@
 irv_finding *irv_sanitize(irv_watch *watch, const char *sanitizers, const char *run, double seconds,
                           irv_paths *remarks);
 
-// Returns the finding for the first report in a sanitizer's log, or NULL if it has none.
-irv_finding *irv_finding_of_sanitizer_log(const char *log);
-
 // Returns the finding for undefined behaviour that the interpreter met at an instruction of a
 // unit's front-end IR.
 irv_finding *irv_finding_of_undefined(const irv_unit *unit, const irv_inst *inst, const char *what,

@@ -2,8 +2,10 @@
 
 #include "driver/build/preload/protocol.h"
 #include "ir/support/hash.h"
+#include "ir/support/text.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <unistd.h>
 
 static const irv_limits compiler_limits = {.cpu_seconds = 1800, .memory_bytes = (size_t)16 << 30};
@@ -22,15 +24,10 @@ static const irv_field unit_fields[] = {{IRV_FIELD(irv_unit, key)},
 const irv_schema irv_unit_schema = IRV_STRUCT_SCHEMA(irv_unit, unit_fields);
 const irv_schema irv_units_schema = IRV_LIST_SCHEMA(&irv_unit_schema);
 
-// Returns what follows `prefix` in `text`, or NULL.
-static const char *after(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
-}
-
 // Returns the value of the option at `*index`, if that is `name`, and moves past it. The value is
 // the next word, or follows "=".
 static const char *option_at(const irv_paths *words, size_t *index, const char *name) {
-  const char *rest = after(words->items[*index], name);
+  const char *rest = irv_after_prefix(words->items[*index], name);
   if (rest && *rest == '=') return rest + 1;
   return rest && !*rest && *index + 1 < words->count ? words->items[++*index] : NULL;
 }
@@ -48,8 +45,9 @@ const char *irv_unit_option(const irv_unit *unit, const char *name) {
 static const char *setting_at(const irv_paths *words, size_t index, const char *flag,
                               const char *name) {
   const char *word = words->items[index];
-  const char *setting = index && !strcmp(words->items[index - 1], flag) ? word : after(word, flag);
-  const char *rest = setting ? after(setting, name) : NULL;
+  const char *setting =
+      index && !strcmp(words->items[index - 1], flag) ? word : irv_after_prefix(word, flag);
+  const char *rest = setting ? irv_after_prefix(setting, name) : NULL;
   return rest && (*rest == '=' || !*rest) ? rest + (*rest == '=') : NULL;
 }
 
@@ -76,9 +74,11 @@ static bool read_clang_call(irv_unit *unit) {
   const char *source = NULL, *level = NULL;
   for (size_t i = 0; i < words->count; i++) {
     const char *word = words->items[i];
-    makes_code |= !strcmp(word, "-emit-obj") || !strcmp(word, "-S") || after(word, "-emit-llvm");
-    unit->uses_lto |= after(word, "-flto") != NULL;
-    if (after(word, "-O")) level = !strcmp(word, "-Ofast") ? "O3" : word[2] ? word + 1 : "O2";
+    makes_code |=
+        !strcmp(word, "-emit-obj") || !strcmp(word, "-S") || irv_after_prefix(word, "-emit-llvm");
+    unit->uses_lto |= irv_after_prefix(word, "-flto") != NULL;
+    if (irv_after_prefix(word, "-O"))
+      level = !strcmp(word, "-Ofast") ? "O3" : word[2] ? word + 1 : "O2";
     if (!strcmp(word, "-x") && i + 2 < words->count) source = words->items[i + 2];
   }
   if (!makes_code || !source || !strcmp(source, "-") || !level || !strcmp(level, "O0"))
@@ -122,8 +122,8 @@ static bool read_rust_call(irv_unit *unit) {
   unit->uses_lto = rust_setting(unit, "linker-plugin-lto") != NULL;
   add_rust_products(unit);
   for (char **variable = environ; *variable; variable++)
-    if (!after(*variable, "CARGO_MAKEFLAGS=") && !after(*variable, "MAKEFLAGS=") &&
-        !after(*variable, "LD_PRELOAD="))
+    if (!irv_after_prefix(*variable, "CARGO_MAKEFLAGS=") &&
+        !irv_after_prefix(*variable, "MAKEFLAGS=") && !irv_after_prefix(*variable, "LD_PRELOAD="))
       IRV_PUSH(unit->environment, irv_strdup(*variable));
   return true;
 }
@@ -187,6 +187,26 @@ unsigned irv_unit_release(const irv_unit *unit) {
   return release;
 }
 
+static int by_file_name(const void *a, const void *b) {
+  return strcmp(basename(((const irv_unit *)a)->source), basename(((const irv_unit *)b)->source));
+}
+
+static void leave_alone(void *unit) { (void)unit; }
+
+void irv_units_survey(irv_units *units) {
+  irv_counts releases = {0}; // by compiler
+  void *firsts = NULL;       // a tsearch() tree of the first unit with each file name
+  for (irv_unit *unit = units->items; unit && unit < units->items + units->count; unit++) {
+    if (!irv_counts_get(&releases, unit->program))
+      irv_counts_add(&releases, unit->program, irv_unit_release(unit));
+    unit->llvm = (unsigned)irv_counts_get(&releases, unit->program);
+    irv_unit *first = *(irv_unit **)tsearch(unit, &firsts, by_file_name);
+    if (first != unit) first->shares_name = unit->shares_name = true;
+  }
+  tdestroy(firsts, leave_alone);
+  irv_schema_free(&irv_counts_schema, &releases);
+}
+
 static void add_words(irv_paths *out, const char *const *words) {
   for (; *words; words++) IRV_PUSH(*out, irv_strdup(*words));
 }
@@ -198,9 +218,11 @@ static void add_clang_arguments(const irv_unit *unit, const irv_variant *variant
   for (size_t i = 0; i < words->count; i++) {
     const char *word = words->items[i];
     // A plugin's pass may run even at -O0.
-    if (variant->unoptimised && (after(word, "-O") || after(word, "-fpass-plugin="))) continue;
+    if (variant->unoptimised &&
+        (irv_after_prefix(word, "-O") || irv_after_prefix(word, "-fpass-plugin=")))
+      continue;
     if (variant->emission &&
-        (!strcmp(word, "-emit-obj") || !strcmp(word, "-S") || after(word, "-emit-llvm")))
+        (!strcmp(word, "-emit-obj") || !strcmp(word, "-S") || irv_after_prefix(word, "-emit-llvm")))
       continue;
     if (variant->output && option_at(words, &i, "-o")) continue;
     if ((variant->output || variant->ir) &&

@@ -17,6 +17,9 @@ typedef struct irv_unit {
   char *level;           // "O2"
   irv_paths products;    // absolute: the files that the build makes by this call
   bool uses_lto;         // the linker goes on to optimise it
+  // These are set by irv_units_survey(), and are not stored.
+  unsigned llvm;    // its compiler's release
+  bool shares_name; // another unit's source has the same file name
 } irv_unit;
 
 typedef IRV_VEC(irv_unit) irv_units;
@@ -39,6 +42,9 @@ void irv_unit_llvm_options(const irv_unit *unit, irv_paths *plugins, irv_paths *
 
 // Returns the LLVM release of its compiler, or 0 if that does not say.
 unsigned irv_unit_release(const irv_unit *unit);
+
+// Sets each unit's `llvm` and `shares_name`. Each compiler is asked once.
+void irv_units_survey(irv_units *units);
 
 typedef enum irv_emission {
   IRV_EMIT_AS_ASKED,

@@ -14,14 +14,15 @@ typedef struct irv_unit_ir {
   char *failure; // why there is no IR; or NULL
 } irv_unit_ir;
 
-// Returns the opt that stands for the units' compiler, with their plugins. Else returns NULL with a
-// message in `error`.
-irv_subject *irv_units_subject(const irv_units *units, const irv_tools *tools, irv_buffer *error);
+// Returns the opt that stands for the units' compiler, with their plugins: `opt`, unless that
+// is NULL. Else returns NULL with a message in `error`. Here and below, the units have been
+// surveyed.
+irv_subject *irv_units_subject(const irv_units *units, const char *opt, irv_buffer *error);
 
-// Writes the IR of unit `index` into `folder`. With `own_pipeline`, the target is written too,
+// Writes the IR of a unit into `folder`. With `own_pipeline`, the target is written too,
 // unless `opt`, which may be NULL, makes the same of the source.
-irv_unit_ir irv_write_unit_ir(const irv_units *units, size_t index, const char *folder,
-                              bool own_pipeline, const irv_subject *opt);
+irv_unit_ir irv_write_unit_ir(const irv_unit *unit, const char *folder, bool own_pipeline,
+                              const irv_subject *opt);
 
 // Releases it, and leaves the files.
 void irv_unit_ir_free(irv_unit_ir *ir);

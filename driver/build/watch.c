@@ -189,22 +189,27 @@ static bool ran_gcc(const irv_watch *watch) {
   return note != NULL;
 }
 
-void irv_watch_remarks(const irv_watch *watch, irv_paths *remarks) {
+static void add_remark(irv_named_texts *remarks, const char *part, char *sentence) {
+  IRV_PUSH(*remarks, (irv_named_text){irv_strdup(part), sentence});
+}
+
+void irv_watch_remarks(const irv_watch *watch, irv_named_texts *remarks) {
   char *failed = read_note(watch, "unwatched", "failed");
   for (char *rest = NULL, *file = failed ? strtok_r(failed, "\n", &rest) : NULL; file;
        file = strtok_r(NULL, "\n", &rest))
-    IRV_PUSH(
-        *remarks,
-        irv_format(
-            "the database's command for %s fails; see that its folder, compiler and source exist",
-            file));
+    add_remark(remarks, file,
+               irv_format("the database's command for %s fails; see that its folder, compiler and "
+                          "source exist",
+                          file));
   free(failed);
   if (ran_gcc(watch))
-    IRV_PUSH(*remarks, irv_strdup("the build also runs gcc, whose code irvet cannot watch"));
+    add_remark(remarks, "gcc",
+               irv_strdup("the build also runs gcc, whose code irvet cannot watch"));
   for (size_t i = 0; i < watch->units.count; i++) {
     if (!watch->units.items[i].uses_lto) continue;
-    IRV_PUSH(*remarks, irv_strdup("the build uses LTO, and irvet cannot watch the passes that the "
-                                  "linker runs; build without it if the fault remains"));
+    add_remark(remarks, "LTO",
+               irv_strdup("the build uses LTO, and irvet cannot watch the passes that the linker "
+                          "runs; build without it if the fault remains"));
     break;
   }
 }

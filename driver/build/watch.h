@@ -32,8 +32,8 @@ bool irv_watch_is_built(const irv_watch *watch, const irv_unit *unit, const irv_
 // Returns, on the heap, what a unit's compiler said as it crashed, or NULL if it did not.
 char *irv_watch_crash_log(const irv_watch *watch, const irv_unit *unit);
 
-// Appends a sentence on each part of the build that cannot be watched.
-void irv_watch_remarks(const irv_watch *watch, irv_paths *remarks);
+// Appends a sentence on each part of the build that cannot be watched, under the name of that part.
+void irv_watch_remarks(const irv_watch *watch, irv_named_texts *remarks);
 
 // Appends why a build may have shown no unit.
 void irv_watch_explain_no_unit(const irv_watch *watch, irv_buffer *error);

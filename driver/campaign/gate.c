@@ -90,7 +90,7 @@ void irv_gate_add_units(const irv_subject *subject, const irv_units *units, cons
   for (size_t i = 0; i < units->count; i++) {
     fprintf(stderr, "irvet: compiling %s (%zu of %zu)\n", units->items[i].source, i + 1,
             units->count);
-    irv_unit_ir ir = irv_write_unit_ir(units, i, folder, own_pipeline, subject);
+    irv_unit_ir ir = irv_write_unit_ir(&units->items[i], folder, own_pipeline, subject);
     if (!ir.failure && own_pipeline && ir.llvm != subject->llvm)
       ir.failure =
           irv_format("its compiler is of LLVM %u, and the others' of %u", ir.llvm, subject->llvm);

@@ -77,10 +77,11 @@ static bool is_worth_keeping(const irv_refine_result *result) {
 }
 
 static bool recall(const char *path, irv_refine_result *result) {
-  json_t *json = json_load_file(path, 0, NULL);
+  irv_buffer ignored = {0};
+  json_t *json = irv_json_load(path, IRV_RUN_FORMAT, &ignored);
+  irv_buffer_free(&ignored);
   *result = (irv_refine_result){0};
-  const bool ok = json_integer_value(json_object_get(json, "format")) == IRV_RUN_FORMAT &&
-                  json_is_string(json_object_get(json, "verdict")) &&
+  const bool ok = json_is_string(json_object_get(json, "verdict")) &&
                   irv_schema_read(&result_schema, json, result) && is_worth_keeping(result);
   if (!ok) irv_refine_result_free(result);
   json_decref(json);
@@ -91,12 +92,8 @@ static bool recall(const char *path, irv_refine_result *result) {
 static void keep(const char *folder, const char *path, const irv_refine_result *result) {
   json_t *json = irv_schema_write(&result_schema, result);
   json_object_set_new(json, "format", json_integer(IRV_RUN_FORMAT));
-  irv_buffer ignored = {0};
-  char *text = json_dumps(json, 0);
-  if (irv_folder_make(folder, &ignored)) irv_file_write(path, text, strlen(text), &ignored);
-  irv_buffer_free(&ignored);
+  if (irv_folder_make(folder, NULL)) irv_json_save(path, json, NULL);
   json_decref(json);
-  free(text);
 }
 
 bool irv_pair_judge_once(irv_verdict_cache *cache, irv_oracle *oracle, const irv_pair *pair,

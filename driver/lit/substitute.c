@@ -1,6 +1,7 @@
 #include "driver/lit/substitute.h"
 
 #include "driver/lit/condition.h"
+#include "ir/support/text.h"
 
 #include <ctype.h>
 
@@ -18,22 +19,18 @@ static const char *const path_spellings[][2] = {
 
 static const char *skip_blanks(const char *at) { return at + strspn(at, " \t"); }
 
-// Returns what follows `prefix` if `at` starts with it, else NULL.
-static const char *after(const char *at, const char *prefix) {
-  return strncmp(at, prefix, strlen(prefix)) ? NULL : at + strlen(prefix);
-}
-
 static size_t index_of(const irv_substitutions *substitutions, const char *at) {
   size_t i = 0;
-  while (i < substitutions->names.count && !after(at, substitutions->names.items[i])) i++;
+  while (i < substitutions->names.count && !irv_after_prefix(at, substitutions->names.items[i]))
+    i++;
   return i;
 }
 
 bool irv_substitutions_define(irv_substitutions *substitutions, const char *text) {
   text = skip_blanks(text);
   const size_t size = strcspn(text, "} =") + 1;
-  if (!after(text, "%{") || text[size - 1] != '}') return false;
-  const char *value = after(skip_blanks(text + size), "=");
+  if (!irv_after_prefix(text, "%{") || text[size - 1] != '}') return false;
+  const char *value = irv_after_prefix(skip_blanks(text + size), "=");
   if (!value) return false;
   const size_t index = index_of(substitutions, text);
   if (index == substitutions->names.count) {
@@ -65,7 +62,7 @@ static const char *expand_branch(expander *e, const char *at, unsigned depth, bo
   const size_t before = e->out->size;
   at = expand(e, at, depth + 1, true);
   if (!taken) e->out->size = before;
-  if (after(at, "%}")) return at + 2;
+  if (irv_after_prefix(at, "%}")) return at + 2;
   if (!e->problem) e->problem = "a branch of %if has no %}";
   return at;
 }
@@ -79,29 +76,30 @@ static const char *expand_if(expander *e, const char *condition, unsigned depth)
   const irv_truth truth = irv_lit_condition(condition, (size_t)(at - condition));
   const bool holds = truth == IRV_UNDECIDED ? e->assumed : truth == IRV_TRUE;
   at = expand_branch(e, at + 2, depth, holds);
-  const char *other = after(skip_blanks(at), "%else");
+  const char *other = irv_after_prefix(skip_blanks(at), "%else");
   if (!other) return at;
-  if ((other = after(skip_blanks(other), "%{"))) return expand_branch(e, other, depth, !holds);
+  if ((other = irv_after_prefix(skip_blanks(other), "%{")))
+    return expand_branch(e, other, depth, !holds);
   e->problem = "%else has no %{";
   return at;
 }
 
 // Expands the substitution at `at`, and returns what follows it.
 static const char *expand_one(expander *e, const char *at, unsigned depth) {
-  if (after(at, "%if ")) return expand_if(e, at + strlen("%if "), depth);
-  if (after(at, "%%")) {
+  if (irv_after_prefix(at, "%if ")) return expand_if(e, at + strlen("%if "), depth);
+  if (irv_after_prefix(at, "%%")) {
     irv_buffer_putc(e->out, literal_percent);
     return at + 2;
   }
   const size_t index = index_of(e->substitutions, at);
   if (index < e->substitutions->names.count) {
     expand(e, e->substitutions->values.items[index], depth + 1, false);
-    return after(at, e->substitutions->names.items[index]);
+    return irv_after_prefix(at, e->substitutions->names.items[index]);
   }
   for (size_t i = 0; i < IRV_COUNT_OF(path_spellings); i++) {
-    if (!after(at, path_spellings[i][0])) continue;
+    if (!irv_after_prefix(at, path_spellings[i][0])) continue;
     irv_buffer_puts(e->out, path_spellings[i][1]);
-    return after(at, path_spellings[i][0]);
+    return irv_after_prefix(at, path_spellings[i][0]);
   }
   irv_buffer_putc(e->out, '%');
   return at + 1;
@@ -109,7 +107,7 @@ static const char *expand_one(expander *e, const char *at, unsigned depth) {
 
 static const char *expand(expander *e, const char *at, unsigned depth, bool in_branch) {
   if (depth > MAX_DEPTH) e->problem = "its substitutions nest more than 32 deep";
-  while (*at && !e->problem && !(in_branch && after(at, "%}"))) {
+  while (*at && !e->problem && !(in_branch && irv_after_prefix(at, "%}"))) {
     if (++e->steps > MAX_STEPS)
       e->problem = "it grows past 64 KiB";
     else if (*at == '%')

@@ -2,22 +2,14 @@
 
 #include "ir/support/alloc.h"
 #include "ir/support/buffer.h"
+#include "ir/support/text.h"
 
 #include <ctype.h>
 
 enum { TOP_FRAMES = 3 };
 
-static const char *next_line(const char *line) {
-  line += strcspn(line, "\n");
-  return line + (*line != '\0');
-}
-
 static const char *in_line(const char *line, const char *part) {
   return memmem(line, strcspn(line, "\n"), part, strlen(part));
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
 }
 
 const char *irv_log_decline(const char *log) {
@@ -31,7 +23,7 @@ const char *irv_log_decline(const char *log) {
 
 const char *irv_log_rejection(const char *log) {
   if (strstr(log, "error: input module is broken")) return log;
-  for (const char *line = log; *line; line = next_line(line)) {
+  for (const char *line = log; *line; line = irv_next_line(line)) {
     const char *place = in_line(line, "<stdin>:"), *error = in_line(line, ": error: ");
     if (place && error) return error + strlen(": error: ");
   }
@@ -43,8 +35,8 @@ bool irv_log_says_broken(const char *log) {
 }
 
 const char *irv_log_first_complaint(const char *log) {
-  while (in_line(log, "warning:") || in_line(log, "remark:") || starts_with(log, "BISECT:"))
-    log = next_line(log);
+  while (in_line(log, "warning:") || in_line(log, "remark:") || irv_after_prefix(log, "BISECT:"))
+    log = irv_next_line(log);
   return log;
 }
 
@@ -103,7 +95,7 @@ static const char *frame_name(const char *line) {
   for (size_t i = 0; i < IRV_COUNT_OF(plumbing); i++)
     if (in_line(line, plumbing[i])) return NULL;
   const char *name = address + 1 + strcspn(address + 1, " \n");
-  if (starts_with(name, " in ")) name += strlen(" in");
+  if (irv_after_prefix(name, " in ")) name += strlen(" in");
   return *name == ' ' && (isalpha((unsigned char)name[1]) || name[1] == '_') ? name + 1 : NULL;
 }
 
@@ -111,7 +103,7 @@ char *irv_crash_signature(const char *message, const char *log) {
   irv_buffer out = {0};
   add_general(&out, message);
   unsigned frames = 0;
-  for (const char *line = log; *line && frames < TOP_FRAMES; line = next_line(line)) {
+  for (const char *line = log; *line && frames < TOP_FRAMES; line = irv_next_line(line)) {
     const char *name = frame_name(line);
     if (!name) continue;
     irv_buffer_printf(&out, "%s%.*s", frames++ ? " < " : " in ", (int)strcspn(name, "(<+\n"), name);
@@ -122,7 +114,7 @@ char *irv_crash_signature(const char *message, const char *log) {
 
 char *irv_log_last_function(const char *log) {
   const char *last = NULL;
-  for (const char *line = log; *line; line = next_line(line)) {
+  for (const char *line = log; *line; line = irv_next_line(line)) {
     const char *running = in_line(line, "Running pass"), *name;
     if (!running) continue;
     if ((name = in_line(running, " function ")))
@@ -134,4 +126,11 @@ char *irv_log_last_function(const char *log) {
   if (!last) return NULL;
   last += strspn(last, "\"'(@");
   return irv_format("%.*s", (int)strcspn(last, "\"'), \n"), last);
+}
+
+char *irv_log_last_pass(const char *log) {
+  static const char mark[] = "Running pass \"";
+  const char *last = NULL;
+  for (const char *at = log; (at = strstr(at, mark));) last = at += strlen(mark);
+  return last ? irv_format("%.*s", (int)strcspn(last, "\"\n"), last) : NULL;
 }

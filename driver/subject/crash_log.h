@@ -29,3 +29,6 @@ char *irv_crash_signature(const char *message, const char *log);
 // Returns, on the heap, the function that opt was last seen to work on, going by its stack dump or
 // by -debug-pass-manager. Returns NULL if the log names none.
 char *irv_log_last_function(const char *log);
+
+// Returns, on the heap, the innermost pass that a stack dump names, or NULL.
+char *irv_log_last_pass(const char *log);
