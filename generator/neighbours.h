@@ -15,10 +15,6 @@ typedef struct irv_neighbour {
 
 typedef IRV_VEC(irv_neighbour) irv_neighbours;
 
-// The name of a new use of a float that is blind to a zero's sign and a NaN's bits. A function that
-// has one should not be edited further, or it may come to see them.
-#define IRV_BLIND_USE "blind.use"
-
 // Returns the name of a kind of edit, which is one word; NULL past the last.
 const char *irv_neighbour_kind_name(uint32_t kind);
 

@@ -10,7 +10,6 @@
 #include "driver/triage/joint_losses.h"
 #include "driver/triage/triage.h"
 #include "driver/triage/write_up.h"
-#include "generator/neighbours.h"
 #include "ir/core/clone.h"
 #include "ir/support/hash.h"
 #include "oracle/identity.h"
@@ -191,13 +190,6 @@ static void ask_solver(irv_validation *validation, const irv_pair *pair,
   if (says_more) *result = deeper;
 }
 
-// Keeps a case to be mutated further.
-static void keep(irv_map *names, const irv_function *function) {
-  if (!irv_function_find(function,
-                         irv_intern_text(function->global.module->context, IRV_BLIND_USE)))
-    irv_map_add(names, function->global.value.name);
-}
-
 static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
   irv_fuzzer *f = validation->data;
   f->functions++;
@@ -223,7 +215,7 @@ static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_r
   if (is_small && is_new(f, f->shape.hash, &f->shapes)) {
     // Mutants of a case that already fails would only find its fault again.
     if (f->corpus.count < CORPUS_PER_TASK && result->verdict != IRV_VERDICT_WRONG)
-      keep(&f->corpus, pair->source);
+      irv_map_add(&f->corpus, pair->source->global.value.name);
   }
   // A test with another flag has the shape of the test, and there are only a few of them.
   const bool is_close = f->task->edits == IRV_EDITS_SINGLE &&
@@ -265,7 +257,7 @@ static void on_verdict(irv_validation *validation, const irv_pair *pair,
   // A case that fails, or shows nothing, would pass that on to its own neighbours.
   if (f->task->edits && (!changed || (!result->vacuous && !irv_verdict_is_open(result->verdict) &&
                                       result->verdict != IRV_VERDICT_WRONG)))
-    keep(changed ? &f->fired : &f->not_fired, pair->source);
+    irv_map_add(changed ? &f->fired : &f->not_fired, pair->source->global.value.name);
   if (!changed && f->current < f->forms.count / 2 && f->forms.items[2 * f->current])
     for (size_t i = 0; i < 2; i++)
       IRV_PUSH(f->report.missed_forms, irv_strdup(f->forms.items[2 * f->current + i]));

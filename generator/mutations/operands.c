@@ -2,7 +2,6 @@
 #include "generator/mutations/editor.h"
 
 #include "generator/engine/types.h"
-#include "generator/neighbours.h"
 #include "ir/analysis/cfg.h"
 
 static void replace_in_function(irv_function *function, const irv_value *old, irv_value *value) {
@@ -134,18 +133,6 @@ bool irv_edit_wrapping(irv_editor *e) {
   return false;
 }
 
-// LLVM's folds look through a shared value whose zero may have either sign, or whose NaN any bits,
-// and so choose those twice. A new use sees both as zero, or it would blame a patch for that.
-static irv_value *observed(irv_position at, irv_value *value) {
-  if (!irv_type_is_float_like(value->type)) return value;
-  irv_value *zero = irv_const_null(value->type),
-            *sum = irv_build_binary(at, IRV_OP_FADD, 0, value, zero);
-  irv_value *seen =
-      irv_build_select(at, irv_build_compare(at, IRV_FCMP_ORD, 0, sum, zero), sum, zero);
-  irv_value_set_name_text(seen, IRV_BLIND_USE);
-  return seen;
-}
-
 static bool offer_uses_before(irv_editor *e, irv_inst *place) {
   irv_value *value = &e->inst->value;
   const irv_type *type = value->type;
@@ -153,11 +140,11 @@ static bool offer_uses_before(irv_editor *e, irv_inst *place) {
   // A call amid the code, or one that takes a pointer, may stop a pass for other reasons.
   const bool is_usual =
       place->op.code == IRV_OP_RET && place != e->inst->next && !irv_type_is_pointer(type);
-  IRV_OFFER(e, irv_call_declared(e, at, "use", NULL, observed(at, value)),
+  IRV_OFFER(e, irv_call_declared(e, at, "use", NULL, value),
             e->usual_form = is_usual ? "with one more use" : NULL);
   if (!type->has_scalable)
     IRV_OFFER(e,
-              irv_build_store(at, observed(at, value), irv_external_variable(e, "sink", type), 1));
+              irv_build_store(at, value, irv_external_variable(e, "sink", type), 1));
   irv_value *result =
       place->op.code == IRV_OP_RET && place->value.num_operands ? irv_inst_operand(place, 0) : NULL;
   if (result && result != value && result->type == type && irv_type_is_int_like(type))

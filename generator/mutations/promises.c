@@ -151,13 +151,6 @@ static bool is_binding(const irv_attr *attr) {
          irv_attr_kinds[attr->kind].form == IRV_ATTR_FORM_TYPE;
 }
 
-// LLVM's passes reuse a call of arithmetic without a look at its arguments' attributes, and its own
-// helper for dropping promises leaves them. A case with one would blame a patch for that.
-static bool takes_new_promises(const irv_editor *e, const slot *s) {
-  return s->list != &e->inst->op.attrs || s->place != IRV_ON_PARAMETER ||
-         !(irv_intrinsics[irv_inst_intrinsic(e->inst)].traits & IRV_INTRINSIC_SPECULATABLE);
-}
-
 static bool offer_in(irv_editor *e, slot s) {
   if (s.type && !s.type->sized) return false;
   const irv_attr_set *set = set_of(&s);
@@ -169,7 +162,6 @@ static bool offer_in(irv_editor *e, slot s) {
     for (size_t k = kin_of(e, *attr, kin); k-- > 0;)
       if (!irv_attr_equal(&kin[k], attr)) IRV_OFFER(e, exchange(e, &s, attr, &kin[k]));
   }
-  if (!takes_new_promises(e, &s)) return false;
   const irv_attr *range = irv_attr_find(set, IRV_ATTR_RANGE);
   irv_gen_bits ranges[4][2];
   for (size_t k = s.type && is_readable(e, IRV_ATTR_RANGE)
