@@ -145,6 +145,13 @@ IRV_TEST(a_failure_counts_however_it_shows) {
              "--opt opt-22 --passes dce foo.ll -o g");
 }
 
+IRV_TEST(a_failure_is_tracked_down_though_time_runs_out) {
+  irv_expect(1, "gate: rejected",
+             "irvet gate --command 't=$(cat); case $t in *@f500\\(*) sleep 0.1; exit 9;; esac; "
+             "echo \"$t\"' --profile int --size 2 --time 0.2 --no-reduce -j1 -o late");
+  irv_expect(0, "\"function\": \"f500\"", "cat late/findings/*/finding.json");
+}
+
 IRV_TEST(known_hides_no_other_signal_or_difference) {
   write_samples();
 #define DYING(signal) \
@@ -280,6 +287,7 @@ int main(void) {
       cmocka_unit_test(fuzzing_that_judges_too_little_leaves_the_gate_undecided),
       cmocka_unit_test(folders_give_up_bitcode_and_links),
       cmocka_unit_test(a_failure_counts_however_it_shows),
+      cmocka_unit_test(a_failure_is_tracked_down_though_time_runs_out),
       cmocka_unit_test(known_hides_no_other_signal_or_difference),
       cmocka_unit_test(a_departure_fails_only_a_pass_that_is_not_llvm_s),
       cmocka_unit_test(a_fault_that_remains_without_the_plugin_is_llvm_s),

@@ -144,6 +144,9 @@ typedef struct search {
   const irv_batch_runner *runner;
   size_t failures; // outcomes taken that were no plain runs
   double seconds;  // the CPU time of all outcomes taken
+  bool is_stopped; // `take` has said so
+  bool
+      owes_failure; // independent cases have failed together, and the one at fault is not yet found
 } search;
 
 // Generated cases together get a short limit: they are called a hang only after a longer run.
@@ -194,7 +197,9 @@ static bool guess_culprit(const search *s, const irv_piece *piece, const irv_out
   const irv_subject *subject = s->runner->subject;
   if (subject->kind != IRV_SUBJECT_OPT || outcome->status != IRV_OUTCOME_FAILED) return false;
   char *name = irv_log_last_function(outcome->process.err.data);
-  if (!name && outcome->kind == IRV_FINDING_HANG && piece->count >= FEWEST_WORTH_A_TRACE) {
+  // The trace of a pass over modules names no function.
+  if (!name && outcome->kind == IRV_FINDING_HANG && piece->count >= FEWEST_WORTH_A_TRACE &&
+      (subject->local_view || !subject->spec.plugins.count)) {
     irv_outcome traced = irv_subject_run(subject, piece->source, "-debug-pass-manager", seconds);
     name = irv_log_last_function(traced.process.err.data);
     irv_outcome_free(&traced);
@@ -207,10 +212,18 @@ static bool guess_culprit(const search *s, const irv_piece *piece, const irv_out
   return true;
 }
 
+// A failure that has been seen is not dropped because time is up: the search for its case goes on,
+// though no other case is judged.
 static bool deliver(search *s, const irv_piece *piece, const irv_outcome *outcome) {
+  const bool has_failed = outcome->status == IRV_OUTCOME_FAILED;
   s->failures += outcome->status != IRV_OUTCOME_RAN;
   s->seconds += outcome->process.cpu_seconds;
-  return s->runner->take(s->runner->data, piece, outcome);
+  s->owes_failure &= !has_failed;
+  if (s->is_stopped && !has_failed)
+    irv_module_destroy(outcome->target);
+  else if (!s->runner->take(s->runner->data, piece, outcome))
+    s->is_stopped = true;
+  return !s->is_stopped || s->owes_failure;
 }
 
 static bool run_piece(search *s, irv_piece piece, unsigned guesses);
@@ -218,14 +231,21 @@ static bool run_piece(search *s, irv_piece piece, unsigned guesses);
 // A guess costs a run of all that follows it, so after a few in a row it is back to halving.
 static bool run_parts(search *s, const irv_piece *piece, const irv_outcome *outcome, double seconds,
                       unsigned guesses) {
-  enum { MOST_GUESSES = 4 };
-  const size_t middle = piece->first + piece->count / 2;
-  size_t cuts[] = {piece->first, middle, middle, piece->first + piece->count};
+  enum { MOST_GUESSES = 4, PARTS_OF_A_HANG = 12 };
+  size_t cuts[PARTS_OF_A_HANG + 1] = {piece->first}, parts = 3;
   const bool guessed =
       guesses < MOST_GUESSES && guess_culprit(s, piece, outcome, seconds, &cuts[1]);
-  if (guessed) cuts[2] = cuts[1] + 1;
+  if (guessed) {
+    cuts[2] = cuts[1] + 1;
+    cuts[3] = piece->first + piece->count;
+  } else {
+    // A part that hangs costs as much as many that do not, so a hang is split more finely.
+    const bool hangs = outcome->status == IRV_OUTCOME_FAILED && outcome->kind == IRV_FINDING_HANG;
+    parts = hangs && s->runner->independent ? PARTS_OF_A_HANG : 2;
+    for (size_t i = 1; i <= parts; i++) cuts[i] = piece->first + piece->count * i / parts;
+  }
   bool go_on = true;
-  for (size_t i = 0; go_on && i + 1 < IRV_COUNT_OF(cuts); i++)
+  for (size_t i = 0; go_on && i < parts; i++)
     if (cuts[i] < cuts[i + 1])
       go_on = run_piece(s, irv_batch_piece(s->batch, cuts[i], cuts[i + 1] - cuts[i]),
                         guessed ? guesses + 1 : 0);
@@ -267,6 +287,7 @@ static bool run_piece(search *s, irv_piece piece, unsigned guesses) {
     go_on = deliver(s, &piece, &outcome);
   } else {
     const search before = *s;
+    s->owes_failure |= s->runner->independent && outcome.status == IRV_OUTCOME_FAILED;
     go_on = run_parts(s, &piece, &outcome, seconds, guesses);
     if (go_on && s->failures == before.failures) {
       if (outcome.status == IRV_OUTCOME_FAILED && outcome.kind == IRV_FINDING_HANG)
@@ -276,11 +297,14 @@ static bool run_piece(search *s, irv_piece piece, unsigned guesses) {
       if (outcome.status == IRV_OUTCOME_FAILED || !s->runner->independent)
         go_on = deliver(s, &piece, &outcome);
     }
+    s->owes_failure &= before.owes_failure;
   }
   irv_outcome_free(&outcome);
   return go_on;
 }
 
 bool irv_batch_run(const irv_batch *batch, irv_piece piece, const irv_batch_runner *runner) {
-  return run_piece(&(search){batch, runner}, piece, 0);
+  search s = {batch, runner};
+  run_piece(&s, piece, 0);
+  return !s.is_stopped;
 }

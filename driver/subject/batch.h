@@ -77,5 +77,5 @@ typedef struct irv_batch_runner {
 // Runs the subject on a piece. Where it does not simply run, the piece is split until the cases at
 // fault are found, so that the rest is still judged. Outcomes come in the order of the cases; but
 // a failure or refusal that no part shows alone follows those of the parts. Returns false if `take`
-// did.
+// did; if independent cases had failed together by then, `take` is still given that failure.
 bool irv_batch_run(const irv_batch *batch, irv_piece piece, const irv_batch_runner *runner);

@@ -143,8 +143,7 @@ static bool offer_uses_before(irv_editor *e, irv_inst *place) {
   IRV_OFFER(e, irv_call_declared(e, at, "use", NULL, value),
             e->usual_form = is_usual ? "with one more use" : NULL);
   if (!type->has_scalable)
-    IRV_OFFER(e,
-              irv_build_store(at, value, irv_external_variable(e, "sink", type), 1));
+    IRV_OFFER(e, irv_build_store(at, value, irv_external_variable(e, "sink", type), 1));
   irv_value *result =
       place->op.code == IRV_OP_RET && place->value.num_operands ? irv_inst_operand(place, 0) : NULL;
   if (result && result != value && result->type == type && irv_type_is_int_like(type))
