@@ -1,6 +1,7 @@
 #include "oracle/interp/choice.h"
 
 #include "oracle/interp/float_format.h"
+#include "oracle/interp/moved_freeze.h"
 
 enum { MAX_LISTED_BITS = 8, MAX_SPLIT_BITS = 4, MAX_CHOICES = 4096, MAX_PICKED = 32 };
 
@@ -75,28 +76,19 @@ void irv_observe(irv_machine *machine, irv_word *words, uint32_t bits, int opera
                      fixed ? fixed[at + part].bits : seed(machine, IRV_MIN(bits - 64 * part, 64)));
 }
 
-// Returns the example that the freeze executing is to follow, the same for all its lanes; or NULL.
-static const irv_word *example_for(const irv_machine *machine) {
-  const irv_policy *policy = &machine->policy;
-  const irv_value *freeze = machine->run.op->value;
-  irv_rng rng = irv_rng_for(policy->seed, freeze->index);
-  const irv_word *example = NULL;
-  for (size_t i = 0, count = 0; i < policy->num_examples; i++)
-    if (policy->examples[i].op->value->type == freeze->type && !irv_rng_below(&rng, ++count))
-      example = policy->examples[i].result;
-  return irv_rng_percent(&rng, 80) ? example : NULL;
-}
-
 void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint32_t at) {
   const irv_word *fixed = irv_fixed_value(machine, IRV_CHOICE_OF_RESULT);
   const bool exact = words->state == IRV_UNDEF;
-  if (exact && machine->policy.num_examples) fixed = example_for(machine);
+  const bool guesses = exact && machine->policy.num_examples;
   // Unknown bits that are not undef were settled by an earlier choice, and stay unknown.
   const bool stays_unknown = machine->policy.leaves_unknown || (!exact && machine->run.inexact);
   for (uint32_t part = 0; 64 * part < bits; part++) {
     irv_word *word = &words[part];
     const int count = __builtin_popcountll(word->unknown);
-    if (fixed) {
+    uint64_t guess;
+    if (guesses && irv_guess_frozen_bits(machine, at + part, &guess)) {
+      set_unknown_bits(word, guess);
+    } else if (fixed) {
       set_unknown_bits(word, fixed[at + part].bits);
     } else if (exact && count <= MAX_LISTED_BITS && !machine->policy.leaves_unknown) {
       set_unknown_bits(word, irv_deposit(irv_choose(machine, 1U << count), word->unknown));

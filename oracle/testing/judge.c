@@ -157,7 +157,8 @@ static void imitate(irv_tester *tester, search *s) {
   // A freeze that has been moved gives what some value of the target has.
   irv_policy traced = target->policy;
   traced.checked = true;
-  if (!target->policy.checked && target->picked.count) run(tester, &tester->target, traced);
+  if (!target->policy.checked && (target->picked.count || tester->source.machine.picked.count))
+    run(tester, &tester->target, traced);
   // Where the two sides make their choices in the same order, the same ones may do.
   irv_policy same = target->policy;
   same.checked = false;

@@ -57,6 +57,25 @@ IRV_TEST(a_loop_whose_bound_both_sides_freeze_is_no_suspect) {
       IRV_RUNGS_CHEAP, IRV_VERDICT_TESTED, NULL);
 }
 
+IRV_TEST(a_freeze_that_has_moved_is_no_suspect) {
+  static const char *const pairs[] = {
+      "define i64 @f(i64 %x) { <<%a = mul i64 %x, 77 %b = freeze i64 %a %c = mul i64 %b, 91|"
+      "%b = freeze i64 %x %c = mul i64 %b, 7007>> ret i64 %c }",
+      "define float @f(float %x) { <<%a = fdiv float %x, -1.0 %b = freeze float %a "
+      "%c = fadd float -1.0, %b|%b = freeze float %x %c = fsub float -1.0, %b>> ret float %c }",
+      "define <3 x i64> @f(<3 x i64> %x) { <<%a = mul nuw <3 x i64> %x, <i64 77, i64 3, i64 5> "
+      "%b = freeze <3 x i64> %a %c = mul <3 x i64> %b, splat (i64 91)|%b = freeze <3 x i64> %x "
+      "%c = mul <3 x i64> %b, <i64 7007, i64 273, i64 455> >> ret <3 x i64> %c }",
+  };
+  for (size_t i = 0; i < IRV_COUNT_OF(pairs); i++) {
+    judged j = judge(pairs[i], (irv_refine_options){.rungs = IRV_RUNGS_CHEAP, .thorough = true});
+    assert_int_equal(j.result.verdict, IRV_VERDICT_TESTED);
+    // No run was left for the solver to explain.
+    assert_int_equal(j.result.coverage.runs_discarded, 0);
+    release(&j);
+  }
+}
+
 IRV_TEST(evidence_that_is_not_confirmed_makes_a_suspect) {
   expect("<<define void @g() { ret void }|declare void @g()>> "
          "define void @f(i1 %c) { br i1 %c, label %y, label %n y: call void @g() ret void n: ret "
@@ -117,6 +136,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_difference_after_a_library_call_is_never_accepted),
       cmocka_unit_test(a_loop_whose_bound_both_sides_freeze_is_no_suspect),
+      cmocka_unit_test(a_freeze_that_has_moved_is_no_suspect),
       cmocka_unit_test(evidence_that_is_not_confirmed_makes_a_suspect),
       cmocka_unit_test(many_discarded_differences_make_a_suspect),
       cmocka_unit_test(what_the_rules_allow_is_no_suspect),
