@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-enum { DEFAULT_SOLVER_PERCENT = 20, SURVIVAL_ONE_IN = 16, MOST_SHARDS = 100000 };
+enum { DEFAULT_SOLVER_PERCENT = 10, SURVIVAL_ONE_IN = 16, MOST_SHARDS = 100000 };
 
 static bool read_shard(const char *text, irv_campaign_options *options, irv_buffer *error) {
   char *slash, *end;
@@ -94,7 +94,7 @@ static const irv_option options[] = {
     {"--count", .help = "how many cases to run; one seed then gives the same findings"},
     {"--seeds", IRV_OPTION_LIST, "DIR", "also mutate the .ll and .bc files under this folder"},
     {"--shard", IRV_OPTION_TEXT, "I/N", "do part I, from 0, of N"},
-    {"--solver-share", IRV_OPTION_NUMBER, "PERCENT", "of the CPU time, for proofs (default 20)", 0,
+    {"--solver-share", IRV_OPTION_NUMBER, "PERCENT", "of the CPU time, for proofs (default 10)", 0,
      95},
     {"--no-feedback", IRV_OPTION_FLAG, NULL, "do not mutate the cases whose rewrite was new"},
     IRV_CAMPAIGN_OPTIONS,

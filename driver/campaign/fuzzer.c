@@ -24,9 +24,11 @@ enum {
   CORPUS_PER_TASK = 192, // functions kept for mutation
 };
 
-static const double query_seconds = 0.05, suspect_seconds = 1, seconds_between_reports = 0.25;
+// Most of a query's answers come early, so a small share is spent on short ones.
+static const double longest_query_seconds = 0.05, query_seconds_a_share = 0.2;
+static const double suspect_seconds = 1, seconds_between_reports = 0.25;
 // What a function usually costs without the solver. In a counted run it stands in for the clock.
-static const double seconds_a_function = 400e-6;
+static const double seconds_a_function = 150e-6;
 
 struct irv_fuzzer {
   const irv_campaign_options *options;
@@ -286,7 +288,8 @@ static irv_refine_options refine_options(irv_fuzzer *f) {
   options.undef = f->options->undef;
   options.thorough = f->options->csmith && f->task->job == IRV_JOB_GENERATE; // for its fuel
   options.seed = f->options->seed;
-  options.timeout = query_seconds;
+  options.timeout = IRV_MIN(query_seconds_a_share * IRV_MAX(f->options->solver_share, 0.1),
+                            longest_query_seconds);
   options.test_time = 0;
   options.work = f->options->count ? &f->work : NULL;
   return options;
@@ -335,7 +338,7 @@ static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch 
     report(f, validation);
   }
   validation->debug_inputs = f->is_file ? IRV_DEFAULT_DEBUG_INPUTS : FUZZED_DEBUG_INPUTS;
-  validation->survival_cases = (piece.count + one_in - 1) / one_in;
+  validation->survival_cases = f->task->skips_survival ? 0 : (piece.count + one_in - 1) / one_in;
   spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
   irv_validate(validation, batch, piece);
   if (!f->options->feedback || f->is_file) return;

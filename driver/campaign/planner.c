@@ -8,12 +8,17 @@ enum {
   FIRST_BATCH = 512,
   SMALLEST_BATCH = 32,
   LARGEST_BATCH = 8192,
+  // A library's job starts at once, and LLVM is faster on a module that fits in the cache.
+  LARGEST_LIBRARY_BATCH = 2048,
   COUNTED_BATCH = 4096,
   COUNTED_GROWTH = 8, // with feedback, a counted batch is this part of the cases before it
   MUTANTS_A_BATCH = 2048,
   SEEDS_PERCENT = 50,
   CORPUS_PERCENT = 25,
   TWICE_PERCENT = 25,
+  // A pass has few ways to lose metadata, and most show early. Later, fewer batches look for them.
+  EARLY_FUNCTIONS = 200000,
+  LATE_SURVIVAL_PERCENT = 25,
   MOST_UNUSABLE_NAMED = 100,
 };
 
@@ -134,6 +139,8 @@ irv_task irv_planner_next_batch(irv_planner *p, double until) {
   if (!irv_frontier_plan(&p->frontier, &rng, &task)) task = random_batch(p, &rng, until);
   *(task.edits ? &p->frontier.near_cases : &p->frontier.other_cases) += task.count;
   task.twice = p->options->twice && irv_rng_percent(&rng, TWICE_PERCENT);
+  task.skips_survival = !task.edits && p->store->summary.counters.functions > EARLY_FUNCTIONS &&
+                        !irv_rng_percent(&rng, LATE_SURVIVAL_PERCENT);
   p->next += task.count;
   return task;
 }
@@ -143,7 +150,8 @@ void irv_planner_time_batch(irv_planner *p, const irv_task *task, double cpu_sec
   if (p->options->count || task->job != IRV_JOB_GENERATE || task->count < p->batch_size) return;
   p->cases_a_second = (double)task->count / wall_seconds;
   const double fitting = (double)task->count * seconds_a_batch / IRV_MAX(cpu_seconds, 1e-3);
-  p->batch_size = (uint64_t)IRV_MAX(IRV_MIN(fitting, (double)LARGEST_BATCH),
+  const double largest = p->options->subject->library ? LARGEST_LIBRARY_BATCH : LARGEST_BATCH;
+  p->batch_size = (uint64_t)IRV_MAX(IRV_MIN(fitting, largest),
                                     (double)IRV_MAX(task->count / 2, SMALLEST_BATCH));
 }
 

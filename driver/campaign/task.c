@@ -25,6 +25,7 @@ static const irv_field task_fields[] = {
     {IRV_FIELD(irv_task, target)},
     {IRV_FIELD(irv_task, weights)},
     {IRV_FIELD(irv_task, twice)},
+    {IRV_FIELD(irv_task, skips_survival)},
     {IRV_KEYED_FIELD("moment", irv_task, generation)},
     {IRV_FIELD(irv_task, fired)},
     {IRV_FIELD(irv_task, until)},

@@ -22,6 +22,7 @@ typedef struct irv_task {
   unsigned depth;      // the edits that a case is from one of the gate's files
   unsigned target;     // an irv_gen_target
   irv_numbers weights; // of the profiles
+  bool skips_survival; // none of its cases runs again with synthetic metadata
   bool twice;          // as in irv_batch_runner
   unsigned generation; // of the shapes that count as seen: see novelty.h
   bool fired;          // the subject had changed a function when this was planned

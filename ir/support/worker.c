@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,14 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+// A worker makes and frees megabytes for each job, and fresh pages would cost more than a small
+// job.
+static void keep_freed_memory(void) {
+  enum { LARGEST_REUSED_BYTES = 32 << 20 };
+  mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES);
+  mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED_BYTES);
+}
 
 bool irv_worker_start(irv_worker *worker, irv_worker_main *body, void *data) {
   int ends[2];
@@ -23,6 +32,7 @@ bool irv_worker_start(irv_worker *worker, irv_worker_main *body, void *data) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     const int channel = dup3(ends[1], STDERR_FILENO + 1, O_CLOEXEC);
     closefrom(channel + 1);
+    keep_freed_memory();
     body(data, channel);
     fflush(NULL);
     _exit(0);

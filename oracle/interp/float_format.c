@@ -1,6 +1,7 @@
 #include "oracle/interp/float_format.h"
 
 #include <math.h>
+#include <string.h>
 
 #define FORMAT(exponent, fraction) \
   {(fraction), (1 << ((exponent) - 1)) - 1, UINT64_C(1) << ((exponent) + (fraction)), \
@@ -27,12 +28,14 @@ irv_fp_class irv_float_class(const irv_float_format *format, uint64_t bits) {
 double irv_float_to_double(const irv_float_format *format, uint64_t bits) {
   const uint64_t size = bits & ~format->sign;
   if (size > format->infinity) return NAN;
+  const irv_float_format *wide = &formats[IRV_COUNT_OF(formats) - 1];
   double number = INFINITY;
-  if (size < format->infinity) {
-    const int exponent = (int)(size >> format->fraction_bits);
-    const uint64_t hidden = exponent ? 2 * format->quiet : 0;
-    number = ldexp((double)((size & ~format->infinity) | hidden),
-                   IRV_MAX(exponent, 1) - format->bias - (int)format->fraction_bits);
+  if (!(size & format->infinity)) {
+    number = size ? ldexp((double)size, 1 - format->bias - (int)format->fraction_bits) : 0;
+  } else if (size < format->infinity) {
+    const uint64_t widened = (size << (wide->fraction_bits - format->fraction_bits)) +
+                             ((uint64_t)(wide->bias - format->bias) << wide->fraction_bits);
+    memcpy(&number, &widened, sizeof number);
   }
   return bits & format->sign ? -number : number;
 }

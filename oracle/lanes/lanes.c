@@ -127,9 +127,15 @@ static void note_blocks(const irv_lanes *lanes, const batch *b, size_t count) {
 
 static void tally(irv_lanes *lanes, const batch *b, size_t count, irv_lanes_result *result) {
   note_blocks(lanes, b, count);
+  uint64_t undefined = 0, open = 0, not_agreed = 0;
   for (size_t lane = 0; lane < count; lane++) {
-    result->undefined += b->undefined.lanes[lane];
-    result->agreed += !(b->undefined.lanes[lane] | b->open.lanes[lane]);
+    undefined += b->undefined.lanes[lane];
+    open |= b->open.lanes[lane];
+    not_agreed += b->undefined.lanes[lane] | b->open.lanes[lane];
+  }
+  result->undefined += undefined;
+  result->agreed += count - not_agreed;
+  for (size_t lane = 0; open && lane < count; lane++) {
     if (!b->open.lanes[lane]) continue;
     const bool firm = result->exhaustive || !row(lanes, lanes->source.chose)[lane];
     irv_lane_suspects *list = firm ? &lanes->firm : &lanes->with_choices;
@@ -202,23 +208,16 @@ static void fill_at_random(const irv_lanes *lanes, size_t index, const irv_hints
     const uint64_t chosen = pool[dice % POOL_SIZE];
     const uint64_t relative = index ? other[lane] : pool[lane % POOL_SIZE];
     const uint64_t small = (dice >> 8 & 3) - 1;
-    const uint64_t forms[16] = {chosen,
-                                chosen,
-                                chosen,
-                                chosen,
-                                chosen,
-                                chosen,
-                                chosen,
-                                chosen,
-                                chosen,
-                                chosen + small,
-                                dice * dice + (dice >> 32),
-                                chosen ^ UINT64_C(1) << (dice >> 58),
-                                relative + small,
-                                small - relative,
-                                chosen - relative,
-                                chosen + relative};
-    bits[lane] = forms[dice >> 12 & 15] & irv_lane_mask(input.width);
+    const uint64_t forms[8] = {chosen,
+                               chosen + small,
+                               dice * dice + (dice >> 32),
+                               chosen ^ UINT64_C(1) << (dice >> 58),
+                               relative + small,
+                               small - relative,
+                               chosen - relative,
+                               chosen + relative};
+    // Half the lanes take the first form without regard to the rest.
+    bits[lane] = forms[(dice >> 12 & 7) * (dice >> 15 & 1)] & irv_lane_mask(input.width);
     if (input.poison != IRV_ROW_FALSE)
       row(lanes, input.poison)[lane] = (dice >> 16 & 0xffff) < 0x10000 * POISON_PERCENT / 100;
   }

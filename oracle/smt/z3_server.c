@@ -1,13 +1,10 @@
 // The child's side: it answers each request within its limits.
 #include "oracle/smt/z3.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/time.h>
 #include <unistd.h>
-
-enum { LARGEST_REUSED_BYTES = 32 << 20 };
 
 // After an error Z3's objects cannot be trusted. The parent starts another child.
 static void on_error(Z3_context context, Z3_error_code code) {
@@ -159,9 +156,6 @@ void irv_z3_serve(void *solver, int channel) {
   char megabytes[24];
   snprintf(megabytes, sizeof megabytes, "%zu", ((const irv_solver *)solver)->memory_mb);
   Z3_global_param_set("memory_max_size", megabytes);
-  // Z3 makes and frees tables of megabytes. Fresh pages for them would cost more than most queries.
-  mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES);
-  mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED_BYTES);
   irv_z3 s = {.lock = PTHREAD_MUTEX_INITIALIZER};
   const sigset_t alarm = alarm_alone();
   pthread_sigmask(SIG_BLOCK, &alarm, NULL);

@@ -19,7 +19,7 @@ typedef struct irv_llvm_string {
   X(const char *, GetBufferStart, (void *buffer)) \
   X(size_t, GetBufferSize, (void *buffer)) \
   X(int, VerifyModule, (void *module, int action, char **message)) \
-  X(char *, PrintModuleToString, (void *module)) \
+  X(int, PrintModuleToFile, (void *module, const char *path, char **message)) \
   X(const char *, GetTarget, (void *module)) \
   X(void, SetTarget, (void *module, const char *triple)) \
   X(const char *, GetDataLayoutStr, (void *module)) \

@@ -282,6 +282,7 @@ int irv_llvm_tool_main(const irv_llvm_api *api, const char *const *words) {
   void *machine, *module = read_module(&j, &machine);
   if (j.tool == LLC) return !generate_code(&j, module, machine);
   run_passes(&j, module, machine);
-  const char *text = api->PrintModuleToString(module);
-  return !irv_fd_write(STDOUT_FILENO, text, strlen(text));
+  char *why;
+  if (api->PrintModuleToFile(module, "-", &why)) fail(&j, "%s", why);
+  return 0;
 }
