@@ -5,6 +5,18 @@
 #include "driver/triage/sign.h"
 #include "generator/csmith.h"
 
+bool irv_arg_profile(const irv_args *args, irv_profile *profile, bool *is_csmith,
+                     irv_buffer *error) {
+  const char *name = irv_arg_text(args, "--profile", irv_profile_name(IRV_PROFILE_DEFAULT));
+  *is_csmith = !strcmp(name, IRV_CSMITH_PROFILE);
+  if (*is_csmith || irv_profile_find(name, profile)) return true;
+  irv_buffer_printf(error, "unknown profile '%s'; there are", name);
+  for (unsigned i = 0; i < IRV_NUM_PROFILES; i++)
+    irv_buffer_printf(error, " %s,", irv_profile_name((irv_profile)i));
+  irv_buffer_puts(error, " " IRV_CSMITH_PROFILE);
+  return false;
+}
+
 bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_buffer *error) {
   *options = (irv_campaign_options){
       .shards = 1,
@@ -17,14 +29,8 @@ bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_b
       .feedback = true,
   };
   options->refine.unroll = (unsigned)irv_arg_number(args, "--unroll", options->refine.unroll);
-  const char *profile = irv_arg_text(args, "--profile", irv_profile_name(IRV_PROFILE_DEFAULT));
-  options->csmith = !strcmp(profile, IRV_CSMITH_PROFILE);
-  if (!options->csmith && !irv_profile_find(profile, &options->profile)) {
-    irv_buffer_printf(error, "unknown profile '%s'; there are", profile);
-    for (unsigned i = 0; i < IRV_NUM_PROFILES; i++)
-      irv_buffer_printf(error, " %s,", irv_profile_name((irv_profile)i));
-    irv_buffer_puts(error, " " IRV_CSMITH_PROFILE);
-  } else if (!irv_arg_given(args, "-o")) {
+  if (!irv_arg_profile(args, &options->profile, &options->csmith, error)) return false;
+  if (!irv_arg_given(args, "-o")) {
     irv_buffer_printf(error, "%s needs -o DIR, a folder for its findings", args->command->name);
   } else if (options->csmith) {
     // A missing program is to be told once, and not for each case.
@@ -65,13 +71,11 @@ irv_store *irv_arg_store(const irv_args *args, irv_fail_policy *policy, irv_buff
   return store;
 }
 
-irv_exit irv_conclude_run(const irv_args *args, const irv_store *store,
-                          const irv_subject *subject) {
+irv_exit irv_conclude_run(const irv_args *args, const irv_store *store) {
   static const irv_exit statuses[] = {[IRV_DECISION_ACCEPTED] = IRV_EXIT_OK,
                                       [IRV_DECISION_REJECTED] = IRV_EXIT_FINDING,
                                       [IRV_DECISION_UNDECIDED] = IRV_EXIT_UNDECIDED};
   irv_conclusion conclusion = irv_conclude(store);
-  if (subject && subject->has_wrong_rule) conclusion.decision = IRV_DECISION_REJECTED;
   const bool json = irv_arg_given(args, "--json");
   irv_print_run(&conclusion, json);
   if (!json &&

@@ -15,6 +15,10 @@
   {"--seed"}, {"-j"}, {"--json"}
 // clang-format on
 
+// Reads --profile. Returns false, with the profiles listed in `error`, if it names none.
+bool irv_arg_profile(const irv_args *args, irv_profile *profile, bool *is_csmith,
+                     irv_buffer *error);
+
 // Fills in what those options say, but for the seed. Returns false with a message in `error`.
 bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_buffer *error);
 
@@ -27,6 +31,5 @@ bool irv_arg_policy(const irv_args *args, irv_known *known, irv_fail_policy *pol
 // that the options give. Else returns NULL with a message in `error`.
 irv_store *irv_arg_store(const irv_args *args, irv_fail_policy *policy, irv_buffer *error);
 
-// Prints a run's findings and totals, and returns its exit status. A rule of the `subject`'s that
-// was refuted is a finding too; it may be NULL.
-irv_exit irv_conclude_run(const irv_args *args, const irv_store *store, const irv_subject *subject);
+// Prints a run's findings and totals, and returns its exit status.
+irv_exit irv_conclude_run(const irv_args *args, const irv_store *store);

@@ -80,7 +80,7 @@ static irv_exit run(const irv_args *args) {
     store->summary.policy = policy;
     options.subject = subject;
     options.seed = seed_for(args, store);
-    if (irv_campaign_run(&options, store, &error)) status = irv_conclude_run(args, store, subject);
+    if (irv_campaign_run(&options, store, &error)) status = irv_conclude_run(args, store);
   }
   irv_store_close(store);
   irv_subject_close(subject);

@@ -93,8 +93,7 @@ static irv_exit run_gate(const irv_args *args, const irv_sources *sources,
     options->files = irv_gate_slice_files(&files.samples, options->jobs);
     options->seeds = files.samples;
     if (options->seconds > 0) options->seed = irv_arg_seed(args);
-    if (irv_campaign_run(options, store, error))
-      status = irv_conclude_run(args, store, options->subject);
+    if (irv_campaign_run(options, store, error)) status = irv_conclude_run(args, store);
   }
   irv_store_close(store);
   irv_schema_free(&irv_samples_schema, &options->files);

@@ -1,5 +1,5 @@
 // irvet gen: writes one random module.
-#include "cli/command.h"
+#include "cli/campaign_args.h"
 #include "generator/csmith.h"
 #include "ir/support/file.h"
 #include "ir/text/print.h"
@@ -21,15 +21,6 @@ static const irv_option options[] = {
     {"--undef", .help = "let undef and uninitialised memory appear"},
     {"-o"},
     {0}};
-
-static irv_exit unknown_profile(const char *name) {
-  irv_buffer error = {0};
-  irv_buffer_printf(&error, "unknown profile '%s'; there are:", name);
-  for (unsigned i = 0; i < IRV_NUM_PROFILES; i++)
-    irv_buffer_printf(&error, " %s", irv_profile_name((irv_profile)i));
-  irv_buffer_puts(&error, " " IRV_CSMITH_PROFILE);
-  return irv_cli_fail_with(&error);
-}
 
 // Each part has a context of its own, which stays in the cache and then gives its memory back.
 // With `streams`, its text then goes to standard output; a file must be written whole.
@@ -69,9 +60,9 @@ static irv_exit run(const irv_args *args) {
                             .size = (uint32_t)irv_arg_number(args, "--size", 0),
                             .llvm = (unsigned)IRV_MIN(llvm, IRV_LLVM_NEXT),
                             .undef = irv_arg_given(args, "--undef")};
-  const char *profile = irv_arg_text(args, "--profile", "default");
-  const bool csmith = strcmp(profile, IRV_CSMITH_PROFILE) == 0;
-  if (!csmith && !irv_profile_find(profile, &wanted.profile)) return unknown_profile(profile);
+  irv_buffer text = {0}, error = {0};
+  bool csmith;
+  if (!irv_arg_profile(args, &wanted.profile, &csmith, &error)) return irv_cli_fail_with(&error);
   const char *target = irv_arg_text(args, "--target", "none");
   if (!irv_gen_target_find(target, &wanted.target))
     return irv_cli_fail("unknown target '%s'; see irvet gen --help", target);
@@ -83,7 +74,6 @@ static irv_exit run(const irv_args *args) {
                         MOST_INSTRUCTIONS);
   wanted.seed = irv_arg_seed(args);
 
-  irv_buffer text = {0}, error = {0};
   const char *path = irv_arg_text(args, "-o", "-");
   const bool printed = csmith ? print_program(&text, &wanted, &error)
                               : print_cases(&text, &wanted, strcmp(path, "-") == 0, &error);

@@ -28,7 +28,7 @@ static irv_exit run(const irv_args *args) {
   for (size_t i = 0; ok && i < args->operands.count; i++)
     ok = irv_merge_run(store, args->operands.items[i], &error);
   ok = ok && irv_merge_finish(store, subject, irv_arg_jobs(args), &error);
-  const irv_exit status = ok ? irv_conclude_run(args, store, NULL) : irv_cli_fail_with(&error);
+  const irv_exit status = ok ? irv_conclude_run(args, store) : irv_cli_fail_with(&error);
   irv_store_close(store);
   irv_subject_close(subject);
   return status;

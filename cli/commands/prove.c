@@ -1,23 +1,34 @@
 #include "oracle/rule_proof/prove.h"
 #include "cli/command.h"
-#include "corpus/store/json.h"
-#include "ir/support/worker.h"
+#include "driver/report/wording.h"
+#include "driver/worker_pool.h"
 
-#include <jansson.h>
-#include <poll.h>
-#include <stdio.h>
+// What a worker says of one rule.
+typedef struct outcome {
+  irv_verdict verdict;
+  char *text; // to print; NULL until the rule is done
+} outcome;
 
-// What is printed for one rule. The first byte is the verdict.
-typedef irv_buffer outcome;
+static const irv_field outcome_fields[] = {
+    {IRV_FIELD_OF(outcome, verdict, &irv_verdict_schema), IRV_FIELD_ALWAYS},
+    {IRV_FIELD(outcome, text)},
+    {0}};
+static const irv_schema outcome_schema = IRV_STRUCT_SCHEMA(outcome, outcome_fields);
+
+typedef struct task {
+  uint64_t rule; // its index, which is all that a worker is told
+  outcome outcome;
+} task;
 
 typedef struct job {
   irv_rule_set set;
   irv_prove_options options;
   bool json;
+  irv_prover *prover; // each worker's own
+  task *tasks;        // one for each rule
+  size_t started, printed;
+  size_t counts[IRV_NUM_VERDICTS];
 } job;
-
-// Rules' names are bytes, which need not be UTF-8.
-static json_t *text_or_null(const char *text) { return text ? irv_json_text(text) : json_null(); }
 
 static void write_json(const irv_rule *rule, const irv_proof *proof, irv_buffer *out) {
   json_t *flags = json_array();
@@ -28,11 +39,12 @@ static void write_json(const irv_rule *rule, const irv_proof *proof, irv_buffer 
   }
   irv_buffer widths = {0};
   irv_typings_describe(rule, &proof->proved, &widths);
-  json_t *line = json_pack(
-      "{so ss so si so so ss sb so}", "rule", text_or_null(rule->name), "verdict",
-      irv_verdict_name(proof->verdict), "file", text_or_null(rule->file), "line", (int)rule->line,
-      "reason", text_or_null(proof->reason), "counterexample", text_or_null(proof->counterexample),
-      "proved_at", irv_buffer_text(&widths), "vacuous", proof->vacuous, "spare_flags", flags);
+  json_t *line =
+      json_pack("{so ss so si so so ss sb so}", "rule", irv_json_text(rule->name), "verdict",
+                irv_verdict_name(proof->verdict), "file", irv_json_text(rule->file), "line",
+                (int)rule->line, "reason", irv_json_text(proof->reason), "counterexample",
+                irv_json_text(proof->counterexample), "proved_at", irv_buffer_text(&widths),
+                "vacuous", proof->vacuous, "spare_flags", flags);
   char *text = json_dumps(line, JSON_COMPACT);
   irv_buffer_printf(out, "%s\n", text);
   free(text);
@@ -40,90 +52,72 @@ static void write_json(const irv_rule *rule, const irv_proof *proof, irv_buffer 
   irv_buffer_free(&widths);
 }
 
-static void write_outcome(const job *j, size_t index, irv_proof proof, outcome *out) {
-  out->size = 0;
-  irv_buffer_putc(out, (char)proof.verdict);
-  (j->json ? write_json : irv_proof_describe)(j->set.rules.items[index], &proof, out);
+// Takes `proof`.
+static outcome outcome_of(const job *j, uint64_t rule, irv_proof proof) {
+  irv_buffer text = {0};
+  (j->json ? write_json : irv_proof_describe)(j->set.rules.items[rule], &proof, &text);
+  const outcome result = {proof.verdict, irv_buffer_take(&text)};
   irv_proof_free(&proof);
+  return result;
 }
 
-// Proves each rule whose number it is sent.
-static void serve(void *data, int channel) {
-  const job *j = data;
-  irv_prover *prover = irv_prover_create();
-  irv_buffer message = {0};
-  for (size_t index; irv_channel_receive(channel, &message) && message.size;) {
-    memcpy(&index, message.data, sizeof index);
-    write_outcome(j, index, irv_prove(prover, j->set.rules.items[index], &j->options), &message);
-    irv_channel_send(channel, message.data, message.size);
+static void work(void *data, irv_pool_worker *worker, const void *index) {
+  job *j = data;
+  const uint64_t rule = *(const uint64_t *)index;
+  if (!j->prover) j->prover = irv_prover_create();
+  const outcome result =
+      outcome_of(j, rule, irv_prove(j->prover, j->set.rules.items[rule], &j->options));
+  irv_worker_send(worker, &result);
+  free(result.text);
+}
+
+static void end_worker(void *data) { irv_prover_destroy(((job *)data)->prover); }
+
+static void *next_task(void *data) {
+  job *j = data;
+  if (j->started == j->set.rules.count) return NULL;
+  j->tasks[j->started].rule = j->started;
+  return &j->tasks[j->started++];
+}
+
+static void on_outcome(void *data, void *done, void *message) {
+  (void)data;
+  irv_schema_copy(&outcome_schema, &((task *)done)->outcome, message);
+}
+
+// Outcomes are printed in the order of the rules.
+static void on_end(void *data, void *done, const irv_worker_failure *failure) {
+  job *j = data;
+  task *t = done;
+  if (failure && failure->how && !t->outcome.text)
+    t->outcome = outcome_of(j, t->rule,
+                            (irv_proof){IRV_VERDICT_UNKNOWN, .reason = irv_strdup(failure->how)});
+  for (; j->printed < j->started && j->tasks[j->printed].outcome.text; j->printed++) {
+    j->counts[j->tasks[j->printed].outcome.verdict]++;
+    fputs(j->tasks[j->printed].outcome.text, stdout);
   }
-  irv_buffer_free(&message);
-  irv_prover_destroy(prover);
+  fflush(stdout);
 }
 
-typedef struct slot {
-  irv_worker worker;
-  size_t rule; // that it is working on
-} slot;
-
-static void lose(const job *j, size_t index, outcome *outcomes) {
-  const irv_proof none = {IRV_VERDICT_UNKNOWN, .reason = irv_strdup("the proving process failed")};
-  write_outcome(j, index, none, &outcomes[index]);
-}
-
-// Gives a worker the next rule, or with none left, ends it. Returns the channel to wait on, or -1.
-static int assign(job *j, slot *s, size_t *next, outcome *outcomes) {
-  while (*next < j->set.rules.count) {
-    s->rule = (*next)++;
-    if (s->worker.pid || irv_worker_start(&s->worker, serve, j)) {
-      irv_channel_send(s->worker.channel, &s->rule, sizeof s->rule);
-      return s->worker.channel;
-    }
-    lose(j, s->rule, outcomes);
-  }
-  if (!s->worker.pid) return -1;
-  // An empty message lets it end its own solver, and the channel closes when it has.
-  irv_buffer nothing = {0};
-  irv_channel_send(s->worker.channel, "", 0);
-  irv_channel_receive(s->worker.channel, &nothing);
-  irv_worker_stop(&s->worker);
-  return -1;
-}
-
-// Prints the outcomes in the order of the rules, and counts the verdicts.
-static void prove_all(job *j, size_t jobs, size_t *counts) {
-  const size_t total = j->set.rules.count;
-  outcome *outcomes = IRV_NEW_ARRAY(outcome, total);
-  slot *slots = IRV_NEW_ARRAY(slot, jobs);
-  struct pollfd *channels = IRV_NEW_ARRAY(struct pollfd, jobs);
-  size_t next = 0;
-  for (size_t i = 0; i < jobs; i++)
-    channels[i] = (struct pollfd){assign(j, &slots[i], &next, outcomes), POLLIN};
-  for (size_t printed = 0; printed < total;) {
-    if (outcomes[printed].size) {
-      counts[(unsigned char)outcomes[printed].data[0]]++;
-      fputs(irv_buffer_text(&outcomes[printed]) + 1, stdout);
-      fflush(stdout);
-      irv_buffer_free(&outcomes[printed++]);
-      continue;
-    }
-    if (poll(channels, jobs, -1) <= 0) continue;
-    for (size_t i = 0; i < jobs; i++) {
-      if (!channels[i].revents) continue;
-      if (!irv_channel_receive(channels[i].fd, &outcomes[slots[i].rule])) {
-        lose(j, slots[i].rule, outcomes);
-        irv_worker_stop(&slots[i].worker);
-      }
-      channels[i].fd = assign(j, &slots[i], &next, outcomes);
-    }
-  }
-  free(channels);
-  free(slots);
-  free(outcomes);
+static void prove_all(job *j, unsigned workers, irv_buffer *error) {
+  j->tasks = IRV_NEW_ARRAY(task, j->set.rules.count + 1);
+  const irv_worker_pool pool = {.size = workers,
+                                .stall_seconds = irv_stall_seconds(j->options.timeout),
+                                .task_schema = &irv_count_schema,
+                                .message_schema = &outcome_schema,
+                                .data = j,
+                                .work = work,
+                                .on_exit = end_worker,
+                                .next_task = next_task,
+                                .on_message = on_outcome,
+                                .on_end = on_end};
+  irv_worker_pool_run(&pool, error);
+  for (size_t i = 0; i < j->started; i++) free(j->tasks[i].outcome.text);
+  free(j->tasks);
 }
 
 static irv_exit summarise(const size_t *counts, size_t total) {
-  fprintf(stderr, "irvet: %zu rule%s", total, total == 1 ? "" : "s");
+  fprintf(stderr, "irvet: %zu rule%s", total, irv_plural(total));
   for (size_t i = 0; i < IRV_NUM_VERDICTS; i++)
     if (counts[i]) fprintf(stderr, ", %zu %s", counts[i], irv_verdict_name((irv_verdict)i));
   fputc('\n', stderr);
@@ -139,14 +133,15 @@ static irv_exit run(const irv_args *args) {
   bool readable = true;
   for (size_t i = 0; i < args->operands.count && readable; i++)
     readable = irv_rules_parse_file(&j.set, args->operands.items[i], &diagnostic);
-  size_t counts[IRV_NUM_VERDICTS] = {0};
+  irv_buffer error = {0};
   const size_t total = j.set.rules.count;
   if (readable)
-    prove_all(&j, IRV_MIN(irv_arg_jobs(args), total), counts);
+    prove_all(&j, irv_arg_jobs(args), &error);
   else
     irv_diagnostic_report(&diagnostic);
   irv_rules_free(&j.set);
-  return readable ? summarise(counts, total) : IRV_EXIT_USAGE;
+  if (error.size) return irv_cli_fail_with(&error);
+  return readable ? summarise(j.counts, total) : IRV_EXIT_USAGE;
 }
 
 static const irv_option options[] = {{"--timeout", .help = "CPU time for one rule (default 10)"},

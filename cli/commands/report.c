@@ -15,7 +15,7 @@ static irv_exit run(const irv_args *args) {
     store->known = known;
     if (given.fail_on) store->summary.policy.fail_on = given.fail_on;
     store->summary.policy.fail_on_departures |= given.fail_on_departures;
-    if (irv_report_save(store, &error)) irv_conclude_run(args, store, NULL);
+    if (irv_report_save(store, &error)) irv_conclude_run(args, store);
   } else {
     irv_known_free(&known);
   }
@@ -30,6 +30,7 @@ const irv_command irv_command_report = {
     .name = "report",
     .usage = "DIR [OPTION...]",
     .summary = "Write a run's reports again, and list its findings",
+    .details = "The folder does not remember --known, so give it again.",
     .options = options,
     .min_operands = 1,
     .max_operands = 1,

@@ -61,6 +61,11 @@ static void judge_sources(const irv_args *args, irv_tv_options options, irv_tv_t
     judge_unit(options, &sources, &ir, totals);
     irv_unit_ir_free(&ir);
   }
+  size_t rows = totals->findings;
+  for (unsigned i = 0; i < IRV_NUM_VERDICTS; i++) rows += totals->verdicts[i];
+  if (!error->size && !rows && options.function && !totals->interrupted)
+    irv_buffer_printf(error, "no file has a function %s; give its name in the IR, which is mangled",
+                      options.function);
   if (!error->size && !options.json) irv_tv_print_totals(totals);
   // What was not seen is not proved.
   totals->verdicts[IRV_VERDICT_UNSUPPORTED] += sources.remarks.count;

@@ -115,6 +115,7 @@ IRV_TEST(source_files_are_judged_with_their_flags) {
   irv_expect(0, "@_Z5scalei: proved", "irvet tv scale.cpp -- -O1 -D FACTOR=8");
   irv_expect(0, "@_Z5scalei: proved", "irvet tv scale.cpp -DFACTOR=8 --opt opt-22 --passes sroa");
   irv_expect(3, "FACTOR", "irvet tv scale.cpp");
+  irv_expect(2, "mangled", "irvet tv scale.cpp -DFACTOR=8 --function scale");
   irv_expect(0, "@scale: proved", "irvet tv scale.rs");
   irv_expect(1, "\"file\": \"shift.c\"", "irvet tv shift.c --compiler clang-22 --json");
   irv_expect(0, "reduced from", "irvet reduce shift.c --compiler clang-22 -o small.ll");
@@ -144,13 +145,15 @@ IRV_TEST(a_build_is_judged_once_and_whole) {
              "&& test -s own/ir/loop.c.optimised.ll");
 
   write_miscompiled_program();
-  irv_test_write("compile_commands.json",
-                 "[{\"directory\": \".\", \"command\": \"clang-22 -O2 -c shift.c -o shift.o\"}]");
+  irv_test_write(
+      "compile_commands.json",
+      "\xEF\xBB\xBF[{\"directory\": \".\", \"command\": \"clang-22 -O2 -c shift.c -o shift.o\"}]");
   irv_test_write("stale.json", "[{\"directory\": \".\", \"command\": \"clang-22 -O2 -c b.c\"},"
                                "{\"directory\": \".\", \"command\": \"gcc -O2 -c a.c -o a.o\"},"
                                "{\"directory\": \"gone\", \"file\": \"c.c\", \"arguments\": []}]");
   irv_expect(3, "command for c.c fails", "cp a.o kept; irvet gate stale.json --time 0 -o stale");
   irv_expect(0, "", "cmp a.o kept");
+  irv_expect(2, "cut.json:2:", "printf '[{},\\n]' > cut.json; irvet tv cut.json");
   for (unsigned run = 0; run < 2; run++)
     irv_expect(1, "memcpyopt, at @shift", "irvet gate compile_commands.json --time 0 -o g");
 }

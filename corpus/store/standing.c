@@ -1,5 +1,7 @@
 #include "corpus/store/standing.h"
 
+#include "ir/support/text.h"
+
 void irv_known_free(irv_known *known) {
   irv_findings_free(&known->findings);
   irv_schema_free(&irv_summary_schema, &known->summary);
@@ -12,16 +14,15 @@ const char *irv_standing_name(irv_standing standing) {
   return names[standing];
 }
 
-static bool same_text(const char *a, const char *b) { return a && b ? !strcmp(a, b) : a == b; }
-
 bool irv_is_known(const irv_known *known, const irv_finding *finding) {
   for (size_t i = 0; i < known->findings.count; i++) {
     const irv_finding *old = known->findings.items[i];
     // What failed an earlier run has been seen, whoever is now held to be at fault.
     const bool was_excused = old->departure || old->without_plugin;
     if (old->kind == finding->kind && !strcmp(old->pass, finding->pass) &&
-        !strcmp(old->signature, finding->signature) && same_text(old->symptom, finding->symptom) &&
-        old->severity <= finding->severity && (!was_excused || !irv_finding_compare(old, finding)))
+        !strcmp(old->signature, finding->signature) &&
+        irv_same_text(old->symptom, finding->symptom) && old->severity <= finding->severity &&
+        (!was_excused || !irv_finding_compare(old, finding)))
       return true;
   }
   return false;
@@ -59,8 +60,8 @@ bool irv_file_verdict_is_known(const irv_known *known, const irv_file_verdict *v
   const irv_file_verdicts *seen = &known->summary.counters.files;
   for (size_t i = 0; i < seen->count; i++) {
     const irv_file_verdict *old = &seen->items[i];
-    if (old->verdict == verdict->verdict && same_text(old->function, verdict->function) &&
-        same_text(old->global, verdict->global) && same_text(old->run, verdict->run) &&
+    if (old->verdict == verdict->verdict && irv_same_text(old->function, verdict->function) &&
+        irv_same_text(old->global, verdict->global) && irv_same_text(old->run, verdict->run) &&
         is_same_file(old->file, verdict->file))
       return true;
   }

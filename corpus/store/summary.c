@@ -75,6 +75,7 @@ static const irv_field counters_fields[] = {
     {IRV_FIELD(irv_counters, unusable_files)},
     {IRV_FIELD(irv_counters, unsaved)},
     {IRV_FIELD(irv_counters, also_in_baseline)},
+    {IRV_FIELD(irv_counters, has_wrong_rule)},
     {IRV_FIELD(irv_counters, judged_earlier)},
     {IRV_FIELD(irv_counters, debug_values_checked)},
     {IRV_FIELD(irv_counters, debug_values_not_checked)},

@@ -73,7 +73,8 @@ typedef struct irv_counters {
   irv_named_texts unusable;  // seeds, each with the reason
   uint64_t unusable_files;   // of which `unusable` names only the first
   uint64_t unsaved;          // cases of findings that the folder had no room for
-  uint64_t also_in_baseline; // faults
+  uint64_t also_in_baseline; // faults that the baseline has too
+  bool has_wrong_rule;       // one of the user's peephole rules was refuted
   // The changed functions whose debug values were followed on some input, and on none.
   uint64_t debug_values_checked, debug_values_not_checked;
   uint64_t shapes; // of rewrites

@@ -9,6 +9,7 @@
 #include "driver/triage/triage.h"
 #include "driver/triage/write_up.h"
 #include "ir/core/debug_info.h"
+#include "ir/support/text.h"
 #include "oracle/identity.h"
 
 // How many of the functions that a pass over the module changed are each tried in the real run.
@@ -339,8 +340,7 @@ void irv_diagnose(irv_bisection *b) {
 // The compiler's own crash, for when neither opt nor llc has it.
 static irv_finding *crash_of_compiler(const irv_bisection *b, const char *log) {
   const char *cause = irv_log_cause(log);
-  char *message = cause ? irv_format("%.*s", (int)strcspn(cause, "\n"), cause)
-                        : irv_strdup("the compiler crashed");
+  char *message = cause ? irv_first_line(cause) : irv_strdup("the compiler crashed");
   char *signature = irv_crash_signature(message, log), *function = irv_log_last_function(log);
   irv_finding *finding = irv_finding_create(IRV_FINDING_CRASH, b->unit->is_rust ? "rustc" : "clang",
                                             signature, message);

@@ -61,7 +61,7 @@ static void add_clang(irv_buffer *command, unsigned wanted) {
   irv_buffer_puts(command, "echo clang)\" ");
 }
 
-static void add_source_command(irv_buffer *command, const char *path,
+static void add_source_command(irv_buffer *command, const char *text, const char *path,
                                const irv_source_options *options) {
   const bool is_rust = has_extension(path, "rs");
   if (options->compiler || is_rust)
@@ -76,24 +76,31 @@ static void add_source_command(irv_buffer *command, const char *path,
     add_word(command, flag);
   }
   if (!has_level) add_word(command, is_rust ? "-O" : "-O2");
-  irv_buffer text = {0};
   // A library keeps only what it exports, and a program only what its main reaches.
-  if (is_rust && !has_type && irv_file_read(path, &text, NULL) && !strstr(text.data, "fn main"))
-    add_word(command, "--crate-type=lib");
-  irv_buffer_free(&text);
+  if (is_rust && !has_type && !strstr(text, "fn main")) add_word(command, "--crate-type=lib");
   if (!is_rust) irv_buffer_puts(command, "-c " NO_OBJECT " ");
   if (*path == '-') irv_buffer_puts(command, "./");
   add_word(command, path);
 }
 
+// Returns the list in a compilation database, or NULL with a message in `error`.
+static json_t *parse_database(const char *text, const char *path, irv_buffer *error) {
+  const char *after_mark = irv_after_prefix(text, "\xEF\xBB\xBF");
+  json_error_t problem;
+  json_t *entries = json_loads(after_mark ? after_mark : text, 0, &problem);
+  if (json_array_size(entries)) return entries;
+  if (entries)
+    irv_buffer_printf(error, "%s is no compilation database: it is not a list of commands", path);
+  else
+    irv_buffer_printf(error, "%s:%d:%d: not JSON in UTF-8: %s", path, problem.line, problem.column,
+                      problem.text);
+  json_decref(entries);
+  return NULL;
+}
+
 // Each entry is a folder and a command, as one text or as words. An entry that fails, such as one
 // whose folder is gone, is noted.
-static bool add_database_commands(irv_buffer *command, const char *path, irv_buffer *error) {
-  json_error_t problem;
-  json_t *entries = json_load_file(path, 0, &problem);
-  if (!json_is_array(entries))
-    irv_buffer_printf(error, "%s is no compilation database: %s", path,
-                      entries ? "it is not a list" : problem.text);
+static void add_database_commands(irv_buffer *command, const json_t *entries) {
   for (size_t i = 0; i < json_array_size(entries); i++) {
     const json_t *entry = json_array_get(entries, i), *words = json_object_get(entry, "arguments");
     const char *folder = json_string_value(json_object_get(entry, "directory")),
@@ -115,16 +122,32 @@ static bool add_database_commands(irv_buffer *command, const char *path, irv_buf
     irv_shell_commands_free(&split);
   }
   irv_buffer_puts(command, "true\n");
-  json_decref(entries);
-  return !error->size;
+}
+
+static void list_database_units(const json_t *entries, irv_units *units, irv_named_texts *remarks,
+                                irv_buffer *error) {
+  char *folder = irv_temporary_folder(error);
+  if (!folder) return;
+  // The commands may be too long for one argument.
+  char *script = irv_format("%s/commands", folder);
+  irv_buffer commands = {0}, call = {0};
+  add_database_commands(&commands, entries);
+  irv_buffer_puts(&call, ". ");
+  add_word(&call, script);
+  if (irv_file_write(script, commands.data, commands.size, error))
+    list_units(irv_buffer_text(&call), units, remarks, error);
+  irv_remove_tree(folder);
+  irv_buffer_free(&commands);
+  irv_buffer_free(&call);
+  free(script);
+  free(folder);
 }
 
 // The script is comments and one call of the front end, on a preprocessed source beside it.
-static bool add_crash_script_unit(const char *path, irv_units *units, irv_buffer *error) {
-  irv_buffer text = {0};
-  if (!irv_file_read(path, &text, error)) return false;
-  const char *line = text.data;
-  while (*line == '#' || *line == '\n') line = irv_next_line(line);
+static void add_crash_script_unit(const char *text, const char *path, irv_units *units,
+                                  irv_buffer *error) {
+  const char *line = text;
+  while (*line && strchr("#\r\n", *line)) line = irv_next_line(line);
   irv_shell_commands split = {0};
   char *call = irv_format("%.*s", (int)strcspn(line, "\r\n"), line), *folder = realpath(path, NULL);
   irv_shell_commands_split(call, &split);
@@ -145,38 +168,29 @@ static bool add_crash_script_unit(const char *path, irv_units *units, irv_buffer
                               : "%s is not a script that clang wrote as it crashed",
                       path);
   irv_shell_commands_free(&split);
-  irv_buffer_free(&text);
   free(call);
   free(folder);
-  return !error->size;
 }
 
 bool irv_units_of_file(const char *path, const irv_source_options *options, irv_units *units,
                        irv_named_texts *remarks, irv_buffer *error) {
-  irv_buffer command = {0};
-  if (!irv_file_read(path, &command, error)) return false;
-  command.size = 0;
-  char *folder = NULL;
-  if (has_extension(path, "sh")) {
-    add_crash_script_unit(path, units, error);
-  } else if (!has_extension(path, "json")) {
-    add_source_command(&command, path, options);
-    list_units(irv_buffer_text(&command), units, remarks, error);
-  } else if (add_database_commands(&command, path, error) &&
-             (folder = irv_temporary_folder(error))) {
-    // The commands may be too long for one argument.
-    char *script = irv_format("%s/commands", folder);
-    if (irv_file_write(script, command.data, command.size, error)) {
-      command.size = 0;
-      irv_buffer_puts(&command, ". ");
-      add_word(&command, script);
-      list_units(irv_buffer_text(&command), units, remarks, error);
-    }
-    irv_remove_tree(folder);
-    free(script);
+  irv_buffer text = {0}, command = {0};
+  if (!irv_file_read(path, &text, error)) {
+    irv_buffer_free(&text);
+    return false;
   }
-  free(folder);
+  if (has_extension(path, "sh")) {
+    add_crash_script_unit(text.data, path, units, error);
+  } else if (has_extension(path, "json")) {
+    json_t *entries = parse_database(text.data, path, error);
+    if (entries) list_database_units(entries, units, remarks, error);
+    json_decref(entries);
+  } else {
+    add_source_command(&command, text.data, path, options);
+    list_units(irv_buffer_text(&command), units, remarks, error);
+  }
   irv_buffer_free(&command);
+  irv_buffer_free(&text);
   return !error->size;
 }
 

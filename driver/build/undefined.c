@@ -6,6 +6,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/debug_info.h"
 #include "ir/core/function.h"
+#include "ir/support/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -97,7 +98,7 @@ static irv_finding *finding_of_sanitizer_log(const char *log) {
     const char *line = by_ubsan;
     while (line > log && line[-1] != '\n') line--;
     if (!where.file) read_location(line, (size_t)(by_ubsan - line), &where);
-    what = irv_format("%.*s", (int)strcspn(text, "\n"), text);
+    what = irv_first_line(text);
   } else {
     const char *access = strstr(text, "\nREAD of")    ? " (a read)"
                          : strstr(text, "\nWRITE of") ? " (a write)"

@@ -1,6 +1,7 @@
 #include "driver/campaign/backlog.h"
 
 #include "corpus/store/shape.h"
+#include "ir/support/text.h"
 
 enum { MOST_WAITING_DUPLICATES = 8, MOST_MESSAGES = 16, HITS_FOR_TRUST = 3, HITS_FOR_A_MISS = 8 };
 
@@ -24,14 +25,13 @@ static const char *manner_of(const irv_finding *raw) {
   return raw->cause ? raw->cause : raw->message;
 }
 
-static bool same_text(const char *a, const char *b) { return a && b ? !strcmp(a, b) : a == b; }
-
 static bool looks_like(const irv_finding *raw, const irv_finding *triaged) {
-  if (raw->kind != triaged->kind || !same_text(raw->pass, triaged->found_in) ||
+  if (raw->kind != triaged->kind || !irv_same_text(raw->pass, triaged->found_in) ||
       raw->without_plugin != triaged->without_plugin || raw->severity < triaged->severity)
     return false;
   if (!irv_is_grouped_by_code(raw->kind))
-    return !strcmp(raw->signature, triaged->signature) && same_text(raw->symptom, triaged->symptom);
+    return !strcmp(raw->signature, triaged->signature) &&
+           irv_same_text(raw->symptom, triaged->symptom);
   // What one of the user's own files shows is never counted away as something else.
   if (raw->origin.job == IRV_JOB_FILE) return false;
   // Likeness is trusted only as far as triage has borne it out.

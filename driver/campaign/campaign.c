@@ -7,6 +7,7 @@
 #include "driver/campaign/resume.h"
 #include "driver/campaign/tally.h"
 #include "driver/report/report.h"
+#include "driver/report/wording.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -47,8 +48,8 @@ static void announce_if_first(const campaign *c, const irv_finding *finding) {
     if (other->kind == finding->kind && !other->departure && !other->without_plugin) return;
   }
   clear_line(c);
-  fprintf(stderr, "irvet: found %s in %s: %s\n", irv_finding_kind_name(finding->kind),
-          finding->pass, finding->message);
+  fprintf(stderr, "irvet: found %s in %s: %s\n", irv_kind_in_words(finding->kind), finding->pass,
+          finding->message);
 }
 
 static void record_unusable(campaign *c, const irv_task *task, const char *why) {
@@ -159,6 +160,7 @@ static void describe_run(const irv_campaign_options *options, irv_summary *summa
   irv_schema_copy(&irv_subject_spec_schema, &summary->subject, &options->subject->spec);
   irv_schema_free(&irv_versions_schema, &summary->versions);
   summary->versions = irv_subject_versions(options->subject);
+  summary->counters.has_wrong_rule = options->subject->has_wrong_rule;
   if (options->seconds > 0) {
     summary->seed = (irv_optional_count){true, options->seed};
     irv_finding_set_copy(&summary->profile, irv_campaign_profile(options));
@@ -220,7 +222,7 @@ bool irv_campaign_run(const irv_campaign_options *given, irv_store *store, irv_b
                 .earlier_functions = store->summary.counters.functions};
   if (!options->only_triages) describe_run(options, &store->summary);
   store->summary.finished = store->summary.interrupted = false;
-  irv_finding_set(&store->summary.conclusion, NULL);
+  irv_report_withdraw(store);
   if (irv_schedule_open(&c.schedule, options, store, record, &c, error) &&
       irv_store_save_summary(store, error))
     run_workers(&c);

@@ -3,6 +3,7 @@
 #include "corpus/store/standing.h"
 #include "driver/report/wording.h"
 #include "driver/subject/crash_log.h"
+#include "ir/support/text.h"
 
 enum { MOST_OPTNONE_NAMED = 20 };
 
@@ -11,7 +12,7 @@ static irv_file_verdict *list_verdict(irv_counters *counters, const irv_sample *
                                       irv_verdict verdict, const char *reason) {
   irv_file_verdict entry = {irv_strdup(sample->path), .verdict = verdict};
   if (sample->run) entry.run = irv_opt_run_text(sample->run);
-  if (reason) entry.reason = irv_format("%.*s", (int)strcspn(reason, "\n"), reason);
+  if (reason) entry.reason = irv_first_line(reason);
   IRV_PUSH(counters->files, entry);
   return &IRV_LAST(counters->files);
 }

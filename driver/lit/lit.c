@@ -7,6 +7,7 @@
 #include "driver/lit/directives.h"
 #include "driver/lit/opt_arguments.h"
 #include "driver/lit/substitute.h"
+#include "ir/support/text.h"
 
 #include <ctype.h>
 
@@ -56,13 +57,11 @@ static contents read_file(const reader *r, const char *name) {
   return (contents){is_beside_test && !isalpha((unsigned char)name[2]) ? name : NULL};
 }
 
-static bool same_text(const char *a, const char *b) { return a && b ? !strcmp(a, b) : a == b; }
-
 static bool same_run(const irv_lit_run *a, const irv_lit_run *b) {
   bool same = a->previous == b->previous && a->flags.count == b->flags.count &&
-              same_text(a->pipeline, b->pipeline) && same_text(a->input, b->input);
+              irv_same_text(a->pipeline, b->pipeline) && irv_same_text(a->input, b->input);
   for (size_t i = 0; same && i < a->flags.count; i++)
-    same = same_text(a->flags.items[i], b->flags.items[i]);
+    same = irv_same_text(a->flags.items[i], b->flags.items[i]);
   return same;
 }
 

@@ -82,6 +82,7 @@ static void find_gate_gaps(irv_conclusion *c) {
     IRV_PUSH(c->gaps, irv_format("%zu suspect finding%s", suspects, irv_plural(suspects)));
   weigh_fuzzing(c);
   if (c->store->summary.interrupted) IRV_PUSH(c->gaps, irv_strdup("interrupted"));
+  if (!c->store->summary.finished) IRV_PUSH(c->gaps, irv_strdup("the run did not finish"));
 }
 
 static void find_gaps(irv_conclusion *c) {
@@ -104,9 +105,10 @@ irv_conclusion irv_conclude(const irv_store *store) {
   rank_findings(&c);
   list_verdicts(&c);
   find_gaps(&c);
-  c.decision = c.standings[IRV_STANDING_NEW] ? IRV_DECISION_REJECTED
-               : c.gaps.count                ? IRV_DECISION_UNDECIDED
-                                             : IRV_DECISION_ACCEPTED;
+  c.decision = c.standings[IRV_STANDING_NEW] || store->summary.counters.has_wrong_rule
+                   ? IRV_DECISION_REJECTED
+               : c.gaps.count ? IRV_DECISION_UNDECIDED
+                              : IRV_DECISION_ACCEPTED;
   return c;
 }
 
@@ -118,8 +120,10 @@ void irv_conclusion_free(irv_conclusion *c) {
 }
 
 char *irv_decision_text(const irv_conclusion *c) {
-  if (c->decision == IRV_DECISION_REJECTED) return irv_strdup("rejected");
   const irv_summary *summary = &c->store->summary;
+  if (c->decision == IRV_DECISION_REJECTED)
+    return irv_strdup(summary->counters.has_wrong_rule ? "rejected: a rule of --rules is wrong"
+                                                       : "rejected");
   if (c->decision == IRV_DECISION_ACCEPTED)
     return irv_strdup(summary->policy.may_not_fire && !summary->counters.judged
                           ? "accepted, though the subject changed nothing that could be judged"
@@ -133,11 +137,19 @@ char *irv_decision_text(const irv_conclusion *c) {
 char *irv_standings_text(const irv_conclusion *c) {
   irv_buffer out = {0};
   irv_buffer_printf(&out, "%zu finding%s", c->findings.count, irv_plural(c->findings.count));
-  for (irv_standing standing = IRV_STANDING_NEW + 1; standing < IRV_NUM_STANDINGS; standing++)
-    if (c->standings[standing])
-      irv_buffer_printf(&out, ", %zu %s", c->standings[standing], irv_standing_name(standing));
+  if (c->standings[IRV_STANDING_NEW] < c->findings.count) {
+    const char *separator = " (";
+    for (irv_standing standing = 0; standing < IRV_NUM_STANDINGS; standing++) {
+      if (!c->standings[standing]) continue;
+      irv_buffer_printf(&out, "%s%zu %s", separator, c->standings[standing],
+                        irv_standing_name(standing));
+      separator = ", ";
+    }
+    irv_buffer_putc(&out, ')');
+  }
   const uint64_t unsaved = c->store->summary.counters.unsaved;
   if (unsaved)
-    irv_buffer_printf(&out, " (%" PRIu64 " more cases were past the cap, and not saved)", unsaved);
+    irv_buffer_printf(&out, ", and %" PRIu64 " more cases that the folder had no room for",
+                      unsaved);
   return irv_buffer_take(&out);
 }

@@ -40,5 +40,6 @@ void irv_conclusion_free(irv_conclusion *conclusion);
 // Returns, on the heap, "accepted", "rejected", or "undecided" with the reasons.
 char *irv_decision_text(const irv_conclusion *conclusion);
 
-// Returns, on the heap, how many findings there are, and how they stand: "3 findings, 1 known".
+// Returns, on the heap, how many findings there are, and their statuses unless all are new:
+// "3 findings (2 new, 1 known)".
 char *irv_standings_text(const irv_conclusion *conclusion);

@@ -45,6 +45,7 @@ static void print_case(const irv_finding *finding) {
                                   {"counterexample", finding->counterexample}};
   if (!finding->reduced || finding->severity == IRV_SEVERITY_DEBUG || !is_short(parts[0][1]))
     return;
+  printf("The first finding, %s:\n", irv_finding_id_of(finding).text);
   for (size_t i = 0; i < IRV_COUNT_OF(parts); i++) {
     if (!is_short(parts[i][1])) continue;
     printf("%s:\n", parts[i][0]);

@@ -40,8 +40,10 @@ static void add_evidence(suite *s, const irv_conclusion *c) {
   IRV_VEC(const char *) lines = {0};
   IRV_PUSH(lines, totals);
   for (size_t i = 0; i < counters->notes.count; i++) IRV_PUSH(lines, counters->notes.items[i]);
-  add_case(s, "", "evidence", c->decision == IRV_DECISION_UNDECIDED ? ERROR : PASSED, decision,
-           lines.items, lines.count);
+  const result outcome = counters->has_wrong_rule                ? FAILURE
+                         : c->decision == IRV_DECISION_UNDECIDED ? ERROR
+                                                                 : PASSED;
+  add_case(s, "", "evidence", outcome, decision, lines.items, lines.count);
   IRV_VEC_FREE(lines);
   free(totals);
   free(decision);

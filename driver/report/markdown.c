@@ -87,6 +87,8 @@ void irv_report_markdown(const irv_conclusion *c, irv_buffer *out) {
   const size_t fresh = c->standings[IRV_STANDING_NEW];
   if (fresh)
     irv_buffer_printf(out, "## irvet: %zu new finding%s\n\n", fresh, irv_plural(fresh));
+  else if (counters->has_wrong_rule)
+    irv_buffer_puts(out, "## irvet: a rule is wrong\n\n");
   else
     irv_buffer_printf(out, "## irvet: %s\n\n", c->gaps.count ? "undecided" : "nothing new found");
   char *totals = irv_totals_text(&c->store->summary), *standings = irv_standings_text(c);

@@ -3,6 +3,8 @@
 #include "driver/report/console.h"
 #include "driver/report/diff.h"
 
+#include <unistd.h>
+
 enum { LARGEST_MODULE_SHOWN = 10000 };
 
 irv_shown_code irv_shown_code_of(const irv_finding *finding) {
@@ -25,13 +27,23 @@ void irv_shown_code_free(irv_shown_code *code) {
   free(code->target);
 }
 
+static const struct {
+  const char *name;
+  void (*write)(const irv_conclusion *conclusion, irv_buffer *out);
+} reports[] = {{"report.html", irv_report_html},
+               {"junit.xml", irv_report_junit},
+               {"summary.md", irv_report_markdown}};
+
+void irv_report_withdraw(irv_store *store) {
+  irv_finding_set(&store->summary.conclusion, NULL);
+  for (size_t i = 0; i < IRV_COUNT_OF(reports); i++) {
+    char *path = irv_format("%s/%s", store->path, reports[i].name);
+    unlink(path);
+    free(path);
+  }
+}
+
 bool irv_report_save(irv_store *store, irv_buffer *error) {
-  static const struct {
-    const char *name;
-    void (*write)(const irv_conclusion *conclusion, irv_buffer *out);
-  } reports[] = {{"report.html", irv_report_html},
-                 {"junit.xml", irv_report_junit},
-                 {"summary.md", irv_report_markdown}};
   irv_conclusion conclusion = irv_conclude(store);
   irv_finding_set(&store->summary.conclusion, irv_decision_text(&conclusion));
   bool ok = irv_store_save_summary(store, error);

@@ -6,6 +6,10 @@
 // Writes summary.json, report.html, and for CI systems junit.xml and summary.md.
 bool irv_report_save(irv_store *store, irv_buffer *error);
 
+// Removes the reports and the summary's conclusion, so that a run that is killed does not leave an
+// earlier one's as its own.
+void irv_report_withdraw(irv_store *store);
+
 // Each appends that report. The page is one file, with no script and no outside resource.
 void irv_report_html(const irv_conclusion *conclusion, irv_buffer *out);
 void irv_report_junit(const irv_conclusion *conclusion, irv_buffer *out);

@@ -13,7 +13,7 @@ static void add_verdict_counts(irv_buffer *out, const irv_counters *counters) {
                     verdicts[IRV_VERDICT_TESTED], verdicts[IRV_VERDICT_WRONG],
                     verdicts[IRV_VERDICT_SUSPECT],
                     verdicts[IRV_VERDICT_UNKNOWN] + verdicts[IRV_VERDICT_UNSUPPORTED]);
-  if (counters->vacuous) irv_buffer_printf(out, " (%" PRIu64 " vacuous)", counters->vacuous);
+  if (counters->vacuous) irv_buffer_printf(out, "; %" PRIu64 " vacuous", counters->vacuous);
 }
 
 char *irv_totals_text(const irv_summary *summary) {
@@ -38,6 +38,24 @@ char *irv_totals_text(const irv_summary *summary) {
   if (skipped)
     irv_buffer_printf(&out, "; %" PRIu64 " input%s skipped", skipped, irv_plural(skipped));
   return irv_buffer_take(&out);
+}
+
+const char *irv_kind_in_words(irv_finding_kind kind) {
+  static const char *const words[IRV_NUM_FINDING_KINDS] = {
+      [IRV_FINDING_WRONG] = "wrong code",
+      [IRV_FINDING_SUSPECT] = "possibly wrong code",
+      [IRV_FINDING_CODEGEN] = "wrong machine code",
+      [IRV_FINDING_CRASH] = "a crash",
+      [IRV_FINDING_HANG] = "a hang",
+      [IRV_FINDING_INVALID] = "invalid IR",
+      [IRV_FINDING_UNSTABLE] = "nondeterministic output",
+      [IRV_FINDING_DEBUG_VALUE] = "a wrong debug value",
+      [IRV_FINDING_DEBUG_LOC] = "a lost debug location",
+      [IRV_FINDING_METADATA] = "mishandled metadata",
+      [IRV_FINDING_INVARIANT] = "a broken invariant",
+      [IRV_FINDING_UNDEFINED] = "undefined behaviour",
+      [IRV_FINDING_INTERNAL] = "a fault of irvet's own"};
+  return words[kind] ? words[kind] : irv_finding_kind_name(kind);
 }
 
 char *irv_finding_title(const irv_finding *finding) {

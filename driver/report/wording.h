@@ -1,4 +1,5 @@
-// The sentences that all reports share, so that they agree. Each result is on the heap.
+// The sentences that all reports share, so that they agree. A result that is not const is on the
+// heap.
 #pragma once
 
 #include "corpus/store/summary.h"
@@ -9,6 +10,9 @@
 
 // Returns what a run's counters say, in one line; "" for a bisection, which counts nothing.
 char *irv_totals_text(const irv_summary *summary);
+
+// Returns a kind of finding as a sentence would name it: "invalid IR", "a crash".
+const char *irv_kind_in_words(irv_finding_kind kind);
 
 // Returns one line that says what went wrong: "wrong: the target returns poison (add -> add nsw)".
 char *irv_finding_title(const irv_finding *finding);

@@ -8,6 +8,7 @@
 #include "driver/subject/crash_log.h"
 #include "ir/core/layout.h"
 #include "ir/passes/pipeline.h"
+#include "ir/support/text.h"
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
 
@@ -104,10 +105,6 @@ static bool may_be_the_machine(const irv_process_result *process, double seconds
          (process->ending == IRV_ENDED_TIME && process->cpu_seconds < seconds / 2);
 }
 
-static char *first_line(const char *text) {
-  return irv_format("%.*s", (int)strcspn(text, "\n"), text);
-}
-
 // llc ends with a fatal error, or worse, on what only another machine has.
 static const char *needs_another_machine(const irv_subject *subject, const irv_module *module,
                                          const irv_buffer *text) {
@@ -128,7 +125,7 @@ static char *refusal_by_reader(const irv_subject *opt, const irv_buffer *text) {
   irv_process_result read = irv_subject_reprint(opt, text);
   const char *rejection = irv_log_rejection(read.err.data);
   char *why = read.ending == IRV_ENDED_EXIT && read.code
-                  ? first_line(rejection ? rejection : irv_log_first_complaint(read.err.data))
+                  ? irv_first_line(rejection ? rejection : irv_log_first_complaint(read.err.data))
                   : NULL;
   irv_process_result_free(&read);
   return why;
@@ -140,14 +137,14 @@ static char *refusal_of(const irv_subject *subject, const irv_process_result *pr
                         const irv_buffer *text) {
   enum { LAST_OWN_STATUS = 128 }; // past it, a shell tells of its child's signal
   const char *log = process->err.data, *reason = irv_log_decline(log);
-  if (reason) return first_line(reason);
+  if (reason) return irv_first_line(reason);
   if (process->ending != IRV_ENDED_EXIT || process->code > LAST_OWN_STATUS) return NULL;
   if (subject->kind == IRV_SUBJECT_OPT) return refusal_by_reader(subject, text);
   reason = irv_log_rejection(log);
   if (!reason && subject->kind == IRV_SUBJECT_LLC && strstr(log, "error: ") &&
       !strstr(log, "LLVM ERROR"))
     reason = strstr(log, "error: ") + strlen("error: ");
-  return reason ? first_line(reason) : NULL;
+  return reason ? irv_first_line(reason) : NULL;
 }
 
 static void explain_failure(const irv_subject *subject, const irv_buffer *text,
@@ -168,7 +165,7 @@ static void explain_failure(const irv_subject *subject, const irv_buffer *text,
   } else if (subject->kind == IRV_SUBJECT_BUILTIN && exited && process->code >= BUILTIN_INVALID) {
     irv_outcome_fail(outcome,
                      process->code == BUILTIN_INVALID ? IRV_FINDING_INVALID : IRV_FINDING_INVARIANT,
-                     first_line(log));
+                     irv_first_line(log));
   } else if ((refusal = refusal_of(subject, process, text))) {
     // A command may be several programs, of which any may have refused what it was given.
     refuse(outcome,
@@ -177,10 +174,11 @@ static void explain_failure(const irv_subject *subject, const irv_buffer *text,
                : "the subject rejects the input",
            refusal);
   } else if (irv_log_says_broken(log)) {
-    irv_outcome_fail(outcome, IRV_FINDING_INVALID, first_line(irv_log_first_complaint(log)));
+    irv_outcome_fail(outcome, IRV_FINDING_INVALID, irv_first_line(irv_log_first_complaint(log)));
   } else {
     const char *cause = irv_log_cause(log);
-    irv_outcome_fail(outcome, IRV_FINDING_CRASH, cause ? first_line(cause) : irv_buffer_take(&how));
+    irv_outcome_fail(outcome, IRV_FINDING_CRASH,
+                     cause ? irv_first_line(cause) : irv_buffer_take(&how));
     if (!cause) outcome->symptom = irv_format("%s %d", exited ? "status" : "signal", process->code);
   }
   free(refusal);

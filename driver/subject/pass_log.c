@@ -1,5 +1,7 @@
 #include "driver/subject/pass_log.h"
 
+#include "ir/support/text.h"
+
 #include <string.h>
 
 bool irv_is_pass_log_line(const char *line) {
@@ -31,7 +33,7 @@ irv_pass_log irv_pass_log_read(const char *text) {
     at += strlen(marker);
     at += strspn(at, "0123456789");
     at += strspn(at, ") ");
-    char *line = irv_format("%.*s", (int)strcspn(at, "\n"), at);
+    char *line = irv_first_line(at);
     irv_pass_run_entry entry = entry_of(line);
     // Once code generation has begun, all that follows is part of it.
     entry.is_codegen |= log.count && IRV_LAST(log).is_codegen;

@@ -24,6 +24,9 @@ IRV_TEST(a_users_rule_runs_only_where_it_is_proved) {
   irv_expect(0, "%r = xor i8 %x, 3", "%s narrow.opt", opt);
   irv_expect(0, "=> narrow", "%s narrow.opt --trace", opt);
   irv_expect(1, "narrow: wrong", "irvet tv f.ll --passes peephole --rules narrow.opt");
+  irv_expect(1, "gate: rejected: a rule",
+             "irvet gate f.ll --passes peephole --rules narrow.opt --time 0 -o g");
+  irv_expect(0, "failures=\"1\"", "grep -q 'a rule is wrong' g/summary.md && cat g/junit.xml");
   irv_test_write("hidden.opt", "%r = xor %x, C + 1\n=>\n%r = xor C + 1, %x\n");
   irv_expect(2, "hidden.opt:1: error: the rule cannot be run", "%s hidden.opt", opt);
 }

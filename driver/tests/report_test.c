@@ -5,7 +5,8 @@
 #include "ir/tests/testing.h"
 
 static irv_store gate_that_judged(void) {
-  irv_store store = {.summary = {.policy.needs_all_judged = true, .subject.passes = "p"}};
+  irv_store store = {
+      .summary = {.policy.needs_all_judged = true, .finished = true, .subject.passes = "p"}};
   store.summary.counters.judged = store.summary.counters.changed = 1;
   return store;
 }
@@ -28,6 +29,12 @@ IRV_TEST(a_suspect_leaves_only_a_gate_undecided) {
   store.known.findings = store.findings;
   assert_int_equal(decision_of(&store), IRV_DECISION_ACCEPTED);
   irv_findings_free(&store.findings);
+}
+
+IRV_TEST(a_gate_that_was_killed_is_undecided) {
+  irv_store store = gate_that_judged();
+  store.summary.finished = false;
+  assert_int_equal(decision_of(&store), IRV_DECISION_UNDECIDED);
 }
 
 IRV_TEST(fuzzing_may_leave_one_change_in_twenty_unjudged) {
@@ -92,6 +99,7 @@ IRV_TEST(the_manual_lists_each_departure) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_suspect_leaves_only_a_gate_undecided),
+      cmocka_unit_test(a_gate_that_was_killed_is_undecided),
       cmocka_unit_test(fuzzing_may_leave_one_change_in_twenty_unjudged),
       cmocka_unit_test(findings_are_ranked_and_a_worse_one_is_not_known),
       cmocka_unit_test(changed_and_moved_lines_are_marked),

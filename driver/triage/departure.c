@@ -12,7 +12,7 @@
       "correlated-propagation", "inline", "loop-instsimplify", "loop-rotate", "loop-unroll", \
       "loop-unroll-full", "indvars"
 
-// docs/reducing.md lists these, and a test compares the two.
+// docs/findings.md lists these, and a test compares the two.
 static const irv_departure departures[] = {
     {"memcpy-as-integer", "a copy of bytes becomes an integer load and store",
      CAUSES(IRV_CAUSE_MEMCPY_AS_INTEGER), IRV_SEVERITY_POISON, PASSES("instcombine", "sroa"),

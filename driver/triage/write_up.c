@@ -10,6 +10,8 @@
 #include "driver/triage/departure.h"
 #include "ir/core/clone.h"
 
+#include <ctype.h>
+
 // Writes text as part of a RUN line, where lit gives % a meaning.
 static void add_for_lit(irv_buffer *out, const char *text) {
   for (; *text; text++) {
@@ -112,7 +114,7 @@ static void add_section(irv_buffer *out, const char *heading, const char *langua
 }
 
 static void add_releases(irv_buffer *out, const irv_named_flags *releases, bool with_fault) {
-  const char *separator = with_fault ? " Also in " : " Not in ";
+  const char *separator = with_fault ? " It is also seen with " : " It is not seen with ";
   for (size_t i = 0; i < releases->count; i++) {
     if (releases->items[i].flag != with_fault) continue;
     irv_buffer_printf(out, "%s%s", separator, releases->items[i].name);
@@ -121,9 +123,23 @@ static void add_releases(irv_buffer *out, const irv_named_flags *releases, bool 
   if (*separator == ',') irv_buffer_putc(out, '.');
 }
 
+// The reader of a tracker has not read irvet's manual.
+static const char *meaning_of_severity(const irv_finding *finding) {
+  if (finding->kind == IRV_FINDING_SUSPECT) return ", if it is real: irvet could not confirm it";
+  if (finding->kind != IRV_FINDING_WRONG || finding->global) return "";
+  switch (finding->severity) {
+  case IRV_SEVERITY_MISCOMPILE: return ": a well-defined input gives another result";
+  case IRV_SEVERITY_POISON:
+    return ": the pass adds poison or undefined behaviour, or the case needs a poison input";
+  case IRV_SEVERITY_PEDANTIC: return ": it needs undef, or rests on a NaN's bits";
+  default: return "";
+  }
+}
+
 static void add_introduction(irv_buffer *out, const irv_finding *finding,
                              const irv_subject *subject) {
-  irv_buffer_printf(out, "# %s in ", irv_finding_kind_name(finding->kind));
+  const char *kind = irv_kind_in_words(finding->kind);
+  irv_buffer_printf(out, "# %c%s in ", toupper((unsigned char)*kind), kind + 1);
   irv_escape_markdown_span(out, finding->pass);
   irv_buffer_puts(out, ": ");
   irv_escape_markdown_span(out, finding->message);
@@ -138,7 +154,8 @@ static void add_introduction(irv_buffer *out, const irv_finding *finding,
     irv_escape_markdown_span(out, place);
   }
   free(place);
-  irv_buffer_printf(out, ". Its severity is `%s`.", irv_severity_name(finding->severity));
+  irv_buffer_printf(out, ". Its severity is `%s`%s.", irv_severity_name(finding->severity),
+                    meaning_of_severity(finding));
   add_releases(out, &finding->other_releases, true);
   add_releases(out, &finding->other_releases, false);
   if (finding->kind == IRV_FINDING_WRONG && finding->reduced && !finding->global)
@@ -155,10 +172,10 @@ static char *bug_report(const irv_finding *finding, const irv_subject *subject) 
   add_introduction(&out, finding, subject);
   char *pair = pair_text(finding, subject->llvm);
   add_section(&out, "Command", "sh", finding->command);
-  add_section(&out, "Source (`src.ll`)", "llvm", finding->files[IRV_FILE_SOURCE]);
+  add_section(&out, "Source, before the pass (`src.ll`)", "llvm", finding->files[IRV_FILE_SOURCE]);
   add_section(&out, "With synthetic metadata (`annotated.ll`)", "llvm",
               finding->files[IRV_FILE_ANNOTATED]);
-  add_section(&out, "Target", "llvm", finding->files[IRV_FILE_TARGET]);
+  add_section(&out, "Target, after it", "llvm", finding->files[IRV_FILE_TARGET]);
   add_section(&out, "Counterexample", "text", finding->counterexample);
   add_section(&out, "Standard error", "text", finding->files[IRV_FILE_LOG]);
   add_section(&out, "As one file, for `irvet tv` or Alive2", "llvm", pair);

@@ -4,6 +4,10 @@
 
 #include <unistd.h>
 
+char *irv_first_line(const char *text) {
+  return irv_format("%.*s", (int)strcspn(text, "\n"), text);
+}
+
 char *irv_absolute_path(const char *path) {
   char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
   const char *rest = irv_after_prefix(path, "./");
