@@ -6,6 +6,7 @@
 #include "ir/support/hash.h"
 #include "ir/text/print.h"
 #include "oracle/testing/records.h"
+#include "ir/support/text.h"
 
 #include <inttypes.h>
 
@@ -136,9 +137,24 @@ static const char *read_records(irv_counterexample *counterexample, const char *
   return whole && is_well_formed(counterexample) ? NULL : damaged;
 }
 
+// Returns, on the heap, the text as it was written, whatever an editor or git has done to the ends
+// of its lines.
+static char *with_plain_line_ends(const char *text) {
+  irv_buffer plain = {0};
+  for (const char *line = text; *line; line = irv_next_line(line)) {
+    size_t size = strcspn(line, "\n");
+    while (size && strchr(" \t\r", line[size - 1])) size--;
+    irv_buffer_add(&plain, line, size);
+    if (size) irv_buffer_putc(&plain, '\n');
+  }
+  return irv_buffer_take(&plain);
+}
+
 irv_counterexample *irv_counterexample_read(const char *text, irv_buffer *error) {
   irv_counterexample *counterexample = IRV_NEW(irv_counterexample);
-  const char *problem = read_records(counterexample, text);
+  char *plain = text ? with_plain_line_ends(text) : NULL;
+  const char *problem = read_records(counterexample, plain);
+  free(plain);
   irv_sort_value_records(counterexample);
   if (!problem) return counterexample;
   if (error) irv_buffer_puts(error, problem);

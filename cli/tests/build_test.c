@@ -153,6 +153,7 @@ IRV_TEST(a_build_is_judged_once_and_whole) {
                                "{\"directory\": \"gone\", \"file\": \"c.c\", \"arguments\": []}]");
   irv_expect(3, "command for c.c fails", "cp a.o kept; irvet gate stale.json --time 0 -o stale");
   irv_expect(0, "", "cmp a.o kept");
+  irv_expect(2, "command for d.c fails", "echo '[{\"file\": \"d.c\"}]' > d.json; irvet tv d.json");
   irv_expect(2, "cut.json:2:", "printf '[{},\\n]' > cut.json; irvet tv cut.json");
   for (unsigned run = 0; run < 2; run++)
     irv_expect(1, "memcpyopt, at @shift", "irvet gate compile_commands.json --time 0 -o g");

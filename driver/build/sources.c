@@ -30,20 +30,24 @@ bool irv_is_source_input(const char *path) {
   return false;
 }
 
-static void take_units(const irv_watch *watch, irv_units *units, irv_named_texts *remarks,
-                       irv_buffer *error) {
+static void take_units(const irv_watch *watch, irv_units *units, irv_named_texts *remarks) {
   irv_schema_add(&irv_units_schema, units, &watch->units);
   irv_watch_remarks(watch, remarks);
-  if (!watch->units.count) irv_watch_explain_no_unit(watch, error);
 }
 
-static void list_units(const char *command, irv_units *units, irv_named_texts *remarks,
-                       irv_buffer *error) {
+// `command` calls the compilers that the file `path` asks for.
+static void list_units(const char *command, const char *path, irv_units *units,
+                       irv_named_texts *remarks, irv_buffer *error) {
+  const size_t first_remark = remarks->count;
   irv_watch watch;
   if (irv_watch_open(&watch, command, longest_build, error) &&
       irv_watch_build(&watch, &(irv_build_plan){IRV_BUILD_ONLY_LIST}, error)) {
     irv_watch_read_units(&watch);
-    take_units(&watch, units, remarks, error);
+    take_units(&watch, units, remarks);
+    if (!watch.units.count)
+      irv_buffer_printf(error, "%s: clang and rustc optimise nothing of it; %s", path,
+                        remarks->count > first_remark ? remarks->items[first_remark].text
+                                                      : "see that they get -O1 or more");
   }
   irv_watch_close(&watch);
 }
@@ -124,7 +128,7 @@ static void add_database_commands(irv_buffer *command, const json_t *entries) {
   irv_buffer_puts(command, "true\n");
 }
 
-static void list_database_units(const json_t *entries, irv_units *units, irv_named_texts *remarks,
+static void list_database_units(const json_t *entries, const char *path, irv_units *units, irv_named_texts *remarks,
                                 irv_buffer *error) {
   char *folder = irv_temporary_folder(error);
   if (!folder) return;
@@ -135,7 +139,7 @@ static void list_database_units(const json_t *entries, irv_units *units, irv_nam
   irv_buffer_puts(&call, ". ");
   add_word(&call, script);
   if (irv_file_write(script, commands.data, commands.size, error))
-    list_units(irv_buffer_text(&call), units, remarks, error);
+    list_units(irv_buffer_text(&call), path, units, remarks, error);
   irv_remove_tree(folder);
   irv_buffer_free(&commands);
   irv_buffer_free(&call);
@@ -183,11 +187,11 @@ bool irv_units_of_file(const char *path, const irv_source_options *options, irv_
     add_crash_script_unit(text.data, path, units, error);
   } else if (has_extension(path, "json")) {
     json_t *entries = parse_database(text.data, path, error);
-    if (entries) list_database_units(entries, units, remarks, error);
+    if (entries) list_database_units(entries, path, units, remarks, error);
     json_decref(entries);
   } else {
     add_source_command(&command, text.data, path, options);
-    list_units(irv_buffer_text(&command), units, remarks, error);
+    list_units(irv_buffer_text(&command), path, units, remarks, error);
   }
   irv_buffer_free(&command);
   irv_buffer_free(&text);
@@ -274,8 +278,8 @@ bool irv_units_of_build(const char *command, const char *folder, irv_units *unit
     const bool is_built = irv_watch_build(&watch, &(irv_build_plan){0}, error);
     irv_watch_read_units(&watch);
     join_earlier_units(&earlier, &watch.units);
-    if (save_units(path, &watch.units, error) && is_built)
-      take_units(&watch, units, remarks, error);
+    if (save_units(path, &watch.units, error) && is_built) take_units(&watch, units, remarks);
+    if (!error->size && !watch.units.count) irv_watch_explain_no_unit(&watch, error);
   }
   irv_watch_close(&watch);
   irv_schema_free(&irv_units_schema, &earlier);

@@ -120,7 +120,7 @@ static bool is_read(const char *lines) {
 
 IRV_TEST(damaged_text_is_refused) {
   char *text = stored_counterexample(pairs[5]);
-  for (char *at = text; *at; at++) {
+  for (char *at = text; at[1]; at++) {
     const char kept = *at;
     *at ^= 1;
     assert_null(irv_counterexample_read(text, NULL));
@@ -128,6 +128,13 @@ IRV_TEST(damaged_text_is_refused) {
     assert_null(irv_counterexample_read(text, NULL));
     *at = kept;
   }
+  irv_buffer saved = {0};
+  for (const char *at = text; *at; at++)
+    irv_buffer_printf(&saved, *at == '\n' ? " \r%c\n" : "%c", *at);
+  irv_counterexample *read = irv_counterexample_read(irv_buffer_text(&saved), NULL);
+  assert_non_null(read);
+  irv_counterexample_free(read);
+  irv_buffer_free(&saved);
   free(text);
   assert_true(is_read("start\npage\nbyte 0 ff\n"));
   static const char *const malformed[] = {"",
