@@ -4,9 +4,9 @@
 
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
+#include "ir/support/text.h"
 #include "ir/text/print.h"
 #include "oracle/testing/records.h"
-#include "ir/support/text.h"
 
 #include <inttypes.h>
 

@@ -49,6 +49,7 @@ static irv_exit run(const irv_args *args) {
   IRV_PUSH(script, NULL);
   irv_reduce_file_options options = {
       .input = ir ? ir : args->operands.items[0],
+      .name = args->operands.items[0],
       .output = irv_arg_text(args, "-o", NULL),
       .subject = subject,
       .script = script.items,

@@ -128,8 +128,8 @@ static void add_database_commands(irv_buffer *command, const json_t *entries) {
   irv_buffer_puts(command, "true\n");
 }
 
-static void list_database_units(const json_t *entries, const char *path, irv_units *units, irv_named_texts *remarks,
-                                irv_buffer *error) {
+static void list_database_units(const json_t *entries, const char *path, irv_units *units,
+                                irv_named_texts *remarks, irv_buffer *error) {
   char *folder = irv_temporary_folder(error);
   if (!folder) return;
   // The commands may be too long for one argument.

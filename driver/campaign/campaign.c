@@ -138,11 +138,12 @@ static void show_progress(campaign *c, double now) {
   clear_line(c);
   fprintf(stderr,
           "%u:%02u:%02u  %" PRIu64 " functions (%.0f/s), %.0f%% changed, %" PRIu64
-          " shapes, %zu findings%s",
+          " shapes, %zu finding%s%s",
           seconds / 3600, seconds / 60 % 60, seconds % 60, counters->functions,
           (double)(counters->functions - c->earlier_functions) / (now - c->started),
           100.0 * (double)counters->changed / (double)IRV_MAX(counters->functions, 1),
-          counters->shapes, c->store->findings.count, c->on_terminal ? "" : "\n");
+          counters->shapes, c->store->findings.count, irv_plural(c->store->findings.count),
+          c->on_terminal ? "" : "\n");
   c->last_line = now;
 }
 

@@ -80,7 +80,7 @@ static void by_script(job *j, irv_module *module) {
     save_progress(j, irv_reduce(module, &options));
   } else if (!j->error->size) {
     if (first.ending != IRV_ENDED_NOT_STARTED)
-      irv_buffer_printf(j->error, "%s is not interesting: ", j->options->input);
+      irv_buffer_printf(j->error, "%s is not interesting: ", j->options->name);
     irv_buffer_printf(j->error, "%s ", j->options->script[0]);
     irv_process_describe(&first, j->error);
   }
@@ -174,7 +174,7 @@ static void by_subject(job *j, irv_module *module) {
     if (first->kind == IRV_FINDING_WRONG) fault.severity = first->severity;
     // The case of a crash has been split off already.
     irv_module *start = irv_load_text(module->context, first->files[IRV_FILE_SOURCE],
-                                      j->options->input, j->llvm, j->error);
+                                      j->options->name, j->llvm, j->error);
     tell_finding(j, first, NULL);
     if (start) save_progress(j, start);
     irv_module *reduced = start ? irv_fault_reduce(&fault, start, save_progress) : NULL;
@@ -192,12 +192,12 @@ static void by_subject(job *j, irv_module *module) {
     irv_finding_destroy(last);
     irv_counterexample_free(input);
   } else if (j->not_judged) {
-    irv_buffer_printf(j->error, "%s was not seen to fail under this subject; %s", j->options->input,
+    irv_buffer_printf(j->error, "%s was not seen to fail under this subject; %s", j->options->name,
                       j->not_judged);
   } else {
     irv_buffer_printf(j->error,
                       "%s does not fail under this subject, so there is nothing to reduce",
-                      j->options->input);
+                      j->options->name);
   }
   free(j->not_judged);
   irv_finding_destroy(first);

@@ -6,6 +6,7 @@
 
 typedef struct irv_reduce_file_options {
   const char *input;
+  const char *name; // of the input, for messages
   const char *output;
   const irv_subject *subject; // or else:
   const char *const *script;  // the program and its arguments; the candidate's path follows them

@@ -139,7 +139,7 @@ static void follow(watch *w, irv_worker *worker, double deadline, irv_buffer *er
     write_out(w, &w->input, error);
     if (!error->size)
       irv_buffer_printf(error, "--time ran out before %s was seen to fail, so %s is a copy of it",
-                        w->options->input, goes_to_file(w) ? w->options->output : "the output");
+                        w->options->name, goes_to_file(w) ? w->options->output : "the output");
   }
   if (!error->size) conclude(w);
 }
