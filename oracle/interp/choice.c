@@ -3,7 +3,7 @@
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/moved_freeze.h"
 
-enum { MAX_LISTED_BITS = 8, MAX_SPLIT_BITS = 4, MAX_CHOICES = 4096, MAX_PICKED = 32 };
+enum { MAX_LISTED_BITS = 8, MAX_SPLIT_BITS = 4, MAX_CHOICES = 4096 };
 
 uint32_t irv_choose(irv_machine *machine, uint32_t options) {
   if (options < 2) return 0;
@@ -96,7 +96,7 @@ void irv_choose_bits(irv_machine *machine, irv_word *words, uint32_t bits, uint3
       if (exact) set_unknown_bits(word, seed(machine, IRV_MIN(bits - 64 * part, 64)));
       machine->run.boundless |= !machine->policy.leaves_unknown;
     }
-    if (machine->picked.count < MAX_PICKED) IRV_PUSH(machine->picked, word->bits);
+    if (machine->picked.count < IRV_MAX_PICKED) IRV_PUSH(machine->picked, word->bits);
     word->state = stays_unknown ? IRV_UNKNOWN_BITS : 0;
     if (!stays_unknown) word->unknown = 0;
   }

@@ -3,6 +3,9 @@
 
 #include "oracle/interp/machine.h"
 
+// A machine notes the first so many values that it picks.
+enum { IRV_MAX_PICKED = 256 };
+
 // Returns one of `options`, from 0, by the machine's policy.
 uint32_t irv_choose(irv_machine *machine, uint32_t options);
 

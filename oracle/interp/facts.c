@@ -4,6 +4,7 @@
 #include "ir/core/constant.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/float_format.h"
+#include "oracle/interp/wide_real.h"
 #include "oracle/interp/promises.h"
 
 bool irv_is_dereferenceable(irv_machine *machine, const irv_word *pointer, uint64_t size) {
@@ -52,6 +53,8 @@ static bool holds(irv_machine *machine, const claim *c, const irv_type *scalar,
   case NOT_IN_CLASS:
     if (irv_float_format_of(scalar))
       return !(irv_float_class(irv_float_format_of(scalar), words->bits) & c->number);
+    if (!words->state || machine->run.inexact)
+      return !(irv_wide_real_class(scalar, words) & c->number);
     return !irv_stop(machine, IRV_END_UNSUPPORTED, irv_type_kind_spelling(scalar->kind));
   case IN_RANGE: break;
   }

@@ -164,7 +164,7 @@ void irv_do_constrained(irv_machine *machine, const irv_op *op, irv_word *words)
   machine->run.lenient = true;
   for (uint32_t lane = 0; scalar.immediate && lane < op->num_words; lane++)
     machine->run.raised_exception |=
-        raises_exception(scalar, words + op->in[0] + lane, words + op->in[1] + lane);
+        raises_exception(scalar, words + op->in[0] + lane, words + op->in[scalar.arity - 1] + lane);
   each_lane(machine, op, &scalar, words, words + op->out);
 }
 

@@ -35,6 +35,17 @@ static bool is_arithmetic_on_words(const irv_op *op) {
          op->scalar.out_bits <= 64;
 }
 
+static uint64_t frozen_by_target(const irv_machine *machine, const irv_type *type, uint32_t slot,
+                                 uint32_t lane) {
+  const irv_policy *policy = &machine->policy;
+  // In a loop, each turn needs what the target picked in that turn.
+  if (policy->seed % 4 == 3 && machine->picked.count < policy->num_suggestions)
+    return policy->suggestions[machine->picked.count];
+  const irv_word *example = example_of(policy, type, slot, true);
+  irv_rng rng = irv_rng_for(policy->seed, slot);
+  return example ? example[lane].bits : irv_rng_next(&rng);
+}
+
 // Returns the bits that a lane of an operand would have if no flag made poison, and if the poison
 // that came from elsewhere had been frozen as in the target.
 static uint64_t without_poison(guess *g, const irv_op *user, size_t operand, uint32_t lane) {
@@ -48,10 +59,7 @@ static uint64_t without_poison(guess *g, const irv_op *user, size_t operand, uin
   if (op && op->handler == irv_do_select)
     return without_poison(g, op, without_poison(g, op, 0, lane) ? 1 : 2, lane);
   if (!is_arithmetic_on_words(op)) {
-    const irv_word *example = example_of(&g->machine->policy, type, slot, true);
-    irv_rng rng = irv_rng_for(g->machine->policy.seed, slot);
-    return (example ? example[lane].bits : irv_rng_next(&rng)) &
-           irv_low_mask(irv_type_scalar(type)->bits);
+    return frozen_by_target(g->machine, type, slot, lane) & irv_low_mask(irv_type_scalar(type)->bits);
   }
   irv_scalar_op plain = op->scalar;
   plain.flags = 0;

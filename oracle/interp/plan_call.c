@@ -90,22 +90,23 @@ static const char *plan_constrained(irv_program *program, const irv_function *fu
     program->features |= IRV_HAS_STATE | IRV_HAS_ROUNDING;
     return NULL;
   }
-  if (!irv_symbol_starts_with(name, prefix) || type->num_members != 4 ||
-      type->members[0] != type->element || type->members[1] != type->element)
+  const uint8_t arity = irv_symbol_starts_with(name, "llvm.experimental.constrained.sqrt.") ? 1 : 2;
+  if (!irv_symbol_starts_with(name, prefix) || type->num_members != arity + 2U ||
+      type->members[0] != type->element || type->members[arity - 1] != type->element)
     return name->data;
-  irv_opcode code = IRV_OP_FADD;
+  uint16_t code = arity == 1 ? IRV_CALLING(SQRT) : IRV_OP_FADD;
   while (code <= IRV_OP_FDIV &&
          strncmp(name->data + sizeof prefix - 1, irv_opcodes[code].name, 4) != 0)
     code++;
-  const irv_symbol *text = irv_md_text(irv_value_as_md(irv_operand(op->value, 2)));
+  const irv_symbol *text = irv_md_text(irv_value_as_md(irv_operand(op->value, arity)));
   size_t mode = 0;
   while (mode < IRV_COUNT_OF(modes) && !irv_symbol_is(text, modes[mode])) mode++;
-  if (code > IRV_OP_FDIV || mode == IRV_COUNT_OF(modes) || !irv_type_is_float_like(type->element))
+  if (code == IRV_OP_FDIV + 1 || mode == IRV_COUNT_OF(modes) || !irv_type_is_float_like(type->element))
     return name->data;
-  const char *unsupported = irv_plan_lanes(program, function, op, code, 2, name->data);
+  const char *unsupported = irv_plan_lanes(program, function, op, code, arity, name->data);
   op->scalar.rounding = (irv_rounding)mode;
   op->scalar.immediate =
-      irv_symbol_is(irv_md_text(irv_value_as_md(irv_operand(op->value, 3))), "fpexcept.strict");
+      irv_symbol_is(irv_md_text(irv_value_as_md(irv_operand(op->value, arity + 1U))), "fpexcept.strict");
   op->callee = irv_do_constrained;
   program->features |= IRV_HAS_STATE | IRV_HAS_ROUNDING;
   return unsupported;

@@ -173,7 +173,8 @@ static void round_directed(const evaluation *e) {
   const volatile double number = code == IRV_OP_FADD   ? a + b
                                  : code == IRV_OP_FSUB ? a - b
                                  : code == IRV_OP_FMUL ? a * b
-                                                       : a / b;
+                                 : code == IRV_OP_FDIV ? a / b
+                                                       : sqrt(a);
   fesetround(FE_TONEAREST);
   if (isnan(number)) {
     allow_nans(e);

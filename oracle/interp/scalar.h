@@ -26,7 +26,7 @@ typedef enum IRV_PACKED irv_rounding {
 typedef struct irv_scalar_op {
   uint16_t code;
   irv_predicate predicate;
-  irv_rounding rounding; // of fadd, fsub, fmul and fdiv
+  irv_rounding rounding; // of fadd, fsub, fmul, fdiv and sqrt
   uint8_t arity;
   uint8_t part;           // which member of a struct result
   bool any_nan;           // as in irv_llvm_rules

@@ -4,20 +4,26 @@
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/wide.h"
 
+#include <math.h>
 #include <mpfr.h>
 
 __extension__ typedef unsigned __int128 bits128;
 
 // Any binary format. x86_fp80 stores the leading digit too, just above the fraction.
+// ppc_fp128 is a pair of doubles to be added; its format is that of the first, in the low word.
 typedef struct format {
   uint32_t width, fraction_bits;
   bool has_leading_digit;
   long bias;
+  bool is_pair;
 } format;
+
+enum { PAIR_PRECISION = 106 };
 
 static format format_of(const irv_type *type) {
   const irv_float_format *narrow = irv_float_format_of(type);
   if (narrow) return (format){type->bits, narrow->fraction_bits, false, narrow->bias};
+  if (type->kind == IRV_TYPE_PPC_FP128) return (format){64, 52, false, 1023, true};
   const bool is_x87 = type->kind == IRV_TYPE_X86_FP80;
   return (format){type->bits, is_x87 ? 63 : 112, is_x87, 16383};
 }
@@ -29,17 +35,13 @@ static long top_exponent(format f) { return 2 * f.bias + 1; }
 static bits128 fraction_of(format f, bits128 bits) { return bits & (bit(f.fraction_bits) - 1); }
 
 static long exponent_of(format f, bits128 bits) {
-  return (long)((bits & ~sign_of(f)) >> (f.fraction_bits + f.has_leading_digit));
+  return (long)((bits & (sign_of(f) - 1)) >> (f.fraction_bits + f.has_leading_digit));
 }
 
 static bits128 pack(format f, bool is_negative, long exponent, bits128 fraction) {
   return (is_negative ? sign_of(f) : 0) |
          (bits128)exponent << (f.fraction_bits + f.has_leading_digit) |
          (f.has_leading_digit && exponent ? bit(f.fraction_bits) : 0) | fraction;
-}
-
-static bool is_canonical(format f, bits128 bits) {
-  return bits == pack(f, bits & sign_of(f), exponent_of(f, bits), fraction_of(f, bits));
 }
 
 static irv_fp_class class_of(format f, bits128 bits) {
@@ -53,12 +55,20 @@ static irv_fp_class class_of(format f, bits128 bits) {
   return is_negative ? IRV_FP_NEG_ZERO : IRV_FP_POS_ZERO;
 }
 
+irv_fp_class irv_wide_real_class(const irv_type *type, const irv_word *words) {
+  return class_of(format_of(type), (bits128)words[1].bits << 64 | words[0].bits);
+}
+
 enum {
   NANS = IRV_FP_QNAN | IRV_FP_SNAN,
   INFINITIES = IRV_FP_NEG_INF | IRV_FP_POS_INF,
   SUBNORMALS = IRV_FP_NEG_SUBNORMAL | IRV_FP_POS_SUBNORMAL,
   ZEROS = IRV_FP_NEG_ZERO | IRV_FP_POS_ZERO,
 };
+
+static const irv_float_format *double_format(void) {
+  return irv_float_format_of(&(irv_type){.kind = IRV_TYPE_DOUBLE});
+}
 
 static void decode(mpfr_t number, format f, bits128 bits) {
   const long exponent = exponent_of(f, bits);
@@ -71,10 +81,33 @@ static void decode(mpfr_t number, format f, bits128 bits) {
   if (class_of(f, bits) & INFINITIES) mpfr_set_inf(number, 1);
   mpfr_setsign(number, number, (bits & sign_of(f)) != 0, MPFR_RNDN);
   if (class_of(f, bits) & NANS) mpfr_set_nan(number);
+  if (f.is_pair && mpfr_regular_p(number))
+    mpfr_add_d(number, number, irv_float_to_double(double_format(), (uint64_t)(bits >> 64)), MPFR_RNDN);
+}
+
+static bits128 encode_pair(mpfr_t number) {
+  const double first = mpfr_get_d(number, MPFR_RNDN);
+  mpfr_sub_d(number, number, first, MPFR_RNDN);
+  const double second = isfinite(first) && first != 0 ? mpfr_get_d(number, MPFR_RNDN) : 0;
+  return (bits128)irv_float_from_double(double_format(), second) << 64 |
+         irv_float_from_double(double_format(), first);
+}
+
+// Says whether `bits` are the one way in which arithmetic would write their number.
+static bool is_canonical(format f, bits128 bits) {
+  if (!f.is_pair || class_of(f, bits) & NANS)
+    return bits == pack(f, bits & sign_of(f), exponent_of(f, bits), fraction_of(f, bits));
+  mpfr_t number;
+  mpfr_init2(number, PAIR_PRECISION);
+  decode(number, f, bits);
+  const bool is_same = encode_pair(number) == bits;
+  mpfr_clear(number);
+  return is_same;
 }
 
 // `number` is no NaN. It has the format's precision, and `direction` is how it was rounded to that.
 static bits128 encode(format f, mpfr_t number, int direction) {
+  if (f.is_pair) return encode_pair(number);
   const mpfr_exp_t least = mpfr_get_emin(), most = mpfr_get_emax();
   mpfr_set_emin(2 - f.bias - (long)f.fraction_bits);
   mpfr_set_emax(f.bias + 1);
@@ -144,9 +177,7 @@ static bool only_moves_bits(uint16_t code) {
 
 bool irv_is_wide_real_op(const irv_scalar_op *op) {
   const uint16_t code = op->code;
-  if (!irv_has_wide_real(op) || op->in[0]->kind == IRV_TYPE_PPC_FP128 ||
-      op->out->kind == IRV_TYPE_PPC_FP128)
-    return false;
+  if (!irv_has_wide_real(op)) return false;
   return arithmetic_of(code) || only_moves_bits(code) || code == IRV_OP_FCMP ||
          (code >= IRV_OP_FPTOUI && code <= IRV_OP_SITOFP) || code == IRV_CALLING(FMA) ||
          code == IRV_CALLING(FMULADD) ||
@@ -211,12 +242,12 @@ static bits128 multiply_and_add(evaluation *e) {
 
 static bits128 to_real(evaluation *e) {
   const uint16_t code = e->op->code;
-  const bits128 sign = sign_of(e->to), size = e->bits[0] & ~sign;
-  if (only_moves_bits(code))
-    return code == IRV_OP_FNEG             ? e->bits[0] ^ sign
-           : code == IRV_CALLING(FABS)     ? size
-           : code == IRV_CALLING(COPYSIGN) ? size | (e->bits[1] & sign)
-                                           : e->bits[0];
+  const bits128 sign = sign_of(e->to);
+  const bits128 flips = code == IRV_OP_FNEG             ? sign
+                        : code == IRV_CALLING(FABS)     ? e->bits[0] & sign
+                        : code == IRV_CALLING(COPYSIGN) ? (e->bits[0] ^ e->bits[1]) & sign
+                                                        : 0;
+  if (only_moves_bits(code)) return e->bits[0] ^ flips ^ (e->to.is_pair ? flips << 64 : 0);
   const struct arithmetic *how = arithmetic_of(code);
   if (!how) return multiply_and_add(e);
   const int direction = how->unary ? how->unary(e->result, e->x[0], MPFR_RNDN)
@@ -267,7 +298,7 @@ static bool to_integer(const evaluation *e, irv_word *out) {
 static void read_operands(evaluation *e, const irv_word *const *in) {
   e->from = format_of(e->op->in[0]);
   for (size_t i = 0; i < e->op->arity; i++) {
-    bits128 bits = in[i]->bits | (e->from.width > 64 ? (bits128)in[i][1].bits << 64 : 0);
+    bits128 bits = in[i]->bits | (irv_scalar_words(e->op->in[0]) > 1 ? (bits128)in[i][1].bits << 64 : 0);
     if (e->op->flags & IRV_FLAG_NSZ && class_of(e->from, bits) & ZEROS && chooses(e))
       bits ^= sign_of(e->from);
     decode(e->x[i], e->from, e->bits[i] = bits);
@@ -283,7 +314,7 @@ static bool compute(evaluation *e, const irv_word *const *in, irv_word *out) {
   if (!is_from_integer) read_operands(e, in);
   if (irv_type_is_int(op->out)) return to_integer(e, out);
   e->to = format_of(op->out);
-  mpfr_set_prec(e->result, e->to.fraction_bits + 1);
+  mpfr_set_prec(e->result, e->to.is_pair ? PAIR_PRECISION : e->to.fraction_bits + 1);
   bool is_poison = false;
   bits128 bits = is_from_integer ? from_integer(e, in[0], &is_poison) : to_real(e);
   if (op->flags & IRV_FLAG_NSZ && (op->nsz_flips_results || is_from_integer) &&
@@ -297,6 +328,15 @@ static bool compute(evaluation *e, const irv_word *const *in, irv_word *out) {
     for (uint32_t i = 0; i < irv_scalar_words(op->out); i++)
       irv_could_differ(e->machine, &out[i], (uint64_t)(any >> 64 * i));
   return is_poison;
+}
+
+// Arithmetic on pairs of doubles is not correctly rounded, and the rules for NaNs do not cover them.
+static bool is_inexact_on_pairs(const evaluation *e) {
+  const uint16_t code = e->op->code;
+  const bool is_arithmetic = (code >= IRV_OP_FADD && code <= IRV_OP_FREM) || code == IRV_CALLING(SQRT) ||
+                             code == IRV_CALLING(FMA) || code == IRV_CALLING(FMULADD);
+  return (e->from.is_pair || e->to.is_pair) &&
+         (is_arithmetic || e->classes & NANS || (!e->from.is_pair && e->op->in_bits > 64));
 }
 
 void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op,
@@ -314,7 +354,7 @@ void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op,
   machine->run.lenient |= states || e.classes & (NANS | ZEROS) || op->code == IRV_CALLING(FMULADD);
   const bool computes = !only_moves_bits(op->code), rounds = computes && !irv_type_is_int(op->out);
   const bool is_inexact =
-      (rounds && (op->flags & IRV_REWRITE_FLAGS || op->error)) || (computes && !e.is_canonical) ||
+      (rounds && (op->flags & IRV_REWRITE_FLAGS || op->error || is_inexact_on_pairs(&e))) || (computes && !e.is_canonical) ||
       (computes && (op->denormal_inputs || op->denormal_outputs) && e.classes & SUBNORMALS);
   if (is_inexact) irv_approximate(machine, IRV_APPROX_INEXACT_FLOAT);
   if (states || is_inexact) {
@@ -336,18 +376,22 @@ void irv_choose_wide_real(irv_rng *rng, const irv_type *type, irv_word *out) {
   const format f = format_of(type);
   const uint32_t kind = irv_rng_below(rng, 16);
   const long step = irv_rng_below(rng, 3);
-  const long exponent = kind < 3   ? step * step / 2
+  long exponent = kind < 3   ? step * step / 2
                         : kind < 6 ? top_exponent(f) - step * step / 2
                         : kind < 9
                             ? f.bias + edges[irv_rng_below(rng, IRV_COUNT_OF(edges))] + step - 1
                         : kind < 10 ? (long)irv_rng_below(rng, (uint64_t)top_exponent(f))
                                     : f.bias - 2 + (long)irv_rng_below(rng, 8);
+  exponent = IRV_MIN(IRV_MAX(exponent, 0), top_exponent(f));
   const bits128 high = irv_rng_next(rng);
   bits128 fraction = irv_rng_percent(rng, 15) ? ~(bits128)0 : high << 64 | irv_rng_next(rng);
   const uint32_t shape = irv_rng_below(rng, 4);
   if (shape < 2) fraction <<= f.fraction_bits - (shape ? irv_rng_below(rng, f.fraction_bits) : 0);
   if (shape == 2) fraction <<= f.fraction_bits - 3;
-  const bits128 bits = pack(f, irv_rng_percent(rng, 40), exponent, fraction_of(f, fraction));
+  bits128 bits = pack(f, irv_rng_percent(rng, 40), exponent, fraction_of(f, fraction));
+  // The second of a pair is small beside the first.
+  if (f.is_pair && exponent > 2 * f.fraction_bits && exponent < top_exponent(f) && shape % 2)
+    bits |= pack(f, irv_rng_percent(rng, 50), exponent - f.fraction_bits - 3 - step, 0) << 64;
   out[0] = (irv_word){(uint64_t)bits};
   out[1] = (irv_word){(uint64_t)(bits >> 64)};
 }

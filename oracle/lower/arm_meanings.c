@@ -14,6 +14,18 @@
   "x=(ashr (add (mul (swide a) (swide b)) [" rounding "<<w-2]) [w-1])" \
   " (narrow " IRV_CLAMP_SIGNED("x", "w") ")"
 
+// IEEE 754-2008's rule: a signalling NaN gives a NaN, and a quiet one the other operand.
+#define BY_NUMBER(step, x, y) \
+  "(select (or (is.fpclass " x " 1) (is.fpclass " y " 1)) (fadd " x " " y ") (" step " " x " " y "))"
+// Zero times infinity gives 2, with the product's sign.
+#define EXTENDED_PRODUCT(x, y) \
+  "(select (and (uno p=(fmul " x " " y ") p) (ord " x " " y "))" \
+  " (copysign (like [1<<w-2] p) (like (xor (bits " x ") (bits " y ")) p)) p)"
+// An inexact result is cut toward zero, and gets its last bit set.
+#define ROUND_TO_ODD(x) \
+  "(select (one z=(fwide t=(fptrunc " x ")) " x ")" \
+  " (like (or (sub (bits t) (u32 (ogt (fabs z) (fabs " x ")))) 1) t) t)"
+
 // Looks the lanes of `indices` up in table t, of `size` lanes.
 #define LOOK_UP(indices, size, otherwise) \
   " x=(u64 " indices ")" IRV_PERMUTE("t", "x") "(select (ult x " size ") r " otherwise ")"
@@ -22,6 +34,10 @@ const irv_meaning irv_neon_meanings[] = {
     {"@([su]max|[su]min)", "($0 a b)"},
     {"fmax", "(maximum a b)"},
     {"fmin", "(minimum a b)"},
+    {"fmaxnm", BY_NUMBER("maximumnum", "a", "b")},
+    {"fminnm", BY_NUMBER("minimumnum", "a", "b")},
+    {"fmulx", EXTENDED_PRODUCT("a", "b")},
+    {"fcvtxn", ROUND_TO_ODD("a")},
     {"abs", "(abs a 0)"},
     {"sqabs", "(smax a (ssub.sat 0 a))"},
     {"sqneg", "(ssub.sat 0 a)"},
@@ -86,8 +102,9 @@ const irv_meaning irv_neon_meanings[] = {
 
 // A conversion between widths works on the low part of each lane of the wider type.
 #define WIDEN(name, step, ratio) UNARY(name, "(" step " (pick c [i*" #ratio "]))")
-#define NARROW(name, step, container) \
-  {name, "(select (pick b [i/(n/o)]) (like (" container " (bits (" step " c))) a) a)"}
+#define NARROW_TO(name, value, container) \
+  {name, "(select (pick b [i/(n/o)]) (like (" container " (bits " value ")) a) a)"}
+#define NARROW(name, step, container) NARROW_TO(name, "(" step " c)", container)
 
 // The active lanes before the first active one of `condition`; with "ule", and that one.
 #define BREAK(condition, predicate) \
@@ -99,6 +116,16 @@ const irv_meaning irv_neon_meanings[] = {
 #define LOAD_STRUCTURES(count) {"ld" #count ".sret", \
   "x=(load b (take [" #count "*m] a [i/" #count "]) 0)" \
   " (each " #count " (field (take [m] x [i*" #count "+j]) [j]))"}
+
+// These load 128 bits for each lane of the predicate, or for each 128 bits that it governs.
+#define LOAD_QUADWORDS(pointers) "(load " pointers " a (u128 0))"
+#define EVEN(x) "(take [m] " x " [2*i])"
+#define LOAD_QUADWORD_STRUCTURES(count) {"ld" #count "q.sret", \
+  "x=(load b (take [" #count "*vscale] a [i/" #count "*m/vscale]) (u128 0))" \
+  " (each " #count " (field (take [vscale] x [i*" #count "+j]) [j]))"}
+#define REDUCE_QUADWORDS(name, step, neutral) {name, \
+  "x=(select a b " neutral ") r=(like " neutral " (pick x [i]))" \
+  " (each [m/n] r=(" step " r (pick x [j*n+i])))"}
 
 const irv_meaning irv_sve_meanings[] = {
     {"ptrue", "(u1 [i < " PATTERN("n") "])"},
@@ -115,6 +142,8 @@ const irv_meaning irv_sve_meanings[] = {
     {"brkpa.z", LAST_ACTIVE BREAK("c", "ule") "(select y r 0)"},
     {"brkpb.z", LAST_ACTIVE BREAK("c", "ult") "(select y r 0)"},
     {"brkn.z", LAST_ACTIVE "(select y c 0)"},
+    {"pnext", "x=(vector.reduce.smax (select b (u32 [i]) -1)) (eq (u32 [i])"
+              " (vector.reduce.umin (select (select a (sgt (u32 [i]) x) 0) (u32 [i]) [n])))"},
     WHILE("whilelo", "u", "slt"), WHILE("whilelt", "s", "slt"),
     LOGIC("and", "(and b c)"), LOGIC("orr", "(or b c)"), LOGIC("eor", "(xor b c)"),
     LOGIC("bic", "(and b (xor c 1))"), LOGIC("orn", "(or b (xor c 1))"),
@@ -133,6 +162,9 @@ const irv_meaning irv_sve_meanings[] = {
     BINARY("sqsub", "(ssub.sat b c)"), BINARY("uqsub", "(usub.sat b c)"),
     BINARY("fabd", "(fabs (fsub b c))"),
     BINARY("fmax", "(maximum b c)"), BINARY("fmin", "(minimum b c)"),
+    BINARY("fmaxnm", BY_NUMBER("maximumnum", "b", "c")),
+    BINARY("fminnm", BY_NUMBER("minimumnum", "b", "c")),
+    BINARY("fmulx", EXTENDED_PRODUCT("b", "c")),
     {"asrd", "(select a (narrow (sdiv (swide b) (shl (swide (like 1 b)) [c]))) b)"},
     TERNARY("mla", "(add b (mul c d))"), TERNARY("mls", "(sub b (mul c d))"),
     TERNARY("mad", "(add d (mul b c))"), TERNARY("msb", "(sub d (mul b c))"),
@@ -155,7 +187,8 @@ const irv_meaning irv_sve_meanings[] = {
     WIDEN("fcvtzs.@(i32f16|i64f32)", "fptosi.sat", 2), WIDEN("fcvtzs.i64f16", "fptosi.sat", 4),
     WIDEN("fcvtzu.@(i32f16|i64f32)", "fptoui.sat", 2), WIDEN("fcvtzu.i64f16", "fptoui.sat", 4),
     WIDEN("scvtf.f64i32", "sitofp", 2), WIDEN("ucvtf.f64i32", "uitofp", 2),
-    NARROW("fcvt.f16f32", "fptrunc", "u32"), NARROW("fcvt.@(f16f64|f32f64)", "fptrunc", "u64"),
+    NARROW_TO("fcvtx.f32f64", ROUND_TO_ODD("c"), "u64"),
+    NARROW("fcvt.@(f16f32|bf16f32.v2)", "fptrunc", "u32"), NARROW("fcvt.@(f16f64|f32f64)", "fptrunc", "u64"),
     NARROW("fcvtzs.i32f64", "fptosi.sat", "s64"), NARROW("fcvtzu.i32f64", "fptoui.sat", "u64"),
     NARROW("scvtf.f16i32", "sitofp", "u32"), NARROW("scvtf.@(f16i64|f32i64)", "sitofp", "u64"),
     NARROW("ucvtf.f16i32", "uitofp", "u32"), NARROW("ucvtf.@(f16i64|f32i64)", "uitofp", "u64"),
@@ -170,6 +203,10 @@ const irv_meaning irv_sve_meanings[] = {
     REDUCE("orv", "or", "0"), REDUCE("eorv", "xor", "0"), REDUCE("andv", "and", "-1"),
     REDUCE("umaxv", "umax", "0"), REDUCE("uminv", "umin", "-1"),
     REDUCE("smaxv", "smax", "[1<<w-1]"), REDUCE("sminv", "smin", "[(1<<w-1)-1]"),
+    REDUCE_QUADWORDS("addqv", "add", "0"), REDUCE_QUADWORDS("orqv", "or", "0"),
+    REDUCE_QUADWORDS("eorqv", "xor", "0"), REDUCE_QUADWORDS("andqv", "and", "-1"),
+    REDUCE_QUADWORDS("umaxqv", "umax", "0"), REDUCE_QUADWORDS("uminqv", "umin", "-1"),
+    REDUCE_QUADWORDS("smaxqv", "smax", "[1<<w-1]"), REDUCE_QUADWORDS("sminqv", "smin", "[(1<<w-1)-1]"),
     {"saddv", "(vector.reduce.add (select a (sfit b) 0))"},
     {"uaddv", "(vector.reduce.add (select a (ufit b) 0))"},
     {"fadda", "(each [n] b=(select (extractelement a [j]) (fadd b (extractelement c [j])) b))"},
@@ -201,9 +238,17 @@ const irv_meaning irv_sve_meanings[] = {
     {"ld?(nt)1.gather.uxtw", "(load (gep b (u64 c)) a 0)"},
     {"ld1.gather.sxtw.index", "(load (gep b (mul (s64 c) [w/8])) a 0)"},
     {"ld1.gather.uxtw.index", "(load (gep b (mul (u64 c) [w/8])) a 0)"},
+    {"ld?(nt)1.gather.scalar.offset", "(load (gep (address b) c) a 0)"},
+    {"ld1q.gather.scalar.offset", LOAD_QUADWORDS("(gep (address " EVEN("b") ") c)")},
+    {"ld1q.gather.vector.offset", LOAD_QUADWORDS("(gep b " EVEN("c") ")")},
+    {"ld1q.gather.index", LOAD_QUADWORDS("(gep b (mul " EVEN("c") " [w/8]))")},
+    {"ld1uwq", "(u128 (load b a (u32 0)))"}, {"ld1udq", "(u128 (load b a (u64 0)))"},
+    {"st?(nt)1.scatter.scalar.offset", "(store a (gep (address c) d) b)"},
     {"st?(nt)1.scatter", "(store a (gep c d) b)"},
     {"st?(nt)1.scatter.index", "(store a (gep c (mul d [v/8])) b)"},
     LOAD_STRUCTURES(2), LOAD_STRUCTURES(3), LOAD_STRUCTURES(4),
+    LOAD_QUADWORD_STRUCTURES(2), LOAD_QUADWORD_STRUCTURES(3), LOAD_QUADWORD_STRUCTURES(4),
+    {"ld1ro", "(pick (load b (take [256/w] a 0 [i]) 0) [i%(256/w)])"},
     {"ld1rq", "(pick (load b (take [128/w] a [i]) 0) [i%(128/w)])"},
     {0}};
 // clang-format on

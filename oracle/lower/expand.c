@@ -108,7 +108,7 @@ static bool has_other_promise(const irv_inst *call) {
   const irv_attr_set *set = irv_attrs_of_function(call->op.attrs);
   bool found = call->op.bundles || irv_attr_has(set, IRV_ATTR_NORETURN) ||
                irv_attr_has(set, IRV_ATTR_NOCREATEUNDEFORPOISON) ||
-               irv_attr_has(set, IRV_ATTR_STRICTFP);
+               irv_attr_has(set, IRV_ATTR_STRICTFP) || irv_attr_has(set, IRV_ATTR_NOBUILTIN);
   for (uint32_t i = 0; i < irv_call_num_arguments(call); i++) {
     const irv_attr_set *own = irv_attrs_of_parameter(call->op.attrs, i);
     found |= irv_attr_has(own, IRV_ATTR_RETURNED) ||
@@ -167,9 +167,8 @@ static void expand(irv_inst *call, const char *formula, irv_vector_unit unit, bo
 void irv_expand_intrinsics(irv_function *function, irv_vector_unit unit, bool is_target) {
   IRV_FOR_EACH_BLOCK (block, function) {
     IRV_FOR_EACH_INST_SAFE (inst, block) {
-      if (inst->op.code != IRV_OP_CALL || irv_inst_intrinsic(inst) != IRV_UNKNOWN_INTRINSIC)
-        continue;
-      char *formula = irv_meaning_of(irv_call_callee(inst)->name);
+      const irv_function *callee = inst->op.code == IRV_OP_CALL ? irv_call_function(inst) : NULL;
+      char *formula = callee && (callee->intrinsic || !unit.is_real) ? irv_meaning_of(callee) : NULL;
       if (formula) expand(inst, formula, unit, is_target);
       free(formula);
     }

@@ -9,7 +9,7 @@
 
 #include <ctype.h>
 
-enum { MAX_OPERANDS = 5, MAX_NAME = 40, MAX_LANES = 1 << 14 };
+enum { MAX_OPERANDS = 5, MAX_NAME = 256, MAX_LANES = 1 << 14 };
 
 // A value, or the text of a number, `poison` or `undef` that has no type yet.
 typedef struct term {
@@ -270,6 +270,12 @@ static irv_value *convert(builder *b, const char *name, term t) {
   if (!strcmp(name + 1, "fit")) return resize(b, t, result_scalar(b)->bits, *name == 's');
   if (!t.value) return NULL;
   const uint32_t bits = irv_type_scalar(t.value->type)->bits;
+  if (!strcmp(name, "fwide"))
+    return cast(b, IRV_OP_FPEXT, t.value,
+                irv_type_with_scalar(t.value->type, irv_type_simple(b->context, IRV_TYPE_DOUBLE)));
+  if (!strcmp(name, "address"))
+    return cast(b, IRV_OP_INTTOPTR, t.value,
+                irv_type_with_scalar(t.value->type, irv_type_pointer(b->context, 0)));
   if (!strcmp(name + 1, "wide")) return resize(b, t, 2 * bits, *name == 's');
   if (!strcmp(name, "narrow")) return resize(b, t, bits / 2, false);
   if (!strcmp(name, "bits")) return as_integers(b, t.value);
@@ -316,7 +322,9 @@ static irv_value *set_field(builder *b, const term *in) {
   const irv_type *type = b->call->value.type;
   const uint64_t index = (uint64_t)number(b, in[1]);
   if (!check(b, type->kind == IRV_TYPE_STRUCT && index < type->count)) return fail(b);
-  irv_value *field = typed(b, in[0], type->members[index]);
+  irv_value *field = in[0].value && lanes_of(in[0].value->type)
+                         ? cast(b, IRV_OP_BITCAST, in[0].value, type->members[index])
+                         : typed(b, in[0], type->members[index]);
   if (b->scope.failed) return fail(b);
   return b->fields = irv_build_insert_value(b->at, b->fields ? b->fields : irv_const_poison(type),
                                             field, index);
@@ -331,9 +339,46 @@ static irv_value *offset_pointer(builder *b, const term *in) {
   return emit(b, (irv_operation){IRV_OP_GEP, .type = irv_type_int(b->context, 8)}, operands, 2);
 }
 
+static irv_function *declare_pure(irv_module *module, const char *name, const irv_type *type) {
+  static const irv_attr pure[] = {{IRV_ATTR_MEMORY}, {IRV_ATTR_NOUNWIND}, {IRV_ATTR_WILLRETURN}};
+  irv_function *function = irv_function_create(module, name, type);
+  const irv_attr_set *set = irv_attr_set_get(module->context, pure, IRV_COUNT_OF(pure));
+  function->global.props.attrs = irv_attr_list_with(module->context, NULL, IRV_ON_FUNCTION, 0, set);
+  return function;
+}
+
+static irv_value *call_on_each_lane(builder *b, const char *name, const term *in, size_t count) {
+  const irv_type *parameters[MAX_OPERANDS];
+  const uint64_t lanes = common_lanes(b, in, count);
+  for (size_t i = 0; i < count; i++) {
+    if (!check(b, !b->scope.unit.is_real && in[i].value && lanes_of(in[i].value->type) == lanes))
+      return fail(b);
+    parameters[i] = irv_type_scalar(in[i].value->type);
+  }
+  if (!check(b, irv_type_is_number(result_scalar(b)))) return fail(b);
+  const irv_type *type = irv_type_function(result_scalar(b), parameters, (uint32_t)count, false);
+  irv_module *module = b->at.block->function->global.module;
+  irv_function *callee = irv_module_find_function(module, name);
+  if (!callee) callee = declare_pure(module, name, type);
+  if (!check(b, irv_function_type(callee) == type)) return fail(b);
+  irv_value *result = irv_const_poison(with_lanes(type->element, lanes));
+  for (uint64_t lane = 0; lane < IRV_MAX(lanes, 1U); lane++) {
+    const term index = {irv_const_int(irv_type_int(b->context, 64), (int64_t)lane)};
+    irv_value *operands[MAX_OPERANDS + 1];
+    for (size_t i = 0; i < count; i++)
+      operands[i] =
+          lanes ? move_lane(b, IRV_OP_EXTRACTELEMENT, (term[]){in[i], index}, 2) : in[i].value;
+    operands[count] = irv_function_value(callee);
+    irv_value *one = emit(b, (irv_operation){IRV_OP_CALL, .type = type}, operands, count + 1);
+    result = lanes ? move_lane(b, IRV_OP_INSERTELEMENT, (term[]){{result}, {one}, index}, 3) : one;
+  }
+  return result;
+}
+
 static irv_value *apply(builder *b, const char *name, const term *in, size_t count) {
   if (!check(b, count)) return fail(b);
   irv_value *result = NULL;
+  if (*name == '&') return call_on_each_lane(b, name + 1, in, count);
   if (!strcmp(name, "pick")) return shuffle(b, irv_lane_number(&b->scope, "[n]"), in, count);
   if (!strcmp(name, "take")) return shuffle(b, number(b, in[0]), in + 1, count - 1);
   if (!strcmp(name, "unspecified")) return unspecified(b, in, count);

@@ -21,6 +21,8 @@
 //   (uwide x) (swide x)       to twice the width, and (narrow x) to half
 //   (asN x) (bits x)          bitcasts to lanes of N bits, or to integer lanes of the same width
 //   (like x y)                x, with the type of y
+//   (fwide x)                 extends to double, and (address x) is inttoptr
+//   (&NAME x...)              calls function NAME on each lane; one that is not there is pure
 //   (cmp P x y)               compares by the predicate that metadata argument P names
 //   (pick x [y] INDEX)        a shuffle with n lanes; a negative index gives poison
 //   (take COUNT x [y] INDEX)  likewise, with COUNT lanes; a scalar counts as one lane

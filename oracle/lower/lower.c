@@ -34,13 +34,11 @@ static void survey_value(surveyor *s, const irv_value *value) {
 static void survey_function(surveyor *s, const irv_function *function) {
   irv_lowering_needs *needs = s->needs;
   needs->vscale |= function->intrinsic == IRV_INTRINSIC_VSCALE;
-  if (function->intrinsic == IRV_UNKNOWN_INTRINSIC) {
-    char *formula = irv_meaning_of(function->global.value.name);
-    needs->intrinsics |= formula != NULL;
-    needs->vscale |= formula && strstr(formula, "vscale");
-    needs->vector_length |= formula && strstr(formula, "splits_tail");
-    free(formula);
-  }
+  char *formula = irv_meaning_of(function);
+  needs->intrinsics |= formula != NULL;
+  needs->vscale |= formula && strstr(formula, "vscale");
+  needs->vector_length |= formula && strstr(formula, "splits_tail");
+  free(formula);
   for (uint32_t i = 0; i < function->num_arguments; i++)
     survey_value(s, irv_function_argument(function, i));
   IRV_FOR_EACH_BLOCK (block, function) {

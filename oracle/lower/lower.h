@@ -12,6 +12,7 @@ typedef struct irv_vector_unit {
   // llvm.experimental.get.vector.length shares the last two iterations' work evenly, as RISC-V
   // allows, rather than filling the first.
   bool splits_tail;
+  bool is_real; // machine code is run on it, which calls no function but those that the IR calls
 } irv_vector_unit;
 
 // What some functions, with all that they reach, need of lowering. A zeroed one has seen nothing.

@@ -1,8 +1,10 @@
 #include "oracle/lower/meanings.h"
 
+#include "ir/support/alloc.h"
 #include "ir/support/buffer.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 
 enum { MAX_NAME = 128 };
 
@@ -38,7 +40,30 @@ static char *with_words(const char *formula, const char *name) {
   return irv_buffer_take(&out);
 }
 
-char *irv_meaning_of(const irv_symbol *name) {
+// glibc's __expf_finite and its kin do what the intrinsic does, if the result is finite.
+static char *meaning_of_finite(const char *name) {
+  static const char pattern[] = "__@(exp|exp2|exp10|log|log2|log10|pow|acos|asin|cosh|sinh)?(f)_finite";
+  if (fnmatch(pattern, name, FNM_EXTMATCH)) return NULL;
+  return irv_format("x=(%.*s a%s) (select (is.fpclass x 0x207) (unsettled x) x)",
+                    (int)strcspn(name + 2, "f_"), name + 2, name[2] == 'p' ? " b" : "");
+}
+
+// The vector function ABI's name for a variant of sinf is _ZGV, a letter for the instruction set,
+// N or M for a mask, the lanes, a `v` for each vector argument, and _sinf.
+static char *meaning_of_variant(const char *name) {
+  char mask, arguments[5], scalar[MAX_NAME];
+  int end = 0;
+  sscanf(name, "_ZGV%*[a-z]%c%*[0-9x]%4[v]_%127[A-Za-z0-9_]%n", &mask, arguments, scalar, &end);
+  if (!end || name[end] || (mask != 'N' && mask != 'M')) return NULL;
+  char *finite = mask == 'N' ? meaning_of_finite(scalar) : NULL;
+  if (finite) return finite;
+  const int count = (int)strlen(arguments);
+  return mask == 'N' ? irv_format("(&%s%.*s)", scalar, 2 * count, " a b c d")
+                     : irv_format("x=(&%s%.*s) (select %c x (unsettled x))", scalar, 2 * count,
+                                  " a b c d", 'a' + count);
+}
+
+static char *meaning_of_intrinsic(const irv_symbol *name) {
   const char *whole = after(after(name->data, "llvm."), "experimental.");
   size_t table = 0;
   while (*tables[table].prefix && after(whole, tables[table].prefix) == whole) table++;
@@ -50,4 +75,13 @@ char *irv_meaning_of(const irv_symbol *name) {
   for (const irv_meaning *row = tables[table].rows; row->name; row++)
     if (!fnmatch(row->name, plain, FNM_EXTMATCH)) return with_words(row->formula, plain);
   return NULL;
+}
+
+char *irv_meaning_of(const irv_function *function) {
+  const irv_symbol *name = function->global.value.name;
+  if (function->intrinsic == IRV_UNKNOWN_INTRINSIC) return meaning_of_intrinsic(name);
+  if (function->first) return NULL;
+  return irv_symbol_starts_with(name, "_ZGV") ? meaning_of_variant(name->data)
+         : irv_symbol_starts_with(name, "__") ? meaning_of_finite(name->data)
+                                              : NULL;
 }

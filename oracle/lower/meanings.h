@@ -1,7 +1,7 @@
 // The meanings of intrinsics that the engines have no code for, as formulas (see formula.h).
 #pragma once
 
-#include "ir/core/context.h"
+#include "ir/core/module.h"
 
 typedef struct irv_meaning {
   // A pattern for fnmatch(), with @(a|b), of the name without "llvm.", "experimental.", the table's
@@ -14,8 +14,9 @@ typedef struct irv_meaning {
 extern const irv_meaning irv_vector_meanings[], irv_predicated_meanings[], irv_x86_meanings[],
     irv_neon_meanings[], irv_sve_meanings[], irv_riscv_meanings[];
 
-// Returns the formula of the intrinsic with this whole name, for the caller to free; or NULL.
-char *irv_meaning_of(const irv_symbol *name);
+// Returns the formula of an intrinsic, or of a declared variant of a function, for the
+// caller to free; or NULL.
+char *irv_meaning_of(const irv_function *function);
 
 // Sets r to the lanes of vector `from` that the lanes of `indices` name.
 #define IRV_PERMUTE(from, indices) \

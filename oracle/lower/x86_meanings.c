@@ -24,6 +24,12 @@
 #define COMPARE_LOWEST(name, predicate) \
   {"sse?(2).?(u)comi" name ".s[sd]", LOWEST "(ufit (" predicate " x y))"}
 
+// Processors differ in these estimates, but agree on the `classes` of x for which none is needed.
+#define ESTIMATE(name, exact, classes) \
+  "(select (is.fpclass x " classes ") " exact " (&irvet." name " x))"
+#define RECIPROCAL ESTIMATE("rcp", "(fdiv 0x3F800000 x)", "0x267")
+#define RECIPROCAL_ROOT ESTIMATE("rsqrt", "(fdiv 0x3F800000 (sqrt x))", "0x26F")
+
 // The low four bits of the immediate c choose among less, equal, greater and unordered.
 #define HOLDS(predicate, table) "(and (" predicate " x y) [" table ">>(c&15)])"
 #define COMPARISON \
@@ -100,6 +106,12 @@ const irv_meaning irv_x86_meanings[] = {
     {"sse?(2).max.s[sd]", SCALAR("(select (ogt x y) x y)")},
     {"sse?(2).@(add|sub|mul|div).s[sd]", SCALAR("(f$1 x y)")},
     {"sse?(2).sqrt.s[sd]", "(insertelement a (sqrt (extractelement a 0)) 0)"},
+    {"@(sse.rcp.ps|avx.rcp.ps.256)", "x=a " RECIPROCAL},
+    {"@(sse.rsqrt.ps|avx.rsqrt.ps.256)", "x=a " RECIPROCAL_ROOT},
+    {"sse.rcp.ss", "x=(extractelement a 0) (insertelement a " RECIPROCAL " 0)"},
+    {"sse.rsqrt.ss", "x=(extractelement a 0) (insertelement a " RECIPROCAL_ROOT " 0)"},
+    {"xop.vfrcz.p[sd]?(.256)", "(fsub a (@trunc a))"},
+    {"xop.vfrcz.s[sd]", "x=(extractelement a 0) (insertelement (like 0 a) (fsub x (@trunc x)) 0)"},
     {"sse?(2).cmp.s[sd]", SCALAR(COMPARISON)},
     {"@(sse|sse2|avx).cmp.p[sd]?(.256)", "x=a y=b " COMPARISON},
     COMPARE_LOWEST("eq", "oeq"), COMPARE_LOWEST("neq", "une"), COMPARE_LOWEST("lt", "olt"),

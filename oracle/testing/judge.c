@@ -1,4 +1,5 @@
 // Judges one input: for each run of the target, looks for a run of the source that allows it.
+#include "oracle/interp/choice.h"
 #include "oracle/testing/state.h"
 
 enum {
@@ -6,7 +7,7 @@ enum {
   AUDITED_INPUTS = 32,
   AUDITED_STEPS = 4000,
   MANY_TARGET_RUNS = 300,
-  MAX_SUGGESTIONS = 48,
+  MAX_SUGGESTIONS = IRV_MAX_PICKED + 16,
   RANDOM_SOURCE_RUNS = 6,
   STEPS_TO_SHOW_A_CYCLE = 1500000,
 };

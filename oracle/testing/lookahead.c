@@ -43,6 +43,10 @@ static void look_at_uses(irv_suited_numbers *suited, const irv_value *value, uns
     case IRV_OP_ASHR:
       if (index) add_small_numbers(suited);
       break;
+    case IRV_OP_UDIV:
+    case IRV_OP_SDIV:
+    case IRV_OP_UREM:
+    case IRV_OP_SREM: suited->is_divisor |= index == 1; break;
     case IRV_OP_LOAD:
     case IRV_OP_ZEXT:
     case IRV_OP_SEXT:
@@ -81,6 +85,11 @@ static irv_suited_numbers *known_of(irv_lookahead *lookahead, const irv_value *r
 bool irv_look_ahead(irv_lookahead *lookahead, const irv_value *reader, irv_rng *rng,
                     uint64_t *number) {
   const irv_suited_numbers *suited = known_of(lookahead, reader);
+  // One that is compared first may be guarded, and its other values matter too.
+  if (suited->is_divisor && (!suited->count || suited->is_delicate)) {
+    *number = 1 + irv_rng_below(rng, irv_rng_percent(rng, 50) ? 8 : 127);
+    return true;
+  }
   if (!suited->count || !irv_rng_percent(rng, suited->is_delicate ? 95 : 40)) return false;
   *number = suited->numbers[irv_rng_below(rng, IRV_MIN(suited->count, IRV_MAX_SUITED))];
   return true;

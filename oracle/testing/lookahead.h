@@ -15,6 +15,7 @@ typedef struct irv_suited_numbers {
   uint64_t numbers[IRV_MAX_SUITED];
   uint32_t count;   // of those ever added; later ones replace the first
   bool is_delicate; // other numbers are likely to make the source undefined
+  bool is_divisor;  // a long loop is undefined unless it is never 0
 } irv_suited_numbers;
 
 // A zeroed one knows nothing.

@@ -137,6 +137,39 @@ IRV_TEST(wide_floats_are_tested) {
   expect(IRV_VERDICT_WRONG, NULL, WIDE("fp128", "fadd fp128 %x, %x", "fadd ninf fp128 %x, %x"));
 }
 
+#define ROUNDED(source, target) \
+  "define ppc_fp128 @f(ppc_fp128 %x) { %y = call ppc_fp128 @llvm.ceil.ppcf128(ppc_fp128 %x) " \
+  "%r = call ppc_fp128 @llvm.<<" source "|" target ">>.ppcf128(ppc_fp128 <<%y|%x>>) ret ppc_fp128 %r }"
+
+IRV_TEST(a_pair_of_doubles_is_rounded_as_one_number) {
+  expect(IRV_VERDICT_TESTED, NULL, ROUNDED("floor", "ceil"));
+  expect(IRV_VERDICT_WRONG, NULL, ROUNDED("floor", "floor"));
+  // 1 less 2^-60 lies below 1, though its first double is 1.
+  expect(IRV_VERDICT_TESTED, NULL,
+         "define i32 @f() { %r = fptosi ppc_fp128 0xM3FF0000000000000BC30000000000000 to i32 "
+         "ret i32 <<%r|0>> }");
+}
+
+#define VARIANT(name) \
+  "declare <2 x float> @" name "(<2 x float>) define <2 x float> @f(<2 x float> %x) { " \
+  "%r = call <2 x float> @<<llvm.exp.v2f32|" name ">>(<2 x float> %x) ret <2 x float> %r }"
+
+IRV_TEST(a_vector_variant_is_its_function_on_each_lane) {
+  expect(IRV_VERDICT_PROVED, NULL, VARIANT("_ZGVnN2v_expf"));
+  expect(IRV_VERDICT_WRONG, NULL, VARIANT("_ZGVnN2v_logf"));
+  expect(IRV_VERDICT_WRONG, NULL, VARIANT("_ZGVnN2v___expf_finite"));
+}
+
+#define ESTIMATED(other) \
+  "define float @f(<4 x float> %x) { %v = <<call <4 x float> @llvm.x86.sse.rcp.ps(<4 x float> %x)|" \
+  other ">> %r = extractelement <4 x float> %v, i32 0 ret float %r }"
+
+IRV_TEST(an_estimate_is_a_function_of_its_lane_and_no_division) {
+  expect(IRV_VERDICT_PROVED, NULL,
+         ESTIMATED("call <4 x float> @llvm.x86.sse.rcp.ss(<4 x float> %x)"));
+  expect(IRV_VERDICT_WRONG, NULL, ESTIMATED("fdiv <4 x float> splat (float 1.0), %x"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(only_a_range_that_was_covered_is_proved),
@@ -148,6 +181,9 @@ int main(void) {
       cmocka_unit_test(a_partial_reduction_has_a_sum_but_no_lanes),
       cmocka_unit_test(a_call_of_the_wrong_type_is_not_expanded),
       cmocka_unit_test(wide_floats_are_tested),
+      cmocka_unit_test(a_pair_of_doubles_is_rounded_as_one_number),
+      cmocka_unit_test(a_vector_variant_is_its_function_on_each_lane),
+      cmocka_unit_test(an_estimate_is_a_function_of_its_lane_and_no_division),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
