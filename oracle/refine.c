@@ -236,8 +236,9 @@ static irv_refine_result by_testing(const climb *c, irv_refine_result result) {
     result = (irv_refine_result){IRV_VERDICT_UNSUPPORTED,
                                  .reason = irv_strdup(irv_tester_unsupported(c->oracle->tester))};
   } else if (!result.reason) {
-    result.reason = irv_strdup(c->undefined && !c->inconclusive ? "the source is undefined on every input tried"
-                                            : "no run could be judged");
+    result.reason =
+        irv_strdup(c->undefined && !c->inconclusive ? "the source is undefined on every input tried"
+                                                    : "no run could be judged");
   }
   return result;
 }
@@ -295,7 +296,8 @@ static irv_refine_result judge(irv_oracle *oracle, const irv_function *source,
   irv_search_destroy(c.search);
   result.runs = c.agreed;
   const bool is_mostly_inconclusive = c.inconclusive > c.undefined;
-  if (c.undefined && !c.agreed && !is_mostly_inconclusive && (c.exhaustive || result.verdict == IRV_VERDICT_UNKNOWN))
+  if (c.undefined && !c.agreed && !is_mostly_inconclusive &&
+      (c.exhaustive || result.verdict == IRV_VERDICT_UNKNOWN))
     result.vacuous = true;
   if (result.verdict == IRV_VERDICT_TESTED || result.verdict == IRV_VERDICT_BOUNDED)
     result.coverage = irv_coverage_of(&oracle->changes);

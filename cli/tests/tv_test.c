@@ -156,6 +156,11 @@ IRV_TEST(llc_s_code_is_run) {
        "irvet tv $SOURCE/corpus/regressions/dag-store-merge-through-narrow.ll --llc llc-16"},
       {3, "only compiled", "irvet tv three.ll --llc llc-22 --llc-arg=-mtriple=wasm32"},
       {2, "llc-22", "irvet tv three.ll --llc llc-22 --llc-arg=-frob"},
+      // Only the option keeps the verdict from being `bounded`.
+      {0, "@f: proved",
+       "echo 'define <vscale x 2 x i8> @f(<vscale x 2 x i8> %x) { %r = add <vscale x 2 x i8> %x, "
+       "%x ret <vscale x 2 x i8> %r }' | irvet tv - --no-undef --opt opt-22 --passes instcombine "
+       "--opt-arg=-mtriple=riscv64 --opt-arg=-riscv-v-vector-bits-max=256"},
       // The variable has 16 bytes, of which its type takes 12.
       {3, "@f: tested",
        "echo '@g = external global <3 x i32> define void @f(i32 %x) { %p = getelementptr i32, ptr "

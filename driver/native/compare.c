@@ -288,8 +288,8 @@ typedef struct job {
 static void compare_on_processor(comparison *c, const job *j) {
   irv_module *lowered = irv_module_clone(j->prepared);
   irv_native_isolate(lowered, j->options.llvm);
-  const char *refusal =
-      irv_lower_for_machine(lowered, (irv_vector_unit){c->processor.vscale, .is_real = true}, NULL, false);
+  const char *refusal = irv_lower_for_machine(
+      lowered, (irv_vector_unit){c->processor.vscale, .is_real = true}, NULL, false);
   irv_tester *tester = irv_tester_create();
   for (size_t i = 0; i < j->count; i++) {
     subject_function f = {irv_native_counterpart(lowered, j->functions[i]), &j->results[i]};

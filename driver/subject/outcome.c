@@ -6,6 +6,7 @@
 #include "driver/native/prepare.h"
 #include "driver/native/toolchain.h"
 #include "driver/subject/crash_log.h"
+#include "driver/subject/vector_bits.h"
 #include "ir/core/layout.h"
 #include "ir/passes/pipeline.h"
 #include "ir/support/text.h"
@@ -210,12 +211,13 @@ static bool verifies_itself(const irv_subject *subject) {
 
 // opt settles the triple and the layout as it reads, before any pass runs, so they hold for both
 // sides.
-static void adopt_machine(const irv_subject *subject, irv_module *source,
-                          const irv_module *target) {
+static void adopt_machine(const irv_subject *subject, irv_module *source, irv_module *target) {
   if (irv_subject_has_flag(subject, "mtriple")) source->triple = target->triple;
   if (irv_subject_has_flag(subject, "data-layout") ||
       (source->triple && !source->layout->text->size))
     source->layout = target->layout;
+  irv_state_vector_bits(subject, source);
+  irv_state_vector_bits(subject, target);
 }
 
 static void read_target(const irv_subject *subject, irv_module *source, irv_outcome *outcome) {

@@ -4,8 +4,8 @@
 #include "ir/core/constant.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/float_format.h"
-#include "oracle/interp/wide_real.h"
 #include "oracle/interp/promises.h"
+#include "oracle/interp/wide_real.h"
 
 bool irv_is_dereferenceable(irv_machine *machine, const irv_word *pointer, uint64_t size) {
   irv_object *object = irv_provenance(machine, pointer, size);

@@ -59,7 +59,8 @@ static uint64_t without_poison(guess *g, const irv_op *user, size_t operand, uin
   if (op && op->handler == irv_do_select)
     return without_poison(g, op, without_poison(g, op, 0, lane) ? 1 : 2, lane);
   if (!is_arithmetic_on_words(op)) {
-    return frozen_by_target(g->machine, type, slot, lane) & irv_low_mask(irv_type_scalar(type)->bits);
+    return frozen_by_target(g->machine, type, slot, lane) &
+           irv_low_mask(irv_type_scalar(type)->bits);
   }
   irv_scalar_op plain = op->scalar;
   plain.flags = 0;

@@ -101,12 +101,13 @@ static const char *plan_constrained(irv_program *program, const irv_function *fu
   const irv_symbol *text = irv_md_text(irv_value_as_md(irv_operand(op->value, arity)));
   size_t mode = 0;
   while (mode < IRV_COUNT_OF(modes) && !irv_symbol_is(text, modes[mode])) mode++;
-  if (code == IRV_OP_FDIV + 1 || mode == IRV_COUNT_OF(modes) || !irv_type_is_float_like(type->element))
+  if (code == IRV_OP_FDIV + 1 || mode == IRV_COUNT_OF(modes) ||
+      !irv_type_is_float_like(type->element))
     return name->data;
   const char *unsupported = irv_plan_lanes(program, function, op, code, arity, name->data);
   op->scalar.rounding = (irv_rounding)mode;
-  op->scalar.immediate =
-      irv_symbol_is(irv_md_text(irv_value_as_md(irv_operand(op->value, arity + 1U))), "fpexcept.strict");
+  op->scalar.immediate = irv_symbol_is(
+      irv_md_text(irv_value_as_md(irv_operand(op->value, arity + 1U))), "fpexcept.strict");
   op->callee = irv_do_constrained;
   program->features |= IRV_HAS_STATE | IRV_HAS_ROUNDING;
   return unsupported;

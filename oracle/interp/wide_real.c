@@ -82,7 +82,8 @@ static void decode(mpfr_t number, format f, bits128 bits) {
   mpfr_setsign(number, number, (bits & sign_of(f)) != 0, MPFR_RNDN);
   if (class_of(f, bits) & NANS) mpfr_set_nan(number);
   if (f.is_pair && mpfr_regular_p(number))
-    mpfr_add_d(number, number, irv_float_to_double(double_format(), (uint64_t)(bits >> 64)), MPFR_RNDN);
+    mpfr_add_d(number, number, irv_float_to_double(double_format(), (uint64_t)(bits >> 64)),
+               MPFR_RNDN);
 }
 
 static bits128 encode_pair(mpfr_t number) {
@@ -298,7 +299,8 @@ static bool to_integer(const evaluation *e, irv_word *out) {
 static void read_operands(evaluation *e, const irv_word *const *in) {
   e->from = format_of(e->op->in[0]);
   for (size_t i = 0; i < e->op->arity; i++) {
-    bits128 bits = in[i]->bits | (irv_scalar_words(e->op->in[0]) > 1 ? (bits128)in[i][1].bits << 64 : 0);
+    bits128 bits =
+        in[i]->bits | (irv_scalar_words(e->op->in[0]) > 1 ? (bits128)in[i][1].bits << 64 : 0);
     if (e->op->flags & IRV_FLAG_NSZ && class_of(e->from, bits) & ZEROS && chooses(e))
       bits ^= sign_of(e->from);
     decode(e->x[i], e->from, e->bits[i] = bits);
@@ -330,11 +332,13 @@ static bool compute(evaluation *e, const irv_word *const *in, irv_word *out) {
   return is_poison;
 }
 
-// Arithmetic on pairs of doubles is not correctly rounded, and the rules for NaNs do not cover them.
+// Arithmetic on pairs of doubles is not correctly rounded, and the rules for NaNs do not cover
+// them.
 static bool is_inexact_on_pairs(const evaluation *e) {
   const uint16_t code = e->op->code;
-  const bool is_arithmetic = (code >= IRV_OP_FADD && code <= IRV_OP_FREM) || code == IRV_CALLING(SQRT) ||
-                             code == IRV_CALLING(FMA) || code == IRV_CALLING(FMULADD);
+  const bool is_arithmetic = (code >= IRV_OP_FADD && code <= IRV_OP_FREM) ||
+                             code == IRV_CALLING(SQRT) || code == IRV_CALLING(FMA) ||
+                             code == IRV_CALLING(FMULADD);
   return (e->from.is_pair || e->to.is_pair) &&
          (is_arithmetic || e->classes & NANS || (!e->from.is_pair && e->op->in_bits > 64));
 }
@@ -354,7 +358,8 @@ void irv_evaluate_wide_real(irv_machine *machine, const irv_scalar_op *op,
   machine->run.lenient |= states || e.classes & (NANS | ZEROS) || op->code == IRV_CALLING(FMULADD);
   const bool computes = !only_moves_bits(op->code), rounds = computes && !irv_type_is_int(op->out);
   const bool is_inexact =
-      (rounds && (op->flags & IRV_REWRITE_FLAGS || op->error || is_inexact_on_pairs(&e))) || (computes && !e.is_canonical) ||
+      (rounds && (op->flags & IRV_REWRITE_FLAGS || op->error || is_inexact_on_pairs(&e))) ||
+      (computes && !e.is_canonical) ||
       (computes && (op->denormal_inputs || op->denormal_outputs) && e.classes & SUBNORMALS);
   if (is_inexact) irv_approximate(machine, IRV_APPROX_INEXACT_FLOAT);
   if (states || is_inexact) {
@@ -376,12 +381,11 @@ void irv_choose_wide_real(irv_rng *rng, const irv_type *type, irv_word *out) {
   const format f = format_of(type);
   const uint32_t kind = irv_rng_below(rng, 16);
   const long step = irv_rng_below(rng, 3);
-  long exponent = kind < 3   ? step * step / 2
-                        : kind < 6 ? top_exponent(f) - step * step / 2
-                        : kind < 9
-                            ? f.bias + edges[irv_rng_below(rng, IRV_COUNT_OF(edges))] + step - 1
-                        : kind < 10 ? (long)irv_rng_below(rng, (uint64_t)top_exponent(f))
-                                    : f.bias - 2 + (long)irv_rng_below(rng, 8);
+  long exponent = kind < 3    ? step * step / 2
+                  : kind < 6  ? top_exponent(f) - step * step / 2
+                  : kind < 9  ? f.bias + edges[irv_rng_below(rng, IRV_COUNT_OF(edges))] + step - 1
+                  : kind < 10 ? (long)irv_rng_below(rng, (uint64_t)top_exponent(f))
+                              : f.bias - 2 + (long)irv_rng_below(rng, 8);
   exponent = IRV_MIN(IRV_MAX(exponent, 0), top_exponent(f));
   const bits128 high = irv_rng_next(rng);
   bits128 fraction = irv_rng_percent(rng, 15) ? ~(bits128)0 : high << 64 | irv_rng_next(rng);

@@ -5,7 +5,8 @@
 
 // Says whether a scalar type is one of the three.
 static inline bool irv_is_wide_real(const irv_type *type) {
-  return type->kind == IRV_TYPE_FP128 || type->kind == IRV_TYPE_X86_FP80 || type->kind == IRV_TYPE_PPC_FP128;
+  return type->kind == IRV_TYPE_FP128 || type->kind == IRV_TYPE_X86_FP80 ||
+         type->kind == IRV_TYPE_PPC_FP128;
 }
 
 // Says whether an operation has such an operand or result.

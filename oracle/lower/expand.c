@@ -168,7 +168,8 @@ void irv_expand_intrinsics(irv_function *function, irv_vector_unit unit, bool is
   IRV_FOR_EACH_BLOCK (block, function) {
     IRV_FOR_EACH_INST_SAFE (inst, block) {
       const irv_function *callee = inst->op.code == IRV_OP_CALL ? irv_call_function(inst) : NULL;
-      char *formula = callee && (callee->intrinsic || !unit.is_real) ? irv_meaning_of(callee) : NULL;
+      char *formula =
+          callee && (callee->intrinsic || !unit.is_real) ? irv_meaning_of(callee) : NULL;
       if (formula) expand(inst, formula, unit, is_target);
       free(formula);
     }

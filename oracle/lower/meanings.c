@@ -42,7 +42,8 @@ static char *with_words(const char *formula, const char *name) {
 
 // glibc's __expf_finite and its kin do what the intrinsic does, if the result is finite.
 static char *meaning_of_finite(const char *name) {
-  static const char pattern[] = "__@(exp|exp2|exp10|log|log2|log10|pow|acos|asin|cosh|sinh)?(f)_finite";
+  static const char pattern[] =
+      "__@(exp|exp2|exp10|log|log2|log10|pow|acos|asin|cosh|sinh)?(f)_finite";
   if (fnmatch(pattern, name, FNM_EXTMATCH)) return NULL;
   return irv_format("x=(%.*s a%s) (select (is.fpclass x 0x207) (unsettled x) x)",
                     (int)strcspn(name + 2, "f_"), name + 2, name[2] == 'p' ? " b" : "");

@@ -139,7 +139,8 @@ IRV_TEST(wide_floats_are_tested) {
 
 #define ROUNDED(source, target) \
   "define ppc_fp128 @f(ppc_fp128 %x) { %y = call ppc_fp128 @llvm.ceil.ppcf128(ppc_fp128 %x) " \
-  "%r = call ppc_fp128 @llvm.<<" source "|" target ">>.ppcf128(ppc_fp128 <<%y|%x>>) ret ppc_fp128 %r }"
+  "%r = call ppc_fp128 @llvm.<<" source "|" target \
+  ">>.ppcf128(ppc_fp128 <<%y|%x>>) ret ppc_fp128 %r }"
 
 IRV_TEST(a_pair_of_doubles_is_rounded_as_one_number) {
   expect(IRV_VERDICT_TESTED, NULL, ROUNDED("floor", "ceil"));
@@ -161,8 +162,8 @@ IRV_TEST(a_vector_variant_is_its_function_on_each_lane) {
 }
 
 #define ESTIMATED(other) \
-  "define float @f(<4 x float> %x) { %v = <<call <4 x float> @llvm.x86.sse.rcp.ps(<4 x float> %x)|" \
-  other ">> %r = extractelement <4 x float> %v, i32 0 ret float %r }"
+  "define float @f(<4 x float> %x) { %v = <<call <4 x float> @llvm.x86.sse.rcp.ps(<4 x float> " \
+  "%x)|" other ">> %r = extractelement <4 x float> %v, i32 0 ret float %r }"
 
 IRV_TEST(an_estimate_is_a_function_of_its_lane_and_no_division) {
   expect(IRV_VERDICT_PROVED, NULL,

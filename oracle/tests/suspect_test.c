@@ -67,7 +67,8 @@ IRV_TEST(a_freeze_that_has_moved_is_no_suspect) {
       "%b = freeze <3 x i64> %a %c = mul <3 x i64> %b, splat (i64 91)|%b = freeze <3 x i64> %x "
       "%c = mul <3 x i64> %b, <i64 7007, i64 273, i64 455> >> ret <3 x i64> %c }",
       "define i32 @f(i32 %x) { e: br label %l l: %i = phi i8 [ 0, %e ], [ %j, %l ] "
-      "%s = phi i32 [ 1, %e ], [ %t, %l ] <<%a = call i32 @llvm.bswap.i32(i32 %x) %b = freeze i32 %a|"
+      "%s = phi i32 [ 1, %e ], [ %t, %l ] <<%a = call i32 @llvm.bswap.i32(i32 %x) %b = freeze i32 "
+      "%a|"
       "%a = freeze i32 %x %b = call i32 @llvm.bswap.i32(i32 %a)>> %t = add i32 %s, %b "
       "%j = add i8 %i, 1 %c = icmp ne i8 %i, 40 br i1 %c, label %l, label %o o: ret i32 %s }",
   };
