@@ -262,6 +262,10 @@ static bool has_many_globals(const irv_module *module) {
 
 static void list_edits(const reducer *r, const irv_symbol *name, irv_edits *edits) {
   edits->count = 0;
+  if (r->options->only_removes_effects) {
+    if (name) irv_list_effect_removals(function_named(r->best, name), edits);
+    return;
+  }
   if (!name) {
     const irv_function *focus =
         r->options->function ? irv_module_find_function(r->best, r->options->function) : NULL;
@@ -301,7 +305,8 @@ static void settle(reducer *r, const irv_symbol *name) {
     if (next >= edits.count || irv_module_weight(r->best) < before - before / 4) next = 0;
   }
   IRV_VEC_FREE(edits);
-  if (in_waves && !has_won && may_go_on(r)) r->in_waves = survives_a_wave(r, name);
+  if (in_waves && !has_won && !r->options->only_removes_effects && may_go_on(r))
+    r->in_waves = survives_a_wave(r, name);
   if (in_waves && (!confirm(r) || !r->in_waves)) settle(r, name);
 }
 
@@ -377,6 +382,7 @@ irv_module *irv_reduce(const irv_module *module, const irv_reduce_options *optio
   reducer r = {
       options, copy, copy, options->first_to_show, irv_wall_seconds(), irv_module_weight(copy)};
   settle_all(&r);
+  if (options->only_removes_effects) return r.best;
   r.is_code_settled = true;
   if (has_many_globals(r.best)) settle_all(&r);
   for (renaming how = ALL_GLOBALS; how < NUM_RENAMINGS && !try_renaming(&r, how);) how++;

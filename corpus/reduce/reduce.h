@@ -21,8 +21,9 @@ typedef struct irv_reduce_options {
   irv_value *(*value_of)(void *data, const irv_value *value);
   // Is asked between tests whether to go on.
   bool (*go_on)(void *data);
-  const char *function; // where the fault is thought to be
-  unsigned llvm;        // whose rules a candidate must keep
+  const char *function;      // where the fault is thought to be
+  unsigned llvm;             // whose rules a candidate must keep
+  bool only_removes_effects; // for a costly test: just instructions with side effects, one by one
 } irv_reduce_options;
 
 // Returns a new module that has the fault, which `module` must have. Its globals must be named.

@@ -98,6 +98,8 @@ static const irv_field finding_fields[] = {
     {IRV_FIELD(irv_finding, triage)},
     {IRV_FIELD(irv_finding, needs_undef), IRV_FIELD_ALWAYS},
     {IRV_FIELD(irv_finding, grouping)},
+    {IRV_FIELD(irv_finding, whole_signature)},
+    {IRV_FIELD(irv_finding, sharing_pass)},
     {IRV_FIELD(irv_finding, found_in)},
     {IRV_FIELD(irv_finding, original_passes)},
     {IRV_FIELD(irv_finding, other_releases)},

@@ -107,19 +107,17 @@ void irv_shape_free(irv_shape *shape) {
   IRV_VEC_FREE(shape->added);
 }
 
-void irv_shape_add_name(irv_buffer *out, const irv_inst *inst, irv_flags flags) {
+static void add_name(irv_buffer *out, const irv_inst *inst) {
   const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
   irv_buffer_puts(out, intrinsic > IRV_UNKNOWN_INTRINSIC ? irv_intrinsics[intrinsic].name
                                                          : irv_inst_name(inst));
-  for (unsigned bit = 0; bit < IRV_NUM_FLAGS; bit++)
-    if (flags >> bit & 1) irv_buffer_printf(out, " %s", irv_flag_name((irv_flag)(1 << bit)));
 }
 
 static void add_items(irv_buffer *out, const irv_shape_items *items) {
   for (size_t i = 0; i < items->count; i++) {
     if (i && items->items[i].key == items->items[i - 1].key) continue;
     if (i) irv_buffer_puts(out, ", ");
-    irv_shape_add_name(out, items->items[i].inst, 0);
+    add_name(out, items->items[i].inst);
   }
   if (!items->count) irv_buffer_puts(out, "nothing");
 }
@@ -148,7 +146,7 @@ static void add_place(irv_buffer *out, irv_shape *scratch, const irv_function *s
     same++;
   if (!same) return;
   irv_buffer_puts(out, ", after ");
-  irv_shape_add_name(out, old->items[same - 1].inst, 0);
+  add_name(out, old->items[same - 1].inst);
 }
 
 char *irv_shape_signature(const irv_function *source, const irv_function *target) {

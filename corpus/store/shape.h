@@ -32,9 +32,6 @@ void irv_shape_free(irv_shape *shape);
 // "unreduced: add, shl -> mul". `target` may be NULL.
 char *irv_shape_signature(const irv_function *source, const irv_function *target);
 
-// Appends the name of an instruction's opcode or intrinsic, and `flags`.
-void irv_shape_add_name(irv_buffer *out, const irv_inst *inst, irv_flags flags);
-
 // A digest of a function's operations, and of which feeds which, as hexadecimal text.
 typedef struct irv_footprint {
   char digits[129];

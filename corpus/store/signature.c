@@ -2,6 +2,7 @@
 
 #include "corpus/reduce/edits/surgery.h"
 #include "corpus/store/shape.h"
+#include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "ir/core/inst_query.h"
 
@@ -15,6 +16,7 @@ typedef struct rewrite {
   irv_insts before, after; // the live instructions
   irv_map kept;            // from one in `before` to what it is in `after`
   bool has_names;          // the subject kept the names of values
+  bool is_brief;           // only the operations that were rewritten are told
   words done, given;
 } rewrite;
 
@@ -89,11 +91,43 @@ static void match(rewrite *r) {
   irv_map_free(&taken);
 }
 
-static void say(words *list, const irv_inst *inst, irv_flags flags, const char *suffix) {
+// One piece of code mostly handles all the operations of a family, so they are named together.
+static const char *const intrinsic_families[] = {
+    "smax/smin",
+    "umax/umin",
+    "maxnum/minnum/maximum/minimum/maximumnum/minimumnum",
+    "fshl/fshr",
+    "memcpy/memmove",
+    "ceil/floor/nearbyint/rint/round/roundeven/trunc",
+    "vector.reduce.smax/vector.reduce.smin",
+    "vector.reduce.umax/vector.reduce.umin",
+    NULL};
+// These have code of their own where they are rewritten, but seldom where they are an operand.
+static const char *const operand_families[] = {"fdiv/fmul", "fptosi/fptoui", "sitofp/uitofp", NULL};
+
+static const char *family_of(const char *const *families, const char *name) {
+  for (; *families; families++)
+    for (const char *at = *families; *at; at += strcspn(at, "/"), at += *at == '/')
+      if (strcspn(at, "/") == strlen(name) && !strncmp(at, name, strlen(name))) return *families;
+  return name;
+}
+
+static char *word_for(const irv_inst *inst, irv_flags flags, bool is_operand) {
+  const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
   irv_buffer word = {0};
-  irv_shape_add_name(&word, inst, flags);
-  irv_buffer_puts(&word, suffix);
-  IRV_PUSH(*list, irv_buffer_take(&word));
+  irv_buffer_puts(&word, intrinsic > IRV_UNKNOWN_INTRINSIC
+                             ? family_of(intrinsic_families, irv_intrinsics[intrinsic].name)
+                         : is_operand ? family_of(operand_families, irv_inst_name(inst))
+                                      : irv_inst_name(inst));
+  for (unsigned bit = 0; bit < IRV_NUM_FLAGS; bit++)
+    if (flags >> bit & 1) irv_buffer_printf(&word, " %s", irv_flag_name((irv_flag)(1 << bit)));
+  return irv_buffer_take(&word);
+}
+
+static void say(words *list, const irv_inst *inst, irv_flags flags, const char *suffix) {
+  char *word = word_for(inst, flags, false);
+  IRV_PUSH(*list, irv_format("%s%s", word, suffix));
+  free(word);
 }
 
 // How an address came about, or what goes round a loop, seldom bears on the fault.
@@ -103,7 +137,7 @@ static void give_operands(rewrite *r, const irv_inst *inst, unsigned depth) {
   for (uint32_t i = 0; i < (code == IRV_OP_STORE ? 1 : inst->value.num_operands); i++) {
     const irv_inst *operand = irv_as_inst(irv_inst_operand(inst, i));
     if (!operand) continue;
-    say(&r->given, operand, operand->op.flags, "");
+    IRV_PUSH(r->given, word_for(operand, operand->op.flags, true));
     give_operands(r, operand, depth + 1);
   }
 }
@@ -114,7 +148,8 @@ static bool is_gone(const rewrite *r, const irv_inst *inst) {
 
 // Notes what was done to an instruction, and what it may have depended on.
 static void tell(rewrite *r, const irv_inst *inst, const char *what) {
-  say(&r->done, inst, inst->op.flags, what);
+  say(&r->done, inst, r->is_brief ? 0 : inst->op.flags, r->is_brief ? "" : what);
+  if (r->is_brief) return;
   give_operands(r, inst, 0);
   const bool is_access = irv_inst_may_read(inst) || irv_inst_may_write(inst);
   for (size_t i = 0; i < r->before.count; i++) {
@@ -122,7 +157,12 @@ static void tell(rewrite *r, const irv_inst *inst, const char *what) {
     const bool is_rival = same_operation(inst, other) && is_gone(r, inst) && !is_mere_jump(other);
     const bool bears = irv_inst_has_side_effects(other) &&
                        (is_access || irv_inst_intrinsic(other) > IRV_UNKNOWN_INTRINSIC);
-    if (other != inst && (is_rival || bears)) say(&r->given, other, other->op.flags, "");
+    if (other == inst || (!is_rival && !bears)) continue;
+    // An access tells the same of its pointer, whether it reads or writes.
+    if (!is_gone(r, inst) && irv_inst_is_call(inst) && other->op.flags & IRV_FLAG_VOLATILE)
+      IRV_PUSH(r->given, irv_strdup("a volatile access"));
+    else
+      say(&r->given, other, other->op.flags, "");
   }
 }
 
@@ -143,6 +183,42 @@ static void tell_removals(rewrite *r) {
   // In a cycle, each died with a user.
   for (size_t i = 0; !r->done.count && i < r->before.count; i++)
     if (is_gone(r, r->before.items[i])) tell(r, r->before.items[i], "");
+}
+
+static void tell_gain(rewrite *r, const irv_inst *inst, const char *sigil, const char *name) {
+  char *what = irv_format(" gains %s%s", sigil, name);
+  tell(r, inst, what);
+  free(what);
+}
+
+static bool is_gained(const irv_attr *attr, const irv_attr_set *old) {
+  const irv_attr *had = attr->kind == IRV_ATTR_STRING ? attr : irv_attr_find(old, attr->kind);
+  return !had || !irv_attr_equal(had, attr);
+}
+
+static void tell_call_gains(rewrite *r, const irv_inst *call, const irv_attr_set *old,
+                            const irv_attr_set *now) {
+  for (uint32_t i = 0; now && i < now->count; i++)
+    if (is_gained(&now->items[i], old))
+      tell_gain(r, call, "", irv_attr_kinds[now->items[i].kind].name);
+}
+
+static void tell_promises(rewrite *r) {
+  const irv_context *context = r->source->global.module->context;
+  for (size_t i = 0; i < r->before.count; i++) {
+    const irv_inst *old = r->before.items[i], *now = irv_map_get(&r->kept, old);
+    if (!now) continue;
+    if (now->op.align > old->op.align) tell_gain(r, old, "", "alignment");
+    for (const irv_attachment *each = now->attachments; each; each = each->next)
+      if (each->kind != IRV_KIND_DBG && !irv_attachment_get(&old->value, each->kind))
+        tell_gain(r, old, "!", irv_md_kind_name(context, each->kind)->data);
+    if (!irv_inst_is_call(old)) continue;
+    const irv_attr_list *had = old->op.attrs, *has = now->op.attrs;
+    tell_call_gains(r, old, irv_attrs_of_function(had), irv_attrs_of_function(has));
+    tell_call_gains(r, old, irv_attrs_of_result(had), irv_attrs_of_result(has));
+    for (uint32_t k = 0; k < irv_call_num_arguments(old); k++)
+      tell_call_gains(r, old, irv_attrs_of_parameter(had, k), irv_attrs_of_parameter(has, k));
+  }
 }
 
 static void tell_flags_and_moves(rewrite *r) {
@@ -179,13 +255,9 @@ static void tell_replacements(rewrite *r) {
 }
 
 static void tell_gains(rewrite *r, const irv_attr_set *old, const irv_attr_set *now) {
-  for (uint32_t i = 0; now && i < now->count; i++) {
-    const irv_attr_kind kind = now->items[i].kind;
-    if (kind == IRV_ATTR_STRING) continue;
-    const irv_attr *had = irv_attr_find(old, kind);
-    if (!had || !irv_attr_equal(had, &now->items[i]))
-      IRV_PUSH(r->done, irv_format("%s inferred", irv_attr_kinds[kind].name));
-  }
+  for (uint32_t i = 0; now && i < now->count; i++)
+    if (is_gained(&now->items[i], old))
+      IRV_PUSH(r->done, irv_format("%s inferred", irv_attr_kinds[now->items[i].kind].name));
 }
 
 static void tell_attributes(rewrite *r) {
@@ -224,17 +296,18 @@ static void add_new_operations(irv_buffer *out, const rewrite *r) {
 
 // Appends nothing if it sees no change. A graver kind of change hides those that follow from it.
 static void add_rewrite(irv_buffer *out, const char *lead, const irv_function *source,
-                        const irv_function *target) {
-  rewrite r = {source, target, live_insts(source), live_insts(target)};
+                        const irv_function *target, bool is_brief) {
+  rewrite r = {source, target, live_insts(source), live_insts(target), .is_brief = is_brief};
   match(&r);
   tell_removals(&r);
   if (!r.done.count) tell_flags_and_moves(&r);
   if (!r.done.count) tell_replacements(&r);
-  for (size_t i = 0; r.done.count && i < r.before.count; i++)
+  for (size_t i = 0; r.done.count && !is_brief && i < r.before.count; i++)
     if (is_choice(r.before.items[i])) IRV_PUSH(r.given, irv_strdup("a branch"));
   if (!r.done.count) tell_attributes(&r);
+  if (!r.done.count) tell_promises(&r);
   add_words(out, lead, &r.done);
-  if (out->size) add_new_operations(out, &r);
+  if (out->size && !is_brief) add_new_operations(out, &r);
   add_words(out, ", given ", &r.given);
   irv_map_free(&r.kept);
   IRV_VEC_FREE(r.before);
@@ -294,7 +367,7 @@ static void add_change(irv_buffer *out, const char *lead, const irv_function *so
   if (twin && !calls(source, twin))
     add_merger(out, source, twin);
   else
-    add_rewrite(out, lead, source, target);
+    add_rewrite(out, lead, source, target, false);
 }
 
 char *irv_signature_of(const irv_function *source, const irv_function *target) {
@@ -308,5 +381,11 @@ char *irv_signature_of(const irv_function *source, const irv_function *target) {
     if (now && now->first) add_change(&out, "in a callee: ", other, now);
   }
   if (!out.size) add_operations(&out, source);
+  return irv_buffer_take(&out);
+}
+
+char *irv_rewritten_operations(const irv_function *source, const irv_function *target) {
+  irv_buffer out = {0};
+  add_rewrite(&out, "", source, target, true);
   return irv_buffer_take(&out);
 }

@@ -8,3 +8,6 @@
 // store". If `source` itself is unchanged, it tells of another function of its module. `target` is
 // in the same context; if it is NULL, the text lists the operations of `source`.
 char *irv_signature_of(const irv_function *source, const irv_function *target);
+
+// Returns, on the heap, only the operations that were rewritten, such as "freeze"; or "".
+char *irv_rewritten_operations(const irv_function *source, const irv_function *target);

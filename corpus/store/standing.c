@@ -14,15 +14,39 @@ const char *irv_standing_name(irv_standing standing) {
   return names[standing];
 }
 
-bool irv_is_known(const irv_known *known, const irv_finding *finding) {
+// An earlier run may have signed the whole rewrite, or blamed a pass that shares the faulty code:
+// by older rules, or with an opt that cannot be stepped.
+static bool is_same_bug(const irv_finding *old, const irv_finding *finding) {
+  if (strcmp(old->pass, finding->pass) != 0 && !irv_same_text(old->pass, finding->sharing_pass))
+    return false;
+  if (finding->departure && irv_same_text(old->cause, finding->signature)) return true;
+  return (!strcmp(old->signature, finding->signature) ||
+          irv_same_text(old->signature, finding->whole_signature)) &&
+         irv_same_text(old->symptom, finding->symptom);
+}
+
+const irv_finding *irv_known_as(const irv_known *known, const irv_finding *finding) {
   for (size_t i = 0; i < known->findings.count; i++) {
     const irv_finding *old = known->findings.items[i];
     // What failed an earlier run has been seen, whoever is now held to be at fault.
-    const bool was_excused = old->departure || old->without_plugin;
-    if (old->kind == finding->kind && !strcmp(old->pass, finding->pass) &&
-        !strcmp(old->signature, finding->signature) &&
-        irv_same_text(old->symptom, finding->symptom) && old->severity <= finding->severity &&
-        (!was_excused || !irv_finding_compare(old, finding)))
+    const bool is_excused_alike = (!old->departure && !old->without_plugin) ||
+                                  (irv_same_text(old->departure, finding->departure) &&
+                                   old->without_plugin == finding->without_plugin);
+    if (old->kind == finding->kind && old->severity <= finding->severity && is_excused_alike &&
+        is_same_bug(old, finding))
+      return old;
+  }
+  return NULL;
+}
+
+// Says whether triage might yet show a finding to be one of the known.
+static bool may_be_known(const irv_known *known, const irv_finding *raw) {
+  for (size_t i = 0; !raw->reduced && i < known->findings.count; i++) {
+    const irv_finding *old = known->findings.items[i];
+    if (old->reduced && old->kind == raw->kind && old->severity <= raw->severity &&
+        irv_same_text(old->found_in, raw->pass) &&
+        (irv_is_grouped_by_code(raw->kind) ||
+         (!strcmp(old->signature, raw->signature) && irv_same_text(old->symptom, raw->symptom))))
       return true;
   }
   return false;
@@ -30,14 +54,15 @@ bool irv_is_known(const irv_known *known, const irv_finding *finding) {
 
 irv_standing irv_standing_of(const irv_finding *finding, const irv_known *known,
                              const irv_fail_policy *policy) {
-  if (irv_is_known(known, finding)) return IRV_STANDING_KNOWN;
+  if (irv_known_as(known, finding)) return IRV_STANDING_KNOWN;
   if (finding->departure && !policy->fail_on_departures) return IRV_STANDING_DEPARTURE;
   if (finding->without_plugin) return IRV_STANDING_IN_LLVM;
   if (finding->kind == IRV_FINDING_SUSPECT) return IRV_STANDING_SUSPECT;
   // irvet's own failure left its case unjudged, so no threshold excuses it.
   const bool is_mild = policy->fail_on && finding->severity > policy->fail_on &&
                        finding->kind != IRV_FINDING_INTERNAL;
-  return is_mild ? IRV_STANDING_BELOW_THRESHOLD : IRV_STANDING_NEW;
+  if (is_mild) return IRV_STANDING_BELOW_THRESHOLD;
+  return may_be_known(known, finding) ? IRV_STANDING_UNREDUCED : IRV_STANDING_NEW;
 }
 
 bool irv_verdict_is_open(irv_verdict verdict) {

@@ -7,6 +7,7 @@
 // clang-format off
 #define IRV_STANDING_TABLE(X) \
   X(NEW, "new")                         /* it fails the run */ \
+  X(UNREDUCED, "unreduced")             /* it may be known, and leaves the run undecided */ \
   X(SUSPECT, "suspect")                 /* it leaves a gate undecided */ \
   X(BELOW_THRESHOLD, "below threshold") /* of --fail-on */ \
   X(KNOWN, "known") \
@@ -33,8 +34,8 @@ void irv_known_free(irv_known *known);
 // Returns the spelling.
 const char *irv_standing_name(irv_standing standing);
 
-// Says whether `known` has the same bug, and had it as severely.
-bool irv_is_known(const irv_known *known, const irv_finding *finding);
+// Returns the finding of `known` that is the same bug, and as severe; or NULL.
+const irv_finding *irv_known_as(const irv_known *known, const irv_finding *finding);
 
 // Returns how a finding stands.
 irv_standing irv_standing_of(const irv_finding *finding, const irv_known *known,

@@ -172,6 +172,13 @@ static bool overwrite(irv_store *store, irv_finding *stored, irv_finding *other,
   *other = replaced;
   char *folder = folder_of(store, "findings", stored);
   const bool ok = irv_finding_save(stored, folder, error);
+  // What only the old case had would be loaded as the new one's. Further cases stay true.
+  for (irv_finding_file file = 0; ok && file < IRV_FILE_ALSO_1; file++) {
+    if (stored->files[file] || !other->files[file]) continue;
+    char *path = irv_format("%s/%s", folder, irv_finding_file_name(file));
+    unlink(path);
+    free(path);
+  }
   free(folder);
   return ok;
 }

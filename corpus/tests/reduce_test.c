@@ -50,6 +50,11 @@ IRV_TEST(each_kind_of_clutter_goes) {
        " %r = call fastcc i8 @outer(i8 %q, i64 signext 7)\n ret i8 %r }",
        "declare i8 @f1() nounwind\n"
        "define i8 @f(i8 %x, i8 %y) { %v1 = udiv i8 %x, %y\n %v2 = call i8 @f1()\n ret i8 %v2 }"},
+      {{"call i8", "udiv"},
+       "define i8 @r(i8 %x, i8 %y) { %q = udiv i8 %x, %y\n %r = call i8 @r(i8 %q, i8 %y)\n"
+       " ret i8 %r }",
+       "declare i8 @f1()\n"
+       "define i8 @f(i8 %x, i8 %y) { %v1 = udiv i8 %x, %y\n %v2 = call i8 @f1()\n ret i8 %v2 }"},
       {{"switch", "i8 7"},
        "define void @s(i8 %x) { e: switch i8 %x, label %a [ i8 1, label %b\n i8 7, label %a ]\n"
        "a: br label %b\n b: ret void }",

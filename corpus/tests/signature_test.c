@@ -26,6 +26,13 @@ IRV_TEST(a_signature_names_the_rewrite_and_not_what_carries_it) {
       {PLAIN("%a = add nsw i8 %x, %y\n %b = add i8 %x, %y\n %v = udiv i8 %a, %b"),
        PLAIN("%a = add nsw i8 %x, %y\n %v = udiv i8 %a, %a"), "add, given add nsw"},
       {PLAIN("%v = add i8 %x, %y"), PLAIN("%v = add nuw i8 %x, %y"), "add gains a flag"},
+      {PLAIN("%m = call i8 @llvm.smin.i8(i8 %x, i8 %y)\n %v = add i8 %m, 1"),
+       PLAIN("%v = add i8 %x, 1"), "smax/smin"},
+      {"declare i8 @g(ptr) define i8 @f(ptr %p) { store volatile i8 0, ptr %p\n"
+       " %v = call i8 @g(ptr %p)\n ret i8 %v }",
+       "declare i8 @g(ptr) define i8 @f(ptr %p) { store volatile i8 0, ptr %p\n"
+       " %v = call i8 @g(ptr nonnull %p)\n ret i8 %v }",
+       "call gains nonnull, given a volatile access"},
       {LOOP("", STORE LOAD, ""), LOOP(LOAD, STORE, ""), "load hoisted, given a branch, store"},
       {LOOP("", STORE LOAD "%w = xor i8 %v, 1\n store i8 %w, ptr %q", ""),
        LOOP(LOAD, STORE "%w = xor i8 %v, 1\n store i8 %w, ptr %q", ""),

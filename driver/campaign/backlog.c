@@ -38,7 +38,9 @@ static bool looks_like(const irv_finding *raw, const irv_finding *triaged) {
   if (irv_counts_get(&triaged->met_as, manner_of(raw)) <
       HITS_FOR_TRUST + HITS_FOR_A_MISS * triaged->false_likenesses)
     return false;
-  if (raw->cause) return triaged->reduced;
+  // Whatever their code, these are one finding.
+  if (raw->kind == IRV_FINDING_SUSPECT || irv_same_text(raw->cause, triaged->signature))
+    return triaged->reduced;
   return triaged->reduced && raw->footprint && triaged->footprint &&
          irv_footprint_covers(raw->footprint, triaged->footprint);
 }
@@ -55,6 +57,12 @@ static irv_finding *likely_original(const irv_store *store, const irv_finding *r
 
 bool irv_backlog_add(irv_backlog *backlog, irv_finding *finding, irv_buffer *error) {
   irv_store *store = backlog->store;
+  // Its message alone shows it to be known, so reduction would tell nothing.
+  if (backlog->reduce && !irv_is_grouped_by_code(finding->kind) &&
+      irv_known_as(&store->known, finding)) {
+    irv_finding_set_copy(&finding->triage, "it is known, and so was not reduced");
+    irv_finding_set_copy(&finding->found_in, finding->pass);
+  }
   irv_finding *like = backlog->reduce ? likely_original(store, finding) : NULL;
   size_t waiting = 0;
   for (size_t i = 0; like && i < store->findings.count; i++)
@@ -126,15 +134,19 @@ bool irv_backlog_finish(irv_backlog *backlog, const irv_task *task, irv_finding 
     return true;
   }
   irv_finding *namesake = irv_store_find(store, better), *expected = likely_original(store, raw);
-  const bool is_known = namesake && irv_is_triaged(namesake);
+  const bool is_met_again = namesake && irv_is_triaged(namesake);
   // To take one known bug for another costs nothing but its count.
-  if (expected && !is_known) {
+  if (expected && !is_met_again) {
     expected->false_likenesses++;
     irv_store_count(store, expected, 0);
   }
-  irv_counts *met_as = &(is_known ? namesake : better)->met_as;
+  irv_counts *met_as = &(is_met_again ? namesake : better)->met_as;
+  // An earlier run has learnt already what the cases of this bug look like.
+  const irv_finding *earlier = is_met_again ? NULL : irv_known_as(&store->known, better);
+  if (earlier && !earlier->false_likenesses)
+    irv_schema_add(&irv_counts_schema, met_as, &earlier->met_as);
   if (met_as->count < MOST_MESSAGES) irv_counts_add(met_as, manner_of(raw), 1);
-  if (!namesake || namesake == raw || is_known || namesake->severity < better->severity)
+  if (!namesake || namesake == raw || is_met_again || namesake->severity < better->severity)
     return irv_store_replace(store, raw, better, error);
   // The blamed pass has a finding of this signature that still waits, and now need not.
   irv_store_count(store, namesake, raw->count);

@@ -97,6 +97,10 @@ static void find_gaps(irv_conclusion *c) {
   if (lost)
     IRV_PUSH(c->gaps, irv_format("%" PRIu64 " shard%s missing, damaged or unfinished", lost,
                                  irv_plural(lost)));
+  const size_t unreduced = c->standings[IRV_STANDING_UNREDUCED];
+  if (unreduced)
+    IRV_PUSH(c->gaps, irv_format("%zu finding%s not reduced, and so neither new nor known",
+                                 unreduced, irv_plural(unreduced)));
   if (summary->policy.needs_all_judged) find_gate_gaps(c);
 }
 

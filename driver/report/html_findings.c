@@ -12,7 +12,7 @@ enum { MOST_UNFOLDED = 5 };
 static void add_standing(irv_buffer *out, irv_standing standing) {
   irv_buffer_printf(out, "<span class=\"tag%s\">%s</span>",
                     standing == IRV_STANDING_NEW       ? " bad"
-                    : standing == IRV_STANDING_SUSPECT ? " open"
+                    : standing <= IRV_STANDING_SUSPECT ? " open"
                                                        : "",
                     irv_standing_name(standing));
 }

@@ -52,7 +52,8 @@ static void add_evidence(suite *s, const irv_conclusion *c) {
 static void add_finding(suite *s, const irv_conclusion *c, const irv_ranked_finding *ranked) {
   const irv_finding *finding = ranked->finding;
   const bool is_open =
-      ranked->standing == IRV_STANDING_SUSPECT && c->store->summary.policy.needs_all_judged;
+      ranked->standing == IRV_STANDING_UNREDUCED ||
+      (ranked->standing == IRV_STANDING_SUSPECT && c->store->summary.policy.needs_all_judged);
   char *title = irv_finding_title(finding), *place = irv_finding_place(finding);
   char *message = irv_format("%s, %s: %s", irv_severity_name(finding->severity),
                              irv_standing_name(ranked->standing), title);

@@ -36,6 +36,9 @@ static const irv_departure departures[] = {
             IRV_CAUSE_MINNUM_SIGNALLING),
      IRV_SEVERITY_PEDANTIC, PASSES(SIMPLIFYING_PASSES, "sccp", "vector-combine", "slp-vectorizer"),
      IRV_LLVM_OLDEST, 0, TRACKER "66579"},
+    {"rewrite-flags", "a fast-math rewrite takes in an instruction that lacks its flag",
+     CAUSES(IRV_CAUSE_REWRITE_FLAG), IRV_SEVERITY_MISCOMPILE, PASSES("instcombine"),
+     IRV_LLVM_OLDEST, 0, "https://github.com/llvm/llvm-project/pull/99557"},
 };
 
 const irv_departure *irv_departure_at(size_t index) {

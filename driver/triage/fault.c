@@ -1,10 +1,12 @@
 #include "driver/triage/fault.h"
 
 #include "driver/judge/load.h"
+#include "ir/core/call.h"
 #include "ir/core/clone.h"
+#include "ir/core/inst_query.h"
 
 static const double hurried_seconds = 0.4, solver_seconds_a_candidate = 0.5,
-                    search_seconds_a_candidate = 0.05;
+                    search_seconds_a_candidate = 0.05, solver_seconds_an_effect = 0.2;
 // The work of running and testing the subject, where that is counted.
 static const double work_a_run = 0.03, work_an_instruction = 5e-5;
 
@@ -102,10 +104,24 @@ static bool is_of_verdict(const irv_fault *fault) {
           fault->kind == IRV_FINDING_INTERNAL);
 }
 
+static bool may_run_long(const irv_function *function) {
+  irv_function_number(function);
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block) {
+      const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+      if (callee && callee->first) return true;
+    }
+    for (uint32_t i = 0; i < irv_inst_num_successors(block->last); i++)
+      if (irv_inst_successor(block->last, i)->value.index <= block->value.index) return true;
+  }
+  return false;
+}
+
 static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
   const irv_fault *fault = ((search *)validation->data)->fault;
   if (!is_of_verdict(fault) || !irv_pair_may_fail(pair, &validation->refine)) return false;
   if (fault->function && strcmp(fault->function, irv_pair_name(pair)) != 0) return false;
+  validation->refine.hasty = fault->refine.hasty && may_run_long(pair->source);
   return irv_pair_judge(validation->oracle, pair, &validation->refine, result);
 }
 
@@ -178,6 +194,7 @@ bool irv_fault_shows(const irv_fault *fault, irv_module *module) {
 typedef struct reduction {
   irv_fault fault;
   void (*improved)(void *data, const irv_module *module);
+  bool only_removes_effects;
 } reduction;
 
 static bool shows(void *data, irv_module *module) {
@@ -222,7 +239,8 @@ static irv_module *reduce_by(reduction *r, const irv_module *module, const char 
                                       r->fault.current ? value_of : NULL,
                                       go_on,
                                       function,
-                                      r->fault.subject.llvm};
+                                      r->fault.subject.llvm,
+                                      r->only_removes_effects};
   return irv_reduce(module, &options);
 }
 
@@ -240,6 +258,33 @@ static void name_unnamed_locals(irv_function *function) {
   IRV_FOR_EACH_BLOCK (block, function) {
     IRV_FOR_EACH_INST (inst, block) name_if_unnamed(&inst->value, &number);
   }
+}
+
+// A store or a call may be there only because testing seldom gives memory what it leaves there.
+// A thorough look does, so it is taken at the few that a small case has.
+static irv_module *without_idle_effects(reduction *r, irv_module *module, const char *function) {
+  enum { FEWEST_EFFECTS = 3, LARGEST = 12 };
+  const size_t size = irv_count_instructions(module);
+  size_t effects = 0;
+  IRV_FOR_EACH_FUNCTION (each, module) {
+    IRV_FOR_EACH_BLOCK (block, each) {
+      IRV_FOR_EACH_INST (inst, block)
+        effects += !irv_inst_is_terminator(inst) && irv_inst_has_side_effects(inst);
+    }
+  }
+  if (effects < FEWEST_EFFECTS || size > LARGEST || !go_on(r)) return module;
+  reduction costly = *r;
+  costly.only_removes_effects = true;
+  costly.fault.refine.rungs = IRV_RUNGS_ALL;
+  costly.fault.refine.thorough = true;
+  costly.fault.refine.test_time = search_seconds_a_candidate;
+  costly.fault.refine.timeout = IRV_MIN(r->fault.refine.timeout, solver_seconds_an_effect);
+  irv_module *barer = reduce_by(&costly, module, function);
+  irv_module_destroy(module);
+  if (irv_count_instructions(barer) == size) return barer;
+  module = reduce_by(r, barer, function);
+  irv_module_destroy(barer);
+  return module;
 }
 
 irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module,
@@ -267,7 +312,11 @@ irv_module *irv_fault_reduce(const irv_fault *fault, const irv_module *module,
   r.fault.refine.rungs = IRV_RUNGS_CHEAP;
   r.fault.refine.timeout = IRV_MIN(fault->refine.timeout, solver_seconds_a_candidate);
   if (fault->refine.thorough) r.fault.refine.test_time = search_seconds_a_candidate;
+  // An edit often makes a loop endless, and then each input costs all its fuel.
+  r.fault.refine.hasty = !fault->refine.thorough;
   irv_module *reduced = reduce_by(&r, module, function);
+  if (fault->refine.rungs == IRV_RUNGS_CHEAP && fault->kind == IRV_FINDING_WRONG)
+    reduced = without_idle_effects(&r, reduced, function);
   if (fault->refine.rungs != IRV_RUNGS_CHEAP && go_on(&r)) {
     irv_module *halfway = reduced;
     r.fault.refine.rungs = fault->refine.rungs;

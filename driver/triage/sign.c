@@ -1,14 +1,18 @@
 #include "driver/triage/sign.h"
 
+#include "corpus/reduce/edits/surgery.h"
 #include "corpus/store/finding_folder.h"
 #include "corpus/store/shape.h"
 #include "corpus/store/signature.h"
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
+#include "driver/subject/crash_log.h"
+#include "ir/core/clone.h"
 
 // A finding's "grouping": the edition of the rules that signed it. The first had no such member.
-// The third added the symptom.
-enum { GROUPING = 3 };
+// The third added the symptom. The fourth signs one step of a pass, tells the rewrites of one cause
+// apart, and signs a suspect by what stood in the way.
+enum { GROUPING = 4 };
 
 static const double solver_seconds = 1;
 
@@ -99,15 +103,105 @@ static irv_pair load_pair(irv_context *context, const irv_finding *finding, unsi
   return function && target ? irv_pair_in(function, target) : (irv_pair){function};
 }
 
-// One cause is one bug, whatever it does to the code and however that shows.
-static void sign_pair(irv_finding *finding, const irv_fault *fault, const irv_pair *pair) {
-  if (finding->cause) {
-    irv_finding_set_copy(&finding->signature, finding->cause);
-    irv_finding_set(&finding->symptom, NULL);
-    return;
+// A rewrite needs its flag on every instruction that it takes in. This says whether the pair would
+// be right if the source's instructions all had the flags that one of them has.
+static bool lacks_only_rewrite_flags(const irv_fault *fault, const irv_pair *pair) {
+  const irv_flags rewriting = IRV_FLAG_REASSOC | IRV_FLAG_ARCP | IRV_FLAG_CONTRACT | IRV_FLAG_AFN;
+  irv_flags some = 0, all = IRV_FLAGS_FAST;
+  irv_insts insts = irv_insts_of(pair->source);
+  for (size_t i = 0; i < insts.count; i++) {
+    if (!irv_inst_takes_fast_math(insts.items[i])) continue;
+    some |= insts.items[i]->op.flags;
+    all &= insts.items[i]->op.flags;
   }
-  if (pair->target && finding->kind == IRV_FINDING_WRONG) undo_harmless_inferences(fault, pair);
-  irv_finding_set(&finding->signature, irv_signature_of(pair->source, pair->target));
+  IRV_VEC_FREE(insts);
+  if (!(some & ~all & rewriting)) return false;
+  const irv_module *copy = irv_module_clone(pair->source->global.module);
+  const irv_pair flagged = {irv_pair_in(pair->source, copy).target, pair->target};
+  insts = irv_insts_of(flagged.source);
+  for (size_t i = 0; i < insts.count; i++)
+    if (irv_inst_takes_fast_math(insts.items[i]))
+      insts.items[i]->op.flags |= some & (rewriting | IRV_FLAG_NSZ);
+  IRV_VEC_FREE(insts);
+  return !is_wrong(fault, &flagged);
+}
+
+// Says whether a pair would be right if its function did not flush denormals. Reduction has left
+// the function no other attribute that it does not need.
+static bool overlooks_only_flushing(const irv_fault *fault, const irv_pair *pair) {
+  const irv_attr_set *attrs = attrs_at(pair->source, IRV_ON_FUNCTION, 0);
+  irv_context *context = pair->source->global.module->context;
+  if (!irv_attr_denormal_mode(attrs, irv_type_simple(context, IRV_TYPE_FLOAT), true,
+                              fault->subject.llvm) &&
+      !irv_attr_denormal_mode(attrs, irv_type_simple(context, IRV_TYPE_DOUBLE), true,
+                              fault->subject.llvm))
+    return false;
+  const irv_function *sides[] = {pair->source, pair->target};
+  for (size_t i = 0; i < IRV_COUNT_OF(sides); i++) {
+    irv_module *module = irv_module_clone(sides[i]->global.module);
+    irv_global *copy = irv_module_find(module, sides[i]->global.value.name);
+    copy->props.attrs = irv_attr_list_with(context, copy->props.attrs, IRV_ON_FUNCTION, 0, NULL);
+    sides[i] = irv_as_function(&copy->value);
+  }
+  return !is_wrong(fault, &(irv_pair){sides[0], sides[1]});
+}
+
+// Several bugs may have one cause. What tells them apart depends on the cause.
+static void sign_by_cause(irv_finding *finding, const irv_pair *pair) {
+  irv_finding_set_copy(&finding->signature, finding->cause);
+  switch (finding->cause_kind) {
+  // A loop or a variable is rewritten as a whole, so only the symptom hints at the faulty part.
+  case IRV_CAUSE_POISON_IN_CLOSED_FORM:
+  case IRV_CAUSE_POISON_IN_PROMOTED_VARIABLE: return;
+  // One analysis is at fault, whichever rewrite asks it.
+  case IRV_CAUSE_NSZ_ZERO:
+  case IRV_CAUSE_MINNUM_SIGNALLING: break;
+  default: {
+    char *rewritten = pair->target ? irv_rewritten_operations(pair->source, pair->target) : NULL;
+    if (rewritten && *rewritten)
+      irv_finding_set(&finding->signature, irv_format("%s; at %s", finding->cause, rewritten));
+    free(rewritten);
+  }
+  }
+  irv_finding_set(&finding->symptom, NULL);
+}
+
+// A suspect shows a limit of irvet's sooner than a bug, and any rewrite may meet that limit. Its
+// reason tells first how the runs differ, and then what stood in the way.
+static void sign_suspect(irv_finding *finding, const irv_function *source) {
+  static const char *const turns[] = {", unless ", ", in a run ", ", on many inputs"};
+  const char *obstacle = finding->message;
+  for (size_t i = 0; i < IRV_COUNT_OF(turns); i++) {
+    const char *turn = strstr(finding->message, turns[i]);
+    if (turn && (obstacle == finding->message || turn < obstacle)) obstacle = turn + strlen(", ");
+  }
+  irv_insts insts = irv_insts_of(source);
+  bool freezes = false;
+  for (size_t i = 0; i < insts.count; i++) freezes |= insts.items[i]->op.code == IRV_OP_FREEZE;
+  IRV_VEC_FREE(insts);
+  char *general = irv_message_in_general(obstacle);
+  irv_finding_set(&finding->signature,
+                  irv_format("%s%s", general, freezes ? "; given freeze" : ""));
+  irv_finding_set(&finding->symptom, NULL);
+  free(general);
+}
+
+static void sign_pair(irv_finding *finding, const irv_fault *fault, const irv_pair *pair) {
+  const bool is_judged = pair->target && finding->kind == IRV_FINDING_WRONG;
+  if (is_judged && !finding->cause_kind && lacks_only_rewrite_flags(fault, pair)) {
+    finding->cause_kind = IRV_CAUSE_REWRITE_FLAG;
+    irv_finding_set_copy(&finding->cause, irv_cause_phrase(finding->cause_kind));
+  }
+  if (finding->kind == IRV_FINDING_SUSPECT) {
+    sign_suspect(finding, pair->source);
+  } else if (finding->cause) {
+    sign_by_cause(finding, pair);
+  } else if (is_judged && overlooks_only_flushing(fault, pair)) {
+    irv_finding_set_copy(&finding->signature, "a denormal operand is not flushed to zero");
+  } else {
+    if (is_judged) undo_harmless_inferences(fault, pair);
+    irv_finding_set(&finding->signature, irv_signature_of(pair->source, pair->target));
+  }
 }
 
 void irv_sign(irv_finding *finding, const irv_fault *fault) {
@@ -122,6 +216,18 @@ void irv_sign(irv_finding *finding, const irv_fault *fault) {
     irv_finding_set_copy(&finding->footprint, irv_footprint_of(pair.source).digits);
   }
   irv_context_destroy(context);
+}
+
+void irv_sign_step(irv_finding *finding, const irv_fault *fault, const irv_wrong_step *step) {
+  const irv_function *source = failing_function(finding, step->before);
+  const irv_pair pair = source ? irv_pair_in(source, step->after) : (irv_pair){0};
+  if (!pair.target) return;
+  irv_finding_set_copy(&finding->whole_signature, finding->signature);
+  irv_fault own = *fault;
+  own.input = finding->files[IRV_FILE_INPUT];
+  sign_pair(finding, &own, &pair);
+  if (!strcmp(finding->signature, finding->whole_signature))
+    irv_finding_set(&finding->whole_signature, NULL);
 }
 
 static unsigned release_of(const irv_finding *finding) {
@@ -143,6 +249,7 @@ static bool rejudge(irv_finding *finding, irv_oracle *oracle) {
   if (result.verdict == IRV_VERDICT_WRONG) {
     finding->severity = result.severity;
     irv_finding_set_copy(&finding->symptom, irv_symptom_of(result.difference));
+    finding->cause_kind = result.cause_kind;
     irv_finding_set_copy(&finding->cause, result.cause);
     if (finding->reduced) sign_pair(finding, &fault, &pair);
   }
@@ -167,9 +274,18 @@ static bool read_symptom(irv_finding *finding) {
 
 // Returns a finding of an earlier edition as today's rules would sign it, or NULL if they agree.
 static irv_finding *signed_anew(const irv_finding *old, irv_oracle *oracle) {
-  if (old->grouping >= GROUPING || old->symptom || old->global || old->departure) return NULL;
+  const bool is_signed_by_code = old->reduced && irv_is_grouped_by_code(old->kind);
+  if (old->grouping >= GROUPING || (old->symptom && !is_signed_by_code) || old->global ||
+      old->departure)
+    return NULL;
   irv_finding *copy = irv_finding_copy(old);
-  if (old->kind == IRV_FINDING_WRONG ? rejudge(copy, oracle) : read_symptom(copy)) return copy;
+  if (old->kind == IRV_FINDING_WRONG) {
+    if (rejudge(copy, oracle)) return copy;
+  } else {
+    const bool has_new_symptom = !copy->symptom && read_symptom(copy);
+    if (is_signed_by_code) irv_sign(copy, &(irv_fault){.subject.llvm = release_of(old)});
+    if (has_new_symptom || is_signed_by_code) return copy;
+  }
   irv_finding_destroy(copy);
   return NULL;
 }

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "corpus/store/standing.h"
-#include "driver/triage/fault.h"
+#include "driver/triage/wrong_step.h"
 
 // Gives a reduced finding of `fault` its signature: its cause if it has one, or else what the pass
 // did to its code.
 void irv_sign(irv_finding *finding, const irv_fault *fault);
+
+// Signs a signed finding again, by the one step of its pass that is wrong.
+void irv_sign_step(irv_finding *finding, const irv_fault *fault, const irv_wrong_step *step);
 
 // Loads an earlier run, or a folder of findings, into a zeroed `known`, which must be freed either
 // way. A finding that an earlier release signed by other rules is listed as today's would too.

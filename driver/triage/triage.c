@@ -1,5 +1,6 @@
 #include "driver/triage/triage.h"
 
+#include "driver/subject/pipeline_text.h"
 #include "driver/triage/blame.h"
 #include "driver/triage/folding.h"
 #include "driver/triage/sign.h"
@@ -43,9 +44,9 @@ static bool shows_under(const irv_fault *fault, const irv_subject *other, irv_mo
 // Notes of each other opt-N or llc-N on PATH whether it has the fault too.
 static void try_other_releases(const irv_fault *fault, irv_module *module,
                                irv_named_flags *releases) {
-  // Starting them is most of triage's cost, and an opt that miscompiles needs no other trial.
-  const bool may_skip_trial =
-      fault->subject.kind == IRV_SUBJECT_OPT && fault->kind == IRV_FINDING_WRONG;
+  // Starting them is most of triage's cost, and an opt whose output is wrong has plainly run.
+  const bool may_skip_trial = fault->subject.kind == IRV_SUBJECT_OPT &&
+                              (fault->kind == IRV_FINDING_WRONG || irv_is_of_metadata(fault->kind));
   for (unsigned llvm = IRV_LLVM_OLDEST; llvm <= IRV_LLVM_NEWEST + RELEASES_LOOKED_AHEAD; llvm++) {
     if (llvm == fault->subject.llvm) continue;
     char *program = irv_format("%s-%u", irv_subject_kind_name(fault->subject.kind), llvm);
@@ -133,6 +134,57 @@ static irv_finding *narrow_down(triage *t, irv_fault *fault, irv_module **module
   return irv_fault_confirm(fault, *module);
 }
 
+// Most of LLVM's passes fold what they touch by the code that this one runs, and nothing else.
+static const char plainest_pass[] = "instsimplify";
+
+static bool is_of_another_llvm_pass(const irv_fault *fault, const irv_finding *finding) {
+  const irv_subject *subject = &fault->subject;
+  if (subject->kind != IRV_SUBJECT_OPT || subject->spec.plugins.count || !subject->spec.passes)
+    return false;
+  char *pass = irv_pipeline_only_pass(subject->spec.passes);
+  const bool is_another = pass && strcmp(pass, plainest_pass) != 0;
+  free(pass);
+  return is_another && (finding->kind == IRV_FINDING_WRONG || finding->kind == IRV_FINDING_CRASH ||
+                        finding->kind == IRV_FINDING_INVALID);
+}
+
+// If `candidate` has the fault under the plainest pass, puts a finding of that pass in the place of
+// `*finding`, and makes `fault` and `module` its own.
+static bool blame_shared_code(triage *t, irv_fault *fault, irv_module **module,
+                              irv_module *candidate, irv_finding **finding) {
+  irv_fault plain = *fault;
+  plain.subject.spec.passes = plainest_pass;
+  plain.subject.local_view = true;
+  plain.refine.rungs = IRV_RUNGS_CHEAP;
+  if (!irv_fault_shows(&plain, candidate)) return false;
+  if (candidate != *module) candidate = reduce(t, &plain, candidate);
+  irv_finding *shared = irv_fault_confirm(&plain, candidate);
+  if (!shared) return false;
+  irv_sign(shared, &plain);
+  irv_finding_set_copy(&shared->sharing_pass, (*finding)->pass);
+  if (strcmp(shared->signature, (*finding)->signature) != 0)
+    irv_finding_set_copy(&shared->whole_signature, (*finding)->signature);
+  irv_finding_destroy(*finding);
+  *finding = shared;
+  *fault = plain;
+  *module = candidate;
+  return true;
+}
+
+// Signs a finding by the least code of LLVM's that has its fault: a plainer pass, or one step.
+static void locate(triage *t, irv_fault *fault, irv_module **module, irv_finding **finding) {
+  irv_sign(*finding, fault);
+  if (!is_of_another_llvm_pass(fault, *finding) || (*finding)->global ||
+      irv_departure_of_cause(*finding) ||
+      irv_texts_have(t->options->triaged_ids, irv_finding_id_of(*finding).text) ||
+      blame_shared_code(t, fault, module, *module, finding) ||
+      (*finding)->kind != IRV_FINDING_WRONG)
+    return;
+  const irv_wrong_step step = irv_find_wrong_step(fault, *module);
+  if (step.before && !blame_shared_code(t, fault, module, step.before, finding))
+    irv_sign_step(*finding, fault, &step);
+}
+
 static irv_finding *reduced_finding(triage *t, irv_fault fault, const irv_finding *raw,
                                     irv_module *module) {
   const irv_triage_options *options = t->options;
@@ -142,11 +194,11 @@ static irv_finding *reduced_finding(triage *t, irv_fault fault, const irv_findin
   culprit c = {0};
   irv_finding *finding = narrow_down(t, &fault, &module, &c);
   if (finding) {
+    locate(t, &fault, &module, &finding);
     finding->reduced = true;
     finding->needs_undef =
         finding->kind == IRV_FINDING_WRONG &&
         (fault.refine.undef || strstr(finding->files[IRV_FILE_SOURCE], " undef"));
-    irv_sign(finding, &fault);
     if (!options->has_baseline) irv_attribute(options->attribution, &fault.subject, finding);
     const bool is_in_llvm = finding->without_plugin;
     inherit(finding, raw, passes);

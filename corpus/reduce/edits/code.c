@@ -4,6 +4,7 @@
 #include "ir/core/build.h"
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
+#include "ir/core/inst_query.h"
 
 enum { MOST_CHOICES = 4 }; // of the operands, arguments or successors that are tried
 
@@ -187,6 +188,16 @@ static irv_function *skip_block(irv_function *function, const irv_edit *edit) {
   return function;
 }
 
+// Gives a recursive call an unknown callee.
+static irv_function *end_recursion(irv_function *function, const irv_edit *edit) {
+  irv_inst *call = irv_inst_at(function, edit->at);
+  irv_function *callee = irv_function_create(function->global.module, "callee", call->op.type);
+  irv_global_move(&callee->global, &function->global);
+  callee->global.props.calling_convention = function->global.props.calling_convention;
+  irv_set_operand(&call->value, call->value.num_operands - 1, irv_function_value(callee));
+  return function;
+}
+
 static irv_function *tidy(irv_function *function, const irv_edit *edit) {
   (void)edit;
   irv_tidy_blocks(function);
@@ -258,8 +269,20 @@ void irv_list_known_edits(const irv_function *function,
   IRV_VEC_FREE(insts);
 }
 
+void irv_list_effect_removals(const irv_function *function, irv_edits *edits) {
+  irv_insts insts = irv_insts_of(function);
+  for (size_t at = 0; at < insts.count; at++)
+    if (is_removable(insts.items[at]) && irv_inst_has_side_effects(insts.items[at]))
+      add(edits, remove_run, at, 1, false);
+  IRV_VEC_FREE(insts);
+}
+
 void irv_list_code_edits(const irv_function *function, irv_edits *edits) {
   irv_insts insts = irv_insts_of(function);
+  // While it lasts, every test is slow.
+  for (size_t at = 0; at < insts.count; at++)
+    if (irv_inst_is_call(insts.items[at]) && irv_call_function(insts.items[at]) == function)
+      add(edits, end_recursion, at, 1, 0);
   add(edits, tidy, 0, 0, 0);
   size_t longest = insts.count;
   for (size_t at = 0; at < insts.count; at++)

@@ -32,6 +32,8 @@ void irv_list_module_edits(const irv_module *module, const irv_function *focus, 
 void irv_list_callee_edits(const irv_module *module, irv_edits *edits);
 // Runs of instructions, ever shorter, and branches.
 void irv_list_code_edits(const irv_function *function, irv_edits *edits);
+// Single instructions that have side effects.
+void irv_list_effect_removals(const irv_function *function, irv_edits *edits);
 // Instructions that become the constants that `value_of` gives.
 void irv_list_known_edits(const irv_function *function,
                           irv_value *(*value_of)(void *data, const irv_value *value), void *data,

@@ -61,7 +61,9 @@ static uint64_t inst_weight(const irv_inst *inst) {
   // Of each family, the table of opcodes has the plainest first.
   weight += 2 * NUMBER * (uint64_t)inst->op.code + (inst->op.flags == IRV_FLAG_NUW) +
             !!(inst->op.flags & IRV_FLAG_NINF);
-  if (irv_inst_is_call(inst)) weight += irv_call_num_arguments(inst);
+  if (irv_inst_is_call(inst))
+    weight += irv_call_num_arguments(inst) +
+              (irv_call_function(inst) == inst->block->function ? EDGE : 0);
   for (uint32_t i = 0; i < inst->value.num_operands; i++) {
     const irv_value *operand = irv_inst_operand(inst, i);
     weight += type_weight(operand->type) +

@@ -1,0 +1,83 @@
+// A nightly settles: one bug is one finding, two bugs are two, and neither is new a second time.
+#include "driver/tests/shell.h"
+
+#define GATE "irvet gate --time 0 -j1 --no-undef "
+#define OPT "--opt opt-22 --passes "
+
+IRV_TEST(a_harmless_rewrite_before_the_wrong_one_makes_no_other_finding) {
+  irv_test_write("fabs.ll", "define float @f(half %x) {\n  %e = fpext half %x to float\n"
+                            "  %r = call float @llvm.fabs.f32(float %e)\n  ret float %r\n}\n");
+  irv_test_write("copysign.ll", "define float @f(half %x) {\n  %e = fpext half %x to float\n"
+                                "  %r = call float @llvm.copysign.f32(float %e, float 0.0)\n"
+                                "  ret float %r\n}\n");
+  irv_expect(1, "(fabs, given fpext)", GATE OPT "instcombine copysign.ll -o first");
+  irv_expect(0, "1 known", GATE OPT "instcombine fabs.ll --known first -o second");
+  // Without its step, the finding is as an earlier release stored it.
+  irv_expect(0, "1 known",
+             "sed -i '/\"signature\"/d; s/\"whole_signature\"/\"signature\"/; "
+             "s/\"grouping\": 4/\"grouping\": 3/' first/findings/*/finding.json && " GATE OPT
+             "instcombine copysign.ll --known first -o third");
+  irv_expect(3, "1 finding not reduced",
+             GATE OPT "instcombine copysign.ll --known second --no-reduce -o raw");
+  irv_expect(1, "rejected", GATE OPT "instcombine copysign.ll --no-reduce -o raw");
+}
+
+IRV_TEST(a_bug_in_shared_code_is_one_finding_for_all_passes) {
+  irv_test_write("fold.ll", "define <5 x i6> @f() {\n"
+                            "  %k = bitcast <2 x i15> splat (i15 1) to <5 x i6>\n"
+                            "  ret <5 x i6> %k\n}\n");
+  irv_expect(1, "instsimplify", GATE OPT "sccp fold.ll -o sccp");
+  irv_expect(0, "1 known", GATE OPT "gvn fold.ll --may-not-fire --known sccp -o gvn");
+  irv_expect(1, "1 still failing", "irvet replay sccp");
+}
+
+IRV_TEST(two_bugs_with_one_cause_are_two_findings) {
+  irv_test_write("two.ll", "define i8 @frozen(i8 %x) {\n"
+                           "  %p = call range(i8 1, 9) i8 @llvm.ctpop.i8(i8 %x)\n"
+                           "  %r = freeze i8 %p\n  ret i8 %r\n}\n"
+                           "define i8 @chosen(i8 %x, i1 %c) {\n"
+                           "  %p = call range(i8 1, 9) i8 @llvm.ctpop.i8(i8 %x)\n"
+                           "  %r = select i1 %c, i8 %p, i8 0\n  ret i8 %r\n}\n");
+  irv_test_write(
+      "subject",
+      "exec awk '/call range/ { p = $1 } /= freeze/ && $5 == p { $3 = \"bitcast\"; "
+      "$6 = \"to \" $4 } /= select/ && $7 == p \",\" && $9 == 0 { print \"%m = sext\", $4, "
+      "substr($5, 1, length($5) - 1), \"to\", $6; $0 = $1 \" = and \" $6 \" %m, \" p } 1'\n");
+  irv_expect(1, "range; at select", GATE "--command 'sh subject' two.ll -o two");
+  irv_expect(0, "2\n", "cat two/findings/*/finding.json | grep -c '\"poison-reaches-further\"'");
+}
+
+IRV_TEST(a_flag_that_only_the_last_instruction_has_is_a_departure) {
+  irv_test_write("sum.ll", "define half @f(half %x) {\n  %a = fadd half %x, 1.0\n"
+                           "  %r = fadd reassoc nsz half %a, -1.0\n  ret half %r\n}\n");
+  irv_expect(0, "1 departure", GATE OPT "instcombine sum.ll -o sum");
+}
+
+IRV_TEST(folds_that_overlook_flushing_are_one_finding) {
+  irv_test_write("flush.ll",
+                 "define float @a(float %x) #0 {\n  %r = fmul float %x, 1.0\n  ret float %r\n}\n"
+                 "define float @b(float %x) #0 {\n  %r = fdiv float %x, 1.0\n  ret float %r\n}\n"
+                 "attributes #0 = { \"denormal-fp-math\"=\"preserve-sign,preserve-sign\" }\n");
+  irv_expect(0, "\"count\": 2",
+             GATE OPT "instsimplify flush.ll -o flush; cat flush/findings/*/finding.json");
+}
+
+IRV_TEST(what_its_message_shows_to_be_known_is_not_reduced) {
+  irv_test_write("divide.ll", "define i8 @f(i8 %x) {\n  %r = sdiv i8 %x, 4\n  ret i8 %r\n}\n");
+#define CRASHING "--command 't=$(cat); case $t in *sdiv*) exit 9;; esac; echo \"$t\"' divide.ll "
+  irv_expect(1, "rejected", GATE CRASHING "-o crash");
+  irv_expect(0, "so was not reduced",
+             GATE CRASHING "--known crash -o again; cat again/findings/*/finding.json");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_harmless_rewrite_before_the_wrong_one_makes_no_other_finding),
+      cmocka_unit_test(a_bug_in_shared_code_is_one_finding_for_all_passes),
+      cmocka_unit_test(two_bugs_with_one_cause_are_two_findings),
+      cmocka_unit_test(a_flag_that_only_the_last_instruction_has_is_a_departure),
+      cmocka_unit_test(folds_that_overlook_flushing_are_one_finding),
+      cmocka_unit_test(what_its_message_shows_to_be_known_is_not_reduced),
+  };
+  return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);
+}
