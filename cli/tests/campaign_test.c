@@ -156,11 +156,12 @@ IRV_TEST(an_interrupted_or_killed_run_keeps_its_findings) {
   irv_expect(1, "killed did not finish", "irvet merge killed --no-reduce -o rescued");
   irv_expect(1, "carrying on", "irvet fuzz " UNSIGNED_SHIFTS " --time 0.1 --no-reduce -o killed");
   // The report of the first run must not pass for that of the second.
-  irv_expect(0, "",
-             "irvet fuzz --passes dce --count 10 -o again && test -s again/junit.xml || exit 9; "
-             "irvet fuzz --passes dce -j1 -o again & "
-             "until grep -q '\"finished\": false' again/summary.json; do sleep 0.05; done; "
-             "kill -KILL $!; test ! -e again/junit.xml");
+  irv_expect(
+      0, "",
+      "irvet fuzz --passes dce --count 10 --seed 1 -o again && test -s again/junit.xml || exit 9; "
+      "irvet fuzz --passes dce -j1 -o again & "
+      "until grep -q '\"finished\": false' again/summary.json; do sleep 0.05; done; "
+      "kill -KILL $!; test ! -e again/junit.xml");
 }
 
 // A subject with a fault in two rare rewrites, and a harmless change to most functions. It sleeps

@@ -19,10 +19,11 @@ static void record(void *data, const irv_task *task, irv_task_report *report) {
 }
 
 static void start(fixture *f, const char *folder, uint64_t count) {
+  static const irv_subject subject;
   irv_buffer error = {0};
-  *f = (fixture){
-      {.seconds = IRV_NO_TIME_LIMIT, .count = count, .shards = 1, .jobs = 4, .feedback = true},
-      irv_store_open(folder, "fuzz", &error)};
+  *f = (fixture){{&subject, .seconds = IRV_NO_TIME_LIMIT, .count = count, .shards = 1, .jobs = 4,
+                  .feedback = true},
+                 irv_store_open(folder, "fuzz", &error)};
   assert_non_null(f->store);
   assert_true(irv_schedule_open(&f->schedule, &f->options, f->store, record, f, &error));
 }
