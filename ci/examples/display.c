@@ -1,6 +1,10 @@
 // A line of a text display. clang 22 miscompiles one of these functions at -O2.
 #include <string.h>
 
+void put(char c);
+unsigned width(void);
+void blank_and_scroll(int is_visible);
+
 char line[48];
 unsigned cursor;
 
