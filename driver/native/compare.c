@@ -29,6 +29,7 @@ typedef struct subject_function {
 typedef struct comparison {
   const irv_buffer *program;
   irv_processor processor;
+  bool is_baseline_isa; // the code is for the host, and asks for no feature that it may lack
   irv_addresses addresses;
   IRV_VEC(subject_function) batch;
   size_t batch_bytes;
@@ -71,9 +72,10 @@ static bool is_illegal_instruction(const irv_process_result *ran) {
 
 // Says whether it is the code's fault that a run did not end. The harness prints nothing, so any
 // message but that of a guest's signal is about a failure of qemu's own.
-static bool is_fault(const irv_process_result *ran) {
+static bool is_fault(const comparison *c, const irv_process_result *ran) {
+  if (is_illegal_instruction(ran)) return c->is_baseline_isa;
   if (ran->ending == IRV_ENDED_TIME) return ran->cpu_seconds >= least_seconds / 2;
-  return ran->ending == IRV_ENDED_SIGNAL && ran->code != SIGILL && ran->code != SIGKILL &&
+  return ran->ending == IRV_ENDED_SIGNAL && ran->code != SIGKILL &&
          (!strstr(ran->err.data, "qemu") ||
           !strncmp(ran->err.data, "qemu: uncaught", strlen("qemu: uncaught")));
 }
@@ -110,6 +112,15 @@ static void condemn(const comparison *c, subject_function *f, const irv_trial *t
   f->result->counterexample = irv_buffer_take(&text);
 }
 
+// A trap, such as x86's ud2, gives the same signal as an instruction that the processor lacks.
+static void note_illegal_instruction(irv_refine_result *result) {
+  free(result->reason);
+  result->verdict = IRV_VERDICT_SUSPECT;
+  result->reason = irv_strdup("on a defined input the machine code traps, or has an instruction "
+                              "that no processor here has");
+  result->coverage.runs_discarded++;
+}
+
 // A trial has gone wrong among others, any of which may have done the harm. Only if it goes wrong
 // alone too is it a fault. Returns whether that run got to its end.
 static bool try_alone(const comparison *c, subject_function *f, const irv_trial *trial) {
@@ -123,12 +134,12 @@ static bool try_alone(const comparison *c, subject_function *f, const irv_trial 
       started && irv_next_reply(&ran.out, &offset, c->addresses.is_big_endian, &reply);
   if (has_ended) {
     if (weigh(f, trial, &reply)) condemn(c, f, trial, &ran, &reply);
-  } else if (started && is_fault(&ran)) {
+  } else if (started && is_fault(c, &ran)) {
     condemn(c, f, trial, &ran, NULL);
+  } else if (is_illegal_instruction(&ran)) {
+    note_illegal_instruction(f->result);
   } else {
-    note_obstacle(f->result, IRV_VERDICT_UNKNOWN,
-                  is_illegal_instruction(&ran) ? "it has an instruction that no processor here has"
-                                               : "the harness or the emulator failed");
+    note_obstacle(f->result, IRV_VERDICT_UNKNOWN, "the harness or the emulator failed");
     f->result->coverage.runs_discarded++;
   }
   irv_process_result_free(&ran);
@@ -173,7 +184,8 @@ static subject_function *run_together(const comparison *c, subject_function *fun
 static void run_all(const comparison *c, subject_function *functions, size_t count) {
   bool was_illegal;
   for (subject_function *f; (f = run_together(c, functions, count, &was_illegal));) {
-    if (was_illegal && irv_native_is_host(c->addresses.machine) && !c->processor.is_emulated) {
+    if (was_illegal && irv_native_is_host(c->addresses.machine) && !c->is_baseline_isa &&
+        !c->processor.is_emulated) {
       comparison emulated = *c;
       emulated.processor.is_emulated = true;
       run_all(&emulated, f, 1);
@@ -248,18 +260,23 @@ static uint32_t greatest_after(const char *bytes, size_t size, const char *marke
   return (uint32_t)IRV_MIN(greatest, UINT32_MAX);
 }
 
-// Returns the lengths of vector register that the code is for, and that the emulator has; {0, 0} if
-// the code cannot use them. Even fixed vectors may then lie in such registers.
-static irv_vscale_range lengths_for(const irv_subject *subject, const irv_outcome *compiled,
-                                    const irv_native_machine *machine) {
+static bool names_features(const irv_subject *subject, const irv_module *module) {
   bool has_features =
       irv_subject_has_flag(subject, "mattr") || irv_subject_has_flag(subject, "mcpu");
-  IRV_FOR_EACH_FUNCTION (function, compiled->target) {
+  IRV_FOR_EACH_FUNCTION (function, module) {
     const irv_attr_set *set = irv_attrs_of_function(function->global.props.attrs);
     has_features |=
         irv_attr_find_string(set, "target-features") || irv_attr_find_string(set, "target-cpu");
   }
-  if (!machine->vector_cpu || !has_features) return (irv_vscale_range){0};
+  return has_features;
+}
+
+// Returns the lengths of vector register that the code is for, and that the emulator has; {0, 0} if
+// the code cannot use them. Even fixed vectors may then lie in such registers.
+static irv_vscale_range lengths_for(const irv_subject *subject, const irv_outcome *compiled,
+                                    const irv_native_machine *machine) {
+  if (!machine->vector_cpu || !names_features(subject, compiled->target))
+    return (irv_vscale_range){0};
   // A RISC-V program states the least length that its processor or features promise.
   uint32_t least = greatest_after(compiled->process.out.data, compiled->process.out.size, "_zvl");
   uint32_t most = machine->most_vector_bits;
@@ -327,6 +344,8 @@ void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
   if (prepared) {
     c.addresses.machine = irv_native_machine_of(prepared->triple->data);
     c.addresses.is_big_endian = prepared->layout->big_endian;
+    c.is_baseline_isa =
+        irv_native_is_host(c.addresses.machine) && !names_features(subject, prepared);
     lengths = lengths_for(subject, compiled, c.addresses.machine);
     c.processor.vscale = IRV_MIN(lengths.least, lengths.most);
   } else {
@@ -348,7 +367,12 @@ void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
   if (can_run) compare_at_each_length(&c, j, lengths);
   for (irv_refine_result *result = results; result < results + count; result++) {
     result->vacuous &= result->coverage.runs_discarded != 0;
-    if (!result->runs || result->verdict == IRV_VERDICT_WRONG) continue;
+    // Code that never gets to its end most likely needs another processor.
+    if (!result->runs && result->verdict == IRV_VERDICT_SUSPECT)
+      result->verdict = IRV_VERDICT_UNKNOWN;
+    if (!result->runs || result->verdict == IRV_VERDICT_WRONG ||
+        result->verdict == IRV_VERDICT_SUSPECT)
+      continue;
     irv_refine_result_free(result);
     result->verdict = IRV_VERDICT_TESTED;
     result->by = IRV_RUNG_TESTING;

@@ -34,6 +34,12 @@ IRV_TEST(each_kind_of_difference_is_seen) {
   expect_planted("s/(callq.*t.visit)/notq (%rdi); \\1/", "shows a callee other memory");
   expect_planted("s/retq/incq %r12; retq/", "changes a register or stack slot");
   expect_planted("s/retq/popq %rcx; retq/", "on a defined input the machine code");
+  expect_planted("s/retq/ud2/", "Illegal instruction");
+  // With features named, the signal may be for one that is missing.
+  irv_test_write("rare.ll", "define i32 @mixed(i32 %x) \"target-features\"=\"+sse2\" {\n"
+                            "  ret i32 %x\n}\n");
+  irv_expect(3, "@mixed: suspect",
+             "EDIT='s/retq/cmpl $-1, %%edi; jne 1f; ud2; 1: retq/' irvet tv rare.ll --llc ./llc");
 }
 
 IRV_TEST(faults_that_llc_has_had_are_found) {
