@@ -8,10 +8,11 @@
 // Says whether a call only reasons about its operands.
 static bool is_hint(const irv_inst *call) {
   const irv_intrinsic intrinsic = irv_inst_intrinsic(call);
+  // This one gives its operand back.
+  if (intrinsic == IRV_INTRINSIC_PTR_ANNOTATION) return !call->value.uses;
   return intrinsic == IRV_INTRINSIC_ASSUME || intrinsic == IRV_INTRINSIC_OBJECTSIZE ||
          intrinsic == IRV_INTRINSIC_IS_CONSTANT || intrinsic == IRV_INTRINSIC_INVARIANT_START ||
-         intrinsic == IRV_INTRINSIC_INVARIANT_END || intrinsic == IRV_INTRINSIC_VAR_ANNOTATION ||
-         intrinsic == IRV_INTRINSIC_PTR_ANNOTATION;
+         intrinsic == IRV_INTRINSIC_INVARIANT_END || intrinsic == IRV_INTRINSIC_VAR_ANNOTATION;
 }
 
 static bool has_address_taken(const irv_value *pointer, bool is_cast) {

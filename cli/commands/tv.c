@@ -53,7 +53,7 @@ static void judge_sources(const irv_args *args, irv_tv_options options, irv_tv_t
             ? irv_units_subject(&sources.units, sources.opt, sources.opt ? error : &ignored)
             : irv_sources_take_subject(&sources);
   irv_buffer_free(&ignored);
-  for (size_t i = 0; i < sources.remarks.count; i++)
+  for (size_t i = 0; i < sources.remarks.count && !error->size; i++)
     fprintf(stderr, "note: %s\n", sources.remarks.items[i].text);
   for (size_t i = 0; i < sources.units.count && !error->size && !totals->interrupted; i++) {
     irv_unit_ir ir =

@@ -35,6 +35,7 @@ IRV_TEST(the_command_line_is_checked) {
       {2, "-j takes a whole number", "irvet tv pairs.ll -j0"},
       {2, "--shard takes I/N", "irvet fuzz --passes dce --shard 2/2 -o out"},
       {2, "needs -o DIR", "irvet fuzz --passes dce"},
+      {2, "LLVM's passes need --opt", "irvet tv three.ll --passes instcombine"},
       {2, "--opt needs --passes", "irvet tv three.ll --opt opt-22"},
       {2, "--load-pass-plugin needs --opt",
        "irvet tv three.ll --passes dce --load-pass-plugin p.so"},
@@ -181,8 +182,16 @@ IRV_TEST(llc_s_code_is_run) {
   expect_all(cases, IRV_COUNT_OF(cases));
 }
 
+IRV_TEST(a_private_function_that_escapes_through_an_annotation_is_judged) {
+  irv_test_write("a.ll", "define internal i32 @g() {\n  ret i32 1\n}\ndefine ptr @f() {\n"
+                         "  %p = call ptr @llvm.ptr.annotation.p0.p0(ptr @g, ptr null, ptr null, "
+                         "i32 1, ptr null)\n  ret ptr %p\n}\n");
+  irv_expect(1, "@g: wrong", "sed 's/ret i32 1/ret i32 2/' a.ll | irvet tv a.ll -");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_private_function_that_escapes_through_an_annotation_is_judged),
       cmocka_unit_test(the_command_line_is_checked),
       cmocka_unit_test(tv_has_three_forms),
       cmocka_unit_test(a_proof_names_what_it_assumes),

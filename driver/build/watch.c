@@ -204,7 +204,7 @@ void irv_watch_remarks(const irv_watch *watch, irv_named_texts *remarks) {
   free(failed);
   if (ran_gcc(watch))
     add_remark(remarks, "gcc",
-               irv_strdup("the build also runs gcc, whose code irvet cannot watch"));
+               irv_strdup("some of the code goes to gcc, which irvet cannot watch"));
   for (size_t i = 0; i < watch->units.count; i++) {
     if (!watch->units.items[i].uses_lto) continue;
     add_remark(remarks, "LTO",

@@ -1,8 +1,8 @@
 #include "driver/judge/debug_values.h"
 
+#include "driver/extract.h"
 #include "driver/judge/new_finding.h"
 #include "ir/core/attachment.h"
-#include "ir/core/clone.h"
 #include "ir/core/debug_info.h"
 
 typedef struct inspection {
@@ -31,8 +31,6 @@ static bool baseline_is_wrong_too(const inspection *in, const irv_function *sour
   return is_wrong;
 }
 
-static bool has_name(void *name, const irv_global *global) { return global->value.name == name; }
-
 // Returns a new module with what a finding stores of `module`, or NULL if that is all of it. A
 // large module may show one fault in hundreds of functions, and only the first finding holds it
 // all.
@@ -40,8 +38,7 @@ static irv_module *part_to_store(const inspection *in, const irv_batch *batch, s
                                  const irv_module *module, const irv_function *function,
                                  bool is_repeat) {
   if (in->validation->independent) return irv_batch_case_in(batch, index, module, NULL);
-  return is_repeat ? irv_module_extract(module, has_name, (void *)function->global.value.name, true)
-                   : NULL;
+  return is_repeat ? irv_extract_named(module, function->global.value.name) : NULL;
 }
 
 static void add_finding(inspection *in, size_t index, const irv_function *function,

@@ -1,5 +1,6 @@
 #include "driver/judge/tv.h"
 
+#include "driver/extract.h"
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
 #include "driver/judge/steps.h"
@@ -11,7 +12,6 @@
 #include "driver/triage/attribution.h"
 #include "driver/triage/joint_losses.h"
 #include "driver/worker_pool.h"
-#include "ir/core/clone.h"
 
 // A function to judge, or whose row is already known.
 typedef struct entry {
@@ -261,13 +261,9 @@ static void pair_up(tv_run *run, irv_module *source, irv_module *target) {
   IRV_VEC_FREE(pairs);
 }
 
-static bool is_the_function(void *run, const irv_global *global) {
-  return irv_symbol_is(global->value.name, ((tv_run *)run)->wanted);
-}
-
 // For one function, only changes to what it reaches matter, and those to no particular global.
 static void drop_unrelated_changes(tv_run *run, const irv_module *source) {
-  irv_module *reached = irv_module_extract(source, is_the_function, run, true);
+  irv_module *reached = irv_extract_named(source, irv_intern_text(source->context, run->wanted));
   irv_module_changes kept = {0}, dropped = {0};
   for (size_t i = 0; i < run->changes.count; i++) {
     const char *text = run->changes.items[i].name;

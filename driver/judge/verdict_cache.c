@@ -1,8 +1,8 @@
 #include "driver/judge/verdict_cache.h"
 
 #include "corpus/store/summary.h"
+#include "driver/extract.h"
 #include "driver/subject/outcome.h"
-#include "ir/core/clone.h"
 #include "ir/support/hash.h"
 
 #include <inttypes.h>
@@ -33,12 +33,9 @@ static uint64_t hash_of_program(void) {
   return hash;
 }
 
-static bool is_the_function(void *function, const irv_global *global) { return global == function; }
-
 // What is known of a private function or variable rests on all its uses, anywhere in the module.
 static uint64_t hash_of_reach(const irv_function *function, bool *rests_on_module) {
-  irv_module *part =
-      irv_module_extract(function->global.module, is_the_function, (void *)function, true);
+  irv_module *part = irv_extract_named(function->global.module, function->global.value.name);
   *rests_on_module |= irv_global_is_local(&function->global);
   IRV_FOR_EACH_GLOBAL (global, part)
     *rests_on_module |= irv_global_is_local(global) && global->value.kind != IRV_VALUE_FUNCTION &&

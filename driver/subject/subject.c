@@ -326,6 +326,7 @@ static bool check_builtin(irv_subject *subject, irv_buffer *error) {
   irv_pipeline pipeline = {0};
   const bool ok =
       irv_pipeline_parse(&pipeline, subject->spec.passes ? subject->spec.passes : "", error);
+  if (!ok) irv_buffer_puts(error, "; LLVM's passes need --opt PATH");
   subject->local_view = true;
   bool uses_rules = false;
   for (size_t i = 0; i < pipeline.count; i++) {

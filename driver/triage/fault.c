@@ -1,5 +1,6 @@
 #include "driver/triage/fault.h"
 
+#include "driver/extract.h"
 #include "driver/judge/load.h"
 #include "ir/core/call.h"
 #include "ir/core/clone.h"
@@ -37,13 +38,9 @@ irv_module *irv_load_source(irv_context *context, const irv_finding *finding, un
   return module;
 }
 
-static bool is_named(void *name, const irv_global *global) {
-  return irv_symbol_is(global->value.name, name);
-}
-
 irv_module *irv_fault_extract(const irv_fault *fault, irv_module *module) {
   if (!fault->function || !irv_module_find_function(module, fault->function)) return module;
-  return irv_module_extract(module, is_named, (char *)fault->function, true);
+  return irv_extract_named(module, irv_intern_text(module->context, fault->function));
 }
 
 irv_fault irv_fault_hurried(const irv_fault *fault) {
