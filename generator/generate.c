@@ -5,6 +5,7 @@
 #include "generator/engine/facts.h"
 #include "generator/engine/meta.h"
 #include "generator/engine/types.h"
+#include "generator/target_code.h"
 #include "generator/vector_code.h"
 #include "ir/core/call.h"
 
@@ -16,7 +17,7 @@ enum { LARGEST_PART = 24 };
 // Past this size, most cases avoid what could make them undefined.
 enum { RISKY_SIZE = 15 };
 
-static irv_profile draw_profile(const irv_gen_options *options, irv_rng *rng) {
+static irv_profile draw_any_profile(const irv_gen_options *options, irv_rng *rng) {
   const uint64_t roll = irv_rng_next(rng);
   if (options->profile != IRV_PROFILE_DEFAULT) return options->profile;
   bool standard = true;
@@ -27,6 +28,19 @@ static irv_profile draw_profile(const irv_gen_options *options, irv_rng *rng) {
   irv_profile profile = IRV_PROFILE_INT;
   while (totals[profile] <= roll % totals[IRV_NUM_PROFILES - 1]) profile++;
   return profile;
+}
+
+static irv_profile draw_profile(const irv_gen_options *options, irv_rng *rng) {
+  const irv_profile profile = draw_any_profile(options, rng);
+  return profile == IRV_PROFILE_TARGET && !irv_gen_has_target_code(irv_gen_machine(options))
+             ? IRV_PROFILE_VEC
+             : profile;
+}
+
+unsigned irv_gen_standard_weights(uint8_t *weights) {
+  unsigned total = 0;
+  for (unsigned i = 0; i < IRV_NUM_PROFILES; i++) total += weights[i] = irv_gen_recipes[i].share;
+  return total;
 }
 
 irv_profile irv_gen_profile_of(const irv_gen_options *options, uint64_t number) {
@@ -101,8 +115,9 @@ static void write_case(irv_module *module, const irv_gen_options *options, uint6
   irv_rng rng = irv_rng_for(options->seed, number);
   const irv_profile profile = draw_profile(options, &rng);
   if (profile >= IRV_PROFILE_ARRAY) {
-    (profile == IRV_PROFILE_ARRAY ? irv_gen_array_loop : irv_gen_scalable_code)(module, options,
-                                                                                number, rng);
+    (profile == IRV_PROFILE_ARRAY      ? irv_gen_array_loop
+     : profile == IRV_PROFILE_SCALABLE ? irv_gen_scalable_code
+                                       : irv_gen_target_code)(module, options, number, rng);
     return;
   }
   const irv_gen_recipe *recipe = &irv_gen_recipes[profile];

@@ -16,7 +16,8 @@
   X(META, "meta", "globals, aliases, constant expressions, metadata and debug info") \
   X(ARC, "arc", "Objective-C reference counting calls") \
   X(ARRAY, "array", "long loops over arrays, for the loop vectoriser") \
-  X(SCALABLE, "scalable", "scalable vectors, for SVE and RISC-V")
+  X(SCALABLE, "scalable", "scalable vectors, for SVE and RISC-V") \
+  X(TARGET, "target", "the intrinsics of x86, NEON and SVE")
 
 typedef enum irv_profile {
 #define X(name, spelling, summary) IRV_PROFILE_##name,
@@ -24,7 +25,7 @@ typedef enum irv_profile {
 #undef X
 } irv_profile;
 
-enum { IRV_NUM_PROFILES = IRV_PROFILE_SCALABLE + 1 };
+enum { IRV_NUM_PROFILES = IRV_PROFILE_TARGET + 1 };
 
 // Returns how a profile is spelt on the command line.
 const char *irv_profile_name(irv_profile profile);

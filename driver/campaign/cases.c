@@ -3,9 +3,26 @@
 #include "driver/campaign/mutants.h"
 #include "generator/csmith.h"
 #include "generator/omit.h"
+#include "generator/target_code.h"
 
 const char *irv_campaign_profile(const irv_campaign_options *options) {
   return options->csmith ? IRV_CSMITH_PROFILE : irv_profile_name(options->profile);
+}
+
+// A campaign for one machine also gets the code that is particular to it.
+static void add_machine_code(const irv_subject *subject, irv_gen_options *generate) {
+  enum { ONE_IN = 8 };
+  const irv_native_machine *machine = irv_subject_triple(subject)
+                                          ? irv_native_machine_of(irv_subject_triple(subject))
+                                          : subject->machine;
+  if (!machine) return;
+  generate->machine = machine->generator;
+  unsigned total = 0;
+  for (unsigned i = 0; i < IRV_NUM_PROFILES; i++) total += generate->weights[i];
+  if (!total) total = irv_gen_standard_weights(generate->weights);
+  const uint8_t share = (uint8_t)(total / ONE_IN);
+  if (irv_gen_has_target_code(machine->generator)) generate->weights[IRV_PROFILE_TARGET] = share;
+  if (irv_subject_has_scalable_vectors(subject)) generate->weights[IRV_PROFILE_SCALABLE] = share;
 }
 
 static irv_gen_options generator_options(const irv_campaign_options *options,
@@ -35,6 +52,7 @@ static irv_gen_options generator_options(const irv_campaign_options *options,
     memcpy(generate.weights, for_llc, sizeof for_llc);
     generate.target = subject.machine ? subject.machine->generator : IRV_TARGET_NONE;
   }
+  add_machine_code(&subject, &generate);
   return generate;
 }
 

@@ -78,7 +78,7 @@ static void weigh_profiles(const irv_counters *counters, irv_numbers *weights) {
   }
   // A subject that changes much of everything, as instcombine does, gets the standard mix.
   if (best == 0 || (rates[IRV_PROFILE_INT] > best / 2 && rates[IRV_PROFILE_MEM] > best / 2)) return;
-  // Scalable vectors suit only some machines, so they must be asked for.
+  // The profiles from here on suit only some machines.
   for (unsigned i = 0; i < IRV_PROFILE_SCALABLE; i++)
     IRV_PUSH(*weights, i ? LEAST + (unsigned)((MOST - LEAST) * rates[i] / best) : 0);
 }

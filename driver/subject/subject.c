@@ -11,6 +11,7 @@
 #include "ir/text/print.h"
 #include "oracle/rule_proof/load.h"
 
+#include <fnmatch.h>
 #include <signal.h>
 
 enum { MEMORY_LIMIT_MIB = 2048 };
@@ -267,8 +268,8 @@ bool irv_subject_try(irv_subject *subject, irv_buffer *error) {
   return is_proven || probe(subject, error);
 }
 
-// Returns the machine that the arguments ask llc for, or NULL.
-static const char *machine_asked(const irv_paths *arguments) {
+const char *irv_subject_triple(const irv_subject *subject) {
+  const irv_paths *arguments = &subject->spec.arguments;
   const char *machine = NULL;
   for (size_t i = 0; i < arguments->count; i++) {
     const char *word = arguments->items[i], *equals = strchr(word, '=');
@@ -278,10 +279,18 @@ static const char *machine_asked(const irv_paths *arguments) {
   return machine;
 }
 
+bool irv_subject_has_scalable_vectors(const irv_subject *subject) {
+  bool has_them = false;
+  for (size_t i = 0; i < subject->spec.arguments.count; i++) {
+    const char *word = subject->spec.arguments.items[i];
+    has_them |= is_flag(word, "mattr") && !fnmatch("*[=,]?(+)@(sve*|v|v,*)", word, FNM_EXTMATCH);
+  }
+  return has_them;
+}
+
 // Compiles, links and runs an empty harness, so that a missing tool is no finding.
 static bool probe_llc(irv_subject *subject, irv_buffer *error) {
-  const irv_native_machine *machine =
-      irv_native_machine_of(machine_asked(&subject->spec.arguments));
+  const irv_native_machine *machine = irv_native_machine_of(irv_subject_triple(subject));
   subject->machine = machine;
   irv_context *context = irv_context_create();
   irv_module *module = irv_module_create(context);

@@ -40,6 +40,12 @@ irv_versions irv_subject_versions(const irv_subject *subject);
 // NULL.
 char *irv_newer_release_note(unsigned llvm);
 
+// Returns the triple or architecture that its arguments name, or NULL.
+const char *irv_subject_triple(const irv_subject *subject);
+
+// Says whether its -mattr turns on SVE or RISC-V's vectors.
+bool irv_subject_has_scalable_vectors(const irv_subject *subject);
+
 // Says whether one of its arguments is the flag `name`, which is given without dashes.
 bool irv_subject_has_flag(const irv_subject *subject, const char *name);
 
