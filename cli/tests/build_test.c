@@ -165,6 +165,10 @@ IRV_TEST(files_that_an_earlier_build_compiled_are_never_forgotten) {
   irv_expect(2, "later.o", GATE);
   irv_test_write("later.c", "int twice(int x) { return x * 2; }\n");
   irv_expect(1, "memcpyopt, at @shift", GATE);
+  irv_test_write("Makefile", "CC = clang-22\nCFLAGS = -O2\nall: shift.o stop later.o\n"
+                             "stop:\n\ttouch stop; kill -INT $$(cat pid); sleep 60\n");
+  irv_expect(1, "memcpyopt, at @shift",
+             "rm -r g *.o; TMPDIR=$PWD sh -c 'echo $$ > pid; exec " GATE "'; " GATE);
   irv_expect(2, "build everything anew", "for f in g/ir/*.json; do echo { > $f; done; " GATE);
 }
 

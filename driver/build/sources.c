@@ -1,15 +1,12 @@
 #include "driver/build/sources.h"
 
 #include "driver/build/preload/protocol.h"
+#include "driver/build/unit_list.h"
 #include "driver/lit/commands.h"
 #include "driver/report/escape.h"
 
-#include "corpus/store/finding.h"
-#include "ir/support/hash.h"
 #include "ir/support/text.h"
 
-#include <inttypes.h>
-#include <search.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -198,91 +195,16 @@ bool irv_units_of_file(const char *path, const irv_source_options *options, irv_
   return !error->size;
 }
 
-static int by_text(const void *a, const void *b) { return strcmp(a, b); }
-
-static void add_claim(void **claims, const char *text) {
-  if (!tfind(text, claims, by_text)) tsearch(irv_strdup(text), claims, by_text);
-}
-
-// Returns the units' keys and products, as a tsearch() tree of texts on the heap.
-static void *claims_of(const irv_units *units) {
-  void *claims = NULL;
-  for (size_t i = 0; i < units->count; i++) {
-    const irv_unit *unit = &units->items[i];
-    add_claim(&claims, unit->key);
-    for (size_t k = 0; k < unit->products.count; k++) add_claim(&claims, unit->products.items[k]);
-  }
-  return claims;
-}
-
-static bool is_superseded(const irv_unit *old, void *const *claims) {
-  for (size_t k = 0; k < old->products.count; k++)
-    if (tfind(old->products.items[k], claims, by_text)) return true;
-  return tfind(old->key, claims, by_text) != NULL;
-}
-
-static bool still_exists(const irv_unit *unit) {
-  if (!unit->key || !unit->program || !unit->folder || !unit->source || !unit->level) return false;
-  char *source = irv_unit_path(unit, unit->source);
-  const bool exists = access(source, F_OK) == 0;
-  free(source);
-  return exists;
-}
-
-// Returns, on the heap, the file that lists the units of this command, as run from this folder.
-static char *list_path(const char *command, const char *folder) {
-  char *here = getcwd(NULL, 0);
-  const uint64_t hash = irv_hash_mix(irv_hash_bytes(command, strlen(command)),
-                                     irv_hash_bytes(here, here ? strlen(here) : 0));
-  free(here);
-  return irv_format("%s/build-%016" PRIx64 ".json", folder, hash);
-}
-
-// To pass over a list that cannot be read would leave its files unjudged.
-static bool load_units(const char *path, irv_units *units, irv_buffer *error) {
-  if (access(path, F_OK) != 0) return true;
-  json_t *stored = irv_json_load(path, IRV_RUN_FORMAT, error);
-  if (!stored) irv_buffer_puts(error, "; remove that file, and build everything anew");
-  irv_schema_read(&irv_units_schema, json_object_get(stored, "units"), units);
-  json_decref(stored);
-  return !error->size;
-}
-
-static bool save_units(const char *path, const irv_units *units, irv_buffer *error) {
-  json_t *stored = json_pack("{si so}", "format", IRV_RUN_FORMAT, "units",
-                             irv_schema_write_exactly(&irv_units_schema, units));
-  const bool ok = irv_json_save(path, stored, error);
-  json_decref(stored);
-  return ok;
-}
-
-// What a build finds up to date is still a part of it.
-static void join_earlier_units(const irv_units *earlier, irv_units *units) {
-  void *claims = claims_of(units);
-  for (size_t i = 0; i < earlier->count; i++)
-    if (still_exists(&earlier->items[i]) && !is_superseded(&earlier->items[i], &claims))
-      irv_schema_add(&irv_units_schema, units, &(irv_units){&earlier->items[i], 1});
-  tdestroy(claims, free);
-}
-
 bool irv_units_of_build(const char *command, const char *folder, irv_units *units,
                         irv_named_texts *remarks, irv_buffer *error) {
   if (has_extension(command, "json") && access(command, F_OK) == 0)
     return irv_units_of_file(command, &(irv_source_options){0}, units, remarks, error);
-  char *path = list_path(command, folder);
-  irv_units earlier = {0};
   irv_watch watch;
-  if (irv_watch_open(&watch, command, longest_build, error) && irv_folder_make(folder, error) &&
-      load_units(path, &earlier, error)) {
-    // What a failing build has compiled will be up to date for the next, and so is listed too.
-    const bool is_built = irv_watch_build(&watch, &(irv_build_plan){0}, error);
-    irv_watch_read_units(&watch);
-    join_earlier_units(&earlier, &watch.units);
-    if (save_units(path, &watch.units, error) && is_built) take_units(&watch, units, remarks);
-    if (!error->size && !watch.units.count) irv_watch_explain_no_unit(&watch, error);
+  if (irv_watch_open(&watch, command, longest_build, error) &&
+      irv_build_and_remember(&watch, folder, error)) {
+    take_units(&watch, units, remarks);
+    if (!watch.units.count) irv_watch_explain_no_unit(&watch, error);
   }
   irv_watch_close(&watch);
-  irv_schema_free(&irv_units_schema, &earlier);
-  free(path);
   return !error->size;
 }

@@ -21,6 +21,7 @@ bool irv_units_of_file(const char *path, const irv_source_options *options, irv_
                        irv_named_texts *remarks, irv_buffer *error);
 
 // Runs a build, and appends the units that it compiles. Likewise. They are remembered in `folder`,
-// and count for a later run of the same command that finds them up to date, even if this one fails.
+// and count for a later run of the same command that finds them up to date, even if this one fails
+// or is killed.
 bool irv_units_of_build(const char *command, const char *folder, irv_units *units,
                         irv_named_texts *remarks, irv_buffer *error);
