@@ -10,6 +10,11 @@ typedef struct extent {
 
 typedef IRV_VEC(extent) extent_list;
 
+static bool may_lie_at_null(const irv_local *local) {
+  const irv_inst *inst = local->site.inst;
+  return inst && inst->op.code == IRV_OP_ALLOCA && inst->value.type->address_space;
+}
+
 static extent extent_of(irv_side *side, irv_term number) {
   const irv_term object = irv_bv_zext(number, IRV_OBJECT_BITS);
   return (extent){object, irv_enc_low(side, object), irv_enc_high(side, object),
@@ -31,6 +36,9 @@ static extent_list all_extents(irv_problem *problem) {
 static irv_term is_well_formed(const irv_problem *problem, extent e) {
   const irv_term size = irv_bv_sub(e.high, e.low);
   irv_term holds = but_not(irv_bv_ule(e.low, e.high), irv_bv_sign(size));
+  // Only in the default address space does no object lie at null.
+  const irv_global *global = e.global ? e.global->of[!e.global->of[0]] : NULL;
+  if (global && global->value.type->address_space) return holds;
   if (e.global) return both(holds, is_nonzero(e.low));
   if (!problem->null_may_be_valid)
     holds = both(holds, irv_bv_eq(irv_bv_is_zero(e.low), irv_bv_is_zero(e.high)));
@@ -258,7 +266,8 @@ static void place_side(placer *p, irv_side *side) {
   for (size_t i = 0; i < side->locals.count; i++) {
     const irv_local *local = side->locals.items[i];
     if (matters(p, side, local))
-      require(p, is_nonzero(local->address), is_unpaired(p, side, local));
+      if (!may_lie_at_null(local))
+        require(p, is_nonzero(local->address), is_unpaired(p, side, local));
   }
   for (size_t i = 0; i < side->births.count; i++)
     if (matters(p, side, side->births.items[i].local)) place_birth(p, side, &side->births.items[i]);

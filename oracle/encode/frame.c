@@ -92,6 +92,8 @@ irv_syms irv_enc_run(irv_side *side, const irv_function *function, irv_syms *arg
   if (unsupported) irv_enc_refuse(side, "%s", unsupported);
   if (irv_operand(irv_function_value(function), IRV_FUNCTION_PROLOGUE))
     irv_enc_refuse(side, "prologue data");
+  // Such a callee's arguments may be dereferenceable at null.
+  if (irv_function_has_attr(function, IRV_ATTR_NULL_POINTER_IS_VALID)) side->running = function;
   for (uint32_t i = 0; i < function->num_arguments; i++) {
     const irv_attr_set *own = irv_attrs_of_parameter(attrs, i);
     arguments[i] = irv_enc_apply_attrs(side, arguments[i], own, irv_attrs_of_parameter(site, i));

@@ -204,6 +204,27 @@ static void run_side(irv_side *side) {
   irv_enc_spread_escapes(side, NULL);
 }
 
+// Says whether null is valid in a function, or in any that it calls by name.
+static bool may_reach_valid_null(const irv_function *function) {
+  irv_function_list work = {0};
+  irv_map seen = {0};
+  IRV_PUSH(work, function);
+  bool may = false;
+  while (work.count && !may) {
+    function = IRV_POP(work);
+    may = irv_function_has_attr(function, IRV_ATTR_NULL_POINTER_IS_VALID);
+    IRV_FOR_EACH_BLOCK (block, function) {
+      IRV_FOR_EACH_INST (inst, block) {
+        const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+        if (callee && irv_map_add(&seen, callee)) IRV_PUSH(work, callee);
+      }
+    }
+  }
+  IRV_VEC_FREE(work);
+  irv_map_free(&seen);
+  return may;
+}
+
 static void start_side(irv_problem *problem, const irv_function *function, bool is_target) {
   irv_side *side = &problem->sides[is_target];
   *side = (irv_side){.problem = problem,
@@ -218,8 +239,7 @@ static void start_side(irv_problem *problem, const irv_function *function, bool 
                               irv_bv_uint(problem->graph, IRV_OUTCOME_BITS - 1, 0)};
   side->raised = side->halted = side->now;
   side->now.reached = side->yes;
-  if (irv_function_has_attr(function, IRV_ATTR_NULL_POINTER_IS_VALID))
-    problem->null_may_be_valid = true;
+  if (may_reach_valid_null(function)) problem->null_may_be_valid = true;
 }
 
 static void check_interface(irv_problem *problem) {

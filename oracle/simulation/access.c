@@ -9,9 +9,6 @@
 #include "oracle/simulation/lookahead.h"
 #include "oracle/simulation/memory.h"
 
-// A block move of at most this many bytes is a load and a store.
-enum { SMALL_MOVE = 256 };
-
 static bool is_marker(irv_intrinsic intrinsic) {
   return intrinsic == IRV_INTRINSIC_LIFETIME_START || intrinsic == IRV_INTRINSIC_LIFETIME_END;
 }
@@ -77,15 +74,26 @@ static bool find_place(sim_prover *p, sim_state *state, sim_which which, sim_req
                      (sim_tagged_range){found->offset, size, request.how == IRV_ACCESS_WRITE}));
 }
 
+static const sim_cell *read_piece(sim_prover *p, sim_state *state, sim_which which,
+                                  const sim_piece *piece) {
+  if (which == SIM_TARGET) irv_sim_drop_idle_stores(p, state, &piece->at);
+  if (!piece->is_ruled_out) return irv_sim_read(p, state, which, &piece->at);
+  // The promises that it is read under may not hold, so the path must not remember what it finds.
+  sim_state view = *state;
+  const size_t size = sim_size(&piece->at);
+  return irv_sim_pick_cells(p, piece->is_ruled_out, irv_sim_fill(p, irv_sim_poison_byte(p), size),
+                            irv_sim_read(p, &view, which, &piece->at), size);
+}
+
 static const sim_cell *read_place(sim_prover *p, sim_state *state, sim_which which,
                                   const place *from, uint64_t size) {
   if (from->promoted)
     return (const sim_cell *)sim_get(state, which, from->promoted->alive_slot + 1) + from->offset;
-  if (from->pieces.count == 1) return irv_sim_read(p, state, which, &from->pieces.items->at);
+  if (from->pieces.count == 1) return read_piece(p, state, which, from->pieces.items);
   sim_cell *cells = SIM_NEW(p, sim_cell, size);
   for (const sim_piece *piece = from->pieces.items; piece < from->pieces.items + from->pieces.count;
        piece++)
-    memcpy(cells + piece->offset, irv_sim_read(p, state, which, &piece->at),
+    memcpy(cells + piece->offset, read_piece(p, state, which, piece),
            sim_size(&piece->at) * sizeof *cells);
   return cells;
 }
@@ -314,15 +322,20 @@ static bool move_block(sim_prover *p, sim_state *state, sim_which which, irv_int
     return false;
   if (irv_term_is_zero(length)) return true;
   place to = {0}, from = {0};
-  bool goes_on = (fills || find_place(p, state, which, requests[1], &from)) &&
-                 find_place(p, state, which, requests[0], &to) &&
-                 (fills || intrinsic == IRV_INTRINSIC_MEMMOVE ||
-                  check_overlap(p, state, which, &to, &from, requests));
   const uint64_t size = irv_term_is_const(length) ? irv_term_uint(length) : UINT64_MAX;
-  if (goes_on && (size <= SMALL_MOVE || to.promoted || from.promoted))
-    goes_on = write_place(
-        p, state, which, &to,
-        fills ? irv_sim_fill(p, byte, size) : read_place(p, state, which, &from, size), size);
+  bool goes_on = fills || find_place(p, state, which, requests[1], &from);
+  // The source may run on to its own store, and end the life of what is read here.
+  const sim_cell *cells =
+      goes_on && !fills && size <= SIM_SMALL_MOVE ? read_place(p, state, which, &from, size) : NULL;
+  goes_on = goes_on && find_place(p, state, which, requests[0], &to) &&
+            (fills || intrinsic == IRV_INTRINSIC_MEMMOVE ||
+             check_overlap(p, state, which, &to, &from, requests));
+  if (goes_on && (size <= SIM_SMALL_MOVE || to.promoted || from.promoted))
+    goes_on = write_place(p, state, which, &to,
+                          fills   ? irv_sim_fill(p, byte, size)
+                          : cells ? cells
+                                  : read_place(p, state, which, &from, size),
+                          size);
   else if (goes_on)
     goes_on = write_block(p, state, which, &to, &from, byte);
   IRV_VEC_FREE(to.pieces);

@@ -172,6 +172,7 @@ static const sim_scopes *aged_scopes(sim_prover *p, const sim_scopes *scopes, ui
     if (!aged)
       aged = irv_pool_copy(&p->pool, scopes, sizeof *scopes + scopes->count * sizeof *scope);
     aged->at[i].instance = irv_sim_key(p, scope->instance->id, clock, SIM_SET_SIZE);
+    aged->at[i].clock = clock - 1;
   }
   return aged ? aged : scopes;
 }
@@ -217,8 +218,11 @@ bool irv_sim_same_tags(const sim_tags *a, const sim_tags *b) {
 bool irv_sim_subsumes(const sim_location *wide, const sim_location *narrow) {
   int64_t offset = 0;
   return allows(wide->provenance, narrow->provenance) &&
+         (wide->may_get_undef || !narrow->may_get_undef) &&
          (!wide->object || wide->object == narrow->object) &&
          (!wide->address || irv_sim_lies_in(narrow, wide, &offset)) &&
          (!wide->active || (narrow->active && sim_set_is_within(wide->active, narrow->active))) &&
-         irv_sim_same_tags(&wide->tags, &narrow->tags);
+         (!wide->tags.tbaa || wide->tags.tbaa == narrow->tags.tbaa) &&
+         (!wide->tags.scopes || same_scopes(wide->tags.scopes, narrow->tags.scopes)) &&
+         (!wide->tags.noalias || same_scopes(wide->tags.noalias, narrow->tags.noalias));
 }

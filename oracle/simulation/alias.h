@@ -43,7 +43,8 @@ typedef struct sim_location {
   const sim_provenance *provenance;
   const sim_set *active; // the parameters whose promises are in force, or NULL
   sim_tags tags;
-  bool is_one_value; // it is read as one scalar, which is poison if any byte is
+  bool is_one_value;  // it is read as one scalar, which is poison if any byte is
+  bool may_get_undef; // from the call or loop that writes it
 } sim_location;
 
 // Returns the root of a key, and adds one if need be. Returns 0 if there is no room.

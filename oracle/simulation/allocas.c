@@ -213,8 +213,13 @@ void irv_sim_set_alive(sim_prover *p, sim_state *state, sim_which which, const s
     return;
   }
   // Anything refines poison, so nothing that either side wrote there is left to compare.
+  const sim_state before = *state;
   irv_sim_drop_stores(p, state, is_in_object, pointer.object);
-  irv_sim_append(p, state, fill);
+  // A target that is behind may yet read it. To keep the contents only makes the source more
+  // defined.
+  const bool is_kept = which == SIM_SOURCE && alloca->partner &&
+                       before.unmatched == state->unmatched && before.pending == state->pending;
+  if (!is_kept) irv_sim_append(p, state, fill);
 }
 
 bool irv_sim_partners_live(sim_prover *p, const sim_state *state, const sim_set *roots,

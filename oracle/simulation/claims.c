@@ -56,10 +56,13 @@ static bool is_bold(const sim_claim *claim) {
          (claim->tags.tbaa && claim->tags.tbaa != claim->at.tags.tbaa);
 }
 
-static bool holds(const sim_prover *p, const sim_claim *a, const sim_claim *b) {
+// A read that breaks a parameter's promise is only poison, and only if the write has come first.
+static bool holds(const sim_prover *p, const sim_claim *a, const sim_claim *b, bool a_is_first) {
   if (!a->writes && !b->writes) return true;
-  const bool is_claimed = irv_sim_tags_part(&a->tags, &b->tags, true) ||
-                          (!a->is_covered && irv_sim_arguments_may_part(p, &a->at, &b->at));
+  const bool is_claimed =
+      irv_sim_tags_part(&a->tags, &b->tags, true) ||
+      (!a->is_covered && (a->writes || !(a_is_first || p->lessons.speculates)) &&
+       irv_sim_arguments_may_part(p, &a->at, &b->at));
   return !is_claimed || irv_sim_are_disjoint(p, &a->at, &b->at) ||
          irv_sim_tags_part(&a->at.tags, &b->at.tags, false);
 }
@@ -70,7 +73,9 @@ bool irv_sim_check_claims(sim_prover *p) {
     if (!is_bold(bold)) continue;
     if (!irv_sim_tick(p)) return false;
     for (size_t k = 0; k < p->claims.count; k++) {
-      if (holds(p, bold, p->claims.items[k])) continue;
+      if (holds(p, bold, p->claims.items[k], i < k)) continue;
+      if (!bold->is_covered && !bold->writes && !p->lessons.speculates)
+        p->has_learnt = p->lessons.speculates = true;
       p->obstacle_at[SIM_SOURCE] = bold->inst;
       p->obstacle_at[SIM_TARGET] = p->claims.items[k]->inst;
       return irv_sim_fail(p, bold->is_covered

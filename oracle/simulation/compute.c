@@ -5,6 +5,7 @@
 #include "oracle/encode/control.h"
 #include "oracle/model/attributes.h"
 #include "oracle/simulation/access.h"
+#include "oracle/simulation/equivalents.h"
 #include "oracle/simulation/execute.h"
 #include "oracle/simulation/lookahead.h"
 
@@ -293,6 +294,16 @@ static bool speaks_of_memory(const irv_inst *inst) {
          irv_attachment_get(&inst->value, IRV_KIND_DEREFERENCEABLE_OR_NULL);
 }
 
+// Opaque results and choices are named after their operands, whose order must then not matter.
+static void put_in_order(const operation *op) {
+  const sim_value *first = op->operands[0];
+  if (!irv_opcode_has(op->inst->op.code, IRV_TRAIT_COMMUTATIVE) || !first->count ||
+      first->at[0]->sym.bits->id <= op->operands[1]->at[0]->sym.bits->id)
+    return;
+  op->operands[0] = op->operands[1];
+  op->operands[1] = first;
+}
+
 const sim_value *irv_sim_compute(sim_prover *p, sim_state *state, sim_which which) {
   const irv_inst *inst = state->sides[which].inst;
   const uint32_t count = inst->value.num_operands;
@@ -302,10 +313,11 @@ const sim_value *irv_sim_compute(sim_prover *p, sim_state *state, sim_which whic
   irv_side *side = start_encoder(p, state, which, inst);
   for (uint32_t i = 0; i < op.count; i++) {
     op.operands[i] = irv_sim_operand(p, state, which, i);
-    step.operands[i] = syms_of(p, op.operands[i]);
     for (uint32_t k = 0; k < op.operands[i]->count; k++)
       op.has_undef |= op.operands[i]->at[k]->undefs != NULL;
   }
+  put_in_order(&op);
+  for (uint32_t i = 0; i < op.count; i++) step.operands[i] = syms_of(p, op.operands[i]);
   if (op.count < count) step.operands[op.count] = irv_enc_blank(side, irv_call_callee(inst)->type);
   if (!irv_sim_tick(p) || !note_captures(&op, which)) return NULL;
   if (inst->op.code == IRV_OP_FREEZE) return freeze(p, state, which, op.operands[0]);
@@ -319,9 +331,12 @@ const sim_value *irv_sim_compute(sim_prover *p, sim_state *state, sim_which whic
   name_choices(p, state, which, syms);
   leave_open(&op, which, syms);
   const sim_value *result = describe(&op, syms);
-  return irv_sim_insist(p, state, which, irv_bv_not(undefined)) && check_undef(&op, which, result)
+  if (!irv_sim_insist(p, state, which, irv_bv_not(undefined)) || !check_undef(&op, which, result))
+    return NULL;
+  if (which == SIM_SOURCE) irv_sim_note_computed(p, result);
+  return which == SIM_SOURCE || rearranges(inst->op.code)
              ? result
-             : NULL;
+             : irv_sim_use_equivalents(p, state, result);
 }
 
 static const sim_value *with_poison_of(sim_prover *p, const sim_value *value, irv_syms syms) {

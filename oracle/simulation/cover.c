@@ -47,6 +47,13 @@ static sim_location location_of(sim_prover *p, const sim_path *path, const sim_r
                         pointer->provenance};
 }
 
+// Returns that a noalias argument rules out a read. It does not if the source makes the same
+// access.
+static irv_term is_ruled_out(sim_prover *p, const sim_location *at) {
+  return irv_sim_named(p, SIM_NAME_RULED_OUT, 1, (irv_term[]){at->address, at->object, at->length},
+                       3);
+}
+
 bool irv_sim_record_access(sim_prover *p, sim_state *state, sim_request request,
                            sim_pieces *pieces) {
   const irv_term happens = is_nonzero(request.length);
@@ -65,6 +72,7 @@ bool irv_sim_record_access(sim_prover *p, sim_state *state, sim_request request,
   }
   irv_term holds = is_multiple(access->at.address, request.align);
   if (!p->problem->null_may_be_valid) holds = both(holds, is_nonzero(access->at.address));
+  if (request.how && p->lessons.speculates) holds = but_not(holds, is_ruled_out(p, &access->at));
   if (irv_term_is_zero(access->at.object)) holds = p->no;
   if (!irv_sim_insist(p, state, SIM_SOURCE, irv_bv_implies(happens, holds))) return false;
   state->path = irv_sim_note(p, state->path, SIM_ACCESS, access->at.address, access);
@@ -278,6 +286,12 @@ bool irv_sim_cover(sim_prover *p, sim_state *state, sim_request request, sim_pie
     }
     if (request.how && !claim(&s, &at, tags, done)) return false;
     IRV_PUSH(*pieces, (sim_piece){done, at});
+    if (!s.found && request.how == IRV_ACCESS_READ && p->lessons.speculates) {
+      if (!size || size > SIM_SMALL_MOVE)
+        return irv_sim_fail(p, "a large copy that the source does not make");
+      IRV_LAST(*pieces).is_ruled_out = is_ruled_out(p, &at);
+      IRV_LAST(*pieces).at.active = &p->roots.arguments;
+    }
     if (s.found && request.how) {
       if (s.found->serial > state->last_covered && irv_sim_catch_up(p, &s.look) &&
           (uint64_t)s.offset + sim_size(&at) == sim_size(&s.found->at))

@@ -3,6 +3,9 @@
 
 #include "oracle/simulation/access.h"
 
+// A block move of at most this many bytes is a load and a store.
+enum { SIM_SMALL_MOVE = 256 };
+
 // An access that one side is about to make.
 typedef struct sim_request {
   const sim_scalar *pointer;
@@ -16,6 +19,7 @@ typedef struct sim_request {
 typedef struct sim_piece {
   uint64_t offset;
   sim_location at;
+  irv_term is_ruled_out; // of a speculative read, which is then poison; or NULL
 } sim_piece;
 
 typedef IRV_VEC(sim_piece) sim_pieces;

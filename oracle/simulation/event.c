@@ -37,6 +37,16 @@ static uint32_t count_data(const irv_inst *inst) {
   return irv_call_num_arguments(inst) + (inst->op.bundles ? inst->op.bundles->num_operands : 0);
 }
 
+// Returns a value of the source's after what some attributes of its call say of it.
+static const sim_value *with_attrs(const event *e, const sim_value *value,
+                                   const irv_attr_set *attrs) {
+  // What is dereferenceable in such a callee need not be in its caller.
+  if (attrs && e->call.callee &&
+      irv_function_has_attr(e->call.callee, IRV_ATTR_NULL_POINTER_IS_VALID))
+    attrs = irv_attr_set_remove(e->inst->value.type->context, attrs, IRV_ATTR_DEREFERENCEABLE);
+  return irv_sim_apply_attrs(e->p, e->state, SIM_SOURCE, value, attrs);
+}
+
 static bool start_event(sim_prover *p, sim_state *state, event *e) {
   const irv_inst *inst = state->sides[SIM_SOURCE].inst;
   *e = (event){p, state, inst, .count = count_data(inst)};
@@ -45,8 +55,7 @@ static bool start_event(sim_prover *p, sim_state *state, event *e) {
   for (uint32_t i = 0; i < e->count; i++) {
     const sim_value *value = irv_sim_operand(p, state, SIM_SOURCE, i);
     for (size_t k = 0; e->call.inst && i < irv_call_num_arguments(inst) && k < 2; k++)
-      value = irv_sim_apply_attrs(p, state, SIM_SOURCE, value,
-                                  irv_attrs_of_parameter(e->call.attrs[k], i));
+      value = with_attrs(e, value, irv_attrs_of_parameter(e->call.attrs[k], i));
     if (!value) return false;
     e->operands[i] = value;
   }
@@ -158,7 +167,7 @@ static bool gives_undef(const event *e) {
     for (uint32_t k = 0; k < e->operands[i]->count; k++)
       is_given_undef |= e->operands[i]->at[k]->undefs != NULL;
   for (size_t i = 0; i < e->touched.count; i++)
-    is_given_undef |= irv_sim_may_be_new(p, &e->touched.items[i]);
+    is_given_undef |= irv_sim_may_hold_undef(p, e->state->memory, &e->touched.items[i]);
   return is_given_undef;
 }
 
@@ -213,8 +222,7 @@ static const sim_value *new_result(event *e, bool may_be_undef) {
 // Returns the source's result after its attributes and metadata, or NULL if it is undefined.
 static const sim_value *as_promised(const event *e, const sim_value *result) {
   for (size_t i = 0; e->call.inst && i < 2; i++)
-    result = irv_sim_apply_attrs(e->p, e->state, SIM_SOURCE, result,
-                                 irv_attrs_of_result(e->call.attrs[i]));
+    result = with_attrs(e, result, irv_attrs_of_result(e->call.attrs[i]));
   return result ? irv_sim_apply_metadata(e->p, e->state, SIM_SOURCE, e->inst, result) : NULL;
 }
 
@@ -425,6 +433,7 @@ static void take_effect(event *e, bool may_be_undef) {
   sim_prover *p = e->p;
   sim_state *state = e->state;
   p->has_dynamic_alloca |= e->inst->op.code == IRV_OP_ALLOCA;
+  for (size_t i = 0; i < e->written.count; i++) e->written.items[i].may_get_undef = may_be_undef;
   if (e->written.count)
     irv_sim_append(p, state,
                    (sim_link){SIM_LINK_CLOBBER, .num_written = e->written.count,
@@ -433,7 +442,9 @@ static void take_effect(event *e, bool may_be_undef) {
                                                        e->written.count * sizeof(sim_location))});
   if (only_reads(&e->call)) return;
   state->epochs.events = sim_next_serial(p);
-  if (!e->call.inst || !irv_sim_call_has(&e->call, IRV_ATTR_NOFREE) || irv_inst_intrinsic(e->inst))
+  // A callee that frees nothing itself may still have another thread do so.
+  if (!e->call.inst || !irv_sim_call_has(&e->call, IRV_ATTR_NOFREE) ||
+      !irv_sim_call_has(&e->call, IRV_ATTR_NOSYNC) || irv_inst_intrinsic(e->inst))
     state->epochs.frees = sim_next_serial(p);
 }
 
@@ -531,7 +542,7 @@ static bool return_from(event *e, const irv_inst *target, bool may_be_undef) {
   if (!result) return false;
   irv_sim_finish(p, state, SIM_SOURCE, result);
   for (size_t i = 0; e->call.inst && i < 2; i++)
-    raw = irv_sim_apply_attrs(p, state, SIM_SOURCE, raw, irv_attrs_of_result(e->call.attrs[i]));
+    raw = with_attrs(e, raw, irv_attrs_of_result(e->call.attrs[i]));
   // The source has moved on, so the target cannot wait for it and try again.
   state->lead = SIM_CANNOT_WAIT;
   if (e->call.inst && target_claims(target, IRV_ATTR_NORETURN))

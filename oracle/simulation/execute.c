@@ -135,11 +135,14 @@ sim_tags irv_sim_tags(sim_prover *p, const sim_state *state, sim_which which) {
 
 static void move_to(sim_prover *p, sim_state *state, sim_which which, const sim_block *to) {
   sim_side *side = &state->sides[which];
-  side->clock += to->order <= side->block->order;
+  const bool goes_back = to->order <= side->block->order;
+  side->clock += goes_back;
   side->block = to;
   side->inst = to->first;
   if (which == SIM_TARGET || !state->cut) return;
-  if (to == state->cut->blocks[which]) state->passes++;
+  // The cut may be at the header of an inner loop, whose own iterations do not count.
+  if (to == state->cut->blocks[which] && (!goes_back || to->loop == state->cut->loops[which]))
+    state->passes++;
   if (!sim_loop_holds(&p->programs[which], state->cut->loops[which], to))
     state->passes = SIM_LEFT_LOOP;
 }

@@ -257,8 +257,9 @@ static sim_location generalised(const sim_invariant *v, const sim_location *at) 
                          : aged;
 }
 
-static bool is_written(sim_invariant *v, const sim_location *at) {
-  const sim_location aged = generalised(v, at);
+static bool is_written(sim_invariant *v, const sim_location *at, bool may_get_undef) {
+  sim_location aged = generalised(v, at);
+  aged.may_get_undef = may_get_undef;
   for (size_t i = 0; i < v->plan->written.count; i++)
     if (irv_sim_subsumes(&v->plan->written.items[i], &aged)) return true;
   for (size_t i = 0; i < v->written.count; i++)
@@ -295,7 +296,7 @@ static bool is_of_iteration(const sim_prover *p, const sim_link *store, const vo
   return store->serial > ((const sim_link *)link)->serial;
 }
 
-// The stores that wait must be those that did on entry, and those to hidden variables.
+// The stores that wait must be among those that did on entry, and those to hidden variables.
 static bool keeps_waiting_stores(sim_invariant *v, sim_state *state, const sim_path *path) {
   sim_prover *p = v->p;
   if (!irv_sim_same_stores(state->pending, v->entry->pending))
@@ -311,13 +312,13 @@ static bool keeps_waiting_stores(sim_invariant *v, sim_state *state, const sim_p
       if (irv_sim_subsumes(&variable->at, &aged)) continue;
       variable->at.tags =
           (sim_tags){variable->at.tags.tbaa == aged.tags.tbaa ? aged.tags.tbaa : NULL};
-      variable->at.active = NULL;
+      if (variable->at.active &&
+          !(aged.active && sim_set_is_within(variable->at.active, aged.active)))
+        variable->at.active = NULL;
       variable->at.provenance =
           irv_sim_either_provenance(p, variable->at.provenance, aged.provenance);
       is_kept = false;
-      if (variable->at.tags.tbaa == aged.tags.tbaa && !aged.tags.scopes && !aged.tags.noalias)
-        continue;
-      return irv_sim_fail(p, "stores with different metadata that the target moves out of a loop");
+      continue;
     }
     const uint64_t size = sim_size(&store->at);
     if (store->kind != SIM_LINK_STORE || !is_fixed(v, &store->at) ||
@@ -333,8 +334,14 @@ static bool keeps_waiting_stores(sim_invariant *v, sim_state *state, const sim_p
                                          .is_hidden = true});
     is_kept = false;
   }
-  if (!irv_sim_same_stores(rest, v->entry->unmatched) ||
-      !irv_sim_same_stores(state->pending, v->entry->pending))
+  // Where a store no longer waits, the target's memory is not what it was on entry.
+  for (const sim_stores *old = v->entry->unmatched; old; old = old->next) {
+    if (rest && rest->store == old->store)
+      rest = rest->next;
+    else
+      is_kept &= is_written(v, &old->store->at, irv_sim_writes_undef(old->store));
+  }
+  if (rest || !irv_sim_same_stores(state->pending, v->entry->pending))
     return irv_sim_fail(p, "stores in a loop that do not match");
   return is_kept;
 }
@@ -348,8 +355,10 @@ static bool keeps_memory(sim_invariant *v, const sim_state *state) {
   for (size_t i = 0; i < links.count; i++) {
     const sim_link *link = links.items[i];
     if (irv_sim_is_waiting(state->unmatched, link)) continue;
-    for (size_t k = 0; k < (link->kind == SIM_LINK_CLOBBER ? link->num_written : 1); k++)
-      is_kept &= is_written(v, link->kind == SIM_LINK_CLOBBER ? &link->written[k] : &link->at);
+    if (link->kind != SIM_LINK_CLOBBER)
+      is_kept &= is_written(v, &link->at, irv_sim_writes_undef(link));
+    for (size_t k = 0; k < link->num_written; k++)
+      is_kept &= is_written(v, &link->written[k], link->written[k].may_get_undef);
   }
   IRV_VEC_FREE(links);
   return is_kept;

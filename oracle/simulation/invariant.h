@@ -51,7 +51,7 @@ typedef struct sim_variable {
 struct sim_loop_plan {
   size_t alignment;       // which way of pairing it with a loop of the source worked last
   const sim_block *block; // the cut of the source for which the rest was learnt
-  uint32_t passes;
+  uint32_t loop, passes;
   IRV_VEC(sim_variable *) variables;
   irv_map rejected; // relations and predicates, by key
   IRV_VEC(sim_location) written;

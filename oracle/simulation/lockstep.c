@@ -1,12 +1,20 @@
 #include "oracle/simulation/lockstep.h"
 
+#include "ir/core/call.h"
 #include "ir/support/fault.h"
 #include "oracle/simulation/compute.h"
 #include "oracle/simulation/event.h"
 #include "oracle/simulation/lookahead.h"
 #include "oracle/simulation/memory.h"
 
-enum { MAX_STATES = 2000, RECENT_CONDITIONS = 2, SOURCE_FUEL = 200000, MAX_LEAD = 200 };
+enum {
+  MAX_STATES = 2000,
+  RECENT_CONDITIONS = 2,
+  SOURCE_FUEL = 200000,
+  MAX_LEAD = 200,
+  MAX_COMPARED = 4,
+  MAX_LEADING_ITERATIONS = 3
+};
 
 static bool is_at_join(const sim_side *side) {
   return !side->ending && side->block->is_join && side->inst == side->block->first;
@@ -16,6 +24,18 @@ static bool is_conditional(const sim_side *side) {
   return !side->ending && irv_inst_num_successors(side->inst) > 1 && !side->block->after_invoke;
 }
 
+// Says whether the source is about to compute what the target computes just after its join.
+static bool belongs_after_join(const sim_state *state) {
+  const sim_side *source = &state->sides[SIM_SOURCE];
+  if (source->ending || irv_type_is_void(source->inst->value.type)) return false;
+  size_t left = MAX_COMPARED;
+  for (const irv_inst *inst = state->sides[SIM_TARGET].inst; inst && left--; inst = inst->next)
+    if (inst->op.code == source->inst->op.code && inst->value.type == source->inst->value.type &&
+        irv_inst_intrinsic(inst) == irv_inst_intrinsic(source->inst))
+      return true;
+  return false;
+}
+
 // Takes the source to the join that it is about to reach, and on through any that follow at once,
 // so that the states which belong together are at one point. With `may_read`, it may load on the
 // way.
@@ -23,7 +43,8 @@ static void settle(sim_prover *p, sim_state *state, bool may_read) {
   if (state->pending) irv_sim_flush(p, state, irv_sim_any_store, NULL, SIM_PLAINLY);
   bool has_joined = is_at_join(&state->sides[SIM_SOURCE]);
   sim_lookahead look = irv_sim_look(state);
-  while (!(has_joined && is_conditional(&look.state->sides[SIM_SOURCE])) &&
+  while (!(has_joined &&
+           (is_conditional(&look.state->sides[SIM_SOURCE]) || belongs_after_join(look.state))) &&
          irv_sim_look_one(p, &look) && !look.has_crossed) {
     const sim_state *now = look.state;
     const bool has_written = now->memory != state->memory && (has_joined || !state->pending) &&
@@ -102,7 +123,13 @@ void irv_sim_fork_source(sim_prover *p, sim_state *state, sim_states *children) 
 }
 
 static void park_ahead(sim_prover *p, sim_region *region, sim_state *state) {
-  if (++state->lead > MAX_LEAD) irv_sim_fail(p, "a loop that the target does not have");
+  const uint32_t clock = state->sides[SIM_SOURCE].clock;
+  if (!state->lead++) state->lead_clock = clock;
+  if (state->lead > MAX_LEAD || clock > state->lead_clock + MAX_LEADING_ITERATIONS) {
+    irv_sim_fail(p, "a loop that the target does not have");
+    irv_sim_recover(p, state);
+    return;
+  }
   settle(p, state, false);
   park(p, region, state);
 }
@@ -129,7 +156,7 @@ static bool go_together(sim_prover *p, sim_state *state, const sim_arms *source,
   if (source->count != 2 || target->count != 2) {
     const irv_term a = source->value->sym.bits, b = target->value->sym.bits;
     target->is_settled =
-        irv_sim_look_equal(p, a, b) && irv_sim_prove(p, state->path, irv_bv_eq(a, b), SIM_FULLY);
+        irv_sim_look_equal(p, a, b) && irv_sim_prove_equal(p, state->path, a, b, SIM_FULLY);
     if (target->is_settled) state->path = irv_sim_assume(p, state->path, irv_bv_eq(a, b));
     return source->count > 2 && target->count > 2;
   }
@@ -142,9 +169,8 @@ static bool go_together(sim_prover *p, sim_state *state, const sim_arms *source,
       const bool exit_alike = exits[0] != exits[1] &&
                               exits[0] == leaves_loop(p, state, SIM_TARGET, &target->at[k]) &&
                               exits[1] == leaves_loop(p, state, SIM_TARGET, &target->at[!k]);
-      const irv_term same = irv_bv_eq(condition, target->at[k].condition);
       if (!(round ? exit_alike && !look_equal : look_equal) ||
-          !irv_sim_prove(p, state->path, same, SIM_FULLY))
+          !irv_sim_prove_equal(p, state->path, condition, target->at[k].condition, SIM_FULLY))
         continue;
       target->partners[0] = &target->at[k];
       target->partners[1] = &target->at[!k];
@@ -203,6 +229,14 @@ static progress moved(sim_prover *p, sim_region *region, sim_state *state, bool 
   return !has_moved ? IS_STUCK : route(p, region, state) ? IS_PASSED_ON : GOES_ON;
 }
 
+// Says whether the source has begun an iteration that the target has yet to come to.
+static bool is_too_far(const sim_lookahead *look) {
+  const sim_state *state = look->state;
+  return (state->cut && state->passes >= state->cut->passes && state->passes < SIM_LEFT_LOOP) ||
+         (look->has_crossed && irv_sim_is_before_loop(state) &&
+          !irv_sim_same_stores(state->unmatched, look->original->unmatched));
+}
+
 static progress run_branch(sim_prover *p, sim_region *region, sim_state *state) {
   sim_arms arms = irv_sim_arms(p, state, SIM_TARGET);
   const sim_arm *arm = irv_sim_decide(p, state->path, &arms, SIM_PLAINLY);
@@ -214,11 +248,11 @@ static progress run_branch(sim_prover *p, sim_region *region, sim_state *state) 
     arm = irv_sim_decide(p, look.state->path, &arms, SIM_PLAINLY);
     if (arm || look.stop != SIM_AT_BRANCH) break;
     const sim_arms source = irv_sim_arms(p, look.state, SIM_SOURCE);
-    const bool are_alike = go_together(p, look.state, &source, &arms);
+    const bool are_alike = !is_too_far(&look) && go_together(p, look.state, &source, &arms);
     if (!are_alike && !irv_sim_is_diamond(look.state) && (!look.has_crossed || state->cut) &&
         irv_sim_look_past_branch(p, &look))
       continue;
-    if (!are_alike) arm = irv_sim_decide(p, look.state->path, &arms, SIM_BRIEFLY);
+    if (!are_alike) arm = irv_sim_decide(p, look.state->path, &arms, SIM_IN_PASSING);
     if (arm || (!are_alike && !irv_sim_catch_up(p, &look))) break;
     fork_both(p, region, look.state, &source, &arms, are_alike);
     return IS_PASSED_ON;

@@ -13,7 +13,8 @@ static void note_crossing(sim_lookahead *look, const sim_block *before, uint32_t
   const sim_side *source = &state->sides[SIM_SOURCE];
   if (source->block == before && source->clock == clock) return;
   // Until its last pass, the source is within one iteration of the target.
-  if (state->cut && source->block == state->cut->blocks[SIM_SOURCE])
+  if (state->cut && source->block == state->cut->blocks[SIM_SOURCE] &&
+      source->block->loop == state->cut->loops[SIM_SOURCE])
     look->has_crossed |= state->passes >= state->cut->passes;
   else
     look->has_crossed |= source->block->is_header;
@@ -67,7 +68,7 @@ bool irv_sim_look_past_branch(sim_prover *p, sim_lookahead *look) {
   if (look->stop != SIM_AT_BRANCH) return false;
   const sim_arms arms = irv_sim_arms(p, state, SIM_SOURCE);
   const sim_arm *arm = irv_sim_decide(
-      p, state->path, &arms, state->cut && state->cut->passes > 1 ? SIM_FULLY : SIM_BRIEFLY);
+      p, state->path, &arms, state->cut && state->cut->passes > 1 ? SIM_FULLY : SIM_IN_PASSING);
   if (!arm) return false;
   const sim_side was = state->sides[SIM_SOURCE];
   state->path = irv_sim_assume(p, state->path, arm->condition);
@@ -85,19 +86,25 @@ static bool leads_to_header(const sim_block *block, unsigned distance) {
   return false;
 }
 
-// Says whether the source is inside a loop that no cut stands for yet.
-static bool is_in_new_loop(const sim_prover *p, const sim_state *state) {
-  const uint32_t loop = state->sides[SIM_SOURCE].block->loop;
-  return loop != IRV_NO_LOOP && (!state->cut || !sim_loop_holds(&p->programs[SIM_SOURCE], loop,
-                                                                state->cut->blocks[SIM_SOURCE]));
+bool irv_sim_is_before_loop(const sim_state *state) {
+  return leads_to_header(state->sides[SIM_TARGET].block, HEADER_DISTANCE);
+}
+
+bool irv_sim_is_new_loop(const sim_prover *p, const sim_state *state, uint32_t loop) {
+  const sim_program *program = &p->programs[SIM_SOURCE];
+  return loop != IRV_NO_LOOP &&
+         (!state->cut ||
+          !sim_loop_holds(program, loop, sim_header(program, state->cut->loops[SIM_SOURCE])));
 }
 
 bool irv_sim_catch_up(sim_prover *p, sim_lookahead *look) {
   if (look->state == look->original) return true;
   const sim_block *target = look->state->sides[SIM_TARGET].block;
   const bool is_preheader = target->successors.count == 1 && leads_to_header(target, 1);
-  if (look->has_crossed ? leads_to_header(target, HEADER_DISTANCE)
-                        : is_preheader && is_in_new_loop(p, look->original))
+  if (look->has_crossed
+          ? irv_sim_is_before_loop(look->state)
+          : is_preheader && irv_sim_is_new_loop(p, look->original,
+                                                look->original->sides[SIM_SOURCE].block->loop))
     return false;
   *look->original = *look->state;
   look->state = look->original;

@@ -9,6 +9,7 @@
 #include "oracle/simulation/invariant.h"
 #include "oracle/simulation/lockstep.h"
 #include "oracle/simulation/lookahead.h"
+#include "oracle/simulation/memory.h"
 #include "oracle/simulation/promises.h"
 
 enum {
@@ -113,7 +114,9 @@ static shape shape_of(const sim_program *program, uint32_t loop) {
 
 static void add_alignment(alignment_list *list, alignment a) {
   for (size_t i = 0; i < list->count; i++)
-    if (list->items[i].block == a.block && list->items[i].passes == a.passes) return;
+    if (list->items[i].loop == a.loop && list->items[i].block == a.block &&
+        list->items[i].passes == a.passes)
+      return;
   size_t at = list->count;
   IRV_PUSH(*list, a);
   for (; at && list->items[at - 1].cost > a.cost; at--) list->items[at] = list->items[at - 1];
@@ -144,22 +147,15 @@ static void offer_loop(const sim_program *program, alignment_list *list, uint32_
   for (uint32_t tests = 0, steps = 0; tests < 2 && steps < MAX_SEARCHED; steps++) {
     const sim_block *next =
         block->successors.count == 1 ? block->successors.items[0] : way_on(program, loop, block);
-    if (!next || next->is_header) return;
+    if (!next || next == header) return;
     if (block->successors.count > 1)
       add_alignment(list, (alignment){loop, next, 1,
                                       cost + (is_rotated ? 1 : 5) + 2 * tests++ +
                                           4 * (uint32_t)abs((int)source.inner_loops -
                                                             (int)target->inner_loops)});
+    if (next->is_header) return;
     block = next;
   }
-}
-
-static bool is_new_loop(const sim_prover *p, const sim_state *state, uint32_t loop) {
-  return loop != IRV_NO_LOOP &&
-         (!state->cut ||
-          !sim_loop_holds(&p->programs[SIM_SOURCE], loop, state->cut->blocks[SIM_SOURCE]) ||
-          p->programs[SIM_SOURCE].loops.loops[loop].first >
-              p->programs[SIM_SOURCE].loops.loops[state->cut->loops[SIM_SOURCE]].first);
 }
 
 static alignment_list find_alignments(const sim_prover *p, const sim_state *state,
@@ -168,19 +164,24 @@ static alignment_list find_alignments(const sim_prover *p, const sim_state *stat
   const sim_side *source = &state->sides[SIM_SOURCE];
   alignment_list list = {0};
   if (source->ending) return list;
-  if (is_new_loop(p, state, source->block->loop)) {
+  if (irv_sim_is_new_loop(p, state, source->block->loop)) {
     const shape own = shape_of(program, source->block->loop);
     if (source->inst == source->block->first)
       add_alignments(&list, (alignment){source->block->loop, source->block}, &own, target);
     offer_loop(program, &list, source->block->loop, 1, target);
   }
+  // The first test of an outer loop may have led the source straight to an inner one.
+  const uint32_t outer =
+      source->block->is_header ? program->loops.loops[source->block->loop].parent : IRV_NO_LOOP;
+  if (target->inner_loops && irv_sim_is_new_loop(p, state, outer))
+    offer_loop(program, &list, outer, 1, target);
   // The headers that come next, the nearest first.
   IRV_VEC(const sim_block *) queue = {0};
   irv_map seen = {0};
   IRV_PUSH(queue, source->block);
   for (uint32_t i = 0, found = 0; i < queue.count && i < MAX_SEARCHED && found < 3; i++) {
     const sim_block *block = queue.items[i];
-    if (i && block->is_header && is_new_loop(p, state, block->loop))
+    if (i && block->is_header && irv_sim_is_new_loop(p, state, block->loop))
       offer_loop(program, &list, block->loop, 1 + 3 * found++, target);
     for (size_t k = 0; k < block->successors.count; k++)
       if (block->successors.items[k]->order > block->order &&
@@ -253,7 +254,8 @@ static void leave_cut(const sim_prover *p, sim_state *state, const sim_state *en
   const sim_side *source = &state->sides[SIM_SOURCE];
   state->passes = entry->passes;
   if (!outer) return;
-  state->passes += source->block == outer->blocks[SIM_SOURCE];
+  state->passes +=
+      source->block == outer->blocks[SIM_SOURCE] && source->block->loop == outer->loops[SIM_SOURCE];
   if (!sim_loop_holds(&p->programs[SIM_SOURCE], outer->loops[SIM_SOURCE], source->block))
     state->passes = SIM_LEFT_LOOP;
 }
@@ -265,6 +267,8 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
       p,
       (sim_cut){
           entry->cut, sim_next_serial(p), {a->loop, header->loop}, {a->block, header}, a->passes});
+  for (const sim_stores *each = entry->unmatched; each; each = each->next)
+    irv_sim_drop_idle_stores(p, entry, &each->store->at);
   const sim_path *ahead = irv_sim_path_ahead(p, entry);
   if (plan->uses_memory) irv_sim_clear_plan(plan);
   sim_invariant invariant = {
@@ -313,7 +317,7 @@ static void forget_plans(sim_prover *p, uint32_t loop) {
 static void try_alignment(sim_prover *p, const alignment *a, const shape *target,
                           const sim_states *entries, sim_states *exits) {
   sim_loop_plan *plan = &p->loop_plans[entries->items[0]->sides[SIM_TARGET].block->loop];
-  if (plan->block != a->block || plan->passes != a->passes)
+  if (plan->loop != a->loop || plan->block != a->block || plan->passes != a->passes)
     forget_plans(p, entries->items[0]->sides[SIM_TARGET].block->loop);
   if (!IRV_FAULT("loop-need-not-end") &&
       !irv_sim_may_loop(p, shape_of(&p->programs[SIM_SOURCE], a->loop).must_progress,
@@ -324,6 +328,7 @@ static void try_alignment(sim_prover *p, const alignment *a, const shape *target
   advance(p, &aligned, a->block, 0);
   for (size_t i = 0; i < aligned.count && !p->obstacle; i++) {
     induct(p, plan, a, aligned.items[i], exits);
+    plan->loop = a->loop;
     plan->block = a->block;
     plan->passes = a->passes;
   }

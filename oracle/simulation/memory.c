@@ -15,8 +15,7 @@ const sim_link *irv_sim_append(sim_prover *p, sim_state *state, sim_link link) {
   const bool is_outside =
       link.at.provenance && sim_set_has(&link.at.provenance->may, SIM_ROOT_OUTSIDE);
   link.may_be_undef |= link.before->may_be_undef || (link.other && link.other->may_be_undef) ||
-                       (is_outside && (link.kind == SIM_LINK_COPY ||
-                                       irv_sim_cells_may_be_undef(link.cells, count_cells(&link))));
+                       (is_outside && irv_sim_writes_undef(&link));
   link.provenance = sim_set_is_within(&state->escaped, &link.before->provenance->may)
                         ? link.before->provenance
                         : irv_sim_outside_provenance(p, &state->escaped);
@@ -228,4 +227,12 @@ bool irv_sim_any_store(const sim_prover *p, const sim_link *store, const void *c
   (void)store;
   (void)context;
   return true;
+}
+
+static bool may_be_at(const sim_prover *p, const sim_link *store, const void *at) {
+  return !irv_sim_are_disjoint(p, &store->at, at);
+}
+
+void irv_sim_drop_idle_stores(sim_prover *p, sim_state *state, const sim_location *at) {
+  if (state->unmatched) irv_sim_flush(p, state, may_be_at, at, SIM_PLAINLY);
 }

@@ -70,6 +70,9 @@ void irv_sim_drop_stores(sim_prover *p, sim_state *state, sim_store_filter *is_d
 bool irv_sim_flush(sim_prover *p, sim_state *state, sim_store_filter *is_seen, const void *context,
                    sim_effort effort);
 
+// Forgets the source's waiting stores that may be at a location, if they plainly change nothing.
+void irv_sim_drop_idle_stores(sim_prover *p, sim_state *state, const sim_location *at);
+
 typedef IRV_VEC(const sim_link *) sim_links;
 
 // Appends the links of a chain that are newer than `serial`. Returns false if they are over `most`.
@@ -88,9 +91,12 @@ irv_term irv_sim_choice_in(irv_term term);
 // Returns what such a term is where `condition` has this truth.
 irv_term irv_sim_cofactor(irv_term term, irv_term condition, bool truth);
 
-// Says whether a location may be in an alloca or a fresh allocation. Those start undefined,
-// whatever is assumed of the memory outside.
-bool irv_sim_may_be_new(const sim_prover *p, const sim_location *at);
+// Says whether the source may have undef at a location, after a link. Allocas and fresh allocations
+// start with that, whatever is assumed of the memory outside.
+bool irv_sim_may_hold_undef(sim_prover *p, const sim_link *link, const sim_location *at);
+
+// Says whether a store, fill or copy may write undef.
+bool irv_sim_writes_undef(const sim_link *write);
 
 // The filter that accepts every store.
 sim_store_filter irv_sim_any_store;

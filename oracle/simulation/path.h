@@ -54,13 +54,22 @@ const sim_path *irv_sim_merge_paths(sim_prover *p, const sim_path *a, const sim_
 
 // How hard the solver tries.
 typedef enum sim_effort {
-  SIM_PLAINLY, // it is not asked
-  SIM_BRIEFLY, // for what is only a guess
-  SIM_FULLY,   // for what the proof needs
+  SIM_PLAINLY,    // it is not asked
+  SIM_IN_PASSING, // for what only saves work, and is seldom true
+  SIM_BRIEFLY,    // for a guess that the proof may need
+  SIM_FULLY,      // for what the proof needs
 } sim_effort;
 
 // Says whether `goal` is shown to hold on the path.
 bool irv_sim_prove(sim_prover *p, const sim_path *path, irv_term goal, sim_effort effort);
+
+// Likewise for a goal that compares two terms. The solver sees all in which they differ.
+bool irv_sim_prove_alike(sim_prover *p, const sim_path *path, irv_term goal, irv_term a, irv_term b,
+                         sim_effort effort);
+
+// Says whether two terms are shown to be equal on the path.
+bool irv_sim_prove_equal(sim_prover *p, const sim_path *path, irv_term a, irv_term b,
+                         sim_effort effort);
 
 // Says whether the path is shown to be one that no defined run takes.
 bool irv_sim_refute_path(sim_prover *p, const sim_path *path);
@@ -68,6 +77,9 @@ bool irv_sim_refute_path(sim_prover *p, const sim_path *path);
 // Returns the low bits of a term's value under one of SIM_SAMPLES fixed assignments, which heed no
 // path. Samples only guide guesses.
 uint64_t irv_sim_sample(sim_prover *p, irv_term term, size_t sample);
+
+// Says whether two terms are plainly functions of the same variables.
+bool irv_sim_have_same_variables(irv_term a, irv_term b);
 
 // Says whether two terms have one width, and one value in most samples.
 bool irv_sim_look_equal(sim_prover *p, irv_term a, irv_term b);

@@ -25,6 +25,8 @@ static bool can_be_inlined(const sim_frame *frame, const irv_inst *call) {
       call->op.type->variadic || irv_global_is_interposable(&callee->global) ||
       callee->global.props.calling_convention != call->op.calling_convention ||
       irv_function_has_attr(callee, IRV_ATTR_NAKED) ||
+      irv_function_has_attr(callee, IRV_ATTR_NULL_POINTER_IS_VALID) !=
+          irv_function_has_attr(frame->function, IRV_ATTR_NULL_POINTER_IS_VALID) ||
       irv_function_has_attr(callee, IRV_ATTR_PRESPLITCOROUTINE) ||
       irv_operand(irv_function_value(callee), IRV_FUNCTION_PROLOGUE) || frame->depth >= MAX_DEPTH)
     return false;

@@ -16,6 +16,7 @@ typedef struct sim_cut sim_cut;
 typedef struct sim_loop_plan sim_loop_plan;
 typedef struct sim_provenance sim_provenance;
 typedef struct sim_claim sim_claim;
+typedef struct sim_equivalents sim_equivalents;
 
 enum { SIM_SAMPLES = 6 };
 
@@ -29,6 +30,7 @@ typedef enum sim_name {
   SIM_NAME_OPAQUE,
   SIM_NAME_CHOICE,
   SIM_NAME_ABSTRACT,
+  SIM_NAME_RULED_OUT,
   SIM_NUM_NAMES,
 } sim_name;
 
@@ -55,6 +57,9 @@ typedef struct sim_lessons {
   irv_map partners;       // from the key of a target's alloca to that of a source's
   irv_map strong_loops;   // headers of the target's loops that need predicates
   irv_map alloca_objects; // by key
+  bool is_patient;        // the solver gets more time for each query
+  bool speculates;        // an added read may break what a noalias argument promises
+  bool keeps_own_poison;  // the target takes no value of the source's that has more of it
 } sim_lessons;
 
 typedef struct sim_prover {
@@ -63,6 +68,7 @@ typedef struct sim_prover {
   irv_terms *graph;
   irv_term yes, no;
   double deadline;
+  double guess_seconds; // for the solver; it shrinks each time that it is wasted
   uint32_t ticks;
   uint32_t serial; // numbers links of memory, cuts and the like, each after all before it
   uint32_t name_functions[SIM_NUM_NAMES];
@@ -72,6 +78,9 @@ typedef struct sim_prover {
   irv_map answers; // of the solver, by formula
   IRV_VEC(irv_model *) models;
   irv_map timeouts;
+  uint32_t num_timeouts;
+  irv_map last_values;       // that a search gave each term, as a start for the next
+  irv_map hard_instructions; // of the target's, for which no equivalent was found in time
   irv_map outlines;
   irv_map object_at;           // by the variable of its address
   uint32_t bound_functions[2]; // of objects
@@ -103,6 +112,9 @@ typedef struct sim_prover {
   sim_loop_plan *loop_plans; // by loop of the target
   IRV_VEC(const sim_claim *) claims;
   irv_function_list assumed;
+  sim_equivalents *equivalents;
+  bool was_hasty;        // a goal that it needed has run out of time
+  bool has_added_poison; // the target has taken a value of the source's that may have more
   bool source_repeats_choices;
   bool has_dynamic_alloca;
   bool is_ever_defined;           // some path has come to an event, a loop or the end

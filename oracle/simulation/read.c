@@ -24,12 +24,6 @@ static sim_cell *unknown_cells(sim_prover *p, size_t count) {
   return cells;
 }
 
-bool irv_sim_may_be_new(const sim_prover *p, const sim_location *at) {
-  sim_set objects = at->provenance->may;
-  sim_set_subtract(&objects, &(sim_set){{UINT64_C(1) << SIM_ROOT_OUTSIDE}});
-  return sim_set_meets(&objects, &p->roots.objects);
-}
-
 static const sim_cell *named_cells(sim_prover *p, const sim_link *link, const sim_location *at,
                                    bool may_be_undef) {
   sim_cell *cells = SIM_NEW(p, sim_cell, sim_size(at));
@@ -42,8 +36,11 @@ static const sim_cell *named_cells(sim_prover *p, const sim_link *link, const si
           irv_sim_poison_byte(p)->sym.type, bits, irv_bv_var(p->graph, 1),
           irv_bv_zext(irv_bv_var(p->graph, IRV_OUTER_OBJECT_BITS), IRV_OBJECT_BITS)};
       byte = irv_sim_scalar(p, sym, link->provenance);
-      if (may_be_undef || irv_sim_may_be_new(p, at)) irv_sim_make_undef_source(p, byte, bits);
+      if (may_be_undef) irv_sim_make_undef_source(p, byte, bits);
       irv_map_put(&p->assembled, bits, byte);
+      const bool is_lowest = i == (p->problem->layout->big_endian ? sim_size(at) - 1 : 0);
+      for (size_t k = 0; !is_lowest && k < SIM_SAMPLES; k += 2) // those with small numbers
+        irv_term_map_put(&p->samples[k], bits, number_like(bits, 0));
     }
     cells[i].scalar = byte;
   }
@@ -147,7 +144,7 @@ static const sim_cell *read_unknown(reader *r, const sim_link *link, const sim_p
                               sim_size(at));
   }
   if (r->first_hidden && r->first_hidden <= link->serial) return unknown_cells(p, sim_size(at));
-  return named_cells(p, link, at, link->may_be_undef);
+  return named_cells(p, link, at, irv_sim_may_hold_undef(p, link, at));
 }
 
 // Copies into `cells` what a write put at a location, and stores which of them those are. Returns
@@ -179,10 +176,10 @@ static const sim_cell *read_write(reader *r, const sim_link *link, const sim_pat
                                   const sim_location *at, unsigned splits) {
   sim_cell *cells = SIM_NEW(r->p, sim_cell, sim_size(at));
   uint64_t range[2];
+  r->is_one_value |= link->is_one_value;
   if (link->is_one_value &&
       (!at->is_one_value || at->address != link->at.address || at->length != link->at.length))
     return read_unknown(r, link, path, at, splits);
-  r->is_one_value |= link->is_one_value;
   if (!overlay(r, link, path, at, cells, range)) return read_unknown(r, link, path, at, splits);
   const uint64_t rest[2][2] = {{0, range[0]}, {range[1], sim_size(at) - range[1]}};
   for (size_t i = 0; i < 2; i++) {

@@ -197,13 +197,19 @@ static void find_affine(sim_invariant *v, size_t index) {
   }
 }
 
+// A counter that starts at a constant gives the simplest terms to those that follow it.
+static uint64_t place_among_equals(const sim_variable *variable) {
+  const bool starts_fixed = variable->entry && irv_term_is_const(variable->entry->sym.bits);
+  return (uint64_t)!starts_fixed << 32 | variable->number;
+}
+
 // Leaders come before their followers: the shortest stride first, and the source before the target.
 static int in_order(const void *a, const void *b) {
   const sim_variable *x = *(const sim_variable *const *)a, *y = *(const sim_variable *const *)b;
-  const uint64_t keys[2][4] = {
-      {x->rank, x->which, x->home != SIM_IN_MEMORY, (uint64_t)x->type->bits << 32 | x->number},
-      {y->rank, y->which, y->home != SIM_IN_MEMORY, (uint64_t)y->type->bits << 32 | y->number}};
-  for (size_t i = 0; i < 4; i++)
+  const uint64_t keys[2][5] = {
+      {x->rank, x->which, x->home != SIM_IN_MEMORY, x->type->bits, place_among_equals(x)},
+      {y->rank, y->which, y->home != SIM_IN_MEMORY, y->type->bits, place_among_equals(y)}};
+  for (size_t i = 0; i < IRV_COUNT_OF(keys[0]); i++)
     if (keys[0][i] != keys[1][i]) return keys[0][i] < keys[1][i] ? -1 : 1;
   return 0;
 }

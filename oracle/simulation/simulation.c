@@ -7,6 +7,7 @@
 #include "oracle/refine.h"
 #include "oracle/simulation/access.h"
 #include "oracle/simulation/allocas.h"
+#include "oracle/simulation/equivalents.h"
 #include "oracle/simulation/event.h"
 #include "oracle/simulation/execute.h"
 #include "oracle/simulation/invariant.h"
@@ -79,7 +80,7 @@ static bool inlines(void *context, const irv_function *callee, uint64_t name) {
 static void start_attempt(sim_prover *p) {
   p->obstacle = NULL;
   p->obstacle_at[SIM_SOURCE] = p->obstacle_at[SIM_TARGET] = NULL;
-  p->has_learnt = false;
+  p->has_learnt = p->has_added_poison = p->was_hasty = false;
   p->roots = (sim_roots){.count = SIM_FIRST_ROOT};
   sim_set_add(&p->roots.objects, SIM_ROOT_OUTSIDE);
   irv_sim_program_build(&p->programs[SIM_SOURCE], p->task->source, inlines, p);
@@ -108,6 +109,7 @@ static void end_attempt(sim_prover *p) {
                            &p->assembled, &p->merged_facts, &p->loop_of_variable};
   for (size_t i = 0; i < IRV_COUNT_OF(maps); i++) irv_map_free(maps[i]);
   IRV_VEC_FREE(p->claims);
+  irv_sim_clear_equivalents(p);
 }
 
 static void attempt(sim_prover *p) {
@@ -122,6 +124,12 @@ static void attempt(sim_prover *p) {
     irv_sim_fail(p, "arguments that the target may not accept");
   irv_sim_region_free(&region);
   if (irv_sim_tick(p)) irv_sim_check_claims(p);
+  if (p->obstacle && !p->has_learnt && p->was_hasty && !p->lessons.is_patient) {
+    p->has_learnt = p->lessons.is_patient = true;
+    irv_map_clear(&p->hard_instructions);
+  }
+  if (p->obstacle && !p->has_learnt && p->has_added_poison)
+    p->has_learnt = p->lessons.keeps_own_poison = true;
   end_attempt(p);
 }
 
@@ -173,6 +181,8 @@ static void finish(sim_prover *p) {
                            &p->answers,
                            &p->outlines,
                            &p->timeouts,
+                           &p->last_values,
+                           &p->hard_instructions,
                            &p->object_at,
                            &p->callees,
                            &p->constants[SIM_SOURCE],

@@ -15,9 +15,10 @@ enum {
   MAX_FAR_FACTS = 60,
   FACTS_PER_ROUND = 3,
   FACTS_OF_WIDE_GOAL = 12,
-  MOVES = 120,
+  MOVES = 300,
   RARE = 8,
   RECENT_CONDITIONS = 3,
+  MAX_DIFFERENCE = 1500,
 };
 
 // One try at a goal: how many of its operations are kept, and how long the solver may take.
@@ -27,7 +28,16 @@ typedef struct tier {
   double seconds;
 } tier;
 
-static const tier tiers[] = {{16, 3, 0.05}, {80, 5, 0.15}, {400, 6, 0.4}};
+// Nearly all that the solver proves it proves quickly, so it gets more time only in a later
+// attempt.
+enum { NUM_TIERS = 3 };
+static const tier hasty_tiers[NUM_TIERS] = {{16, 3, 0.02}, {80, 5, 0.03}, {400, 6, 0.06}};
+static const tier patient_tiers[NUM_TIERS] = {{16, 3, 0.05}, {80, 5, 0.15}, {400, 6, 0.4}};
+
+// The most and the least seconds for what is asked in passing, and what a waste of them leaves.
+#define MOST_GUESS_SECONDS 0.015
+#define LEAST_GUESS_SECONDS 0.004
+#define GUESS_DECAY 0.6
 
 // The newest operations of a term, and then the terms at which those stop.
 typedef struct outline {
@@ -46,12 +56,13 @@ typedef struct candidate {
 typedef struct query {
   sim_prover *p;
   const sim_path *path;
-  irv_map kept;   // operations that the solver sees
-  irv_map cone;   // those, and the terms below them
-  irv_map images; // what the solver sees of each
-  uint32_t variables;
-  bool is_cut; // some operation of the goal became a variable
+  irv_map kept;           // operations that the solver sees
+  irv_map cone;           // those, and the terms below them
+  irv_map images;         // what the solver sees of each
+  irv_term_list replaced; // the term that each variable stands for
+  bool is_cut;            // some operation of the goal became a variable
   bool is_late;
+  bool has_timed_out;
   IRV_VEC(candidate) facts;
 } query;
 
@@ -63,21 +74,70 @@ static irv_term known_value(const sim_prover *p, const sim_path *path, irv_term 
   return irv_sim_find(p, path, SIM_FACT, irv_bv_not(t), NULL) ? p->no : NULL;
 }
 
-// With a `path`, what it decides is not looked into.
-static outline outline_of(sim_prover *p, const sim_path *path, irv_term root, size_t budget) {
+static irv_term pop_newest(irv_term_list *terms) {
+  size_t newest = 0;
+  for (size_t i = 1; i < terms->count; i++)
+    if (terms->items[i]->id > terms->items[newest]->id) newest = i;
+  const irv_term t = terms->items[newest];
+  terms->items[newest] = IRV_LAST(*terms);
+  terms->count--;
+  return t;
+}
+
+// Adds to `difference` the operations that only one of two terms has, unless they are too many.
+// Returns whether the two are known to have the same variables.
+static bool find_difference(irv_term a, irv_term b, irv_map *difference) {
+  enum { IN_A = 1, IN_B = 2, IN_BOTH = 3 };
+  irv_map sides = {0};
+  irv_term_list frontier = {0};
+  size_t unshared = 0; // in the frontier
+  const irv_term roots[] = {a, b};
+  bool has_own_variable = false;
+  // Operands are older than their users, so a term's sides are all known when it is the newest.
+  for (irv_term user = NULL; !user || (unshared && difference->count <= MAX_DIFFERENCE);) {
+    const bool is_start = !sides.count;
+    user = is_start ? a : pop_newest(&frontier);
+    const uint64_t of_user = is_start ? IN_BOTH : irv_map_at(&sides, user)->number;
+    unshared -= of_user != IN_BOTH;
+    has_own_variable |= of_user != IN_BOTH && user->op == IRV_TERM_VAR;
+    if (of_user != IN_BOTH && user->count) irv_map_add(difference, user);
+    for (uint32_t i = 0; i < (is_start ? 2 : user->count); i++) {
+      const irv_term operand = without_not(is_start ? roots[i] : user->args[i]);
+      if (!is_start && irv_term_is_const(operand)) continue;
+      irv_map_entry *entry = irv_map_at(&sides, operand);
+      if (!entry->number) IRV_PUSH(frontier, operand);
+      unshared -= entry->number && entry->number != IN_BOTH;
+      entry->number |= !is_start ? of_user : i ? IN_B : IN_A;
+      unshared += entry->number != IN_BOTH;
+    }
+  }
+  if (unshared) irv_map_clear(difference);
+  irv_map_free(&sides);
+  IRV_VEC_FREE(frontier);
+  return !unshared && !has_own_variable;
+}
+
+bool irv_sim_have_same_variables(irv_term a, irv_term b) {
+  irv_map difference = {0};
+  const bool same = find_difference(a, b, &difference);
+  irv_map_free(&difference);
+  return same;
+}
+
+// With a `path`, what it decides is not looked into. Operations in `uncounted`, which may be NULL,
+// are free.
+static outline outline_of(sim_prover *p, const sim_path *path, irv_term root, size_t budget,
+                          const irv_map *uncounted) {
   irv_term_list operations = {0}, frontier = {0}, leaves = {0};
   irv_map seen = {0};
   IRV_PUSH(frontier, without_not(root));
-  while (frontier.count && budget) {
-    size_t newest = 0;
-    for (size_t i = 1; i < frontier.count; i++)
-      if (frontier.items[i]->id > frontier.items[newest]->id) newest = i;
-    const irv_term t = frontier.items[newest];
-    frontier.items[newest] = IRV_POP(frontier);
-    if (!t->count) IRV_PUSH(leaves, t);
-    if (!t->count || known_value(p, path, t)) continue;
+  while (frontier.count && (budget || uncounted)) {
+    const irv_term t = pop_newest(&frontier);
+    const bool is_free = uncounted && irv_map_find(uncounted, t);
+    if (!t->count || !(budget || is_free)) IRV_PUSH(leaves, t);
+    if (!t->count || !(budget || is_free) || known_value(p, path, t)) continue;
     IRV_PUSH(operations, t);
-    budget -= t->op != IRV_TERM_EXTRACT && t->op != IRV_TERM_REPEAT;
+    budget -= !is_free && t->op != IRV_TERM_EXTRACT && t->op != IRV_TERM_REPEAT;
     for (uint32_t i = 0; i < t->count; i++) {
       const irv_term operand = without_not(t->args[i]);
       if (!irv_term_is_const(operand) && irv_map_add(&seen, operand)) IRV_PUSH(frontier, operand);
@@ -100,7 +160,7 @@ static const outline *fact_outline(sim_prover *p, irv_term fact) {
   outline *o = irv_map_get(&p->outlines, fact);
   if (o) return o;
   o = SIM_NEW(p, outline, 1);
-  *o = outline_of(p, NULL, fact, FACT_OUTLINE);
+  *o = outline_of(p, NULL, fact, FACT_OUTLINE, NULL);
   irv_map_put(&p->outlines, fact, o);
   return o;
 }
@@ -113,9 +173,14 @@ static void keep(query *q, const outline *o) {
 }
 
 // Variables are numbered as they are met, so that goals of one shape are one formula.
+static irv_term variable_at(const query *q, size_t index) {
+  const irv_term number = sim_number(q->p, index);
+  return irv_sim_named(q->p, SIM_NAME_ABSTRACT, q->replaced.items[index]->width, &number, 1);
+}
+
 static irv_term variable_for(query *q, irv_term t) {
-  const irv_term number = sim_number(q->p, q->variables++);
-  const irv_term variable = irv_sim_named(q->p, SIM_NAME_ABSTRACT, t->width, &number, 1);
+  IRV_PUSH(q->replaced, t);
+  const irv_term variable = variable_at(q, q->replaced.count - 1);
   if (t->width > 64 || !(t->zeros | t->ones)) return variable;
   return either(both(variable, number_like(t, ~(t->zeros | t->ones))), number_like(t, t->ones));
 }
@@ -280,6 +345,7 @@ typedef struct refutation {
   bool *is_asked; // the solver is given it
   unsigned *broken;
   bool is_late; // it has stopped at a limit, with no model
+  bool has_timed_out;
 } refutation;
 
 // Makes the first few conditions that do not hold wanted. Returns whether there was one.
@@ -325,13 +391,27 @@ static bool refute(refutation *r, const tier *how) {
     if (formula == last) return false;
     bool is_unsat = false;
     irv_model *model = check(p, last = formula, irv_sim_time_left(p) - end, &is_unsat);
-    r->is_late = !model;
+    r->is_late = r->has_timed_out = !model && !is_unsat;
     if (!model) return is_unsat;
     irv_local_search_load(r->search, model, r->is_asked);
     asked++;
   }
   r->is_late = true;
   return false;
+}
+
+// Goals on one path have the same facts, which the values that were found last mostly meet.
+static void recall_values(const query *q, irv_local_search *search) {
+  for (size_t i = 0; i < q->replaced.count; i++) {
+    const irv_map_entry *last = irv_map_find(&q->p->last_values, q->replaced.items[i]);
+    if (last) irv_local_search_set(search, variable_at(q, i), last->number);
+  }
+}
+
+static void remember_values(const query *q, const irv_local_search *search) {
+  for (size_t i = 0; i < q->replaced.count; i++)
+    irv_map_at(&q->p->last_values, q->replaced.items[i])->number =
+        irv_local_search_get(search, variable_at(q, i));
 }
 
 static bool is_refuted(query *q, irv_term formula, const tier *how) {
@@ -349,8 +429,12 @@ static bool is_refuted(query *q, irv_term formula, const tier *how) {
     r.is_wanted = SIM_NEW(p, bool, count);
     r.is_asked = SIM_NEW(p, bool, count);
     r.broken = SIM_NEW(p, unsigned, count);
+    recall_values(q, r.search);
     refuted = refute(&r, how);
     q->is_late = r.is_late;
+    q->has_timed_out = r.has_timed_out;
+    p->num_timeouts += r.has_timed_out;
+    if (!refuted && !r.is_late) remember_values(q, r.search);
     if (p->task->work) *p->task->work += irv_local_search_work(r.search);
   } else {
     for (size_t i = 1; i < IRV_MIN(count, FACTS_OF_WIDE_GOAL); i++)
@@ -362,14 +446,30 @@ static bool is_refuted(query *q, irv_term formula, const tier *how) {
   return refuted;
 }
 
-static bool prove_within(sim_prover *p, const sim_path *path, irv_term goal, const tier *how,
-                         bool *may_do_better) {
+// What came of one try at a goal.
+typedef enum outcome { PROVED, NOT_SHOWN, MAY_DO_BETTER, TIMED_OUT } outcome;
+
+// The two terms that a goal compares, if it does, and the operations in which they differ.
+typedef struct comparison {
+  irv_term terms[2];
+  bool is_known;
+  irv_map difference;
+} comparison;
+
+static outcome prove_within(sim_prover *p, const sim_path *path, irv_term goal, const tier *how,
+                            const comparison *compared) {
   query q = {p, path};
-  const outline of_goal = outline_of(p, path, goal, how->operations);
+  const irv_map *difference = compared ? &compared->difference : NULL;
+  const outline of_goal = outline_of(p, path, goal, how->operations, difference);
   keep(&q, &of_goal);
+  // The facts about the source's poison need as close a look as the goal about the target's.
+  if (compared && compared->terms[0]->width == 1) {
+    const outline of_source = outline_of(p, NULL, compared->terms[0], 0, difference);
+    keep(&q, &of_source);
+  }
   // Many goals hold whatever the path says, and these are the ones that recur.
   bool proved = !may_hold(irv_bv_not(abstract(&q, goal, false)));
-  *may_do_better = q.is_cut;
+  const bool is_cut = q.is_cut;
   if (!proved && p->task->solver) {
     irv_term_list all = {0};
     list_facts(p, path, NULL, MAX_SCANNED, &all);
@@ -380,42 +480,81 @@ static bool prove_within(sim_prover *p, const sim_path *path, irv_term goal, con
     add_relevant(&q, &all, MAX_FAR_FACTS);
     IRV_VEC_FREE(all);
     irv_map_clear(&q.images);
-    q.variables = 0;
+    q.replaced.count = 0;
     proved = is_refuted(&q, irv_bv_not(abstract(&q, goal, false)), how);
-    *may_do_better |= q.is_late;
   }
   irv_map_free(&q.kept);
   irv_map_free(&q.cone);
   irv_map_free(&q.images);
   IRV_VEC_FREE(q.facts);
-  return proved;
+  IRV_VEC_FREE(q.replaced);
+  return proved                ? PROVED
+         : q.has_timed_out     ? TIMED_OUT
+         : is_cut || q.is_late ? MAY_DO_BETTER
+                               : NOT_SHOWN;
 }
 
-static bool prove_part(sim_prover *p, const sim_path *path, irv_term goal, sim_effort effort) {
-  const size_t count = effort == SIM_FULLY ? IRV_COUNT_OF(tiers) : 1;
-  bool may_do_better = true;
-  for (size_t i = 0; i < count && may_do_better && irv_sim_tick(p); i++)
-    if (prove_within(p, path, goal, &tiers[i], &may_do_better)) return true;
-  if (effort == SIM_FULLY) p->unproved = goal;
-  return false;
+static bool prove_in_passing(sim_prover *p, const sim_path *path, irv_term goal) {
+  if (!p->guess_seconds) p->guess_seconds = MOST_GUESS_SECONDS;
+  tier how = hasty_tiers[0];
+  how.seconds = p->guess_seconds;
+  const outcome result = irv_sim_tick(p) ? prove_within(p, path, goal, &how, NULL) : NOT_SHOWN;
+  if (result == TIMED_OUT)
+    p->guess_seconds = IRV_MAX(GUESS_DECAY * p->guess_seconds, LEAST_GUESS_SECONDS);
+  return result == PROVED;
+}
+
+static bool differs_widely(comparison *compared) {
+  if (compared->terms[0] && !compared->is_known)
+    find_difference(compared->terms[0], compared->terms[1], &compared->difference);
+  compared->is_known = true;
+  return compared->difference.count;
+}
+
+static bool prove_part(sim_prover *p, const sim_path *path, irv_term goal, comparison *compared,
+                       sim_effort effort) {
+  if (effort == SIM_IN_PASSING) return prove_in_passing(p, path, goal);
+  const tier *tiers = p->lessons.is_patient ? patient_tiers : hasty_tiers;
+  outcome result = irv_sim_tick(p) ? prove_within(p, path, goal, &tiers[0], NULL) : NOT_SHOWN;
+  const bool has_difference = result > NOT_SHOWN && differs_widely(compared);
+  const size_t count = effort == SIM_FULLY ? NUM_TIERS : 1;
+  const outcome worst = p->lessons.is_patient ? TIMED_OUT : MAY_DO_BETTER;
+  for (size_t i = !has_difference || result == TIMED_OUT;
+       i < count && result > NOT_SHOWN && result <= worst && irv_sim_tick(p); i++)
+    result = prove_within(p, path, goal, &tiers[i], has_difference ? compared : NULL);
+  if (result != PROVED && effort == SIM_FULLY) p->unproved = goal;
+  p->was_hasty |= result == TIMED_OUT;
+  return result == PROVED;
 }
 
 bool irv_sim_prove(sim_prover *p, const sim_path *path, irv_term goal, sim_effort effort) {
+  return irv_sim_prove_alike(p, path, goal, NULL, NULL, effort);
+}
+
+bool irv_sim_prove_equal(sim_prover *p, const sim_path *path, irv_term a, irv_term b,
+                         sim_effort effort) {
+  return irv_sim_prove_alike(p, path, irv_bv_eq(a, b), a, b, effort);
+}
+
+bool irv_sim_prove_alike(sim_prover *p, const sim_path *path, irv_term goal, irv_term a, irv_term b,
+                         sim_effort effort) {
   if (irv_sim_knows(p, path, goal)) return true;
   if (effort == SIM_PLAINLY || !may_hold(goal)) return false;
   irv_term_list work = {0};
   irv_map seen = {0};
   IRV_PUSH(work, goal);
+  comparison compared = {{a, b}};
   bool proved = true;
   while (work.count && proved) {
     const irv_term part = IRV_POP(work);
     if (!irv_map_add(&seen, part) || irv_sim_knows(p, path, part)) continue;
-    if (part->op != IRV_TERM_AND) proved = prove_part(p, path, part, effort);
+    if (part->op != IRV_TERM_AND) proved = prove_part(p, path, part, &compared, effort);
     for (uint32_t i = 0; part->op == IRV_TERM_AND && i < part->count; i++)
       IRV_PUSH(work, part->args[i]);
   }
   IRV_VEC_FREE(work);
   irv_map_free(&seen);
+  irv_map_free(&compared.difference);
   return proved;
 }
 

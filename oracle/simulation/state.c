@@ -66,7 +66,7 @@ bool irv_sim_same_stores(const sim_stores *a, const sim_stores *b) {
   return !a && !b;
 }
 
-bool irv_sim_can_merge(const sim_state *a, const sim_state *b) {
+static bool can_merge(const sim_state *a, const sim_state *b) {
   for (sim_which which = SIM_SOURCE; which <= SIM_TARGET; which++) {
     const sim_side *x = &a->sides[which], *y = &b->sides[which];
     if (x->block != y->block || x->inst != y->inst || x->ending || y->ending) return false;
@@ -91,7 +91,8 @@ static uint32_t merge_epoch(sim_prover *p, uint32_t a, uint32_t b) {
   return a == b ? a : sim_next_serial(p);
 }
 
-void irv_sim_merge(sim_prover *p, sim_state *a, const sim_state *b) {
+// Makes `a` the state that is one or the other.
+static void merge(sim_prover *p, sim_state *a, const sim_state *b) {
   irv_term is_a = NULL;
   const sim_path *path = irv_sim_merge_paths(p, a->path, b->path, &is_a);
   for (sim_which which = SIM_SOURCE; which <= SIM_TARGET; which++) {
@@ -115,6 +116,7 @@ void irv_sim_merge(sim_prover *p, sim_state *a, const sim_state *b) {
                            merge_epoch(p, a->epochs.markers, b->epochs.markers)};
   a->last_covered = IRV_MAX(a->last_covered, b->last_covered);
   a->lead = IRV_MIN(a->lead, b->lead);
+  a->lead_clock = IRV_MAX(a->lead_clock, b->lead_clock);
 }
 
 void irv_sim_merge_all(sim_prover *p, sim_states *states) {
@@ -123,7 +125,7 @@ void irv_sim_merge_all(sim_prover *p, sim_states *states) {
     uint32_t deepest = 0;
     for (size_t i = 0; i < states->count; i++) {
       for (size_t k = i + 1, compared = 0; k < states->count && compared < MAX_COMPARED; k++) {
-        if (!irv_sim_can_merge(states->items[i], states->items[k])) continue;
+        if (!can_merge(states->items[i], states->items[k])) continue;
         compared += states->count > MAX_COMPARED ? MAX_COMPARED : 0;
         const uint32_t depth =
             irv_sim_common_path(states->items[i]->path, states->items[k]->path)->depth + 1;
@@ -134,7 +136,7 @@ void irv_sim_merge_all(sim_prover *p, sim_states *states) {
       }
     }
     if (!deepest) return;
-    irv_sim_merge(p, states->items[first], states->items[second]);
+    merge(p, states->items[first], states->items[second]);
     for (states->count--; second < states->count; second++)
       states->items[second] = states->items[second + 1];
   }

@@ -59,6 +59,7 @@ struct sim_state {
   const sim_cut *cut;       // of the loop that the target is in, or NULL
   uint32_t passes;          // how often the source has come to its cut point in this iteration
   uint32_t lead;            // how often the source has forked since the target last moved
+  uint32_t lead_clock;      // the source's, when it first did
   const sim_path *prepared; // the path just after the source assumed what its event demands
 };
 
@@ -101,12 +102,6 @@ uint32_t irv_sim_next_difference(const sim_prover *p, const sim_state *a, const 
 
 // Says whether two lists hold the same stores.
 bool irv_sim_same_stores(const sim_stores *a, const sim_stores *b);
-
-// Says whether two states are at the same points, and can be merged.
-bool irv_sim_can_merge(const sim_state *a, const sim_state *b);
-
-// Makes `a` the state that is one or the other.
-void irv_sim_merge(sim_prover *p, sim_state *a, const sim_state *b);
 
 typedef IRV_VEC(sim_state *) sim_states;
 

@@ -235,9 +235,11 @@ static bool refines_as_chosen(sim_prover *p, const sim_path *path, const sim_sca
                               const sim_scalar *target, sim_effort effort) {
   if (irv_sim_same_terms(source, target)) return true;
   path = irv_sim_assume(p, path, irv_bv_not(source->sym.poison));
-  if (!irv_sim_prove(p, path, irv_bv_not(target->sym.poison), effort)) return false;
+  if (!irv_sim_prove_alike(p, path, irv_bv_not(target->sym.poison), source->sym.poison,
+                           target->sym.poison, effort))
+    return false;
   path = irv_sim_assume(p, path, irv_bv_not(source->is_undef));
-  return irv_sim_prove(p, path, irv_bv_eq(source->sym.bits, target->sym.bits), effort) &&
+  return irv_sim_prove_equal(p, path, source->sym.bits, target->sym.bits, effort) &&
          irv_sim_prove(p, path, reaches_as_far(p, source->sym, target->sym), effort);
 }
 

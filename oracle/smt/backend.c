@@ -34,15 +34,6 @@ double irv_solver_clock(const irv_solver *solver) {
   return irv_cpu_seconds() + solver->stats.seconds;
 }
 
-const char *irv_solver_answer_name(irv_solver_answer answer) {
-  static const char *const names[] = {
-      [IRV_UNSAT] = "unsatisfiable",        [IRV_SAT] = "satisfiable",
-      [IRV_OUT_OF_TIME] = "out of time",    [IRV_OUT_OF_MEMORY] = "out of memory",
-      [IRV_GAVE_UP] = "the solver gave up",
-  };
-  return names[answer];
-}
-
 static uint32_t words_of(irv_term t) { return (t->width + 63) / 64; }
 
 static void write_request(irv_buffer *out, const irv_term_list *nodes, irv_wire_request head) {

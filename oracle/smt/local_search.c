@@ -6,7 +6,7 @@
 __extension__ typedef unsigned __int128 word;
 __extension__ typedef __int128 signed_word;
 
-enum { WORD_BITS = 128 };
+enum { WORD_BITS = 128, KEPT_BAD_MOVES = 4 };
 
 typedef struct node {
   irv_term term;
@@ -25,6 +25,8 @@ struct irv_local_search {
   node **conditions;
   IRV_VEC(size_t) wanted;
   node_list live; // the nodes that wanted conditions reach, operands first
+  irv_map places; // of terms, among the nodes
+  bool is_stale;  // a variable has been set since the nodes were evaluated
   irv_rng rng;
   uint64_t steps;
 };
@@ -103,6 +105,7 @@ static word evaluate(const node *n) {
 static void evaluate_all(irv_local_search *s) {
   for (node *n = s->nodes; n < s->nodes + s->num_nodes; n++) n->value = evaluate(n) & n->mask;
   s->steps += s->num_nodes;
+  s->is_stale = false;
 }
 
 irv_local_search *irv_local_search_new(const irv_term *conditions, size_t count) {
@@ -119,29 +122,39 @@ irv_local_search *irv_local_search_new(const irv_term *conditions, size_t count)
     *s = (irv_local_search){IRV_NEW_ARRAY(node, all.count), all.count,
                             IRV_NEW_ARRAY(node *, num_edges + 1), IRV_NEW_ARRAY(node *, count),
                             .rng = irv_rng_for(1, 0)};
-  irv_map places = {0};
   for (size_t i = 0, edge = 0; s && i < all.count; i++) {
     const irv_term t = all.items[i];
     s->nodes[i] = (node){t, irv_term_is_const(t) ? constant_of(t) : 0,
                          ~(word)0 >> (WORD_BITS - t->width), s->edges + edge};
-    for (uint32_t k = 0; k < t->count; k++) s->edges[edge++] = irv_map_get(&places, t->args[k]);
-    irv_map_put(&places, t, &s->nodes[i]);
+    for (uint32_t k = 0; k < t->count; k++) s->edges[edge++] = irv_map_get(&s->places, t->args[k]);
+    irv_map_put(&s->places, t, &s->nodes[i]);
   }
-  for (size_t i = 0; s && i < count; i++) s->conditions[i] = irv_map_get(&places, conditions[i]);
+  for (size_t i = 0; s && i < count; i++) s->conditions[i] = irv_map_get(&s->places, conditions[i]);
   if (s) evaluate_all(s);
-  irv_map_free(&places);
   IRV_VEC_FREE(all);
   return s;
 }
 
 void irv_local_search_free(irv_local_search *s) {
   if (!s) return;
+  irv_map_free(&s->places);
   free(s->nodes);
   free((void *)s->edges);
   free((void *)s->conditions);
   IRV_VEC_FREE(s->wanted);
   IRV_VEC_FREE(s->live);
   free(s);
+}
+
+void irv_local_search_set(irv_local_search *s, irv_term variable, uint64_t value) {
+  node *n = irv_map_get(&s->places, variable);
+  if (n) n->value = value & n->mask;
+  s->is_stale = true;
+}
+
+uint64_t irv_local_search_get(const irv_local_search *s, irv_term variable) {
+  const node *n = irv_map_get(&s->places, variable);
+  return n ? (uint64_t)n->value : 0;
 }
 
 // Marks in `reached` all that the marked nodes reach.
@@ -220,6 +233,18 @@ static word invert(irv_local_search *s, const node *n, uint32_t index, uint32_t 
   }
 }
 
+static void evaluate_live(irv_local_search *s) {
+  for (size_t i = 0; i < s->live.count; i++)
+    s->live.items[i]->value = evaluate(s->live.items[i]) & s->live.items[i]->mask;
+  s->steps += s->live.count;
+}
+
+static size_t count_false(const irv_local_search *s) {
+  size_t count = 0;
+  for (size_t i = 0; i < s->wanted.count; i++) count += !s->conditions[s->wanted.items[i]]->value;
+  return count;
+}
+
 static void move(irv_local_search *s, node *n) {
   word wanted = 1;
   while (!is_free(n->term)) {
@@ -234,13 +259,18 @@ static void move(irv_local_search *s, node *n) {
     n = n->operands[chosen];
     if (wanted == n->value) wanted = (wanted + 1 + some_amount(s)) & n->mask;
   }
+  const word old = n->value;
+  const size_t before = count_false(s);
   n->value = wanted;
-  for (size_t i = 0; i < s->live.count; i++)
-    s->live.items[i]->value = evaluate(s->live.items[i]) & s->live.items[i]->mask;
-  s->steps += s->live.count;
+  evaluate_live(s);
+  // Most moves that break more than they mend are taken back.
+  if (count_false(s) <= before || !irv_rng_below(&s->rng, KEPT_BAD_MOVES)) return;
+  n->value = old;
+  evaluate_live(s);
 }
 
 bool irv_local_search_run(irv_local_search *s, size_t moves, unsigned *broken) {
+  if (s->is_stale) evaluate_all(s);
   size_t count = 1;
   for (size_t made = 0; count && made <= moves; made++) {
     size_t chosen = 0;

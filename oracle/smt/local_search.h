@@ -16,6 +16,11 @@ void irv_local_search_free(irv_local_search *search);
 // Adds condition `index` to those that are wanted.
 void irv_local_search_want(irv_local_search *search, size_t index);
 
+// Set the value from which the next run starts, and return the low bits of that which the last
+// left. A variable that no condition has is 0.
+void irv_local_search_set(irv_local_search *search, irv_term variable, uint64_t value);
+uint64_t irv_local_search_get(const irv_local_search *search, irv_term variable);
+
 // Makes at most `moves` changes, and returns whether all wanted conditions then hold. Adds to
 // `broken[i]` how often condition i was found false. It is the same in every run.
 bool irv_local_search_run(irv_local_search *search, size_t moves, unsigned *broken);

@@ -52,6 +52,3 @@ irv_solver_answer irv_solver_check(irv_solver *solver, const irv_query *query, i
 
 // Returns the totals so far.
 irv_solver_stats irv_solver_totals(const irv_solver *solver);
-
-// Returns the answer in words, such as "out of time".
-const char *irv_solver_answer_name(irv_solver_answer answer);
