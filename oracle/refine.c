@@ -183,7 +183,7 @@ static irv_refine_result explained(const climb *c, irv_refine_result result) {
   return result;
 }
 
-static irv_refine_result reason_symbolically(climb *c, bool with_solver, const irv_word *arguments,
+static irv_refine_result reason_symbolically(climb *c, bool with_solver, const irv_input *input,
                                              double seconds) {
   if (with_solver) load(c);
   const irv_symbolic_task task = {c->source,
@@ -192,9 +192,9 @@ static irv_refine_result reason_symbolically(climb *c, bool with_solver, const i
                                   .solver = with_solver ? c->oracle->solver : NULL,
                                   .tester = c->runnable ? c->oracle->tester : NULL,
                                   .seconds = IRV_MIN(seconds, c->options->timeout),
-                                  .proved_without_undef = c->exhaustive && !arguments,
-                                  .known_defined = c->agreed || arguments,
-                                  .arguments = arguments};
+                                  .proved_without_undef = c->exhaustive && !input,
+                                  .known_defined = c->agreed || input,
+                                  .input = input};
   const irv_refine_result result = irv_symbolic_judge(&task);
   return result.verdict == IRV_VERDICT_WRONG || result.internal ? explained(c, result) : result;
 }
@@ -204,11 +204,10 @@ static irv_refine_result reason_symbolically(climb *c, bool with_solver, const i
 static bool settle_suspect(climb *c, double seconds, irv_refine_result *result) {
   const irv_input *input = c->loaded && !c->wrong ? irv_tester_suspect(c->oracle->tester) : NULL;
   if (!input) return false;
-  const size_t count = irv_input_num_words(input->arguments);
-  irv_word *arguments = IRV_NEW_ARRAY(irv_word, count + 1);
-  memcpy(arguments, input->arguments, count * sizeof *arguments);
-  irv_refine_result settled = reason_symbolically(c, true, arguments, seconds);
-  free(arguments);
+  irv_input copy = {0}; // the tester's own makes way for the solver's models
+  irv_input_copy(&copy, input);
+  irv_refine_result settled = reason_symbolically(c, true, &copy, seconds);
+  irv_input_free(&copy);
   if (settled.verdict == IRV_VERDICT_PROVED || settled.verdict == IRV_VERDICT_BOUNDED) {
     irv_tester_acquit(c->oracle->tester);
     c->agreed++;

@@ -142,7 +142,7 @@ static irv_problem *encode(const prover *p, unsigned unroll, bool undef, double 
       IRV_MAX(IRV_MIN(deadline, p->deadline) - clock_of(p), LEAST_ENCODING_SECONDS);
   const irv_encode_options options = {
       task->options->llvm, unroll,         undef, p->work ? seconds : irv_cpu_seconds() + seconds,
-      task->arguments,     p->work != NULL};
+      task->input,         p->work != NULL};
   irv_problem *problem = irv_problem_create(task->source, task->target, &options);
   if (p->work) *p->work += irv_terms_work(problem->graph);
   return problem;
@@ -249,7 +249,7 @@ static irv_refine_result judge_whole(const irv_symbolic_task *task, double *work
     p.why_open = "no run ends within the bound on loops";
   }
   bool without_undef = false;
-  if (o.finding == HOLDS && task->options->undef && !task->arguments) {
+  if (o.finding == HOLDS && task->options->undef && !task->input) {
     const finding with_undef = prove_with_undef(&p, &o);
     without_undef = with_undef == OPEN;
     if (!without_undef) o.finding = with_undef;
@@ -312,9 +312,9 @@ static irv_refine_result better_of(irv_refine_result whole, irv_refine_result re
 static irv_refine_result judge(const irv_symbolic_task *task, double *work) {
   const prover p = {task, work};
   const double deadline = clock_of(&p) + task->seconds;
-  if (task->arguments || irv_suits_one_formula(task->source, task->target)) {
+  if (task->input || irv_suits_one_formula(task->source, task->target)) {
     const irv_refine_result whole = judge_whole(task, work);
-    if (task->arguments || is_final(&whole) || whole.verdict == IRV_VERDICT_SUSPECT) return whole;
+    if (task->input || is_final(&whole) || whole.verdict == IRV_VERDICT_SUSPECT) return whole;
     const double left = IRV_MAX(deadline - clock_of(&p), DEEPER_SHARE / 8 * task->seconds);
     return better_of(whole,
                      prove_by_regions(task, IRV_MIN(left, DEEPER_SHARE * task->seconds), work));

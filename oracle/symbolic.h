@@ -14,7 +14,8 @@ typedef struct irv_symbolic_task {
   double seconds;
   bool proved_without_undef; // by a lower rung
   bool known_defined;        // the source is, on some input
-  const irv_word *arguments; // if given, only a counterexample with these is sought
+  // If given, only a counterexample with its arguments, and its choices for the target, is sought.
+  const irv_input *input;
 } irv_symbolic_task;
 
 // Returns the verdict: `unknown` or `unsupported` if there is none. With `wrong` or `internal`, the

@@ -1,4 +1,5 @@
 #include "oracle/encode/problem.h"
+#include "oracle/interp/input.h"
 
 enum { MAX_CHOICES = 4000 };
 
@@ -162,12 +163,31 @@ irv_sym irv_enc_well_defined_scalar(irv_side *side, irv_sym value) {
   return irv_enc_well_defined(side, (irv_syms){&value, 1}).at[0];
 }
 
+// Returns what the given input says that the target's present freeze gives, if it says so just
+// once.
+static const irv_word *given_choice(const irv_side *side) {
+  const irv_input *input = side->is_target ? side->problem->options.input : NULL;
+  const irv_word *given = NULL;
+  for (size_t i = 0; input && i < input->fixed_choices.count; i++) {
+    const irv_fixed_choice *fixed = &input->fixed_choices.items[i];
+    if (fixed->site.inst != side->site.inst || fixed->operand != IRV_CHOICE_OF_RESULT) continue;
+    if (given) return NULL;
+    given = fixed->value;
+  }
+  return given && side->site.inst->op.code == IRV_OP_FREEZE ? given : NULL;
+}
+
 irv_syms irv_enc_freeze(irv_side *side, irv_syms value) {
   value = irv_enc_copy(side, irv_enc_renew(side, value, true));
+  const irv_word *given = given_choice(side);
   for (irv_sym *scalar = value.at; scalar < value.at + value.count; scalar++) {
     if (!may_hold(scalar->poison)) continue;
-    const irv_term bits =
-        irv_enc_choose(side, IRV_CHOICE_FREEZE, scalar->bits, scalar->bits->width);
+    const uint32_t width = scalar->bits->width;
+    const bool is_given =
+        given && !irv_type_is_aggregate(side->site.inst->value.type) && width <= 64;
+    const irv_term bits = is_given
+                              ? irv_bv_words(side->graph, width, &given[scalar - value.at].bits)
+                              : irv_enc_choose(side, IRV_CHOICE_FREEZE, scalar->bits, width);
     *scalar =
         irv_enc_pick(scalar->poison, irv_enc_scalar(side, scalar->type, bits, side->no), *scalar);
     scalar->poison = side->no;

@@ -4,6 +4,7 @@
 #include "ir/core/call.h"
 #include "ir/support/hash.h"
 #include "ir/support/process.h"
+#include "oracle/interp/input.h"
 #include "oracle/model/attributes.h"
 
 enum { TICKS_PER_LOOK = 512 };
@@ -155,7 +156,7 @@ static irv_sym_input free_input(irv_side *side, const irv_type *type, bool defin
 static void make_inputs(irv_problem *problem) {
   irv_side *side = &problem->sides[IRV_SOURCE_SIDE];
   const irv_function *source = side->function;
-  const irv_word *words = problem->options.arguments;
+  const irv_word *words = problem->options.input ? problem->options.input->arguments : NULL;
   for (uint32_t i = 0; i < source->num_arguments; i++) {
     const irv_type *type = irv_function_argument(source, i)->type;
     if (!irv_enc_accepts(side, type)) return;

@@ -176,10 +176,11 @@ typedef struct irv_hint {
 typedef struct irv_encode_options {
   unsigned llvm;
   unsigned unroll;
-  bool undef_inputs;         // arguments, memory and what callees give may be undef
-  double deadline;           // for irv_cpu_seconds(); 0 is none
-  const irv_word *arguments; // if given, the values of all arguments but pointers
-  bool counts_work;          // the deadline is for irv_terms_work() instead
+  bool undef_inputs; // arguments, memory and what callees give may be undef
+  double deadline;   // for irv_cpu_seconds(); 0 is none
+  // If given, this has the values of all arguments but pointers, and of the target's freezes.
+  const struct irv_input *input;
+  bool counts_work; // the deadline is for irv_terms_work() instead
 } irv_encode_options;
 
 // A pointer that, where `valid` holds, came from `root` by steps inside their object.

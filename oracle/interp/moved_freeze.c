@@ -81,7 +81,10 @@ bool irv_guess_frozen_bits(const irv_machine *machine, uint32_t at, uint64_t *bi
   }
   const irv_word *example = example_of(&machine->policy, type, freeze->value->index, false);
   irv_rng rng = irv_rng_for(~machine->policy.seed, freeze->value->index);
-  if (!example || !irv_rng_percent(&rng, 80)) return false;
-  *bits = example[at].bits;
+  const irv_policy *policy = &machine->policy;
+  if (example ? !irv_rng_percent(&rng, 80) : !policy->num_suggestions || policy->seed % 4)
+    return false;
+  *bits = example ? example[at].bits
+                  : policy->suggestions[irv_rng_below(&rng, policy->num_suggestions)];
   return true;
 }

@@ -81,6 +81,12 @@ IRV_TEST(a_freeze_that_has_moved_is_no_suspect) {
   }
 }
 
+IRV_TEST(the_solver_explains_the_one_run_that_differed) {
+  expect("define i32 @f(i32 %x, i32 %y) { %a = <<sub i32 0, %x|add i32 0, %x>> %b = mul i32 %y, %a "
+         "%c = freeze i32 %b %d = mul i32 %c, %y %e = <<add i32 0, %d|sub i32 0, %d>> ret i32 %e }",
+         IRV_RUNGS_CHEAP, IRV_VERDICT_TESTED, NULL);
+}
+
 IRV_TEST(evidence_that_is_not_confirmed_makes_a_suspect) {
   expect("<<define void @g() { ret void }|declare void @g()>> "
          "define void @f(i1 %c) { br i1 %c, label %y, label %n y: call void @g() ret void n: ret "
@@ -142,6 +148,7 @@ int main(void) {
       cmocka_unit_test(a_difference_after_a_library_call_is_never_accepted),
       cmocka_unit_test(a_loop_whose_bound_both_sides_freeze_is_no_suspect),
       cmocka_unit_test(a_freeze_that_has_moved_is_no_suspect),
+      cmocka_unit_test(the_solver_explains_the_one_run_that_differed),
       cmocka_unit_test(evidence_that_is_not_confirmed_makes_a_suspect),
       cmocka_unit_test(many_discarded_differences_make_a_suspect),
       cmocka_unit_test(what_the_rules_allow_is_no_suspect),
