@@ -73,30 +73,6 @@ bool irv_pair_may_fail(const irv_pair *pair, const irv_refine_options *options) 
   return options->local_view || irv_refine_stands_alone(pair->source);
 }
 
-// Says whether a private function is handed to a callee whose !callback tells what it is passed.
-static bool has_known_broker(const irv_function *function) {
-  if (!irv_global_is_local(&function->global)) return false;
-  IRV_FOR_EACH_USE (use, irv_function_value(function)) {
-    const irv_inst *call = irv_as_inst(use->user);
-    const irv_function *broker = call && irv_inst_is_call(call) ? irv_call_function(call) : NULL;
-    if (broker && broker != function &&
-        irv_attachment_get(&broker->global.value, IRV_KIND_CALLBACK))
-      return true;
-  }
-  return false;
-}
-
-// A pass over the module may rely on those arguments, and no run follows a broker into its
-// callback.
-static void doubt_input_of_callback(irv_refine_result *result) {
-  char *reason =
-      irv_format("%s, on arguments that its !callback broker may never pass", result->reason);
-  free(result->reason);
-  result->reason = reason;
-  result->verdict = IRV_VERDICT_SUSPECT;
-  result->severity = IRV_SEVERITY_NONE;
-}
-
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,
                     irv_refine_result *result) {
   if (!pair->target) {
@@ -111,9 +87,6 @@ bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_o
   if (!stands_alone && irv_function_type(pair->source) != irv_function_type(pair->target))
     return false;
   *result = irv_refine(oracle, pair->source, pair->target, options);
-  if (result->verdict == IRV_VERDICT_WRONG && !options->local_view &&
-      has_known_broker(pair->source))
-    doubt_input_of_callback(result);
   if (stands_alone || result->verdict == IRV_VERDICT_PROVED) return true;
   irv_refine_result_free(result);
   return false;

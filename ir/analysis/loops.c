@@ -102,15 +102,19 @@ void irv_loops_free(irv_loops *loops) {
   *loops = (irv_loops){0};
 }
 
-bool irv_has_loop_property(const irv_function *function, const char *name) {
-  IRV_FOR_EACH_BLOCK (block, function) {
-    const irv_md_node *loop = irv_attachment_get(&block->last->value, IRV_KIND_LOOP);
-    for (uint32_t i = 1; loop && i < loop->num_operands; i++) {
-      const irv_md_node *property = irv_as_node_of(irv_node_operand(loop, i), IRV_NODE_TUPLE);
-      if (property && property->num_operands &&
-          irv_symbol_is(irv_md_text(irv_node_operand(property, 0)), name))
-        return true;
-    }
+bool irv_branch_has_loop_property(const irv_inst *branch, const char *name) {
+  const irv_md_node *loop = irv_attachment_get(&branch->value, IRV_KIND_LOOP);
+  for (uint32_t i = 1; loop && i < loop->num_operands; i++) {
+    const irv_md_node *property = irv_as_node_of(irv_node_operand(loop, i), IRV_NODE_TUPLE);
+    if (property && property->num_operands &&
+        irv_symbol_is(irv_md_text(irv_node_operand(property, 0)), name))
+      return true;
   }
+  return false;
+}
+
+bool irv_has_loop_property(const irv_function *function, const char *name) {
+  IRV_FOR_EACH_BLOCK (block, function)
+    if (irv_branch_has_loop_property(block->last, name)) return true;
   return false;
 }

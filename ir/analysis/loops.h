@@ -42,5 +42,8 @@ static inline bool irv_loop_holds(const irv_loops *loops, uint32_t loop, const i
   return place >= loops->loops[loop].first && place < loops->loops[loop].end;
 }
 
-// Says whether the !llvm.loop of any branch in a definition has the property `name`.
+// Says whether a branch's !llvm.loop has the property `name`.
+bool irv_branch_has_loop_property(const irv_inst *branch, const char *name);
+
+// Says so of any branch in a definition.
 bool irv_has_loop_property(const irv_function *function, const char *name);

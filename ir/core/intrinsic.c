@@ -19,6 +19,8 @@ enum { MAX_PARAMETERS = 8 };
 #define T IRV_INTRINSIC_MAY_THROW
 #define R IRV_INTRINSIC_MAY_NOT_RETURN
 #define N IRV_INTRINSIC_NEVER_RETURNS
+#define P IRV_INTRINSIC_PASSES_ON
+#define I IRV_INTRINSIC_IDLE
 
 const irv_intrinsic_info irv_intrinsics[IRV_NUM_INTRINSICS] = {
     [IRV_NOT_INTRINSIC] = {"", "", "", ANY, T | R, IRV_LLVM_OLDEST},

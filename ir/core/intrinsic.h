@@ -20,6 +20,8 @@ typedef enum irv_intrinsic_trait {
   IRV_INTRINSIC_MAY_THROW = 1 << 2,
   IRV_INTRINSIC_MAY_NOT_RETURN = 1 << 3,
   IRV_INTRINSIC_NEVER_RETURNS = 1 << 4,
+  IRV_INTRINSIC_PASSES_ON = 1 << 5, // it gives its first argument, and does nothing else
+  IRV_INTRINSIC_IDLE = 1 << 6,      // it does nothing that a program can tell
 } irv_intrinsic_trait;
 
 enum { IRV_MAX_OVERLOADS = 4 };

@@ -6,7 +6,8 @@
 // The signature gives the result, then the parameters. T0 is the first overload, E0 its element,
 // and B0 an i1 for each of its lanes; braces make a struct; `!` marks a constant argument.
 //
-// Traits: S speculatable, C commutative, T may throw, R may not return, N never returns.
+// Traits: S speculatable, C commutative, T may throw, R may not return, N never returns,
+// P only passes on its first argument, I does nothing that a program can tell.
 #pragma once
 
 // clang-format off
@@ -145,10 +146,10 @@
   X(INVARIANT_END, "invariant.end", "p", "void ptr i64! T0", ARG, 0, 14) \
   X(LAUNDER_INVARIANT_GROUP, "launder.invariant.group", "p", "T0 T0", HIDDEN, S, 14) \
   X(STRIP_INVARIANT_GROUP, "strip.invariant.group", "p", "T0 T0", NONE, S, 14) \
-  X(THREADLOCAL_ADDRESS, "threadlocal.address", "p", "T0 T0", NONE, S, 16) \
+  X(THREADLOCAL_ADDRESS, "threadlocal.address", "p", "T0 T0", NONE, S | P, 16) \
   X(PTRMASK, "ptrmask", "ai", "T0 T0 T1", NONE, S, 14) \
   X(OBJECTSIZE, "objectsize", "ip", "T0 T1 i1! i1! i1!", NONE, S, 14) \
-  X(PREFETCH, "prefetch", "p", "void T0 i32! i32! i32!", ARG | HIDDEN, 0, 14) \
+  X(PREFETCH, "prefetch", "p", "void T0 i32! i32! i32!", ARG | HIDDEN, I, 14) \
   X(STACKSAVE, "stacksave", "p", "T0", ANY, 0, 18) \
   X(STACKRESTORE, "stackrestore", "p", "void T0", ANY, 0, 18) \
   X(VA_START, "va_start", "p", "void T0", ANY, 0, 19) \
@@ -159,21 +160,21 @@
     "", "void md", HIDDEN, 0, 14) \
   /* hints and control */ \
   X(ASSUME, "assume", "", "void i1", HIDDEN, 0, 14) \
-  X(EXPECT, "expect", "i", "T0 T0 T0", NONE, 0, 14) \
-  X(EXPECT_WITH_PROBABILITY, "expect.with.probability", "i", "T0 T0 T0 double!", NONE, 0, 14) \
+  X(EXPECT, "expect", "i", "T0 T0 T0", NONE, P, 14) \
+  X(EXPECT_WITH_PROBABILITY, "expect.with.probability", "i", "T0 T0 T0 double!", NONE, P, 14) \
   X(IS_CONSTANT, "is.constant", "a", "i1 T0", NONE, 0, 14) \
-  X(DONOTHING, "donothing", "", "void", NONE, 0, 14) \
+  X(DONOTHING, "donothing", "", "void", NONE, I, 14) \
   X(SIDEEFFECT, "sideeffect", "", "void", HIDDEN, 0, 14) \
-  X(FAKE_USE, "fake.use", "", "void ...", HIDDEN, 0, 20) \
-  X(PSEUDOPROBE, "pseudoprobe", "", "void i64 i64 i32 i64", HIDDEN, 0, 14) \
+  X(FAKE_USE, "fake.use", "", "void ...", HIDDEN, I, 20) \
+  X(PSEUDOPROBE, "pseudoprobe", "", "void i64 i64 i32 i64", HIDDEN, I, 14) \
   X(TRAP, "trap", "", "void", HIDDEN, N | R, 14) \
   X(UBSANTRAP, "ubsantrap", "", "void i8!", HIDDEN, N | R, 14) \
   X(DEBUGTRAP, "debugtrap", "", "void", ANY, R, 14) \
   X(ALLOW_RUNTIME_CHECK, "allow.runtime.check", "", "i1 md", HIDDEN, 0, 19) \
   X(ALLOW_UBSAN_CHECK, "allow.ubsan.check", "", "i1 i8!", HIDDEN, 0, 19) \
-  X(ANNOTATION, "annotation", "ip", "T0 T0 T1 T1 i32", HIDDEN, 0, 16) \
-  X(PTR_ANNOTATION, "ptr.annotation", "pp", "T0 T0 T1 T1 i32 T1", HIDDEN, 0, 16) \
-  X(VAR_ANNOTATION, "var.annotation", "pp", "void T0 T1 T1 i32 T1", HIDDEN, 0, 16) \
+  X(ANNOTATION, "annotation", "ip", "T0 T0 T1 T1 i32", HIDDEN, P, 16) \
+  X(PTR_ANNOTATION, "ptr.annotation", "pp", "T0 T0 T1 T1 i32 T1", HIDDEN, P, 16) \
+  X(VAR_ANNOTATION, "var.annotation", "pp", "void T0 T1 T1 i32 T1", HIDDEN, I, 16) \
   X(EXPERIMENTAL_GUARD, "experimental.guard", "", "void i1 ...", ANY, T | R, 14) \
   X(EXPERIMENTAL_DEOPTIMIZE, "experimental.deoptimize", "a", "T0 ...", ANY, T | R, 14) \
   X(EXPERIMENTAL_WIDENABLE_CONDITION, "experimental.widenable.condition", "", "i1", HIDDEN, S, 14) \

@@ -76,9 +76,9 @@ enum {
   IRV_SINCE_SELECT_FLAGS_ON_RESULT = 20, // nnan and ninf on a select speak only of the arm taken
   IRV_SINCE_VOLATILE_IS_HIDDEN_STATE =
       16,                             // memory(...) counts a volatile access as inaccessiblemem
-  IRV_SINCE_COMPARISONS_CAPTURE = 21, // comparing two objects' pointers captures their addresses
+  IRV_SINCE_COMPARISONS_CAPTURE = 19, // comparing two objects' pointers captures their addresses
   IRV_SINCE_NORECURSE_COVERS_CYCLES = 22, // a norecurse function lies on no cycle of calls
-  IRV_SINCE_CALLEES_MAY_LOOP = 22,        // mustprogress says nothing of a callee without it
+  IRV_SINCE_CALLEES_MAY_LOOP = 19,        // mustprogress says nothing of a callee without it
   IRV_SINCE_STRICT_MINNUM = 21,           // minnum and maxnum heed signalling NaNs, and order zeros
   IRV_SINCE_NSZ_ON_OPERANDS = 23, // nsz flips the sign of a zero operand, not of a zero result
   IRV_SINCE_NOSYNC_VOLATILE = 23, // a nosync function may make volatile accesses

@@ -1,5 +1,7 @@
 #include "oracle/encode/axioms.h"
 
+#include "oracle/model/library.h"
+
 enum { MAX_KNOWN_CONSTANT = 128, COMFORTABLE_SIZE = 4096, COMFORTABLE_GAP = 1 << 16 };
 
 // An object of the environment's, as a range of addresses.
@@ -202,6 +204,14 @@ irv_term irv_axioms_of_comfort(irv_problem *problem) {
     const irv_term plain =
         both(irv_bv_eq(e.low, slot), is_below(size, e.global ? COMFORTABLE_GAP : COMFORTABLE_SIZE));
     all = both(all, both(plain, owns_its_addresses(problem, e)));
+    // A library function that is unknown here may read its arguments in a run, where a function has
+    // no bytes.
+    const irv_value *global = e.global ? &e.global->of[!e.global->of[0]]->value : NULL;
+    const bool is_library =
+        side->calls.count && irv_as_function(global) && irv_is_library_name(global->name);
+    for (size_t k = 0; is_library && k < problem->inputs.count; k++)
+      if (problem->inputs.items[k].value.object)
+        all = both(all, irv_bv_ne(problem->inputs.items[k].value.object, e.object));
     if (!e.global)
       all = both(all, irv_bv_eq(irv_bv_is_zero(size), irv_bv_is_zero(e.object)));
     else if (problem->reads_entry && problem->objects.count)

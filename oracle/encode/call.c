@@ -61,7 +61,9 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
   if (intrinsic == IRV_UNKNOWN_INTRINSIC ||
       (!is_lifetime && !irv_intrinsic_match(intrinsic, step->op->type, overloads)))
     return false;
-  if (irv_canonicalizes_again(side->site.inst)) {
+  if (irv_intrinsics[intrinsic].traits & IRV_INTRINSIC_IDLE) return true;
+  if (irv_intrinsics[intrinsic].traits & IRV_INTRINSIC_PASSES_ON ||
+      irv_canonicalizes_again(side->site.inst)) {
     *result = step->operands[0];
     return true;
   }
@@ -70,9 +72,6 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
     irv_enc_undefined_if(side, irv_bv_not(irv_enc_well_defined(side, step->operands[0]).at->bits));
     irv_enc_assume_bundles(side, step);
     return true;
-  case IRV_INTRINSIC_EXPECT:
-  case IRV_INTRINSIC_EXPECT_WITH_PROBABILITY:
-  case IRV_INTRINSIC_THREADLOCAL_ADDRESS: *result = step->operands[0]; return true;
   case IRV_INTRINSIC_VSCALE: {
     const irv_term vscale = irv_enc_vscale(side),
                    cut = irv_bv_resize(vscale, step->type->bits, false);
@@ -84,11 +83,7 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
   case IRV_INTRINSIC_VA_START:
   case IRV_INTRINSIC_VA_COPY:
   case IRV_INTRINSIC_VA_END: return irv_enc_va_intrinsic(side, intrinsic, step);
-  case IRV_INTRINSIC_DONOTHING:
-  case IRV_INTRINSIC_SIDEEFFECT:
-  case IRV_INTRINSIC_FAKE_USE:
-  case IRV_INTRINSIC_PSEUDOPROBE:
-  case IRV_INTRINSIC_PREFETCH: return true;
+  case IRV_INTRINSIC_SIDEEFFECT: return true;
   case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL:
     IRV_PUSH(side->scopes, (irv_sym_scope){side->now.reached,
                                            irv_as_node(irv_value_as_md(irv_operand(step->user, 0))),

@@ -16,6 +16,7 @@ typedef enum irv_side_effect {
   IRV_SIDE_EFFECT_HALTS,
   IRV_SIDE_EFFECT_UNWINDS,
   IRV_SIDE_EFFECT_FREES,
+  IRV_SIDE_EFFECT_HAS_FREED, // by another thread
   IRV_SIDE_EFFECT_IS_UNDEFINED,
   IRV_SIDE_EFFECT_USES_STACK,
   IRV_SIDE_EFFECT_READS, // with an argument's number, through it; else of an irv_memory_place

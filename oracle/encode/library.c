@@ -73,7 +73,9 @@ const irv_attr_list *irv_enc_known_attrs(const irv_side *side, const irv_functio
 
 bool irv_enc_is_library_call(const irv_inst *call) {
   const irv_library_function *row = irv_library_function_of(call);
-  if (!row || !models[row->meaning] || !irv_is_builtin_call(call)) return false;
+  if (!row || !models[row->meaning] || row->traits & IRV_LIBRARY_CHECKS_SIZE ||
+      !irv_is_builtin_call(call))
+    return false;
   if (row->meaning == IRV_LIBRARY_ALLOCATOR) return irv_enc_knows_allocator(row, call);
   // A function that may set errno is its intrinsic only where the call is said to write nothing.
   return row->meaning != IRV_LIBRARY_ARITHMETIC ||

@@ -73,12 +73,24 @@ static irv_sym_call *observe_read(irv_side *side, const irv_step *step, const ir
 
 static void note_unordered(irv_side *side, const irv_step *step, irv_sym pointer,
                            const irv_type *type, irv_term stored) {
-  if (step->op->ordering != IRV_ORDER_UNORDERED) return;
-  const irv_place place = irv_enc_place(side, pointer);
-  if (may_hold(irv_enc_is_outer(place.object)))
-    IRV_PUSH(side->unordered,
-             (irv_sym_unordered){place, irv_layout_store_size(side->problem->layout, type), stored,
-                                 step->user->uses});
+  const bool is_plain_load = !step->op->ordering && !stored && side->is_target &&
+                             side->problem->sides[IRV_SOURCE_SIDE].unordered.count;
+  if (step->op->ordering != IRV_ORDER_UNORDERED && !is_plain_load) return;
+  const irv_sym_unordered access = {irv_enc_place(side, pointer),
+                                    irv_layout_store_size(side->problem->layout, type), stored,
+                                    step->user->uses};
+  if (!may_hold(irv_enc_is_outer(access.place.object))) return;
+  // Another thread may store between two loads, and a plain one then gives undef. The formula has
+  // no such thread, so it would let either load stand for the other.
+  const irv_side *rivals = is_plain_load ? &side->problem->sides[IRV_SOURCE_SIDE] : side;
+  for (size_t i = 0; side->is_target && access.is_used && !stored && i < rivals->unordered.count;
+       i++) {
+    const irv_sym_unordered *other = &rivals->unordered.items[i];
+    if (other->is_used && !other->stored && other->place.object == access.place.object &&
+        other->place.offset == access.place.offset)
+      irv_enc_refuse(side, "an unordered load beside another load of the same place");
+  }
+  if (!is_plain_load) IRV_PUSH(side->unordered, access);
 }
 
 static bool has_same_bytes(const irv_sym_unordered *a, const irv_sym_unordered *b) {

@@ -33,7 +33,16 @@ irv_term irv_enc_is_aligned(irv_side *side, irv_sym pointer, uint64_t align) {
                                    irv_bv_extract(irv_enc_origin(side, pointer.object), 0, low)));
 }
 
+// The formula keeps globals and locals off null and apart, which holds only in address space 0.
+static void refuse_far_address(irv_side *side, irv_sym pointer) {
+  if (pointer.type->address_space &&
+      (irv_enc_local_at(side, pointer.object) || irv_enc_global_at(side, pointer.object) ||
+       pointer.object->op == IRV_TERM_ITE))
+    irv_enc_refuse(side, "the address of an object outside address space 0");
+}
+
 irv_term irv_enc_is_null(irv_side *side, irv_sym pointer) {
+  refuse_far_address(side, pointer);
   const irv_term is_null = irv_bv_is_zero(irv_enc_address(side, pointer));
   const bool is_plain =
       irv_enc_local_at(side, pointer.object) || irv_enc_global_at(side, pointer.object);
@@ -228,6 +237,8 @@ irv_sym irv_enc_pointer_icmp(irv_side *side, const irv_step *step, irv_sym a, ir
     return (irv_sym){type, predicate == IRV_ICMP_EQ ? is_null : irv_bv_not(is_null),
                      either(a.poison, b.poison)};
   }
+  if (may_hold(is_number(a.object, IRV_OBJECT_WILD))) refuse_far_address(side, b);
+  if (may_hold(is_number(b.object, IRV_OBJECT_WILD))) refuse_far_address(side, a);
   const uint32_t width =
       irv_layout_pointer(side->problem->layout, a.type->address_space)->index_bits;
   a.bits = irv_bv_extract(irv_enc_address(side, a), 0, width);
@@ -258,6 +269,7 @@ irv_sym irv_enc_pointer_cast(irv_side *side, irv_opcode code, const irv_type *ty
     pointer.object = irv_enc_object(side, IRV_OBJECT_WILD);
     return pointer;
   }
+  refuse_far_address(side, value);
   const bool exposes = code == IRV_OP_PTRTOINT;
   if (exposes) irv_enc_publish(side, value.object, true);
   irv_enc_note_capture(side, side->yes, value.provenance,

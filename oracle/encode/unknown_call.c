@@ -270,6 +270,13 @@ static void do_side_effects(const caller *c) {
   if (may_hold(can_free))
     call->frees = both(can_free, does_unless(c, IRV_ATTR_NOFREE, IRV_SIDE_EFFECT_FREES));
   irv_enc_break_promise(side, IRV_ATTR_NOFREE, call->frees);
+  // Unless it is nosync too, it may have another thread do so. No library function does.
+  if (writes & IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_WRITE) &&
+      !irv_library_function_of(c->inst)) {
+    const irv_term has_freed = does_unless(c, IRV_ATTR_NOSYNC, IRV_SIDE_EFFECT_HAS_FREED);
+    irv_enc_break_promise(side, IRV_ATTR_NOSYNC, has_freed);
+    call->frees = either(call->frees, has_freed);
+  }
   static const irv_attr_kind inherited[] = {IRV_ATTR_NOSYNC, IRV_ATTR_NORECURSE};
   for (size_t i = 0; i < IRV_COUNT_OF(inherited) &&
                      (!c->is_intrinsic || holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT));

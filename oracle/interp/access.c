@@ -172,14 +172,13 @@ void irv_set_memory(irv_machine *machine, const irv_word *to, const irv_word *va
   irv_fill_bytes(machine, place.object, place.offset, size, byte);
 }
 
-void irv_free_memory(irv_machine *machine, const irv_word *pointer) {
+void irv_end_allocation(irv_machine *machine, const irv_word *pointer) {
   irv_object *object = irv_provenance(machine, pointer, 0);
   if (!object || object->kind != IRV_OBJECT_HEAP || pointer->bits != object->address) {
     irv_undefined(machine, "a free of what was not allocated");
     return;
   }
   if (object->dead) irv_undefined(machine, "a second free");
-  if (!irv_may_free(machine, pointer)) irv_undefined(machine, "a free that nofree rules out");
   if (!irv_access_memory(machine, pointer, 0, 1, IRV_ACCESS_WRITE).object) return;
   // LLVM takes a dereferenceable argument to stay so for the whole call.
   machine->run.freed_too_soon |= object->must_stay;
@@ -187,4 +186,10 @@ void irv_free_memory(irv_machine *machine, const irv_word *pointer) {
   object->leaked = true;
   irv_retire(machine, object);
   machine->run.changes++;
+}
+
+void irv_free_memory(irv_machine *machine, const irv_word *pointer) {
+  const bool is_allowed = irv_may_free(machine, pointer);
+  irv_end_allocation(machine, pointer);
+  if (!is_allowed) irv_undefined(machine, "a free that nofree rules out");
 }

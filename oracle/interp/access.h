@@ -58,3 +58,6 @@ void irv_set_memory(irv_machine *machine, const irv_word *to, const irv_word *va
 
 // Frees the heap object that a pointer, which is not null, points to the start of.
 void irv_free_memory(irv_machine *machine, const irv_word *pointer);
+
+// Likewise, whatever nofree says, as another thread may.
+void irv_end_allocation(irv_machine *machine, const irv_word *pointer);

@@ -5,6 +5,7 @@
 #include "ir/support/hash.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/promises.h"
 #include "oracle/model/aliasing.h"
 
 // Memory is looked at in granules. Of a long access, only the first ones are.
@@ -35,18 +36,18 @@ bool irv_is_alias_fact(irv_md_kind kind) {
 }
 
 const irv_alias_facts *irv_alias_facts_of(irv_pool *pool, const irv_value *inst) {
-  // On a call, LLVM takes a tag for the type of errno, or of nothing that it follows.
+  // On a call of a library function, a tag is for the type of errno.
   const irv_inst *call = irv_inst_is_call(irv_as_inst(inst)) ? irv_as_inst(inst) : NULL;
   const irv_md_node *tag =
-      !call || irv_inst_intrinsic(call) ? irv_attachment_get(inst, IRV_KIND_TBAA) : NULL;
+      !call || !irv_library_function_of(call) ? irv_attachment_get(inst, IRV_KIND_TBAA) : NULL;
   const irv_alias_facts facts = {tag,
                                  irv_attachment_get(inst, IRV_KIND_TBAA_STRUCT),
                                  irv_attachment_get(inst, IRV_KIND_ALIAS_SCOPE),
                                  irv_attachment_get(inst, IRV_KIND_NOALIAS),
                                  irv_tbaa_is_constant(tag) ||
                                      irv_attachment_get(inst, IRV_KIND_INVARIANT_LOAD),
-                                 irv_attachment_get(inst, IRV_KIND_INVARIANT_GROUP) ||
-                                     irv_attachment_get(inst, IRV_KIND_ACCESS_GROUP) ||
+                                 irv_attachment_get(inst, IRV_KIND_INVARIANT_GROUP),
+                                 irv_attachment_get(inst, IRV_KIND_ACCESS_GROUP) ||
                                      irv_attachment_get(inst, IRV_KIND_PARALLEL_LOOP_ACCESS)};
   return irv_pool_copy(pool, &facts, sizeof facts);
 }
@@ -56,8 +57,8 @@ static const void *granule_key(uint64_t address) {
   return (const void *)(uintptr_t)(address / GRANULE + 1);
 }
 
-static const void *scope_key(uint64_t activation, const irv_md_node *scope) {
-  return (const void *)(uintptr_t)(irv_hash_pointer(activation, scope) | 1);
+static const void *hashed_key(uint64_t number, const void *pointer) {
+  return (const void *)(uintptr_t)(irv_hash_pointer(number, pointer) | 1);
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
@@ -67,7 +68,7 @@ void irv_do_declare_scope(irv_machine *machine, const irv_op *op, irv_word *word
   const irv_md_node *list = irv_as_node(irv_value_as_md(irv_operand(op->value, 0)));
   for (size_t i = 0; list && i < list->num_operands; i++) {
     const irv_md_node *scope = irv_as_node(irv_node_operand(list, i));
-    irv_map_at(&machine->scopes, scope_key(machine->frame->activation, scope))->number =
+    irv_map_at(&machine->scopes, hashed_key(machine->frame->activation, scope))->number =
         machine->run.accesses;
   }
 }
@@ -83,7 +84,7 @@ typedef struct check {
 static bool is_still_open(void *data, const irv_md_node *scope) {
   const check *c = data;
   const irv_map_entry *opened =
-      irv_map_find(&c->machine->scopes, scope_key(c->now.activation, scope));
+      irv_map_find(&c->machine->scopes, hashed_key(c->now.activation, scope));
   return !opened || opened->number < c->then->time;
 }
 
@@ -204,5 +205,88 @@ void irv_check_alias_facts(irv_machine *machine, irv_place *place, uint64_t size
     c.now.facts = *facts;
     c.now.activation = machine->frames.items[depth - 1]->activation;
     if (place->object->birth <= machine->frames.items[depth]->birth) check_range(&c, 0, size);
+  }
+}
+
+const irv_logged_access *irv_claims_of_call(irv_machine *machine) {
+  irv_logged_access *claims = NULL;
+  for (size_t depth = machine->depth; machine->program->features & IRV_HAS_ALIAS_FACTS && depth;
+       depth--) {
+    const irv_op *call =
+        depth == machine->depth ? machine->run.op : machine->frames.items[depth]->call;
+    if (!call->alias) continue;
+    const irv_logged_access claim = {claims, *call->alias,
+                                     .activation = machine->frames.items[depth - 1]->activation};
+    claims = irv_pool_copy(&machine->pool, &claim, sizeof claim);
+  }
+  return claims;
+}
+
+static bool denies_overlap(const irv_logged_access *a, const irv_logged_access *b) {
+  return !irv_tbaa_may_alias(a->facts.tag, b->facts.tag) ||
+         (a->activation == b->activation &&
+          (irv_scopes_exclude(a->facts.scopes, b->facts.excluded, NULL, NULL) ||
+           irv_scopes_exclude(b->facts.scopes, a->facts.excluded, NULL, NULL)));
+}
+
+bool irv_claims_forbid_read(const irv_machine *machine, const irv_logged_access *claims,
+                            uint64_t address) {
+  // The write that forbids it may be one of those that are not kept.
+  if (claims && machine->run.accesses > FEW_ACCESSES && !machine->policy.checked) return true;
+  for (const irv_logged_access *write =
+           claims ? irv_map_get(&machine->accesses, granule_key(address)) : NULL;
+       write; write = write->next) {
+    if (!write->writes || !(write->bytes >> address % GRANULE & 1)) continue;
+    for (const irv_logged_access *claim = claims; claim; claim = claim->next)
+      if (denies_overlap(claim, write)) return true;
+  }
+  return false;
+}
+
+void irv_do_launder(irv_machine *machine, const irv_op *op, irv_word *words) {
+  irv_do_identity(machine, op, words);
+  irv_object *provenance = irv_add_lasting_provenance(machine, words + op->out);
+  if (provenance) provenance->is_laundered = true;
+}
+
+// The first access with !invariant.group through one pointer.
+typedef struct group_access {
+  const irv_value *pointer;
+  const irv_type *type;
+  uint64_t activation;
+  irv_word *value;
+} group_access;
+
+// The LangRef ties the claim to the pointer operand, and only that counts against a target. A pass
+// may find any two pointers to be one, though, unless one of them has been laundered.
+void irv_check_invariant_group(irv_machine *machine, const irv_word *pointer, irv_word *value) {
+  if (!irv_running(machine) || !machine->setting.source) return;
+  const irv_op *op = machine->run.op;
+  const bool stores = op->operation->code == IRV_OP_STORE;
+  const irv_object *origin = irv_object_at(machine, pointer->block);
+  while (origin && !origin->is_laundered) origin = origin->parent;
+  group_access now = {irv_operand(op->value, stores), stores ? irv_op_type(op, 0) : op->value->type,
+                      machine->frame->activation};
+  const size_t count = irv_words_of(now.type);
+  irv_map_entry *entry = irv_map_at(&machine->invariant_groups, hashed_key(pointer->bits, origin));
+  const group_access *first = entry->pointer;
+  if (!first) {
+    now.value = irv_pool_copy(&machine->pool, value, count * sizeof *value);
+    entry->pointer = irv_pool_copy(&machine->pool, &now, sizeof now);
+    return;
+  }
+  if (first->type != now.type) irv_approximate(machine, IRV_APPROX_ALIAS_METADATA);
+  for (size_t i = 0; first->type == now.type && i < count; i++) {
+    const irv_word *then = &first->value[i];
+    if (then->bits == value[i].bits && !(then->state | value[i].state)) continue;
+    irv_approximate(machine, IRV_APPROX_ALIAS_METADATA);
+    if (!machine->setting.is_target || then->state | value[i].state ||
+        first->pointer != now.pointer || first->activation != now.activation)
+      continue;
+    static const char why[] = "a value changes that !invariant.group says stays the same";
+    if (stores)
+      irv_undefined(machine, why);
+    else
+      irv_make_poison(machine, value, count, why);
   }
 }

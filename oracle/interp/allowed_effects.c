@@ -48,6 +48,10 @@ static void allow_for_argument(irv_machine *machine, irv_call_record *call, size
     else
       irv_approximate(machine, IRV_APPROX_CAPTURES);
   }
+  if (can_keep && facts.promises.captures & IRV_CAPTURE_READ_PROVENANCE &&
+      irv_may_capture(machine, pointer, IRV_CAPTURE_ADDRESS | IRV_CAPTURE_READ_PROVENANCE) &&
+      !irv_is_noalias_pointer(machine, pointer->block))
+    allowed->watches |= bit;
   if (facts.promises.captures >> 4 == IRV_CAPTURE_ALL) allowed->returns |= bit;
   if (allowed->may_free && access & IRV_ACCESS_WRITE && !facts.promises.nofree &&
       !(pointer->state & IRV_POISON) && irv_may_free(machine, pointer))
@@ -69,8 +73,13 @@ void irv_find_allowed_effects(irv_machine *machine, irv_call_record *call,
   allowed->may_hang = !irv_either_has(op, callee, IRV_ATTR_WILLRETURN) && !call->speculatable &&
                       (!assembly || assembly->side_effects);
   allowed->may_return = !irv_either_has(op, callee, IRV_ATTR_NORETURN);
+  allowed->may_have_freed = !assembly && !call->is_library && !machine->frame->in_nosync &&
+                            !irv_either_has(op, callee, IRV_ATTR_NOSYNC);
+  allowed->may_call_back = !assembly && !irv_either_has(op, callee, IRV_ATTR_NOCALLBACK) &&
+                           !irv_either_has(op, callee, IRV_ATTR_NORECURSE);
   for (size_t i = machine->depth; i-- > 0;) {
     const irv_frame *frame = machine->frames.items[i];
+    allowed->may_call_back &= !frame->norecurse;
     effects &= frame->effects | ARGUMENT_EFFECTS;
     must_progress |= frame->mustprogress;
     allowed->may_free &= !frame->nofree;
@@ -79,6 +88,7 @@ void irv_find_allowed_effects(irv_machine *machine, irv_call_record *call,
   allowed->effects = effects;
   const bool writes = effects & IRV_EFFECTS_WRITE;
   allowed->may_free &= writes;
+  allowed->may_have_freed &= (irv_effects_at(effects, IRV_MEMORY_OTHER) & IRV_ACCESS_WRITE) != 0;
   // LLVM takes what must make progress and cannot write to return.
   allowed->may_hang &= !must_progress || effects & IRV_EFFECTS_WRITE & ~ARGUMENT_EFFECTS;
   for (size_t i = 0; i < call->num_arguments; i++)

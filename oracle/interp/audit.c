@@ -6,6 +6,9 @@
 #include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/promises.h"
+#include "oracle/interp/unknown.h"
+#include "oracle/model/linkage.h"
+#include "oracle/model/threads.h"
 
 static bool insists(const irv_attr_set *attrs) {
   return irv_attr_has(attrs, IRV_ATTR_NOUNDEF) || irv_attr_has(attrs, IRV_ATTR_DEREFERENCEABLE) ||
@@ -38,6 +41,10 @@ static bool may_be_unsafe_to_speculate(const irv_function *function) {
 
 void irv_audit_globals(irv_machine *machine) {
   const irv_program *program = machine->program;
+  // A pass over the module may rely on what the broker passes, and no run follows it there.
+  if (machine->setting.source != machine->setting.target && !machine->setting.local_view &&
+      program->codes.count && irv_has_known_broker(program->codes.items[0]->function))
+    irv_approximate(machine, IRV_APPROX_CALLBACK_ARGUMENTS);
   for (size_t i = 0; i < program->globals.count; i++) {
     const irv_value *global = &program->globals.items[i]->value;
     const irv_function *function = irv_as_function(global);
@@ -82,6 +89,14 @@ static void audit_pointer(irv_machine *machine, const irv_word *pointer, uint32_
 }
 
 static void audit_pointers(irv_machine *machine, const irv_op *op) {
+  const irv_opcode code = op->operation->code;
+  if ((code == IRV_OP_LOAD || code == IRV_OP_STORE) && !op->variable && op->size &&
+      !(op->operation->flags & IRV_FLAG_VOLATILE) && machine->setting.is_target) {
+    const irv_word *pointer = operand_of(machine, op, code == IRV_OP_STORE);
+    if (!pointer->bits && !pointer->state &&
+        !irv_null_is_valid(machine, irv_op_type(op, code == IRV_OP_STORE)->address_space))
+      irv_undefined(machine, "an access through null");
+  }
   const size_t count = op->operation->code == IRV_OP_PHI ? 0
                        : op->from ? irv_call_num_arguments(irv_as_inst(op->value))
                                   : op->value->num_operands;
@@ -113,25 +128,31 @@ bool irv_source_has_inspected(const irv_machine *target, const irv_word *pointer
 
 // Comparing pointers into one object with each other, or any with null, tells nothing that a pass
 // could change.
-static void audit_comparison(irv_machine *machine, const irv_op *op) {
-  for (size_t lane = 0; lane < op->num_words; lane++) {
-    const irv_word *a = operand_of(machine, op, 0) + lane, *b = operand_of(machine, op, 1) + lane;
-    if (!a->bits || !b->bits || a->block == b->block) continue;
-    const bool is_capture = irv_is_since(machine, IRV_SINCE_COMPARISONS_CAPTURE) &&
-                            irv_base_at(machine, a->block) != irv_base_at(machine, b->block);
-    for (const irv_word *it = a; it; it = it == a ? b : NULL)
-      if (has_secret_address(machine, it))
-        irv_break_promise(machine, IRV_APPROX_CAPTURES,
-                          is_capture && irv_source_has_inspected(machine, it),
-                          "an address is compared against its captures(...)");
-  }
+void irv_audit_comparison(irv_machine *machine, const irv_word *a, const irv_word *b) {
+  if (!a->bits || !b->bits || a->block == b->block) return;
+  const bool is_capture = irv_is_since(machine, IRV_SINCE_COMPARISONS_CAPTURE) &&
+                          irv_base_at(machine, a->block) != irv_base_at(machine, b->block);
+  for (const irv_word *it = a; it; it = it == a ? b : NULL)
+    if (has_secret_address(machine, it))
+      irv_break_promise(machine, IRV_APPROX_CAPTURES,
+                        is_capture && irv_source_has_inspected(machine, it),
+                        "an address is compared against its captures(...)");
 }
 
-static bool is_volatile(const irv_machine *machine, const irv_op *op) {
-  if (op->callee != irv_do_memcpy && op->callee != irv_do_memmove && op->callee != irv_do_memset)
-    return op->operation->code >= IRV_OP_LOAD && op->operation->code <= IRV_OP_ATOMICRMW &&
-           op->operation->flags & IRV_FLAG_VOLATILE;
-  return !op->library && irv_type_is_bool(irv_op_type(op, 3)) && operand_of(machine, op, 3)->bits;
+static bool is_volatile(const irv_op *op) {
+  if (op->from) return irv_is_volatile_bulk(irv_as_inst(op->value));
+  return op->operation->code >= IRV_OP_LOAD && op->operation->code <= IRV_OP_ATOMICRMW &&
+         op->operation->flags & IRV_FLAG_VOLATILE;
+}
+
+// A device sees the address of a volatile access.
+static void audit_volatile_addresses(irv_machine *machine, const irv_op *op) {
+  const size_t first = op->operation->code == IRV_OP_STORE;
+  for (size_t i = first; i <= first + (op->from != NULL); i++)
+    if (irv_type_is_pointer(irv_op_type(op, i)) &&
+        has_secret_address(machine, operand_of(machine, op, i)))
+      irv_break_promise(machine, IRV_APPROX_CAPTURES, true,
+                        "a volatile access shows an address against its captures(...)");
 }
 
 // No other thread can pair with an atomic on a local that has not escaped.
@@ -141,39 +162,52 @@ static bool is_on_private_local(irv_machine *machine, const irv_op *op) {
       code == IRV_OP_FENCE ? NULL : operand_of(machine, op, code == IRV_OP_STORE);
   const irv_object *object =
       pointer && !pointer->state ? irv_base_at(machine, pointer->block) : NULL;
-  return object && object->kind == IRV_OBJECT_STACK && !object->shared && !object->leaked;
+  return object && object->kind == IRV_OBJECT_STACK && !object->shared &&
+         !irv_is_held_elsewhere(machine, object, false) &&
+         !irv_is_captured(machine, object, machine->calls.count);
 }
 
 static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   const irv_operation *operation = op->operation;
-  const bool is_special = is_volatile(machine, op);
+  const bool is_special = is_volatile(op);
+  if (is_special) audit_volatile_addresses(machine, op);
   const bool orders = (operation->ordering > IRV_ORDER_MONOTONIC ||
                        operation->failure_ordering > IRV_ORDER_MONOTONIC) &&
-                      !is_on_private_local(machine, op);
+                      machine->frame->in_nosync && !is_on_private_local(machine, op);
   const bool synchronises = orders || (is_special && machine->program->rules.volatile_synchronises);
-  for (size_t i = 0; synchronises && i < machine->depth; i++) {
-    const irv_frame *frame = machine->frames.items[i];
-    if (irv_either_has(frame->call, frame->code->function, IRV_ATTR_NOSYNC))
-      irv_break_promise(machine, IRV_APPROX_NOSYNC, orders && operation->scope == IRV_SCOPE_SYSTEM,
-                        "a nosync function synchronises");
-    if (operation->code == IRV_OP_FENCE && !frame->effects)
+  if (synchronises && machine->frame->in_nosync)
+    irv_break_promise(machine, IRV_APPROX_NOSYNC, orders && operation->scope == IRV_SCOPE_SYSTEM,
+                      "a nosync function synchronises");
+  for (size_t i = 0;
+       operation->code == IRV_OP_FENCE && !machine->frame->all_effects && i < machine->depth; i++)
+    if (!machine->frames.items[i]->effects)
       irv_break_promise(machine, IRV_APPROX_MEMORY_ATTRIBUTE, true,
                         "a fence in a function that is memory(none)");
-  }
   if (!(is_special || operation->ordering) || operation->code == IRV_OP_LOAD ||
       operation->code == IRV_OP_FENCE)
     return;
   const irv_word *to = operand_of(machine, op, operation->code == IRV_OP_STORE);
-  const irv_object *provenance = to->state ? NULL : irv_object_at(machine, to->block);
-  for (; provenance && provenance->parent; provenance = provenance->parent)
-    if (!provenance->dead && provenance->promises.initializes)
-      irv_approximate(machine, IRV_APPROX_INITIALIZES);
+  if (!to->state &&
+      irv_initializes_any(machine, to, op->from ? operand_of(machine, op, 2)->bits : op->size))
+    irv_approximate(machine, IRV_APPROX_INITIALIZES);
+}
+
+// Whoever catches an exception gets the pointers in it.
+static void audit_exception(irv_machine *machine, const irv_op *resume) {
+  const irv_word *exception = operand_of(machine, resume, 0);
+  for (size_t i = 0; i < irv_words_of(irv_op_type(resume, 0)); i++)
+    if (has_secret_address(machine, exception + i))
+      irv_break_promise(machine, IRV_APPROX_CAPTURES, machine->depth == 1,
+                        "a pointer that was not to be captured is thrown");
 }
 
 void irv_audit_op(irv_machine *machine, const irv_op *op) {
   if (op->unsupported) return;
   audit_pointers(machine, op);
   audit_synchronisation(machine, op);
-  if (op->handler == irv_do_compare_pointers) audit_comparison(machine, op);
+  for (size_t lane = 0; op->handler == irv_do_compare_pointers && lane < op->num_words; lane++)
+    irv_audit_comparison(machine, operand_of(machine, op, 0) + lane,
+                         operand_of(machine, op, 1) + lane);
+  if (op->handler == irv_do_resume) audit_exception(machine, op);
   if (op->handler == irv_do_ret) irv_audit_return(machine, op);
 }

@@ -21,6 +21,12 @@ void irv_audit_result(irv_machine *machine, const irv_op *call, const irv_functi
 // Looks at what a function was given and is about to give back.
 void irv_audit_return(irv_machine *machine, const irv_op *ret);
 
+// Looks at a comparison of two pointers.
+void irv_audit_comparison(irv_machine *machine, const irv_word *a, const irv_word *b);
+
+// Says whether memory other than its own, and perhaps than the stack, holds a pointer to an object.
+bool irv_is_held_elsewhere(irv_machine *machine, const irv_object *object, bool counts_stack);
+
 // Says whether a run is one whose promises are looked at.
 static inline bool irv_is_audited(const irv_machine *machine) { return machine->policy.checked; }
 

@@ -7,6 +7,7 @@
 #include "oracle/interp/library.h"
 #include "oracle/interp/promises.h"
 #include "oracle/interp/unknown.h"
+#include "oracle/model/threads.h"
 
 static uint32_t num_arguments(const irv_op *call) {
   return irv_call_num_arguments(irv_as_inst(call->value));
@@ -18,10 +19,15 @@ static const irv_word *argument_of(const irv_machine *machine, const irv_op *cal
 
 // A call takes these from its callee. Of the reverse, the LangRef says only "may be undefined".
 static void audit_convention(irv_machine *machine, const irv_attr_set *given,
-                             const irv_attr_set *taken) {
-  static const irv_attr_kind kinds[] = {IRV_ATTR_BYVAL,   IRV_ATTR_SRET,  IRV_ATTR_ZEROEXT,
-                                        IRV_ATTR_SIGNEXT, IRV_ATTR_INREG, IRV_ATTR_NEST};
-  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++) {
+                             const irv_attr_set *taken, bool is_result) {
+  static const irv_attr_kind kinds[] = {IRV_ATTR_ZEROEXT, IRV_ATTR_SIGNEXT, IRV_ATTR_BYVAL,
+                                        IRV_ATTR_SRET,    IRV_ATTR_INREG,   IRV_ATTR_NEST};
+  for (size_t i = 0; i < 2; i++)
+    if (irv_attr_has(given, kinds[i]) && irv_attr_has(taken, kinds[1 - i]))
+      irv_break_promise(machine, IRV_APPROX_CALL_MISMATCH, true,
+                        "a call and its callee extend a value in opposite ways");
+  // It does no harm to extend an argument for a callee that does not need it.
+  for (size_t i = is_result ? 0 : 2; !machine->setting.is_target && i < IRV_COUNT_OF(kinds); i++) {
     const irv_attr *ours = irv_attr_find(given, kinds[i]), *theirs = irv_attr_find(taken, kinds[i]);
     if (ours && !(theirs && irv_attr_equal(ours, theirs)))
       irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
@@ -45,11 +51,12 @@ static void audit_recursion(irv_machine *machine, const irv_function *callee) {
 static void audit_followed_call(irv_machine *machine, const irv_op *call,
                                 const irv_function *callee) {
   audit_recursion(machine, callee);
-  if (machine->setting.is_target) return;
   const irv_attr_list *given = irv_attrs_of_call(call), *taken = irv_attrs_of_callee(callee);
-  audit_convention(machine, irv_attrs_of_result(given), irv_attrs_of_result(taken));
+  audit_convention(machine, irv_attrs_of_result(given), irv_attrs_of_result(taken), true);
   for (size_t i = 0; i < callee->num_arguments; i++)
-    audit_convention(machine, irv_attrs_of_parameter(given, i), irv_attrs_of_parameter(taken, i));
+    audit_convention(machine, irv_attrs_of_parameter(given, i), irv_attrs_of_parameter(taken, i),
+                     false);
+  if (machine->setting.is_target) return;
   for (size_t i = callee->num_arguments; i < num_arguments(call); i++) {
     const irv_facts facts = irv_argument_facts(machine, call, NULL, i);
     if (facts.returned || irv_promises_anything(&facts.promises))
@@ -100,10 +107,8 @@ static void audit_known_call(irv_machine *machine, const irv_op *call, const irv
     if (irv_either_has(call, callee, IRV_ATTR_WILLRETURN))
       irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
   }
-  const bool by_element = callee->intrinsic == IRV_INTRINSIC_MEMCPY_ELEMENT_UNORDERED_ATOMIC ||
-                          callee->intrinsic == IRV_INTRINSIC_MEMMOVE_ELEMENT_UNORDERED_ATOMIC ||
-                          callee->intrinsic == IRV_INTRINSIC_MEMSET_ELEMENT_UNORDERED_ATOMIC;
-  if (by_element && argument_of(machine, call, 2)->bits & (argument_of(machine, call, 3)->bits - 1))
+  const uint64_t element = irv_atomic_element_size(irv_as_inst(call->value));
+  if (element && argument_of(machine, call, 2)->bits & (element - 1))
     irv_approximate(machine, IRV_APPROX_BROKEN_ATTRIBUTE);
 }
 
@@ -196,8 +201,7 @@ static bool points_to(irv_machine *machine, const irv_word *pointer, const irv_o
   return irv_base_at(machine, pointer->block) == object;
 }
 
-// Says whether memory other than its own holds a pointer to an object.
-static bool is_held_elsewhere(irv_machine *machine, const irv_object *object, bool counts_stack) {
+bool irv_is_held_elsewhere(irv_machine *machine, const irv_object *object, bool counts_stack) {
   for (size_t i = 0; object->leaked && i < machine->objects.count; i++) {
     const irv_object *holder = machine->objects.items[i];
     if (holder != object && (counts_stack || holder->kind != IRV_OBJECT_STACK) &&
@@ -209,10 +213,10 @@ static bool is_held_elsewhere(irv_machine *machine, const irv_object *object, bo
 
 // `is_old` says that the object was there before the call.
 static void audit_noalias_result(irv_machine *machine, const irv_object *object, bool is_old) {
-  if (!object || is_old || object->exposed || is_held_elsewhere(machine, object, true) ||
+  if (!object || is_old || object->exposed || irv_is_held_elsewhere(machine, object, true) ||
       irv_is_captured(machine, object, machine->calls.count))
     irv_break_promise(machine, IRV_APPROX_RESULT_ATTRIBUTE,
-                      object && (is_old || is_held_elsewhere(machine, object, false)),
+                      object && (is_old || irv_is_held_elsewhere(machine, object, false)),
                       "a noalias result is not the only pointer to a new object");
 }
 

@@ -1,7 +1,9 @@
 #include "oracle/interp/bytes.h"
 
+#include "oracle/interp/audit.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/outside.h"
+#include "oracle/interp/promises.h"
 
 enum { KEPT_IN_MEMORY = IRV_UNDEF | IRV_UNKNOWN_BITS | IRV_MAYBE_POISON };
 
@@ -110,7 +112,11 @@ static void expose(irv_machine *machine, irv_byte *byte) {
   irv_object *object = irv_base_at(machine, byte->block);
   if (!object) return;
   machine->run.lenient = true;
-
+  // A load may only be moving the pointer, but a library function looks at it.
+  if (machine->run.op && machine->run.op->library &&
+      !irv_may_capture(machine, &(irv_word){.block = byte->block}, IRV_CAPTURE_ADDRESS))
+    irv_break_promise(machine, IRV_APPROX_CAPTURES, true,
+                      "a library function reads an address against its captures(...)");
   if (object->shared) return;
   object->exposed = object->leaked = true;
   irv_word word = {0};
@@ -163,8 +169,15 @@ static void decode_bits(irv_machine *machine, const irv_type *type, irv_byte *by
   for (size_t i = 0; i < size; i++)
     if (bytes[i].piece) expose(machine, &bytes[i]);
   const irv_byte *top = &bytes[place_of(layout, size - 1, size)];
-  if (total % 8 && (top->bits & ~top->unknown) >> total % 8)
-    irv_approximate(machine, IRV_APPROX_ODD_WIDTH);
+  // With bits set past its width, it was not stored as this type, and the result is undefined.
+  const bool is_other_type = total % 8 && (top->bits & ~top->unknown) >> total % 8;
+  if (is_other_type) irv_approximate(machine, IRV_APPROX_ODD_WIDTH);
+  if (is_other_type && machine->setting.is_target && irv_type_is_int(type) &&
+      !(top->state & ~IRV_WRITTEN)) {
+    for (size_t i = 0; i < per_scalar; i++) out[i] = (irv_word){0};
+    irv_make_unknown(out, bits, IRV_UNDEF);
+    return;
+  }
   for (size_t lane = 0; lane < irv_lanes_of(type); lane++, out += per_scalar) {
     for (size_t i = 0; i < per_scalar; i++) out[i] = (irv_word){0};
     uint8_t state = 0;

@@ -101,6 +101,15 @@ static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_
       .norecurse = irv_function_has_attr(function, IRV_ATTR_NORECURSE),
       .tail = call && irv_is_tail_call(call),
   };
+  if (!call && machine->setting.speculates && machine->setting.is_target) {
+    frame->effects &= IRV_EFFECTS_READ;
+    frame->nounwind = frame->willreturn = true;
+  }
+  const irv_frame *caller = machine->frame;
+  frame->all_effects = frame->effects & (caller ? caller->all_effects : IRV_EFFECTS_ANY);
+  frame->in_willreturn = (caller && caller->in_willreturn) || frame->willreturn;
+  frame->in_nosync =
+      (caller && caller->in_nosync) || irv_either_has(call, function, IRV_ATTR_NOSYNC);
   const irv_access argument = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT);
   const irv_access other = irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
   frame->watched = frame->tail || (argument & other) != IRV_ACCESS_READ_WRITE;
@@ -129,6 +138,14 @@ static bool may_be_given_away(const irv_value *pointer, unsigned depth) {
   return false;
 }
 
+// No pass is known to add `writable`, so a target is held only to that of the function under test.
+static uint64_t stored_back_in_source(const irv_machine *machine, const irv_frame *frame,
+                                      size_t index) {
+  if (frame->call) return 0;
+  const irv_function *source = machine->setting.source_program->codes.items[0]->function;
+  return irv_argument_facts(machine, NULL, source, index).promises.stored_back;
+}
+
 // Applies the attributes of the arguments, which the new frame holds. What is copied is read by the
 // caller; the provenances, which come second, belong to the callee.
 static void bind_arguments(irv_machine *machine, irv_frame *frame, bool provenances) {
@@ -146,6 +163,9 @@ static void bind_arguments(irv_machine *machine, irv_frame *frame, bool provenan
       irv_facts facts = irv_argument_facts(machine, frame->call, function, i);
       // What a call promises of a byval argument is about the original.
       if (facts.byval) facts.promises = irv_argument_facts(machine, NULL, function, i).promises;
+      if (machine->setting.is_target && facts.promises.stored_back)
+        facts.promises.stored_back =
+            IRV_MIN(facts.promises.stored_back, stored_back_in_source(machine, frame, i));
       if (!provenances) irv_apply_facts(machine, &facts, type, words);
       irv_object *copy =
           !provenances && facts.byval ? irv_copy_byval(machine, words, &facts) : NULL;
@@ -309,9 +329,11 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
     irv_stop(machine, IRV_END_UNSUPPORTED, "a call with another type than its callee's");
   if (callee && !callee->intrinsic &&
       callee->global.props.calling_convention != call->op.calling_convention) {
-    if (!callee->first) irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
-    if (callee->first)
+    // LLVM leaves such a call of a declaration alone, and may give a library call its own.
+    if (callee->first || (machine->setting.is_target && !op->library))
       irv_undefined(machine, "the call and its callee differ in calling convention");
+    else
+      irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
   }
   if (!irv_running(machine)) return;
   if (irv_is_audited(machine)) irv_audit_call(machine, op, callee);

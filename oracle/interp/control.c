@@ -1,6 +1,5 @@
 // Branches, and loops that never end.
-#include "ir/core/call.h"
-#include "ir/core/constant.h"
+#include "oracle/interp/endless.h"
 #include "oracle/interp/handlers.h"
 
 // Brent's method: keep the frame at ever longer intervals, and see whether it comes back.
@@ -11,7 +10,9 @@ static void watch_for_cycle(irv_machine *machine, const irv_op *at, const irv_wo
     size_t i = 0;
     while (i < count && irv_word_equal(&words[i], &watch->words.items[i])) i++;
     const bool progresses = watch->progress != machine->run.progress;
-    if (i == count) irv_stop_forever(machine, progresses);
+    // The other way of showing it also tells which loop it is.
+    if (i == count && !(machine->frame->code->has_loop_metadata && irv_stop_if_endless(machine)))
+      irv_stop_forever(machine, progresses);
   }
   if (machine->run.steps < watch->renew_at) return;
   watch->op = at;
@@ -75,34 +76,4 @@ void irv_do_unsupported(irv_machine *machine, const irv_op *op, irv_word *words)
 
 void irv_do_nothing(irv_machine *machine, const irv_op *op, irv_word *words) {
   (void)machine, (void)op, (void)words;
-}
-
-static bool may_leave(const irv_block *block) {
-  IRV_FOR_EACH_INST (inst, block)
-    if (irv_inst_is_call(inst) && !irv_inst_intrinsic(inst)) return true;
-  const irv_opcode code = block->last->op.code;
-  return code != IRV_OP_BR && code != IRV_OP_SWITCH && code != IRV_OP_UNREACHABLE;
-}
-
-bool irv_machine_is_trapped(const irv_machine *machine) {
-  const irv_inst *at = machine->run.op ? irv_as_inst(machine->run.op->value) : NULL;
-  if (!at) return false;
-  IRV_VEC(const irv_block *) work = {0};
-  irv_map seen = {0};
-  IRV_PUSH(work, at->block);
-  bool trapped = true;
-  while (work.count && trapped) {
-    const irv_block *block = IRV_POP(work);
-    const irv_inst *last = block->last;
-    trapped = !may_leave(block);
-    uint64_t truth;
-    const bool decided = last->op.code == IRV_OP_BR && last->value.num_operands == 3 &&
-                         irv_const_to_uint(irv_inst_operand(last, 0), &truth);
-    for (size_t i = 0; i < irv_inst_num_successors(last); i++)
-      if ((!decided || i != truth) && irv_map_add(&seen, irv_inst_successor(last, i)))
-        IRV_PUSH(work, irv_inst_successor(last, i));
-  }
-  IRV_VEC_FREE(work);
-  irv_map_free(&seen);
-  return trapped;
 }

@@ -13,6 +13,8 @@ irv_handler irv_do_lanes, irv_do_constrained, irv_do_set_rounding, irv_do_satura
 
 // rewrites.c
 irv_handler irv_do_rewritable;
+// May change the result of sqrt, sin or the like, as a target's afn allows.
+irv_handler irv_approximate_function;
 
 // values.c
 irv_handler irv_do_phi, irv_do_select, irv_do_freeze, irv_do_bitcast, irv_do_identity;
@@ -44,7 +46,7 @@ irv_handler irv_do_assume, irv_do_compiler_query, irv_do_either, irv_do_arc, irv
 irv_handler irv_do_sideeffect;
 
 // alias_facts.c
-irv_handler irv_do_declare_scope;
+irv_handler irv_do_declare_scope, irv_do_launder;
 
 // variadic.c
 irv_handler irv_do_va_start, irv_do_va_copy, irv_do_va_end, irv_do_va_arg;
@@ -70,6 +72,9 @@ void irv_evaluate(irv_machine *machine, const irv_scalar_op *op, const irv_word 
 // The part of irv_evaluate() for operands that are undef or have unknown bits, but are not poison.
 void irv_evaluate_unknown_bits(irv_machine *machine, const irv_scalar_op *op,
                                const irv_word *const *in, irv_word *out, uint32_t lane);
+
+// Notes that the run has compared two pointers, and so looked at the addresses of their objects.
+void irv_note_comparison(const irv_machine *machine, const irv_word *a, const irv_word *b);
 
 // Returns the object of this side's own that a number is an address within, or NULL.
 const irv_object *irv_object_of_address(const irv_machine *machine, const irv_word *number);

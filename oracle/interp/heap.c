@@ -13,6 +13,7 @@ enum { HEAP_ALIGN = 16 };
 typedef struct request {
   uint64_t count, size, align;
   bool zeroed, throws;
+  uint32_t family;
 } request;
 
 // Returns argument `index`, or 1 for IRV_NO_ARGUMENT.
@@ -49,20 +50,28 @@ static irv_object *allocate(irv_machine *machine, const irv_op *op, irv_word *wo
   const irv_function *callee = irv_call_function(irv_as_inst(op->value));
   const irv_facts facts = irv_result_facts(machine, op, callee);
   machine->run.lenient = true;
+  // What the source says of an allocation is a fact, and what only the target says is a promise.
+  const irv_program *source =
+      machine->program->source ? machine->program->source : machine->program;
+  const bool is_sure =
+      (facts.nonnull || facts.dereferenceable) && source->features & IRV_HAS_SURE_ALLOCATIONS;
   if (wanted.throws ? !irv_either_has(op, callee, IRV_ATTR_NOUNWIND) && irv_may_unwind(machine, op)
-                    : !facts.nonnull && !facts.dereferenceable) {
+                    : !is_sure) {
     if (fails(machine)) {
       if (wanted.throws) irv_throw(machine, 0);
       return NULL;
     }
   }
+  const uint64_t align = IRV_MAX(wanted.align, HEAP_ALIGN);
   irv_object *object = irv_allocate(machine, IRV_OBJECT_HEAP, size,
-                                    IRV_MAX(IRV_MAX(wanted.align, HEAP_ALIGN), facts.align));
+                                    IRV_MAX(align, IRV_MIN(facts.align, source->heap_align)));
   if (!object) {
     irv_approximate(machine, IRV_APPROX_HUGE_ALLOCATION);
     return NULL;
   }
   object->zeroed = wanted.zeroed;
+  object->made_by = wanted.family;
+  object->asked_align = align;
   *result = irv_pointer_to(object);
   return object;
 }
@@ -96,6 +105,7 @@ static void check_description(irv_machine *machine, const irv_op *op, const irv_
   irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
   if (!object) return;
   object->freed_by = allocator->family;
+  machine->run.mixes_families |= object->made_by && object->made_by != allocator->family;
   for (uint32_t i = 0; i < irv_call_num_arguments(irv_as_inst(op->value)); i++) {
     if (!irv_type_is_int(irv_op_type(op, i))) continue;
     const uint64_t told = number_at(machine, op, words, (int)i);
@@ -119,7 +129,9 @@ void irv_do_allocator(irv_machine *machine, const irv_op *op, irv_word *words) {
   const request wanted = {number_at(machine, op, words, allocator.count),
                           number_at(machine, op, words, allocator.size),
                           number_at(machine, op, words, allocator.align),
-                          allocator.kind & IRV_ALLOC_ZEROED, allocator.throws};
+                          allocator.kind & IRV_ALLOC_ZEROED,
+                          allocator.throws,
+                          allocator.family};
   if (!(allocator.kind & (IRV_ALLOC_UNINITIALIZED | IRV_ALLOC_ZEROED | IRV_ALLOC_REALLOC)))
     irv_approximate(machine, IRV_APPROX_CUSTOM_ALLOCATOR);
   if (!irv_running(machine)) return;
@@ -127,4 +139,15 @@ void irv_do_allocator(irv_machine *machine, const irv_op *op, irv_word *words) {
     reallocate(machine, op, words, words + op->in[allocator.freed], wanted);
   else
     allocate(machine, op, words, wanted);
+}
+
+void irv_do_strdup(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_word *string = words + op->in[0];
+  const bool has_limit = irv_call_num_arguments(irv_as_inst(op->value)) == 2;
+  const uint64_t length =
+      irv_string_length(machine, string, has_limit ? number_at(machine, op, words, 1) : UINT64_MAX);
+  const request wanted = {1, length + 1, 1, .zeroed = true,
+                          .family = irv_allocator_family("malloc")};
+  if (irv_running(machine) && allocate(machine, op, words, wanted))
+    irv_copy_memory(machine, words + op->out, string, length, false);
 }

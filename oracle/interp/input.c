@@ -186,6 +186,7 @@ void irv_input_copy(irv_input *to, const irv_input *from) {
   to->extra_arguments = from->extra_arguments;
   to->rounding = from->rounding;
   to->memory_short = from->memory_short;
+  to->last_volatile = from->last_volatile;
   to->rng = from->rng;
 }
 
@@ -198,6 +199,7 @@ void irv_input_clear(irv_input *input) {
   input->blocks.count = input->outcomes.count = input->fixed_choices.count = input->pages.count = 0;
   input->end = 0;
   input->memory_short = false;
+  input->last_volatile = 0;
   input->rounding = IRV_ROUND_NEAREST;
   input->extra_arguments = 0;
 }

@@ -122,6 +122,9 @@ typedef struct irv_input {
       extra_arguments;   // those of a variadic function, in slots of 8 bytes; 0 if not chosen
   irv_rounding rounding; // the dynamic rounding mode
   bool memory_short;     // an allocation may then fail, as a choice; otherwise none does
+  // If not 0, the volatile access of this number, from 1, is a store that never returns. It follows
+  // from the rest, and so is not stored with a counterexample.
+  uint32_t last_volatile;
   irv_rng rng;
   irv_pool pool;
 } irv_input;

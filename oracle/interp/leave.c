@@ -5,6 +5,7 @@
 #include "oracle/interp/choice.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/promises.h"
+#include "oracle/interp/unknown.h"
 
 static void leave(irv_machine *machine, irv_word *result, size_t count, bool unwinds) {
   const irv_frame *frame = machine->frame;
@@ -35,7 +36,12 @@ static void check_returned(irv_machine *machine, const irv_frame *frame, irv_wor
       const bool comparable = type == irv_function_type(function)->element &&
                               !(argument[at].state | result[at].state) &&
                               !irv_argument_facts(machine, frame->call, function, i).byval;
-      if (comparable && argument[at].bits != result[at].bits)
+      // A result that is partly undef is another whatever it turns out to be, if its other bits
+      // are.
+      const bool is_partly_undef = type == irv_function_type(function)->element &&
+                                   !argument[at].state && result[at].state == IRV_UNDEF;
+      if ((comparable || is_partly_undef) &&
+          (argument[at].bits ^ result[at].bits) & ~result[at].unknown)
         irv_undefined(machine, "the result is not the argument marked `returned`");
       if (!comparable && !machine->setting.is_target && !irv_word_equal(argument + at, result + at))
         irv_approximate(machine, IRV_APPROX_RETURNED);
@@ -144,6 +150,8 @@ static void unwind(irv_machine *machine) {
 }
 
 void irv_throw(irv_machine *machine, uint64_t misses) {
+  const irv_call_record *last = machine->calls.count ? IRV_LAST(machine->calls) : NULL;
+  machine->run.thrower = last && last->op == machine->run.op ? last : NULL;
   machine->run.misses = misses;
   machine->run.has_left_call = true;
   unwind(machine);

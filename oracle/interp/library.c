@@ -9,8 +9,7 @@
 
 #include <math.h>
 
-// The same on every system that LLVM knows.
-enum { ERRNO_BYTES = 4, ERRNO_DOMAIN = 33, ERRNO_RANGE = 34 };
+enum { ERRNO_BYTES = 4 };
 
 // Below the blocks that testing places.
 enum { ERRNO_ADDRESS = 0x80 };
@@ -72,7 +71,7 @@ static void do_errno_location(irv_machine *machine, const irv_op *op, irv_word *
 }
 
 // Returns the errno that a result stands for, or 0. Whether an underflow sets it is left open by C.
-static uint64_t error_of(const irv_op *op, const irv_word *words) {
+static uint8_t error_of(const irv_op *op, const irv_word *words) {
   const irv_float_format *format = irv_float_format_of(op->value->type);
   bool is_finite = true;
   for (size_t i = 0; i < op->scalar.arity; i++) {
@@ -83,21 +82,44 @@ static uint64_t error_of(const irv_op *op, const irv_word *words) {
     is_finite &= isfinite(x) != 0;
   }
   const double result = irv_float_to_double(format, words[op->out].bits);
-  return isnan(result) ? ERRNO_DOMAIN : isinf(result) && is_finite ? ERRNO_RANGE : 0;
+  return isnan(result) ? IRV_ERRNO_DOMAIN : isinf(result) && is_finite ? IRV_ERRNO_RANGE : 0;
 }
 
-// errno is set only for code that has asked where it is, so that LLVM's many rewrites of calls that
-// nobody checks are left alone.
-void irv_do_math(irv_machine *machine, const irv_op *op, irv_word *words) {
-  irv_do_lanes(machine, op, words);
-  if (op->operation->flags || !(op->library->effects & irv_call_effects(irv_as_inst(op->value))))
-    return;
-  const uint64_t error = error_of(op, words);
-  irv_object *object = error ? errno_object(machine) : NULL;
+void irv_set_errno(irv_machine *machine, uint8_t error) {
+  irv_object *object = errno_object(machine);
   irv_byte bytes[ERRNO_BYTES] = {{0}};
-  bytes[machine->program->layout->big_endian ? ERRNO_BYTES - 1 : 0].bits = (uint8_t)error;
+  bytes[machine->program->layout->big_endian ? ERRNO_BYTES - 1 : 0].bits = error;
   if (object && object->size == ERRNO_BYTES)
     irv_write_bytes(machine, object, 0, ERRNO_BYTES, bytes);
+}
+
+// LLVM keeps every domain error, so a run notes those for its caller. It overlooks many an
+// overflow, which therefore counts only for code that has asked where errno is.
+void irv_do_math(irv_machine *machine, const irv_op *op, irv_word *words) {
+  irv_do_lanes(machine, op, words);
+  irv_approximate_function(machine, op, words);
+  irv_memory_effects effects = op->library->effects & irv_call_effects(irv_as_inst(op->value));
+  if (!effects) return;
+  const uint8_t error = op->operation->flags ? 0 : error_of(op, words);
+  if (error) irv_set_errno(machine, error);
+  effects &= machine->frame->all_effects;
+  if (error && (machine->setting.is_target || (effects && !errno_object(machine))))
+    machine->run.math_error = error;
+  // Where a target's result is in doubt, so is whether it had an error.
+  if (machine->setting.is_target && (op->operation->flags || words[op->out].state))
+    machine->run.math_error = IRV_ERRNO_DOMAIN;
+}
+
+bool irv_passes_size_check(irv_machine *machine, const irv_op *op, const irv_word *words,
+                           uint64_t size) {
+  if (!op->library || !(op->library->traits & IRV_LIBRARY_CHECKS_SIZE)) return true;
+  const irv_word *room = words + op->in[irv_call_num_arguments(irv_as_inst(op->value)) - 1];
+  // What llvm.objectsize gives is never less than a defined write needs.
+  if (room->state & IRV_UNKNOWN_BITS && machine->run.inexact) return true;
+  if (!irv_require_fixed(machine, room, "a library function is given poison or undef"))
+    return false;
+  if (size > room->bits) irv_stop_forever(machine, true);
+  return irv_running(machine);
 }
 
 static void do_mempcpy(irv_machine *machine, const irv_op *op, irv_word *words) {
@@ -125,6 +147,15 @@ irv_handler *irv_library_handler(irv_library_meaning meaning) {
       DOES(STRCPY, irv_do_strcpy),
       DOES(STPCPY, irv_do_strcpy),
       DOES(STRCAT, irv_do_strcat),
+      DOES(MEMCCPY, irv_do_memccpy),
+      DOES(BZERO, irv_do_bzero),
+      DOES(BCOPY, irv_do_bcopy),
+      DOES(STRSPN, irv_do_strspn),
+      DOES(STRCSPN, irv_do_strspn),
+      DOES(STRSTR, irv_do_strstr),
+      DOES(STRTOL, irv_do_strtol),
+      DOES(STRTOUL, irv_do_strtol),
+      DOES(STRDUP, irv_do_strdup),
       DOES(FFS, do_integer_function),
       DOES(FLS, do_integer_function),
       DOES(ISDIGIT, do_integer_function),

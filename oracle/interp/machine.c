@@ -4,6 +4,7 @@
 #include "oracle/interp/audit.h"
 #include "oracle/interp/call.h"
 #include "oracle/interp/choice.h"
+#include "oracle/interp/endless.h"
 #include "oracle/interp/fast.h"
 
 enum { MAX_TRACE = 4000 };
@@ -27,16 +28,15 @@ void irv_approximate(irv_machine *machine, irv_approximation approximation) {
 }
 
 void irv_stop_forever(irv_machine *machine, bool progresses) {
-  for (size_t i = 0; i < machine->depth; i++)
-    if (machine->frames.items[i]->willreturn)
-      irv_undefined(machine, "a willreturn call never ends");
+  if (machine->frame->in_willreturn) irv_undefined(machine, "a willreturn call never ends");
   if (!progresses && machine->frame->mustprogress)
     irv_undefined(machine, "a mustprogress function loops for ever");
-  // Which loop the metadata is on is not worked out.
   for (size_t i = 0; i < machine->depth && !progresses; i++) {
     const irv_frame *frame = machine->frames.items[i];
+    const irv_op *op =
+        frame == machine->frame ? machine->run.op : machine->frames.items[i + 1]->call;
     if ((frame == machine->frame || machine->program->rules.progress_covers_callees) &&
-        (frame->mustprogress || frame->code->has_progress_metadata))
+        (frame->mustprogress || irv_may_be_in_finite_loop(frame, op)))
       irv_approximate(machine, IRV_APPROX_PROGRESS);
   }
   irv_stop(machine, IRV_END_NEVER,
@@ -87,6 +87,7 @@ static void reset(irv_machine *machine, const irv_policy *policy) {
   machine->output.size = 0;
   if (machine->accesses.count) irv_map_clear(&machine->accesses);
   if (machine->scopes.count) irv_map_clear(&machine->scopes);
+  if (machine->invariant_groups.count) irv_map_clear(&machine->invariant_groups);
   machine->edges.count = 0;
   machine->cycle.op = NULL;
   machine->cycle.renew_at = 0;
@@ -133,6 +134,17 @@ static void checked_step(irv_machine *machine, const irv_op *op) {
   }
 }
 
+// No caller calls a source on an input on which it is undefined, but the call of a speculatable
+// target may be hoisted out of the test that prevented it. Its result is then unused.
+static void leave_uncalled(irv_machine *machine, const irv_function *function) {
+  const size_t count = irv_words_of(irv_function_type(function)->element);
+  irv_word *result = irv_pool_alloc(&machine->pool, (count + 1) * sizeof *result);
+  irv_make_poison(machine, result, count,
+                  "it is undefined, so that only the speculatable target may be called here");
+  machine->run.result = result;
+  machine->run.end = IRV_END_RETURNED;
+}
+
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy) {
   reset(machine, policy);
   irv_run_state *run = &machine->run;
@@ -142,7 +154,7 @@ void irv_machine_run(irv_machine *machine, const irv_function *function, const i
     if (!policy->checked && !policy->observer) irv_run_fast_path(machine);
     if (!irv_running(machine)) break;
     const irv_op *op = run->next;
-    run->steps++;
+    if (++run->steps > machine->fuel && irv_stop_if_endless(machine)) break;
     run->op = op;
     run->next = op + 1;
     if (run->steps > machine->fuel)
@@ -154,6 +166,8 @@ void irv_machine_run(irv_machine *machine, const irv_function *function, const i
     else
       op->handler(machine, op, machine->frame->words);
   }
+  if (run->end == IRV_END_UB && machine->setting.speculates && !machine->setting.is_target)
+    leave_uncalled(machine, function);
 }
 
 bool irv_machine_has_entered(const irv_machine *machine, const irv_function *function) {
@@ -184,6 +198,7 @@ void irv_machine_free(irv_machine *machine) {
   IRV_VEC_FREE(machine->plain_accesses);
   irv_map_free(&machine->accesses);
   irv_map_free(&machine->scopes);
+  irv_map_free(&machine->invariant_groups);
   IRV_VEC_FREE(machine->cycle.words);
   IRV_VEC_FREE(machine->bytes);
   IRV_VEC_FREE(machine->words);

@@ -43,7 +43,9 @@ typedef struct irv_frame {
   uint64_t activation; // tells this call from every other of the run
   size_t first_local;  // in the machine's `locals`: its provenances, then its stack objects
   size_t num_provenances;
-  irv_memory_effects effects; // this and the rest are what the function and the call promise
+  irv_memory_effects effects;     // this and the rest are what the function and the call promise
+  irv_memory_effects all_effects; // what that and all the calls in progress allow
+  bool in_nosync, in_willreturn;  // it or one of them is so
   bool nounwind, willreturn, mustprogress, nofree, norecurse, tail;
   bool watched;       // some promise is about memory
   bool tracks_writes; // some memory may be read only after it is written
@@ -72,7 +74,8 @@ typedef struct irv_setting {
   bool
       is_target; // where the rules are unsettled, a source gets the laxest and a target the mildest
   bool local_view;
-  bool no_undef; // as in irv_test_options
+  bool no_undef;   // as in irv_test_options
+  bool speculates; // the target is speculatable, and the source is not
 } irv_setting;
 
 typedef struct irv_trace_entry {
@@ -135,18 +138,23 @@ typedef struct irv_run_state {
   uint64_t births, activations;
   uint64_t accesses;          // that have been checked against metadata
   uint64_t progress;          // grows with what mustprogress counts as that
-  uint64_t next_addresses[2]; // of the heap, and of all else
+  uint64_t next_addresses[3]; // of the stack, the heap and globals
   uint64_t num_pages;
   uint32_t epoch; // pages of an earlier one belong to a snapshot
   uint32_t watchers;
   uint32_t num_events;
   uint32_t num_outside_reads; // the `calls` that stand for an atomic or volatile access
   irv_rounding rounding;
-  bool raised_exception;   // a strict operation has been inexact or invalid
-  bool too_many_atomics;   // or plain accesses beside them, so that not all are kept
-  const irv_op *rewritten; // the last op to use a fast-math flag or !fpmath
-  uint32_t visit;          // of the op executing, in a checked run
-  uint32_t seeded_choices; // how often a seed would have counted
+  bool raised_exception;        // a strict operation has been inexact or invalid
+  bool too_many_atomics;        // or plain accesses beside them, so that not all are kept
+  const irv_op *rewritten;      // the last op to use a fast-math flag or !fpmath
+  uint32_t visit;               // of the op executing, in a checked run
+  uint32_t seeded_choices;      // how often a seed would have counted
+  uint32_t last_volatile_store; // how many `volatiles` there are up to the last that may not return
+  uint32_t math_error;          // the errno that <math.h> has last set, or 0
+  const irv_call_record *thrower; // the unknown call whose exception is in flight, or NULL
+  bool has_unordered;             // some of its `plain_accesses` are `unordered` atomics
+  bool mixes_families;            // it has freed an object by another family than made it
   int64_t exit_status;
   bool exited;
   bool freed_too_soon; // an object that was said to be dereferenceable
@@ -195,8 +203,9 @@ struct irv_machine {
   IRV_VEC(irv_trace_entry) trace;  // of a long run, the first and the last few thousand
   IRV_VEC(irv_call_record *) calls;
   IRV_VEC(irv_volatile_record) volatiles;
-  irv_map accesses; // lists of irv_logged_access, by granule
-  irv_map scopes;   // when each alias scope was last opened
+  irv_map accesses;         // lists of irv_logged_access, by granule
+  irv_map scopes;           // when each alias scope was last opened
+  irv_map invariant_groups; // the first access with !invariant.group through each pointer
   IRV_VEC(irv_atomic_record) atomics;
   IRV_VEC(irv_plain_access) plain_accesses; // if the program has atomics
   irv_buffer output;
@@ -214,9 +223,6 @@ void irv_execute(irv_machine *machine, const irv_op *op);
 
 // Releases the storage.
 void irv_machine_free(irv_machine *machine);
-
-// Says whether a run that is out of fuel stands where no path leads out of its function.
-bool irv_machine_is_trapped(const irv_machine *machine);
 
 // Says whether the last run entered `function`.
 bool irv_machine_has_entered(const irv_machine *machine, const irv_function *function);

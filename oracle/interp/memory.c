@@ -25,9 +25,10 @@ irv_object *irv_new_object(irv_machine *machine, irv_object_kind kind) {
   return object;
 }
 
-// Where addresses are wide, the heap has a range of its own. Two sides that allocate alike then get
-// the same addresses, whatever they keep on the stack.
+// Where addresses are wide, the stack, globals and the heap each have a range. Two sides that
+// allocate alike in one of them then get the same addresses there, whatever they do in the others.
 #define WIDE_STACK (UINT64_C(1) << 40)
+#define WIDE_GLOBALS (UINT64_C(3) << 39)
 #define WIDE_HEAP (UINT64_C(1) << 46)
 
 static bool is_wide(const irv_program *program) { return program->address_bits > 48; }
@@ -60,10 +61,13 @@ bool irv_place_object(irv_machine *machine, irv_object *object) {
   const irv_policy *policy = &machine->policy;
   const uint64_t align = object->align;
   const bool is_apart = object->kind == IRV_OBJECT_HEAP && is_wide(program);
-  const uint64_t last =
-      is_wide(program) && !is_apart ? WIDE_HEAP - 1 : irv_low_mask(program->address_bits);
-  uint64_t *next = &machine->run.next_addresses[!is_apart];
-  if (!*next) *next = is_apart ? WIDE_HEAP : first_own_address(program);
+  const uint64_t last = !is_wide(program) || is_apart       ? irv_low_mask(program->address_bits)
+                        : object->kind == IRV_OBJECT_GLOBAL ? WIDE_HEAP - 1
+                                                            : WIDE_GLOBALS - 1;
+  const uint64_t starts[] = {first_own_address(program), WIDE_HEAP, WIDE_GLOBALS};
+  const size_t range = object->kind == IRV_OBJECT_GLOBAL && is_wide(program) ? 2 : is_apart;
+  uint64_t *next = &machine->run.next_addresses[range];
+  if (!*next) *next = starts[range];
   if (object->size > last / 2 || align > last / 4) return false;
   const uint64_t example = policy->placed_like ? address_in(policy->placed_like, object, *next) : 0;
   uint64_t from = example ? example : *next;

@@ -48,11 +48,13 @@ struct irv_object {
   bool overlaid;      // written through another pointer while a noalias one held it
   uint32_t holders;   // the live noalias provenances of it
   uint32_t depth;     // of the frame that a stack object or provenance belongs to
-  uint32_t freed_by;  // the family of its deallocator
+  uint32_t made_by;   // the family of its allocator
+  uint32_t freed_by;  // and of its deallocator
   uint32_t page_capacity;
   uint64_t address, size, align;
-  uint64_t extent;     // how much of it the run has relied on
-  uint64_t freed_with; // a hash of the sizes and alignments that its deallocator was given
+  uint64_t asked_align; // what its allocator was asked for, or gives unasked
+  uint64_t extent;      // how much of it the run has relied on
+  uint64_t freed_with;  // a hash of the sizes and alignments that its deallocator was given
   uint64_t invariant_from, invariant_size; // what that names, if nothing can end it
   uint64_t renewed_at;                     // the run's `accesses` at its last lifetime marker
   uint64_t birth;                          // 0 if it is older than the run
@@ -61,7 +63,8 @@ struct irv_object {
   irv_page *recent;
   // A provenance has only these, `base`, `id`, `kind`, `dead`, `leaked`, `depth` and `address`.
   irv_object *parent;
-  bool is_confined; // to the `size` bytes at `address`
+  bool is_confined;  // to the `size` bytes at `address`
+  bool is_laundered; // of !invariant.group
   irv_promises promises;
   uint64_t written_from, written_to;
 };

@@ -104,15 +104,17 @@ static void let_other_thread_run(irv_machine *machine, irv_object *object, const
   irv_write_bytes(machine, object, pointer->bits - object->address, op->size, bytes);
 }
 
-// Passes take a volatile read both to leave memory as it was and to show what it holds.
-static void forget_contents(irv_machine *machine, irv_object *object, const irv_word *pointer) {
+// Passes take a volatile read both to leave memory as it was and to show what it holds. The bits
+// stand for the latter.
+static void forget_contents(irv_machine *machine, irv_object *object, const irv_word *pointer,
+                            const irv_type *type, const irv_word *read) {
   const uint64_t size = machine->run.op->size, offset = pointer->bits - object->address;
   irv_byte *bytes = irv_scratch_bytes(machine, size);
-  irv_read_bytes(machine, object, offset, size, bytes);
-  irv_reveal(machine, bytes, size, NULL);
+  irv_encode(machine, type, read, bytes);
   for (size_t i = 0; i < size; i++) {
+    if (bytes[i].state & IRV_POISON) bytes[i] = (irv_byte){0};
     bytes[i].unknown = 0xFF;
-    if (!(bytes[i].state & IRV_POISON)) bytes[i].state |= IRV_UNKNOWN_BITS | IRV_MAYBE_POISON;
+    bytes[i].state |= IRV_UNKNOWN_BITS | IRV_MAYBE_POISON;
   }
   irv_write_bytes(machine, object, offset, size, bytes);
   irv_approximate(machine, IRV_APPROX_VOLATILE_READ);
@@ -121,6 +123,9 @@ static void forget_contents(irv_machine *machine, irv_object *object, const irv_
 static void read_from_device(irv_machine *machine, irv_object *object, const irv_word *pointer,
                              const irv_type *type, irv_word *out) {
   const irv_op *op = machine->run.op;
+  // A volatile copy reads memory, and may be split into loads that no longer tell which they were.
+  const irv_program *source = machine->setting.source_program;
+  if (object && source && source->features & IRV_HAS_VOLATILE_BULK) return;
   bool is_new;
   const irv_call_record *outside = ask(machine, pointer->bits, HIDDEN_WRITE, &is_new);
   irv_call_outcome *outcome = is_new ? (irv_call_outcome *)outside->outcome : NULL;
@@ -129,7 +134,8 @@ static void read_from_device(irv_machine *machine, irv_object *object, const irv
     machine->setting.chance->result(machine->setting.chance->self, machine, outside,
                                     outcome->result);
   }
-  if (take_value(machine, outside, type, out) && object) forget_contents(machine, object, pointer);
+  if (take_value(machine, outside, type, out) && object)
+    forget_contents(machine, object, pointer, type, out);
 }
 
 void irv_observed_load(irv_machine *machine, const irv_word *pointer, const irv_type *type,
@@ -162,17 +168,29 @@ static void keep_stored_bytes(const irv_machine *machine, irv_byte *bytes) {
     bytes[i] = machine->bytes.items[i];
 }
 
+// The LangRef lets no pass assume that execution goes on after a volatile store.
+static void let_store_stop_run(irv_machine *machine) {
+  if (!machine->frame->in_willreturn)
+    machine->run.last_volatile_store = (uint32_t)machine->volatiles.count;
+  if (machine->volatiles.count == machine->input->last_volatile)
+    irv_stop(machine, IRV_END_NEVER, "a volatile store does not return");
+}
+
 static void note_volatile(irv_machine *machine, irv_volatile_kind kind, const irv_word *pointer,
                           uint64_t size) {
   irv_touch_hidden_state(machine);
   machine->run.progress++;
   if (machine->volatiles.count == MAX_VOLATILES) return;
   machine->run.changes++;
-  const irv_object *object = irv_provenance(machine, pointer, size);
+  irv_object *object = irv_provenance(machine, pointer, size);
   irv_volatile_record record = {machine->run.op, kind, !object || object->shared, pointer->bits,
                                 size};
   if (kind == IRV_VOLATILE_STORE) keep_stored_bytes(machine, record.bytes);
+  if (kind == IRV_VOLATILE_BULK && irv_object_holds(object, pointer, size))
+    irv_read_bytes(machine, object, pointer->bits - object->address,
+                   IRV_MIN(size, IRV_MAX_OBSERVED_BYTES), record.bytes);
   IRV_PUSH(machine->volatiles, record);
+  if (machine->run.op->operation->code == IRV_OP_STORE) let_store_stop_run(machine);
 }
 
 static void note_atomic(irv_machine *machine, const irv_word *pointer, irv_atomic_kind kind) {
@@ -245,20 +263,54 @@ static bool reads_after_release(irv_machine *target, uint64_t address, uint64_t 
   return was_accessed;
 }
 
+// Another thread may at any time make `unordered` accesses of bytes that the source accesses in no
+// other way. Returns the size of the source's smallest, or 0 if the bytes are not such.
+static uint32_t atomic_unit_in_source(irv_machine *target, uint64_t address, uint64_t size) {
+  const irv_machine *source = target->setting.source_machine;
+  if (!source->run.has_unordered || source->run.too_many_atomics || source->choices.count ||
+      source->run.boundless)
+    return 0;
+  uint32_t unit = UINT32_MAX;
+  target->run.steps += source->plain_accesses.count / 16;
+  for (size_t i = 0; unit && i < source->plain_accesses.count; i++) {
+    const irv_plain_access *access = &source->plain_accesses.items[i];
+    if (irv_plain_access_overlaps(access, address, size)) unit = IRV_MIN(unit, access->unit);
+  }
+  return unit == UINT32_MAX ? 0 : unit;
+}
+
+// Checks a target's access against the threads that the source's accesses leave room for.
+static void check_for_race(irv_machine *machine, irv_place *place, const irv_plain_access *access) {
+  const irv_op *op = machine->run.op;
+  const irv_object *object = place->object;
+  if (!object->shared || !object->open || !may_be_written_by_others(object) || !op || op->library ||
+      is_volatile(op) || (op->alias && op->alias->is_invariant))
+    return;
+  if (!access->writes && reads_after_release(machine, access->address, access->size))
+    place->poison = "it reads after a release, when another thread may write";
+  if ((op->from && !op->callee) || !access->size || object->may_be_stored) return;
+  const uint32_t unit = atomic_unit_in_source(machine, access->address, access->size);
+  if (access->writes && access->unit < unit)
+    irv_undefined(machine, "a store may tear, where another thread makes `unordered` accesses");
+  else if (unit && !access->unit)
+    place->poison = "it is not atomic, and another thread may make an `unordered` store";
+}
+
 void irv_note_plain_access(irv_machine *machine, irv_place *place, uint64_t size, irv_access how) {
   const irv_object *object = place->object;
   const irv_op *op = machine->run.op;
   if (!machine->setting.source || (op && irv_is_ordered(op->operation)) ||
       (object->kind == IRV_OBJECT_STACK && !object->leaked) || irv_is_constant_object(object))
     return;
-  if (how == IRV_ACCESS_READ && machine->setting.is_target && object->shared && object->open &&
-      may_be_written_by_others(object) && op && !op->operation->ordering && !op->library &&
-      !is_volatile(op) && !(op->alias && op->alias->is_invariant) &&
-      reads_after_release(machine, object->address + place->offset, size))
-    place->poison = "it reads after a release, when another thread may write";
+  const uint64_t unit = !op                       ? 0
+                        : op->operation->ordering ? size
+                        : op->from                ? irv_atomic_element_size(irv_as_inst(op->value))
+                                                  : 0;
+  const irv_plain_access access = {object->address + place->offset, size,
+                                   (uint32_t)machine->atomics.count, (uint32_t)unit,
+                                   how == IRV_ACCESS_WRITE};
+  if (machine->setting.is_target) check_for_race(machine, place, &access);
+  machine->run.has_unordered |= unit != 0;
   machine->run.too_many_atomics |= machine->plain_accesses.count == MAX_PLAIN_ACCESSES;
-  if (machine->plain_accesses.count == MAX_PLAIN_ACCESSES) return;
-  IRV_PUSH(machine->plain_accesses,
-           (irv_plain_access){object->address + place->offset, size,
-                              (uint32_t)machine->atomics.count, how == IRV_ACCESS_WRITE});
+  if (machine->plain_accesses.count < MAX_PLAIN_ACCESSES) IRV_PUSH(machine->plain_accesses, access);
 }

@@ -24,7 +24,7 @@ struct irv_volatile_record {
   irv_volatile_kind kind;
   bool shared; // else the address means nothing to the other side
   uint64_t address, size;
-  irv_byte bytes[IRV_MAX_OBSERVED_BYTES]; // the first that a store wrote
+  irv_byte bytes[IRV_MAX_OBSERVED_BYTES]; // the first that it wrote
 };
 
 typedef enum irv_atomic_kind {
@@ -50,6 +50,7 @@ struct irv_atomic_record {
 struct irv_plain_access {
   uint64_t address, size;
   uint32_t atomics_before;
+  uint32_t unit; // the size of the pieces that are `unordered` atomics; 0 if it is not atomic
   bool writes;
 };
 
@@ -73,7 +74,7 @@ void irv_observed_store(irv_machine *machine, const irv_word *pointer, const irv
 // Records the op executing once it has done so. A fence has no pointer.
 void irv_note_observed(irv_machine *machine, const irv_word *pointer, irv_atomic_kind kind);
 
-// Records a volatile memcpy, memmove or memset to `pointer`.
+// Records a volatile memcpy, memmove or memset to `pointer`, once it has written.
 void irv_note_volatile_bulk(irv_machine *machine, const irv_word *pointer, uint64_t size);
 
 // Says whether a run has made one.

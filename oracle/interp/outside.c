@@ -279,3 +279,16 @@ void irv_reveal(irv_machine *machine, irv_byte *bytes, size_t size, const irv_ty
     }
   }
 }
+
+void irv_suggest_text(irv_machine *machine, const irv_word *pointer, const char *text) {
+  irv_object *object = pointer->state ? NULL : irv_base_at(machine, pointer->block);
+  irv_rng *rng = &machine->input->rng;
+  if (!object || object->dead || !machine->setting.source || !irv_rng_percent(rng, 70)) return;
+  const uint64_t start = pointer->bits - object->address + irv_rng_percent(rng, 20);
+  for (uint64_t i = 0; text[i] && start < object->size && i < object->size - start; i++) {
+    irv_byte byte;
+    irv_read_bytes(machine, object, start + i, 1, &byte);
+    if (!(byte.state & IRV_UNREAD) || !(home_of(machine, byte)->state & IRV_UNREAD)) return;
+    *home_of(machine, byte) = (irv_byte){.bits = (uint8_t)text[i]};
+  }
+}

@@ -9,6 +9,11 @@ irv_object *irv_object_of_global(irv_machine *machine, const irv_global *global)
 // Returns the object of a block of the input, or NULL if this side has none.
 irv_object *irv_object_of_block(irv_machine *machine, irv_block_id id);
 
+// Says whether the last run has met a block of the input.
+static inline bool irv_has_imported(const irv_machine *machine, irv_block_id id) {
+  return id - 1 < machine->imports.count && machine->imports.items[id - 1];
+}
+
 // Returns the live object that holds `size` bytes at `address` and that an integer could name, or
 // NULL.
 irv_object *irv_object_holding(irv_machine *machine, uint64_t address, uint64_t size);
@@ -39,3 +44,6 @@ static inline irv_byte irv_unread_byte(uint32_t page, uint64_t index) {
 // Replaces the unread ones among `size` bytes. If the input has chosen none of them yet and
 // `scalar` is not NULL, they become a likely value of that type.
 void irv_reveal(irv_machine *machine, irv_byte *bytes, size_t size, const irv_type *scalar);
+
+// May have the input hold `text` at a pointer, or a byte later, if it has chosen nothing there yet.
+void irv_suggest_text(irv_machine *machine, const irv_word *pointer, const char *text);

@@ -6,7 +6,6 @@
 #include "oracle/interp/alias_facts.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/wide_real.h"
-#include "oracle/model/threads.h"
 
 enum { MAX_VALUE_BYTES = 1 << 20, MAX_CLMUL_BITS = 1 << 14 };
 
@@ -96,10 +95,16 @@ static void read_float_modes(irv_program *program, const irv_function *function,
   if (implied) program->features |= IRV_HAS_LAX_FLOATS;
   if (error > 0 || (scalar->flags | implied) & IRV_REWRITE_FLAGS)
     program->features |= IRV_HAS_REWRITES;
-  if (program->is_target) {
-    op->rewrites = (scalar->flags & IRV_REWRITE_FLAGS & ~(irv_flags)IRV_FLAG_AFN) |
-                   (error >= 1.5 ? IRV_FLAG_AFN : 0);
+  if (program->source) {
+    op->rewrites = scalar->flags & IRV_REWRITE_FLAGS;
+    // Nothing bounds the error that afn allows, so it counts only if the source allows none.
+    if (program->source->features & IRV_HAS_APPROXIMATE_FUNCTIONS ||
+        program->source->lax_floats & IRV_FLAG_AFN)
+      op->rewrites &= ~(irv_flags)IRV_FLAG_AFN;
+    op->ulps = error >= 1.5 ? (uint32_t)IRV_MIN(error - 0.5, 1e9) : 0;
     scalar->flags &= ~(irv_flags)IRV_REWRITE_FLAGS;
+    if (irv_type_is_float(scalar->in[0]))
+      scalar->flags |= implied & ~program->source->lax_floats & (IRV_FLAG_NNAN | IRV_FLAG_NINF);
   } else {
     if (irv_type_is_float(scalar->in[0])) scalar->flags |= implied;
     scalar->error = error > 0 ? (uint32_t)IRV_MIN(error, 1e9) + 1 : 0;
@@ -151,7 +156,7 @@ const char *irv_plan_lanes(irv_program *program, const irv_function *function, i
 }
 
 void irv_use_lanes(irv_op *op) {
-  op->handler = op->rewrites ? irv_do_rewritable : irv_do_lanes;
+  op->handler = op->rewrites || op->ulps ? irv_do_rewritable : irv_do_lanes;
   const irv_scalar_op *scalar = &op->scalar;
   if (!irv_type_is_int(op->value->type) || !irv_is_integer_op(scalar) || scalar->in_bits > 64 ||
       scalar->out_bits > 64)
@@ -194,7 +199,7 @@ static const char *plan_memory(irv_program *program, irv_op *op) {
   const irv_operation *operation = op->operation;
   const irv_value *value = op->value;
   program->features |= IRV_HAS_STATE;
-  if (irv_is_ordered(operation)) program->features |= IRV_HAS_ATOMICS;
+  if (operation->ordering) program->features |= IRV_HAS_ATOMICS;
   if (operation->type && operation->type->has_scalable) return "scalable vector";
   switch (operation->code) {
   case IRV_OP_ALLOCA:
@@ -230,6 +235,8 @@ static const char *plan(irv_program *program, const irv_function *function, irv_
     name = irv_unsupported_attribute(function->global.props.attrs);
   if (name) return name;
   read_attachments(program, op);
+  if (op->operation->flags & IRV_FLAG_AFN || irv_allowed_error(value) > 0)
+    program->features |= IRV_HAS_APPROXIMATE_FUNCTIONS;
   op->handler = opcode_handlers[code];
   if (code == IRV_OP_CALL || code == IRV_OP_INVOKE) return irv_plan_call(program, function, op);
   if ((code >= IRV_OP_ALLOCA && code <= IRV_OP_GEP) || code == IRV_OP_VA_ARG)

@@ -7,7 +7,10 @@
 #include "oracle/interp/plan.h"
 #include "oracle/model/linkage.h"
 #include "oracle/model/target_intrinsics.h"
+#include "oracle/model/threads.h"
 
+// Only those that need a handler of their own. One that works lane by lane is a case in integer.c
+// or real.c, and one that does nothing says so in the table of intrinsics.
 #define DOES(name, handler) [IRV_INTRINSIC_##name] = irv_do_##handler
 static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
     DOES(VECTOR_REVERSE, vector_reverse),
@@ -33,13 +36,11 @@ static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
     DOES(LIFETIME_END, lifetime),
     DOES(INVARIANT_START, invariant_start),
     DOES(INVARIANT_END, nothing),
-    DOES(LAUNDER_INVARIANT_GROUP, identity),
+    DOES(LAUNDER_INVARIANT_GROUP, launder),
     DOES(STRIP_INVARIANT_GROUP, identity),
-    DOES(THREADLOCAL_ADDRESS, identity),
     DOES(PTRMASK, ptrmask),
     DOES(OBJECTSIZE, compiler_query),
     DOES(IS_CONSTANT, compiler_query),
-    DOES(PREFETCH, nothing),
     DOES(VA_START, va_start),
     DOES(VA_COPY, va_copy),
     DOES(VA_END, va_end),
@@ -47,21 +48,13 @@ static irv_handler *const intrinsic_handlers[IRV_NUM_INTRINSICS] = {
     DOES(STACKRESTORE, stackrestore),
     DOES(EXPERIMENTAL_NOALIAS_SCOPE_DECL, declare_scope),
     DOES(ASSUME, assume),
-    DOES(EXPECT, identity),
-    DOES(EXPECT_WITH_PROBABILITY, identity),
-    DOES(DONOTHING, nothing),
     DOES(SIDEEFFECT, sideeffect),
-    DOES(FAKE_USE, nothing),
-    DOES(PSEUDOPROBE, nothing),
     DOES(TRAP, trap),
     DOES(EH_TYPEID_FOR, typeid),
     DOES(UBSANTRAP, trap),
     DOES(ALLOW_RUNTIME_CHECK, either),
     DOES(ALLOW_UBSAN_CHECK, either),
     DOES(EXPERIMENTAL_WIDENABLE_CONDITION, either),
-    DOES(ANNOTATION, identity),
-    DOES(PTR_ANNOTATION, identity),
-    DOES(VAR_ANNOTATION, nothing),
     DOES(OBJC_RETAIN, arc),
     DOES(OBJC_RETAIN_AUTORELEASED_RETURN_VALUE, arc),
     DOES(OBJC_AUTORELEASE, arc),
@@ -136,9 +129,14 @@ static const char *plan_intrinsic(irv_program *program, const irv_function *func
     return plan_constrained(program, function, op, callee->global.value.name);
   if (!irv_intrinsic_match(intrinsic, call->op.type, overloads)) return name;
   if (is_taken_on_trust(call->op.attrs)) program->features |= IRV_HAS_STATE;
-  op->callee = irv_canonicalizes_again(call) ? irv_do_identity : intrinsic_handlers[intrinsic];
+  const unsigned traits = irv_intrinsics[intrinsic].traits;
+  op->callee = traits & IRV_INTRINSIC_PASSES_ON || irv_canonicalizes_again(call) ? irv_do_identity
+               : traits & IRV_INTRINSIC_IDLE ? irv_do_nothing
+                                             : intrinsic_handlers[intrinsic];
   if (op->callee) {
     if (intrinsic == IRV_INTRINSIC_INVARIANT_START) program->features |= IRV_HAS_ALIAS_FACTS;
+    if (irv_atomic_element_size(call)) program->features |= IRV_HAS_ATOMICS;
+    if (irv_is_volatile_bulk(call)) program->features |= IRV_HAS_VOLATILE_BULK;
     if (intrinsic != IRV_INTRINSIC_ASSUME && intrinsic != IRV_INTRINSIC_EXPECT)
       program->features |= IRV_HAS_STATE;
     return NULL;
@@ -176,6 +174,16 @@ static void note_unknown_call(irv_program *program, irv_op *op, const irv_functi
     program->indirect_limits |= limits;
 }
 
+static void note_allocation(irv_program *program, const irv_op *op, const irv_function *callee) {
+  const irv_facts facts = irv_facts_of(program->layout, irv_attrs_of_result(op->attrs),
+                                       irv_attrs_of_result(callee->global.props.attrs));
+  program->features |= IRV_HAS_ALLOCATIONS;
+  if ((facts.nonnull || facts.dereferenceable) &&
+      !(op->library->signature && op->library->traits & IRV_LIBRARY_MAY_THROW))
+    program->features |= IRV_HAS_SURE_ALLOCATIONS;
+  program->heap_align = IRV_MAX(program->heap_align, facts.align);
+}
+
 static bool plan_arithmetic(irv_program *program, const irv_function *function, irv_op *op) {
   const irv_intrinsic intrinsic = op->library->intrinsic;
   const uint16_t code = intrinsic ? (uint16_t)(IRV_NUM_OPCODES + intrinsic) : IRV_OP_FREM;
@@ -211,7 +219,8 @@ const char *irv_plan_call(irv_program *program, const irv_function *function, ir
   const irv_library_meaning meaning = op->library ? op->library->meaning : IRV_LIBRARY_UNKNOWN;
   if (meaning != IRV_LIBRARY_ARITHMETIC || plan_arithmetic(program, function, op))
     op->callee = irv_library_handler(meaning);
-  if (meaning == IRV_LIBRARY_ALLOCATOR) program->features |= IRV_HAS_ALLOCATIONS;
+  if (meaning == IRV_LIBRARY_ALLOCATOR || meaning == IRV_LIBRARY_STRDUP)
+    note_allocation(program, op, callee);
   // The printf family is an unknown callee when its format is not one that is modelled.
   const bool has_format = meaning >= IRV_LIBRARY_PRINTF && meaning <= IRV_LIBRARY_SPRINTF;
   if (!op->callee || has_format || meaning == IRV_LIBRARY_EXIT)

@@ -255,7 +255,8 @@ static irv_scalar_op on_addresses(const irv_machine *machine, const irv_op *op, 
   return irv_plan_scalar(machine->program, code, irv_type_int(op->value->type->context, bits), 2);
 }
 
-static void note_comparison(const irv_machine *machine, const irv_word *a, const irv_word *b) {
+void irv_note_comparison(const irv_machine *machine, const irv_word *a, const irv_word *b) {
+  if (a->block == b->block || a->state | b->state) return;
   irv_object *x = irv_base_at(machine, a->block), *y = irv_base_at(machine, b->block);
   if (x && y && x != y) x->inspected = y->inspected = true;
 }
@@ -270,8 +271,7 @@ void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_word *w
     const irv_word *in[] = {lane_of(op, words, 0, lane), lane_of(op, words, 1, lane)};
     irv_word *out = words + op->out + lane;
     irv_evaluate(machine, &compare, in, out, lane);
-    if (in[0]->block != in[1]->block && !(in[0]->state | in[1]->state))
-      note_comparison(machine, in[0], in[1]);
+    irv_note_comparison(machine, in[0], in[1]);
     if (!(out->state & IRV_POISON) && !is_settled(machine, compare.predicate, in[0], in[1])) {
       irv_could_differ(machine, out, 1);
       irv_split_on_few_bits(machine, out);

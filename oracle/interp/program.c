@@ -8,6 +8,7 @@
 #include "oracle/interp/fast.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/variables.h"
+#include "oracle/model/floats.h"
 #include "oracle/model/linkage.h"
 
 enum {
@@ -23,7 +24,8 @@ void irv_program_start(irv_program *program, const irv_module *module, irv_llvm_
   program->module = module;
   program->layout = module->layout;
   program->rules = rules;
-  program->features = program->indirect_limits = 0;
+  program->features = program->indirect_limits = program->lax_floats = 0;
+  program->heap_align = 0;
   program->unsupported = NULL;
   program->num_edges = 0;
   program->codes.count = program->globals.count = 0;
@@ -152,7 +154,7 @@ static void connect(translator *t, irv_op *op) {
     op->edges = allocate(t, successors, sizeof *op->edges);
     for (size_t i = 0; i < successors; i++)
       op->edges[i] = make_edge(t, inst->block, irv_inst_successor(inst, i));
-    if (irv_attachment_get(op->value, IRV_KIND_LOOP)) t->code->has_progress_metadata = true;
+    if (irv_attachment_get(op->value, IRV_KIND_LOOP)) t->code->has_loop_metadata = true;
   }
   irv_plan_op(t->program, t->code->function, &t->program->pool, op);
   irv_plan_fast_path(t->program, op);
@@ -202,7 +204,7 @@ static void translate(translator *t, const irv_function *function) {
   }
   code->first_constant = (uint32_t)t->num_words;
   for (size_t i = 0; i < code->num_ops; i++) connect(t, &code->ops[i]);
-  if (code->has_progress_metadata && !t->program->is_target) allow_hinted_reordering(code);
+  if (code->has_loop_metadata && !t->program->source) allow_hinted_reordering(code);
   if (t->num_words <= MAX_FRAME_WORDS) {
     code->num_words = (uint32_t)t->num_words;
     fill_constants(t);
@@ -227,6 +229,7 @@ irv_code *irv_program_code(irv_program *program, const irv_function *function) {
   // Only a callee's name matters.
   code->has_library_name = function->global.value.uses && !irv_global_is_local(&function->global) &&
                            irv_is_library_name(function->global.value.name);
+  program->lax_floats |= irv_fast_math_of_function(function);
   if (code->null_is_valid) program->features |= IRV_HAS_VALID_NULL;
   t.slots = allocate(&t, function->num_values, sizeof *t.slots);
   t.block_ops = allocate(&t, function->num_blocks, sizeof(irv_op *));

@@ -68,8 +68,9 @@ struct irv_op {
   uint64_t size;   // load, store, atomics: in bytes; alloca: of one element
   uint32_t first;  // extractvalue, insertvalue: the member's first word
   irv_gep_term *terms;
-  const irv_alias_facts *alias; // or NULL
-  irv_flags rewrites;           // in a target: reassoc, arcp and contract; afn stands for !fpmath
+  const irv_alias_facts *alias;        // or NULL
+  irv_flags rewrites;                  // in a target: the flags that allow another result
+  uint32_t ulps;                       // and by how much !fpmath lets it miss the usual one
   const irv_library_function *library; // a direct call of a function that LLVM knows by name
   const irv_attr_list *attrs; // a call: its own, and what is true of an unknown library function
   const irv_type *variable;   // an alloca or lifetime marker whose variable is kept in the frame
@@ -93,7 +94,7 @@ typedef struct irv_code {
   uint32_t num_linked;
   uint64_t linked_in; // the run that last did
   bool null_is_valid;
-  bool has_progress_metadata; // some loop may be marked as having to end
+  bool has_loop_metadata;
   bool has_library_name;
 } irv_code;
 
@@ -105,23 +106,28 @@ typedef enum irv_feature {
   IRV_HAS_ALLOCATIONS = 1 << 3,
   IRV_HAS_VALID_NULL = 1 << 4,
   IRV_HAS_UNKNOWN_CALLS = 1 << 5,
-  IRV_HAS_COMPOUNDS = 1 << 6,  // vectors or aggregates
-  IRV_HAS_UNDEF = 1 << 7,      // in a constant
-  IRV_HAS_ROUNDING = 1 << 8,   // constrained floating point
-  IRV_HAS_LAX_FLOATS = 1 << 9, // under "no-nans-fp-math" or the like
+  IRV_HAS_COMPOUNDS = 1 << 6,              // vectors or aggregates
+  IRV_HAS_UNDEF = 1 << 7,                  // in a constant
+  IRV_HAS_ROUNDING = 1 << 8,               // constrained floating point
+  IRV_HAS_LAX_FLOATS = 1 << 9,             // under "no-nans-fp-math" or the like
+  IRV_HAS_VOLATILE_BULK = 1 << 10,         // a volatile memcpy, memmove or memset
+  IRV_HAS_APPROXIMATE_FUNCTIONS = 1 << 11, // by afn or !fpmath
   IRV_HAS_ATOMICS = 1 << 12,
-  IRV_HAS_REWRITES = 1 << 13, // reassoc and the like
+  IRV_HAS_REWRITES = 1 << 13,         // reassoc and the like
+  IRV_HAS_SURE_ALLOCATIONS = 1 << 14, // that are said not to give null
 } irv_feature;
 
 typedef struct irv_program {
   const irv_module *module;
   const irv_layout *layout;
   irv_llvm_rules rules;
-  bool is_target;
-  unsigned features;       // a set of irv_feature
-  uint32_t address_bits;   // an address of this width fits every pointer
-  const char *unsupported; // the first construct met that is not modelled
-  bool keeps_allocas;      // no variable is kept in a frame, since an observer reads memory
+  const struct irv_program *source; // of a target; else NULL
+  unsigned features;                // a set of irv_feature
+  uint32_t address_bits;            // an address of this width fits every pointer
+  const char *unsupported;          // the first construct met that is not modelled
+  bool keeps_allocas;   // no variable is kept in a frame, since an observer reads memory
+  irv_flags lax_floats; // the flags that the attributes of any of its functions stand for
+  uint64_t heap_align;  // the most that the result of an allocation is said to have
   uint32_t num_edges;
   IRV_VEC(irv_code *) codes;
   IRV_VEC(const irv_global *) globals; // those that the code names

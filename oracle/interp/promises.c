@@ -57,9 +57,7 @@ void irv_add_provenance(irv_machine *machine, irv_word *pointer, irv_promises pr
   provenance->base = parent->base;
   provenance->parent = parent;
   provenance->promises = promises;
-  // No pass is known to add `writable`, so a target is not held to it.
-  if (machine->setting.is_target ||
-      !irv_object_holds(provenance->base, pointer, promises.stored_back))
+  if (!irv_object_holds(provenance->base, pointer, promises.stored_back))
     provenance->promises.stored_back = 0;
   provenance->address = pointer->bits;
   provenance->base->holders += promises.noalias;
@@ -68,18 +66,24 @@ void irv_add_provenance(irv_machine *machine, irv_word *pointer, irv_promises pr
   frame->tracks_writes |= promises.allowed == IRV_ACCESS_WRITE;
 }
 
-void irv_confine(irv_machine *machine, irv_word *pointer, const irv_indices *bounds) {
+irv_object *irv_add_lasting_provenance(irv_machine *machine, irv_word *pointer) {
   irv_object *parent = pointer->state ? NULL : irv_object_at(machine, pointer->block);
-  if (!parent) return;
+  if (!parent) return NULL;
   irv_object *provenance = irv_new_object(machine, IRV_OBJECT_PROVENANCE);
   provenance->base = parent->base;
   provenance->parent = parent;
   provenance->promises = irv_facts_of(NULL, NULL, NULL).promises;
   provenance->depth = 0;
+  pointer->block = provenance->id;
+  return provenance;
+}
+
+void irv_confine(irv_machine *machine, irv_word *pointer, const irv_indices *bounds) {
+  irv_object *provenance = irv_add_lasting_provenance(machine, pointer);
+  if (!provenance) return;
   provenance->address = pointer->bits + bounds->items[0];
   provenance->size = bounds->items[1] - bounds->items[0];
   provenance->is_confined = true;
-  pointer->block = provenance->id;
 }
 
 // Returns the provenance by which the frame at `depth` was given what `id` is based on, or NULL.
@@ -119,6 +123,17 @@ static bool initializes(const irv_object *provenance, uint64_t address) {
     if (offset >= (int64_t)irv_const_low_bits(ranges->bounds[i]) &&
         offset < (int64_t)irv_const_low_bits(ranges->bounds[i + 1]))
       return true;
+  return false;
+}
+
+bool irv_initializes_any(const irv_machine *machine, const irv_word *pointer, uint64_t size) {
+  for (const irv_object *it = irv_object_at(machine, pointer->block); it && it->parent;
+       it = it->parent) {
+    if (it->dead || !it->promises.initializes) continue;
+    const irv_frame *frame = machine->frames.items[it->depth - 1];
+    for (uint64_t at = pointer->bits; at != pointer->bits + IRV_MIN(size, MAX_HISTORY); at++)
+      if (initializes(it, at) && !(history_at(frame, it, at) & WRITTEN_THROUGH)) return true;
+  }
   return false;
 }
 
@@ -310,6 +325,9 @@ static void check_captures(irv_machine *machine, irv_object *provenance, irv_wor
     if (word->state & IRV_POISON || !is_based_on(machine, word->block, provenance)) continue;
     if ((returned | elsewhere) <= IRV_CAPTURE_ADDRESS_IS_NULL)
       irv_undefined(machine, "a pointer that was not to be captured is returned");
+    if (!machine->frame->call && !((returned | elsewhere) & IRV_CAPTURE_PROVENANCE))
+      irv_break_promise(machine, IRV_APPROX_CAPTURES, irv_object_holds(provenance->base, word, 1),
+                        "a pointer whose provenance was not to be captured is returned");
     if (word->block == provenance->id &&
         (returned & IRV_CAPTURE_PROVENANCE) == IRV_CAPTURE_PROVENANCE)
       word->block = provenance->parent->id;

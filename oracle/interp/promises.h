@@ -29,9 +29,16 @@ bool irv_is_behind_tail_call(const irv_machine *machine, const irv_op *call,
 // Binds a pointer argument of the newest frame to its promises.
 void irv_add_provenance(irv_machine *machine, irv_word *pointer, irv_promises promises);
 
+// Gives a pointer a provenance that belongs to no call, and returns it; or NULL if the pointer has
+// no object.
+irv_object *irv_add_lasting_provenance(irv_machine *machine, irv_word *pointer);
+
 // Gives a pointer the two bounds of an `inrange`, outside which nothing based on it may be
 // accessed.
 void irv_confine(irv_machine *machine, irv_word *pointer, const irv_indices *bounds);
+
+// Says whether a write of `size` bytes would be the first to some that an initializes(...) names.
+bool irv_initializes_any(const irv_machine *machine, const irv_word *pointer, uint64_t size);
 
 // Checks an access that is otherwise valid, and notes it. It may set `place->poison`.
 void irv_keep_promises(irv_machine *machine, const irv_word *pointer, uint64_t size, irv_access how,

@@ -64,12 +64,29 @@ static uint64_t rewritten(const irv_machine *machine, rewriting *r, uint64_t usu
         compute(r, code, irv_float_from_double(r->format, 1), operand(r, op, 1), 0);
     return compute(r, IRV_OP_FMUL, operand(r, op, 0), reciprocal, 0);
   }
-  return op->rewrites & IRV_FLAG_AFN ? usual - 1 : usual;
+  return (usual & ~r->format->sign) > op->ulps ? usual - op->ulps : usual;
+}
+
+void irv_approximate_function(irv_machine *machine, const irv_op *op, irv_word *words) {
+  const irv_float_format *format = irv_float_format_of(op->scalar.out);
+  const uint16_t code = op->scalar.code;
+  const bool is_approximable =
+      (code >= IRV_CALLING(SQRT) && code <= IRV_CALLING(LOG10)) || code == IRV_CALLING(POW);
+  if (!(op->rewrites & IRV_FLAG_AFN) || !format || !is_approximable) return;
+  for (irv_word *out = words + op->out; out < words + op->out + op->num_words; out++) {
+    const uint64_t exponent = out->bits & format->infinity;
+    if (out->state & ~IRV_UNKNOWN_BITS || !exponent || exponent == format->infinity ||
+        !irv_choose(machine, 2))
+      continue;
+    out->bits ^= format->quiet / 8;
+    machine->run.rewritten = op;
+  }
 }
 
 void irv_do_rewritable(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_do_lanes(machine, op, words);
   const irv_float_format *format = irv_float_format_of(op->scalar.out);
+  if (op->from) irv_approximate_function(machine, op, words);
   if (!format || op->scalar.arity != 2 || op->from) return;
   for (uint32_t lane = 0; lane < op->num_words; lane++) {
     irv_word *out = words + op->out + lane;

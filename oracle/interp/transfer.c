@@ -2,13 +2,16 @@
 #include "ir/core/call.h"
 #include "oracle/interp/access.h"
 #include "oracle/interp/alias_facts.h"
+#include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/choice.h"
 #include "oracle/interp/facts.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/library.h"
 #include "oracle/interp/observed.h"
 #include "oracle/interp/outside.h"
 #include "oracle/model/aliasing.h"
+#include "oracle/model/threads.h"
 
 static uint64_t align_of(const irv_op *op) { return irv_align_bytes(op->operation->align); }
 
@@ -20,6 +23,8 @@ void irv_do_load(irv_machine *machine, const irv_op *op, irv_word *words) {
   } else {
     irv_load(machine, pointer, op->value->type, op->size, align_of(op), words + op->out);
   }
+  if (op->alias && op->alias->is_in_group)
+    irv_check_invariant_group(machine, pointer, words + op->out);
   if (op->has_facts && irv_running(machine)) irv_apply_metadata(machine, op, words + op->out);
 }
 
@@ -36,6 +41,8 @@ void irv_do_store(irv_machine *machine, const irv_op *op, irv_word *words) {
   } else {
     irv_store(machine, pointer, irv_op_type(op, 0), op->size, align_of(op), words + op->in[0]);
   }
+  if (op->alias && op->alias->is_in_group)
+    irv_check_invariant_group(machine, pointer, words + op->in[0]);
   if (op->has_facts) irv_approximate(machine, IRV_APPROX_OTHER_CLAIM);
 }
 
@@ -57,6 +64,9 @@ void irv_do_cmpxchg(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_observed_load(machine, pointer, type, old);
   if (!irv_running(machine)) return;
   compare(machine, IRV_ICMP_EQ, type, old, words + op->in[1], success);
+  if (irv_type_is_pointer(type)) irv_note_comparison(machine, old, words + op->in[1]);
+  if (irv_type_is_pointer(type) && irv_is_audited(machine))
+    irv_audit_comparison(machine, old, words + op->in[1]);
   if (success->state) irv_approximate(machine, IRV_APPROX_UNDEF_OPERAND);
   if (success->bits && op->operation->flags & IRV_FLAG_WEAK)
     success->bits = !irv_choose(machine, 2);
@@ -147,11 +157,12 @@ static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_word *words, 
   for (size_t i = 1; i < irv_scalar_words(irv_op_type(op, 2)); i++)
     if (length[i].bits) *size = UINT64_MAX;
   if (op->num_words) words[op->out] = words[op->in[0]];
-  const bool has_flag =
-      irv_call_num_arguments(irv_as_inst(op->value)) == 4 && irv_type_is_bool(irv_op_type(op, 3));
-  if (has_flag && words[op->in[3]].bits && *size)
-    irv_note_volatile_bulk(machine, words + op->in[0], *size);
-  return true;
+  return irv_passes_size_check(machine, op, words, *size);
+}
+
+static void end_bulk(irv_machine *machine, const irv_op *op, const irv_word *words, uint64_t size) {
+  if (size && irv_is_volatile_bulk(irv_as_inst(op->value)))
+    irv_note_volatile_bulk(machine, words + op->in[0], size);
 }
 
 enum { MAX_PADDED_COPY = 256 };
@@ -198,16 +209,19 @@ void irv_do_memcpy(irv_machine *machine, const irv_op *op, irv_word *words) {
     copy_fields(machine, op->alias->fields, words + op->in[0], words + op->in[1], size);
   else
     irv_copy_memory(machine, words + op->in[0], words + op->in[1], size, false);
+  end_bulk(machine, op, words, size);
 }
 
 void irv_do_memmove(irv_machine *machine, const irv_op *op, irv_word *words) {
   uint64_t size;
-  if (begin_bulk(machine, op, words, &size))
-    irv_copy_memory(machine, words + op->in[0], words + op->in[1], size, true);
+  if (!begin_bulk(machine, op, words, &size)) return;
+  irv_copy_memory(machine, words + op->in[0], words + op->in[1], size, true);
+  end_bulk(machine, op, words, size);
 }
 
 void irv_do_memset(irv_machine *machine, const irv_op *op, irv_word *words) {
   uint64_t size;
-  if (begin_bulk(machine, op, words, &size))
-    irv_set_memory(machine, words + op->in[0], words + op->in[1], size);
+  if (!begin_bulk(machine, op, words, &size)) return;
+  irv_set_memory(machine, words + op->in[0], words + op->in[1], size);
+  end_bulk(machine, op, words, size);
 }

@@ -5,6 +5,7 @@
 #include "ir/core/constant.h"
 #include "ir/support/hash.h"
 #include "oracle/interp/access.h"
+#include "oracle/interp/alias_facts.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/call.h"
@@ -22,7 +23,7 @@ void irv_touch_hidden_state(irv_machine *machine) {
   const irv_op *op = machine->run.op;
   irv_memory_effects effects =
       op->library ? irv_call_effects(irv_as_inst(op->value)) : IRV_EFFECTS_ANY;
-  for (size_t i = 0; i < machine->depth; i++) effects &= machine->frames.items[i]->effects;
+  effects &= machine->frame->all_effects;
   if (!(effects & HIDDEN_WRITE))
     irv_break_promise(machine, IRV_APPROX_MEMORY_ATTRIBUTE,
                       op->library || (op->callee != irv_do_trap &&
@@ -48,13 +49,21 @@ void irv_do_trap(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_stop_forever(machine, true);
 }
 
-static uint64_t hash_written(uint64_t hash, const irv_object *object) {
+// With `follows`, the run's own objects that it points to count too.
+static uint64_t hash_written(const irv_machine *machine, const irv_call_record *call, uint64_t hash,
+                             const irv_object *object, bool follows) {
   for (size_t p = 0; p < object->pages.count; p++) {
     const irv_page *page = object->pages.items[p];
-    for (size_t i = 0; page->written && i < irv_page_size(object, page->index); i++)
-      if (page->bytes[i].state & IRV_WRITTEN && !page->bytes[i].piece)
-        hash += irv_hash_mix(object->shared ? object->address + page->index * IRV_PAGE_SIZE + i : i,
-                             page->bytes[i].bits + 1U);
+    for (size_t i = 0; page->written && i < irv_page_size(object, page->index); i++) {
+      const irv_byte byte = page->bytes[i];
+      const uint64_t address = object->address + page->index * IRV_PAGE_SIZE + i;
+      if (!(byte.state & IRV_WRITTEN) ||
+          (call->claims && irv_claims_forbid_read(machine, call->claims, address)))
+        continue;
+      if (!byte.piece) hash += irv_hash_mix(object->shared ? address : i, byte.bits + 1U);
+      const irv_object *held = follows && byte.piece == 1 ? irv_base_at(machine, byte.block) : NULL;
+      if (held && !held->shared) hash = hash_written(machine, call, hash, held, false);
+    }
   }
   return hash;
 }
@@ -73,12 +82,14 @@ static void make_keys(const irv_machine *machine, const irv_call_record *call, u
     for (size_t left = irv_words_of(irv_op_type(call->op, i)); left--; word++) {
       const irv_object *object = word->state ? NULL : irv_base_at(machine, word->block);
       keys[1] = irv_hash_mix(keys[1], object && !object->shared ? 1 : word->bits + word->state);
-      if (object && irv_mask_has(call->allowed.reads, i)) memory = hash_written(memory, object);
+      if (object && irv_mask_has(call->allowed.reads, i))
+        memory = hash_written(machine, call, memory, object, call->allowed.effects & OTHER_READ);
     }
   }
   for (size_t i = 0; call->allowed.effects & OTHER_READ && i < machine->objects.count; i++) {
     const irv_object *object = machine->objects.items[i];
-    if (object->shared && object->open && !object->holders) memory = hash_written(memory, object);
+    if (object->shared && object->open && !object->holders)
+      memory = hash_written(machine, call, memory, object, true);
   }
   keys[2] = irv_hash_mix(keys[1], memory);
 }
@@ -246,8 +257,11 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
     if (!is_through_argument && !machine->setting.is_target && !is_within_reach(machine, call, &to))
       irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
     if (!write->size) {
-      if (!call->allowed.may_free) irv_undefined(machine, "a nofree call frees memory");
-      irv_free_memory(machine, &to);
+      const bool by_other_thread = !call->allowed.may_free && call->allowed.may_have_freed &&
+                                   is_within_reach(machine, call, &to);
+      if (!call->allowed.may_free && !by_other_thread)
+        irv_undefined(machine, "a nofree call frees memory");
+      (by_other_thread ? irv_end_allocation : irv_free_memory)(machine, &to);
       continue;
     }
     const irv_place place = irv_access_memory(machine, &to, write->size, 1, IRV_ACCESS_WRITE);
@@ -326,7 +340,7 @@ static void pass_arguments(irv_machine *machine, irv_call_record *call, irv_word
 
 // A tail call sees nothing of its caller's stack, whatever has escaped.
 static void hide_stacks(const irv_machine *machine, irv_call_record *call) {
-  for (size_t i = 0; i < machine->locals.count && !machine->setting.is_target; i++) {
+  for (size_t i = 0; i < machine->locals.count; i++) {
     const irv_object *object = machine->locals.items[i];
     if (irv_is_behind_tail_call(machine, call->op, object))
       call->memory.states[object->id - 1].dead = true;
@@ -410,6 +424,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   else if (!callee)
     call->address = words[op->from[op->value->num_operands - 1]];
   if (call->address.state) machine->run.open = true;
+  call->claims = irv_claims_of_call(machine);
   call->speculatable = irv_either_has(op, callee, IRV_ATTR_SPECULATABLE);
   const irv_memory_effects callee_effects =
       (assembly ? irv_call_effects(irv_as_inst(op->value)) : irv_callee_effects(machine, callee)) &

@@ -9,8 +9,11 @@ enum { IRV_MAX_CALLS = 400 };
 typedef struct irv_allowed_effects {
   irv_memory_effects effects;
   uint64_t reads, modifies, captures, frees;
+  uint64_t watches; // the arguments that it may keep, if only to read through
   uint64_t returns; // the arguments that the result may be based on
   bool may_free, may_unwind, may_hang, may_return;
+  bool may_have_freed; // by another thread, which nofree does not rule out
+  bool may_call_back;  // the function under test
 } irv_allowed_effects;
 
 struct irv_call_record {
@@ -25,6 +28,7 @@ struct irv_call_record {
   bool is_event, is_library, speculatable;
   bool is_access; // it is no call, but says what another thread or a device does at an access
   irv_allowed_effects allowed;
+  const irv_logged_access *claims; // see irv_claims_of_call()
   const irv_call_outcome *outcome;
   irv_snapshot memory;
 };

@@ -53,7 +53,7 @@ typedef enum irv_approximation_effect {
   X(NULL_POINTER, "null-pointer", BOTH, UNDEFINED, \
     "an object lies at null, where null may not be valid") \
   X(LIBRARY_ARGUMENT, "library-argument", BOTH, UNDEFINED, \
-    "a library function is given a pointer that it may not accept") \
+    "a library function is given an argument that it may not accept") \
   X(UNDEF_POINTER, "undef-pointer", SOURCE, UNDEFINED, \
     "the source follows a pointer that may be undef") \
   X(UNDEF_OPERAND, "undef-operand", BOTH, UNDEFINED, \
@@ -71,7 +71,7 @@ typedef enum irv_approximation_effect {
   X(ROUNDING_MODE, "rounding-mode", SOURCE, UNDEFINED, \
     "the rounding mode is not the one that an operation of the source names") \
   X(ALIAS_METADATA, "alias-metadata", SOURCE, UNDEFINED, \
-    "the source writes what !invariant.group, llvm.invariant.start or an access group may " \
+    "the source changes what !invariant.group, llvm.invariant.start or an access group may " \
     "forbid") \
   /* The input may be one that no real program can give. */ \
   X(IMPOSSIBLE_CALLEE, "impossible-callee", SOURCE, UNDEFINED, \
@@ -95,6 +95,8 @@ typedef enum irv_approximation_effect {
   X(CUSTOM_ALLOCATOR, "custom-allocator", BOTH, OPEN, \
     "an allockind function has a body, is called through a pointer, or does not say what it " \
     "gives") \
+  X(CALLBACK_ARGUMENTS, "callback-arguments", SOURCE, OPEN, \
+    "a private function has arguments that its !callback broker may never pass") \
   X(CONSTRUCTORS, "constructors", BOTH, OPEN, \
     "the target lacks a constructor that could not be run, and that may write a private variable") \
   X(SIGNALLING_REDUCTION, "signalling-reduction", BOTH, UNDEFINED, \

@@ -184,9 +184,36 @@ static void compare_variables(comparison *c, const irv_global *a, const irv_glob
                       irv_global_target(b));
 }
 
+static bool has_landing_pad(const irv_function *function) {
+  IRV_FOR_EACH_BLOCK (block, function)
+    if (block->last->op.code == IRV_OP_INVOKE) return true;
+  return false;
+}
+
+// Compares what runs on a definition's behalf, though it is no part of the body.
+static void compare_entries(comparison *c, const irv_function *a, const irv_function *b) {
+  if (!a->first || !b->first) return;
+  const irv_value *x = irv_function_value(a), *y = irv_function_value(b);
+  compare_constants(c, &a->global, IRV_CHANGE_PROLOGUE, irv_operand(x, IRV_FUNCTION_PROLOGUE),
+                    irv_operand(y, IRV_FUNCTION_PROLOGUE));
+  if (irv_operand(x, IRV_FUNCTION_PERSONALITY) && has_landing_pad(a) && has_landing_pad(b))
+    compare_constants(c, &a->global, IRV_CHANGE_PERSONALITY,
+                      irv_operand(x, IRV_FUNCTION_PERSONALITY),
+                      irv_operand(y, IRV_FUNCTION_PERSONALITY));
+  if (irv_function_has_attr(a, IRV_ATTR_NAKED) != irv_function_has_attr(b, IRV_ATTR_NAKED))
+    reject(c, &a->global, IRV_CHANGE_ATTRIBUTES,
+           "gains or loses its prologue and epilogue: `naked` has changed");
+}
+
 static void compare_functions(comparison *c, const irv_function *a, const irv_function *b) {
   // LLVM declares a library function anew when it makes a call to one.
   if (a->first || !irv_is_library_name(a->global.value.name)) compare_calls(c, a, b);
+  compare_entries(c, a, b);
+  const char *invented = a->first ? NULL : irv_invented_attribute(a, b);
+  if (invented)
+    report(c, name_of(&a->global), IRV_CHANGE_ATTRIBUTES, IRV_VERDICT_WRONG,
+           irv_format("@%s is declared with a new `%s`, which nothing makes true of it",
+                      name_of(&a->global), invented));
   if (b->first)
     compare_constants(c, &a->global, IRV_CHANGE_PREFIX,
                       irv_operand(irv_function_value(a), IRV_FUNCTION_PREFIX),
@@ -248,6 +275,7 @@ static void compare_private(comparison *c, const irv_global *a, const irv_global
   const irv_function *before = irv_as_function(&a->value), *after = irv_as_function(&b->value);
   if (before && irv_refine_stands_alone(before) && irv_refine_stands_alone(after))
     compare_calls(c, before, after);
+  if (before) compare_entries(c, before, after);
   const irv_value *built = irv_map_get(&c->startup.initializers, a);
   if (built && a->value_type == b->value_type && irv_may_be_read(b, 0, UINT64_MAX))
     compare_constants(c, a, IRV_CHANGE_INITIALIZER, built, irv_global_target(b));

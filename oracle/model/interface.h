@@ -15,7 +15,8 @@
   X(CALLING_CONVENTION, "calling convention") X(ABI_ATTRIBUTES, "ABI attributes") \
   X(LINKAGE, "linkage") X(VISIBILITY, "visibility") X(DLL_STORAGE, "DLL storage") \
   X(SECTION, "section") X(COMDAT, "comdat") X(THREAD_LOCAL, "thread-local mode") \
-  X(CONSTNESS, "constness") X(ALIGNMENT, "alignment") X(UNNAMED_ADDR, "unnamed_addr")
+  X(CONSTNESS, "constness") X(ALIGNMENT, "alignment") X(UNNAMED_ADDR, "unnamed_addr") \
+  X(PROLOGUE, "prologue data") X(PERSONALITY, "personality") X(ATTRIBUTES, "attributes")
 // clang-format on
 
 typedef enum irv_change_kind {

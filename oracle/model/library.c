@@ -30,6 +30,7 @@ enum {
 
 #define MEANS(meaning) FOLDS, IRV_LIBRARY_##meaning
 #define PRINTS(meaning) ANY, FOLDS | HANGS, IRV_LIBRARY_##meaning
+#define CHECKED(meaning) ANY, FOLDS | HANGS | IRV_LIBRARY_CHECKS_SIZE, IRV_LIBRARY_##meaning
 #define ALLOCATES(traits) FOLDS | (traits), IRV_LIBRARY_ALLOCATOR
 #define LIKE(intrinsic) FOLDS, IRV_LIBRARY_ARITHMETIC, IRV_INTRINSIC_##intrinsic
 
@@ -48,8 +49,8 @@ static const irv_library_function functions[] = {
     {"_ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t", "vFSL", ANY, ALLOCATES(WILD)},
     {"valloc pvalloc", "Az", HEAP, FOLDS},
     {"reallocarray", "Aczz", ARG | HEAP, FOLDS | FREES},
-    {"strdup __strdup", "Ar", ARG | HEAP, FOLDS},
-    {"strndup __strndup", "Arz", ARG | HEAP, FOLDS},
+    {"strdup __strdup", "Ar", ARG | HEAP, MEANS(STRDUP)},
+    {"strndup __strndup", "Arz", ARG | HEAP, MEANS(STRDUP)},
 
     {"memcpy", "p=rz", ARG, MEANS(MEMCPY)},
     {"mempcpy", "pWrz", ARG, MEANS(MEMPCPY)},
@@ -71,16 +72,28 @@ static const irv_library_function functions[] = {
     {"stpncpy", "pWrz", ARG, MEANS(STPCPY)},
     {"strcat", "p=r", ARG, MEANS(STRCAT)},
     {"strncat", "p=rz", ARG, MEANS(STRCAT)},
-    {"memccpy", "pWriz", ARG, FOLDS},
-    {"bzero", "vwz", ARG, FOLDS},
-    {"bcopy", "vrwz", ARG, FOLDS},
+    {"__memcpy_chk", "pppzz", CHECKED(MEMCPY)},
+    {"__mempcpy_chk", "pppzz", CHECKED(MEMPCPY)},
+    {"__memmove_chk", "pppzz", CHECKED(MEMMOVE)},
+    {"__memset_chk", "ppizz", CHECKED(MEMSET)},
+    {"__strcpy_chk", "pppz", CHECKED(STRCPY)},
+    {"__strncpy_chk", "pppzz", CHECKED(STRCPY)},
+    {"__stpcpy_chk", "pppz", CHECKED(STPCPY)},
+    {"__stpncpy_chk", "pppzz", CHECKED(STPCPY)},
+    {"memccpy", "pWriz", ARG, MEANS(MEMCCPY)},
+    {"bzero", "vwz", ARG, MEANS(BZERO)},
+    {"bcopy", "vrwz", ARG, MEANS(BCOPY)},
     {"wcslen nan nanf nanl", "?c", ARG_READ, FOLDS},
-    {"strspn strcspn", "zcc", ARG_READ, FOLDS},
-    {"strstr strpbrk", "ppc", ARG_READ, FOLDS},
-    {"atoi atol atoll atof", "?c", READS, FOLDS},
+    {"strspn", "zcc", ARG_READ, MEANS(STRSPN)},
+    {"strcspn", "zcc", ARG_READ, MEANS(STRCSPN)},
+    {"strpbrk", "ppc", ARG_READ, MEANS(STRCSPN)},
+    {"strstr", "ppc", ARG_READ, MEANS(STRSTR)},
+    {"atoi atol atoll", "nc", READS, MEANS(STRTOL)},
+    {"atof", "?c", READS, FOLDS},
     {"strcasecmp strcoll", "icc", READS},
     {"strncasecmp", "iccz", READS},
-    {"strtol strtoll strtoul strtoull", "nRci", ANY, FOLDS},
+    {"strtol strtoll", "nRci", ANY, MEANS(STRTOL)},
+    {"strtoul strtoull", "nRci", ANY, MEANS(STRTOUL)},
     {"strtod strtof strtold", "?Rc", ANY},
     {"strtok", "ppr", ANY},
     {"strtok_r __strtok_r", "pprp", ANY},
@@ -283,6 +296,14 @@ static bool fits_row(const irv_library_function *row, const irv_function *functi
                                            : type->element->kind >= IRV_TYPE_DOUBLE;
 }
 
+// Releases differ in how closely a prototype must fit, but none takes one whose result and
+// parameter differ in type for that of `abs` or `fabs`.
+static bool has_other_prototype(const irv_library_function *row, const irv_function *function) {
+  const irv_type *type = irv_function_type(function);
+  return row->signature && row->signature[1] == 's' && type->num_members &&
+         type->members[0] != type->element;
+}
+
 static bool is_nobuiltin(const irv_inst *call) {
   return irv_call_has_attr(call, IRV_ATTR_NOBUILTIN) && !irv_call_has_attr(call, IRV_ATTR_BUILTIN);
 }
@@ -302,7 +323,7 @@ const irv_library_function *irv_library_function_of(const irv_inst *call) {
     return writes_nothing ? &no_effect : row;
   }
   if (irv_call_has_attr(call, IRV_ATTR_ALLOCKIND)) return &declared_allocator;
-  return row ? &name_only : NULL;
+  return row && !has_other_prototype(row, callee) ? &name_only : NULL;
 }
 
 bool irv_is_builtin_call(const irv_inst *call) {
@@ -353,6 +374,10 @@ const irv_attr_list *irv_with_library_attrs(const irv_library_function *row,
   for (size_t i = 0; i <= function->num_arguments; i++) {
     const irv_attr_set *set = i ? irv_attrs_of_parameter(attrs, i - 1) : irv_attrs_of_result(attrs);
     set = with_letter(context, set, row->signature[i]);
+    // This much of a string is there, which lets a solver's model be run.
+    if (i == 1 && row->meaning >= IRV_LIBRARY_STRSPN && row->meaning <= IRV_LIBRARY_STRDUP &&
+        !strchr(row->signature + 1, 'z') && !irv_attr_has(set, IRV_ATTR_DEREFERENCEABLE))
+      set = irv_attr_set_add(context, set, (irv_attr){IRV_ATTR_DEREFERENCEABLE, .number = 1});
     if (is_strict && (i || !irv_type_is_void(irv_function_type(function)->element)))
       set = with(context, set, IRV_ATTR_NOUNDEF);
     attrs = irv_attr_list_with(context, attrs, i ? IRV_ON_PARAMETER : IRV_ON_RESULT, i ? i - 1 : 0,
@@ -390,7 +415,10 @@ static irv_allocator read_allocator_attrs(const irv_inst *call) {
   return it;
 }
 
-// Families are named as in "alloc-family".
+uint32_t irv_allocator_family(const char *name) {
+  return (uint32_t)irv_hash_bytes(name, strlen(name)) | 1;
+}
+
 static uint32_t family_of(const irv_library_function *row, const irv_inst *call) {
   const char *name = "malloc";
   if (!strncmp(row->names, "_Z", 2))
@@ -400,7 +428,7 @@ static uint32_t family_of(const irv_library_function *row, const irv_inst *call)
         irv_attrs_of_function(irv_call_function(call)->global.props.attrs), "alloc-family");
     name = attr && attr->text ? attr->text->data : "";
   }
-  return (uint32_t)irv_hash_bytes(name, strlen(name)) | 1;
+  return irv_allocator_family(name);
 }
 
 static irv_allocator read_signature(const irv_library_function *row) {
@@ -421,4 +449,32 @@ irv_allocator irv_allocator_of(const irv_library_function *row, const irv_inst *
   irv_allocator it = row->signature ? read_signature(row) : read_allocator_attrs(call);
   it.family = family_of(row, call);
   return it;
+}
+
+static bool is_true_of_allocator(const irv_attr *attr, irv_allocator allocator) {
+  if (attr->kind == IRV_ATTR_ALLOCKIND)
+    return !(attr->number & ~(uint64_t)(allocator.kind | IRV_ALLOC_ALIGNED));
+  const int first = (int)(attr->number >> 32), second = (int)(uint32_t)attr->number;
+  return (first == allocator.size && second == allocator.count) ||
+         (first == allocator.count && second == allocator.size);
+}
+
+const char *irv_invented_attribute(const irv_function *before, const irv_function *after) {
+  static const irv_attr_kind kinds[] = {IRV_ATTR_SPECULATABLE, IRV_ATTR_ALLOCKIND,
+                                        IRV_ATTR_ALLOCSIZE};
+  const irv_library_function *row = row_named(after->global.value.name);
+  if (row && !(row->signature && fits_row(row, after))) return NULL;
+  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++) {
+    const irv_attr *old =
+        irv_attr_find(irv_attrs_of_function(before->global.props.attrs), kinds[i]);
+    const irv_attr *attr =
+        irv_attr_find(irv_attrs_of_function(after->global.props.attrs), kinds[i]);
+    if (!attr || (old && irv_attr_equal(old, attr))) continue;
+    const bool may_be_true = row && (kinds[i] == IRV_ATTR_SPECULATABLE ? !row->effects
+                                     : row->meaning == IRV_LIBRARY_ALLOCATOR
+                                         ? is_true_of_allocator(attr, read_signature(row))
+                                         : row->signature[0] == 'A');
+    if (!may_be_true) return irv_attr_kinds[kinds[i]].name;
+  }
+  return NULL;
 }

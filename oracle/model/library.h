@@ -24,6 +24,15 @@ typedef enum irv_library_meaning {
   IRV_LIBRARY_STRCPY,
   IRV_LIBRARY_STPCPY,
   IRV_LIBRARY_STRCAT,
+  IRV_LIBRARY_MEMCCPY,
+  IRV_LIBRARY_BZERO,
+  IRV_LIBRARY_BCOPY,
+  IRV_LIBRARY_STRSPN,
+  IRV_LIBRARY_STRCSPN,
+  IRV_LIBRARY_STRSTR,
+  IRV_LIBRARY_STRTOL,
+  IRV_LIBRARY_STRTOUL,
+  IRV_LIBRARY_STRDUP,
   IRV_LIBRARY_FFS,
   IRV_LIBRARY_FLS,
   IRV_LIBRARY_ISDIGIT,
@@ -48,6 +57,7 @@ typedef enum irv_library_trait {
   IRV_LIBRARY_MAY_FREE = 1 << 3,
   IRV_LIBRARY_ZEROES = 1 << 4, // an allocator whose memory starts as zeros
   IRV_LIBRARY_NEVER_RETURNS = 1 << 5,
+  IRV_LIBRARY_CHECKS_SIZE = 1 << 6, // it aborts if it would write more than its last argument says
 } irv_library_trait;
 
 typedef struct irv_library_function {
@@ -94,3 +104,10 @@ typedef struct irv_allocator {
 
 // Describes a call whose row has the meaning IRV_LIBRARY_ALLOCATOR.
 irv_allocator irv_allocator_of(const irv_library_function *row, const irv_inst *call);
+
+// Returns the family that has this name in "alloc-family".
+uint32_t irv_allocator_family(const char *name);
+
+// Returns the name of an attribute that `after`, a declaration of the same function as `before`,
+// adds though nothing makes it true and no run checks it; or NULL.
+const char *irv_invented_attribute(const irv_function *before, const irv_function *after);

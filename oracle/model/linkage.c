@@ -1,5 +1,8 @@
 #include "oracle/model/linkage.h"
 
+#include "ir/core/attachment.h"
+#include "ir/core/call.h"
+
 #include "ir/core/constant.h"
 #include "ir/core/layout.h"
 #include "oracle/model/readers.h"
@@ -84,4 +87,16 @@ irv_global_role irv_global_role_of(const irv_global *global, const irv_module *s
                  irv_may_be_read(after, 0, UINT64_MAX)
              ? IRV_GLOBAL_KNOWN
              : IRV_GLOBAL_OWN;
+}
+
+bool irv_has_known_broker(const irv_function *function) {
+  if (!irv_global_is_local(&function->global)) return false;
+  IRV_FOR_EACH_USE (use, irv_function_value(function)) {
+    const irv_inst *call = irv_as_inst(use->user);
+    const irv_function *broker = call && irv_inst_is_call(call) ? irv_call_function(call) : NULL;
+    if (broker && broker != function &&
+        irv_attachment_get(&broker->global.value, IRV_KIND_CALLBACK))
+      return true;
+  }
+  return false;
 }

@@ -42,3 +42,6 @@ uint64_t irv_assured_align(const irv_global *global);
 
 // Says whether functions of the module run before main.
 bool irv_has_constructors(const irv_module *module);
+
+// Says whether a private function is handed to a callee whose !callback tells what it is passed.
+bool irv_has_known_broker(const irv_function *function);

@@ -13,9 +13,15 @@ enum {
   LEAST_IDLE_WORK = 1000000,
   LEAST_IDLE_RUNS = 600,
   LEAST_WORK_TO_START_OVER = 4000000,
+  MAX_LOOP_BOUNDS = 3,
+  WORK_ON_LONGEST_RUNS = 1500000,
 };
 
 #define STEPS_A_SECOND 5e7
+
+// Long runs come on top of a search that is not a brief one.
+#define LEAST_SECONDS_FOR_LONG_RUNS 0.2
+#define LONG_RUNS_SHARE 0.05
 
 irv_search *irv_search_create(irv_tester *tester) {
   irv_search *search = IRV_NEW(irv_search);
@@ -333,6 +339,49 @@ static void explore(irv_search *search, const irv_kept_input *parent) {
   }
 }
 
+// Appends the numbers of the input that decide how often the traced run goes round its loops.
+static void find_loop_bounds(const irv_path *path, irv_assignments *bounds) {
+  for (size_t i = 0; i < path->decisions.count && bounds->count < MAX_LOOP_BOUNDS; i++) {
+    const irv_decision *decision = &path->decisions.items[i];
+    if (decision->kind != IRV_DECISION_BRANCH || !decision->node) continue;
+    bool is_repeated = false;
+    for (size_t k = 1; k <= IRV_MIN(i, 8); k++) is_repeated |= (decision - k)->op == decision->op;
+    const irv_variable *variable = &path->variables.items[path->nodes.items[decision->node].newest];
+    bool is_new = irv_type_is_int(variable->type) && variable->type->bits <= 64 &&
+                  (is_repeated || decision->op->edges[decision->outcome].backward);
+    for (size_t k = 0; k < bounds->count; k++)
+      is_new &= bounds->items[k].variable.node != variable->node;
+    if (is_new) IRV_PUSH(*bounds, (irv_assignment){*variable});
+  }
+}
+
+// Some faults show only after many iterations, where no new edge leads. So the bounds of the loops
+// of an input are raised, to the first `count` of a few sizes, for as long as the source ends well.
+static void lengthen(irv_search *search, const irv_kept_input *kept, size_t count) {
+  static const uint64_t sizes[] = {(1 << 8) - 1, (1 << 14) - 1, (1 << 17) - 1};
+  irv_tester *tester = search->tester;
+  restore(search, &kept->input, kept->style);
+  irv_trace_side(search, &tester->target, 8 * kept->steps + IRV_SHORT_FUEL);
+  irv_input_copy(&search->parent, &tester->input);
+  irv_assignments bounds = {0};
+  find_loop_bounds(&search->path, &bounds);
+  if (!bounds.count) {
+    irv_trace_side(search, &tester->source, kept->steps + IRV_SHORT_FUEL);
+    irv_input_copy(&search->parent, &tester->input);
+    find_loop_bounds(&search->path, &bounds);
+  }
+  for (irv_assignment *it = bounds.items; it && it < bounds.items + bounds.count; it++) {
+    for (size_t i = 0; i < IRV_MIN(count, IRV_COUNT_OF(sizes)) && !is_refuted(search); i++) {
+      it->bits = sizes[i] & irv_low_mask(it->variable.type->bits);
+      restore(search, &search->parent, kept->style);
+      irv_assign(tester, it, 1, search->inverter.spare_address);
+      const irv_judgement judgement = judge(search, IRV_MIN(tester->options.fuel, 400 * sizes[i]));
+      if (judgement != IRV_JUDGED_AGREES || it->bits != sizes[i] || tester->steps < sizes[i]) break;
+    }
+  }
+  IRV_VEC_FREE(bounds);
+}
+
 // Finding nothing new counts for less while changed blocks remain, and the more time there is.
 static bool is_spent(const irv_search *search) {
   const irv_changes *changes = search->tester->options.changes;
@@ -365,5 +414,15 @@ irv_test_result irv_search_run(irv_search *search, irv_search_budget budget) {
     else
       explore(search, choose_parent(search));
   }
+  const unsigned features = tester->source.program.features | tester->target.program.features;
+  if (!(features & IRV_HAS_LOOPS) || budget.seconds < LEAST_SECONDS_FOR_LONG_RUNS)
+    return search->result;
+  const uint64_t start = search->work;
+  const double allowed = LONG_RUNS_SHARE * budget.seconds * STEPS_A_SECOND;
+  for (size_t i = search->kept.count;
+       i-- > 0 && !is_refuted(search) && (double)(search->work - start) < allowed;)
+    if (!search->kept.items[i]->needs_repair)
+      lengthen(search, search->kept.items[i],
+               search->work - start < WORK_ON_LONGEST_RUNS ? SIZE_MAX : 1);
   return search->result;
 }

@@ -73,7 +73,10 @@ void irv_choose_side_effects(void *self, irv_machine *machine, const irv_call_re
     return;
   const unsigned rarity = (unsigned)machine->calls.count / 4 + 1;
   if (allowed->may_hang && roll(chooser, 8 / rarity)) outcome->end = IRV_CALL_NEVER_RETURNS;
-  if (allowed->may_unwind && roll(chooser, (is_invoke ? 35 : 6) / rarity))
+  // A target that makes another call first may unwind with another exception.
+  const irv_machine *source = machine->setting.source_machine;
+  const bool is_likely = is_invoke || (source && source->run.end == IRV_END_UNWOUND);
+  if (allowed->may_unwind && roll(chooser, (is_likely ? 35 : 6) / rarity))
     outcome->end = IRV_CALL_UNWINDS;
   if (outcome->end == IRV_CALL_UNWINDS && roll(chooser, 60))
     outcome->misses = irv_rng_next(&chooser->input->rng);

@@ -116,7 +116,8 @@ static bool computes_floats(const irv_machine *machine) {
 static irv_cause cause_in_floats(const irv_tester *tester, const irv_float_format *format,
                                  uint64_t ours, uint64_t theirs) {
   const irv_machine *source = &tester->source.machine, *target = &tester->target.machine;
-  if ((ours | theirs) == format->sign && takes_extremum(source)) return IRV_CAUSE_MINNUM_ZEROS;
+  if ((ours | theirs) == format->sign && takes_extremum(source) && !target->run.flipped_zero)
+    return IRV_CAUSE_MINNUM_ZEROS;
   if (!irv_float_is_nan(format, ours) || !irv_float_is_nan(format, theirs)) return IRV_CAUSE_NONE;
   if (has_executed(source, IRV_OP_SHUFFLEVECTOR) && has_executed(target, IRV_OP_SHUFFLEVECTOR) &&
       computes_floats(source))
@@ -218,10 +219,6 @@ static char *phrase_for_grouping(const irv_tester *tester, irv_cause cause) {
   return irv_format("%s, where %s", irv_cause_phrase(cause), origin_of_excess(tester)->why);
 }
 
-char *irv_tester_cause(const irv_tester *tester) {
-  return phrase_for_grouping(tester, cause_in_runs(tester));
-}
-
 static bool rests_on_nan(irv_cause cause) {
   return cause == IRV_CAUSE_MINNUM_SIGNALLING || cause == IRV_CAUSE_NAN_LANES ||
          cause == IRV_CAUSE_NAN_QUIETED || cause == IRV_CAUSE_NAN_PAYLOAD ||
@@ -241,7 +238,8 @@ void irv_classify_difference(irv_tester *tester, irv_refine_result *result) {
     result->severity = IRV_SEVERITY_PEDANTIC;
   else if (kind == IRV_DIFFERENCE_POISON || tester->comparer.difference.on_undef ||
            kind == IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR || kind == IRV_DIFFERENCE_THREADS ||
-           irv_input_has_state(tester, IRV_POISON))
+           irv_input_has_state(tester, IRV_POISON) || tester->target.machine.run.flipped_zero ||
+           tester->target.machine.run.rewritten)
     result->severity = IRV_SEVERITY_POISON;
   else
     result->severity = IRV_SEVERITY_MISCOMPILE;

@@ -170,6 +170,11 @@ static void choose_scalar(irv_chooser *chooser, const irv_type *type, const irv_
   if (poison || (!defined && is_argument && roll(chooser, chooser->style.undef))) {
     for (size_t i = 0; i < irv_scalar_words(type); i++) out[i] = (irv_word){.state = IRV_POISON};
     if (!poison) irv_make_unknown(out, irv_scalar_bits(chooser->source->layout, type), IRV_UNDEF);
+    // With one bit undef, the choices that a freeze leaves the source are few enough to rule out.
+    if (!poison && irv_type_is_int(type) && type->bits <= 64 && roll(chooser, 25)) {
+      out->unknown = UINT64_C(1) << below(chooser, type->bits);
+      out->bits = choose_word(chooser, type->bits) & ~out->unknown;
+    }
   } else if (irv_type_is_pointer(type)) {
     *out = choose_pointer(chooser, facts, !is_argument);
   } else if (irv_is_wide_real(type)) {

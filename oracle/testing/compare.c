@@ -1,7 +1,9 @@
 #include "oracle/testing/compare.h"
 
 #include "ir/core/constant.h"
+#include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/library.h"
 #include "oracle/model/readers.h"
 
 #include <stdio.h>
@@ -77,7 +79,7 @@ static unsigned extension_at(const irv_call_record *call, size_t place) {
 static bool passes_alike(const irv_call_record *a, const irv_call_record *b) {
   if (a->is_library || !a->callee) return true;
   for (size_t place = 1; place <= a->num_arguments; place++)
-    if (extension_at(a, place) & ~extension_at(b, place)) return false;
+    if (extension_at(a, place) && extension_at(a, place) != extension_at(b, place)) return false;
   return !(extension_at(b, 0) & ~extension_at(a, 0));
 }
 
@@ -86,6 +88,7 @@ static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const i
                              irv_machine *second, const irv_call_record *b) {
   irv_matcher *matcher = &comparer->matcher;
   irv_matcher_start(matcher, (irv_side){first, a->memory}, (irv_side){second, b->memory});
+  matcher->claims = a->claims;
   if (!passes_alike(a, b)) irv_match_fails(matcher, IRV_MISMATCH_CONVENTION);
   const irv_allowed_effects *allowed = &a->allowed;
   for (size_t i = 0; i < a->num_arguments && matcher->match != IRV_MATCH_NONE; i++) {
@@ -94,14 +97,20 @@ static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const i
     irv_match_values(
         matcher, irv_op_type(a->op, i), irv_recorded_argument(a, i), irv_recorded_argument(b, i),
         (kept ? IRV_REACH_KEEPS : 0U) | (irv_mask_has(allowed->reads, i) ? IRV_REACH_READS : 0U));
-    for (size_t k = reached; kept && k < matcher->reached.count && comparer->escaped.count < 64;
+    const bool stays = kept || (a->is_event && irv_mask_has(allowed->watches, i));
+    for (size_t k = reached; stays && k < matcher->reached.count && comparer->escaped.count < 64;
          k++)
       IRV_PUSH(comparer->escaped, matcher->reached.items[k]);
   }
   const bool reads_all = irv_effects_at(allowed->effects, IRV_MEMORY_OTHER) & IRV_ACCESS_READ;
   if (reads_all) irv_match_reach_shared(matcher, false);
-  for (size_t i = 0; reads_all && a->is_event && i < comparer->escaped.count; i++)
-    irv_match_reach(matcher, comparer->escaped.items[i]);
+  const bool writes_all = irv_effects_at(allowed->effects, IRV_MEMORY_OTHER) & IRV_ACCESS_WRITE;
+  for (size_t i = 0; a->is_event && i < comparer->escaped.count; i++) {
+    if (reads_all)
+      irv_match_reach(matcher, comparer->escaped.items[i]);
+    else if (writes_all)
+      irv_match_lives(matcher, comparer->escaped.items[i]);
+  }
   irv_match_memory(matcher, reads_all);
   return matcher->match;
 }
@@ -123,6 +132,44 @@ static void excuse_order(irv_comparer *comparer) {
   for (const irv_call_record *call; (call = next_event(comparer->source, &index));)
     if (call->outcome && hidden_access(call) != IRV_ACCESS_READ_WRITE)
       irv_excuse_difference(comparer, IRV_APPROX_CALL_ORDER);
+}
+
+// Says whether a call has a noalias argument and another at the same address, of which its callee
+// has written through one and used the other.
+static bool breaks_noalias(irv_machine *machine, const irv_call_record *call,
+                           const irv_call_outcome *outcome) {
+  const uint64_t modifies = outcome->modifies & call->allowed.modifies;
+  const uint64_t uses = modifies | (outcome->reads & call->allowed.reads);
+  for (size_t i = 0; modifies && i < call->num_arguments; i++) {
+    if (!irv_mask_has(uses, i) ||
+        !irv_argument_facts(machine, call->op, call->callee, i).promises.noalias)
+      continue;
+    const irv_word *pointer = irv_recorded_argument(call, i);
+    for (size_t k = 0; k < call->num_arguments; k++)
+      if (k != i && irv_mask_has(irv_mask_has(modifies, i) ? uses : modifies, k) &&
+          pointer->bits == irv_recorded_argument(call, k)->bits &&
+          irv_object_holds(irv_base_at(machine, pointer->block), pointer, 1))
+        return true;
+  }
+  return false;
+}
+
+// Looks for a promise that the target adds to a call, and that the source's callee may break.
+static void compare_promises(irv_comparer *comparer, const irv_call_record *a,
+                             const irv_call_record *b) {
+  if (a->is_library || !a->outcome || a->outcome != b->outcome) return;
+  if (breaks_noalias(comparer->target, b, a->outcome) &&
+      !breaks_noalias(comparer->source, a, a->outcome))
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
+               "the target passes @%s a noalias pointer beside another to the same place",
+               name_of(a));
+  const irv_frame *tested = comparer->target->frames.items[0];
+  if (a->allowed.may_call_back && a->allowed.effects == IRV_EFFECTS_ANY && a->outcome->touches &&
+      !irv_global_is_local(&tested->code->function->global) &&
+      (tested->norecurse || irv_either_has(b->op, b->callee, IRV_ATTR_NOCALLBACK)))
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_UNDEFINED_BEHAVIOUR,
+               "the target has undefined behaviour: @%s may call it back, against %s", name_of(a),
+               tested->norecurse ? "norecurse" : "nocallback");
 }
 
 static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
@@ -163,12 +210,14 @@ static void compare_events(irv_comparer *comparer, bool target_is_cut_short) {
                              : "the target passes %s to @%s",
                    comparer->matcher.what, name_of(a)))
       irv_keep_place(comparer);
+    compare_promises(comparer, a, b);
     if (a->allowed.effects == IRV_EFFECTS_ANY && !a->is_library &&
         !irv_call_has_attr(irv_as_inst(a->op->value), IRV_ATTR_NOSYNC)) {
       comparer->last_release[0] = a;
       comparer->last_release[1] = b;
     }
-    if (match == IRV_MATCH_NONE) excuse_order(comparer);
+    if (match == IRV_MATCH_NONE && comparer->matcher.mismatch != IRV_MISMATCH_DEAD)
+      excuse_order(comparer);
     if (match != IRV_MATCH_NONE && a->outcome != b->outcome && b->outcome)
       irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
   }
@@ -202,16 +251,72 @@ static void compare_functions(irv_comparer *comparer) {
   }
 }
 
+static bool has_called(const irv_machine *machine, const irv_call_record *like) {
+  for (size_t i = 0; i < machine->calls.count; i++)
+    if (!machine->calls.items[i]->is_access && same_callee(like, machine->calls.items[i]))
+      return true;
+  return false;
+}
+
+// Returns the only call of a function in its module, or NULL.
+static const irv_inst *only_call_of(const irv_global *callee) {
+  const irv_use *use = callee ? callee->value.uses : NULL;
+  return use && !use->next ? irv_as_inst(use->user) : NULL;
+}
+
+// A convergent call may go if nothing needs it. One that stays must be made by the same threads.
+static void compare_convergent_calls(irv_comparer *comparer) {
+  const irv_machine *source = comparer->source, *target = comparer->target;
+  for (size_t i = 0; i < source->calls.count; i++) {
+    const irv_call_record *a = source->calls.items[i];
+    if (a->is_event || !a->callee || !irv_either_has(a->op, a->callee, IRV_ATTR_CONVERGENT) ||
+        !only_call_of(&a->callee->global))
+      continue;
+    const irv_inst *kept =
+        only_call_of(irv_global_counterpart(&a->callee->global, target->program->module));
+    if (kept && irv_machine_has_entered(target, kept->block->function) && !has_called(target, a))
+      irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_THREADS,
+                 "the target makes its convergent call of @%s in fewer threads", name_of(a));
+  }
+}
+
+// Compares the state that the C library and the processor keep, and the exception in flight.
+static void compare_hidden_state(irv_comparer *comparer, irv_end end) {
+  const irv_run_state *ours = &comparer->source->run, *theirs = &comparer->target->run;
+  if (ours->rounding != theirs->rounding || ours->raised_exception > theirs->raised_exception)
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_MEMORY,
+               "the target leaves another rounding mode or fewer floating-point exceptions");
+  if (end == IRV_END_RETURNED && ours->math_error == IRV_ERRNO_DOMAIN && !theirs->math_error)
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_MEMORY,
+               "the target does not set errno to EDOM");
+  if (theirs->mixes_families && !ours->mixes_families)
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_CALL,
+               "the target frees an object by another family of allocators than made it");
+  if (end == IRV_END_UNWOUND && ours->thrower && theirs->thrower && !ours->thrower->is_library &&
+      !same_callee(ours->thrower, theirs->thrower))
+    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_UNWINDING,
+               "the target unwinds with the exception of @%s, and the source with that of @%s",
+               name_of(theirs->thrower), name_of(ours->thrower));
+}
+
 static bool moves_floats(const irv_volatile_record *access) {
   const irv_value *inst = access->op->value;
   const bool is_store = access->op->operation->code == IRV_OP_STORE;
   return irv_type_is_float_like(is_store ? irv_operand(inst, 0)->type : inst->type);
 }
 
+static bool have_like_volatiles(const irv_machine *source, const irv_machine *target) {
+  bool are_alike = source->volatiles.count == target->volatiles.count;
+  for (size_t i = 0; are_alike && i < source->volatiles.count; i++)
+    are_alike = source->volatiles.items[i].kind == target->volatiles.items[i].kind &&
+                source->volatiles.items[i].size == target->volatiles.items[i].size;
+  return are_alike;
+}
+
 static void compare_volatiles(irv_comparer *comparer) {
   irv_machine *source = comparer->source, *target = comparer->target;
   // A volatile copy may be split into any number of accesses.
-  const bool by_presence = irv_has_volatile_bulk(source);
+  const bool by_presence = irv_has_volatile_bulk(source) && !have_like_volatiles(source, target);
   if (by_presence ? !target->volatiles.count : source->volatiles.count != target->volatiles.count) {
     irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_VOLATILE,
                "the target makes %zu volatile accesses, and the source %zu",
@@ -228,7 +333,7 @@ static void compare_volatiles(irv_comparer *comparer) {
     }
     irv_matcher *matcher = &comparer->matcher;
     irv_matcher_start(matcher, (irv_side){source, {0}}, (irv_side){target, {0}});
-    if (a.kind == IRV_VOLATILE_STORE)
+    if (a.kind == IRV_VOLATILE_STORE || (a.kind == IRV_VOLATILE_BULK && a.shared))
       irv_match_bytes(matcher, a.bytes, b.bytes, IRV_MIN(a.size, IRV_MAX_OBSERVED_BYTES), false);
     if (irv_differ(comparer, matcher->match, IRV_DIFFERENCE_VOLATILE,
                    "the target stores %s in volatile access number %zu", matcher->what, i + 1))
@@ -321,10 +426,8 @@ static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end
   if (comparer->difference.match == IRV_MATCH_NONE) return;
   compare_volatiles(comparer);
   if (source->atomics.count) irv_compare_atomics(comparer, ours != IRV_END_NEVER);
-  if (source->run.rounding != target->run.rounding ||
-      source->run.raised_exception > target->run.raised_exception)
-    irv_differ(comparer, IRV_MATCH_NONE, IRV_DIFFERENCE_MEMORY,
-               "the target leaves another rounding mode or fewer floating-point exceptions");
+  compare_hidden_state(comparer, ours);
+  if (ours == IRV_END_RETURNED) compare_convergent_calls(comparer);
   if (source->output.size != target->output.size ||
       (source->output.size &&
        memcmp(source->output.data, target->output.data, source->output.size) != 0))

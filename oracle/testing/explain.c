@@ -95,8 +95,7 @@ static block_use *uses_of_blocks(const irv_input *input) {
 }
 
 static bool is_touched(irv_machine *machine, irv_block_id id) {
-  const irv_object *object = irv_object_of_block(machine, id);
-  return object && object->pages.count;
+  return irv_has_imported(machine, id) && irv_object_of_block(machine, id)->pages.count;
 }
 
 // An input keeps blocks that the runs no longer come near, as after a reduction.
@@ -105,7 +104,10 @@ static bool is_worth_showing(irv_tester *tester, irv_block_id id, const block_us
   const bool is_used =
       is_touched(&tester->source.machine, id) || is_touched(&tester->target.machine, id);
   if (is_long) return use->is_argument || (use->matters && is_used);
-  return use->matters || is_used || tester->input.blocks.items[id - 1].global;
+  const bool is_known = irv_has_imported(&tester->source.machine, id) ||
+                        irv_has_imported(&tester->target.machine, id);
+  return use->is_argument ||
+         (is_known && (use->matters || is_used || tester->input.blocks.items[id - 1].global));
 }
 
 static void show_block(irv_buffer *out, irv_tester *tester, irv_block_id id, const block_use *use) {

@@ -1,5 +1,7 @@
 // Judges one input: for each run of the target, looks for a run of the source that allows it.
 #include "oracle/interp/choice.h"
+#include "oracle/interp/endless.h"
+#include "oracle/interp/observed.h"
 #include "oracle/testing/state.h"
 
 enum {
@@ -40,7 +42,9 @@ static bool both_pick_values(const irv_tester *tester) {
 static void run_target(irv_tester *tester, irv_policy policy) {
   irv_machine *machine = &tester->target.machine;
   const irv_run_state *source = &tester->source.machine.run;
-  machine->fuel = 8 * source->steps + 4000;
+  machine->fuel =
+      (source->end == IRV_END_NEVER && source->steps > IRV_SHORT_FUEL ? 1 : 8) * source->steps +
+      4000;
   run(tester, &tester->target, policy);
   if (machine->run.end != IRV_END_EXHAUSTED || source->end == IRV_END_NEVER) return;
   if (machine->run.steps > machine->fuel && irv_machine_is_trapped(machine)) {
@@ -330,7 +334,7 @@ static int weight_of(irv_judgement judgement) {
                                            : judgement == IRV_JUDGED_AGREES;
 }
 
-irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
+static irv_judgement judge_input(irv_tester *tester, uint64_t fuel) {
   irv_tested_side *target = &tester->target;
   const irv_machine *source = &tester->source.machine;
   tester->source.machine.fuel = fuel;
@@ -349,9 +353,10 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
     if (worst == IRV_JUDGED_WRONG || worst == IRV_JUDGED_SUSPECT) return worst;
   }
   // A few short runs of the target have their promises audited too.
-  irv_policy policy = {.checked = tester->source_runs % 4 == 0 &&
-                                  tester->source_runs < AUDITED_INPUTS &&
-                                  source->run.steps < AUDITED_STEPS};
+  const uint64_t audited = IRV_MAX(AUDITED_INPUTS, tester->options.inputs / 8);
+  const bool is_due = tester->source_runs % 4 == 0 && tester->source_runs < audited;
+  irv_policy policy = {.checked =
+                           (is_due || tester->audits_all) && source->run.steps < AUDITED_STEPS};
   bool in_order = true;
   for (uint32_t runs = 1;; runs++) {
     run_target(tester, policy);
@@ -377,6 +382,21 @@ irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
     policy = (irv_policy){.seed = irv_rng_next(&tester->input.rng) | 1};
   }
   return worst;
+}
+
+irv_judgement irv_judge_input(irv_tester *tester, uint64_t fuel) {
+  const irv_machine *source = &tester->source.machine;
+  tester->input.last_volatile = 0;
+  const irv_judgement judgement = judge_input(tester, fuel);
+  if (judgement != IRV_JUDGED_UNDEFINED || !source->run.last_volatile_store ||
+      source->choices.count || source->run.boundless || source->run.approximation ||
+      irv_has_volatile_bulk(source))
+    return judgement;
+  // A volatile store need not return, and the source is defined if its last one does not.
+  tester->input.last_volatile = source->run.last_volatile_store;
+  if (judge_input(tester, fuel) == IRV_JUDGED_WRONG) return IRV_JUDGED_WRONG;
+  tester->input.last_volatile = 0;
+  return judge_input(tester, fuel);
 }
 
 static void rerun(irv_tester *tester, irv_policy source_policy, irv_policy target_policy) {

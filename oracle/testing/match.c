@@ -1,5 +1,6 @@
 #include "oracle/testing/match.h"
 
+#include "oracle/interp/alias_facts.h"
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
@@ -12,6 +13,7 @@ enum { MAX_WHOLE_OBJECT = 1 << 14, MAX_REACHED = 1024 };
 void irv_matcher_start(irv_matcher *matcher, irv_side source, irv_side target) {
   matcher->sides[SOURCE] = source;
   matcher->sides[TARGET] = target;
+  matcher->claims = NULL;
   matcher->match = IRV_MATCH_EXACT;
   matcher->mismatch = IRV_MISMATCH_NONE;
   matcher->what = NULL;
@@ -31,7 +33,8 @@ static void found(irv_matcher *matcher, irv_match match, irv_mismatch mismatch) 
       "a dead object",
       "an object that is freed with another size, alignment or deallocator",
       "a value that is extended otherwise",
-      "a smaller or less aligned object"};
+      "a smaller or less aligned object",
+      "an object from another family of allocators"};
   if (match <= matcher->match) return;
   matcher->match = match;
   matcher->mismatch = mismatch;
@@ -105,6 +108,7 @@ static bool is_cut_down(const irv_matcher *matcher, irv_pairing pairing, unsigne
       !is_allocation(theirs) || ours->open || theirs->open)
     return false;
   return theirs->size < ours->size ||
+         (theirs->kind == IRV_OBJECT_HEAP && theirs->asked_align < ours->asked_align) ||
          (reach & IRV_REACH_KEEPS && ours->kind == IRV_OBJECT_STACK && theirs->align < ours->align);
 }
 
@@ -140,6 +144,10 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
   pairing.shift = (t->bits - theirs->address) - (s->bits - ours->address);
   if (reach && !pairing.shift && !s->state && is_cut_down(matcher, pairing, reach))
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_SMALLER);
+  // Whoever gets an object frees it by the family that made the source's.
+  if (reach && !s->state && ours->made_by && theirs->made_by && ours->made_by != theirs->made_by &&
+      matcher->sides[SOURCE].machine != matcher->sides[TARGET].machine)
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_FAMILY);
   if (reach & IRV_REACH_KEEPS && !s->state && is_taken(matcher, pairing))
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   const bool merged = irv_is_constant_object(ours) && irv_is_constant_object(theirs);
@@ -172,12 +180,12 @@ static void match_pointers(irv_matcher *matcher, const irv_word *s, const irv_wo
     return;
   }
   match_bits(matcher, s, t);
-  // A pointer from inttoptr may access whichever object holds its address. That may be another one,
-  // unless the address is inside the object of the target's.
+  // A pointer from inttoptr may access whichever object holds its address. The target's cannot if
+  // it has no object, or lies outside its own and inside another.
   if (s->block == IRV_ANY_BLOCK && t->block != IRV_ANY_BLOCK && !s->state && s->bits &&
       source->run.made_pointer && !(source->program->features & IRV_HAS_VALID_NULL) &&
-      (!theirs ||
-       (theirs->shared && theirs->kind != IRV_OBJECT_GLOBAL && !irv_object_holds(theirs, t, 1))))
+      (!theirs || (theirs->shared && theirs->kind != IRV_OBJECT_GLOBAL &&
+                   !irv_object_holds(theirs, t, 1) && irv_object_holding(source, s->bits, 1))))
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   if (ours && theirs && !same)
     found(matcher, s->state ? IRV_MATCH_OPEN : IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
@@ -318,7 +326,9 @@ static void match_page(irv_matcher *matcher, irv_pairing pairing, uint64_t index
   for (size_t i = 0; i < size && from + i < page_end && matcher->match != IRV_MATCH_NONE;) {
     const irv_match before = matcher->match;
     const size_t at = i;
-    if ((same && !((s[i].state | t[i].state) & IRV_WRITTEN)) || is_plainly_same(s[i], t[i]))
+    if ((same && !((s[i].state | t[i].state) & IRV_WRITTEN)) || is_plainly_same(s[i], t[i]) ||
+        irv_claims_forbid_read(matcher->sides[SOURCE].machine, matcher->claims,
+                               ours->address + from + i))
       i++;
     else
       i += match_front(matcher, s + i, t + i, size - i, follow);
@@ -326,6 +336,16 @@ static void match_page(irv_matcher *matcher, irv_pairing pairing, uint64_t index
     matcher->where = pairing;
     matcher->offset = from + at;
   }
+}
+
+void irv_match_lives(irv_matcher *matcher, irv_pairing pairing) {
+  if (state_of(&matcher->sides[SOURCE], pairing.objects[SOURCE]).dead ||
+      !state_of(&matcher->sides[TARGET], pairing.objects[TARGET]).dead ||
+      matcher->match == IRV_MATCH_NONE)
+    return;
+  found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_DEAD);
+  matcher->where = pairing;
+  matcher->offset = UINT64_MAX;
 }
 
 static void match_object(irv_matcher *matcher, irv_pairing pairing, bool follow) {
@@ -337,13 +357,8 @@ static void match_object(irv_matcher *matcher, irv_pairing pairing, bool follow)
   const bool changes_family =
       s.dead && t.dead && ours->freed_by && theirs->freed_by && ours->freed_by != theirs->freed_by;
   if (is_freed_otherwise || changes_family) found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_FREED);
-  if (s.dead) return;
-  if (t.dead && matcher->match != IRV_MATCH_NONE) {
-    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_DEAD);
-    matcher->where = pairing;
-    matcher->offset = UINT64_MAX;
-    return;
-  }
+  irv_match_lives(matcher, pairing);
+  if (s.dead || t.dead) return;
   const bool same = ours->block && ours->block == theirs->block && ours->open == theirs->open;
   if (!same && ours->size <= MAX_WHOLE_OBJECT) {
     for (uint64_t index = 0; index * IRV_PAGE_SIZE < ours->size; index++)

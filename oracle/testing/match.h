@@ -43,11 +43,13 @@ typedef enum irv_mismatch {
   IRV_MISMATCH_FREED,
   IRV_MISMATCH_CONVENTION,
   IRV_MISMATCH_SMALLER,
+  IRV_MISMATCH_FAMILY,
 } irv_mismatch;
 
 typedef struct irv_matcher {
-  irv_side sides[2]; // the source, then the target
-  irv_match match;   // the worst so far
+  irv_side sides[2];               // the source, then the target
+  const irv_logged_access *claims; // of the source's call that reads the memory; or NULL
+  irv_match match;                 // the worst so far
   irv_mismatch mismatch;
   bool on_undef;    // a value that differs is not the same at each use
   const char *what; // the same in words, as "another value"
@@ -80,6 +82,9 @@ void irv_match_bytes(irv_matcher *matcher, irv_byte *source, irv_byte *target, s
 
 // Adds to what the outside may look at.
 void irv_match_reach(irv_matcher *matcher, irv_pairing pairing);
+
+// Checks only that the target's object is alive if the source's is.
+void irv_match_lives(irv_matcher *matcher, irv_pairing pairing);
 
 // Reaches the input's blocks that either run has changed. With `at_end`, those that callees could
 // not see are among them.

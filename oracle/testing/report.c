@@ -91,9 +91,6 @@ static const char *why_model_stands(irv_tester *tester, bool shows_claim) {
   if (stopped->end == IRV_END_UNSUPPORTED) return stopped->why;
   if (shows_claim)
     return "the target has metadata that claims more than the source's, or drops an `unordered`";
-  if (irv_has_volatile_bulk(&tester->source.machine) &&
-      irv_has_volatile_bulk(&tester->target.machine))
-    return "it may rest on what a volatile memcpy reads, which in a run is what memory holds";
   // A target may look at an address that it does not capture, if it behaves alike whatever it sees.
   if (!may_break_promise(&tester->source) && may_break_promise(&tester->target) &&
       (target->end == IRV_END_UB || target->approximation != IRV_APPROX_CAPTURES))

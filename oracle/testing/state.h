@@ -60,7 +60,8 @@ struct irv_tester {
   irv_chooser chooser;
   irv_comparer comparer;
   const char *unsupported;
-  bool can_start; // the signature is one that runs can have
+  bool audits_all; // the target adds a promise that one input among many may break
+  bool can_start;  // the signature is one that runs can have
   char reason[sizeof((irv_difference *)0)->reason];
   uint64_t steps;       // of all runs since the pair was loaded
   bool replaying;       // the input is a caller's, and may name sites

@@ -34,12 +34,12 @@ void irv_tester_destroy(irv_tester *tester) {
   free(tester);
 }
 
-static void load_side(irv_tester *tester, irv_tested_side *side, const irv_function *function) {
-  side->function = function;
+static void load_side(irv_tester *tester, irv_tested_side *side) {
+  const irv_function *function = side->function;
   irv_program_start(&side->program, function->global.module,
                     irv_llvm_rules_of(tester->options.llvm));
   side->program.keeps_allocas = tester->options.keeps_allocas;
-  side->program.is_target = side == &tester->target;
+  side->program.source = side == &tester->target ? &tester->source.program : NULL;
   irv_program_code(&side->program, function);
   irv_program_translate_callees(&side->program);
   side->machine.program = &side->program;
@@ -59,6 +59,11 @@ static const char *obstacle(const irv_function *source, const irv_function *targ
   return name;
 }
 
+static bool adds_attribute(const irv_tester *tester, irv_attr_kind kind) {
+  return irv_function_has_attr(tester->target.function, kind) &&
+         !irv_function_has_attr(tester->source.function, kind);
+}
+
 bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_function *target,
                      const irv_test_options *options) {
   tester->options = options ? *options : (irv_test_options){0};
@@ -75,6 +80,9 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   irv_startup_free(&tester->startup);
   tester->startup = irv_run_dropped_constructors(source->global.module, target->global.module,
                                                  tester->options.llvm);
+  tester->source.function = source;
+  tester->target.function = target;
+  tester->audits_all = adds_attribute(tester, IRV_ATTR_NOCREATEUNDEFORPOISON);
   irv_chooser *chooser = &tester->chooser;
   chooser->setting = (irv_setting){.source = source->global.module,
                                    .target = target->global.module,
@@ -82,9 +90,10 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
                                    .chance = &chooser->chance,
                                    .startup = &tester->startup,
                                    .local_view = tester->options.local_view,
-                                   .no_undef = tester->options.no_undef};
-  load_side(tester, &tester->source, source);
-  load_side(tester, &tester->target, target);
+                                   .no_undef = tester->options.no_undef,
+                                   .speculates = adds_attribute(tester, IRV_ATTR_SPECULATABLE)};
+  load_side(tester, &tester->source);
+  load_side(tester, &tester->target);
   irv_program *ours = &tester->source.program, *theirs = &tester->target.program;
   ours->address_bits = theirs->address_bits = IRV_MIN(ours->address_bits, theirs->address_bits);
   theirs->features |= ours->features & (IRV_HAS_VALID_NULL | IRV_HAS_ATOMICS);
@@ -102,11 +111,6 @@ bool irv_tester_can_start(const irv_tester *tester) { return tester->can_start; 
 const char *irv_tester_unsupported(const irv_tester *tester) { return tester->unsupported; }
 
 const char *irv_tester_reason(const irv_tester *tester) { return tester->reason; }
-
-static bool adds_attribute(const irv_tester *tester, irv_attr_kind kind) {
-  return irv_function_has_attr(tester->target.function, kind) &&
-         !irv_function_has_attr(tester->source.function, kind);
-}
 
 // Says whether `b` has each attribute of `a` that a run does not check, such as signext.
 static bool keeps_unchecked(const irv_attr_set *a, const irv_attr_set *b) {
@@ -147,8 +151,7 @@ static uint32_t count_inputs(const irv_tester *tester) {
   const unsigned features = ours->features | theirs->features;
   if (features & IRV_HAS_STATE || ours->globals.count || theirs->globals.count ||
       !same_interface(tester->source.function, tester->target.function) ||
-      adds_attribute(tester, IRV_ATTR_SPECULATABLE) ||
-      adds_attribute(tester, IRV_ATTR_NOCREATEUNDEFORPOISON))
+      tester->chooser.setting.speculates || tester->audits_all)
     return 0;
   // A run does not know which undef lanes or members must vary together.
   const bool has_undef =

@@ -100,10 +100,6 @@ const char *irv_tester_reason(const irv_tester *tester);
 // side's values, and where its poison or undefined behaviour came from.
 void irv_tester_explain(irv_tester *tester, irv_buffer *out);
 
-// After that: if the counterexample turns on a rule that passes overlook in many shapes of code,
-// returns a fixed phrase for it on the heap, as "poison spreads in a load". Otherwise NULL.
-char *irv_tester_cause(const irv_tester *tester);
-
 // After a judgement: stores the counterexample, as text and as a value, in a result that has none.
 // If its verdict is `wrong`, this first simplifies the input, and also stores the reason, the kind
 // of difference, the cause and the severity.

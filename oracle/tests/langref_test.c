@@ -4,7 +4,8 @@
 // A file in langref/ holds cases with a blank line between them. A case is a line `ANSWER: TITLE`,
 // a line `; testing: VERDICT, solver: VERDICT` that pins the least that each must say, and a module
 // that defines @f, in which `<<A|B>>` reads A in the source and B in the target. Every module ends
-// with shared.ll.
+// with shared.ll. A wrong pair that only a longer search refutes has `search: wrong` as a third
+// pin.
 //
 // `IRVET_UPDATE_PINS=1 build/tests/oracle.langref [FILE]` adds missing pins and raises those that
 // the oracle now beats. It lowers none.
@@ -60,6 +61,7 @@ static const struct {
 // checks it, which leaves room for other releases of Z3.
 #define CHECKING_SECONDS 0.4
 #define PINNING_SECONDS 0.1
+#define SEARCHING_SECONDS 0.2
 
 static bool is_updating(void) { return getenv("IRVET_UPDATE_PINS"); }
 
@@ -156,13 +158,31 @@ static bool is_refuted_when_fixed(irv_oracle *oracle, const char *title, const c
   return is_refuted;
 }
 
+// A wrong pair that neither judge refutes is given to the search, as `tv` would. Returns false if
+// its pin says that it has been refuted so, and it no longer is.
+static bool keeps_pin_of_search(irv_oracle *oracle, const irv_function *const *pair,
+                                const char *text, irv_buffer *updated) {
+  irv_verdict pin;
+  const bool is_pinned = read_pin(text, "search", &pin);
+  if (!is_pinned && !is_updating()) return true;
+  double work = 0;
+  const irv_refine_options options = {
+      IRV_LLVM_DEFAULT, IRV_RUNG_TESTING, .timeout = PINNING_SECONDS,    .undef = true,
+      .thorough = true, .work = &work,    .test_time = SEARCHING_SECONDS};
+  irv_refine_result result = irv_refine(oracle, pair[0], pair[1], &options);
+  const bool is_refuted = result.verdict == IRV_VERDICT_WRONG;
+  irv_refine_result_free(&result);
+  if (is_refuted) irv_buffer_puts(updated, ", search: wrong");
+  return is_refuted || !is_pinned;
+}
+
 // Judges one case, and appends it to `updated` with the pins that it should have.
 static size_t count_failures(irv_oracle *oracle, irv_solver *solver, const char *title,
                              const char *text, irv_buffer *updated) {
   irv_context *context = irv_context_create();
   const irv_function *const pair[] = {side_of(context, text, false), side_of(context, text, true)};
   size_t count = is_falsely_proved(solver, title, pair);
-  bool has_pins = false;
+  bool has_pins = false, is_open = false_verdicts(title) >> IRV_VERDICT_PROVED & 1;
   irv_buffer_printf(updated, "%s\n", title);
   for (size_t i = 0; i < IRV_COUNT_OF(judges); i++) {
     irv_verdict pin = IRV_VERDICT_UNKNOWN;
@@ -188,7 +208,12 @@ static size_t count_failures(irv_oracle *oracle, irv_solver *solver, const char 
       count += is_refuted_when_fixed(oracle, title, text, -1) ||
                is_refuted_when_fixed(oracle, title, text, 3);
     irv_buffer_printf(updated, "%s %s: %s", i ? "," : ";", judges[i].name, irv_verdict_name(pin));
+    is_open &= pin != IRV_VERDICT_WRONG;
     irv_refine_result_free(&result);
+  }
+  if (is_open && !keeps_pin_of_search(oracle, pair, text, updated)) {
+    print_error("%s: the search no longer refutes it\n", title);
+    count++;
   }
   irv_buffer_printf(updated, "\n%s", has_pins ? strchr(text, '\n') + 1 : text);
   irv_context_destroy(context);

@@ -285,7 +285,7 @@ static void an_inexact_model_does_not_settle_a_suspect(void **state) {
   static const pair doubtful = {
       UNPROVABLE, "i8 @(i8 %x)",
       "call void @use(i32 0) %r = call i8 @llvm.cttz(i8 %x, i1 false) ret i8 %r",
-      "call void @use(i32 0) nocallback %r = call range(i8 0, 9) i8 @llvm.cttz(i8 %x, i1 false) "
+      "call void @use(i32 0) mustprogress %r = call range(i8 0, 9) i8 @llvm.cttz(i8 %x, i1 false) "
       "ret i8 %r",
       "range(i8 0, 9) i8 @(i8 %x)"};
   irv_refine_result result = judge(*state, &doubtful, irv_refine_defaults());

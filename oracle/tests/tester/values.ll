@@ -334,12 +334,12 @@ define zeroext i4 @tgt.agrees.other_extension(i4 %x) {
   ret i4 %x
 }
 
-define void @src.agrees.both_endless() {
+define void @src.wrong.endless_loop_must_progress() {
   br label %l
 l:
   br label %l
 }
-define void @tgt.agrees.both_endless() {
+define void @tgt.wrong.endless_loop_must_progress() {
   br label %l
 l:
   br label %l, !llvm.loop !0
