@@ -5,6 +5,7 @@
 #include "ir/core/constant.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/constant.h"
+#include "oracle/interp/endless.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
 #include "oracle/interp/outside.h"
@@ -198,6 +199,9 @@ static void enter(irv_machine *machine, irv_frame *frame) {
   frame->num_provenances = machine->locals.count - frame->first_local;
   machine->run.watchers += frame->watched;
   machine->run.next = frame->code->ops;
+  frame->changes = machine->run.changes;
+  frame->progress = machine->run.progress;
+  irv_watch_for_endless_recursion(machine);
 }
 
 // Says whether a frame can hold the function's arguments.

@@ -7,8 +7,9 @@
 #include "ir/core/call.h"
 #include "ir/core/constant.h"
 #include "ir/support/alloc.h"
+#include "oracle/interp/memory.h"
 
-enum { MAX_TURN_STEPS = 400, MAX_TURNS = 70, MAX_FRAME_WORDS = 4096 };
+enum { MAX_TURN_STEPS = 400, MAX_TURNS = 70, MAX_FRAME_WORDS = 4096, LEAST_ENDLESS_DEPTH = 8 };
 
 #define PROGRESS "llvm.loop.mustprogress"
 
@@ -141,6 +142,26 @@ bool irv_stop_if_endless(irv_machine *machine) {
   }
   IRV_VEC_FREE(path);
   return is_endless;
+}
+
+// As in Brent's method, a call is compared with the one at the last power of two.
+void irv_watch_for_endless_recursion(irv_machine *machine) {
+  if (machine->depth < LEAST_ENDLESS_DEPTH) return;
+  const size_t mark = (size_t)1 << (63 - __builtin_clzll(machine->depth - 1));
+  const irv_frame *now = machine->frame, *then = machine->frames.items[mark - 1];
+  if (then->code != now->code || then->changes != now->changes) return;
+  for (size_t i = 0; i < now->code->ops->out; i++) {
+    const irv_word *a = &then->words[i], *b = &now->words[i];
+    if (a->bits != b->bits || a->state != b->state || a->state & IRV_UNKNOWN_BITS ||
+        a->unknown != b->unknown ||
+        (!a->state && irv_base_at(machine, a->block) != irv_base_at(machine, b->block)))
+      return;
+  }
+  // A cycle that only some of its functions must leave is for neither side to rely on.
+  for (size_t i = mark - 1; i < machine->depth; i++)
+    if (machine->frames.items[i]->mustprogress != now->mustprogress) return;
+  irv_stop_forever(machine, then->progress != now->progress);
+  if (machine->run.end == IRV_END_NEVER) machine->run.why = "it recurses for ever";
 }
 
 static bool may_leave(const irv_block *block) {

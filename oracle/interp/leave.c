@@ -51,12 +51,16 @@ static void check_returned(irv_machine *machine, const irv_frame *frame, irv_wor
   }
 }
 
-static void check_noalias_result(irv_machine *machine, const irv_frame *frame,
-                                 const irv_word *result) {
+static void check_noalias_result(irv_machine *machine, const irv_frame *frame, irv_word *result) {
   if (result->state || !result->bits) return;
   const irv_object *object = irv_base_at(machine, result->block);
-  if (object && object->birth <= frame->birth)
-    irv_undefined(machine, "a noalias result points to an older object");
+  if (!object || object->birth > frame->birth) return;
+  // A source that returns poison keeps the promise, and any pointer refines that.
+  static const char why[] = "a noalias result points to an older object";
+  if (machine->setting.is_target && !frame->call)
+    irv_make_poison(machine, result, 1, why);
+  else
+    irv_undefined(machine, why);
 }
 
 void irv_do_ret(irv_machine *machine, const irv_op *op, irv_word *words) {

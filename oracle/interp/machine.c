@@ -71,6 +71,7 @@ bool irv_require_defined(irv_machine *machine, const irv_word *word, const char 
   if (irv_varies(word) && irv_running(machine)) machine->run.by_undef = true;
   if (word->state & IRV_POISON || irv_varies(word)) return irv_undefined(machine, why);
   if (word->state & (IRV_UNDEF | IRV_MAYBE_POISON)) machine->run.open = true;
+  if (word->state & IRV_UNDEF) machine->run.may_be_undefined = true;
   return true;
 }
 

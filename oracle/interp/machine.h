@@ -38,10 +38,11 @@ typedef struct irv_frame {
   irv_code *code;
   irv_word *words;
   size_t capacity;
-  const irv_op *call;  // the caller's op, or NULL
-  uint64_t birth;      // objects with a later one are the frame's own
-  uint64_t activation; // tells this call from every other of the run
-  size_t first_local;  // in the machine's `locals`: its provenances, then its stack objects
+  const irv_op *call;         // the caller's op, or NULL
+  uint64_t birth;             // objects with a later one are the frame's own
+  uint64_t changes, progress; // of the run, on entry
+  uint64_t activation;        // tells this call from every other of the run
+  size_t first_local;         // in the machine's `locals`: its provenances, then its stack objects
   size_t num_provenances;
   irv_memory_effects effects;     // this and the rest are what the function and the call promise
   irv_memory_effects all_effects; // what that and all the calls in progress allow
@@ -131,6 +132,7 @@ typedef struct irv_run_state {
   const irv_edge *edge;   // the last that was taken
   bool by_poison;         // poison led to UB
   bool by_undef;          // undef did
+  bool may_be_undefined;  // a value that must be defined came of undef, and may vary with it
   uint32_t blamed_origin; // of that poison, or 0
   const irv_word *result;
   uint64_t steps;

@@ -7,6 +7,7 @@
 #include "oracle/model/linkage.h"
 
 enum { PLAIN_INPUTS = 8, MAX_BLOCKS = 48, ROOM_BEFORE = 512, ROOM_AFTER = 8192, ROOMY_FACTOR = 8 };
+enum { MAX_EQUAL_POINTERS = 8 };
 
 static bool roll(irv_chooser *chooser, unsigned percent) {
   return percent && irv_rng_percent(&chooser->input->rng, percent);
@@ -229,6 +230,21 @@ static irv_style choose_style(irv_chooser *chooser, uint32_t number) {
   return style;
 }
 
+// Gives one pointer argument the address of another and no object, as one that has strayed out of
+// its own would have. The two are equal, and yet neither may stand for the other.
+static void copy_address(irv_chooser *chooser, const irv_function *function) {
+  irv_word *words = chooser->input->arguments, *pointers[MAX_EQUAL_POINTERS];
+  size_t count = 0;
+  for (size_t i = 0; i < function->num_arguments && count < MAX_EQUAL_POINTERS; i++) {
+    const irv_type *type = irv_function_argument(function, i)->type;
+    if (irv_type_is_pointer(type) && !words->state) pointers[count++] = words;
+    words += irv_words_of(type);
+  }
+  if (count < 2 || !roll(chooser, chooser->style.aliasing / 6)) return;
+  const size_t from = below(chooser, count), to = (from + 1 + below(chooser, count - 1)) % count;
+  *pointers[to] = (irv_word){.bits = pointers[from]->bits};
+}
+
 static void choose_arguments(irv_chooser *chooser, const irv_function *function) {
   irv_input *input = chooser->input;
   if (chooser->source->features & IRV_HAS_VALID_NULL && roll(chooser, 50)) {
@@ -243,6 +259,7 @@ static void choose_arguments(irv_chooser *chooser, const irv_function *function)
     choose_words(chooser, type, &facts, true, words);
     words += irv_words_of(type);
   }
+  copy_address(chooser, function);
 }
 
 void irv_choose_arguments(irv_chooser *chooser, const irv_function *function, uint32_t number) {

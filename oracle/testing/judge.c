@@ -261,8 +261,10 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
   memcpy(tester->reason, tester->comparer.difference.reason, sizeof tester->reason);
   approximate(s, target->run.approximation);
   // Where the source's bits come of undef, the two may differ only in what each run took them for.
+  // If it has branched on such bits, it is most likely undefined.
   const irv_difference *difference = &tester->comparer.difference;
-  const bool is_within_undef = difference->on_undef && difference->match == IRV_MATCH_OPEN;
+  const bool is_within_undef =
+      (difference->on_undef && difference->match == IRV_MATCH_OPEN) || source->run.may_be_undefined;
   // Nor is one that some of many results of llvm.is.constant may explain.
   const bool asked_compiler = source->run.asked_compiler;
   const bool ruled_out = rule_out(tester, s);

@@ -147,7 +147,9 @@ IRV_TEST(runs_whole_programs) {
        IRV_RUN_UNDEFINED, "", "at %q = udiv i32 1, %v\nthe poison comes from %s = shl i32 1, 40"},
       {"%v = load i32, ptr @word, align 1\nret i32 %v", IRV_RUN_UNDEFINED, "", "out of bounds"},
       {"br label %l\nl:\nbr label %l", IRV_RUN_STUCK, "", "loops for ever"},
-      {"%r = call i32 @main()\nret i32 %r", IRV_RUN_EXHAUSTED, "", "runs out of stack"},
+      {"%r = call i32 @main()\nret i32 %r", IRV_RUN_STUCK, "", "recurses for ever"},
+      {"%a = alloca [2 x i8]\n%r = call i32 @main()\nret i32 %r", IRV_RUN_EXHAUSTED, "",
+       "runs out of stack"},
       {"call void @elsewhere()\nret i32 0", IRV_RUN_UNSUPPORTED, "", "elsewhere"},
   };
   for (size_t i = 0; i < IRV_COUNT_OF(rows); i++) {
