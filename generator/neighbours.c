@@ -20,6 +20,8 @@ static const struct {
     {"lane", irv_edit_lane},
     {"operand", irv_edit_operand},
     {"wrapped", irv_edit_wrapping},
+    {"origin", irv_edit_origins, true},
+    {"global", irv_edit_globals},
     {"use", irv_edit_uses},
     {"width", irv_edit_widths, true},
     {"vector", irv_edit_vectors, true},

@@ -316,7 +316,7 @@ static irv_function *retype(retyper *r, irv_function *old) {
 
 irv_function *irv_function_resize(irv_function *function, const irv_type *from,
                                   const irv_type *to) {
-  return from->bits > 1 && irv_type_is_int(from) == irv_type_is_int(to)
+  return from->bits != 1 && irv_type_is_int(from) == irv_type_is_int(to)
              ? retype(&(retyper){from, to}, function)
              : NULL;
 }

@@ -5,9 +5,9 @@
 
 #include "ir/core/module.h"
 
-// Makes each number of type `from` one of type `to`: both integers, of which i1 cannot be changed,
-// or both floating point up to double. Integer constants keep their place relative to the width:
-// the least signed number stays the least, a shift by the width less one stays that.
+// Makes each value of type `from` one of type `to`: both integers, of which i1 cannot be changed,
+// both floating point up to double, or both pointers. Integer constants keep their place relative
+// to the width: the least signed number stays the least, a shift by the width less one stays that.
 irv_function *irv_function_resize(irv_function *function, const irv_type *from, const irv_type *to);
 
 // Makes each vector that is as long as `old` one of `lanes`, whose constants repeat their lanes. If

@@ -1,5 +1,7 @@
 #include "driver/campaign/frontier.h"
 
+#include "generator/target.h"
+
 enum {
   CASES_A_BATCH = 1024,
   // Fresh code finds what no test is like, and gets its share once so many cases have been near.
@@ -79,6 +81,11 @@ bool irv_frontier_plan(irv_frontier *f, irv_rng *rng, irv_task *task) {
     task->first_edit = entry->next;
     task->count = IRV_MIN(task->count, entry->size - entry->next);
     entry->next += task->count;
+  } else {
+    // Tests are written for one data layout. Most faults show under any, so little is lost by this.
+    static const irv_gen_target targets[] = {IRV_TARGET_POWERPC64, IRV_TARGET_NONE, IRV_TARGET_I686,
+                                             IRV_TARGET_NONE, IRV_TARGET_NONE};
+    task->target = targets[f->layouts++ % IRV_COUNT_OF(targets)];
   }
   irv_schema_copy(&irv_sample_schema, &task->sample, &entry->sample);
   return true;

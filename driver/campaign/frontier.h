@@ -22,6 +22,7 @@ enum { IRV_NUM_FRONTIER_LISTS = 4 };
 typedef struct irv_frontier {
   irv_frontier_entries lists[IRV_NUM_FRONTIER_LISTS];
   size_t turn, rounds; // of the files, and of the other lists
+  size_t layouts;      // how many batches have been given a data layout in turn
   uint64_t near_cases,
       other_cases; // planned so far, by this and otherwise; the planner counts them
 } irv_frontier;

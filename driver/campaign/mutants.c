@@ -3,8 +3,10 @@
 #include "checker/check.h"
 #include "generator/mutate.h"
 #include "generator/neighbours.h"
+#include "generator/target.h"
 #include "ir/core/call.h"
 #include "ir/core/clone.h"
+#include "ir/core/layout.h"
 
 #include <inttypes.h>
 
@@ -205,9 +207,28 @@ static irv_function *mutant_of(const mutator *m, const irv_task *task, uint64_t 
   return mutant;
 }
 
+// A module that names no machine may be given to any.
+static void vary_layout(const irv_campaign_options *options, const irv_task *task,
+                        irv_module *module) {
+  const irv_subject subject = irv_task_subject(options, task);
+  if (!task->target || module->triple || subject.kind == IRV_SUBJECT_LLC ||
+      irv_subject_names_machine(&subject))
+    return;
+  // A later part of a layout overrides an earlier one.
+  const irv_symbol *old = module->layout->text;
+  char *text = irv_format("%s%s%s", old->data, old->size ? "-" : "",
+                          task->target == IRV_TARGET_POWERPC64 ? "E" : "p:32:32");
+  const char *error;
+  const irv_layout *layout =
+      irv_layout_get(module->context, irv_intern_text(module->context, text), &error);
+  if (layout) module->layout = layout;
+  free(text);
+}
+
 bool irv_add_mutants(const irv_campaign_options *options, const irv_task *task, irv_module *module,
                      irv_batch *batch, irv_paths *forms) {
   mutator m = {options, release_of(options)};
+  vary_layout(options, task, module);
   irv_batch_init(batch, module);
   IRV_FOR_EACH_FUNCTION (function, module) {
     if (!is_mutated(function)) continue;

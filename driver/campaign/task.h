@@ -20,7 +20,7 @@ typedef struct irv_task {
   unsigned edits;      // an irv_edit_plan
   uint64_t first_edit; // for IRV_EDITS_SINGLE: the number of its first case among the neighbours
   unsigned depth;      // the edits that a case is from one of the gate's files
-  unsigned target;     // an irv_gen_target
+  unsigned target;     // an irv_gen_target; mutants take only its byte order or pointer size
   irv_numbers weights; // of the profiles
   bool skips_survival; // none of its cases runs again with synthetic metadata
   bool twice;          // as in irv_batch_runner

@@ -45,6 +45,8 @@ irv_edit_kind irv_edit_widths, irv_edit_vectors, irv_edit_shuffle;
 irv_edit_kind irv_edit_access, irv_edit_added_access, irv_edit_added_call, irv_edit_order;
 // promises.c
 irv_edit_kind irv_edit_attributes, irv_edit_signature;
+// origins.c
+irv_edit_kind irv_edit_origins, irv_edit_globals;
 // flow.c
 irv_edit_kind irv_edit_edges, irv_edit_flow;
 
@@ -78,6 +80,12 @@ void irv_call_declared(irv_editor *e, irv_position at, const char *stem, const i
 // Writes a call of an intrinsic.
 irv_value *irv_call_intrinsic(irv_editor *e, irv_position at, irv_intrinsic intrinsic,
                               const irv_type *const *overloads, irv_value *const *arguments);
+
+// Says whether a function can take a landing pad.
+bool irv_may_invoke(const irv_function *function);
+
+// Makes a call an invoke, whose landing pad returns.
+void irv_call_to_invoke(irv_editor *e, irv_inst *call);
 
 // Puts `value` in the place of an instruction, which is erased.
 void irv_supersede(irv_inst *inst, irv_value *value);

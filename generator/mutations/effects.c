@@ -38,8 +38,32 @@ static void resize_access(irv_editor *e, uint32_t bits) {
   irv_supersede(inst, resized(at, load, inst->value.type));
 }
 
+// The same bytes are accessed as another type.
+static void pun_access(irv_editor *e, const irv_type *type) {
+  irv_inst *inst = e->inst;
+  const irv_position at = irv_before(inst);
+  irv_value *first = irv_inst_operand(inst, 0);
+  if (inst->op.code == IRV_OP_STORE)
+    irv_set_operand(&inst->value, 0, irv_build_cast(at, IRV_OP_BITCAST, 0, first, type));
+  else
+    irv_supersede(inst, irv_build_cast(at, IRV_OP_BITCAST, 0,
+                                       &irv_inst_create(at, &inst->op, type, &first, 1)->value,
+                                       inst->value.type));
+}
+
+static bool offer_puns(irv_editor *e, const irv_type *type) {
+  if (!irv_type_is_number(type) || type->bits % 16) return false;
+  IRV_OFFER(e, pun_access(e, irv_type_vector(irv_type_int(e->context, type->bits / 2), 2, false)));
+  if (irv_type_is_float(type))
+    IRV_OFFER(e, pun_access(e, irv_type_int(e->context, type->bits)));
+  else if (type->bits == 32 || type->bits == 64)
+    IRV_OFFER(e, pun_access(e, irv_type_simple(e->context, type->bits == 32 ? IRV_TYPE_FLOAT
+                                                                            : IRV_TYPE_DOUBLE)));
+  return false;
+}
+
 static bool offer_plain_access(irv_editor *e) {
-  static const uint32_t widths[] = {1, 8, 16, 24, 32, 64};
+  static const uint32_t widths[] = {1, 8, 12, 16, 24, 32, 64};
   irv_inst *inst = e->inst;
   irv_operation *op = &inst->op;
   const bool stores = op->code == IRV_OP_STORE;
@@ -55,7 +79,7 @@ static bool offer_plain_access(irv_editor *e) {
   IRV_OFFER(e, op->align = (irv_align)(op->align % 16 + 1));
   for (size_t i = 0; irv_type_is_int(type) && i < IRV_COUNT_OF(widths); i++)
     if (widths[i] != type->bits) IRV_OFFER(e, resize_access(e, widths[i]));
-  return false;
+  return offer_puns(e, type);
 }
 
 bool irv_edit_access(irv_editor *e) {

@@ -157,6 +157,37 @@ static void add_loop(irv_editor *e, int64_t step, bool holds) {
   irv_phi_add(irv_as_inst(counter), next, loop);
 }
 
+bool irv_may_invoke(const irv_function *function) {
+  return !irv_operand(&function->global.value, IRV_FUNCTION_PERSONALITY);
+}
+
+void irv_call_to_invoke(irv_editor *e, irv_inst *call) {
+  irv_module *module = e->function->global.module;
+  const irv_type *word = irv_type_int(e->context, 32),
+                 *result = irv_function_type(e->function)->element;
+  irv_function *personality = irv_module_find_function(module, "__gxx_personality_v0");
+  if (!personality)
+    personality =
+        irv_function_create(module, "__gxx_personality_v0", irv_type_function(word, NULL, 0, true));
+  irv_set_operand(irv_function_value(e->function), IRV_FUNCTION_PERSONALITY,
+                  irv_function_value(personality));
+  irv_block *head = call->block, *rest = irv_block_split(call->next),
+            *pad = irv_block_append(e->function, "caught");
+  const irv_type *fields[] = {irv_type_pointer(e->context, 0), word};
+  irv_inst_create(irv_at_end(pad), &(irv_operation){IRV_OP_LANDINGPAD, .flags = IRV_FLAG_CLEANUP},
+                  irv_type_struct(e->context, fields, 2, false), NULL, 0);
+  irv_build_ret(irv_at_end(pad), irv_type_is_void(result) ? NULL : irv_const_null(result));
+  const irv_operation op = {IRV_OP_INVOKE, .type = call->op.type, .attrs = call->op.attrs,
+                            .calling_convention = call->op.calling_convention};
+  irv_inst *invoke = irv_inst_create(irv_at_end(head), &op, call->value.type, NULL, 0);
+  for (uint32_t i = 0; i < irv_call_num_arguments(call); i++)
+    irv_inst_append_operand(invoke, irv_inst_operand(call, i));
+  irv_inst_append_operand(invoke, &rest->value);
+  irv_inst_append_operand(invoke, &pad->value);
+  irv_inst_append_operand(invoke, irv_call_callee(call));
+  irv_supersede(call, &invoke->value);
+}
+
 bool irv_edit_flow(irv_editor *e) {
   irv_inst *inst = e->inst, *first = inst->block->first;
   if (!irv_is_open(inst) || inst->op.code == IRV_OP_ALLOCA) return false;
@@ -166,6 +197,9 @@ bool irv_edit_flow(irv_editor *e) {
     IRV_OFFER(e, add_exit(e, first));
   if (!is_last) IRV_OFFER(e, make_conditional(e));
   if (!is_last) IRV_OFFER(e, add_loop(e, 1, true));
+  if (inst->op.code == IRV_OP_CALL && !irv_inst_intrinsic(inst) && !inst->op.bundles &&
+      !irv_as_inline_asm(irv_call_callee(inst)) && irv_may_invoke(e->function))
+    IRV_OFFER(e, irv_call_to_invoke(e, inst));
   if (is_last || irv_type_is_void(inst->value.type)) {
     IRV_OFFER(e, add_loop(e, 1, false));
     IRV_OFFER(e, add_loop(e, 2, false));

@@ -218,6 +218,9 @@ bool irv_edit_attributes(irv_editor *e) {
   if (!irv_inst_is_call(inst) || inst->op.tail == IRV_TAIL_MUST) return false;
   irv_function *callee = irv_call_function(inst);
   const bool is_declared = callee && !callee->first && !callee->intrinsic;
+  if (is_declared)
+    IRV_OFFER(e, exchange(e, &(slot){&inst->op.attrs, NULL, IRV_ON_FUNCTION}, NULL,
+                          &(irv_attr){IRV_ATTR_NOBUILTIN}));
   if (inst->op.tail) IRV_OFFER(e, inst->op.tail = IRV_TAIL_NONE);
   return offer_in_list(e, &inst->op.attrs, NULL, inst->op.type, !irv_inst_intrinsic(inst)) ||
          (is_declared && offer_in_list(e, &callee->global.props.attrs, inst, inst->op.type, true));

@@ -68,6 +68,14 @@ bool irv_edit_widths(irv_editor *e) {
         IRV_OFFER(
             e, take(e, irv_function_resize(e->function, from, irv_type_simple(e->context, kind))));
   }
+  // There null may be an object's address.
+  bool takes_pointer = false;
+  const irv_type *pointer = irv_type_pointer(e->context, 0);
+  for (uint32_t i = 0; i < e->function->num_arguments; i++)
+    takes_pointer |= irv_function_argument(e->function, i)->type == pointer;
+  if (takes_pointer)
+    IRV_OFFER(e,
+              take(e, irv_function_resize(e->function, pointer, irv_type_pointer(e->context, 1))));
   for (size_t k = 0; found.count > 1 && k < IRV_COUNT_OF(scales); k++)
     IRV_OFFER(e, scale_widths(e, &found, scales[k][0], scales[k][1]));
   return false;
@@ -169,6 +177,10 @@ bool irv_edit_shuffle(irv_editor *e) {
     IRV_OFFER(e, shuffle_operand(e, i, false));
     IRV_OFFER(e, shuffle_operand(e, i, true));
   }
+  if (inst->op.code == IRV_OP_SELECT && irv_type_is_vector(irv_inst_operand(inst, 0)->type) &&
+      irv_is_open(inst))
+    IRV_OFFER(
+        e, irv_set_operand(&inst->value, 0, irv_new_input(e, irv_type_int(e->context, 1), inst)));
   return inst->op.code == IRV_OP_SHUFFLEVECTOR && is_short_vector(inst->value.type) &&
          offer_masks(e);
 }

@@ -83,6 +83,17 @@ IRV_TEST(a_loop_gets_another_start_another_exit_and_an_inner_loop) {
                                   "switch i8 %input", NULL});
 }
 
+IRV_TEST(values_and_globals_get_other_origins) {
+  assert_reaches("@s = private constant [3 x i8] c\"ab\\00\"\ndeclare i8 @g(ptr)\n"
+                 "define i8 @f(i8 %x) { %n = call i8 @g(ptr @s)\n %r = mul i8 %x, %x\n"
+                 " %q = add i8 %r, %n\n ret i8 %q }",
+                 (const char *[]){"weak constant", "private global", "c\"ab\\01\"", "nobuiltin",
+                                  "invoke i8 @g(", "invoke i8 @source()", "= phi i8 [ %x,",
+                                  "mul i8 ptrtoint", "define weak i8 @f", NULL});
+  assert_reaches("define i32 @f(ptr %p) { %v = load i32, ptr %p\n ret i32 %v }",
+                 (const char *[]){"load i32, ptr addrspace(1) %p", "load float", NULL});
+}
+
 IRV_TEST(edits_of_any_code_are_mostly_valid_and_of_every_kind) {
   static const unsigned releases[] = {14, 22};
   for (size_t r = 0; r < IRV_COUNT_OF(releases); r++) {
@@ -118,6 +129,7 @@ int main(void) {
       cmocka_unit_test(vectors_get_other_lanes_and_lengths),
       cmocka_unit_test(something_comes_between_two_accesses),
       cmocka_unit_test(a_loop_gets_another_start_another_exit_and_an_inner_loop),
+      cmocka_unit_test(values_and_globals_get_other_origins),
       cmocka_unit_test(edits_of_any_code_are_mostly_valid_and_of_every_kind),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
