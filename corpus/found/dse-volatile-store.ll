@@ -2,7 +2,7 @@
 ; fixed: none
 ; passes: dse
 ; kind: wrong
-; why: A volatile store of the value that is already there is dropped.
+; why: A volatile store is merged into the wider store before it.
 
 define i8 @f(ptr %x) {
   store i32 0, ptr %x, align 8

@@ -2,7 +2,7 @@
 ; fixed: none
 ; passes: slp-vectorizer
 ; kind: wrong
-; why: A lane that is only copied gets the constant 0 of another lane's mul x, 0.
+; why: add y, 0 becomes mul y, 0 when it is bundled with a mul.
 
 define <4 x i8> @f(i8 %x, i8 %y) {
   %v1 = add i8 0, 0
