@@ -1,10 +1,18 @@
 # Builds build/NAME.so for opt-22. It gets LLVM's flags and none of irvet's, since opt loads it.
 function(irvet_opt_plugin name source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg ALL COMPILER FLAGS)
+  if(NOT arg_COMPILER)
+    set(arg_COMPILER ${IRVET_PLUGIN_CXX})
+  endif()
   set(plugin ${PROJECT_BINARY_DIR}/${name}.so)
   add_custom_command(OUTPUT ${plugin} DEPENDS ${source} VERBATIM
-    COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${IRVET_PLUGIN_CXX} -fPIC ${llvm_flags} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}.o
-    COMMAND ${IRVET_PLUGIN_CXX} -shared ${name}.o -o ${plugin})
-  add_custom_target(${name} ${ARGN} DEPENDS ${plugin})
+    COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${arg_COMPILER} -fPIC ${llvm_flags} ${arg_FLAGS} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}.o
+    COMMAND ${arg_COMPILER} -shared ${arg_FLAGS} ${name}.o -o ${plugin})
+  if(arg_ALL)
+    add_custom_target(${name} ALL DEPENDS ${plugin})
+  else()
+    add_custom_target(${name} DEPENDS ${plugin})
+  endif()
 endfunction()
 
 if(IRVET_TESTS)
@@ -18,6 +26,13 @@ if(IRVET_TESTS)
   endif()
   if(IRVET_PLUGIN_CXX AND EXISTS "${llvm_headers}/llvm/Plugins/PassPlugin.h")
     irvet_opt_plugin(example_plugin examples/example_plugin.cpp ALL)
+    find_program(IRVET_CLANG_CXX clang++-22)
+    if(IRVET_CLANG_CXX)
+      irvet_opt_plugin(example_source_coverage examples/example_plugin.cpp ALL
+        COMPILER ${IRVET_CLANG_CXX} FLAGS -fprofile-instr-generate -fcoverage-mapping)
+      irvet_opt_plugin(example_sanitizer_coverage examples/example_plugin.cpp ALL
+        COMPILER ${IRVET_CLANG_CXX} FLAGS -gline-tables-only -fsanitize=fuzzer-no-link)
+    endif()
   else()
     message(WARNING "The example plugin's tests will fail: they need llvm-22-dev and a C++ compiler")
   endif()

@@ -27,6 +27,7 @@ bool irv_arg_campaign(const irv_args *args, irv_campaign_options *options, irv_b
       .lost_variables = irv_arg_given(args, "--fail-on-lost-variables"),
       .reduce = !irv_arg_given(args, "--no-reduce"),
       .feedback = true,
+      .diff = irv_arg_text(args, "--diff", NULL),
   };
   options->refine.unroll = (unsigned)irv_arg_number(args, "--unroll", options->refine.unroll);
   if (!irv_arg_profile(args, &options->profile, &options->csmith, error)) return false;

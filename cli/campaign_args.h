@@ -11,7 +11,7 @@
 // Entries for the list of options of `fuzz` and `gate`.
 #define IRV_CAMPAIGN_OPTIONS \
   {"-o", .value_name = "DIR", .help = "the run's folder"}, {"--profile"}, {"--size"}, {"--undef"}, \
-  {"--unroll"}, {"--no-reduce"}, IRV_POLICY_OPTIONS, {"--fail-on-lost-variables"}, \
+  {"--unroll"}, {"--diff"}, {"--no-reduce"}, IRV_POLICY_OPTIONS, {"--fail-on-lost-variables"}, \
   {"--seed"}, {"-j"}, {"--json"}
 // clang-format on
 

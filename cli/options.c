@@ -26,6 +26,8 @@ static const irv_option shared_options[] = {
     {"--unroll", IRV_OPTION_NUMBER, "N", "loop iterations that the solver follows", 0, 4096},
     {"--no-undef", IRV_OPTION_FLAG, NULL, "assume that no argument is undef"},
     {"--undef", IRV_OPTION_FLAG, NULL, "let arguments be undef too"},
+    {"--diff", IRV_OPTION_TEXT, "FILE",
+     "aim at the lines that this patch changed in a subject with coverage"},
     {"--no-reduce", IRV_OPTION_FLAG, NULL, "save findings as they were met"},
     {"--known", IRV_OPTION_TEXT, "DIR", "an earlier run, whose findings and gaps are accepted"},
     {"--fail-on", IRV_OPTION_TEXT, "SEVERITY",

@@ -5,6 +5,7 @@
 #include "driver/campaign/fuzzer.h"
 #include "driver/campaign/newer_release.h"
 #include "driver/campaign/resume.h"
+#include "driver/campaign/steering.h"
 #include "driver/campaign/tally.h"
 #include "driver/report/report.h"
 #include "driver/report/wording.h"
@@ -77,7 +78,8 @@ static void record(void *data, const irv_task *task, irv_task_report *report) {
   const size_t shapes = irv_novelty_add(&schedule->novelty, &report->shapes, c->error);
   irv_novelty_add(&schedule->novelty, &report->asked, c->error);
   counters->shapes += shapes;
-  if (shapes && report->corpus && !c->error->size)
+  const size_t points = irv_novelty_add(&schedule->novelty, &report->points, c->error);
+  if ((shapes || points) && report->corpus && !c->error->size)
     irv_planner_keep(&schedule->planner, task, report->corpus, c->error);
   irv_advice_add(&c->advice, task, report);
   irv_frontier_record(&schedule->planner.frontier, c->store, task, report, c->error);
@@ -210,6 +212,13 @@ static void adapt_to_release(irv_campaign_options *options, irv_paths *notes) {
 
 bool irv_campaign_run(const irv_campaign_options *given, irv_store *store, irv_buffer *error) {
   irv_campaign_options adapted = *given, *options = &adapted;
+  irv_steering steering = {0};
+  if (!options->only_triages && (options->diff || (options->feedback && options->seconds > 0)) &&
+      !irv_steering_open(&steering, options->subject, store->path, options->diff, error)) {
+    irv_steering_close(&steering);
+    return false;
+  }
+  if (steering.counters) options->steering = &steering;
   if (!options->only_triages) adapt_to_release(options, &store->summary.counters.notes);
   const double now = irv_wall_seconds();
   campaign c = {options,
@@ -230,6 +239,8 @@ bool irv_campaign_run(const irv_campaign_options *given, irv_store *store, irv_b
   clear_line(&c);
   irv_schedule_close(&c.schedule, error);
   irv_advice_give(&c.advice, &store->summary.counters);
+  irv_steering_report(&steering, &store->summary.counters.notes);
+  irv_steering_close(&steering);
   irv_paths_free(&options->omitted);
   note_time(&c);
   return !error->size && irv_report_save(store, error);

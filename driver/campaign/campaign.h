@@ -49,6 +49,8 @@ typedef struct irv_campaign_options {
   bool only_triages; // the store holds what other runs found, and its summary describes those
   bool feedback;     // mutate the cases whose rewrite was new
   irv_paths omitted; // constructs left out of fuzzed code; irv_campaign_run() finds them
+  const char *diff;  // the path of a patch to the subject, whose lines are aimed at; or NULL
+  const struct irv_steering *steering; // if the subject has coverage; irv_campaign_run() finds it
 } irv_campaign_options;
 
 // Returns how the profile is spelt.
@@ -56,5 +58,6 @@ const char *irv_campaign_profile(const irv_campaign_options *options);
 
 // Runs a campaign into a store, carrying on from what that holds, and shows progress on standard
 // error. Ctrl-C ends it early, and sets the summary's `interrupted`. The summary and the report are
-// written. Returns false, with a message in `error`, if the folder cannot be written.
+// written. Returns false, with a message in `error`, if the folder cannot be written or the
+// diff cannot be used.
 bool irv_campaign_run(const irv_campaign_options *given, irv_store *store, irv_buffer *error);

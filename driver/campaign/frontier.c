@@ -12,8 +12,9 @@ enum {
   MOST_STORED = 64, // of each list
 };
 
-// The lists: the files, then mutants with one edit, with more, and with one that did not fire.
-enum { FILES, FIRED, FIRED_AGAIN, NOT_FIRED };
+// The lists: the files, then mutants with one edit, with more, and with one that did not fire; and
+// cases that reached new code of the subject's.
+enum { FILES, FIRED, FIRED_AGAIN, NOT_FIRED, REACHED };
 
 static void add_entry(irv_frontier_entries *list, const irv_task *task, const char *path,
                       uint64_t size) {
@@ -27,12 +28,12 @@ static void add_entry(irv_frontier_entries *list, const irv_task *task, const ch
 
 // A stored module is never overwritten, since a batch that was lost must find its cases again.
 static void store_mutants(irv_frontier_entries *list, const char *stem, irv_store *store,
-                          const irv_task *task, char *text, irv_buffer *error) {
+                          const irv_task *task, char *text, uint64_t size, irv_buffer *error) {
   if (!text || list->count == MOST_STORED || error->size) return;
   char *name = irv_format("corpus/%s-%02zu.ll", stem, list->count);
   char *path = irv_format("%s/%s", store->path, name);
   if (irv_store_write(store, name, &(irv_buffer){text, strlen(text)}, error))
-    add_entry(list, task, path, 1);
+    add_entry(list, task, path, size);
   free(path);
   free(name);
 }
@@ -42,8 +43,10 @@ void irv_frontier_record(irv_frontier *f, irv_store *store, const irv_task *task
   if (report->neighbours) add_entry(&f->lists[FILES], task, NULL, report->neighbours);
   const bool is_single = task->depth == 1;
   store_mutants(is_single ? &f->lists[FIRED] : &f->lists[FIRED_AGAIN],
-                is_single ? "fired" : "fired-again", store, task, report->fired, error);
-  store_mutants(&f->lists[NOT_FIRED], "not-fired", store, task, report->not_fired, error);
+                is_single ? "fired" : "fired-again", store, task, report->fired, 1, error);
+  store_mutants(&f->lists[NOT_FIRED], "not-fired", store, task, report->not_fired, 1, error);
+  store_mutants(&f->lists[REACHED], "reached", store, task, report->reached,
+                report->reached_neighbours, error);
 }
 
 // The files take turns, a batch each.
@@ -52,6 +55,13 @@ static irv_frontier_entry *next_file(irv_frontier *f) {
     irv_frontier_entry *file = &f->lists[FILES].items[f->turn++ % f->lists[FILES].count];
     if (file->next < file->size) return file;
   }
+  return NULL;
+}
+
+// The newest has come furthest.
+static irv_frontier_entry *untried(irv_frontier_entries *list) {
+  for (size_t i = list->count; i-- > 0;)
+    if (list->items[i].next < list->items[i].size) return &list->items[i];
   return NULL;
 }
 
@@ -65,9 +75,13 @@ bool irv_frontier_plan(irv_frontier *f, irv_rng *rng, irv_task *task) {
   irv_frontier_entry *entry =
       f->near_cases < SINGLES_FIRST || irv_rng_percent(rng, 50) ? next_file(f) : NULL;
   irv_edit_plan plan = IRV_EDITS_SINGLE;
-  irv_frontier_entries *const lists[] = {&f->lists[FIRED], &f->lists[NOT_FIRED],
-                                         &f->lists[FIRED], &f->lists[FIRED_AGAIN],
-                                         &f->lists[FIRED], &f->lists[FIRED_AGAIN]};
+  // A case that has come further in the subject is worth as much as a test.
+  const bool is_of_file = entry;
+  if (!entry && (!f->lists[FIRED].count || irv_rng_percent(rng, 50)))
+    entry = untried(&f->lists[REACHED]);
+  irv_frontier_entries *const lists[] = {
+      &f->lists[FIRED], &f->lists[NOT_FIRED],   &f->lists[FIRED],  &f->lists[FIRED_AGAIN],
+      &f->lists[FIRED], &f->lists[FIRED_AGAIN], &f->lists[REACHED]};
   for (size_t i = 0; !entry && i < IRV_COUNT_OF(lists); i++) {
     irv_frontier_entries *list = lists[f->rounds++ % IRV_COUNT_OF(lists)];
     entry = pick(list, rng);
@@ -75,7 +89,7 @@ bool irv_frontier_plan(irv_frontier *f, irv_rng *rng, irv_task *task) {
   }
   if (!entry) return false;
   task->edits = plan;
-  task->depth = entry->depth + 1;
+  task->depth = IRV_MAX(entry->depth + 1, is_of_file ? 1U : 2U);
   task->count = IRV_MIN(task->count, CASES_A_BATCH);
   if (plan == IRV_EDITS_SINGLE) {
     task->first_edit = entry->next;

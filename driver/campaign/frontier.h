@@ -11,12 +11,12 @@
 typedef struct irv_frontier_entry {
   irv_sample sample;
   unsigned depth;      // the edits between its functions and the gate's files
-  uint64_t next, size; // of a file's single edits; the size of what is unusable is 0
+  uint64_t next, size; // of its single edits, if all are tried; the size of what is unusable is 0
 } irv_frontier_entry;
 
 typedef IRV_VEC(irv_frontier_entry) irv_frontier_entries;
 
-enum { IRV_NUM_FRONTIER_LISTS = 4 };
+enum { IRV_NUM_FRONTIER_LISTS = 5 };
 
 // A zeroed one is empty.
 typedef struct irv_frontier {

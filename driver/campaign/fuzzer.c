@@ -2,6 +2,7 @@
 
 #include "driver/campaign/cases.h"
 #include "driver/campaign/mutants.h"
+#include "driver/campaign/steering.h"
 #include "driver/campaign/tally.h"
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
@@ -54,9 +55,12 @@ struct irv_fuzzer {
   const irv_module *sent, *read_back; // see is_the_subject_s_doing()
   irv_map corpus;                     // the set of names to keep
   irv_map fired, not_fired;           // likewise, among neighbours
-  irv_paths forms;                    // see irv_add_mutants()
-  irv_map seen_in_task;               // slots, each plus one
-  irv_numbers shapes, asked;          // the same, for the last report
+  irv_map reached;                    // likewise, of the cases that reached a new point
+  const irv_batch *batch;
+  bool has_hung;             // the subject has hung on it
+  irv_paths forms;           // see irv_add_mutants()
+  irv_map seen_in_task;      // slots, each plus one
+  irv_numbers shapes, asked; // the same, for the last report
   uint64_t functions, changed, suspects;
   double work; // the oracle's, in a counted run
 };
@@ -75,6 +79,7 @@ void irv_fuzzer_destroy(irv_fuzzer *f) {
   irv_map_free(&f->corpus);
   irv_map_free(&f->fired);
   irv_map_free(&f->not_fired);
+  irv_map_free(&f->reached);
   free(f);
 }
 
@@ -108,6 +113,7 @@ static void report(irv_fuzzer *f, irv_validation *validation) {
   for (size_t i = 0; i < validation->findings.count; i++) {
     irv_finding *finding = validation->findings.items[i];
     note_origin(f, finding);
+    f->has_hung |= finding->kind == IRV_FINDING_HANG;
     if (!validation->baseline) irv_attribute(&f->attribution, validation->subject, finding);
     if (!f->options->reduce) irv_write_up(finding, validation->subject);
     irv_worker_note_position(f->worker, IRV_NO_POSITION);
@@ -322,6 +328,49 @@ static char *source_file_of(const irv_module *module, const char *path) {
   return irv_strdup(is_source ? name : path);
 }
 
+// No shape has such a hash but by chance.
+static uint64_t hash_of_point(unsigned point) { return irv_hash_mix(UINT64_MAX, point); }
+
+static bool is_new_point(void *data, unsigned point) {
+  const irv_fuzzer *f = data;
+  irv_worker_note_position(f->worker, IRV_NO_POSITION);
+  return !irv_novelty_had(f->novelty, irv_novelty_slot(hash_of_point(point)), f->task->generation);
+}
+
+// A gate edits such cases further at once. So does any run with a diff, if they reach its lines.
+static void keep_reaching(void *data, const irv_piece *cases, const irv_numbers *points,
+                          bool is_changed) {
+  irv_fuzzer *f = data;
+  irv_worker_note_position(f->worker, IRV_NO_POSITION);
+  for (size_t i = 0; i < points->count; i++)
+    is_new(f, hash_of_point(points->items[i]), &f->report.points);
+  const bool is_near = f->options->diff ? is_changed : f->options->files.count > 0;
+  for (size_t i = irv_batch_start(f->batch, cases->first);
+       i < irv_batch_start(f->batch, cases->first + cases->count); i++)
+    irv_map_add(is_near ? &f->reached : &f->corpus,
+                f->batch->functions.items[i]->global.value.name);
+}
+
+static void steer(irv_fuzzer *f, irv_validation *validation, const irv_batch *batch,
+                  irv_piece piece) {
+  if (!f->options->steering || validation->given_target || (f->is_file && !is_first_part(f)))
+    return;
+  report(f, validation);
+  if (f->has_hung || !f->done) return;
+  // What there was no time to judge has not been reached.
+  if (f->done < piece.count) piece = irv_batch_piece(batch, piece.first, f->done);
+  spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
+  f->batch = batch;
+  irv_search_points(&(irv_point_search){f->options->steering, validation->subject, batch,
+                                        f->task->until, f->is_file || !f->options->feedback, f,
+                                        is_new_point, keep_reaching},
+                    piece);
+  if (!f->reached.count) return;
+  const irv_module *reached = irv_module_extract(batch->module, is_for_corpus, &f->reached, true);
+  f->report.reached_neighbours = irv_count_neighbours(f->options, reached);
+  if (f->report.reached_neighbours) f->report.reached = irv_module_text(reached, 0);
+}
+
 enum { FUZZED_DEBUG_INPUTS = 12 };
 
 static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch *batch,
@@ -341,6 +390,7 @@ static void validate(irv_fuzzer *f, irv_validation *validation, const irv_batch 
   validation->survival_cases = f->task->skips_survival ? 0 : (piece.count + one_in - 1) / one_in;
   spend_on(f, IRV_COST_TEXT, IRV_COST_SUBJECT);
   irv_validate(validation, batch, piece);
+  steer(f, validation, batch, piece);
   if (!f->options->feedback || f->is_file) return;
   f->report.corpus = text_of_named(batch->module, &f->corpus);
   f->report.fired = text_of_named(batch->module, &f->fired);
@@ -405,6 +455,8 @@ static void begin_task(irv_fuzzer *f, irv_pool_worker *worker, const irv_task *t
   irv_map_clear(&f->corpus);
   irv_map_clear(&f->fired);
   irv_map_clear(&f->not_fired);
+  irv_map_clear(&f->reached);
+  f->has_hung = false;
   spend_on(f, IRV_COST_GENERATE, IRV_COST_GENERATE);
 }
 

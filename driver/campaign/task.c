@@ -51,6 +51,9 @@ static const irv_field report_fields[] = {
     {IRV_FIELD(irv_task_report, missed_forms)},
     {IRV_FIELD(irv_task_report, shapes)},
     {IRV_FIELD(irv_task_report, asked)},
+    {IRV_FIELD(irv_task_report, points)},
+    {IRV_FIELD(irv_task_report, reached)},
+    {IRV_FIELD(irv_task_report, reached_neighbours)},
     {IRV_FIELD_OF(irv_task_report, triaged, &irv_finding_pointer_schema)},
     {IRV_FIELD(irv_task_report, lost)},
     {0}};

@@ -45,9 +45,12 @@ typedef struct irv_task_report {
   char *unusable;                  // why its file cannot be used
   char *corpus;                    // a module whose functions are worth mutating
   uint64_t neighbours;             // how many a file's functions have
-  char *fired, *not_fired;   // modules of the neighbours that the subject changed, and did not
-  irv_paths missed_forms;    // in pairs: a function, and a usual form of it that was not changed
-  irv_numbers shapes, asked; // the slots of the shapes that were new, and new to the solver
+  char *fired, *not_fired;     // modules of the neighbours that the subject changed, and did not
+  irv_paths missed_forms;      // in pairs: a function, and a usual form of it that was not changed
+  irv_numbers shapes, asked;   // the slots of the shapes that were new, and new to the solver
+  irv_numbers points;          // likewise of the points of the subject's coverage
+  char *reached;               // a module of the cases that reached those, to be edited further
+  uint64_t reached_neighbours; // how many those have
   irv_finding *triaged;
   char *lost; // from the coordinator: what happened to the worker of a triage
 } irv_task_report;

@@ -88,6 +88,9 @@ irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer
                            text->size, &limits);
   assert(subject->kind != IRV_SUBJECT_BUILTIN);
   irv_paths words = {0};
+  if (subject->runtime.setting || subject->environment.count) IRV_PUSH(words, irv_strdup("env"));
+  if (subject->runtime.setting) IRV_PUSH(words, irv_strdup(subject->runtime.setting));
+  add_each(&words, &subject->environment, "");
   IRV_PUSH(words, irv_strdup(subject->program));
   add_opt_arguments(&words, subject);
   // The symbolizer would take seconds over each crash, and exported names are printed without it.
@@ -355,6 +358,9 @@ static bool check(irv_subject *subject, irv_buffer *error) {
   }
   if (subject->spec.libllvm && !(subject->library = irv_libllvm_open(subject->spec.libllvm, error)))
     return false;
+  for (size_t i = 0; !subject->runtime.setting && i < subject->spec.plugins.count; i++)
+    if (irv_needs_coverage_runtime(subject->spec.plugins.items[i]))
+      subject->runtime = irv_coverage_runtime_open();
   switch (subject->kind) {
   case IRV_SUBJECT_OPT: return read_version(subject, error) && irv_subject_try(subject, error);
   case IRV_SUBJECT_LLC: return read_version(subject, error) && probe_llc(subject, error);
@@ -379,6 +385,7 @@ irv_subject *irv_subject_open(const irv_subject_spec *spec, irv_buffer *error) {
 void irv_subject_close(irv_subject *subject) {
   if (!subject) return;
   irv_libllvm_close(subject->library);
+  irv_coverage_runtime_close(&subject->runtime);
   if (subject->rules) irv_rules_free(subject->rules);
   free(subject->rules);
   irv_schema_free(&irv_subject_spec_schema, &subject->spec);

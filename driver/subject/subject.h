@@ -3,6 +3,7 @@
 #pragma once
 
 #include "corpus/store/finding.h"
+#include "driver/coverage/runtime.h"
 #include "driver/native/machine.h"
 #include "ir/support/process.h"
 
@@ -19,7 +20,9 @@ typedef struct irv_subject {
   const irv_native_machine *machine; // of llc, if its code can be run here; else NULL
   struct irv_libllvm *library;       // if `spec` names one; else NULL
   struct irv_rule_set *rules;        // of built-in passes that use rules; else NULL
-  bool has_wrong_rule; // one of the user's was refuted, and runs only where it is proved
+  bool has_wrong_rule;          // one of the user's was refuted, and runs only where it is proved
+  irv_coverage_runtime runtime; // open if a plugin needs it
+  irv_paths environment;        // a copy's further settings, "NAME=VALUE", for opt or llc
 } irv_subject;
 
 // Returns the subject that `spec` describes, once it has been seen to work on a trivial module.
