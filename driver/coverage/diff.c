@@ -18,7 +18,10 @@ static char *unquoted(const char *at) {
 }
 
 static char *path_after_marker(const char *at) {
-  char *path = *at == '"' ? unquoted(at + 1) : irv_format("%.*s", (int)strcspn(at, "\t\r\n"), at);
+  size_t size = strcspn(at, "\t\r\n");
+  // Text that is copied from a terminal has blanks at the ends of its lines.
+  while (size && at[size - 1] == ' ') size--;
+  char *path = *at == '"' ? unquoted(at + 1) : irv_format("%.*s", (int)size, at);
   // With diff.mnemonicPrefix, git has other letters than b.
   const bool has_prefix = path[0] && strchr("bciw.", path[0]) && path[1] == '/';
   if (has_prefix) memmove(path, path + 2, strlen(path + 2) + 1);

@@ -27,6 +27,7 @@ IRV_TEST(a_diff_gives_the_new_numbers_of_its_lines) {
   assert_reads("+++ \"b/\\303\\251.cpp\"\n@@ -0,0 +1 @@\n+new", "\303\251.cpp:1;");
   assert_reads("+++ b/A\n@@ -9 +9 @@\n-a\n+b\n+++ b/A\n@@ -2 +2 @@\n-a\n+b\n", "A:2,9;");
   assert_reads("+++ b/A\n@@ -1,3 +1,3 @@\n-a\n+b\n", "other lines than its header");
+  assert_reads("+++ b/A  \n@@ -9 +9 @@  \n-a  \n+b  \n", "A:9;");
   assert_reads("1c1\n< a\n---\n> b\n", "no unified diff");
 }
 
