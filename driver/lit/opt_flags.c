@@ -1,5 +1,8 @@
 #include "driver/lit/opt_flags.h"
 
+#include "driver/subject/pipeline_text.h"
+#include "ir/support/text.h"
+
 #include <fnmatch.h>
 
 typedef struct rule {
@@ -130,54 +133,34 @@ irv_flag_hazard irv_flag_hazard_of(const char *name, const char *value, irv_opt_
   return value ? hazard_of_value(name, value, kind) : IRV_FLAG_SAFE;
 }
 
-// Returns the size of the name and parameters at `at`.
-static size_t element_size(const char *at) {
-  size_t size = strcspn(at, "<,()");
-  if (at[size] == '<') size += strcspn(at + size, ",()");
-  return size;
+typedef struct screening {
+  irv_paths *removed;
+  bool changes_code;
+} screening;
+
+static bool is_safe_pass(void *data, const char *pass) {
+  screening *s = data;
+  if (irv_pass_hazard_of(pass)) {
+    IRV_PUSH(*s->removed, irv_strdup(pass));
+    return false;
+  }
+  s->changes_code |= !matches(inert_passes, pass);
+  return true;
 }
 
 char *irv_pipeline_without_hazards(const char *pipeline, irv_paths *removed, bool *changes_code) {
-  irv_buffer out = {0};
-  IRV_VEC(size_t) adaptors = {0}; // where each open one starts in `out`
-  for (const char *at = pipeline; *at;) {
-    if (*at == ')' && adaptors.count) {
-      const size_t start = IRV_POP(adaptors);
-      if (out.data[out.size - 1] == '(')
-        out.size = start;
-      else
-        irv_buffer_putc(&out, ')');
-    } else if (*at == ')') {
-      irv_buffer_putc(&out, ')'); // for opt to refuse
-    }
-    if (*at == ')' || *at == ',') {
-      at++;
-      continue;
-    }
-    const size_t size = element_size(at), start = out.size;
-    char *element = irv_format("%.*s", (int)size, at);
-    const bool is_adaptor = at[size] == '(';
-    at += size + is_adaptor;
-    if (!is_adaptor && irv_pass_hazard_of(element)) {
-      IRV_PUSH(*removed, element);
-      continue;
-    }
-    irv_buffer_printf(&out, "%s%s%s", start && out.data[start - 1] != '(' ? "," : "", element,
-                      is_adaptor ? "(" : "");
-    if (is_adaptor) IRV_PUSH(adaptors, start);
-    *changes_code |= !is_adaptor && !matches(inert_passes, element);
-    free(element);
-  }
-  IRV_VEC_FREE(adaptors);
+  screening s = {removed};
+  char *rest = irv_pipeline_filter(pipeline, is_safe_pass, &s);
+  *changes_code |= s.changes_code;
   // opt takes the level of a whole pipeline from its first pass, so a lost one needs a stand-in.
-  char *first = irv_format("%.*s", (int)element_size(pipeline), pipeline);
-  const bool lost_first = out.size && strncmp(irv_buffer_text(&out), first, strlen(first)) != 0;
+  char *first = irv_format("%.*s", (int)strcspn(pipeline, ",()"), pipeline);
+  const bool lost_first = *rest && !irv_after_prefix(rest, first);
   char *kept = irv_format("%s%s",
                           !lost_first                     ? ""
                           : matches(module_passes, first) ? "no-op-module,"
                                                           : "no-op-function,",
-                          irv_buffer_text(&out));
+                          rest);
   free(first);
-  irv_buffer_free(&out);
+  free(rest);
   return kept;
 }

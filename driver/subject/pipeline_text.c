@@ -10,10 +10,9 @@ typedef struct element {
   char next;
 } element;
 
+// Like opt, it splits at each comma and parenthesis, even between angle brackets.
 static element element_at(const char *start) {
-  size_t size = 0;
-  for (int depth = 0; start[size] && (depth > 0 || !strchr(",()", start[size])); size++)
-    depth += (start[size] == '<') - (start[size] == '>');
+  const size_t size = strcspn(start, ",()");
   return (element){start, strcspn(start, "<,()"), size, start[size]};
 }
 
@@ -102,17 +101,19 @@ char *irv_pipeline_only_pass(const char *pipeline) {
   return irv_format("%.*s", (int)only.name_size, only.start);
 }
 
-char *irv_pipeline_without(const char *pipeline, const irv_paths *names) {
+char *irv_pipeline_filter(const char *pipeline, bool (*keeps)(void *data, const char *pass),
+                          void *data) {
   irv_buffer out = {0};
   IRV_VEC(size_t) adaptors = {0}; // where each that is open begins in `out`, with its comma
   for (element e = element_at(pipeline); !at_end(e); e = element_after(e)) {
-    bool is_kept = e.size > 0;
-    for (size_t i = 0; e.next != '(' && i < names->count; i++)
-      is_kept &= !is_named(e, names->items[i]);
+    char *text = irv_format("%.*s", (int)e.size, e.start);
+    const bool is_kept = e.size && (e.next == '(' || keeps(data, text));
+    free(text);
     if (e.next == '(') IRV_PUSH(adaptors, out.size);
     if (is_kept && out.size && out.data[out.size - 1] != '(') irv_buffer_putc(&out, ',');
     if (is_kept) irv_buffer_add(&out, e.start, e.size);
     if (e.next == '(') irv_buffer_putc(&out, '(');
+    if (e.next == ')' && !adaptors.count) irv_buffer_putc(&out, ')'); // for opt to refuse
     if (e.next != ')' || !adaptors.count) continue;
     const size_t start = IRV_POP(adaptors);
     if (out.data[out.size - 1] == '(')
@@ -122,4 +123,15 @@ char *irv_pipeline_without(const char *pipeline, const irv_paths *names) {
   }
   IRV_VEC_FREE(adaptors);
   return irv_buffer_take(&out);
+}
+
+static bool has_other_name(void *data, const char *pass) {
+  const irv_paths *names = data;
+  for (size_t i = 0; i < names->count; i++)
+    if (is_named(element_at(pass), names->items[i])) return false;
+  return true;
+}
+
+char *irv_pipeline_without(const char *pipeline, const irv_paths *names) {
+  return irv_pipeline_filter(pipeline, has_other_name, (void *)names);
 }

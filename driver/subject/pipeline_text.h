@@ -24,3 +24,7 @@ bool irv_pipeline_has_bundle(const char *pipeline);
 // Returns, on the heap, a pipeline without the passes that have one of these bare names, and
 // without the adaptors that held only those.
 char *irv_pipeline_without(const char *pipeline, const irv_paths *names);
+
+// Likewise, but with the passes that `keeps` accepts. It is given each with its parameters.
+char *irv_pipeline_filter(const char *pipeline, bool (*keeps)(void *data, const char *pass),
+                          void *data);
