@@ -28,6 +28,11 @@ IRV_TEST(a_bug_in_shared_code_is_one_finding_for_all_passes) {
                             "  ret <5 x i6> %k\n}\n");
   irv_expect(1, "instsimplify", GATE OPT "sccp fold.ll -o sccp");
   irv_expect(0, "1 known", GATE OPT "gvn fold.ll --may-not-fire --known sccp -o gvn");
+  // This one's constant is made by the pass, and the verifier has another complaint of it.
+  irv_test_write("moved.ll", "define <5 x i6> @f(<2 x i15> %x) {\n"
+                             "  %o = or <2 x i15> %x, splat (i15 1)\n"
+                             "  %k = bitcast <2 x i15> %o to <5 x i6>\n  ret <5 x i6> %k\n}\n");
+  irv_expect(0, "1 known", GATE OPT "instcombine moved.ll --may-not-fire --known sccp -o moved");
   irv_expect(1, "1 still failing", "irvet replay sccp");
 }
 

@@ -98,6 +98,7 @@ static const irv_field finding_fields[] = {
     {IRV_FIELD(irv_finding, triage)},
     {IRV_FIELD(irv_finding, needs_undef), IRV_FIELD_ALWAYS},
     {IRV_FIELD(irv_finding, grouping)},
+    {IRV_FIELD(irv_finding, folded)},
     {IRV_FIELD(irv_finding, whole_signature)},
     {IRV_FIELD(irv_finding, sharing_pass)},
     {IRV_FIELD(irv_finding, found_in)},
@@ -152,10 +153,15 @@ void irv_finding_set_copy(char **field, const char *text) {
   irv_finding_set(field, text ? irv_strdup(text) : NULL);
 }
 
+// A constant of the wrong type or size breaks the verifier, or its user, in many ways.
+static const char *grouping_text(const irv_finding *finding) {
+  return finding->folded ? finding->folded : finding->signature;
+}
+
 int irv_finding_compare(const irv_finding *a, const irv_finding *b) {
   if (a->kind != b->kind) return a->kind < b->kind ? -1 : 1;
   const char *const texts[][2] = {{a->pass, b->pass},
-                                  {a->signature, b->signature},
+                                  {grouping_text(a), grouping_text(b)},
                                   {a->symptom, b->symptom},
                                   {a->departure, b->departure}};
   for (size_t i = 0; i < IRV_COUNT_OF(texts); i++) {
@@ -175,7 +181,7 @@ irv_finding_id irv_finding_id_of(const irv_finding *finding) {
       pass[size++] = '-';
   }
   // A part that a finding lacks adds nothing, so that a stored finding keeps its folder's name.
-  const char *const parts[] = {finding->signature, finding->symptom, finding->departure,
+  const char *const parts[] = {grouping_text(finding), finding->symptom, finding->departure,
                                finding->without_plugin ? "without plugin" : NULL};
   uint64_t hash = irv_hash_bytes(finding->pass, strlen(finding->pass));
   for (size_t i = 0; i < IRV_COUNT_OF(parts); i++)

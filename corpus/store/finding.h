@@ -127,6 +127,7 @@ typedef struct irv_finding {
   bool reduced;
   bool needs_undef;
   unsigned grouping;     // the edition of the rules that signed it
+  char *folded;          // an operation that is folded wrongly; it then stands for the signature
   char *whole_signature; // of all that the pass did, if `signature` is of one step of that
   char *sharing_pass;    // the pass that was blamed, if `pass` is a plainer one with the same fault
   char *found_in;        // `pass` as it was before blame

@@ -5,6 +5,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "ir/core/inst_query.h"
+#include "oracle/model/library.h"
 
 // Few rewrites match deeper than this, so what lies below is most likely there by chance.
 enum { DEEPEST_OPERAND = 2 };
@@ -38,6 +39,14 @@ static irv_insts live_insts(const irv_function *function) {
   irv_map_free(&live);
   IRV_VEC_FREE(all);
   return work;
+}
+
+bool irv_has_fast_math(const irv_function *function) {
+  IRV_FOR_EACH_BLOCK (block, function) {
+    IRV_FOR_EACH_INST (inst, block)
+      if (irv_inst_fast_math(inst)) return true;
+  }
+  return false;
 }
 
 static bool is_choice(const irv_inst *inst) { return irv_inst_num_successors(inst) > 1; }
@@ -103,47 +112,60 @@ static const char *const intrinsic_families[] = {
     "vector.reduce.umax/vector.reduce.umin",
     NULL};
 // These have code of their own where they are rewritten, but seldom where they are an operand.
-static const char *const operand_families[] = {"fdiv/fmul", "fptosi/fptoui", "sitofp/uitofp", NULL};
+static const char *const operand_families[] = {"fadd/fsub", "fdiv/fmul", "fptosi/fptoui",
+                                               "sitofp/uitofp", NULL};
+// A cast is moved through any of these alike.
+static const char *const cast_operand_families[] = {"fadd/fdiv/fmul/frem/fsub", "fptosi/fptoui",
+                                                    "sitofp/uitofp", NULL};
 
 static const char *family_of(const char *const *families, const char *name) {
-  for (; *families; families++)
+  for (; families && *families; families++)
     for (const char *at = *families; *at; at += strcspn(at, "/"), at += *at == '/')
       if (strcspn(at, "/") == strlen(name) && !strncmp(at, name, strlen(name))) return *families;
   return name;
 }
 
-static char *word_for(const irv_inst *inst, irv_flags flags, bool is_operand) {
+// A fold that misplaces one fast-math flag mostly misplaces them all, so those are not named.
+static char *word_for(const irv_inst *inst, irv_flags flags, const char *const *families) {
   const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
+  const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+  const irv_symbol *name = callee && !callee->first ? callee->global.value.name : NULL;
   irv_buffer word = {0};
-  irv_buffer_puts(&word, intrinsic > IRV_UNKNOWN_INTRINSIC
-                             ? family_of(intrinsic_families, irv_intrinsics[intrinsic].name)
-                         : is_operand ? family_of(operand_families, irv_inst_name(inst))
-                                      : irv_inst_name(inst));
+  if (intrinsic > IRV_UNKNOWN_INTRINSIC)
+    irv_buffer_puts(&word, family_of(intrinsic_families, irv_intrinsics[intrinsic].name));
+  else if (name && irv_is_library_name(name))
+    irv_buffer_puts(&word, name->data);
+  else
+    irv_buffer_puts(&word, family_of(families, irv_inst_name(inst)));
+  flags &= ~IRV_FLAGS_FAST;
   for (unsigned bit = 0; bit < IRV_NUM_FLAGS; bit++)
     if (flags >> bit & 1) irv_buffer_printf(&word, " %s", irv_flag_name((irv_flag)(1 << bit)));
   return irv_buffer_take(&word);
 }
 
 static void say(words *list, const irv_inst *inst, irv_flags flags, const char *suffix) {
-  char *word = word_for(inst, flags, false);
+  char *word = word_for(inst, flags, NULL);
   IRV_PUSH(*list, irv_format("%s%s", word, suffix));
   free(word);
 }
 
-// How an address came about, or what goes round a loop, seldom bears on the fault.
+static bool is_gone(const rewrite *r, const irv_inst *inst) {
+  return !is_mere_jump(inst) && !irv_map_find(&r->kept, inst);
+}
+
+// How an address came about, or what goes round a loop, seldom bears on the fault. A deep operand
+// that stays mostly just supplies a fact, such as known bits, which many others would too.
 static void give_operands(rewrite *r, const irv_inst *inst, unsigned depth) {
   const irv_opcode code = inst->op.code;
   if (depth == DEEPEST_OPERAND || code == IRV_OP_LOAD || (depth && code == IRV_OP_PHI)) return;
+  const bool is_cast = irv_opcodes[code].form == IRV_FORM_CAST;
   for (uint32_t i = 0; i < (code == IRV_OP_STORE ? 1 : inst->value.num_operands); i++) {
     const irv_inst *operand = irv_as_inst(irv_inst_operand(inst, i));
-    if (!operand) continue;
-    IRV_PUSH(r->given, word_for(operand, operand->op.flags, true));
+    if (!operand || (depth && !is_gone(r, operand))) continue;
+    IRV_PUSH(r->given, word_for(operand, operand->op.flags,
+                                is_cast ? cast_operand_families : operand_families));
     give_operands(r, operand, depth + 1);
   }
-}
-
-static bool is_gone(const rewrite *r, const irv_inst *inst) {
-  return !is_mere_jump(inst) && !irv_map_find(&r->kept, inst);
 }
 
 // Notes what was done to an instruction, and what it may have depended on.
@@ -162,7 +184,7 @@ static void tell(rewrite *r, const irv_inst *inst, const char *what) {
     if (!is_gone(r, inst) && irv_inst_is_call(inst) && other->op.flags & IRV_FLAG_VOLATILE)
       IRV_PUSH(r->given, irv_strdup("a volatile access"));
     else
-      say(&r->given, other, other->op.flags, "");
+      IRV_PUSH(r->given, word_for(other, other->op.flags, operand_families));
   }
 }
 
@@ -286,7 +308,8 @@ static void add_new_operations(irv_buffer *out, const rewrite *r) {
   words added = {0};
   for (size_t i = 0; i < r->after.count; i++) {
     const irv_inst *inst = r->after.items[i];
-    bool is_new = !is_mere_jump(inst);
+    // A sum of constants is folded at once, so it comes and goes with the case.
+    bool is_new = !is_mere_jump(inst) && inst->op.code != IRV_OP_ADD && inst->op.code != IRV_OP_SUB;
     for (size_t j = 0; is_new && j < r->before.count; j++)
       is_new = !same_operation(inst, r->before.items[j]);
     if (is_new) say(&added, inst, 0, "");
@@ -308,6 +331,8 @@ static void add_rewrite(irv_buffer *out, const char *lead, const irv_function *s
   if (!r.done.count) tell_promises(&r);
   add_words(out, lead, &r.done);
   if (out->size && !is_brief) add_new_operations(out, &r);
+  if (out->size && !is_brief && irv_has_fast_math(source))
+    IRV_PUSH(r.given, irv_strdup("fast-math flags"));
   add_words(out, ", given ", &r.given);
   irv_map_free(&r.kept);
   IRV_VEC_FREE(r.before);

@@ -11,3 +11,6 @@ char *irv_signature_of(const irv_function *source, const irv_function *target);
 
 // Returns, on the heap, only the operations that were rewritten, such as "freeze"; or "".
 char *irv_rewritten_operations(const irv_function *source, const irv_function *target);
+
+// Says whether any of a function's instructions has a fast-math flag.
+bool irv_has_fast_math(const irv_function *function);

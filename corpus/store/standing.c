@@ -19,6 +19,7 @@ const char *irv_standing_name(irv_standing standing) {
 static bool is_same_bug(const irv_finding *old, const irv_finding *finding) {
   if (strcmp(old->pass, finding->pass) != 0 && !irv_same_text(old->pass, finding->sharing_pass))
     return false;
+  if (finding->folded && irv_same_text(old->folded, finding->folded)) return true;
   if (finding->departure && irv_same_text(old->cause, finding->signature)) return true;
   return (!strcmp(old->signature, finding->signature) ||
           irv_same_text(old->signature, finding->whole_signature)) &&

@@ -33,6 +33,10 @@ IRV_TEST(a_signature_names_the_rewrite_and_not_what_carries_it) {
        "declare i8 @g(ptr) define i8 @f(ptr %p) { store volatile i8 0, ptr %p\n"
        " %v = call i8 @g(ptr nonnull %p)\n ret i8 %v }",
        "call gains nonnull, given a volatile access"},
+      {"define half @f(float %x) { %m = fmul ninf float %x, %x\n %v = fptrunc float %m to half\n"
+       " ret half %v }",
+       "define half @f(float %x) { ret half 0.0 }",
+       "fptrunc, given fadd/fdiv/fmul/frem/fsub, fast-math flags"},
       {LOOP("", STORE LOAD, ""), LOOP(LOAD, STORE, ""), "load hoisted, given a branch, store"},
       {LOOP("", STORE LOAD "%w = xor i8 %v, 1\n store i8 %w, ptr %q", ""),
        LOOP(LOAD, STORE "%w = xor i8 %v, 1\n store i8 %w, ptr %q", ""),

@@ -201,6 +201,8 @@ static void sign_pair(irv_finding *finding, const irv_fault *fault, const irv_pa
   } else {
     if (is_judged) undo_harmless_inferences(fault, pair);
     irv_finding_set(&finding->signature, irv_signature_of(pair->source, pair->target));
+    // Which flag is misplaced decides whether that shows as poison or as another value.
+    if (is_judged && irv_has_fast_math(pair->source)) irv_finding_set(&finding->symptom, NULL);
   }
 }
 
@@ -218,11 +220,32 @@ void irv_sign(irv_finding *finding, const irv_fault *fault) {
   irv_context_destroy(context);
 }
 
+// Earlier steps may have inferred flags, which another case of the bug need not have.
+static void forget_inferred_flags(const irv_finding *finding, const irv_fault *fault,
+                                  const irv_pair *step) {
+  irv_context *context = irv_context_create();
+  const irv_function *stored = load_pair(context, finding, fault->subject.llvm).source;
+  irv_flags inferred = 0, written = 0;
+  const irv_function *sides[] = {stored, step->source, step->target};
+  for (size_t k = 0; stored && k < IRV_COUNT_OF(sides); k++) {
+    irv_insts insts = irv_insts_of(sides[k]);
+    for (size_t i = 0; i < insts.count; i++) {
+      irv_flags *flags = &insts.items[i]->op.flags;
+      if (k == 0) written |= *flags;
+      if (k == 1) inferred |= *flags & ~written & IRV_FLAGS_OPTIONAL;
+      *flags &= ~inferred;
+    }
+    IRV_VEC_FREE(insts);
+  }
+  irv_context_destroy(context);
+}
+
 void irv_sign_step(irv_finding *finding, const irv_fault *fault, const irv_wrong_step *step) {
   const irv_function *source = failing_function(finding, step->before);
   const irv_pair pair = source ? irv_pair_in(source, step->after) : (irv_pair){0};
   if (!pair.target) return;
   irv_finding_set_copy(&finding->whole_signature, finding->signature);
+  forget_inferred_flags(finding, fault, &pair);
   irv_fault own = *fault;
   own.input = finding->files[IRV_FILE_INPUT];
   sign_pair(finding, &own, &pair);

@@ -8,7 +8,8 @@
 // did to its code.
 void irv_sign(irv_finding *finding, const irv_fault *fault);
 
-// Signs a signed finding again, by the one step of its pass that is wrong.
+// Signs a signed finding again, by the one step of its pass that is wrong. It alters the
+// step's modules.
 void irv_sign_step(irv_finding *finding, const irv_fault *fault, const irv_wrong_step *step);
 
 // Loads an earlier run, or a folder of findings, into a zeroed `known`, which must be freed either

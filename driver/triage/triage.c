@@ -196,6 +196,7 @@ static irv_finding *reduced_finding(triage *t, irv_fault fault, const irv_findin
   if (finding) {
     locate(t, &fault, &module, &finding);
     finding->reduced = true;
+    if (c.fold) irv_finding_set_copy(&finding->folded, c.fold->folded);
     finding->needs_undef =
         finding->kind == IRV_FINDING_WRONG &&
         (fault.refine.undef || strstr(finding->files[IRV_FILE_SOURCE], " undef"));

@@ -1,7 +1,6 @@
 #include "oracle/debug_values/wording.h"
 
 #include "ir/core/attachment.h"
-#include "ir/core/call.h"
 #include "ir/core/debug_info.h"
 #include "ir/text/print.h"
 
@@ -87,9 +86,7 @@ static void put_inst(irv_buffer *out, const irv_inst *inst) {
 static const char *class_of(const irv_inst *inst) {
   const irv_type *scalar = irv_type_scalar(inst->value.type);
   if (inst->op.code == IRV_OP_ICMP || inst->op.code == IRV_OP_FCMP) return "a comparison";
-  if (inst->op.code == IRV_OP_PHI) return "a phi";
   if (inst->op.code == IRV_OP_LOAD) return "a load";
-  if (irv_inst_is_call(inst) && !irv_inst_intrinsic(inst)) return "a call";
   if (irv_type_is_vector(inst->value.type)) return "a vector operation";
   if (irv_type_is_pointer(scalar)) return "a pointer operation";
   return irv_type_is_float(scalar) ? "a floating-point operation" : "an integer operation";
@@ -99,8 +96,11 @@ static char *signature_of(const irv_wrong_value *wrong, const irv_value *origin)
   if (wrong->shown->location->reads_memory)
     return irv_strdup("a variable in memory shows bytes that it never has");
   if (wrong->kind == IRV_SHOWS_STALE_VALUE) return irv_strdup("a variable shows an earlier value");
-  if (wrong->kind == IRV_SHOWS_EARLY_VALUE) return irv_strdup("a variable shows a later value");
   const irv_inst *inst = origin ? irv_as_inst(origin) : NULL;
+  // In a loop, what wrongly stands for a phi may happen to be one of its later values.
+  if (inst && inst->op.code == IRV_OP_PHI)
+    return irv_strdup("the variable of a phi shows a wrong value");
+  if (wrong->kind == IRV_SHOWS_EARLY_VALUE) return irv_strdup("a variable shows a later value");
   if (!inst) return irv_strdup("a variable shows a value that it never has");
   return irv_format("the variable of %s shows a value that it never has", class_of(inst));
 }

@@ -112,7 +112,7 @@ static const pair matching[] = {
     {"earlier", V("i32 1") IF(V("i32 2")) RETURN, V("i32 1") RETURN},
     {NULL, IF(V("i32 2")) RETURN, V("i32 2") RETURN},
     {NULL, LOOP("1", V("i32 %i")), LOOP("2", V("i32 %i"))},
-    {"never", LOOP("1", V("i32 %i")), LOOP("1", COMPUTED("i32 %i", "DW_OP_plus_uconst, 9"))},
+    {"of a phi", LOOP("1", V("i32 %i")), LOOP("1", COMPUTED("i32 %i", "DW_OP_plus_uconst, 9"))},
     // The variable is out of scope at the return, but not at line 9.
     {NULL, "#dbg_value(i32 1, !22, !DIExpression(), !9)\n" RETURN, "#dbg_value(i32 2, !22, !DIExpression(), !9)\n" RETURN},
     {"never", "#dbg_value(i32 1, !22, !DIExpression(), !9)\n" STOP(9) RETURN,
