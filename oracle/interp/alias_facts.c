@@ -257,7 +257,7 @@ typedef struct group_access {
   irv_word *value;
 } group_access;
 
-// The LangRef ties the claim to the pointer operand, and only that counts against a target. A pass
+// The LangRef ties the claim to the pointer operand, and only that is surely undefined. A pass
 // may find any two pointers to be one, though, unless one of them has been laundered.
 void irv_check_invariant_group(irv_machine *machine, const irv_word *pointer, irv_word *value) {
   if (!irv_running(machine) || !machine->setting.source) return;
@@ -280,11 +280,11 @@ void irv_check_invariant_group(irv_machine *machine, const irv_word *pointer, ir
     const irv_word *then = &first->value[i];
     if (then->bits == value[i].bits && !(then->state | value[i].state)) continue;
     irv_approximate(machine, IRV_APPROX_ALIAS_METADATA);
-    if (!machine->setting.is_target || then->state | value[i].state ||
-        first->pointer != now.pointer || first->activation != now.activation)
+    if (then->state | value[i].state || first->pointer != now.pointer ||
+        first->activation != now.activation)
       continue;
     static const char why[] = "a value changes that !invariant.group says stays the same";
-    if (stores)
+    if (stores || !machine->setting.is_target)
       irv_undefined(machine, why);
     else
       irv_make_poison(machine, value, count, why);

@@ -57,6 +57,10 @@ static void audit_followed_call(irv_machine *machine, const irv_op *call,
     audit_convention(machine, irv_attrs_of_parameter(given, i), irv_attrs_of_parameter(taken, i),
                      false);
   if (machine->setting.is_target) return;
+  for (size_t i = 0; i < callee->num_arguments; i++)
+    if (irv_attr_has(irv_attrs_of_parameter(taken, i), IRV_ATTR_BYVAL) &&
+        !irv_attr_has(irv_attrs_of_parameter(given, i), IRV_ATTR_BYVAL))
+      irv_approximate(machine, IRV_APPROX_CALL_MISMATCH);
   for (size_t i = callee->num_arguments; i < num_arguments(call); i++) {
     const irv_facts facts = irv_argument_facts(machine, call, NULL, i);
     if (facts.returned || irv_promises_anything(&facts.promises))

@@ -208,9 +208,14 @@ void irv_do_reduce(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_copy_words(out, total, per_scalar);
   if (lanes == 1 && !has_start && irv_type_is_float(op->scalar.out))
     irv_evaluate(machine, &op->scalar, (const irv_word *[]){total, total}, out, 0);
-  for (size_t lane = !has_start; lane < lanes; lane++) {
-    irv_evaluate(machine, &op->scalar, (const irv_word *[]){total, vector + lane * per_scalar}, out,
-                 0);
+  // A reassoc that the source nowhere has lets the target take the lanes in another order.
+  const bool is_reversed = has_start && op->rewrites & IRV_FLAG_REASSOC &&
+                           !(machine->program->source->features & IRV_HAS_REWRITES) &&
+                           irv_choose(machine, 2);
+  if (is_reversed) machine->run.rewritten = op;
+  for (size_t i = !has_start; i < lanes; i++) {
+    const irv_word *lane = vector + (is_reversed ? lanes - 1 - i : i) * per_scalar;
+    irv_evaluate(machine, &op->scalar, (const irv_word *[]){total, lane}, out, 0);
     irv_copy_words(total, out, per_scalar);
   }
   machine->policy.checked = checked;

@@ -2,6 +2,7 @@
 // may stand for another.
 #include "ir/core/call.h"
 #include "oracle/interp/access.h"
+#include "oracle/interp/choice.h"
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
@@ -188,7 +189,8 @@ void irv_do_puts(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_buffer text = {0};
   irv_read_string(machine, words + op->in[0], UINT64_MAX, &text);
   if (op->operation->type->num_members == 1) irv_buffer_putc(&text, '\n');
-  irv_return_integer(op, words, text.size);
+  // C says only that the result is not negative.
+  irv_return_integer(op, words, op->value->uses && irv_choose(machine, 2) ? 1 : text.size);
   print(machine, op, words, 1, &text);
 }
 

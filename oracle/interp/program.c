@@ -183,10 +183,11 @@ static void fill_constants(translator *t) {
 }
 
 // LLVM's vectoriser takes a hint that forces it as leave to reorder a reduction.
-static void allow_hinted_reordering(irv_code *code) {
+static void allow_hinted_reordering(irv_program *program, irv_code *code) {
   if (!irv_has_loop_property(code->function, "llvm.loop.vectorize.enable") &&
       !irv_has_loop_property(code->function, "llvm.loop.vectorize.width"))
     return;
+  program->features |= IRV_HAS_REWRITES;
   for (irv_op *op = code->ops; op < code->ops + code->num_ops; op++)
     if ((op->scalar.code >= IRV_OP_FADD && op->scalar.code <= IRV_OP_FDIV) ||
         op->scalar.code == IRV_CALLING(FMULADD))
@@ -204,7 +205,7 @@ static void translate(translator *t, const irv_function *function) {
   }
   code->first_constant = (uint32_t)t->num_words;
   for (size_t i = 0; i < code->num_ops; i++) connect(t, &code->ops[i]);
-  if (code->has_loop_metadata && !t->program->source) allow_hinted_reordering(code);
+  if (code->has_loop_metadata && !t->program->source) allow_hinted_reordering(t->program, code);
   if (t->num_words <= MAX_FRAME_WORDS) {
     code->num_words = (uint32_t)t->num_words;
     fill_constants(t);

@@ -131,8 +131,12 @@ static irv_word choose_pointer(irv_chooser *chooser, const irv_facts *facts, boo
   if (!pointer.block && chooser->pointers.count &&
       (crowded || roll(chooser, chooser->style.aliasing / (alone ? 8 : 1))))
     return choose_alias(chooser);
-  const bool on_heap = chooser->source->features & IRV_HAS_ALLOCATIONS &&
-                       roll(chooser, chooser->style.roomy ? 15 : 60);
+  // An unknown callee may free what is on the heap.
+  const unsigned features = chooser->source->features;
+  const bool on_heap =
+      roll(chooser, features & IRV_HAS_ALLOCATIONS     ? (chooser->style.roomy ? 15 : 60)
+                    : features & IRV_HAS_UNKNOWN_CALLS ? chooser->style.at_start / 2
+                                                       : 0);
   if (!pointer.block)
     pointer = choose_block(chooser, facts, on_heap ? IRV_BLOCK_HEAP : IRV_BLOCK_OUTSIDE);
   if (pointer.block && (!alone || roll(chooser, 10))) IRV_PUSH(chooser->pointers, pointer);

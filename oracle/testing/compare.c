@@ -83,6 +83,22 @@ static bool passes_alike(const irv_call_record *a, const irv_call_record *b) {
   return !(extension_at(b, 0) & ~extension_at(a, 0));
 }
 
+// Says whether a callee that has kept a pointer to a live object of the source's finds that the
+// target has it again, for another object.
+static bool has_merged_objects(const irv_comparer *comparer, const irv_call_record *call,
+                               irv_pairing now) {
+  const irv_object *ours = now.objects[0];
+  for (size_t i = 0; !ours->shared && ours->size && i < comparer->escaped.count; i++) {
+    const irv_pairing old = comparer->escaped.items[i];
+    const irv_object *other = old.objects[0];
+    if (old.objects[1] == now.objects[1] && old.shift == now.shift && other != ours &&
+        other->kind == ours->kind && ours->kind != IRV_OBJECT_GLOBAL && other->size &&
+        !other->shared && !call->memory.states[other->id - 1].dead)
+      return true;
+  }
+  return false;
+}
+
 // Compares what two calls of one callee give it to see. They may be of the same run.
 static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const irv_call_record *a,
                              irv_machine *second, const irv_call_record *b) {
@@ -97,6 +113,9 @@ static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const i
     irv_match_values(
         matcher, irv_op_type(a->op, i), irv_recorded_argument(a, i), irv_recorded_argument(b, i),
         (kept ? IRV_REACH_KEEPS : 0U) | (irv_mask_has(allowed->reads, i) ? IRV_REACH_READS : 0U));
+    if (kept && matcher->reached.count > reached &&
+        has_merged_objects(comparer, a, matcher->reached.items[reached]))
+      irv_match_fails(matcher, IRV_MISMATCH_POINTER);
     const bool stays = kept || (a->is_event && irv_mask_has(allowed->watches, i));
     for (size_t k = reached; stays && k < matcher->reached.count && comparer->escaped.count < 64;
          k++)
