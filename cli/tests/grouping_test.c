@@ -67,6 +67,17 @@ IRV_TEST(folds_that_overlook_flushing_are_one_finding) {
              GATE OPT "instsimplify flush.ll -o flush; cat flush/findings/*/finding.json");
 }
 
+IRV_TEST(a_library_s_late_pass_is_blamed_with_its_parameters) {
+  irv_test_write("table.ll", "target triple = \"x86_64-linux-gnu\"\n"
+                             "define i4 @f(i4 %x) {\nentry:\n  switch i4 %x, label %out [\n"
+                             "    i4 0, label %a\n    i4 1, label %b\n    i4 4, label %c\n  ]\n"
+                             "a:\n  br label %out\nb:\n  br label %out\nc:\n  br label %out\n"
+                             "out:\n  %r = phi i4 [ 0, %a ], [ 0, %b ], [ 0, %c ], [ 1, %entry ]\n"
+                             "  ret i4 %r\n}\n");
+  irv_expect(1, "wrong in simplifycfg",
+             GATE "--libllvm libLLVM.so.22.1 --passes 'default<O2>' table.ll -o late");
+}
+
 IRV_TEST(what_its_message_shows_to_be_known_is_not_reduced) {
   irv_test_write("divide.ll", "define i8 @f(i8 %x) {\n  %r = sdiv i8 %x, 4\n  ret i8 %r\n}\n");
 #define CRASHING "--command 't=$(cat); case $t in *sdiv*) exit 9;; esac; echo \"$t\"' divide.ll "
@@ -82,6 +93,7 @@ int main(void) {
       cmocka_unit_test(two_bugs_with_one_cause_are_two_findings),
       cmocka_unit_test(a_flag_that_only_the_last_instruction_has_is_a_departure),
       cmocka_unit_test(folds_that_overlook_flushing_are_one_finding),
+      cmocka_unit_test(a_library_s_late_pass_is_blamed_with_its_parameters),
       cmocka_unit_test(what_its_message_shows_to_be_known_is_not_reduced),
   };
   return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);

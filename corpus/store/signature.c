@@ -100,14 +100,15 @@ static void match(rewrite *r) {
   irv_map_free(&taken);
 }
 
-// One piece of code mostly handles all the operations of a family, so they are named together.
+// One piece of code mostly handles all the operations of a family, so they are named together,
+// by what stands before any "=".
 static const char *const intrinsic_families[] = {
     "smax/smin",
     "umax/umin",
-    "maxnum/minnum/maximum/minimum/maximumnum/minimumnum",
+    "maxnum/minnum=maximum/minimum/maximumnum/minimumnum",
     "fshl/fshr",
     "memcpy/memmove",
-    "ceil/floor/nearbyint/rint/round/roundeven/trunc",
+    "ceil/floor=nearbyint/rint/round/roundeven/trunc",
     "vector.reduce.smax/vector.reduce.smin",
     "vector.reduce.umax/vector.reduce.umin",
     NULL};
@@ -115,14 +116,14 @@ static const char *const intrinsic_families[] = {
 static const char *const operand_families[] = {"fadd/fsub", "fdiv/fmul", "fptosi/fptoui",
                                                "sitofp/uitofp", NULL};
 // A cast is moved through any of these alike.
-static const char *const cast_operand_families[] = {"fadd/fdiv/fmul/frem/fsub", "fptosi/fptoui",
-                                                    "sitofp/uitofp", NULL};
+static const char *const cast_operand_families[] = {"arithmetic=fadd/fdiv/fmul/frem/fsub",
+                                                    "fptosi/fptoui", "sitofp/uitofp", NULL};
 
-static const char *family_of(const char *const *families, const char *name) {
+static void add_family(irv_buffer *out, const char *const *families, const char *name) {
   for (; families && *families; families++)
-    for (const char *at = *families; *at; at += strcspn(at, "/"), at += *at == '/')
-      if (strcspn(at, "/") == strlen(name) && !strncmp(at, name, strlen(name))) return *families;
-  return name;
+    for (const char *at = *families; *at; at += strcspn(at, "/="), at += *at != '\0')
+      if (strcspn(at, "/=") == strlen(name) && !strncmp(at, name, strlen(name))) name = *families;
+  irv_buffer_add(out, name, strcspn(name, "="));
 }
 
 // A fold that misplaces one fast-math flag mostly misplaces them all, so those are not named.
@@ -132,11 +133,11 @@ static char *word_for(const irv_inst *inst, irv_flags flags, const char *const *
   const irv_symbol *name = callee && !callee->first ? callee->global.value.name : NULL;
   irv_buffer word = {0};
   if (intrinsic > IRV_UNKNOWN_INTRINSIC)
-    irv_buffer_puts(&word, family_of(intrinsic_families, irv_intrinsics[intrinsic].name));
+    add_family(&word, intrinsic_families, irv_intrinsics[intrinsic].name);
   else if (name && irv_is_library_name(name))
     irv_buffer_puts(&word, name->data);
   else
-    irv_buffer_puts(&word, family_of(families, irv_inst_name(inst)));
+    add_family(&word, families, irv_inst_name(inst));
   flags &= ~IRV_FLAGS_FAST;
   for (unsigned bit = 0; bit < IRV_NUM_FLAGS; bit++)
     if (flags >> bit & 1) irv_buffer_printf(&word, " %s", irv_flag_name((irv_flag)(1 << bit)));
@@ -247,7 +248,12 @@ static void tell_flags_and_moves(rewrite *r) {
   for (size_t i = 0; i < r->before.count; i++) {
     const irv_inst *old = r->before.items[i], *now = irv_map_get(&r->kept, old);
     if (!now || is_mere_jump(old)) continue;
-    if (now->op.flags & ~old->op.flags) tell(r, old, " gains a flag");
+    const irv_flags gained = now->op.flags & ~old->op.flags;
+    // One analysis infers those, from operands and users of any kind.
+    if (gained & IRV_FLAGS_FAST)
+      say(&r->done, old, 0, r->is_brief ? "" : " gains a fast-math flag");
+    else if (gained)
+      tell(r, old, " gains a flag");
     if (old->op.flags & ~now->op.flags & ~IRV_FLAGS_OPTIONAL) tell(r, old, " loses a flag");
     const irv_symbol *home = old->block->value.name;
     if (!home || home == now->block->value.name || !irv_function_find(r->target, home)) continue;

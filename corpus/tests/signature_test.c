@@ -35,8 +35,7 @@ IRV_TEST(a_signature_names_the_rewrite_and_not_what_carries_it) {
        "call gains nonnull, given a volatile access"},
       {"define half @f(float %x) { %m = fmul ninf float %x, %x\n %v = fptrunc float %m to half\n"
        " ret half %v }",
-       "define half @f(float %x) { ret half 0.0 }",
-       "fptrunc, given fadd/fdiv/fmul/frem/fsub, fast-math flags"},
+       "define half @f(float %x) { ret half 0.0 }", "fptrunc, given arithmetic, fast-math flags"},
       {LOOP("", STORE LOAD, ""), LOOP(LOAD, STORE, ""), "load hoisted, given a branch, store"},
       {LOOP("", STORE LOAD "%w = xor i8 %v, 1\n store i8 %w, ptr %q", ""),
        LOOP(LOAD, STORE "%w = xor i8 %v, 1\n store i8 %w, ptr %q", ""),

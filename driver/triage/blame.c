@@ -162,7 +162,12 @@ static irv_paths names_for_logged(const irv_subject *subject, const char *logged
       irv_buffer_putc(&spelt, '-');
     irv_buffer_putc(&spelt, (char)tolower((unsigned char)name[i]));
   }
-  const char *const candidates[] = {logged, irv_buffer_text(&spelt), joined};
+  // The log leaves out parameters, and late in LLVM's pipelines this pass has many.
+  const char *late = strcmp(joined, "simplifycfg") != 0
+                         ? ""
+                         : "simplifycfg<forward-switch-cond;switch-to-lookup;no-keep-loops;"
+                           "hoist-common-insts;sink-common-insts>";
+  const char *const candidates[] = {logged, irv_buffer_text(&spelt), joined, late};
   irv_paths names = {0};
   for (size_t i = 0; i < IRV_COUNT_OF(candidates); i++) {
     irv_subject alone = *subject;

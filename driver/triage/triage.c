@@ -101,7 +101,17 @@ typedef struct culprit {
 // Narrows `fault` down to one pass, and `module` to what that pass is given. Says whether it could.
 static bool blame(irv_fault *fault, irv_module **module, culprit *c) {
   irv_module *before = NULL;
-  if (!(c->pass = irv_blame(fault, *module, &before))) return false;
+  c->pass = irv_blame(fault, *module, &before);
+  // What looks like a departure from end to end may have another cause in its own pass.
+  const bool drops_departure = !c->pass && fault->departure && fault->subject.spec.passes &&
+                               irv_pipeline_has_bundle(fault->subject.spec.passes);
+  if (drops_departure) {
+    irv_fault any_cause = *fault;
+    any_cause.keeps_departure = false;
+    c->pass = irv_blame(&any_cause, *module, &before);
+  }
+  if (!c->pass) return false;
+  if (drops_departure) fault->keeps_departure = false;
   fault->subject.spec.passes = c->pass;
   *module = before;
   irv_fault any = irv_fault_hurried(fault);
