@@ -256,6 +256,15 @@ bool irv_sim_need_in_memory(sim_prover *p, const sim_set *roots) {
   return irv_sim_retry(p, "an alloca that cannot be promoted");
 }
 
+bool irv_sim_learn_to_pair(sim_prover *p, const sim_alloca *target) {
+  for (size_t i = 0; i < p->allocas[SIM_SOURCE].count; i++) {
+    const sim_alloca *source = p->allocas[SIM_SOURCE].items[i];
+    if (!source->is_promoted && can_pair(source, target) && source->inst->op.type == target->inst->op.type)
+      return !irv_sim_need_in_memory(p, &target->pointer->provenance->may);
+  }
+  return false;
+}
+
 bool irv_sim_learn_partners(sim_prover *p, irv_term source_object, irv_term target_object) {
   const sim_alloca *source = irv_sim_alloca_of(p, SIM_SOURCE, source_object);
   const sim_alloca *target = irv_sim_alloca_of(p, SIM_TARGET, target_object);

@@ -63,6 +63,10 @@ bool irv_sim_is_source_only(const sim_prover *p, const sim_provenance *provenanc
 // Returns true if none of `roots` is a promoted alloca. Else it learns that they cannot be.
 bool irv_sim_need_in_memory(sim_prover *p, const sim_set *roots);
 
+// For a promoted alloca of the target's that a loop changes. Learns to keep it in memory if the
+// source seems to have it there, and then returns true.
+bool irv_sim_learn_to_pair(sim_prover *p, const sim_alloca *target);
+
 // Learns to pair two allocas, if that is what two pointers that should be equal point to.
 bool irv_sim_learn_partners(sim_prover *p, irv_term source_object, irv_term target_object);
 

@@ -81,16 +81,18 @@ static irv_term samples_key(sim_prover *p, const sim_scalar *x) {
   return irv_sim_key(p, hash, (uintptr_t)x->sym.type, x->sym.object ? x->sym.object->id : 0);
 }
 
-// Says whether two scalars with one key are alike enough to be worth a query.
-static bool look_alike(sim_prover *p, const sim_scalar *source, const sim_scalar *target) {
+// How well two scalars with one key agree in the samples, the best first.
+typedef enum likeness { AGREE, AGREE_IF_SMALL, UNLIKE } likeness;
+
+static likeness likeness_of(sim_prover *p, const sim_scalar *source, const sim_scalar *target) {
   const irv_term a = irv_sim_normal(p, source->sym.bits), b = irv_sim_normal(p, target->sym.bits);
   bool agree = true, varies[2] = {false, false};
-  for (size_t i = 1; i < SIM_SAMPLES; i++) {
+  for (size_t i = 1; a != b && i < SIM_SAMPLES; i++) {
     agree &= irv_sim_sample(p, a, i) == irv_sim_sample(p, b, i);
     varies[i % 2] |= irv_sim_sample(p, a, i) != irv_sim_sample(p, a, 0);
   }
-  return agree ? varies[0] || varies[1] || irv_sim_have_same_variables(a, b)
-               : varies[0] && source->sym.poison != target->sym.poison;
+  if (!agree) return varies[0] && source->sym.poison != target->sym.poison ? AGREE_IF_SMALL : UNLIKE;
+  return varies[0] || varies[1] || irv_sim_have_same_variables(a, b) ? AGREE : UNLIKE;
 }
 
 static bool can_replace(const sim_scalar *source, const sim_scalar *target) {
@@ -104,14 +106,17 @@ static const sim_scalar *find_equivalent(sim_prover *p, const sim_path *path, co
     add_to(p, &table->by_samples, samples_key(p, table->unsampled.items[i]),
            table->unsampled.items[i]);
   table->unsampled.count = 0;
-  const bucket *same_bits = irv_map_get(&table->by_bits, x->sym.bits), *b = same_bits;
-  if (!b && x->sym.bits->width > 1) b = irv_map_get(&table->by_samples, samples_key(p, x));
-  for (size_t scanned = 0, tried = 0; b && scanned < MAX_SCANNED && tried < MAX_TRIED;
-       b = b->next, scanned++) {
-    const sim_scalar *source = irv_sim_settled(p, path, b->scalar);
-    if (!can_replace(source, x) || !(same_bits || look_alike(p, source, x))) continue;
-    tried++;
-    if (irv_sim_refines(p, path, source, x, SIM_BRIEFLY)) return source;
+  const bucket *first = irv_map_get(&table->by_bits, x->sym.bits);
+  if (!first && x->sym.bits->width > 1) first = irv_map_get(&table->by_samples, samples_key(p, x));
+  size_t tried = 0;
+  for (likeness wanted = AGREE; wanted < UNLIKE; wanted++) {
+    size_t left = MAX_SCANNED;
+    for (const bucket *b = first; b && left-- && tried < MAX_TRIED; b = b->next) {
+      const sim_scalar *source = irv_sim_settled(p, path, b->scalar);
+      if (!can_replace(source, x) || likeness_of(p, source, x) != wanted) continue;
+      tried++;
+      if (irv_sim_refines(p, path, source, x, SIM_BRIEFLY)) return source;
+    }
   }
   return NULL;
 }

@@ -152,7 +152,8 @@ sim_state *irv_sim_generalise(sim_invariant *v) {
   irv_sim_relate(v);
   for (size_t i = 0; i < plan->variables.count; i++)
     if (plan->variables.items[i]->entry) put_variable(v, state, plan->variables.items[i]);
-  if (v->is_strong) state->path = irv_sim_guess_predicates(v, state->path);
+  if (v->is_strong)
+    state->path = irv_sim_guess_predicates(v, irv_sim_assume_newer(p, state->path, v->entry_path));
   return irv_sim_copy(p, state);
 }
 
@@ -183,7 +184,9 @@ static bool cells_are_unchanged(sim_prover *p, const sim_cell *before, const sim
 static void find_cell_variables(sim_invariant *v, const sim_state *state, sim_which which,
                                 uint32_t slot) {
   const sim_cell *before = sim_get(v->generic, which, slot), *after = sim_get(state, which, slot);
-  const uint32_t size = (uint32_t)irv_sim_alloca_with_slot(v->p, which, slot)->size;
+  const sim_alloca *alloca = irv_sim_alloca_with_slot(v->p, which, slot);
+  if (which == SIM_TARGET && alloca->pointer && irv_sim_learn_to_pair(v->p, alloca)) return;
+  const uint32_t size = (uint32_t)alloca->size;
   for (uint32_t first = 0, end = 0; first < size; first = IRV_MAX(end, first + 1)) {
     const uint32_t most = first + (uint32_t)irv_sim_run_length(after + first, size - first);
     for (end = first; end < most && !sim_same_cell(before[end], after[end]) &&

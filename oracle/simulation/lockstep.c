@@ -10,6 +10,8 @@
 enum {
   MAX_STATES = 2000,
   RECENT_CONDITIONS = 2,
+  REFUTED_FORKS = 3,
+  MAX_REFUTED_LEAD = 16,
   SOURCE_FUEL = 200000,
   MAX_LEAD = 200,
   MAX_COMPARED = 4,
@@ -334,7 +336,7 @@ void irv_sim_recover(sim_prover *p, sim_state *state) {
   sim_lookahead look = irv_sim_look(state);
   irv_sim_look_to_stop(p, &look);
   if (p->obstacle || (look.stop == SIM_AT_EVENT && irv_sim_learn_inlining(p, look.state)) ||
-      irv_sim_refute_path(p, state->path))
+      irv_sim_refute_path(p, state->path, REFUTED_FORKS + IRV_MIN(state->lead % SIM_CANNOT_WAIT, MAX_REFUTED_LEAD)))
     return;
   bool has_learnt = p->unproved && learn_strong_loops(p, p->unproved);
   size_t count = 0;

@@ -19,7 +19,8 @@ enum {
   MAX_ADVANCES = 200,
   MAX_FORKS = 12,
   MAX_STEPS = 20000,
-  MAX_SEARCHED = 64
+  MAX_SEARCHED = 64,
+  UNRELATED_NAMES = 2,
 };
 
 // One way to pair the target's loop with one of the source's.
@@ -57,7 +58,7 @@ static const sim_block *way_on(const sim_program *program, uint32_t loop, const 
 
 // What tells one loop from another.
 typedef struct shape {
-  uint32_t size;
+  const irv_block *header;
   uint32_t inner_loops;
   bool latch_exits;
   bool must_progress, may_have_to_progress;
@@ -91,11 +92,10 @@ static uint64_t stride_bit(const irv_inst *phi, const irv_value *next) {
 
 static shape shape_of(const sim_program *program, uint32_t loop) {
   const sim_block *header = sim_header(program, loop);
-  shape s = {.must_progress = true};
+  shape s = {header->first->block, .must_progress = true};
   for (uint32_t at = program->loops.loops[loop].first; at < program->loops.loops[loop].end; at++) {
     const sim_block *block = block_at(program, at);
     const irv_inst *last = block->first->block->last;
-    s.size += last->value.index - block->first->value.index + 1;
     s.inner_loops += block->is_header && block != header;
     if (!leads_to(block, header)) continue;
     s.latch_exits |= way_on(program, loop, block) != NULL;
@@ -123,10 +123,22 @@ static void add_alignment(alignment_list *list, alignment a) {
   list->items[at] = a;
 }
 
+// Returns how unlikely two loops are to be one. Passes keep the names of phis, or add to them.
+static uint32_t distance(const shape *source, const shape *target) {
+  uint32_t by_names = UNRELATED_NAMES;
+  for (const irv_inst *a = source->header->first; a->op.code == IRV_OP_PHI; a = a->next) {
+    for (const irv_inst *b = target->header->first; a->value.name && b->op.code == IRV_OP_PHI; b = b->next) {
+      if (a->value.name == b->value.name) return 0;
+      if (b->value.name && irv_symbol_starts_with(b->value.name, a->value.name->data)) by_names = 0;
+    }
+  }
+  return by_names + 4 * (uint32_t)abs((int)source->inner_loops - (int)target->inner_loops);
+}
+
 // Unrolling and vectorising give the target a counter whose step is the number of passes.
 static void add_alignments(alignment_list *list, alignment a, const shape *source,
                            const shape *target) {
-  a.cost += 4 * (uint32_t)abs((int)source->inner_loops - (int)target->inner_loops);
+  a.cost += distance(source, target);
   const uint64_t new_strides = target->strides & ~source->strides & ~UINT64_C(1);
   for (a.passes = 2; a.passes <= MAX_PASSES && !target->inner_loops; a.passes++)
     if (new_strides >> (a.passes - 1) & 1)
@@ -151,8 +163,7 @@ static void offer_loop(const sim_program *program, alignment_list *list, uint32_
     if (block->successors.count > 1)
       add_alignment(list, (alignment){loop, next, 1,
                                       cost + (is_rotated ? 1 : 5) + 2 * tests++ +
-                                          4 * (uint32_t)abs((int)source.inner_loops -
-                                                            (int)target->inner_loops)});
+                                          distance(&source, target)});
     if (next->is_header) return;
     block = next;
   }

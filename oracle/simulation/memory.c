@@ -125,7 +125,7 @@ static bool cells_look_alike(sim_prover *p, const sim_link *source, const sim_li
   const size_t size = irv_sim_run_length(source->cells, count_cells(source));
   const sim_scalar *a = irv_sim_run(p, source->cells, size),
                    *b = irv_sim_run(p, target->cells, size);
-  return a->undefs || irv_sim_look_equal(p, a->sym.bits, b->sym.bits);
+  return irv_sim_look_alike(p, a, b);
 }
 
 // The target's location is already in the source's terms: those of the access that covers it.

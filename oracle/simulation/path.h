@@ -39,6 +39,9 @@ const sim_path *irv_sim_find(const sim_prover *p, const sim_path *path, sim_fact
 // Returns the path on which `term` holds too; the prover's `impossible` if it plainly cannot.
 const sim_path *irv_sim_assume(sim_prover *p, const sim_path *path, irv_term term);
 
+// Returns `path` with what `other` says of terms since the two parted.
+const sim_path *irv_sim_assume_newer(sim_prover *p, const sim_path *path, const sim_path *other);
+
 // As irv_sim_assume(), for one of several conditions that exclude each other.
 const sim_path *irv_sim_fork(sim_prover *p, const sim_path *path, irv_term condition);
 
@@ -71,8 +74,8 @@ bool irv_sim_prove_alike(sim_prover *p, const sim_path *path, irv_term goal, irv
 bool irv_sim_prove_equal(sim_prover *p, const sim_path *path, irv_term a, irv_term b,
                          sim_effort effort);
 
-// Says whether the path is shown to be one that no defined run takes.
-bool irv_sim_refute_path(sim_prover *p, const sim_path *path);
+// Says whether the path is shown to be one that no defined run takes, by one of its last `forks`.
+bool irv_sim_refute_path(sim_prover *p, const sim_path *path, size_t forks);
 
 // Returns the low bits of a term's value under one of SIM_SAMPLES fixed assignments, which heed no
 // path. Samples only guide guesses.

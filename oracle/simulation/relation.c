@@ -47,7 +47,7 @@ static bool stands_for(sim_invariant *v, const sim_path *path, const sim_variabl
                        const sim_scalar *model, const sim_scalar *actual) {
   sim_prover *p = v->p;
   const sim_effort effort =
-      irv_sim_look_equal(p, model->sym.bits, actual->sym.bits) || model->undefs || actual->undefs
+      irv_sim_look_alike(p, model, actual)
           ? SIM_FULLY
       : v->is_strong ? SIM_BRIEFLY
                      : SIM_PLAINLY;

@@ -17,7 +17,6 @@ enum {
   FACTS_OF_WIDE_GOAL = 12,
   MOVES = 300,
   RARE = 8,
-  RECENT_CONDITIONS = 3,
   MAX_DIFFERENCE = 1500,
 };
 
@@ -558,10 +557,10 @@ bool irv_sim_prove_alike(sim_prover *p, const sim_path *path, irv_term goal, irv
   return proved;
 }
 
-bool irv_sim_refute_path(sim_prover *p, const sim_path *path) {
+bool irv_sim_refute_path(sim_prover *p, const sim_path *path, size_t forks) {
   const irv_term unproved = p->unproved;
   bool refuted = path == p->impossible;
-  for (size_t tried = 0; !refuted && path->depth && tried < RECENT_CONDITIONS;
+  for (size_t tried = 0; !refuted && path->depth && tried < forks;
        path = path->parent) {
     if (path->kind != SIM_CONDITION) continue;
     refuted =

@@ -262,6 +262,15 @@ bool irv_sim_refines(sim_prover *p, const sim_path *path, const sim_scalar *sour
   return refines_as_chosen(p, path, &normal, target, effort);
 }
 
+static bool may_be_anything(const sim_scalar *x) {
+  return x->undefs && (may_hold(x->is_undef) || sim_set_has(x->undefs, SIM_UNDEF_CONSTANT));
+}
+
+bool irv_sim_look_alike(sim_prover *p, const sim_scalar *a, const sim_scalar *b) {
+  return may_be_anything(a) || may_be_anything(b) ||
+         irv_sim_look_equal(p, irv_sim_normal(p, a->sym.bits), irv_sim_normal(p, b->sym.bits));
+}
+
 bool irv_sim_value_refines(sim_prover *p, const sim_path *path, const sim_value *source,
                            const sim_value *target) {
   bool refines = source->count == target->count;

@@ -78,6 +78,9 @@ const sim_scalar *irv_sim_settled(sim_prover *p, const sim_path *path, const sim
 // Returns the path on which a scalar of the source's is neither poison nor varies.
 const sim_path *irv_sim_assume_defined(sim_prover *p, const sim_path *path, const sim_scalar *x);
 
+// Says whether the samples leave it likely that one of two scalars refines the other.
+bool irv_sim_look_alike(sim_prover *p, const sim_scalar *a, const sim_scalar *b);
+
 // Says whether the target's scalar or value is shown to refine the source's.
 bool irv_sim_refines(sim_prover *p, const sim_path *path, const sim_scalar *source,
                      const sim_scalar *target, sim_effort effort);
