@@ -48,6 +48,8 @@ struct irv_fuzzer {
   irv_task_report report; // the next to be sent
   bool is_file;
   irv_verdict_cache cache;
+  irv_step_cache steps;
+  irv_proved_steps *proved_steps;
   bool has_fired; // the subject has been seen to change a function
   double last_report;
   size_t first, done, current;
@@ -210,12 +212,9 @@ static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_r
   if (result->by == IRV_RUNG_IDENTITY || !pair->target) return true;
   f->changed++;
   // Triage names the pass of a fault.
-  if (f->is_file && result->verdict != IRV_VERDICT_WRONG) {
-    irv_step_cache cache = {0};
-    irv_judge_steps(&(irv_step_judge){validation->subject, f->oracle, &validation->refine, &cache},
+  if (f->is_file && result->verdict != IRV_VERDICT_WRONG)
+    irv_judge_steps(&(irv_step_judge){validation->subject, f->oracle, &validation->refine, &f->steps, f->proved_steps},
                     pair, false, result);
-    irv_step_cache_free(&cache);
-  }
   irv_shape_of(&f->shape, pair->source, pair->target);
   irv_tally_shape(&f->report.counters, &f->shape);
   if (result->vacuous || result->verdict == IRV_VERDICT_UNSUPPORTED) return true;
@@ -409,6 +408,7 @@ static void run_cases(irv_fuzzer *f, irv_validation *validation) {
                        irv_load_file(context, target, validation->subject->llvm, &error)))) {
     f->report.unusable = irv_buffer_take(&error);
   } else {
+    if (f->is_file) f->proved_steps = irv_proved_steps_create();
     if (f->is_file) f->source_file = source_file_of(batch.module, f->task->sample.path);
     if (f->task->crash) {
       save_crash(validation, &batch, &piece, f->task->crash);
@@ -418,6 +418,9 @@ static void run_cases(irv_fuzzer *f, irv_validation *validation) {
     }
   }
   irv_buffer_free(&error);
+  irv_step_cache_free(&f->steps);
+  irv_proved_steps_destroy(f->proved_steps);
+  f->proved_steps = NULL;
   irv_paths_free(&f->forms);
   irv_batch_free(&batch);
   irv_context_destroy(context);

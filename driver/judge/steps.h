@@ -3,12 +3,13 @@
 #pragma once
 
 #include "driver/judge/pair.h"
+#include "driver/judge/proved_steps.h"
 #include "driver/subject/subject.h"
 #include "ir/support/map.h"
 
 // What one process has found out about a source and its target. A zeroed one knows nothing.
 typedef struct irv_step_cache {
-  const irv_module *source;
+  const irv_module *source, *target;
   irv_map proofs; // by a function's name
   IRV_VEC(struct irv_step_proof *) all;
 } irv_step_cache;
@@ -18,6 +19,8 @@ typedef struct irv_step_judge {
   irv_oracle *oracle;
   const irv_refine_options *options;
   irv_step_cache *cache;
+  irv_proved_steps *proved; // under these options; may be NULL
+  unsigned jobs;            // with more than one, workers take the steps
   void (*on_progress)(void *data); // is called between steps; may be NULL
   void *data;
 } irv_step_judge;

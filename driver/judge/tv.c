@@ -33,6 +33,8 @@ typedef struct tv_run {
   irv_verdict_cache cache;
   irv_attribution attribution; // each worker has its own, and its own oracle in it
   irv_step_cache steps;        // likewise
+  irv_proved_steps *proved_steps;
+  unsigned jobs_a_function;
 } tv_run;
 
 static void print_finding(tv_run *run, const char *function, irv_finding_kind kind,
@@ -115,7 +117,7 @@ static void work(void *data, irv_pool_worker *worker, const void *index) {
     result = irv_refine_through_callers(oracle, e->pair.source, e->target, &options);
   }
   irv_judge_steps(&(irv_step_judge){run->options->subject, oracle, &run->options->refine,
-                                    &run->steps, note_progress, worker},
+                                    &run->steps, run->proved_steps, run->jobs_a_function, note_progress, worker},
                   &e->pair, run->wanted, &result);
   irv_tv_row row = irv_tv_row_of(irv_pair_name(&e->pair), &result);
   row.judged_earlier = run->cache.hits > 0;
@@ -337,7 +339,13 @@ static irv_workers_end judge_entries(tv_run *run, irv_buffer *error) {
       next_entry,
       on_row,
       on_end};
+  // Where there are fewer functions than jobs, their steps get the rest.
+  size_t open = 0;
+  for (size_t i = 0; i < run->entries.count; i++) open += !run->entries.items[i].is_done;
+  run->jobs_a_function = (unsigned)(options->jobs / IRV_MAX(open, 1));
+  run->proved_steps = irv_proved_steps_create();
   const irv_workers_end end = irv_worker_pool_run(&pool, error);
+  irv_proved_steps_destroy(run->proved_steps);
   print_ready(run);
   for (size_t i = 0; i < run->changes.count; i++) {
     run->totals->verdicts[run->changes.items[i].verdict]++;

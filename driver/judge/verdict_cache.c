@@ -33,13 +33,15 @@ static uint64_t hash_of_program(void) {
   return hash;
 }
 
-// What is known of a private function or variable rests on all its uses, anywhere in the module.
-static uint64_t hash_of_reach(const irv_function *function, bool *rests_on_module) {
+uint64_t irv_hash_of_reach(const irv_function *function, bool *rests_on_module) {
   irv_module *part = irv_extract_named(function->global.module, function->global.value.name);
   *rests_on_module |= irv_global_is_local(&function->global);
   IRV_FOR_EACH_GLOBAL (global, part)
     *rests_on_module |= irv_global_is_local(global) && global->value.kind != IRV_VALUE_FUNCTION &&
                         !global->props.is_constant;
+  // A call may go by its callee's name, as that of a library function.
+  irv_value *copy = &irv_module_find(part, function->global.value.name)->value;
+  if (!copy->uses && !irv_symbol_is(copy->name, "main")) irv_value_set_name(copy, NULL);
   const uint64_t hash = *rests_on_module ? 0 : hash_taken_text(irv_module_text(part, 0));
   irv_module_destroy(part);
   return hash;
@@ -57,8 +59,8 @@ static uint64_t hash_of_modules(irv_verdict_cache *cache, const irv_pair *pair) 
 
 static char *path_of(irv_verdict_cache *cache, const irv_pair *pair, const irv_refine_options *o) {
   bool rests_on_module = false;
-  const uint64_t source = hash_of_reach(pair->source, &rests_on_module),
-                 target = hash_of_reach(pair->target, &rests_on_module);
+  const uint64_t source = irv_hash_of_reach(pair->source, &rests_on_module),
+                 target = irv_hash_of_reach(pair->target, &rests_on_module);
   const uint64_t question = hash_taken_text(
       irv_format("%" PRIx64 " %u %u %u %g %g %d %d %d %d %" PRIx64 " %s", hash_of_program(),
                  o->llvm, o->rungs, o->unroll, o->timeout, o->test_time, o->undef, o->thorough,

@@ -26,6 +26,10 @@ static const char *next_banner(const char *at, const char *end) {
   return end;
 }
 
+// opt's dumps name a pass by its class. These are the passes of its default pipelines.
+static const char *const pass_names[][2] = {
+{"ADCE", "adce"},{"AggressiveInstCombine", "aggressive-instcombine"},{"AlignmentFromAssumptions", "alignment-from-assumptions"},{"AlwaysInliner", "always-inline"},{"ArgumentPromotion", "argpromotion"},{"BDCE", "bdce"},{"CallSiteSplitting", "callsite-splitting"},{"CalledValuePropagation", "called-value-propagation"},{"ConstantMerge", "constmerge"},{"ConstraintElimination", "constraint-elimination"},{"CorrelatedValuePropagation", "correlated-propagation"},{"DSE", "dse"},{"DeadArgumentElimination", "deadargelim"},{"DivRemPairs", "div-rem-pairs"},{"EarlyCSE", "early-cse"},{"Float2Int", "float2int"},{"GVN", "gvn"},{"GlobalDCE", "globaldce"},{"GlobalOpt", "globalopt"},{"IPSCCP", "ipsccp"},{"IndVarSimplify", "indvars"},{"InferAlignment", "infer-alignment"},{"InferFunctionAttrs", "inferattrs"},{"Inliner", "inline"},{"InstCombine", "instcombine"},{"InstSimplify", "instsimplify"},{"JumpThreading", "jump-threading"},{"LCSSA", "lcssa"},{"LICM", "licm"},{"LibCallsShrinkWrap", "libcalls-shrinkwrap"},{"LoopDeletion", "loop-deletion"},{"LoopDistribute", "loop-distribute"},{"LoopFullUnroll", "loop-unroll-full"},{"LoopIdiomRecognize", "loop-idiom"},{"LoopInstSimplify", "loop-instsimplify"},{"LoopLoadElimination", "loop-load-elim"},{"LoopRotate", "loop-rotate"},{"LoopSimplify", "loop-simplify"},{"LoopSimplifyCFG", "loop-simplifycfg"},{"LoopSink", "loop-sink"},{"LoopUnroll", "loop-unroll"},{"LoopVectorize", "loop-vectorize"},{"LowerConstantIntrinsics", "lower-constant-intrinsics"},{"LowerExpectIntrinsic", "lower-expect"},{"MemCpyOpt", "memcpyopt"},{"MergedLoadStoreMotion", "mldst-motion"},{"PostOrderFunctionAttrs", "function-attrs"},{"Promote", "mem2reg"},{"Reassociate", "reassociate"},{"ReversePostOrderFunctionAttrs", "rpo-function-attrs"},{"SCCP", "sccp"},{"SLPVectorizer", "slp-vectorizer"},{"SROA", "sroa"},{"SimpleLoopUnswitch", "simple-loop-unswitch"},{"SimplifyCFG", "simplifycfg"},{"SpeculativeExecution", "speculative-execution"},{"TailCallElim", "tailcallelim"},{"VectorCombine", "vector-combine"},};
+
 static char *pass_of(const char *banner, const char *end) {
   static const char after[] = "Dump After ";
   const char *name = memmem(banner, (size_t)(end - banner), after, strlen(after));
@@ -34,6 +38,9 @@ static char *pass_of(const char *banner, const char *end) {
   size_t size = strcspn(name, " <\n");
   if (size > strlen("Pass") && !memcmp(name + size - strlen("Pass"), "Pass", strlen("Pass")))
     size -= strlen("Pass");
+  for (size_t i = 0; i < IRV_COUNT_OF(pass_names); i++)
+    if (strlen(pass_names[i][0]) == size && !memcmp(name, pass_names[i][0], size))
+      return irv_strdup(pass_names[i][1]);
   return irv_format("%.*s", (int)size, name);
 }
 

@@ -6,7 +6,7 @@
 #include "driver/subject/subject.h"
 
 typedef struct irv_snapshot_text {
-  char *pass;       // as opt names it, without "Pass"; NULL for what earlier passes did elsewhere
+  char *pass;       // as -passes names it, or else by its class; NULL for what was done elsewhere
   const char *text; // of the module, not terminated
   size_t size;
 } irv_snapshot_text;
