@@ -3,7 +3,7 @@
 #include "ir/support/hash.h"
 #include "oracle/simulation/lookahead.h"
 
-enum { LOOK_FUEL = 200, MAX_SCANNED = 32, MAX_TRIED = 2 };
+enum { LOOK_FUEL = 200, MAX_SCANNED = 32, MAX_TRIED = 2, MAX_TRIED_PHIS = 4 };
 
 // Scalars with one key, the newest first.
 typedef struct bucket {
@@ -121,6 +121,19 @@ static const sim_scalar *find_equivalent(sim_prover *p, const sim_path *path, co
   return NULL;
 }
 
+// Returns the scalar with which the target goes on, given one of the source's that `x` refines.
+static const sim_scalar *in_place_of(sim_prover *p, const sim_path *path, const sim_scalar *source, const sim_scalar *x) {
+  // The target may need a value where the source's is poison, as when it has hoisted it.
+  if (!irv_sim_knows(p, irv_sim_assume(p, path, irv_bv_not(x->sym.poison)),
+                     irv_bv_not(source->sym.poison))) {
+    if (p->lessons.keeps_own_poison) return x;
+    p->has_added_poison = true;
+  }
+  sim_scalar *taken = irv_pool_copy(&p->pool, source, sizeof *source);
+  taken->provenance = x->provenance;
+  return taken;
+}
+
 static const sim_scalar *use_equivalent(sim_prover *p, sim_state *state, const sim_scalar *x) {
   if (irv_term_is_const(x->sym.bits) || source_has(p, x) || look_for(p, state, x) || p->obstacle ||
       state->path == p->impossible)
@@ -131,16 +144,7 @@ static const sim_scalar *use_equivalent(sim_prover *p, sim_state *state, const s
   const sim_scalar *source =
       irv_map_find(&p->hard_instructions, inst) ? NULL : find_equivalent(p, ahead, x);
   if (!source && p->num_timeouts != timeouts) irv_map_add(&p->hard_instructions, inst);
-  if (!source) return x;
-  // The target may need a value where the source's is poison, as when it has hoisted it.
-  if (!irv_sim_knows(p, irv_sim_assume(p, state->path, irv_bv_not(x->sym.poison)),
-                     irv_bv_not(source->sym.poison))) {
-    if (p->lessons.keeps_own_poison) return x;
-    p->has_added_poison = true;
-  }
-  sim_scalar *taken = irv_pool_copy(&p->pool, source, sizeof *source);
-  taken->provenance = x->provenance;
-  return taken;
+  return source ? in_place_of(p, state->path, source, x) : x;
 }
 
 const sim_value *irv_sim_use_equivalents(sim_prover *p, sim_state *state, const sim_value *value) {
@@ -148,4 +152,35 @@ const sim_value *irv_sim_use_equivalents(sim_prover *p, sim_state *state, const 
   for (uint32_t i = 0; i < value->count; i++)
     result->at[i] = use_equivalent(p, state, value->at[i]);
   return p->obstacle || state->path == p->impossible ? NULL : result;
+}
+
+static const sim_scalar *value_of_phi(const sim_state *state, sim_which which, const irv_inst *phi) {
+  const sim_value *value =
+      sim_get(state, which, state->sides[which].block->frame->first_slot + phi->value.index);
+  return value && value->count == 1 && value->at[0]->sym.type == phi->value.type ? value->at[0] : NULL;
+}
+
+static const sim_scalar *find_phi(sim_prover *p, const sim_state *state, const sim_scalar *x,
+                                  sim_effort effort) {
+  size_t tried = 0;
+  for (const irv_inst *phi = state->sides[SIM_SOURCE].inst->block->first;
+       phi->op.code == IRV_OP_PHI && (!effort || tried < MAX_TRIED_PHIS); phi = phi->next) {
+    const sim_scalar *source = value_of_phi(state, SIM_SOURCE, phi);
+    if (!source || !can_replace(source, x) || irv_term_is_const(source->sym.bits)) continue;
+    tried++;
+    if (irv_sim_refines(p, state->path, source, x, effort)) return source;
+  }
+  return NULL;
+}
+
+void irv_sim_match_phis(sim_prover *p, sim_state *state) {
+  for (const irv_inst *phi = state->sides[SIM_TARGET].inst->block->first;
+       phi->op.code == IRV_OP_PHI; phi = phi->next) {
+    const sim_scalar *x = value_of_phi(state, SIM_TARGET, phi);
+    if (!x || irv_term_is_const(x->sym.bits) || find_phi(p, state, x, SIM_PLAINLY)) continue;
+    const sim_scalar *source = find_phi(p, state, x, SIM_BRIEFLY);
+    if (source)
+      irv_sim_set(p, state, SIM_TARGET, phi->value.index,
+                  irv_sim_single(p, in_place_of(p, state->path, source, x)));
+  }
 }

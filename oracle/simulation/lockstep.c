@@ -234,7 +234,7 @@ static progress moved(sim_prover *p, sim_region *region, sim_state *state, bool 
 // Says whether the source has begun an iteration that the target has yet to come to.
 static bool is_too_far(const sim_lookahead *look) {
   const sim_state *state = look->state;
-  return (state->cut && state->passes >= state->cut->passes && state->passes < SIM_LEFT_LOOP) ||
+  return sim_is_past_cut(state) ||
          (look->has_crossed && irv_sim_is_before_loop(state) &&
           !irv_sim_same_stores(state->unmatched, look->original->unmatched));
 }

@@ -99,6 +99,7 @@ bool irv_sim_is_new_loop(const sim_prover *p, const sim_state *state, uint32_t l
 
 bool irv_sim_catch_up(sim_prover *p, sim_lookahead *look) {
   if (look->state == look->original) return true;
+  if (sim_is_past_cut(look->original)) return false;
   const sim_block *target = look->state->sides[SIM_TARGET].block;
   const bool is_preheader = target->successors.count == 1 && leads_to_header(target, 1);
   if (look->has_crossed

@@ -6,6 +6,7 @@
 #include "ir/core/constant.h"
 #include "ir/support/fault.h"
 #include "oracle/simulation/access.h"
+#include "oracle/simulation/equivalents.h"
 #include "oracle/simulation/invariant.h"
 #include "oracle/simulation/lockstep.h"
 #include "oracle/simulation/lookahead.h"
@@ -280,7 +281,10 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
           entry->cut, sim_next_serial(p), {a->loop, header->loop}, {a->block, header}, a->passes});
   for (const sim_stores *each = entry->unmatched; each; each = each->next)
     irv_sim_drop_idle_stores(p, entry, &each->store->at);
+  irv_sim_match_phis(p, entry);
+  const size_t first_ahead = p->fact_log.count;
   const sim_path *ahead = irv_sim_path_ahead(p, entry);
+  const size_t end_ahead = p->fact_log.count;
   if (plan->uses_memory) irv_sim_clear_plan(plan);
   sim_invariant invariant = {
       p,
@@ -296,6 +300,7 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
     if (tries == MAX_TRIES) irv_sim_fail(p, "a loop whose invariant does not settle");
     sim_region region = {cut};
     p->claims.count = first_claim;
+    const size_t first_fact = p->fact_log.count;
     irv_sim_explore(p, &region, irv_sim_generalise(&invariant));
     advance(p, &region.back_edges, a->block, a->passes);
     is_kept = !p->obstacle;
@@ -310,7 +315,9 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
       IRV_PUSH(*exits, region.exits.items[i]);
     }
     irv_sim_region_free(&region);
+    if (!is_kept) irv_sim_forget_facts(p, first_fact, p->fact_log.count);
   }
+  irv_sim_forget_facts(p, first_ahead, end_ahead);
   IRV_VEC_FREE(invariant.written);
   IRV_VEC_FREE(invariant.predicates);
 }

@@ -2,7 +2,7 @@
 
 #include "oracle/simulation/access.h"
 
-enum { MAX_KNOWING_STEPS = 400, MAX_SEARCHED_FACTS = 128 };
+enum { MAX_KNOWING_STEPS = 400, MAX_SEARCHED_FACTS = 32 };
 
 // Each kind of fact about a term has a list of its own, under an address within the term.
 static const void *key_of(irv_term term, sim_fact_kind kind) { return (const char *)term + kind; }
@@ -18,7 +18,23 @@ const sim_path *irv_sim_note(sim_prover *p, const sim_path *path, sim_fact_kind 
                              newest->pointer, path->access});
   if (kind == SIM_ACCESS) fact->access = fact;
   newest->pointer = fact;
+  IRV_PUSH(p->fact_log, fact);
   return fact;
+}
+
+void irv_sim_forget_facts(sim_prover *p, size_t first, size_t end) {
+  for (size_t i = end; i-- > first;) {
+    const sim_path *fact = p->fact_log.items[i];
+    if (!fact) continue;
+    irv_map_entry *newest = irv_map_at(&p->facts, key_of(fact->term, fact->kind));
+    sim_path *newer = newest->pointer;
+    while (newer != fact && newer->alike != fact) newer = newer->alike;
+    if (newer == fact)
+      newest->pointer = fact->alike;
+    else
+      newer->alike = fact->alike;
+    p->fact_log.items[i] = NULL;
+  }
 }
 
 static const sim_path *ancestor(const sim_path *path, uint32_t depth) {

@@ -98,6 +98,7 @@ typedef struct sim_prover {
   // The present attempt.
   sim_program programs[2];
   irv_map facts; // the newest with each term
+  IRV_VEC(sim_path *) fact_log; // in the order in which they were noted
   const sim_path *impossible;
   const sim_link *entry_memory;
   sim_roots roots;

@@ -109,6 +109,7 @@ static void end_attempt(sim_prover *p) {
                            &p->assembled, &p->merged_facts, &p->loop_of_variable};
   for (size_t i = 0; i < IRV_COUNT_OF(maps); i++) irv_map_free(maps[i]);
   IRV_VEC_FREE(p->claims);
+  IRV_VEC_FREE(p->fact_log);
   irv_sim_clear_equivalents(p);
 }
 

@@ -6,8 +6,8 @@
 // Among more states than this, only neighbours are compared to find the closest relatives.
 enum { MAX_COMPARED = 16 };
 
-static size_t count_pages(const sim_prover *p, sim_which which) {
-  return p->num_slots[which] / SIM_PAGE_SLOTS + 1;
+static size_t count_tables(const sim_prover *p, sim_which which) {
+  return p->num_slots[which] / SIM_TABLE_SLOTS + 1;
 }
 
 sim_state *irv_sim_new_state(sim_prover *p) {
@@ -18,7 +18,7 @@ sim_state *irv_sim_new_state(sim_prover *p) {
   for (sim_which which = SIM_SOURCE; which <= SIM_TARGET; which++) {
     const sim_block *entry = p->programs[which].blocks.items[0];
     state->sides[which] = (sim_side){entry, entry->first, .clock = 1,
-                                     .pages = SIM_NEW(p, sim_page *, count_pages(p, which))};
+                                     .tables = SIM_NEW(p, const void *, count_tables(p, which))};
   }
   return state;
 }
@@ -28,19 +28,25 @@ sim_state *irv_sim_copy(sim_prover *p, sim_state *state) {
   state->owner = sim_next_serial(p);
   copy->owner = sim_next_serial(p);
   for (sim_which which = SIM_SOURCE; which <= SIM_TARGET; which++)
-    copy->sides[which].pages = irv_pool_copy(&p->pool, (void *)state->sides[which].pages,
-                                             count_pages(p, which) * sizeof(sim_page *));
+    copy->sides[which].tables = irv_pool_copy(&p->pool, (void *)state->sides[which].tables,
+                                             count_tables(p, which) * sizeof(sim_page *));
   return copy;
+}
+
+// Returns the page that `place` points to, after making it the state's own.
+static sim_page *own_page(sim_prover *p, const sim_state *state, const void **place) {
+  sim_page *page = (sim_page *)*place;
+  if (page && page->owner == state->owner) return page;
+  *place = page = page ? irv_pool_copy(&p->pool, page, sizeof *page) : SIM_NEW(p, sim_page, 1);
+  page->owner = state->owner;
+  return page;
 }
 
 void irv_sim_set(sim_prover *p, sim_state *state, sim_which which, uint32_t slot,
                  const void *item) {
-  sim_page **page = &state->sides[which].pages[slot / SIM_PAGE_SLOTS];
-  if (!*page || (*page)->owner != state->owner) {
-    *page = *page ? irv_pool_copy(&p->pool, *page, sizeof **page) : SIM_NEW(p, sim_page, 1);
-    (*page)->owner = state->owner;
-  }
-  (*page)->slots[slot % SIM_PAGE_SLOTS] = item;
+  sim_page *table = own_page(p, state, &state->sides[which].tables[slot / SIM_TABLE_SLOTS]);
+  sim_page *page = own_page(p, state, &table->slots[slot / SIM_PAGE_SLOTS % SIM_PAGE_SLOTS]);
+  page->slots[slot % SIM_PAGE_SLOTS] = item;
 }
 
 sim_slot_kind irv_sim_slot_kind(const sim_prover *p, sim_which which, uint32_t slot) {
@@ -52,8 +58,10 @@ sim_slot_kind irv_sim_slot_kind(const sim_prover *p, sim_which which, uint32_t s
 uint32_t irv_sim_next_difference(const sim_prover *p, const sim_state *a, const sim_state *b,
                                  sim_which which, uint32_t slot) {
   for (; slot < p->num_slots[which]; slot++) {
-    const size_t page = slot / SIM_PAGE_SLOTS;
-    if (a->sides[which].pages[page] == b->sides[which].pages[page])
+    const size_t table = slot / SIM_TABLE_SLOTS;
+    if (a->sides[which].tables[table] == b->sides[which].tables[table])
+      slot |= SIM_TABLE_SLOTS - 1;
+    else if (sim_page_of(a, which, slot) == sim_page_of(b, which, slot))
       slot |= SIM_PAGE_SLOTS - 1;
     else if (sim_get(a, which, slot) != sim_get(b, which, slot))
       return slot;

@@ -14,9 +14,9 @@ typedef enum sim_slot_kind {
   SIM_SLOT_SCOPE
 } sim_slot_kind;
 
-enum { SIM_PAGE_SLOTS = 32 };
+enum { SIM_PAGE_SLOTS = 32, SIM_TABLE_SLOTS = SIM_PAGE_SLOTS * SIM_PAGE_SLOTS };
 
-// Slots are shared between states a page at a time, until one writes.
+// Slots are shared between states a page at a time, until one writes. A table is a page of pages.
 typedef struct sim_page {
   uint32_t owner;
   const void *slots[SIM_PAGE_SLOTS];
@@ -27,7 +27,7 @@ typedef struct sim_side {
   const irv_inst *inst; // the next to run
   sim_ending ending;
   const sim_value *result; // what was returned or thrown
-  sim_page **pages;
+  const void **tables;
   uint32_t clock; // grows at each back edge, and so tells executions of one instruction apart
 } sim_side;
 
@@ -75,6 +75,11 @@ struct sim_cut {
 // The `passes` of a source that has left its loop.
 enum { SIM_LEFT_LOOP = 1 << 20 };
 
+// Says whether the source has ended its part of the target's iteration.
+static inline bool sim_is_past_cut(const sim_state *state) {
+  return state->cut && state->passes >= state->cut->passes && state->passes < SIM_LEFT_LOOP;
+}
+
 // The `lead` of a state whose target is in the middle of an instruction that it cannot run again.
 enum { SIM_CANNOT_WAIT = 1 << 20 };
 
@@ -84,9 +89,15 @@ sim_state *irv_sim_new_state(sim_prover *p);
 // Returns a copy. Changes to either leave the other as it is.
 sim_state *irv_sim_copy(sim_prover *p, sim_state *state);
 
+// Returns the page that holds a slot, or NULL if all its slots are empty.
+static inline const sim_page *sim_page_of(const sim_state *state, sim_which which, uint32_t slot) {
+  const sim_page *table = state->sides[which].tables[slot / SIM_TABLE_SLOTS];
+  return table ? table->slots[slot / SIM_PAGE_SLOTS % SIM_PAGE_SLOTS] : NULL;
+}
+
 // Returns what a slot holds.
 static inline const void *sim_get(const sim_state *state, sim_which which, uint32_t slot) {
-  const sim_page *page = state->sides[which].pages[slot / SIM_PAGE_SLOTS];
+  const sim_page *page = sim_page_of(state, which, slot);
   return page ? page->slots[slot % SIM_PAGE_SLOTS] : NULL;
 }
 
