@@ -38,6 +38,7 @@ enum { MAX_CALLERS = 8 };
 // A brief search takes time in proportion to the function's size.
 #define BRIEF_SEARCH_SECONDS_A_VALUE 2e-5
 #define MOST_BRIEF_SEARCH_SECONDS 0.1
+#define MOST_SECONDS_BEFORE_PROOF 0.03
 // A shorter search is not worth starting Z3 for.
 #define LEAST_SEARCH_WITH_SOLVER 0.25
 
@@ -171,7 +172,8 @@ static void search_briefly(climb *c) {
   const irv_changes *changes = &c->oracle->changes;
   if (changes->reached == changes->changed) return;
   const double seconds = BRIEF_SEARCH_SECONDS_A_VALUE * changes->target->num_values;
-  search(c, IRV_MIN(seconds, MOST_BRIEF_SEARCH_SECONDS), true);
+  const bool goes_on_later = test_time_of(c->options) > 0;
+  search(c, IRV_MIN(seconds, goes_on_later ? MOST_SECONDS_BEFORE_PROOF : MOST_BRIEF_SEARCH_SECONDS), true);
 }
 
 static irv_refine_result explained(const climb *c, irv_refine_result result) {

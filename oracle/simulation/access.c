@@ -6,6 +6,7 @@
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/compute.h"
 #include "oracle/simulation/cover.h"
+#include "oracle/simulation/initializes.h"
 #include "oracle/simulation/lookahead.h"
 #include "oracle/simulation/memory.h"
 
@@ -49,6 +50,14 @@ static bool check_tags(sim_prover *p, sim_state *state, sim_alloca *alloca, sim_
   return !conflicts || irv_sim_need_in_memory(p, &alloca->pointer->provenance->may);
 }
 
+static bool find_pieces(sim_prover *p, sim_state *state, sim_which which, sim_request request, sim_pieces *pieces) {
+  if (which == SIM_SOURCE) return irv_sim_record_access(p, state, request, pieces);
+  bool goes_on = irv_sim_cover(p, state, request, pieces);
+  for (size_t i = 0; goes_on && i < pieces->count; i++)
+    goes_on = irv_sim_track_initializes(p, state, &pieces->items[i].at, request.how);
+  return goes_on;
+}
+
 static bool find_place(sim_prover *p, sim_state *state, sim_which which, sim_request request,
                        place *found) {
   const irv_sym pointer = request.pointer->sym;
@@ -59,8 +68,7 @@ static bool find_place(sim_prover *p, sim_state *state, sim_which which, sim_req
   if (!alloca || !alloca->is_promoted || !irv_term_is_const(offset) ||
       !irv_term_is_const(request.length))
     return irv_sim_need_in_memory(p, &request.pointer->provenance->may) &&
-           (which == SIM_SOURCE ? irv_sim_record_access : irv_sim_cover)(p, state, request,
-                                                                         &found->pieces);
+           find_pieces(p, state, which, request, &found->pieces);
   const uint64_t size = irv_term_uint(request.length);
   *found = (place){alloca, irv_term_uint(offset)};
   irv_term holds = size <= alloca->size && found->offset <= alloca->size - size

@@ -293,6 +293,7 @@ bool irv_sim_cover(sim_prover *p, sim_state *state, sim_request request, sim_pie
       IRV_LAST(*pieces).at.active = &p->roots.arguments;
     }
     if (s.found && request.how) {
+      state->covered_from = state->sides[SIM_SOURCE].inst;
       if (s.found->serial > state->last_covered && irv_sim_catch_up(p, &s.look) &&
           (uint64_t)s.offset + sim_size(&at) == sim_size(&s.found->at))
         state->last_covered = s.found->serial;

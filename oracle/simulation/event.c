@@ -6,6 +6,7 @@
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/callee.h"
 #include "oracle/simulation/compute.h"
+#include "oracle/simulation/initializes.h"
 #include "oracle/simulation/lookahead.h"
 #include "oracle/simulation/memory.h"
 #include "oracle/simulation/promises.h"
@@ -577,13 +578,14 @@ bool irv_sim_match_event(sim_prover *p, sim_state *state, sim_state **unwinding)
     if (result) irv_sim_finish(p, state, SIM_SOURCE, result);
     return result;
   }
-  bool goes_on =
-      operands_meet_attrs(&e, target) && find_locations(&e) && target_may_do_it(&e, target);
+  sim_set initialized = {0};
+  bool goes_on = operands_meet_attrs(&e, target) && find_locations(&e) && target_may_do_it(&e, target) && irv_sim_event_initializes(p, state, e.touched.items, e.touched.count, &initialized);
   if (goes_on) {
     const bool may_be_undef = gives_undef(&e);
     note_assumption(&e, target);
     take_effect(&e, may_be_undef);
     *unwinding = unwind(&e, target);
+    state->initialized = initialized;
     goes_on = !p->obstacle && return_from(&e, target, may_be_undef);
   }
   free_event(&e);

@@ -6,6 +6,7 @@
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/compute.h"
 #include "oracle/simulation/event.h"
+#include "oracle/simulation/lockstep.h"
 #include "oracle/simulation/memory.h"
 #include "oracle/simulation/promises.h"
 
@@ -455,6 +456,7 @@ sim_stop irv_sim_step(sim_prover *p, sim_state *state, sim_which which) {
     if (irv_is_constant(irv_inst_operand(side->inst, i)))
       irv_enc_accepts(sim_encoder(p, which), irv_inst_operand(side->inst, i)->type);
   if (!irv_sim_tick(p)) return SIM_STUCK;
-  const sim_stop stop = run(p, state, which);
+  const bool skips = which == SIM_SOURCE && irv_sim_is_at_lone_loop(p, state);
+  const sim_stop stop = !skips ? run(p, state, which) : irv_sim_skip_lone_loop(p, state) ? SIM_MOVED : SIM_STUCK;
   return irv_sim_tick(p) && state->path != p->impossible ? stop : SIM_STUCK;
 }

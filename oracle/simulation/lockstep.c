@@ -12,7 +12,7 @@ enum {
   RECENT_CONDITIONS = 2,
   REFUTED_FORKS = 3,
   MAX_REFUTED_LEAD = 16,
-  SOURCE_FUEL = 200000,
+  SOURCE_FUEL = 50000,
   MAX_LEAD = 200,
   MAX_COMPARED = 4,
   MAX_LEADING_ITERATIONS = 3
@@ -127,9 +127,8 @@ void irv_sim_fork_source(sim_prover *p, sim_state *state, sim_states *children) 
 static void park_ahead(sim_prover *p, sim_region *region, sim_state *state) {
   const uint32_t clock = state->sides[SIM_SOURCE].clock;
   if (!state->lead++) state->lead_clock = clock;
-  if (state->lead > MAX_LEAD || clock > state->lead_clock + MAX_LEADING_ITERATIONS) {
-    irv_sim_fail(p, "a loop that the target does not have");
-    irv_sim_recover(p, state);
+  if (state->lead > MAX_LEAD || (clock > state->lead_clock + MAX_LEADING_ITERATIONS && state->sides[SIM_SOURCE].block->loop != IRV_NO_LOOP)) {
+    irv_sim_suspect_lone_loop(p, state);
     return;
   }
   settle(p, state, false);
@@ -231,12 +230,24 @@ static progress moved(sim_prover *p, sim_region *region, sim_state *state, bool 
   return !has_moved ? IS_STUCK : route(p, region, state) ? IS_PASSED_ON : GOES_ON;
 }
 
-// Says whether the source has begun an iteration that the target has yet to come to.
-static bool is_too_far(const sim_lookahead *look) {
-  const sim_state *state = look->state;
+static bool is_latch(const sim_block *block) {
+  for (size_t i = 0; i < block->successors.count; i++)
+    if (block->successors.items[i]->order <= block->order) return true;
+  return false;
+}
+
+// Says whether the source has made an iteration that the target has yet to come to.
+static bool is_too_far(const sim_prover *p, const sim_lookahead *look) {
+  const sim_state *state = look->state, *original = look->original;
   return sim_is_past_cut(state) ||
-         (look->has_crossed && irv_sim_is_before_loop(state) &&
-          !irv_sim_same_stores(state->unmatched, look->original->unmatched));
+         (irv_sim_has_begun_iteration(p, look) && is_latch(state->sides[SIM_SOURCE].block) &&
+          state->path->access != original->path->access &&
+          original->covered_from != original->sides[SIM_SOURCE].inst);
+}
+
+// Says whether a look has taken the source into a loop, which a later one of the target's may match.
+static bool has_entered_loop(const sim_prover *p, const sim_lookahead *look) {
+  return irv_sim_has_begun_iteration(p, look) && irv_sim_is_new_loop(p, look->state, look->state->sides[SIM_SOURCE].block->loop);
 }
 
 static progress run_branch(sim_prover *p, sim_region *region, sim_state *state) {
@@ -250,12 +261,12 @@ static progress run_branch(sim_prover *p, sim_region *region, sim_state *state) 
     arm = irv_sim_decide(p, look.state->path, &arms, SIM_PLAINLY);
     if (arm || look.stop != SIM_AT_BRANCH) break;
     const sim_arms source = irv_sim_arms(p, look.state, SIM_SOURCE);
-    const bool are_alike = !is_too_far(&look) && go_together(p, look.state, &source, &arms);
-    if (!are_alike && !irv_sim_is_diamond(look.state) && (!look.has_crossed || state->cut) &&
+    const bool are_alike = !is_too_far(p, &look) && go_together(p, look.state, &source, &arms);
+    if (!are_alike && !irv_sim_is_diamond(look.state) && (!irv_sim_has_begun_iteration(p, &look) || state->cut) &&
         irv_sim_look_past_branch(p, &look))
       continue;
     if (!are_alike) arm = irv_sim_decide(p, look.state->path, &arms, SIM_IN_PASSING);
-    if (arm || (!are_alike && !irv_sim_catch_up(p, &look))) break;
+    if (arm || (!are_alike && (has_entered_loop(p, &look) || !irv_sim_catch_up(p, &look)))) break;
     fork_both(p, region, look.state, &source, &arms, are_alike);
     return IS_PASSED_ON;
   }
@@ -278,7 +289,7 @@ static sim_stop run_source(sim_prover *p, sim_state *state) {
     if (stop != SIM_AT_BRANCH || irv_sim_is_diamond(state) || !irv_sim_look_past_branch(p, &look))
       return stop;
   }
-  irv_sim_fail(p, "a loop that the target does not have");
+  irv_sim_suspect_lone_loop(p, state);
   return SIM_STUCK;
 }
 

@@ -29,3 +29,13 @@ void irv_sim_fork_source(sim_prover *p, sim_state *state, sim_states *children);
 // Proves the loop at whose header the target is in each of the states, and appends the states in
 // which it leaves that. It takes the states that it is given.
 void irv_sim_prove_loop(sim_prover *p, sim_states *entries, sim_states *exits);
+
+// For a source that has gone round a loop too often while the target waited: fails the attempt, and
+// notes that the target may have lost that loop.
+void irv_sim_suspect_lone_loop(sim_prover *p, sim_state *state);
+
+// Says whether the source is at the start of a loop that the target is taken to have lost.
+bool irv_sim_is_at_lone_loop(sim_prover *p, const sim_state *state);
+
+// Shows that this loop ends, and takes the source past it. Returns whether it goes on.
+bool irv_sim_skip_lone_loop(sim_prover *p, sim_state *state);

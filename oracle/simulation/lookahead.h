@@ -31,11 +31,11 @@ const sim_path *irv_sim_path_ahead(sim_prover *p, sim_state *state);
 // Takes the source past the branch at which it has stopped, if the solver decides that.
 bool irv_sim_look_past_branch(sim_prover *p, sim_lookahead *look);
 
-// Says whether the target may be about to start a loop or an iteration.
-bool irv_sim_is_before_loop(const sim_state *state);
-
 // Says whether no cut stands for a loop of the source's yet.
 bool irv_sim_is_new_loop(const sim_prover *p, const sim_state *state, uint32_t loop);
+
+// Says whether a look has crossed, or has started at the header of such a loop.
+bool irv_sim_has_begun_iteration(const sim_prover *p, const sim_lookahead *look);
 
 // Makes the original state the one that was run ahead, unless that would take the source into a
 // loop or iteration that the target is about to start. Returns whether it did.

@@ -30,6 +30,7 @@ typedef struct alignment {
   const sim_block *block;
   uint32_t passes;
   uint32_t cost; // the likeliest has the least
+  bool is_alone; // as in sim_cut
 } alignment;
 
 typedef IRV_VEC(alignment) alignment_list;
@@ -228,8 +229,9 @@ static sim_stop advance_one(sim_prover *p, sim_state *state, const sim_block *bl
 }
 
 // Takes the source of each state to the start of a block, and merges the states there. With
-// `passes`, that is the source's cut, which it must come to so often.
-static void advance(sim_prover *p, sim_states *states, const sim_block *block, uint32_t passes) {
+// `passes`, that is the source's cut, which it must come to so often, or else, if there is a list
+// of `exits`, leave its loop.
+static void advance(sim_prover *p, sim_states *states, const sim_block *block, uint32_t passes, sim_states *exits) {
   for (size_t advances = 0, forks = 0; irv_sim_tick(p); advances++) {
     irv_sim_merge_all(p, states);
     size_t next = states->count;
@@ -251,6 +253,8 @@ static void advance(sim_prover *p, sim_states *states, const sim_block *block, u
         advances < MAX_ADVANCES && !is_past ? advance_one(p, state, block, passes) : SIM_STUCK;
     if (stop == SIM_MOVED) {
       IRV_PUSH(*states, state);
+    } else if (exits && state->passes >= SIM_LEFT_LOOP) {
+      IRV_PUSH(*exits, state);
     } else if (stop == SIM_AT_BRANCH &&
                (irv_sim_is_diamond(state) || forks++ < MAX_FORKS * IRV_MAX(passes, 1))) {
       irv_sim_fork_source(p, state, states);
@@ -272,18 +276,44 @@ static void leave_cut(const sim_prover *p, sim_state *state, const sim_state *en
     state->passes = SIM_LEFT_LOOP;
 }
 
+static bool has_vectors(const sim_block *block) {
+  IRV_FOR_EACH_INST (inst, block->first->block)
+    if (irv_type_is_vector(inst->value.type)) return true;
+  return false;
+}
+
+// Says whether a loop of the source's that has no events ends, given the states that have just kept
+// its invariant. It does if it must progress, or if some value only ever grows or shrinks.
+static bool must_end(const sim_invariant *v, const sim_states *back_edges) {
+  sim_prover *p = v->p;
+  if (!back_edges->count || shape_of(&p->programs[SIM_SOURCE], v->cut->loops[SIM_SOURCE]).must_progress)
+    return true;
+  if (back_edges->count == 1 && back_edges->items[0]->path == p->impossible) return true;
+  for (size_t i = 0; back_edges->count == 1 && i < v->plan->variables.count; i++) {
+    const sim_variable *variable = v->plan->variables.items[i];
+    if (!variable->entry || variable->leader || variable->may_be_undef || variable->home == SIM_IN_MEMORY)
+      continue;
+    const irv_term before = variable->generic->sym.bits, after = variable->model->sym.bits;
+    const irv_term moves[] = {irv_bv_ult(before, after), irv_bv_ult(after, before),
+                              irv_bv_slt(before, after), irv_bv_slt(after, before)};
+    for (size_t k = 0; k < IRV_COUNT_OF(moves); k++)
+      if (irv_sim_prove(p, back_edges->items[0]->path, moves[k], SIM_BRIEFLY)) return true;
+  }
+  return false;
+}
+
 static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_state *entry,
                    sim_states *exits) {
   const sim_block *header = entry->sides[SIM_TARGET].block;
   const sim_cut *cut = SIM_COPY(
       p,
       (sim_cut){
-          entry->cut, sim_next_serial(p), {a->loop, header->loop}, {a->block, header}, a->passes});
+          entry->cut, sim_next_serial(p), {a->loop, header->loop}, {a->block, header}, a->passes, a->passes > 1 && has_vectors(header), a->is_alone});
   for (const sim_stores *each = entry->unmatched; each; each = each->next)
     irv_sim_drop_idle_stores(p, entry, &each->store->at);
-  irv_sim_match_phis(p, entry);
+  if (!a->is_alone) irv_sim_match_phis(p, entry);
   const size_t first_ahead = p->fact_log.count;
-  const sim_path *ahead = irv_sim_path_ahead(p, entry);
+  const sim_path *ahead = a->is_alone ? entry->path : irv_sim_path_ahead(p, entry);
   const size_t end_ahead = p->fact_log.count;
   if (plan->uses_memory) irv_sim_clear_plan(plan);
   sim_invariant invariant = {
@@ -292,7 +322,7 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
       cut,
       entry,
       ahead,
-      a->passes > 1 || irv_map_find(&p->lessons.strong_loops, irv_sim_key(p, header->order, 0, 0)),
+      a->passes > 1 || a->is_alone || irv_map_find(&p->lessons.strong_loops, irv_sim_key(p, header->order, 0, 0)),
       irv_terms_count(p->graph)};
   const size_t first_claim = p->claims.count;
   bool is_kept = entry->path == p->impossible;
@@ -301,14 +331,20 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
     sim_region region = {cut};
     p->claims.count = first_claim;
     const size_t first_fact = p->fact_log.count;
-    irv_sim_explore(p, &region, irv_sim_generalise(&invariant));
-    advance(p, &region.back_edges, a->block, a->passes);
+    sim_state *start = irv_sim_generalise(&invariant);
+    if (a->is_alone)
+      IRV_PUSH(region.back_edges, start);
+    else
+      irv_sim_explore(p, &region, start);
+    advance(p, &region.back_edges, a->block, a->passes, a->is_alone ? &region.exits : NULL);
     is_kept = !p->obstacle;
-    p->is_ever_defined |= region.back_edges.count != 0;
+    p->is_ever_defined |= region.back_edges.count && !a->is_alone;
     for (size_t i = 0; i < region.back_edges.count && !p->obstacle; i++) {
       is_kept &= irv_sim_is_kept(&invariant, region.back_edges.items[i]);
       if (p->obstacle) irv_sim_recover(p, region.back_edges.items[i]);
     }
+    if (is_kept && a->is_alone && !IRV_FAULT("lone-loop-need-not-end") && !must_end(&invariant, &region.back_edges))
+      is_kept = irv_sim_fail(p, "a loop that may not end, and that the target does not have");
     if (is_kept && region.back_edges.count) irv_sim_age_claims(p, first_claim, invariant.generic);
     for (size_t i = 0; is_kept && i < region.exits.count; i++) {
       leave_cut(p, region.exits.items[i], entry);
@@ -343,7 +379,7 @@ static void try_alignment(sim_prover *p, const alignment *a, const shape *target
     return;
   sim_states aligned = {0};
   for (size_t i = 0; i < entries->count; i++) IRV_PUSH(aligned, irv_sim_copy(p, entries->items[i]));
-  advance(p, &aligned, a->block, 0);
+  advance(p, &aligned, a->block, 0, NULL);
   for (size_t i = 0; i < aligned.count && !p->obstacle; i++) {
     induct(p, plan, a, aligned.items[i], exits);
     plan->loop = a->loop;
@@ -411,4 +447,52 @@ void irv_sim_prove_loop(sim_prover *p, sim_states *entries, sim_states *exits) {
   }
   entries->count = 0;
   IRV_VEC_FREE(group);
+}
+
+static irv_term key_of(sim_prover *p, const sim_block *header) {
+  return irv_sim_key(p, header->frame->name, header->first->value.index, 0);
+}
+
+void irv_sim_suspect_lone_loop(sim_prover *p, sim_state *state) {
+  const uint32_t loop = state->sides[SIM_SOURCE].block->loop;
+  irv_sim_fail(p, "a loop that the target does not have");
+  irv_sim_recover(p, state);
+  if (p->obstacle && irv_sim_is_new_loop(p, state, loop))
+    p->lone_loop = key_of(p, sim_header(&p->programs[SIM_SOURCE], loop));
+}
+
+bool irv_sim_is_at_lone_loop(sim_prover *p, const sim_state *state) {
+  const sim_side *source = &state->sides[SIM_SOURCE];
+  const sim_block *header = source->block;
+  if (!p->lessons.lone_loops.count || !header->is_header || source->inst != header->first)
+    return false;
+  // No loop is skipped that holds a cut, and those in one that is skipped are too.
+  for (const sim_cut *cut = state->cut; cut; cut = cut->parent)
+    if (sim_loop_holds(&p->programs[SIM_SOURCE], header->loop, cut->blocks[SIM_SOURCE])) return false;
+  return (state->cut && state->cut->is_alone && state->passes < SIM_LEFT_LOOP) ||
+         irv_map_find(&p->lessons.lone_loops, key_of(p, header));
+}
+
+bool irv_sim_skip_lone_loop(sim_prover *p, sim_state *state) {
+  const sim_block *header = state->sides[SIM_SOURCE].block;
+  sim_loop_plan plan = {0};
+  sim_states exits = {0};
+  induct(p, &plan, &(alignment){header->loop, header, 1, .is_alone = true}, irv_sim_copy(p, state), &exits);
+  irv_sim_clear_plan(&plan);
+  size_t count = 0;
+  for (size_t i = 0; i < exits.count; i++)
+    if (exits.items[i]->path != p->impossible) exits.items[count++] = exits.items[i];
+  exits.count = count;
+  irv_sim_merge_all(p, &exits);
+  if (exits.count > 1) irv_sim_fail(p, "a loop with several ways out that the target does not have");
+  if (!p->obstacle && !exits.count) state->path = p->impossible;
+  if (!p->obstacle && exits.count) {
+    sim_state *after = exits.items[0];
+    after->sides[SIM_TARGET].clock = state->sides[SIM_TARGET].clock;
+    after->lead = state->lead;
+    after->lead_clock = state->lead_clock;
+    *state = *after;
+  }
+  IRV_VEC_FREE(exits);
+  return !p->obstacle && state->path != p->impossible;
 }

@@ -5,6 +5,7 @@
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/compute.h"
 #include "oracle/simulation/execute.h"
+#include "oracle/simulation/initializes.h"
 
 static const irv_attr_list *attrs_of(const sim_prover *p, sim_which which) {
   return (which == SIM_SOURCE ? p->task->source : p->task->target)->global.props.attrs;
@@ -41,6 +42,7 @@ static bool is_checked(irv_attr_kind kind, irv_attr_place place) {
   case IRV_ATTR_WRITEONLY:
   case IRV_ATTR_CAPTURES:
   case IRV_ATTR_RETURNED:
+  case IRV_ATTR_INITIALIZES:
   case IRV_ATTR_STRING: return true; // irv_callee_change() knows the strings that matter
   default: return false;
   }
@@ -266,6 +268,10 @@ const sim_value *irv_sim_end_keeps_promises(sim_prover *p, sim_state *state) {
       !irv_sim_may_capture(p, &roots, IRV_CAPTURE_ALL, returns))
     return NULL;
   if (!returns) return result;
+  if (!irv_sim_has_initialized(p, state)) {
+    irv_sim_fail(p, "an added initializes of bytes that may not be written");
+    return NULL;
+  }
   const irv_attr_set *old = irv_attrs_of_result(attrs_of(p, SIM_SOURCE)),
                      *own = irv_attrs_of_result(attrs_of(p, SIM_TARGET));
   bool keeps = !is_new_in(old, own, IRV_ATTR_NOALIAS) || is_fresh(p, state, result->at[0]);

@@ -56,6 +56,7 @@ typedef struct sim_lessons {
   irv_map in_memory;      // allocas that cannot be promoted, by their keys
   irv_map partners;       // from the key of a target's alloca to that of a source's
   irv_map strong_loops;   // headers of the target's loops that need predicates
+  irv_map lone_loops;     // of the source, by the keys of their headers, that the target has lost
   irv_map alloca_objects; // by key
   bool is_patient;        // the solver gets more time for each query
   bool speculates;        // an added read may break what a noalias argument promises
@@ -127,6 +128,7 @@ typedef struct sim_prover {
   const char *obstacle;
   const irv_inst *obstacle_at[2];
   irv_term unproved; // the last goal that was needed and not shown
+  irv_term lone_loop;  // the key of the last loop round which the source went on its own
   bool has_learnt;   // so another attempt may do better
   bool is_hopeless;  // so no other alignment of loops can
 } sim_prover;

@@ -11,6 +11,7 @@ typedef struct reader {
   size_t steps;
   irv_map merges;
   bool is_one_value; // the cells are right only for such a read
+  uint32_t first_reordered; // the serial from which on a vector loop may read ahead of stores, or 0
 } reader;
 
 static sim_cell *unknown_cells(sim_prover *p, size_t count) {
@@ -191,6 +192,16 @@ static const sim_cell *read_write(reader *r, const sim_link *link, const sim_pat
   return cells;
 }
 
+// Says whether a run-time check on the path has shown that a store is not at a location.
+static bool is_checked_apart(const reader *r, const sim_path *path, const sim_link *store, const sim_location *at) {
+  int64_t fixed = 0;
+  if (!r->first_reordered || store->serial < r->first_reordered || store->kind != SIM_LINK_STORE ||
+      irv_sim_distance(at, &store->at, &fixed))
+    return false;
+  const irv_term distance = irv_bv_sub(store->at.address, at->address);
+  return irv_sim_prove(r->p, path, both(irv_bv_ule(at->length, distance), irv_bv_ule(store->at.length, irv_bv_neg(distance))), SIM_BRIEFLY);
+}
+
 static const sim_cell *read_chain(reader *r, const sim_link *link, const sim_path *path,
                                   const sim_location *at, unsigned splits) {
   sim_prover *p = r->p;
@@ -214,7 +225,7 @@ static const sim_cell *read_chain(reader *r, const sim_link *link, const sim_pat
     r->steps--;
     if (link->kind == SIM_LINK_MERGE) return read_merge(r, link, at, splits);
     if (link->kind != SIM_LINK_CLOBBER) {
-      if (!irv_sim_are_disjoint(p, &link->at, at)) return read_write(r, link, path, at, splits);
+      if (!irv_sim_are_disjoint(p, &link->at, at) && !is_checked_apart(r, path, link, at)) return read_write(r, link, path, at, splits);
     } else if (irv_sim_may_touch(p, at, link->written, link->num_written)) {
       return read_unknown(r, link, path, at, splits);
     }
@@ -239,6 +250,7 @@ static const sim_cell *read_target(reader *r, sim_state *state, const sim_stores
 const sim_cell *irv_sim_read(sim_prover *p, sim_state *state, sim_which which,
                              const sim_location *at) {
   reader r = {p, which == SIM_TARGET ? state->unmatched : NULL, .steps = MAX_STEPS};
+  if (state->cut && state->cut->is_vector) r.first_reordered = state->cut->serial;
   const sim_stores *pending = which == SIM_TARGET ? state->pending : NULL;
   for (const sim_stores *each = r.hidden; each; each = each->next)
     if (!irv_sim_are_disjoint(p, &each->store->at, at)) r.first_hidden = each->store->serial;

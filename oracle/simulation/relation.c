@@ -214,6 +214,11 @@ static int in_order(const void *a, const void *b) {
   return 0;
 }
 
+static bool is_lane(const sim_invariant *v, const sim_variable *variable) {
+  return variable->home == SIM_IN_VALUE &&
+         ((const sim_value *)sim_get(v->entry, variable->which, variable->slot))->count > 1;
+}
+
 static void choose_relations(sim_invariant *v, bool with_affine) {
   sim_variable **all = v->plan->variables.items;
   const size_t count = v->plan->variables.count;
@@ -229,25 +234,47 @@ static void choose_relations(sim_invariant *v, bool with_affine) {
         find_equal(v, i, true))
       continue;
     if (with_affine) find_affine(v, i);
-    if (!all[i]->leader && v->is_strong && all[i]->which == SIM_TARGET) find_equal(v, i, false);
+    if (!all[i]->leader && v->is_strong && all[i]->which == SIM_TARGET && !is_lane(v, all[i])) find_equal(v, i, false);
   }
 }
 
 static bool is_summand(const sim_invariant *v, const sim_variable *lane, const sim_variable *sum) {
-  return lane->entry && lane->which == SIM_TARGET && lane->home == SIM_IN_VALUE && !lane->leader &&
-         lane->type == sum->type && !lane->may_be_undef &&
-         ((const sim_value *)sim_get(v->entry, SIM_TARGET, lane->slot))->count > 1;
+  return lane->entry && lane->which == SIM_TARGET && is_lane(v, lane) && !lane->leader && lane->type == sum->type && !lane->may_be_undef;
+}
+
+typedef enum reduction { ADD, XOR, OR, AND, MUL, SMAX, SMIN, UMAX, UMIN, NUM_REDUCTIONS } reduction;
+
+static irv_term combine(reduction how, irv_term a, irv_term b) {
+  static irv_term (*const operations[])(irv_term, irv_term) = {irv_bv_add, irv_bv_xor, irv_bv_or, irv_bv_and, irv_bv_mul, irv_bv_slt, irv_bv_slt, irv_bv_ult, irv_bv_ult};
+  const irv_term result = operations[how](a, b);
+  return how < SMAX ? result : how == SMAX || how == UMAX ? irv_bv_ite(result, b, a) : irv_bv_ite(result, a, b);
+}
+
+// Says whether the last iteration that was tried left a variable the reduction of the lanes.
+static bool ran_as_reduction(const sim_invariant *v, const sim_variable *sum) {
+  size_t differing = 0;
+  for (size_t k = 0; k < SIM_SAMPLES; k++) {
+    irv_term total = NULL;
+    for (size_t i = 0; i < v->plan->variables.count; i++) {
+      const sim_variable *lane = v->plan->variables.items[i];
+      if (!is_summand(v, lane, sum)) continue;
+      const irv_term part = number_like(sum->entry->sym.bits, lane->samples[k]);
+      total = total ? combine(sum->reduction, total, part) : part;
+    }
+    differing += irv_term_uint(total) != sum->samples[k];
+  }
+  return !differing;
 }
 
 // Returns the model of a sum, from the lanes' scalars at `offset` in a sim_variable.
 static const sim_scalar *sum_of(sim_invariant *v, const sim_variable *sum, size_t offset) {
   sim_prover *p = v->p;
-  irv_sym total = {sum->type, number_like(sum->entry->sym.bits, 0), p->no};
+  irv_sym total = {sum->type, NULL, p->no};
   for (size_t i = 0; i < v->plan->variables.count; i++) {
     const sim_variable *lane = v->plan->variables.items[i];
     if (!is_summand(v, lane, sum)) continue;
     const sim_scalar *part = *(const sim_scalar *const *)((const char *)lane + offset);
-    total.bits = irv_bv_add(total.bits, part->sym.bits);
+    total.bits = total.bits ? combine(sum->reduction, total.bits, part->sym.bits) : part->sym.bits;
     total.poison = either(total.poison, part->sym.poison);
   }
   return irv_sim_scalar(p, total, NULL);
@@ -264,6 +291,9 @@ static void find_sum(sim_invariant *v, sim_variable *variable) {
   if (!lane) return;
   variable->leader = lane;
   variable->relation = SIM_SUM;
+  variable->reduction = ADD;
+  while (variable->reduction < NUM_REDUCTIONS && !ran_as_reduction(v, variable)) variable->reduction++;
+  variable->reduction %= NUM_REDUCTIONS; // a sum, if the samples tell nothing
   if (!irv_map_find(&v->plan->rejected, relation_key(v, variable)) &&
       stands_for(v, v->entry_path, variable, sum_of(v, variable, offsetof(sim_variable, entry)),
                  variable->entry))

@@ -79,6 +79,7 @@ static bool inlines(void *context, const irv_function *callee, uint64_t name) {
 
 static void start_attempt(sim_prover *p) {
   p->obstacle = NULL;
+  p->lone_loop = NULL;
   p->obstacle_at[SIM_SOURCE] = p->obstacle_at[SIM_TARGET] = NULL;
   p->has_learnt = p->has_added_poison = p->was_hasty = false;
   p->roots = (sim_roots){.count = SIM_FIRST_ROOT};
@@ -113,6 +114,18 @@ static void end_attempt(sim_prover *p) {
   irv_sim_clear_equivalents(p);
 }
 
+// For an attempt whose failure has taught nothing in particular. Returns whether there is one left.
+static bool learn_last_resort(sim_prover *p) {
+  sim_lessons *lessons = &p->lessons;
+  if (p->was_hasty && !lessons->is_patient) {
+    irv_map_clear(&p->hard_instructions);
+    return lessons->is_patient = true;
+  }
+  if (p->lone_loop && irv_map_add(&lessons->lone_loops, p->lone_loop)) return true;
+  if (!p->has_added_poison || lessons->keeps_own_poison) return false;
+  return lessons->keeps_own_poison = true;
+}
+
 static void attempt(sim_prover *p) {
   p->assumed.count = 0;
   start_attempt(p);
@@ -125,12 +138,7 @@ static void attempt(sim_prover *p) {
     irv_sim_fail(p, "arguments that the target may not accept");
   irv_sim_region_free(&region);
   if (irv_sim_tick(p)) irv_sim_check_claims(p);
-  if (p->obstacle && !p->has_learnt && p->was_hasty && !p->lessons.is_patient) {
-    p->has_learnt = p->lessons.is_patient = true;
-    irv_map_clear(&p->hard_instructions);
-  }
-  if (p->obstacle && !p->has_learnt && p->has_added_poison)
-    p->has_learnt = p->lessons.keeps_own_poison = true;
+  if (p->obstacle && !p->has_learnt) p->has_learnt = learn_last_resort(p);
   end_attempt(p);
 }
 
@@ -192,7 +200,7 @@ static void finish(sim_prover *p) {
                            &p->lessons.inlined,
                            &p->lessons.in_memory,
                            &p->lessons.partners,
-                           &p->lessons.strong_loops,
+                           &p->lessons.strong_loops, &p->lessons.lone_loops,
                            &p->lessons.alloca_objects};
   for (size_t i = 0; i < IRV_COUNT_OF(maps); i++) irv_map_free(maps[i]);
   for (size_t i = 0; i < SIM_SAMPLES; i++) irv_map_free(&p->samples[i]);

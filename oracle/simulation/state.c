@@ -114,6 +114,7 @@ static void merge(sim_prover *p, sim_state *a, const sim_state *b) {
   }
   sim_set_unite(&a->escaped, &b->escaped);
   sim_set_intersect(&a->active, &b->active);
+  sim_set_intersect(&a->initialized, &b->initialized);
   if (a->memory != b->memory)
     irv_sim_append(p, a,
                    (sim_link){SIM_LINK_MERGE, .other = b->memory, .condition = is_a,
