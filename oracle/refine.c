@@ -173,7 +173,8 @@ static void search_briefly(climb *c) {
   if (changes->reached == changes->changed) return;
   const double seconds = BRIEF_SEARCH_SECONDS_A_VALUE * changes->target->num_values;
   const bool goes_on_later = test_time_of(c->options) > 0;
-  search(c, IRV_MIN(seconds, goes_on_later ? MOST_SECONDS_BEFORE_PROOF : MOST_BRIEF_SEARCH_SECONDS), true);
+  search(c, IRV_MIN(seconds, goes_on_later ? MOST_SECONDS_BEFORE_PROOF : MOST_BRIEF_SEARCH_SECONDS),
+         true);
 }
 
 static irv_refine_result explained(const climb *c, irv_refine_result result) {

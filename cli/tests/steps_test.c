@@ -4,8 +4,8 @@
 #include "ir/support/alloc.h"
 #include "ir/tests/text.h"
 
-#define TV "irvet tv --no-undef --test-time 0.05 --timeout 3 "
-#define GATE "irvet gate --no-undef --time 0 --test-time 0.05 --timeout 3 -j1 "
+#define TV "irvet tv --no-undef --test-time 0.05 --timeout 2 "
+#define GATE "irvet gate --no-undef --time 0 --test-time 0.05 --timeout 2 -j1 "
 
 // Together these passes make one iteration of 128, which is more than one proof pairs.
 #define WIDENING "-force-vector-width=16 -force-vector-interleave=1 -unroll-count=8"
@@ -41,7 +41,6 @@ IRV_TEST(a_function_is_proved_if_each_step_is) {
   irv_expect(3, "@fill: tested",
              "opt-22 -S " WIDENING " -passes=loop-vectorize,loop-unroll fill.ll | "
              "irvet tv --no-undef --test-time 0.05 --timeout 0.5 fill.ll -");
-  irv_expect(0, "@fill: proved", TV "-j1 fill.ll" WIDEN);
   irv_expect(0, "@fill: proved", TV "-j3 fill.ll" WIDEN);
   irv_expect(0, "\"proved\": 1", GATE "-o out fill.ll" WIDEN " && cat out/summary.json");
 }
@@ -77,9 +76,10 @@ IRV_TEST(the_steps_must_lead_to_the_real_output) {
 
 static const irv_function *doubling(irv_context *context, const char *name, const char *how,
                                     const char *callee_attrs) {
-  char *text = irv_format("declare void @use(i8) %s\n"
-                          "define void @%s(i8 %%x) { %%r = %s\n call void @use(i8 %%r)\n ret void }",
-                          callee_attrs, name, how);
+  char *text =
+      irv_format("declare void @use(i8) %s\n"
+                 "define void @%s(i8 %%x) { %%r = %s\n call void @use(i8 %%r)\n ret void }",
+                 callee_attrs, name, how);
   const irv_function *function = irv_test_function(irv_test_parse(context, text), name);
   free(text);
   return function;

@@ -213,7 +213,8 @@ static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_r
   f->changed++;
   // Triage names the pass of a fault.
   if (f->is_file && result->verdict != IRV_VERDICT_WRONG)
-    irv_judge_steps(&(irv_step_judge){validation->subject, f->oracle, &validation->refine, &f->steps, f->proved_steps},
+    irv_judge_steps(&(irv_step_judge){validation->subject, f->oracle, &validation->refine,
+                                      &f->steps, f->proved_steps},
                     pair, false, result);
   irv_shape_of(&f->shape, pair->source, pair->target);
   irv_tally_shape(&f->report.counters, &f->shape);

@@ -83,8 +83,9 @@ static bool take_step(walk *w, const irv_function *before, const irv_function *a
 static const irv_function *function_before(const walk *w, size_t index, bool *is_deleted) {
   *is_deleted = !w->target;
   if (!index || index > w->snapshots.steps.count) return index ? w->target : w->source;
-  irv_module *module = irv_snapshot_module(&w->snapshots.steps.items[index - 1],
-                                           w->source->global.module->context, w->judge->subject->llvm);
+  irv_module *module =
+      irv_snapshot_module(&w->snapshots.steps.items[index - 1], w->source->global.module->context,
+                          w->judge->subject->llvm);
   const irv_function *function = module ? irv_definition_in(w->source, module) : NULL;
   *is_deleted &= module != NULL;
   if (!function) irv_module_destroy(module);
@@ -103,7 +104,8 @@ static step_proof take_steps(walk *w, size_t first, size_t count) {
   for (size_t i = first; before && i < first + count && i <= last; i++) {
     const irv_function *after = function_before(w, i + 1, &proof.holds);
     if (after)
-      proof.holds = take_step(w, before, after, i < last ? w->snapshots.steps.items[i].pass : NULL, &proof);
+      proof.holds =
+          take_step(w, before, after, i < last ? w->snapshots.steps.items[i].pass : NULL, &proof);
     release(w, before);
     before = after;
     if (!proof.holds) break;
@@ -148,8 +150,16 @@ static step_proof take_steps_in_parallel(walk *w) {
   const size_t count = w->snapshots.steps.count + 1, most = (size_t)RUNS_A_WORKER * w->judge->jobs;
   w->run_length = (count + most - 1) / most;
   w->runs = IRV_NEW_ARRAY(step_run, most);
-  const irv_worker_pool pool = {w->judge->jobs, irv_stall_seconds(w->options.timeout + w->options.test_time),
-                                &irv_count_schema, &proof_schema, w, work, end_worker, next_run, on_proof, on_end};
+  const irv_worker_pool pool = {w->judge->jobs,
+                                irv_stall_seconds(w->options.timeout + w->options.test_time),
+                                &irv_count_schema,
+                                &proof_schema,
+                                w,
+                                work,
+                                end_worker,
+                                next_run,
+                                on_proof,
+                                on_end};
   irv_buffer error = {0};
   step_proof whole = {irv_worker_pool_run(&pool, &error) == IRV_WORKERS_DONE};
   for (step_run *run = w->runs; run < w->runs + w->started; run++) {
@@ -167,9 +177,10 @@ static step_proof take_steps_in_parallel(walk *w) {
 static step_proof walk_steps(walk *w) {
   w->oracle = w->judge->oracle;
   w->options.thorough = w->options.seek_worst = false;
-  w->snapshots = irv_take_snapshots(w->judge->subject, w->source->global.module, w->source->global.value.name);
+  w->snapshots =
+      irv_take_snapshots(w->judge->subject, w->source->global.module, w->source->global.value.name);
   const size_t count = w->snapshots.steps.count;
-  const step_proof proof = !count              ? (step_proof){0}
+  const step_proof proof = !count               ? (step_proof){0}
                            : w->judge->jobs > 1 ? take_steps_in_parallel(w)
                                                 : take_steps(w, 0, count + 1);
   irv_snapshots_free(&w->snapshots);
@@ -204,7 +215,8 @@ static const step_proof *first_failure(const irv_step_judge *judge, const irv_pa
     if (!function || !function->first || (names->count > MAX_CALLEES && i)) return &too_many;
     const step_proof *proof = proof_of(judge, function, pair->target->global.module);
     if (!proof->holds) return proof;
-    for (size_t k = 0; k < proof->assumes.count; k++) add_name(names, irv_intern_text(source->context, proof->assumes.items[k]));
+    for (size_t k = 0; k < proof->assumes.count; k++)
+      add_name(names, irv_intern_text(source->context, proof->assumes.items[k]));
   }
   return NULL;
 }

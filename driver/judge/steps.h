@@ -19,8 +19,8 @@ typedef struct irv_step_judge {
   irv_oracle *oracle;
   const irv_refine_options *options;
   irv_step_cache *cache;
-  irv_proved_steps *proved; // under these options; may be NULL
-  unsigned jobs;            // with more than one, workers take the steps
+  irv_proved_steps *proved;        // under these options; may be NULL
+  unsigned jobs;                   // with more than one, workers take the steps
   void (*on_progress)(void *data); // is called between steps; may be NULL
   void *data;
 } irv_step_judge;

@@ -117,7 +117,8 @@ static void work(void *data, irv_pool_worker *worker, const void *index) {
     result = irv_refine_through_callers(oracle, e->pair.source, e->target, &options);
   }
   irv_judge_steps(&(irv_step_judge){run->options->subject, oracle, &run->options->refine,
-                                    &run->steps, run->proved_steps, run->jobs_a_function, note_progress, worker},
+                                    &run->steps, run->proved_steps, run->jobs_a_function,
+                                    note_progress, worker},
                   &e->pair, run->wanted, &result);
   irv_tv_row row = irv_tv_row_of(irv_pair_name(&e->pair), &result);
   row.judged_earlier = run->cache.hits > 0;

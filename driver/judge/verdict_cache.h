@@ -22,6 +22,7 @@ typedef struct irv_verdict_cache {
 bool irv_pair_judge_once(irv_verdict_cache *cache, irv_oracle *oracle, const irv_pair *pair,
                          const irv_refine_options *options, irv_refine_result *result);
 
-// Returns a hash of a named function and all that it reaches, but for its own name. What is known of
-// a private function or variable rests on all its uses, anywhere: then this sets `rests_on_module`.
+// Returns a hash of a named function and all that it reaches, but for its own name. What is known
+// of a private function or variable rests on all its uses, anywhere: then this sets
+// `rests_on_module`.
 uint64_t irv_hash_of_reach(const irv_function *function, bool *rests_on_module);

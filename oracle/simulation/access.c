@@ -50,7 +50,8 @@ static bool check_tags(sim_prover *p, sim_state *state, sim_alloca *alloca, sim_
   return !conflicts || irv_sim_need_in_memory(p, &alloca->pointer->provenance->may);
 }
 
-static bool find_pieces(sim_prover *p, sim_state *state, sim_which which, sim_request request, sim_pieces *pieces) {
+static bool find_pieces(sim_prover *p, sim_state *state, sim_which which, sim_request request,
+                        sim_pieces *pieces) {
   if (which == SIM_SOURCE) return irv_sim_record_access(p, state, request, pieces);
   bool goes_on = irv_sim_cover(p, state, request, pieces);
   for (size_t i = 0; goes_on && i < pieces->count; i++)

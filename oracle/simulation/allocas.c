@@ -259,7 +259,8 @@ bool irv_sim_need_in_memory(sim_prover *p, const sim_set *roots) {
 bool irv_sim_learn_to_pair(sim_prover *p, const sim_alloca *target) {
   for (size_t i = 0; i < p->allocas[SIM_SOURCE].count; i++) {
     const sim_alloca *source = p->allocas[SIM_SOURCE].items[i];
-    if (!source->is_promoted && can_pair(source, target) && source->inst->op.type == target->inst->op.type)
+    if (!source->is_promoted && can_pair(source, target) &&
+        source->inst->op.type == target->inst->op.type)
       return !irv_sim_need_in_memory(p, &target->pointer->provenance->may);
   }
   return false;

@@ -2,10 +2,27 @@
 
 #include "ir/core/call.h"
 #include "oracle/model/attributes.h"
-#include "oracle/model/library.h"
 
 // What has been found out about a function, as bits.
 enum { COMPARED = 1, CHANGED = 2, SURVEYED = 4, MAKES_UNDEF = 8 };
+
+// A function of strings that is given no length accesses the first byte of each.
+static const irv_attr_list *with_strings(const irv_library_function *row,
+                                         const irv_function *callee, const irv_attr_list *attrs) {
+  if (row->meaning < IRV_LIBRARY_STRLEN || row->meaning > IRV_LIBRARY_STRCAT || !row->signature ||
+      strchr(row->signature + 1, 'z'))
+    return attrs;
+  irv_context *context = callee->global.module->context;
+  for (uint32_t i = 0; i < callee->num_arguments; i++) {
+    const irv_attr_set *set = irv_attrs_of_parameter(attrs, i);
+    if (irv_type_is_pointer(irv_function_argument(callee, i)->type) &&
+        !irv_attr_has(set, IRV_ATTR_DEREFERENCEABLE))
+      attrs = irv_attr_list_with(
+          context, attrs, IRV_ON_PARAMETER, i,
+          irv_attr_set_add(context, set, (irv_attr){IRV_ATTR_DEREFERENCEABLE, .number = 1}));
+  }
+  return attrs;
+}
 
 sim_call irv_sim_describe_call(const irv_inst *inst) {
   const irv_function *callee = irv_call_function(inst);
@@ -16,8 +33,8 @@ sim_call irv_sim_describe_call(const irv_inst *inst) {
   const irv_library_function *row =
       callee && !callee->first && !callee->intrinsic ? irv_library_function_of(inst) : NULL;
   if (!row) return call;
-  call.is_library = true;
-  call.attrs[1] = irv_with_library_attrs(row, callee, call.attrs[1]);
+  call.library = row;
+  call.attrs[1] = with_strings(row, callee, irv_with_library_attrs(row, callee, call.attrs[1]));
   if (!inst->op.bundles) call.effects &= irv_attr_effects(irv_attrs_of_function(call.attrs[1]));
   return call;
 }
@@ -210,6 +227,26 @@ static bool follows_otherwise(const sim_prover *p, const sim_state *state, const
   }
 }
 
+// Says whether an attribute of the target's declaration only says what that allocator of the
+// library is.
+static bool describes_allocator(const sim_call *source, const irv_inst *target,
+                                const irv_attr *attr, uint32_t place) {
+  const irv_library_function *row = source->library;
+  if (!row || row->meaning != IRV_LIBRARY_ALLOCATOR || !row->signature) return false;
+  const irv_allocator allocator = irv_allocator_of(row, source->inst);
+  switch (attr->kind) {
+  case IRV_ATTR_ALLOCKIND:
+  case IRV_ATTR_ALLOCSIZE:
+    return !irv_invented_attribute(source->callee, irv_call_function(target));
+  case IRV_ATTR_ALLOCPTR: return (int)place == allocator.freed;
+  case IRV_ATTR_ALLOCALIGN: return (int)place == allocator.align;
+  case IRV_ATTR_STRING:
+    return irv_symbol_is(attr->key, "alloc-family") && attr->text &&
+           irv_allocator_family(attr->text->data) == allocator.family;
+  default: return false;
+  }
+}
+
 const char *irv_sim_unfounded_attr(const sim_prover *p, const sim_state *state,
                                    const sim_call *source, const irv_inst *target,
                                    const sim_value *const *arguments) {
@@ -231,6 +268,7 @@ const char *irv_sim_unfounded_attr(const sim_prover *p, const sim_state *state,
         const irv_attr_meaning meaning = irv_attr_meaning_of(attr->kind);
         if ((meaning == IRV_MEANS_BEHAVIOUR || meaning == IRV_MEANS_UNCHECKED) &&
             !irv_sim_attr_follows(attr, sets[0]) && !irv_sim_attr_follows(attr, sets[1]) &&
+            !(list && describes_allocator(source, target, attr, place)) &&
             !follows_otherwise(p, state, source, attr, place < count ? arguments[place] : NULL,
                                place))
           return irv_attr_kinds[attr->kind].name;

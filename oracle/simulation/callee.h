@@ -1,6 +1,7 @@
 // What is known of a call of the source's, and whether the target's says no more.
 #pragma once
 
+#include "oracle/model/library.h"
 #include "oracle/simulation/state.h"
 
 // A call, with the attributes that hold of it: its own, and its callee's with the library's.
@@ -9,7 +10,7 @@ typedef struct sim_call {
   const irv_function *callee; // or NULL
   const irv_attr_list *attrs[2];
   irv_memory_effects effects;
-  bool is_library;
+  const irv_library_function *library; // or NULL
 } sim_call;
 
 // Describes a call of the source's.

@@ -304,6 +304,40 @@ static void put_in_order(const operation *op) {
   op->operands[1] = first;
 }
 
+static bool has_wide_floats(const irv_type *type) {
+  return irv_type_is_float(irv_type_scalar(type)) && irv_type_scalar(type)->kind > IRV_TYPE_DOUBLE;
+}
+
+// Says whether an instruction is arithmetic on a format that the encoder does not model.
+static bool is_wide_arithmetic(const irv_inst *inst) {
+  const irv_opcode code = inst->op.code;
+  const bool is_arithmetic = irv_opcodes[code].form == IRV_FORM_BINARY || code == IRV_OP_FNEG ||
+                             code == IRV_OP_FCMP ||
+                             (irv_opcodes[code].form == IRV_FORM_CAST && code != IRV_OP_BITCAST);
+  return is_arithmetic && !irv_type_is_vector(inst->value.type) &&
+         (has_wide_floats(inst->value.type) || has_wide_floats(irv_inst_operand(inst, 0)->type));
+}
+
+// Its result is a choice, which the source can share only if it does just the same.
+static irv_syms leave_unknown(const operation *op, sim_which which) {
+  sim_prover *p = op->p;
+  irv_side *side = sim_encoder(p, which);
+  const irv_type *type = op->inst->value.type;
+  const irv_opcode code = op->inst->op.code;
+  const irv_term name =
+      irv_sim_key(p, (uint64_t)name_of(op, 0)->id << 32 | op->inst->op.flags, (uintptr_t)type,
+                  (uintptr_t)irv_inst_operand(op->inst, 0)->type);
+  const uint32_t width = irv_enc_width(side, type);
+  const irv_term outcome = choose(p, op->state, which, name, width + 1);
+  const bool may_poison = op->inst->op.flags || code == IRV_OP_FPTOSI || code == IRV_OP_FPTOUI;
+  irv_term poison = may_poison ? irv_bv_sign(outcome) : p->no;
+  for (uint32_t i = 0; i < op->count; i++)
+    poison = either(poison, op->operands[i]->at[0]->sym.poison);
+  irv_sym *result = SIM_NEW(p, irv_sym, 1);
+  *result = irv_enc_scalar(side, type, irv_bv_extract(outcome, 0, width), poison);
+  return (irv_syms){result, 1};
+}
+
 const sim_value *irv_sim_compute(sim_prover *p, sim_state *state, sim_which which) {
   const irv_inst *inst = state->sides[which].inst;
   const uint32_t count = inst->value.num_operands;
@@ -324,7 +358,9 @@ const sim_value *irv_sim_compute(sim_prover *p, sim_state *state, sim_which whic
   if (which == SIM_TARGET &&
       (speaks_of_memory(inst) || !irv_sim_has_no_new_metadata(p, NULL, inst)))
     irv_sim_give_up(p, "an assumption or metadata that is not modelled");
-  const irv_syms syms = irv_enc_copy(side, irv_enc_evaluate(side, &step));
+  const irv_syms syms = is_wide_arithmetic(inst)
+                            ? leave_unknown(&op, which)
+                            : irv_enc_copy(side, irv_enc_evaluate(side, &step));
   if (side->calls.count) irv_sim_give_up(p, "an intrinsic that is not modelled");
   if (!irv_sim_tick(p)) return NULL;
   const irv_term undefined = side->undefined;

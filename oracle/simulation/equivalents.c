@@ -91,7 +91,8 @@ static likeness likeness_of(sim_prover *p, const sim_scalar *source, const sim_s
     agree &= irv_sim_sample(p, a, i) == irv_sim_sample(p, b, i);
     varies[i % 2] |= irv_sim_sample(p, a, i) != irv_sim_sample(p, a, 0);
   }
-  if (!agree) return varies[0] && source->sym.poison != target->sym.poison ? AGREE_IF_SMALL : UNLIKE;
+  if (!agree)
+    return varies[0] && source->sym.poison != target->sym.poison ? AGREE_IF_SMALL : UNLIKE;
   return varies[0] || varies[1] || irv_sim_have_same_variables(a, b) ? AGREE : UNLIKE;
 }
 
@@ -122,7 +123,8 @@ static const sim_scalar *find_equivalent(sim_prover *p, const sim_path *path, co
 }
 
 // Returns the scalar with which the target goes on, given one of the source's that `x` refines.
-static const sim_scalar *in_place_of(sim_prover *p, const sim_path *path, const sim_scalar *source, const sim_scalar *x) {
+static const sim_scalar *in_place_of(sim_prover *p, const sim_path *path, const sim_scalar *source,
+                                     const sim_scalar *x) {
   // The target may need a value where the source's is poison, as when it has hoisted it.
   if (!irv_sim_knows(p, irv_sim_assume(p, path, irv_bv_not(x->sym.poison)),
                      irv_bv_not(source->sym.poison))) {
@@ -154,10 +156,12 @@ const sim_value *irv_sim_use_equivalents(sim_prover *p, sim_state *state, const 
   return p->obstacle || state->path == p->impossible ? NULL : result;
 }
 
-static const sim_scalar *value_of_phi(const sim_state *state, sim_which which, const irv_inst *phi) {
+static const sim_scalar *value_of_phi(const sim_state *state, sim_which which,
+                                      const irv_inst *phi) {
   const sim_value *value =
       sim_get(state, which, state->sides[which].block->frame->first_slot + phi->value.index);
-  return value && value->count == 1 && value->at[0]->sym.type == phi->value.type ? value->at[0] : NULL;
+  return value && value->count == 1 && value->at[0]->sym.type == phi->value.type ? value->at[0]
+                                                                                 : NULL;
 }
 
 static const sim_scalar *find_phi(sim_prover *p, const sim_state *state, const sim_scalar *x,

@@ -12,8 +12,9 @@ void irv_sim_note_computed(sim_prover *p, const sim_value *value);
 // to refine them; or NULL if the target is stuck.
 const sim_value *irv_sim_use_equivalents(sim_prover *p, sim_state *state, const sim_value *value);
 
-// For a state with both sides at the starts of blocks: gives each scalar phi of the target's the value
-// of one of the source's that it is shown to refine. Such values are often equal on this path only.
+// For a state with both sides at the starts of blocks: gives each scalar phi of the target's the
+// value of one of the source's that it is shown to refine. Such values are often equal on this path
+// only.
 void irv_sim_match_phis(sim_prover *p, sim_state *state);
 
 // Forgets all that has been noted.

@@ -162,7 +162,7 @@ static const sim_value *earlier_result(const event *e) {
 static bool gives_undef(const event *e) {
   sim_prover *p = e->p;
   if (p->task->undef || !e->call.inst || irv_sim_callee_makes_undef(p, &e->call)) return true;
-  if (!e->call.callee->first && !e->call.is_library && !e->call.callee->intrinsic) return false;
+  if (!e->call.callee->first && !e->call.library && !e->call.callee->intrinsic) return false;
   bool is_given_undef = e->touched.count && e->state->memory->may_be_undef;
   for (uint32_t i = 0; i < e->count; i++)
     for (uint32_t k = 0; k < e->operands[i]->count; k++)
@@ -579,7 +579,9 @@ bool irv_sim_match_event(sim_prover *p, sim_state *state, sim_state **unwinding)
     return result;
   }
   sim_set initialized = {0};
-  bool goes_on = operands_meet_attrs(&e, target) && find_locations(&e) && target_may_do_it(&e, target) && irv_sim_event_initializes(p, state, e.touched.items, e.touched.count, &initialized);
+  bool goes_on =
+      operands_meet_attrs(&e, target) && find_locations(&e) && target_may_do_it(&e, target) &&
+      irv_sim_event_initializes(p, state, e.touched.items, e.touched.count, &initialized);
   if (goes_on) {
     const bool may_be_undef = gives_undef(&e);
     note_assumption(&e, target);

@@ -457,6 +457,8 @@ sim_stop irv_sim_step(sim_prover *p, sim_state *state, sim_which which) {
       irv_enc_accepts(sim_encoder(p, which), irv_inst_operand(side->inst, i)->type);
   if (!irv_sim_tick(p)) return SIM_STUCK;
   const bool skips = which == SIM_SOURCE && irv_sim_is_at_lone_loop(p, state);
-  const sim_stop stop = !skips ? run(p, state, which) : irv_sim_skip_lone_loop(p, state) ? SIM_MOVED : SIM_STUCK;
+  const sim_stop stop = !skips                             ? run(p, state, which)
+                        : irv_sim_skip_lone_loop(p, state) ? SIM_MOVED
+                                                           : SIM_STUCK;
   return irv_sim_tick(p) && state->path != p->impossible ? stop : SIM_STUCK;
 }

@@ -25,8 +25,10 @@ static range_list added_ranges(sim_prover *p, const sim_state *state) {
   uint32_t used = 0;
   for (uint32_t root = SIM_FIRST_ROOT; sim_set_has(&p->roots.arguments, root); root++) {
     const uint32_t index = p->roots.parameter[root];
-    const irv_attr *attr = irv_attr_find(irv_attrs_of_parameter(p->task->target->global.props.attrs, index), IRV_ATTR_INITIALIZES);
-    if (!attr || irv_sim_attr_follows(attr, irv_attrs_of_parameter(p->task->source->global.props.attrs, index)))
+    const irv_attr *attr = irv_attr_find(
+        irv_attrs_of_parameter(p->task->target->global.props.attrs, index), IRV_ATTR_INITIALIZES);
+    if (!attr || irv_sim_attr_follows(
+                     attr, irv_attrs_of_parameter(p->task->source->global.props.attrs, index)))
       continue;
     const sim_value *argument = sim_get(state, SIM_SOURCE, index);
     const irv_sym pointer = argument->at[0]->sym;
@@ -36,7 +38,11 @@ static range_list added_ranges(sim_prover *p, const sim_state *state) {
         irv_sim_give_up(p, "an added initializes of so many bytes");
         return list;
       }
-      IRV_PUSH(list, (range){root, {pointer.bits, pointer.object}, bound_of(attr, i), bound_of(attr, i + 1), used});
+      IRV_PUSH(list, (range){root,
+                             {pointer.bits, pointer.object},
+                             bound_of(attr, i),
+                             bound_of(attr, i + 1),
+                             used});
       used += (uint32_t)size;
     }
   }
@@ -76,17 +82,21 @@ bool irv_sim_track_initializes(sim_prover *p, sim_state *state, const sim_locati
 }
 
 // Adds the bytes of a range that the call at which the target is says that it initializes.
-static void add_callee_bytes(sim_prover *p, const sim_state *state, const range *r, sim_set *bytes) {
+static void add_callee_bytes(sim_prover *p, const sim_state *state, const range *r,
+                             sim_set *bytes) {
   const irv_inst *call = state->sides[SIM_TARGET].inst;
   if (!irv_inst_is_call(call)) return;
   const sim_call described = irv_sim_describe_call(call);
   for (uint32_t i = 0; i < irv_call_num_arguments(call); i++) {
     const irv_attr *attr = irv_call_argument_attr(call, i, IRV_ATTR_INITIALIZES);
-    if (!attr || irv_call_argument_attr(call, i, IRV_ATTR_BYVAL) || !(irv_sim_argument_access(&described, i) & IRV_ACCESS_WRITE)) continue;
+    if (!attr || irv_call_argument_attr(call, i, IRV_ATTR_BYVAL) ||
+        !(irv_sim_argument_access(&described, i) & IRV_ACCESS_WRITE))
+      continue;
     const sim_scalar *pointer = irv_sim_operand(p, state, SIM_TARGET, i)->at[0];
     int64_t offset = 0;
     if (!sim_set_has(&pointer->provenance->must, r->root) ||
-        !irv_sim_distance(&r->start, &(sim_location){pointer->sym.bits, pointer->sym.object}, &offset))
+        !irv_sim_distance(&r->start, &(sim_location){pointer->sym.bits, pointer->sym.object},
+                          &offset))
       continue;
     for (size_t k = 0; k < attr->num_bounds; k += 2)
       add_bytes(r, (uint64_t)offset + (uint64_t)bound_of(attr, k),

@@ -16,7 +16,8 @@ typedef enum sim_relation {
   SIM_SAME,          // as its leader, or as the low bits of that
   SIM_SIGN_EXTENDED, // from its leader
   SIM_ZERO_EXTENDED,
-  SIM_SUM, // or another reduction, of all the lanes of the target's vectors of its type that are free
+  SIM_SUM,    // or another reduction, of all the lanes of the target's vectors of its type that are
+              // free
   SIM_AFFINE, // it moves `ratio` times as far as its leader, which is sign-extended if need be
   SIM_AFFINE_UNSIGNED,
 } sim_relation;
@@ -41,7 +42,7 @@ typedef struct sim_variable {
   sim_relation relation;
   const struct sim_variable *leader;
   int64_t ratio;
-  uint32_t reduction; // which one a sum is
+  uint32_t reduction;      // which one a sum is
   const sim_scalar *entry; // NULL if it takes no part
   const sim_scalar *first; // its model on entry
   const sim_scalar *generic;

@@ -127,7 +127,8 @@ void irv_sim_fork_source(sim_prover *p, sim_state *state, sim_states *children) 
 static void park_ahead(sim_prover *p, sim_region *region, sim_state *state) {
   const uint32_t clock = state->sides[SIM_SOURCE].clock;
   if (!state->lead++) state->lead_clock = clock;
-  if (state->lead > MAX_LEAD || (clock > state->lead_clock + MAX_LEADING_ITERATIONS && state->sides[SIM_SOURCE].block->loop != IRV_NO_LOOP)) {
+  if (state->lead > MAX_LEAD || (clock > state->lead_clock + MAX_LEADING_ITERATIONS &&
+                                 state->sides[SIM_SOURCE].block->loop != IRV_NO_LOOP)) {
     irv_sim_suspect_lone_loop(p, state);
     return;
   }
@@ -245,9 +246,11 @@ static bool is_too_far(const sim_prover *p, const sim_lookahead *look) {
           original->covered_from != original->sides[SIM_SOURCE].inst);
 }
 
-// Says whether a look has taken the source into a loop, which a later one of the target's may match.
+// Says whether a look has taken the source into a loop, which a later one of the target's may
+// match.
 static bool has_entered_loop(const sim_prover *p, const sim_lookahead *look) {
-  return irv_sim_has_begun_iteration(p, look) && irv_sim_is_new_loop(p, look->state, look->state->sides[SIM_SOURCE].block->loop);
+  return irv_sim_has_begun_iteration(p, look) &&
+         irv_sim_is_new_loop(p, look->state, look->state->sides[SIM_SOURCE].block->loop);
 }
 
 static progress run_branch(sim_prover *p, sim_region *region, sim_state *state) {
@@ -262,7 +265,8 @@ static progress run_branch(sim_prover *p, sim_region *region, sim_state *state) 
     if (arm || look.stop != SIM_AT_BRANCH) break;
     const sim_arms source = irv_sim_arms(p, look.state, SIM_SOURCE);
     const bool are_alike = !is_too_far(p, &look) && go_together(p, look.state, &source, &arms);
-    if (!are_alike && !irv_sim_is_diamond(look.state) && (!irv_sim_has_begun_iteration(p, &look) || state->cut) &&
+    if (!are_alike && !irv_sim_is_diamond(look.state) &&
+        (!irv_sim_has_begun_iteration(p, &look) || state->cut) &&
         irv_sim_look_past_branch(p, &look))
       continue;
     if (!are_alike) arm = irv_sim_decide(p, look.state->path, &arms, SIM_IN_PASSING);
@@ -347,7 +351,8 @@ void irv_sim_recover(sim_prover *p, sim_state *state) {
   sim_lookahead look = irv_sim_look(state);
   irv_sim_look_to_stop(p, &look);
   if (p->obstacle || (look.stop == SIM_AT_EVENT && irv_sim_learn_inlining(p, look.state)) ||
-      irv_sim_refute_path(p, state->path, REFUTED_FORKS + IRV_MIN(state->lead % SIM_CANNOT_WAIT, MAX_REFUTED_LEAD)))
+      irv_sim_refute_path(p, state->path,
+                          REFUTED_FORKS + IRV_MIN(state->lead % SIM_CANNOT_WAIT, MAX_REFUTED_LEAD)))
     return;
   bool has_learnt = p->unproved && learn_strong_loops(p, p->unproved);
   size_t count = 0;

@@ -81,15 +81,18 @@ bool irv_sim_look_past_branch(sim_prover *p, sim_lookahead *look) {
 static bool leads_to_header(const sim_block *block, unsigned distance, const sim_block *ignored) {
   for (size_t i = 0; distance && i < block->successors.count; i++) {
     const sim_block *next = block->successors.items[i];
-    if (next != ignored && (next->is_header || leads_to_header(next, distance - 1, ignored))) return true;
+    if (next != ignored && (next->is_header || leads_to_header(next, distance - 1, ignored)))
+      return true;
   }
   return false;
 }
 
-// Says whether the target may be about to start a loop, or an iteration that the source has started.
+// Says whether the target may be about to start a loop, or an iteration that the source has
+// started.
 static bool is_before_loop(const sim_state *state) {
   const sim_cut *cut = state->cut;
-  return leads_to_header(state->sides[SIM_TARGET].block, HEADER_DISTANCE, cut && state->passes < cut->passes ? cut->blocks[SIM_TARGET] : NULL);
+  return leads_to_header(state->sides[SIM_TARGET].block, HEADER_DISTANCE,
+                         cut && state->passes < cut->passes ? cut->blocks[SIM_TARGET] : NULL);
 }
 
 bool irv_sim_is_new_loop(const sim_prover *p, const sim_state *state, uint32_t loop) {
@@ -110,7 +113,9 @@ bool irv_sim_catch_up(sim_prover *p, sim_lookahead *look) {
   if (sim_is_past_cut(look->original)) return false;
   const sim_block *target = look->state->sides[SIM_TARGET].block;
   const bool is_preheader = target->successors.count == 1 && leads_to_header(target, 1, NULL);
-  if ((irv_sim_has_begun_iteration(p, look) && is_before_loop(look->state)) || (is_preheader && irv_sim_is_new_loop(p, look->original, look->original->sides[SIM_SOURCE].block->loop)))
+  if ((irv_sim_has_begun_iteration(p, look) && is_before_loop(look->state)) ||
+      (is_preheader &&
+       irv_sim_is_new_loop(p, look->original, look->original->sides[SIM_SOURCE].block->loop)))
     return false;
   *look->original = *look->state;
   look->state = look->original;

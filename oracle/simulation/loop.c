@@ -129,7 +129,8 @@ static void add_alignment(alignment_list *list, alignment a) {
 static uint32_t distance(const shape *source, const shape *target) {
   uint32_t by_names = UNRELATED_NAMES;
   for (const irv_inst *a = source->header->first; a->op.code == IRV_OP_PHI; a = a->next) {
-    for (const irv_inst *b = target->header->first; a->value.name && b->op.code == IRV_OP_PHI; b = b->next) {
+    for (const irv_inst *b = target->header->first; a->value.name && b->op.code == IRV_OP_PHI;
+         b = b->next) {
       if (a->value.name == b->value.name) return 0;
       if (b->value.name && irv_symbol_starts_with(b->value.name, a->value.name->data)) by_names = 0;
     }
@@ -163,9 +164,9 @@ static void offer_loop(const sim_program *program, alignment_list *list, uint32_
         block->successors.count == 1 ? block->successors.items[0] : way_on(program, loop, block);
     if (!next || next == header) return;
     if (block->successors.count > 1)
-      add_alignment(list, (alignment){loop, next, 1,
-                                      cost + (is_rotated ? 1 : 5) + 2 * tests++ +
-                                          distance(&source, target)});
+      add_alignment(
+          list, (alignment){loop, next, 1,
+                            cost + (is_rotated ? 1 : 5) + 2 * tests++ + distance(&source, target)});
     if (next->is_header) return;
     block = next;
   }
@@ -231,7 +232,8 @@ static sim_stop advance_one(sim_prover *p, sim_state *state, const sim_block *bl
 // Takes the source of each state to the start of a block, and merges the states there. With
 // `passes`, that is the source's cut, which it must come to so often, or else, if there is a list
 // of `exits`, leave its loop.
-static void advance(sim_prover *p, sim_states *states, const sim_block *block, uint32_t passes, sim_states *exits) {
+static void advance(sim_prover *p, sim_states *states, const sim_block *block, uint32_t passes,
+                    sim_states *exits) {
   for (size_t advances = 0, forks = 0; irv_sim_tick(p); advances++) {
     irv_sim_merge_all(p, states);
     size_t next = states->count;
@@ -282,22 +284,40 @@ static bool has_vectors(const sim_block *block) {
   return false;
 }
 
+// Says whether a variable only ever grows or shrinks on a path round its loop, or else would come
+// to every value, though there is one that it never has.
+static bool cannot_go_on_for_ever(const sim_invariant *v, const sim_path *path,
+                                  const sim_variable *variable) {
+  sim_prover *p = v->p;
+  const irv_term before = variable->generic->sym.bits, after = variable->model->sym.bits;
+  const irv_term step = irv_bv_sub(after, before);
+  const irv_term moves[] = {irv_bv_ult(before, after), irv_bv_ult(after, before),
+                            irv_bv_slt(before, after), irv_bv_slt(after, before)};
+  const irv_term ends[] = {number_like(after, 0), irv_bv_int(p->graph, after->width, -1),
+                           irv_bv_signed_min(p->graph, after->width),
+                           irv_bv_signed_max(p->graph, after->width)};
+  const bool visits_all = irv_term_is_const(step) && irv_term_uint(step) % 2;
+  for (size_t i = 0; i < IRV_COUNT_OF(moves); i++)
+    if (irv_sim_prove(p, path, moves[i], SIM_BRIEFLY) ||
+        (visits_all && irv_sim_prove(p, path, irv_bv_ne(after, ends[i]), SIM_BRIEFLY)))
+      return true;
+  return false;
+}
+
 // Says whether a loop of the source's that has no events ends, given the states that have just kept
-// its invariant. It does if it must progress, or if some value only ever grows or shrinks.
+// its invariant. It does if it must progress, or if one of its variables says so.
 static bool must_end(const sim_invariant *v, const sim_states *back_edges) {
   sim_prover *p = v->p;
-  if (!back_edges->count || shape_of(&p->programs[SIM_SOURCE], v->cut->loops[SIM_SOURCE]).must_progress)
+  if (!back_edges->count ||
+      shape_of(&p->programs[SIM_SOURCE], v->cut->loops[SIM_SOURCE]).must_progress)
     return true;
   if (back_edges->count == 1 && back_edges->items[0]->path == p->impossible) return true;
   for (size_t i = 0; back_edges->count == 1 && i < v->plan->variables.count; i++) {
     const sim_variable *variable = v->plan->variables.items[i];
-    if (!variable->entry || variable->leader || variable->may_be_undef || variable->home == SIM_IN_MEMORY)
+    if (!variable->entry || variable->leader || variable->may_be_undef ||
+        variable->home == SIM_IN_MEMORY)
       continue;
-    const irv_term before = variable->generic->sym.bits, after = variable->model->sym.bits;
-    const irv_term moves[] = {irv_bv_ult(before, after), irv_bv_ult(after, before),
-                              irv_bv_slt(before, after), irv_bv_slt(after, before)};
-    for (size_t k = 0; k < IRV_COUNT_OF(moves); k++)
-      if (irv_sim_prove(p, back_edges->items[0]->path, moves[k], SIM_BRIEFLY)) return true;
+    if (cannot_go_on_for_ever(v, back_edges->items[0]->path, variable)) return true;
   }
   return false;
 }
@@ -305,10 +325,13 @@ static bool must_end(const sim_invariant *v, const sim_states *back_edges) {
 static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_state *entry,
                    sim_states *exits) {
   const sim_block *header = entry->sides[SIM_TARGET].block;
-  const sim_cut *cut = SIM_COPY(
-      p,
-      (sim_cut){
-          entry->cut, sim_next_serial(p), {a->loop, header->loop}, {a->block, header}, a->passes, a->passes > 1 && has_vectors(header), a->is_alone});
+  const sim_cut *cut = SIM_COPY(p, (sim_cut){entry->cut,
+                                             sim_next_serial(p),
+                                             {a->loop, header->loop},
+                                             {a->block, header},
+                                             a->passes,
+                                             a->passes > 1 && has_vectors(header),
+                                             a->is_alone});
   for (const sim_stores *each = entry->unmatched; each; each = each->next)
     irv_sim_drop_idle_stores(p, entry, &each->store->at);
   if (!a->is_alone) irv_sim_match_phis(p, entry);
@@ -322,7 +345,8 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
       cut,
       entry,
       ahead,
-      a->passes > 1 || a->is_alone || irv_map_find(&p->lessons.strong_loops, irv_sim_key(p, header->order, 0, 0)),
+      a->passes > 1 || a->is_alone ||
+          irv_map_find(&p->lessons.strong_loops, irv_sim_key(p, header->order, 0, 0)),
       irv_terms_count(p->graph)};
   const size_t first_claim = p->claims.count;
   bool is_kept = entry->path == p->impossible;
@@ -343,7 +367,8 @@ static void induct(sim_prover *p, sim_loop_plan *plan, const alignment *a, sim_s
       is_kept &= irv_sim_is_kept(&invariant, region.back_edges.items[i]);
       if (p->obstacle) irv_sim_recover(p, region.back_edges.items[i]);
     }
-    if (is_kept && a->is_alone && !IRV_FAULT("lone-loop-need-not-end") && !must_end(&invariant, &region.back_edges))
+    if (is_kept && a->is_alone && !IRV_FAULT("lone-loop-need-not-end") &&
+        !must_end(&invariant, &region.back_edges))
       is_kept = irv_sim_fail(p, "a loop that may not end, and that the target does not have");
     if (is_kept && region.back_edges.count) irv_sim_age_claims(p, first_claim, invariant.generic);
     for (size_t i = 0; is_kept && i < region.exits.count; i++) {
@@ -468,7 +493,8 @@ bool irv_sim_is_at_lone_loop(sim_prover *p, const sim_state *state) {
     return false;
   // No loop is skipped that holds a cut, and those in one that is skipped are too.
   for (const sim_cut *cut = state->cut; cut; cut = cut->parent)
-    if (sim_loop_holds(&p->programs[SIM_SOURCE], header->loop, cut->blocks[SIM_SOURCE])) return false;
+    if (sim_loop_holds(&p->programs[SIM_SOURCE], header->loop, cut->blocks[SIM_SOURCE]))
+      return false;
   return (state->cut && state->cut->is_alone && state->passes < SIM_LEFT_LOOP) ||
          irv_map_find(&p->lessons.lone_loops, key_of(p, header));
 }
@@ -477,14 +503,16 @@ bool irv_sim_skip_lone_loop(sim_prover *p, sim_state *state) {
   const sim_block *header = state->sides[SIM_SOURCE].block;
   sim_loop_plan plan = {0};
   sim_states exits = {0};
-  induct(p, &plan, &(alignment){header->loop, header, 1, .is_alone = true}, irv_sim_copy(p, state), &exits);
+  induct(p, &plan, &(alignment){header->loop, header, 1, .is_alone = true}, irv_sim_copy(p, state),
+         &exits);
   irv_sim_clear_plan(&plan);
   size_t count = 0;
   for (size_t i = 0; i < exits.count; i++)
     if (exits.items[i]->path != p->impossible) exits.items[count++] = exits.items[i];
   exits.count = count;
   irv_sim_merge_all(p, &exits);
-  if (exits.count > 1) irv_sim_fail(p, "a loop with several ways out that the target does not have");
+  if (exits.count > 1)
+    irv_sim_fail(p, "a loop with several ways out that the target does not have");
   if (!p->obstacle && !exits.count) state->path = p->impossible;
   if (!p->obstacle && exits.count) {
     sim_state *after = exits.items[0];

@@ -117,7 +117,8 @@ const sim_path *irv_sim_common_path(const sim_path *a, const sim_path *b) {
 
 const sim_path *irv_sim_assume_newer(sim_prover *p, const sim_path *path, const sim_path *other) {
   if (path == p->impossible || other == p->impossible) return p->impossible;
-  for (const sim_path *common = irv_sim_common_path(path, other); other != common; other = other->parent)
+  for (const sim_path *common = irv_sim_common_path(path, other); other != common;
+       other = other->parent)
     if (other->kind == SIM_FACT) path = irv_sim_assume(p, path, other->term);
   return path;
 }

@@ -23,7 +23,7 @@ struct sim_path {
   const void *data;
   const sim_path *parent;
   const sim_path *jump;   // a further ancestor, so that any is found in logarithmic time
-  sim_path *alike;  // the fact of this kind and term that was made before it, on any path
+  sim_path *alike;        // the fact of this kind and term that was made before it, on any path
   const sim_path *access; // the newest SIM_ACCESS, which may be this
 };
 
@@ -31,7 +31,8 @@ struct sim_path {
 const sim_path *irv_sim_note(sim_prover *p, const sim_path *path, sim_fact_kind kind, irv_term term,
                              const void *data);
 
-// Stops looking for the facts from `first` to `end` in the prover's log, whose paths are all given up.
+// Stops looking for the facts from `first` to `end` in the prover's log, whose paths are all given
+// up.
 void irv_sim_forget_facts(sim_prover *p, size_t first, size_t end);
 
 // Returns the newest fact on the path with this kind and term that is older than `before`, which

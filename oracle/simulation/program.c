@@ -74,8 +74,10 @@ static sim_frame *add_frame(builder *b, sim_frame shape);
 
 // A loop whose back edge a constant rules out is no loop.
 static bool may_take(const irv_inst *terminator, uint32_t successor) {
-  const irv_value *condition = terminator->op.code == IRV_OP_BR ? irv_inst_operand(terminator, 0) : NULL;
-  return !condition || condition->kind != IRV_VALUE_INT || irv_const_low_bits(condition) != successor;
+  const irv_value *condition =
+      terminator->op.code == IRV_OP_BR ? irv_inst_operand(terminator, 0) : NULL;
+  return !condition || condition->kind != IRV_VALUE_INT ||
+         irv_const_low_bits(condition) != successor;
 }
 
 static void add_block(builder *b, const sim_frame *frame, const irv_block *block) {
@@ -100,7 +102,8 @@ static void add_block(builder *b, const sim_frame *frame, const irv_block *block
   }
   const uint32_t count = part->after_invoke ? 1 : irv_inst_num_successors(block->last);
   for (uint32_t i = 0; i < count; i++)
-    if (may_take(block->last, i)) add_edge(part, frame->entries[irv_inst_successor(block->last, i)->value.index]);
+    if (may_take(block->last, i))
+      add_edge(part, frame->entries[irv_inst_successor(block->last, i)->value.index]);
   if (block->last->op.code == IRV_OP_RET && frame->after) add_edge(part, frame->after);
 }
 

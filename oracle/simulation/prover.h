@@ -98,7 +98,7 @@ typedef struct sim_prover {
 
   // The present attempt.
   sim_program programs[2];
-  irv_map facts; // the newest with each term
+  irv_map facts;                // the newest with each term
   IRV_VEC(sim_path *) fact_log; // in the order in which they were noted
   const sim_path *impossible;
   const sim_link *entry_memory;
@@ -127,10 +127,10 @@ typedef struct sim_prover {
   // Why the attempt has stopped.
   const char *obstacle;
   const irv_inst *obstacle_at[2];
-  irv_term unproved; // the last goal that was needed and not shown
-  irv_term lone_loop;  // the key of the last loop round which the source went on its own
-  bool has_learnt;   // so another attempt may do better
-  bool is_hopeless;  // so no other alignment of loops can
+  irv_term unproved;  // the last goal that was needed and not shown
+  irv_term lone_loop; // the key of the last loop round which the source went on its own
+  bool has_learnt;    // so another attempt may do better
+  bool is_hopeless;   // so no other alignment of loops can
 } sim_prover;
 
 // Return zeroed items, and a copy of a value, that live as long as the prover.

@@ -10,7 +10,7 @@ typedef struct reader {
   uint32_t first_hidden;    // the oldest of them that may be where the read is, or 0
   size_t steps;
   irv_map merges;
-  bool is_one_value; // the cells are right only for such a read
+  bool is_one_value;        // the cells are right only for such a read
   uint32_t first_reordered; // the serial from which on a vector loop may read ahead of stores, or 0
 } reader;
 
@@ -193,13 +193,17 @@ static const sim_cell *read_write(reader *r, const sim_link *link, const sim_pat
 }
 
 // Says whether a run-time check on the path has shown that a store is not at a location.
-static bool is_checked_apart(const reader *r, const sim_path *path, const sim_link *store, const sim_location *at) {
+static bool is_checked_apart(const reader *r, const sim_path *path, const sim_link *store,
+                             const sim_location *at) {
   int64_t fixed = 0;
   if (!r->first_reordered || store->serial < r->first_reordered || store->kind != SIM_LINK_STORE ||
       irv_sim_distance(at, &store->at, &fixed))
     return false;
   const irv_term distance = irv_bv_sub(store->at.address, at->address);
-  return irv_sim_prove(r->p, path, both(irv_bv_ule(at->length, distance), irv_bv_ule(store->at.length, irv_bv_neg(distance))), SIM_BRIEFLY);
+  return irv_sim_prove(
+      r->p, path,
+      both(irv_bv_ule(at->length, distance), irv_bv_ule(store->at.length, irv_bv_neg(distance))),
+      SIM_BRIEFLY);
 }
 
 static const sim_cell *read_chain(reader *r, const sim_link *link, const sim_path *path,
@@ -225,7 +229,8 @@ static const sim_cell *read_chain(reader *r, const sim_link *link, const sim_pat
     r->steps--;
     if (link->kind == SIM_LINK_MERGE) return read_merge(r, link, at, splits);
     if (link->kind != SIM_LINK_CLOBBER) {
-      if (!irv_sim_are_disjoint(p, &link->at, at) && !is_checked_apart(r, path, link, at)) return read_write(r, link, path, at, splits);
+      if (!irv_sim_are_disjoint(p, &link->at, at) && !is_checked_apart(r, path, link, at))
+        return read_write(r, link, path, at, splits);
     } else if (irv_sim_may_touch(p, at, link->written, link->num_written)) {
       return read_unknown(r, link, path, at, splits);
     }

@@ -46,11 +46,9 @@ static sim_scalar *derive(sim_invariant *v, const sim_variable *variable,
 static bool stands_for(sim_invariant *v, const sim_path *path, const sim_variable *variable,
                        const sim_scalar *model, const sim_scalar *actual) {
   sim_prover *p = v->p;
-  const sim_effort effort =
-      irv_sim_look_alike(p, model, actual)
-          ? SIM_FULLY
-      : v->is_strong ? SIM_BRIEFLY
-                     : SIM_PLAINLY;
+  const sim_effort effort = irv_sim_look_alike(p, model, actual) ? SIM_FULLY
+                            : v->is_strong                       ? SIM_BRIEFLY
+                                                                 : SIM_PLAINLY;
   // The source's promises about a pointer come with its own provenance.
   if (variable->which == SIM_SOURCE && actual->provenance && model->provenance &&
       irv_sim_either_provenance(p, model->provenance, actual->provenance) != model->provenance)
@@ -234,20 +232,26 @@ static void choose_relations(sim_invariant *v, bool with_affine) {
         find_equal(v, i, true))
       continue;
     if (with_affine) find_affine(v, i);
-    if (!all[i]->leader && v->is_strong && all[i]->which == SIM_TARGET && !is_lane(v, all[i])) find_equal(v, i, false);
+    if (!all[i]->leader && v->is_strong && all[i]->which == SIM_TARGET && !is_lane(v, all[i]))
+      find_equal(v, i, false);
   }
 }
 
 static bool is_summand(const sim_invariant *v, const sim_variable *lane, const sim_variable *sum) {
-  return lane->entry && lane->which == SIM_TARGET && is_lane(v, lane) && !lane->leader && lane->type == sum->type && !lane->may_be_undef;
+  return lane->entry && lane->which == SIM_TARGET && is_lane(v, lane) && !lane->leader &&
+         lane->type == sum->type && !lane->may_be_undef;
 }
 
 typedef enum reduction { ADD, XOR, OR, AND, MUL, SMAX, SMIN, UMAX, UMIN, NUM_REDUCTIONS } reduction;
 
 static irv_term combine(reduction how, irv_term a, irv_term b) {
-  static irv_term (*const operations[])(irv_term, irv_term) = {irv_bv_add, irv_bv_xor, irv_bv_or, irv_bv_and, irv_bv_mul, irv_bv_slt, irv_bv_slt, irv_bv_ult, irv_bv_ult};
+  static irv_term (*const operations[])(irv_term, irv_term) = {irv_bv_add, irv_bv_xor, irv_bv_or,
+                                                               irv_bv_and, irv_bv_mul, irv_bv_slt,
+                                                               irv_bv_slt, irv_bv_ult, irv_bv_ult};
   const irv_term result = operations[how](a, b);
-  return how < SMAX ? result : how == SMAX || how == UMAX ? irv_bv_ite(result, b, a) : irv_bv_ite(result, a, b);
+  return how < SMAX                   ? result
+         : how == SMAX || how == UMAX ? irv_bv_ite(result, b, a)
+                                      : irv_bv_ite(result, a, b);
 }
 
 // Says whether the last iteration that was tried left a variable the reduction of the lanes.
@@ -292,7 +296,8 @@ static void find_sum(sim_invariant *v, sim_variable *variable) {
   variable->leader = lane;
   variable->relation = SIM_SUM;
   variable->reduction = ADD;
-  while (variable->reduction < NUM_REDUCTIONS && !ran_as_reduction(v, variable)) variable->reduction++;
+  while (variable->reduction < NUM_REDUCTIONS && !ran_as_reduction(v, variable))
+    variable->reduction++;
   variable->reduction %= NUM_REDUCTIONS; // a sum, if the samples tell nothing
   if (!irv_map_find(&v->plan->rejected, relation_key(v, variable)) &&
       stands_for(v, v->entry_path, variable, sum_of(v, variable, offsetof(sim_variable, entry)),

@@ -200,7 +200,8 @@ static void finish(sim_prover *p) {
                            &p->lessons.inlined,
                            &p->lessons.in_memory,
                            &p->lessons.partners,
-                           &p->lessons.strong_loops, &p->lessons.lone_loops,
+                           &p->lessons.strong_loops,
+                           &p->lessons.lone_loops,
                            &p->lessons.alloca_objects};
   for (size_t i = 0; i < IRV_COUNT_OF(maps); i++) irv_map_free(maps[i]);
   for (size_t i = 0; i < SIM_SAMPLES; i++) irv_map_free(&p->samples[i]);

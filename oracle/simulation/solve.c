@@ -560,8 +560,7 @@ bool irv_sim_prove_alike(sim_prover *p, const sim_path *path, irv_term goal, irv
 bool irv_sim_refute_path(sim_prover *p, const sim_path *path, size_t forks) {
   const irv_term unproved = p->unproved;
   bool refuted = path == p->impossible;
-  for (size_t tried = 0; !refuted && path->depth && tried < forks;
-       path = path->parent) {
+  for (size_t tried = 0; !refuted && path->depth && tried < forks; path = path->parent) {
     if (path->kind != SIM_CONDITION) continue;
     refuted =
         irv_sim_prove(p, path->parent, irv_bv_not(path->term), tried ? SIM_BRIEFLY : SIM_FULLY);

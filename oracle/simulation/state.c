@@ -29,7 +29,7 @@ sim_state *irv_sim_copy(sim_prover *p, sim_state *state) {
   copy->owner = sim_next_serial(p);
   for (sim_which which = SIM_SOURCE; which <= SIM_TARGET; which++)
     copy->sides[which].tables = irv_pool_copy(&p->pool, (void *)state->sides[which].tables,
-                                             count_tables(p, which) * sizeof(sim_page *));
+                                              count_tables(p, which) * sizeof(sim_page *));
   return copy;
 }
 

@@ -52,17 +52,17 @@ struct sim_state {
   const sim_link *memory;
   const sim_stores *unmatched;
   const sim_stores *pending;
-  sim_set escaped; // the roots that the outside may know
-  sim_set active;  // the parameters whose promises are in force
+  sim_set escaped;     // the roots that the outside may know
+  sim_set active;      // the parameters whose promises are in force
   sim_set initialized; // see initializes.h
   sim_epochs epochs;
-  uint32_t last_covered;    // the serial of the source's access that the target last followed
+  uint32_t last_covered;        // the serial of the source's access that the target last followed
   const irv_inst *covered_from; // where the source was when a look ahead last covered an access
-  const sim_cut *cut;       // of the loop that the target is in, or NULL
-  uint32_t passes;          // how often the source has come to its cut point in this iteration
-  uint32_t lead;            // how often the source has forked since the target last moved
-  uint32_t lead_clock;      // the source's, when it first did
-  const sim_path *prepared; // the path just after the source assumed what its event demands
+  const sim_cut *cut;           // of the loop that the target is in, or NULL
+  uint32_t passes;              // how often the source has come to its cut point in this iteration
+  uint32_t lead;                // how often the source has forked since the target last moved
+  uint32_t lead_clock;          // the source's, when it first did
+  const sim_path *prepared;     // the path just after the source assumed what its event demands
 };
 
 // The points at which a loop of each side is cut, during one proof of the pair.
@@ -72,8 +72,8 @@ struct sim_cut {
   uint32_t loops[2];
   const sim_block *blocks[2];
   uint32_t passes; // iterations of the source for one of the target
-  bool is_vector; // the target makes the accesses of those in another order
-  bool is_alone; // the target has no loop here, and waits
+  bool is_vector;  // the target makes the accesses of those in another order
+  bool is_alone;   // the target has no loop here, and waits
 };
 
 // The `passes` of a source that has left its loop.

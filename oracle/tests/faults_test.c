@@ -21,6 +21,7 @@ static const fault faults[] = {
     {"interpreter-ignores-nneg", "values.txt", "nneg is added to uitofp"},
     {"interpreter-ignores-inbounds", "memory.txt", "inbounds is added"},
     {"loop-need-not-end", "loops.txt", "a loop that may not end must progress"},
+    {"lone-loop-need-not-end", "regions.txt", "a loop that may step over its bound is deleted"},
     {"relation-is-not-checked", "loops.txt", "poison is carried round a loop"},
     {"loop-leaves-memory-alone", "loops.txt", "a store is forwarded past a loop"},
     {"loop-leaves-objects-alone", "loops.txt", "an alloca escapes in one iteration"},
