@@ -33,10 +33,12 @@ static inline bool irv_is_audited(const irv_machine *machine) { return machine->
 // Notes a promise that a source may break. An audited target is undefined if it `certainly` does.
 static inline void irv_break_promise(irv_machine *machine, irv_approximation approximation,
                                      bool certainly, const char *why) {
-  if (!machine->setting.is_target)
+  if (!machine->setting.is_target) {
     irv_approximate(machine, approximation);
-  else if (certainly && irv_is_audited(machine))
+  } else if (certainly && irv_is_audited(machine) && irv_running(machine)) {
+    machine->run.breaks_captures = approximation == IRV_APPROX_CAPTURES;
     irv_undefined(machine, why);
+  }
 }
 
 // Says whether the source's run has looked at the address of a target's pointer too. If not, the

@@ -79,6 +79,7 @@ typedef struct irv_call_outcome {
   uint64_t captures; // or keeps
   bool frees;
   // If it unwinds: a bit for each type that its exception is not of, by a hash of the type's name.
+  // Of the device behind volatile copies: the bits that it flips in each byte.
   uint64_t misses;
   // The rest is the interpreter's.
   uint32_t index; // among the input's outcomes

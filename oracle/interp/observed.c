@@ -50,7 +50,8 @@ static const irv_call_record *ask(irv_machine *machine, uint64_t address,
     key += machine->volatiles.items[i].address == address;
   for (size_t i = 0; !is_volatile(op) && i < machine->atomics.count; i++)
     key += machine->atomics.items[i].address == address;
-  return irv_ask_outside(machine, key, effects, is_new);
+  // The type of an atomic may change between integer and floating point.
+  return irv_ask_outside(machine, key, is_volatile(op) ? op->value->type : NULL, effects, is_new);
 }
 
 static void write_as_other_thread(irv_machine *machine, const irv_call_outcome *outcome) {
@@ -104,28 +105,67 @@ static void let_other_thread_run(irv_machine *machine, irv_object *object, const
   irv_write_bytes(machine, object, pointer->bits - object->address, op->size, bytes);
 }
 
-// Passes take a volatile read both to leave memory as it was and to show what it holds. The bits
-// stand for the latter.
-static void forget_contents(irv_machine *machine, irv_object *object, const irv_word *pointer,
-                            const irv_type *type, const irv_word *read) {
-  const uint64_t size = machine->run.op->size, offset = pointer->bits - object->address;
-  irv_byte *bytes = irv_scratch_bytes(machine, size);
-  irv_encode(machine, type, read, bytes);
+// Passes take a volatile read both to leave memory as it was and to show what it holds. So it is
+// left with unknown bits, which stand for the bytes that were read.
+static void forget_contents(irv_machine *machine, irv_object *object, uint64_t offset, size_t size,
+                            irv_byte *read) {
   for (size_t i = 0; i < size; i++) {
-    if (bytes[i].state & IRV_POISON) bytes[i] = (irv_byte){0};
-    bytes[i].unknown = 0xFF;
-    bytes[i].state |= IRV_UNKNOWN_BITS | IRV_MAYBE_POISON;
+    if (read[i].state & IRV_POISON) read[i] = (irv_byte){0};
+    read[i].unknown = 0xFF;
+    read[i].state |= IRV_UNKNOWN_BITS | IRV_MAYBE_POISON;
   }
-  irv_write_bytes(machine, object, offset, size, bytes);
+  irv_write_bytes(machine, object, offset, size, read);
   irv_approximate(machine, IRV_APPROX_VOLATILE_READ);
+}
+
+// A volatile copy may be split into any loads, so that reads cannot be known by their number. Where
+// the source has one, a device instead flips the same bits of every byte that is read.
+static bool reads_by_byte(const irv_machine *machine) {
+  const irv_program *source = machine->setting.source_program;
+  return source && source->features & IRV_HAS_VOLATILE_BULK;
+}
+
+static uint8_t flipped_bits(irv_machine *machine) {
+  irv_run_state *run = &machine->run;
+  if (run->has_asked_device) return run->flipped_bits;
+  bool is_new = false;
+  const irv_call_record *device = irv_ask_outside(machine, UINT64_MAX, NULL, HIDDEN_WRITE, &is_new);
+  irv_call_outcome *outcome = device ? (irv_call_outcome *)device->outcome : NULL;
+  if (is_new && outcome->touches && irv_rng_percent(&machine->input->rng, 40))
+    outcome->misses = irv_rng_below(&machine->input->rng, 256);
+  run->has_asked_device = true;
+  return run->flipped_bits = outcome ? (uint8_t)outcome->misses : 0;
+}
+
+void irv_let_device_answer(irv_machine *machine, const irv_word *pointer, uint64_t size,
+                           bool has_read) {
+  irv_object *object = reads_by_byte(machine) ? object_behind(machine, pointer, size) : NULL;
+  if (!object || !object->shared || !object->open || !irv_running(machine) ||
+      !flipped_bits(machine))
+    return;
+  machine->run.steps += size / 8;
+  if (machine->run.steps > machine->fuel) irv_stop(machine, IRV_END_EXHAUSTED, "fuel");
+  for (uint64_t i = 0, offset = pointer->bits - object->address; i < size && irv_running(machine);
+       i++) {
+    irv_byte byte;
+    irv_read_bytes(machine, object, offset + i, 1, &byte);
+    irv_reveal(machine, &byte, 1, NULL);
+    if (has_read) {
+      forget_contents(machine, object, offset + i, 1, &byte);
+    } else if (!byte.piece && !byte.unknown) {
+      byte.bits ^= flipped_bits(machine);
+      irv_write_bytes(machine, object, offset + i, 1, &byte);
+    }
+  }
 }
 
 static void read_from_device(irv_machine *machine, irv_object *object, const irv_word *pointer,
                              const irv_type *type, irv_word *out) {
   const irv_op *op = machine->run.op;
-  // A volatile copy reads memory, and may be split into loads that no longer tell which they were.
-  const irv_program *source = machine->setting.source_program;
-  if (object && source && source->features & IRV_HAS_VOLATILE_BULK) return;
+  if (object && reads_by_byte(machine)) {
+    irv_let_device_answer(machine, pointer, op->size, true);
+    return;
+  }
   bool is_new;
   const irv_call_record *outside = ask(machine, pointer->bits, HIDDEN_WRITE, &is_new);
   irv_call_outcome *outcome = is_new ? (irv_call_outcome *)outside->outcome : NULL;
@@ -134,8 +174,10 @@ static void read_from_device(irv_machine *machine, irv_object *object, const irv
     machine->setting.chance->result(machine->setting.chance->self, machine, outside,
                                     outcome->result);
   }
-  if (take_value(machine, outside, type, out) && object)
-    forget_contents(machine, object, pointer, type, out);
+  if (!take_value(machine, outside, type, out) || !object) return;
+  irv_byte *bytes = irv_scratch_bytes(machine, op->size);
+  irv_encode(machine, type, out, bytes);
+  forget_contents(machine, object, pointer->bits - object->address, op->size, bytes);
 }
 
 void irv_observed_load(irv_machine *machine, const irv_word *pointer, const irv_type *type,
@@ -144,6 +186,7 @@ void irv_observed_load(irv_machine *machine, const irv_word *pointer, const irv_
   irv_object *object = object_behind(machine, pointer, op->size);
   if (irv_is_ordered(op->operation) && !is_volatile(op) && is_shared_with_threads(object))
     let_other_thread_run(machine, object, pointer, type);
+  if (is_volatile(op)) irv_let_device_answer(machine, pointer, op->size, false);
   if (!goes_to_device(machine, pointer))
     irv_load(machine, pointer, type, op->size, irv_align_bytes(op->operation->align), out);
   else

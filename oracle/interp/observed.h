@@ -74,6 +74,11 @@ void irv_observed_store(irv_machine *machine, const irv_word *pointer, const irv
 // Records the op executing once it has done so. A fence has no pointer.
 void irv_note_observed(irv_machine *machine, const irv_word *pointer, irv_atomic_kind kind);
 
+// Lets a device change what a volatile copy or load of `size` bytes reads, in a source that has
+// such copies. It is called before the read, and again once it `has_read`.
+void irv_let_device_answer(irv_machine *machine, const irv_word *pointer, uint64_t size,
+                           bool has_read);
+
 // Records a volatile memcpy, memmove or memset to `pointer`, once it has written.
 void irv_note_volatile_bulk(irv_machine *machine, const irv_word *pointer, uint64_t size);
 

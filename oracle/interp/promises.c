@@ -308,13 +308,18 @@ static bool is_left_in_memory(irv_machine *machine, const irv_object *provenance
   return false;
 }
 
+static void break_captures(irv_machine *machine, const char *why) {
+  machine->run.breaks_captures |= irv_running(machine);
+  irv_undefined(machine, why);
+}
+
 static void check_captures(irv_machine *machine, irv_object *provenance, irv_word *result,
                            size_t count) {
   const unsigned elsewhere = provenance->promises.captures & 15U,
                  returned = provenance->promises.captures >> 4;
   if (provenance->leaked && elsewhere <= IRV_CAPTURE_ADDRESS_IS_NULL &&
       is_left_in_memory(machine, provenance, false))
-    irv_undefined(machine, "a pointer that was not to be captured is left in memory");
+    break_captures(machine, "a pointer that was not to be captured is left in memory");
   irv_object *given = count == 1 && !result->state ? irv_base_at(machine, result->block) : NULL;
   if (given) given->leaked = true;
   if (provenance->leaked && !(elsewhere & IRV_CAPTURE_PROVENANCE) && irv_is_audited(machine) &&
@@ -324,7 +329,7 @@ static void check_captures(irv_machine *machine, irv_object *provenance, irv_wor
   for (irv_word *word = result; word < result + count; word++) {
     if (word->state & IRV_POISON || !is_based_on(machine, word->block, provenance)) continue;
     if ((returned | elsewhere) <= IRV_CAPTURE_ADDRESS_IS_NULL)
-      irv_undefined(machine, "a pointer that was not to be captured is returned");
+      break_captures(machine, "a pointer that was not to be captured is returned");
     if (!machine->frame->call && !((returned | elsewhere) & IRV_CAPTURE_PROVENANCE))
       irv_break_promise(machine, IRV_APPROX_CAPTURES, irv_object_holds(provenance->base, word, 1),
                         "a pointer whose provenance was not to be captured is returned");

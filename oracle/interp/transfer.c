@@ -149,6 +149,13 @@ void irv_do_atomicrmw(irv_machine *machine, const irv_op *op, irv_word *words) {
   free(result);
 }
 
+// Says whether a call is a volatile copy from one object to another.
+static bool reads_from_device(const irv_machine *machine, const irv_op *op, const irv_word *words) {
+  return irv_is_volatile_bulk(irv_as_inst(op->value)) && irv_type_is_pointer(irv_op_type(op, 1)) &&
+         irv_base_at(machine, words[op->in[0]].block) !=
+             irv_base_at(machine, words[op->in[1]].block);
+}
+
 // Reads the length of a memcpy, memmove or memset, be it the intrinsic or the C function.
 static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_word *words, uint64_t *size) {
   const irv_word *length = words + op->in[2];
@@ -157,12 +164,16 @@ static bool begin_bulk(irv_machine *machine, const irv_op *op, irv_word *words, 
   for (size_t i = 1; i < irv_scalar_words(irv_op_type(op, 2)); i++)
     if (length[i].bits) *size = UINT64_MAX;
   if (op->num_words) words[op->out] = words[op->in[0]];
+  if (reads_from_device(machine, op, words))
+    irv_let_device_answer(machine, words + op->in[1], *size, false);
   return irv_passes_size_check(machine, op, words, *size);
 }
 
 static void end_bulk(irv_machine *machine, const irv_op *op, const irv_word *words, uint64_t size) {
   if (size && irv_is_volatile_bulk(irv_as_inst(op->value)))
     irv_note_volatile_bulk(machine, words + op->in[0], size);
+  if (reads_from_device(machine, op, words))
+    irv_let_device_answer(machine, words + op->in[1], size, true);
 }
 
 enum { MAX_PADDED_COPY = 256 };

@@ -162,13 +162,10 @@ static irv_call_outcome *find_outcome(irv_machine *machine, irv_call_record *cal
   return best;
 }
 
-const irv_call_record *irv_ask_outside(irv_machine *machine, uint64_t key,
+const irv_call_record *irv_ask_outside(irv_machine *machine, uint64_t key, const irv_type *type,
                                        irv_memory_effects effects, bool *is_new) {
   const irv_op *op = machine->run.op;
-  // The type of an atomic may change between integer and floating point.
-  const irv_type *type = op->operation->flags & IRV_FLAG_VOLATILE
-                             ? op->value->type
-                             : irv_type_simple(op->value->type->context, IRV_TYPE_VOID);
+  if (!type) type = irv_type_simple(op->value->type->context, IRV_TYPE_VOID);
   const uint64_t keys[NUM_KEYS] = {key, key, key};
   irv_call_outcome *outcome = likeliest_outcome(machine, type, keys);
   if ((!outcome && machine->setting.is_target) || machine->calls.count >= IRV_MAX_CALLS)

@@ -63,8 +63,9 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
 bool irv_is_captured(const irv_machine *machine, const irv_object *object, size_t num_calls);
 
 // Returns a record with the outcome that says what the outside does at the op executing, an access
-// that `key` names on both sides. It may do what `effects` allow. Returns NULL if it does nothing.
-const irv_call_record *irv_ask_outside(irv_machine *machine, uint64_t key,
+// that `key` and `type`, which may be NULL, name on both sides. It may do what `effects` allow.
+// Returns NULL if it does nothing.
+const irv_call_record *irv_ask_outside(irv_machine *machine, uint64_t key, const irv_type *type,
                                        irv_memory_effects effects, bool *is_new);
 
 // Checks that the calls in progress may touch inaccessible memory.

@@ -324,6 +324,17 @@ static bool moves_floats(const irv_volatile_record *access) {
   return irv_type_is_float_like(is_store ? irv_operand(inst, 0)->type : inst->type);
 }
 
+// Returns the outcome that a device gave a run's volatile access number `index`, or NULL.
+static const irv_call_outcome *answer_to(const irv_machine *machine, size_t index) {
+  for (size_t i = 0; i < machine->calls.count; i++) {
+    const irv_call_record *call = machine->calls.items[i];
+    if (call->is_access && call->volatiles_before == index &&
+        call->op == machine->volatiles.items[index].op && call->outcome->result)
+      return call->outcome;
+  }
+  return NULL;
+}
+
 static bool have_like_volatiles(const irv_machine *source, const irv_machine *target) {
   bool are_alike = source->volatiles.count == target->volatiles.count;
   for (size_t i = 0; are_alike && i < source->volatiles.count; i++)
@@ -350,6 +361,11 @@ static void compare_volatiles(irv_comparer *comparer) {
                  "the target's volatile access number %zu is another", i + 1);
       return;
     }
+    // A stored input names accesses by their place, which a reduction may have left to one side
+    // only.
+    if (source->policy.checked && a.address == b.address && answer_to(source, i) &&
+        answer_to(target, i) && answer_to(source, i) != answer_to(target, i))
+      irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
     irv_matcher *matcher = &comparer->matcher;
     irv_matcher_start(matcher, (irv_side){source, {0}}, (irv_side){target, {0}});
     if (a.kind == IRV_VOLATILE_STORE || (a.kind == IRV_VOLATILE_BULK && a.shared))
@@ -457,6 +473,15 @@ static void compare(irv_comparer *comparer, const irv_type *result_type, irv_end
   irv_compare_written_bytes(comparer);
 }
 
+// Poison keeps any captures(...), and the pointer that rightly refines it may not.
+static bool has_made_poison_pointer(const irv_machine *source) {
+  for (size_t i = 0; i < source->origins.count; i++) {
+    const irv_value *maker = source->origins.items[i].value;
+    if (maker && irv_type_is_pointer_like(maker->type)) return true;
+  }
+  return false;
+}
+
 // Looking at memory may evaluate initialisers, which takes a machine that is running.
 typedef struct pause {
   irv_end end;
@@ -498,6 +523,8 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   const irv_difference_kind kind = comparer->difference.kind;
   if (source->run.freed_too_soon && target->run.read_freed)
     irv_excuse_difference(comparer, IRV_APPROX_FREED_TOO_SOON);
+  if (target->run.breaks_captures && has_made_poison_pointer(source))
+    irv_excuse_difference(comparer, IRV_APPROX_CAPTURES);
   if (source->run.punned && (kind == IRV_DIFFERENCE_POISON || kind == IRV_DIFFERENCE_UNDEF))
     irv_excuse_difference(comparer, IRV_APPROX_SPLIT_POINTER);
   if (comparer->difference.match > IRV_MATCH_LIKELY && !irv_other_threads_are_possible(source))

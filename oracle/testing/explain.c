@@ -153,6 +153,10 @@ static void show_outcome(irv_buffer *out, irv_machine *machine, const irv_call_r
 static void show_outside_part(irv_buffer *out, irv_machine *machine,
                               const irv_call_record *access) {
   const irv_call_outcome *outcome = access->outcome;
+  if (outcome->misses)
+    irv_buffer_printf(
+        out, "  a device flips the bits 0x%02x of each byte that a volatile access reads\n",
+        (unsigned)outcome->misses);
   if (!outcome->writes && !outcome->result) return;
   irv_buffer_puts(out, access->op->operation->flags & IRV_FLAG_VOLATILE
                            ? "  a device gives the value of "

@@ -89,6 +89,8 @@ static const char *why_model_stands(irv_tester *tester, bool shows_claim) {
   const irv_run_state *stopped = source->end > IRV_END_UB ? source : target;
   if (stopped->end == IRV_END_EXHAUSTED) return "its run is too long";
   if (stopped->end == IRV_END_UNSUPPORTED) return stopped->why;
+  if (target->breaks_captures && tester->comparer.difference.approximation == IRV_APPROX_CAPTURES)
+    return NULL;
   if (shows_claim)
     return "the target has metadata that claims more than the source's, or drops an `unordered`";
   // A target may look at an address that it does not capture, if it behaves alike whatever it sees.
