@@ -78,6 +78,26 @@ IRV_TEST(a_library_s_late_pass_is_blamed_with_its_parameters) {
              GATE "--libllvm libLLVM.so.22.1 --passes 'default<O2>' table.ll -o late");
 }
 
+IRV_TEST(a_freeze_does_not_make_known_poison_new) {
+  irv_test_write("poison.ll", "define half @f(half %x, half %y) {\n  %d = fdiv half %x, %y\n"
+                              "  %r = fneg ninf half %d\n  ret half %r\n}\n");
+  irv_expect(1, "1 finding", GATE OPT "instcombine poison.ll -o poison");
+  irv_expect(0, "1 known",
+             "sed 's/  ret half %%r/  %%z = freeze half %%r\\n  ret half %%z/' poison.ll > "
+             "frozen.ll; " GATE OPT "instcombine frozen.ll --known poison -o frozen");
+}
+
+IRV_TEST(a_rule_without_which_the_pair_is_right_is_its_cause) {
+  irv_test_write("root.ll",
+                 "define half @f(half %x) {\n  %s = call nsz half @llvm.sqrt.f16(half %x)\n"
+                 "  %r = fadd half %s, 0.0\n  ret half %r\n}\n");
+  irv_expect(1, "despite nsz", GATE OPT "instsimplify root.ll -o root");
+  irv_test_write("trip.ll", "declare void @g()\ndefine void @f(ptr %x, ptr %y) {\n"
+                            "  %i = ptrtoint ptr %x to i64\n  %p = inttoptr i64 %i to ptr\n"
+                            "  store ptr %p, ptr %y\n  call void @g()\n  ret void\n}\n");
+  irv_expect(0, "1 departure", GATE OPT "instsimplify trip.ll -o trip");
+}
+
 IRV_TEST(what_its_message_shows_to_be_known_is_not_reduced) {
   irv_test_write("divide.ll", "define i8 @f(i8 %x) {\n  %r = sdiv i8 %x, 4\n  ret i8 %r\n}\n");
 #define CRASHING "--command 't=$(cat); case $t in *sdiv*) exit 9;; esac; echo \"$t\"' divide.ll "
@@ -94,6 +114,8 @@ int main(void) {
       cmocka_unit_test(a_flag_that_only_the_last_instruction_has_is_a_departure),
       cmocka_unit_test(folds_that_overlook_flushing_are_one_finding),
       cmocka_unit_test(a_library_s_late_pass_is_blamed_with_its_parameters),
+      cmocka_unit_test(a_freeze_does_not_make_known_poison_new),
+      cmocka_unit_test(a_rule_without_which_the_pair_is_right_is_its_cause),
       cmocka_unit_test(what_its_message_shows_to_be_known_is_not_reduced),
   };
   return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);

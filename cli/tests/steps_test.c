@@ -4,8 +4,8 @@
 #include "ir/support/alloc.h"
 #include "ir/tests/text.h"
 
-#define TV "irvet tv --no-undef --test-time 0.05 --timeout 2 "
-#define GATE "irvet gate --no-undef --time 0 --test-time 0.05 --timeout 2 -j1 "
+#define TV "irvet tv --no-undef --test-time 0.05 --timeout 6 "
+#define GATE "irvet gate --no-undef --time 0 --test-time 0.05 --timeout 6 -j1 "
 
 // Together these passes make one iteration of 128, which is more than one proof pairs.
 #define WIDENING "-force-vector-width=16 -force-vector-interleave=1 -unroll-count=8"

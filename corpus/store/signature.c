@@ -180,11 +180,7 @@ static void tell(rewrite *r, const irv_inst *inst, const char *what) {
     const bool is_rival = same_operation(inst, other) && is_gone(r, inst) && !is_mere_jump(other);
     const bool bears = irv_inst_has_side_effects(other) &&
                        (is_access || irv_inst_intrinsic(other) > IRV_UNKNOWN_INTRINSIC);
-    if (other == inst || (!is_rival && !bears)) continue;
-    // An access tells the same of its pointer, whether it reads or writes.
-    if (!is_gone(r, inst) && irv_inst_is_call(inst) && other->op.flags & IRV_FLAG_VOLATILE)
-      IRV_PUSH(r->given, irv_strdup("a volatile access"));
-    else
+    if (other != inst && (is_rival || bears))
       IRV_PUSH(r->given, word_for(other, other->op.flags, operand_families));
   }
 }
@@ -219,11 +215,23 @@ static bool is_gained(const irv_attr *attr, const irv_attr_set *old) {
   return !had || !irv_attr_equal(had, attr);
 }
 
-static void tell_call_gains(rewrite *r, const irv_inst *call, const irv_attr_set *old,
-                            const irv_attr_set *now) {
-  for (uint32_t i = 0; now && i < now->count; i++)
-    if (is_gained(&now->items[i], old))
-      tell_gain(r, call, "", irv_attr_kinds[now->items[i].kind].name);
+// What is inferred of an argument does not depend on the callee, nor on how it is called.
+static void tell_call_gains(rewrite *r, const irv_inst *call, const irv_value *argument,
+                            const irv_attr_set *old, const irv_attr_set *now) {
+  for (uint32_t i = 0; now && i < now->count; i++) {
+    if (!is_gained(&now->items[i], old)) continue;
+    const char *name = irv_attr_kinds[now->items[i].kind].name;
+    if (!argument) {
+      tell_gain(r, call, "", name);
+      continue;
+    }
+    IRV_PUSH(r->done, r->is_brief ? irv_strdup("call") : irv_format("call gains %s", name));
+    if (r->is_brief) continue;
+    if (irv_as_inst(argument)) say(&r->given, irv_as_inst(argument), 0, "");
+    for (size_t k = 0; k < r->before.count; k++)
+      if (r->before.items[k]->op.flags & IRV_FLAG_VOLATILE)
+        IRV_PUSH(r->given, irv_strdup("a volatile access"));
+  }
 }
 
 static void tell_promises(rewrite *r) {
@@ -237,10 +245,11 @@ static void tell_promises(rewrite *r) {
         tell_gain(r, old, "!", irv_md_kind_name(context, each->kind)->data);
     if (!irv_inst_is_call(old)) continue;
     const irv_attr_list *had = old->op.attrs, *has = now->op.attrs;
-    tell_call_gains(r, old, irv_attrs_of_function(had), irv_attrs_of_function(has));
-    tell_call_gains(r, old, irv_attrs_of_result(had), irv_attrs_of_result(has));
+    tell_call_gains(r, old, NULL, irv_attrs_of_function(had), irv_attrs_of_function(has));
+    tell_call_gains(r, old, NULL, irv_attrs_of_result(had), irv_attrs_of_result(has));
     for (uint32_t k = 0; k < irv_call_num_arguments(old); k++)
-      tell_call_gains(r, old, irv_attrs_of_parameter(had, k), irv_attrs_of_parameter(has, k));
+      tell_call_gains(r, old, irv_inst_operand(old, k), irv_attrs_of_parameter(had, k),
+                      irv_attrs_of_parameter(has, k));
   }
 }
 

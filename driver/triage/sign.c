@@ -7,14 +7,12 @@
 #include "driver/judge/load.h"
 #include "driver/judge/new_finding.h"
 #include "driver/subject/crash_log.h"
-#include "ir/core/clone.h"
+#include "driver/triage/overlooked.h"
 
 // A finding's "grouping": the edition of the rules that signed it. The first had no such member.
 // The third added the symptom. The fourth signs one step of a pass, tells the rewrites of one cause
 // apart, and signs a suspect by what stood in the way.
 enum { GROUPING = 4 };
-
-static const double solver_seconds = 1;
 
 static const irv_function *failing_function(const irv_finding *finding, const irv_module *module) {
   const char *name = irv_finding_stored_function(finding);
@@ -24,24 +22,6 @@ static const irv_function *failing_function(const irv_finding *finding, const ir
     if (function->first) return function;
   }
   return NULL;
-}
-
-static irv_refine_result judge(const irv_fault *fault, const irv_pair *pair) {
-  irv_refine_options options = fault->refine;
-  options.llvm = fault->subject.llvm;
-  options.local_view = fault->subject.local_view;
-  options.timeout = IRV_MIN(options.timeout, solver_seconds);
-  irv_counterexample *input = irv_counterexample_read(fault->input, NULL);
-  options.replay = input;
-  const irv_refine_result result = irv_refine(fault->oracle, pair->source, pair->target, &options);
-  irv_counterexample_free(input);
-  return result;
-}
-
-static bool is_wrong(const irv_fault *fault, const irv_pair *pair) {
-  irv_refine_result result = judge(fault, pair);
-  irv_refine_result_free(&result);
-  return result.verdict == IRV_VERDICT_WRONG;
 }
 
 static const irv_attr_set *attrs_at(const irv_function *function, irv_attr_place place,
@@ -71,7 +51,7 @@ static void undo_harmless_at(const irv_fault *fault, const irv_pair *pair, infer
     const irv_attr_list *with = *attrs;
     *attrs = irv_attr_list_with(context, with, place, index,
                                 had ? irv_attr_set_add(context, without, *had) : without);
-    if (*attrs != with && !is_wrong(fault, pair)) *attrs = with;
+    if (*attrs != with && !irv_pair_is_wrong(fault, pair)) *attrs = with;
   }
 }
 
@@ -103,49 +83,6 @@ static irv_pair load_pair(irv_context *context, const irv_finding *finding, unsi
   return function && target ? irv_pair_in(function, target) : (irv_pair){function};
 }
 
-// A rewrite needs its flag on every instruction that it takes in. This says whether the pair would
-// be right if the source's instructions all had the flags that one of them has.
-static bool lacks_only_rewrite_flags(const irv_fault *fault, const irv_pair *pair) {
-  const irv_flags rewriting = IRV_FLAG_REASSOC | IRV_FLAG_ARCP | IRV_FLAG_CONTRACT | IRV_FLAG_AFN;
-  irv_flags some = 0, all = IRV_FLAGS_FAST;
-  irv_insts insts = irv_insts_of(pair->source);
-  for (size_t i = 0; i < insts.count; i++) {
-    if (!irv_inst_takes_fast_math(insts.items[i])) continue;
-    some |= insts.items[i]->op.flags;
-    all &= insts.items[i]->op.flags;
-  }
-  IRV_VEC_FREE(insts);
-  if (!(some & ~all & rewriting)) return false;
-  const irv_module *copy = irv_module_clone(pair->source->global.module);
-  const irv_pair flagged = {irv_pair_in(pair->source, copy).target, pair->target};
-  insts = irv_insts_of(flagged.source);
-  for (size_t i = 0; i < insts.count; i++)
-    if (irv_inst_takes_fast_math(insts.items[i]))
-      insts.items[i]->op.flags |= some & (rewriting | IRV_FLAG_NSZ);
-  IRV_VEC_FREE(insts);
-  return !is_wrong(fault, &flagged);
-}
-
-// Says whether a pair would be right if its function did not flush denormals. Reduction has left
-// the function no other attribute that it does not need.
-static bool overlooks_only_flushing(const irv_fault *fault, const irv_pair *pair) {
-  const irv_attr_set *attrs = attrs_at(pair->source, IRV_ON_FUNCTION, 0);
-  irv_context *context = pair->source->global.module->context;
-  if (!irv_attr_denormal_mode(attrs, irv_type_simple(context, IRV_TYPE_FLOAT), true,
-                              fault->subject.llvm) &&
-      !irv_attr_denormal_mode(attrs, irv_type_simple(context, IRV_TYPE_DOUBLE), true,
-                              fault->subject.llvm))
-    return false;
-  const irv_function *sides[] = {pair->source, pair->target};
-  for (size_t i = 0; i < IRV_COUNT_OF(sides); i++) {
-    irv_module *module = irv_module_clone(sides[i]->global.module);
-    irv_global *copy = irv_module_find(module, sides[i]->global.value.name);
-    copy->props.attrs = irv_attr_list_with(context, copy->props.attrs, IRV_ON_FUNCTION, 0, NULL);
-    sides[i] = irv_as_function(&copy->value);
-  }
-  return !is_wrong(fault, &(irv_pair){sides[0], sides[1]});
-}
-
 // Several bugs may have one cause. What tells them apart depends on the cause.
 static void sign_by_cause(irv_finding *finding, const irv_pair *pair) {
   irv_finding_set_copy(&finding->signature, finding->cause);
@@ -154,6 +91,7 @@ static void sign_by_cause(irv_finding *finding, const irv_pair *pair) {
   case IRV_CAUSE_POISON_IN_CLOSED_FORM:
   case IRV_CAUSE_POISON_IN_PROMOTED_VARIABLE: return;
   // One analysis is at fault, whichever rewrite asks it.
+  case IRV_CAUSE_NONE:
   case IRV_CAUSE_NSZ_ZERO:
   case IRV_CAUSE_MINNUM_SIGNALLING: break;
   default: {
@@ -188,16 +126,12 @@ static void sign_suspect(irv_finding *finding, const irv_function *source) {
 
 static void sign_pair(irv_finding *finding, const irv_fault *fault, const irv_pair *pair) {
   const bool is_judged = pair->target && finding->kind == IRV_FINDING_WRONG;
-  if (is_judged && !finding->cause_kind && lacks_only_rewrite_flags(fault, pair)) {
-    finding->cause_kind = IRV_CAUSE_REWRITE_FLAG;
-    irv_finding_set_copy(&finding->cause, irv_cause_phrase(finding->cause_kind));
-  }
+  if (is_judged && !finding->cause_kind && !finding->cause)
+    irv_finding_set_copy(&finding->cause, irv_overlooked_rule(fault, pair, &finding->cause_kind));
   if (finding->kind == IRV_FINDING_SUSPECT) {
     sign_suspect(finding, pair->source);
   } else if (finding->cause) {
     sign_by_cause(finding, pair);
-  } else if (is_judged && overlooks_only_flushing(fault, pair)) {
-    irv_finding_set_copy(&finding->signature, "a denormal operand is not flushed to zero");
   } else {
     if (is_judged) undo_harmless_inferences(fault, pair);
     irv_finding_set(&finding->signature, irv_signature_of(pair->source, pair->target));
@@ -244,7 +178,8 @@ void irv_sign_step(irv_finding *finding, const irv_fault *fault, const irv_wrong
   const irv_function *source = failing_function(finding, step->before);
   const irv_pair pair = source ? irv_pair_in(source, step->after) : (irv_pair){0};
   if (!pair.target) return;
-  irv_finding_set_copy(&finding->whole_signature, finding->signature);
+  if (!finding->whole_signature)
+    irv_finding_set_copy(&finding->whole_signature, finding->signature);
   forget_inferred_flags(finding, fault, &pair);
   irv_fault own = *fault;
   own.input = finding->files[IRV_FILE_INPUT];
@@ -268,7 +203,7 @@ static bool rejudge(irv_finding *finding, irv_oracle *oracle) {
   fault.refine.seek_worst = true;
   irv_context *context = irv_context_create();
   const irv_pair pair = load_pair(context, finding, subject.llvm);
-  irv_refine_result result = pair.target ? judge(&fault, &pair) : (irv_refine_result){0};
+  irv_refine_result result = pair.target ? irv_pair_rejudge(&fault, &pair) : (irv_refine_result){0};
   if (result.verdict == IRV_VERDICT_WRONG) {
     finding->severity = result.severity;
     irv_finding_set_copy(&finding->symptom, irv_symptom_of(result.difference));

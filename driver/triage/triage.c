@@ -5,6 +5,8 @@
 #include "driver/triage/folding.h"
 #include "driver/triage/sign.h"
 #include "driver/triage/write_up.h"
+#include "ir/core/clone.h"
+#include "oracle/identity.h"
 
 enum { RELEASES_LOOKED_AHEAD = 4 };
 
@@ -130,6 +132,29 @@ static irv_module *reduce(triage *t, irv_fault *fault, const irv_module *module)
   return reduced;
 }
 
+// A freeze turns any poison into another value, so it would make each bug that only adds poison a
+// miscompile too, and thus new once more.
+static void look_past_freezes(triage *t, irv_fault *fault, irv_module **module) {
+  if (fault->severity != IRV_SEVERITY_MISCOMPILE) return;
+  irv_module *bare = irv_module_clone(*module);
+  bool has_freeze = false;
+  IRV_FOR_EACH_FUNCTION (function, bare) {
+    IRV_FOR_EACH_BLOCK (block, function) {
+      IRV_FOR_EACH_INST_SAFE (inst, block) {
+        if (inst->op.code != IRV_OP_FREEZE || irv_inst_operand(inst, 0) == &inst->value) continue;
+        irv_replace_all_uses(&inst->value, irv_inst_operand(inst, 0));
+        irv_inst_erase(inst);
+        has_freeze = true;
+      }
+    }
+  }
+  irv_fault milder = *fault;
+  milder.severity = IRV_SEVERITY_POISON;
+  if (!has_freeze || !irv_fault_shows(&milder, bare)) return;
+  *fault = milder;
+  *module = reduce(t, fault, bare);
+}
+
 // Returns a reduced finding, or NULL. `fault` then is that finding's, and points into `c`.
 static irv_finding *narrow_down(triage *t, irv_fault *fault, irv_module **module, culprit *c) {
   irv_module *part = irv_fault_extract(fault, *module);
@@ -138,6 +163,7 @@ static irv_finding *narrow_down(triage *t, irv_fault *fault, irv_module **module
   drop_undef(fault, *module);
   const bool is_blamed = blame(fault, module, c);
   *module = reduce(t, fault, *module);
+  look_past_freezes(t, fault, module);
   c->fold = irv_fault_in_folding(fault, module);
   // A fault that testing seldom met in the large case is easier to follow in the small one.
   if (!is_blamed && blame(fault, module, c)) *module = reduce(t, fault, *module);
@@ -158,26 +184,39 @@ static bool is_of_another_llvm_pass(const irv_fault *fault, const irv_finding *f
                         finding->kind == IRV_FINDING_INVALID);
 }
 
-// If `candidate` has the fault under the plainest pass, puts a finding of that pass in the place of
-// `*finding`, and makes `fault` and `module` its own.
+// Puts the finding that `other` has in `candidate` in the place of `*finding`, and makes `fault`
+// and `module` its own. Returns false if there is none.
+static bool move_to(triage *t, irv_fault other, irv_module *candidate, irv_fault *fault,
+                    irv_module **module, irv_finding **finding) {
+  other.refine.rungs = IRV_RUNGS_CHEAP;
+  if (!irv_fault_shows(&other, candidate)) return false;
+  if (candidate != *module) candidate = reduce(t, &other, candidate);
+  irv_finding *moved = irv_fault_confirm(&other, candidate), *old = *finding;
+  if (!moved) return false;
+  irv_sign(moved, &other);
+  if (strcmp(moved->pass, old->pass) != 0) irv_finding_set_copy(&moved->sharing_pass, old->pass);
+  const char *whole = old->whole_signature ? old->whole_signature : old->signature;
+  if (strcmp(moved->signature, whole) != 0) irv_finding_set_copy(&moved->whole_signature, whole);
+  irv_finding_destroy(old);
+  *finding = moved;
+  *fault = other;
+  *module = candidate;
+  return true;
+}
+
 static bool blame_shared_code(triage *t, irv_fault *fault, irv_module **module,
                               irv_module *candidate, irv_finding **finding) {
   irv_fault plain = *fault;
   plain.subject.spec.passes = plainest_pass;
   plain.subject.local_view = true;
-  plain.refine.rungs = IRV_RUNGS_CHEAP;
-  if (!irv_fault_shows(&plain, candidate)) return false;
-  if (candidate != *module) candidate = reduce(t, &plain, candidate);
-  irv_finding *shared = irv_fault_confirm(&plain, candidate);
-  if (!shared) return false;
-  irv_sign(shared, &plain);
-  irv_finding_set_copy(&shared->sharing_pass, (*finding)->pass);
-  if (strcmp(shared->signature, (*finding)->signature) != 0)
-    irv_finding_set_copy(&shared->whole_signature, (*finding)->signature);
-  irv_finding_destroy(*finding);
-  *finding = shared;
-  *fault = plain;
-  *module = candidate;
+  return move_to(t, plain, candidate, fault, module, finding);
+}
+
+static bool has_same_code(const irv_module *a, const irv_module *b) {
+  IRV_FOR_EACH_FUNCTION (function, a) {
+    const irv_function *other = function->first ? irv_pair_in(function, b).target : NULL;
+    if (function->first && !(other && irv_same_function(function, other))) return false;
+  }
   return true;
 }
 
@@ -190,9 +229,14 @@ static void locate(triage *t, irv_fault *fault, irv_module **module, irv_finding
       blame_shared_code(t, fault, module, *module, finding) ||
       (*finding)->kind != IRV_FINDING_WRONG)
     return;
-  const irv_wrong_step step = irv_find_wrong_step(fault, *module);
-  if (step.before && !blame_shared_code(t, fault, module, step.before, finding))
-    irv_sign_step(*finding, fault, &step);
+  irv_wrong_step step = irv_find_wrong_step(fault, *module);
+  // The earlier steps may have been all that some of the case was needed for.
+  if (step.before && !has_same_code(*module, step.before)) {
+    if (blame_shared_code(t, fault, module, step.before, finding)) return;
+    if (move_to(t, *fault, step.before, fault, module, finding))
+      step = irv_find_wrong_step(fault, *module);
+  }
+  if (step.before) irv_sign_step(*finding, fault, &step);
 }
 
 static irv_finding *reduced_finding(triage *t, irv_fault fault, const irv_finding *raw,
@@ -278,6 +322,7 @@ irv_finding *irv_triage(const irv_finding *raw, const irv_triage_options *option
   if (!finding) {
     finding = irv_finding_copy(raw);
     irv_finding_set_copy(&finding->found_in, raw->pass);
+    if (raw->kind == IRV_FINDING_SUSPECT) irv_sign(finding, &fault);
     irv_write_up(finding, &subject);
   }
   irv_finding_set_copy(&finding->triage, result);
