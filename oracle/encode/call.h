@@ -37,6 +37,7 @@ typedef struct irv_sym_argument {
   irv_term reads;
   irv_term writes;
   irv_term captures;
+  bool stays; // nobody frees its object during the call
 } irv_sym_argument;
 
 // An unknown call, a volatile or atomic access, or a step of exception handling.

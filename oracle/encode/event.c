@@ -169,6 +169,8 @@ irv_term irv_enc_call_frees(irv_side *side, const irv_sym_call *call, irv_term o
   irv_term can = is_in_reach(side, call, object);
   for (const irv_sym_argument *a = call->arguments; a < call->arguments + call->num_arguments; a++)
     if (may_hold(a->writes)) can = either(can, irv_bv_eq(object, a->object));
+  for (const irv_sym_argument *a = call->arguments; a < call->arguments + call->num_arguments; a++)
+    if (a->stays) can = but_not(can, irv_bv_eq(object, a->object));
   can = both(can, both(irv_enc_is_on_heap(side, object), irv_enc_is_writable(side, object)));
   const irv_term_list *kept = &side->problem->kept_objects;
   for (size_t i = 0; i < kept->count; i++) can = but_not(can, irv_bv_eq(object, kept->items[i]));

@@ -195,6 +195,9 @@ static void do_argument_side_effects(const caller *c, uint32_t index) {
   const unsigned allowed = argument_access(c, (int)index, true);
   const irv_place place = {argument->object, .provenance = argument->value.at->provenance};
   const irv_term is_real = is_nonzero(argument->object);
+  argument->stays = side->problem->rules.dereferenceable_lasts &&
+                    is_fact(c, OF_FUNCTION, IRV_ATTR_NOFREE) &&
+                    is_fact(c, (int)index, IRV_ATTR_DEREFERENCEABLE);
   argument->reads = both(is_real, does(c, possible & IRV_ACCESS_READ, allowed & IRV_ACCESS_READ,
                                        IRV_SIDE_EFFECT_READS_ARGUMENT, index));
   argument->writes = both(is_real, does(c, possible & IRV_ACCESS_WRITE, allowed & IRV_ACCESS_WRITE,

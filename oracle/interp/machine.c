@@ -149,6 +149,7 @@ static void leave_uncalled(irv_machine *machine, const irv_function *function) {
 void irv_machine_run(irv_machine *machine, const irv_function *function, const irv_policy *policy) {
   reset(machine, policy);
   irv_run_state *run = &machine->run;
+  run->function = function;
   if (irv_is_audited(machine) && !machine->setting.is_target) irv_audit_globals(machine);
   irv_enter_from_outside(machine, function);
   while (irv_running(machine)) {

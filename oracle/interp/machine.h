@@ -125,6 +125,7 @@ typedef struct irv_cycle_watch {
 
 // What starts afresh with each run.
 typedef struct irv_run_state {
+  const irv_function *function; // that it started in
   irv_end end;
   const char *why;  // for UB, exhaustion and what is unsupported
   const irv_op *op; // the one executing, or at which the run ended; NULL on entry

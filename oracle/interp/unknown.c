@@ -233,6 +233,16 @@ static bool dies_with_call(const irv_machine *machine, const irv_call_record *ca
          (promises.dead_on_unwind && call->outcome->end == IRV_CALL_UNWINDS);
 }
 
+// No other thread frees what a callee is promised to be dereferenceable for all of its call.
+static bool stays_during(irv_machine *machine, const irv_call_record *call, const irv_word *to) {
+  for (size_t i = 0; machine->program->rules.dereferenceable_lasts && i < call->num_arguments; i++)
+    if (irv_argument_facts(machine, call->op, call->callee, i).dereferenceable &&
+        irv_base_at(machine, irv_recorded_argument(call, i)->block) ==
+            irv_base_at(machine, to->block))
+      return true;
+  return false;
+}
+
 static void write_as_told(irv_machine *machine, const irv_call_record *call) {
   for (const irv_write *write = call->outcome->writes; write && irv_running(machine);
        write = write->next) {
@@ -256,6 +266,8 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
     if (!write->size) {
       const bool by_other_thread = !call->allowed.may_free && call->allowed.may_have_freed &&
                                    is_within_reach(machine, call, &to);
+      if (by_other_thread && !machine->setting.is_target && stays_during(machine, call, &to))
+        irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
       if (!call->allowed.may_free && !by_other_thread)
         irv_undefined(machine, "a nofree call frees memory");
       (by_other_thread ? irv_end_allocation : irv_free_memory)(machine, &to);

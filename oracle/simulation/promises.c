@@ -2,6 +2,7 @@
 
 #include "ir/core/call.h"
 #include "oracle/model/attributes.h"
+#include "oracle/model/captures.h"
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/compute.h"
 #include "oracle/simulation/execute.h"
@@ -70,6 +71,8 @@ bool irv_sim_can_check_promises(sim_prover *p) {
     if (irv_function_has_attr(p->task->source, kept[i]) !=
         irv_function_has_attr(p->task->target, kept[i]))
       return irv_sim_give_up(p, irv_attr_kinds[kept[i]].name);
+  if (irv_is_newly_captured(p->task->source, p->task->target))
+    return irv_sim_give_up(p, "an argument that only the target may capture");
   bool can =
       can_check(p, irv_attrs_of_function(source), irv_attrs_of_function(target), IRV_ON_FUNCTION) &&
       can_check(p, irv_attrs_of_result(source), irv_attrs_of_result(target), IRV_ON_RESULT);

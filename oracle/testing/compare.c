@@ -4,6 +4,7 @@
 #include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/library.h"
+#include "oracle/model/captures.h"
 #include "oracle/model/readers.h"
 
 #include <stdio.h>
@@ -523,7 +524,8 @@ irv_match irv_compare_runs(irv_comparer *comparer, irv_machine *source, irv_mach
   const irv_difference_kind kind = comparer->difference.kind;
   if (source->run.freed_too_soon && target->run.read_freed)
     irv_excuse_difference(comparer, IRV_APPROX_FREED_TOO_SOON);
-  if (target->run.breaks_captures && has_made_poison_pointer(source))
+  if (target->run.breaks_captures && has_made_poison_pointer(source) &&
+      !irv_is_newly_captured(source->run.function, target->run.function))
     irv_excuse_difference(comparer, IRV_APPROX_CAPTURES);
   if (source->run.punned && (kind == IRV_DIFFERENCE_POISON || kind == IRV_DIFFERENCE_UNDEF))
     irv_excuse_difference(comparer, IRV_APPROX_SPLIT_POINTER);

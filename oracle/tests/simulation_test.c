@@ -1,7 +1,8 @@
 // Proofs by regions, checked by mutation. A pass of opt makes the target, a mutation spoils it, and
 // no pair that is proved all the same may be one that testing refutes.
 //
-// IRVET_TEST_CASES and IRVET_TEST_SEED make a longer or another run.
+// IRVET_TEST_CASES and IRVET_TEST_SEED make a longer or another run. IRVET_TEST_FIRST=N starts it
+// at @fN.
 #include "generator/generate.h"
 #include "generator/mutate.h"
 #include "ir/core/clone.h"
@@ -34,7 +35,9 @@ static const char *const pipelines[] = {"loop(loop-rotate)",
                                         "correlated-propagation",
                                         "cgscc(function-attrs)",
                                         "loop-vectorize",
-                                        "loop(loop-deletion,loop-idiom)"};
+                                        "loop(loop-deletion,loop-idiom)",
+                                        "loop(indvars,loop-deletion)",
+                                        "reassociate"};
 
 static const irv_profile profiles[] = {IRV_PROFILE_LOOP, IRV_PROFILE_MEM, IRV_PROFILE_LOOP,
                                        IRV_PROFILE_MEM,  IRV_PROFILE_CFG, IRV_PROFILE_IPO};
@@ -92,7 +95,10 @@ static bool is_proved(tally *t, const irv_function *source, const irv_function *
   return true;
 }
 
-static bool is_named(void *name, const irv_global *global) { return global->value.name == name; }
+// An input may point to a variable that only the source uses, so the target must have them all.
+static bool is_kept(void *name, const irv_global *global) {
+  return global->value.name == name || global->value.kind == IRV_VALUE_VARIABLE;
+}
 
 // Gives a phi another value once it has run some thousands of times. Returns whether there is one.
 static bool spoil_late(irv_function *function, irv_rng *rng) {
@@ -126,7 +132,7 @@ static void judge_mutants(tally *t, const irv_function *source, const irv_functi
   irv_rng rng = irv_rng_for(seed, 0);
   for (unsigned i = 0; i < MUTANTS; i++) {
     const irv_symbol *name = target->global.value.name;
-    irv_module *copy = irv_module_extract(target->global.module, is_named, (void *)name, true);
+    irv_module *copy = irv_module_extract(target->global.module, is_kept, (void *)name, true);
     irv_function *mutant = irv_test_function(copy, name->data);
     const irv_mutate_options options = {irv_rng_next(&rng), .count = 1, .undef = i == 1,
                                         .keep_signature = true};
@@ -168,7 +174,8 @@ IRV_TEST(proves_no_mutant_that_testing_refutes) {
   const unsigned cases = setting("IRVET_TEST_CASES", IRV_COUNT_OF(pipelines) * BATCH * MUTANTS / 2);
   const unsigned seed = setting("IRVET_TEST_SEED", 1);
   tally t = {irv_oracle_create(), irv_solver_new(0)};
-  for (unsigned number = 0; t.mutants < cases; number++) judge_batch(&t, seed, number);
+  for (unsigned number = setting("IRVET_TEST_FIRST", 0) / BATCH; t.mutants < cases; number++)
+    judge_batch(&t, seed, number);
   irv_oracle_destroy(t.oracle);
   irv_solver_free(t.solver);
   print_message("%u of %u pairs proved, and %u of %u mutants\n", t.proved, t.pairs,
