@@ -97,7 +97,7 @@ void irv_oracle_destroy(irv_oracle *oracle) {
   free(oracle);
 }
 
-static double test_time_of(const irv_refine_options *options) {
+double irv_refine_test_time(const irv_refine_options *options) {
   return options->test_time > 0 ? options->test_time
          : options->thorough    ? THOROUGH_TEST_SECONDS
                                 : 0;
@@ -172,7 +172,7 @@ static void search_briefly(climb *c) {
   const irv_changes *changes = &c->oracle->changes;
   if (changes->reached == changes->changed) return;
   const double seconds = BRIEF_SEARCH_SECONDS_A_VALUE * changes->target->num_values;
-  const bool goes_on_later = test_time_of(c->options) > 0;
+  const bool goes_on_later = irv_refine_test_time(c->options) > 0;
   search(c, IRV_MIN(seconds, goes_on_later ? MOST_SECONDS_BEFORE_PROOF : MOST_BRIEF_SEARCH_SECONDS),
          true);
 }
@@ -280,7 +280,7 @@ static irv_refine_result climb_ladder(climb *c) {
       return result;
   }
   if (tests && solves && options->thorough) test(c, last, false);
-  if (tests) search(c, test_time_of(options), false);
+  if (tests) search(c, irv_refine_test_time(options), false);
   const double seconds = options->thorough ? options->timeout / 4 : 0;
   if (settle_suspect(c, IRV_MAX(seconds, SUSPECT_SECONDS), &result)) return result;
   return conclude(c, result);
@@ -393,7 +393,7 @@ static irv_refine_result judge_callers(irv_oracle *oracle, const irv_callers *ca
   const size_t count = IRV_MIN(callers->count, MAX_CALLERS);
   options.timeout /= (double)count;
   options.assume_callees = false; // the callee is what is in question
-  options.test_time = test_time_of(&options) / (double)count;
+  options.test_time = irv_refine_test_time(&options) / (double)count;
   irv_refine_result worst = {IRV_VERDICT_PROVED, IRV_RUNG_IDENTITY};
   uint64_t runs = 0, discarded = 0;
   for (size_t i = 0; i < count && worst.verdict != IRV_VERDICT_WRONG && !worst.internal; i++) {

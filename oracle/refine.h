@@ -40,6 +40,9 @@ typedef struct irv_refine_options {
 // Returns what `tv` starts from: the text's own release, every rung, undef arguments, 10 seconds.
 irv_refine_options irv_refine_defaults(void);
 
+// Returns the `test_time`, or the default for a thorough check. 0 is left as it is in a campaign.
+double irv_refine_test_time(const irv_refine_options *options);
+
 // How much of a change testing has seen.
 typedef struct irv_coverage {
   uint32_t changed_blocks; // of the target: those that the source has none like

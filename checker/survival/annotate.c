@@ -83,8 +83,9 @@ static void add_record(irv_record_kind kind, irv_inst *inst, irv_inst *before, i
                        const char *name, const irv_type *held, uint32_t line) {
   irv_md_node *location = irv_attachment_get(&inst->value, IRV_KIND_DBG);
   irv_context *context = scope->context;
+  // The padding after an i56 is no part of its value.
   const uint64_t bits =
-      8 * irv_layout_alloc_size(inst->block->function->global.module->layout, held);
+      8 * irv_layout_store_size(inst->block->function->global.module->layout, held);
   char type_name[24];
   snprintf(type_name, sizeof type_name, "u%" PRIu64, bits);
   irv_md_node *type = irv_di_basic_type(context, type_name, bits, IRV_DW_ATE_unsigned);

@@ -54,6 +54,13 @@ IRV_TEST(a_wrong_value_that_the_baseline_has_is_no_finding) {
              "--may-not-fire -o same");
 }
 
+IRV_TEST(the_padding_of_a_slot_is_no_part_of_its_variable) {
+  irv_test_write("padded.ll", "declare void @g(ptr)\ndefine void @f(i56 %x, i64 %y) {\n"
+                              "  %a = alloca i56, align 8\n  store i64 %y, ptr %a\n"
+                              "  store i56 %x, ptr %a\n  call void @g(ptr %a)\n  ret void\n}\n");
+  irv_expect(0, "1 proved", "irvet tv padded.ll --opt opt-22 --passes instcombine");
+}
+
 IRV_TEST(each_planted_fault_is_found_or_absent) {
 #ifdef IRVET_FAULTS
   const bool has_faults = true;
@@ -91,6 +98,7 @@ int main(void) {
       cmocka_unit_test(a_wrong_value_is_shown_reduced_blamed_and_replayed),
       cmocka_unit_test(the_input_s_own_debug_info_is_checked),
       cmocka_unit_test(a_wrong_value_that_the_baseline_has_is_no_finding),
+      cmocka_unit_test(the_padding_of_a_slot_is_no_part_of_its_variable),
       cmocka_unit_test(each_planted_fault_is_found_or_absent),
   };
   return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);

@@ -72,6 +72,7 @@ enum {
   // Meaning.
   IRV_SINCE_POISON_MASK_LANES = 17,      // an undef lane of a shuffle mask gives poison, not undef
   IRV_SINCE_POISON_FROM_METADATA = 17,   // a broken !range, !nonnull or !align is poison, not UB
+  IRV_SINCE_VSCALE_POWER_OF_TWO = 17,    // vscale_range also says that vscale is a power of two
   IRV_SINCE_NAN_RULES = 18,              // arithmetic gives only the NaNs that the LangRef lists
   IRV_SINCE_SELECT_FLAGS_ON_RESULT = 20, // nnan and ninf on a select speak only of the arm taken
   IRV_SINCE_VOLATILE_IS_HIDDEN_STATE =

@@ -4,12 +4,6 @@
 #include "oracle/lower/lower.h"
 #include "oracle/model/linkage.h"
 
-// With no `test_time`, the lengths share what one function would get.
-#define THOROUGH_TEST_SECONDS 3.0
-
-// From this release on, `vscale_range` also says that vscale is a power of two.
-enum { SINCE_POWER_OF_TWO = 17 };
-
 typedef struct pair {
   irv_oracle *oracle;
   const irv_function *source, *target;
@@ -150,7 +144,7 @@ static irv_refine_result judge_on_each(const pair *p, irv_refine_options options
   uint32_t most = IRV_MAX(least, IRV_MIN(range.most ? range.most : UINT32_MAX, IRV_MAX_VSCALE));
   const unsigned machines = (unsigned)(__builtin_clz(least) - __builtin_clz(most) + 1)
                             << p->needs.vector_length;
-  if (options.thorough && options.test_time <= 0) options.test_time = THOROUGH_TEST_SECONDS;
+  options.test_time = irv_refine_test_time(&options); // which the lengths then share
   options.test_time /= machines;
   options.timeout /= IRV_MIN(machines, 3);
   tally t = {.all_vacuous = true};
@@ -165,7 +159,8 @@ static irv_refine_result judge_on_each(const pair *p, irv_refine_options options
     if ((t.tested || t.left_open) && options.rungs & IRV_RUNG_TESTING)
       options.rungs &= ~(unsigned)IRV_RUNGS_SYMBOLIC;
   }
-  const bool is_power_of_two = options.llvm >= SINCE_POWER_OF_TWO || range.least == range.most;
+  const bool is_power_of_two =
+      options.llvm >= IRV_SINCE_VSCALE_POWER_OF_TWO || range.least == range.most;
   return conclude(t, range.most == most && is_power_of_two && !p->needs.vector_length);
 }
 

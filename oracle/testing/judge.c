@@ -34,9 +34,9 @@ static void blame_target(irv_tester *tester) {
   set_choices(&tester->culprit, policy->script, policy->script_size, policy->seed);
 }
 
-// Where a freeze picks a loop's bound on both sides, a long run of either shows no difference.
-static bool both_pick_values(const irv_tester *tester) {
-  return tester->source.machine.picked.count && tester->target.machine.picked.count;
+// Where a freeze picks a loop's bound in the source, it could run as long as the target does.
+static bool source_picks_values(const irv_tester *tester) {
+  return tester->source.machine.picked.count;
 }
 
 static void run_target(irv_tester *tester, irv_policy policy) {
@@ -55,7 +55,7 @@ static void run_target(irv_tester *tester, irv_policy policy) {
     run(tester, &tester->target, policy);
     // No pass has a reason to make a run so much longer.
     if (machine->run.steps > machine->fuel && !source->inexact && !source->approximation &&
-        !both_pick_values(tester)) {
+        !source_picks_values(tester)) {
       blame_target(tester);
       irv_note_suspicion(tester, IRV_SUSPECTED_OF_LOOPING,
                          "it has not ended after a million more steps");
@@ -280,7 +280,8 @@ static irv_judgement judge_mismatch(irv_tester *tester, search *s) {
     return IRV_JUDGED_INCONCLUSIVE;
   }
   if (is_within_undef && s->approximation) return IRV_JUDGED_INCONCLUSIVE;
-  if (s->unfinished && !s->approximation && both_pick_values(tester))
+  if (s->unfinished && !s->approximation && source_picks_values(tester) &&
+      tester->target.machine.picked.count)
     return IRV_JUDGED_INCONCLUSIVE;
   const char *obstacle = s->approximation ? irv_approximations[s->approximation].sentence
                          : s->unfinished  ? "with other choices, the source runs too long to follow"
