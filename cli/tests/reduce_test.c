@@ -46,6 +46,16 @@ IRV_TEST(what_could_not_be_judged_is_not_said_to_pass) {
   irv_expect(2, "@f could not be judged", "irvet reduce in.ll " SIGNED "-o none.ll");
 }
 
+IRV_TEST(a_triple_that_opt_s_flags_name_does_not_stall_it) {
+  irv_test_write("copy.ll", "define i32 @f(ptr %p, ptr %q, i32 %x) {\n  %y = mul i32 %x, %x\n"
+                            "  call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr %p, i64 4, i1 false)\n"
+                            "  ret i32 %y\n}\n");
+  irv_expect(0, "\"stopped\": false",
+             "irvet reduce copy.ll --opt opt-22 --opt-arg=-mtriple=aarch64-linux-gnu "
+             "--passes instcombine --time 60 --json -o copy-small.ll");
+  irv_expect(1, "", "grep mul copy-small.ll");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(time_bounds_the_first_look_and_leaves_the_input),
@@ -53,6 +63,7 @@ int main(void) {
       cmocka_unit_test(the_input_may_be_a_pipe),
       cmocka_unit_test(a_long_function_is_tested_on_more_than_one_input),
       cmocka_unit_test(what_could_not_be_judged_is_not_said_to_pass),
+      cmocka_unit_test(a_triple_that_opt_s_flags_name_does_not_stall_it),
   };
   return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);
 }

@@ -83,10 +83,13 @@ static bool confirm(reducer *r) {
   return r->in_waves;
 }
 
-static bool try_module(reducer *r, irv_module *candidate) {
+// A candidate is weighed again after its test, which may put back a triple that opt's flags name.
+static bool try_module(reducer *r, irv_module *candidate, uint64_t weight_to_beat) {
   const irv_check_options options = rules(r);
-  const bool accepted =
-      irv_check_module(candidate, &options, NULL) && r->options->shows(r->options->data, candidate);
+  const bool accepted = irv_module_weight(candidate) < weight_to_beat &&
+                        irv_check_module(candidate, &options, NULL) &&
+                        r->options->shows(r->options->data, candidate) &&
+                        irv_module_weight(candidate) < weight_to_beat;
   if (accepted)
     adopt(r, candidate, true);
   else
@@ -111,9 +114,7 @@ static bool try_edit(reducer *r, const irv_symbol *name, const irv_symbol *twin,
   } else {
     edit->on_module(candidate, edit);
   }
-  if (irv_module_weight(candidate) < irv_module_weight(r->best)) return try_module(r, candidate);
-  irv_module_destroy(candidate);
-  return false;
+  return try_module(r, candidate, irv_module_weight(r->best));
 }
 
 static void list_function_edits(const irv_function *function, irv_edits *edits) {
@@ -374,7 +375,7 @@ static bool try_renaming(reducer *r, renaming how) {
   if (how == ALL_GLOBALS) rename_globals(candidate, last);
   if (how == ONLY_FUNCTION && count == 1 && !irv_symbol_is(last->global.value.name, "main"))
     irv_value_set_name_text(irv_function_value(last), "f");
-  return try_module(r, candidate);
+  return try_module(r, candidate, UINT64_MAX);
 }
 
 irv_module *irv_reduce(const irv_module *module, const irv_reduce_options *options) {

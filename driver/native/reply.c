@@ -24,10 +24,6 @@ const irv_reply_part *irv_first_difference(const irv_transcript *transcript, con
   *offset = 0;
   for (size_t p = 0; p < transcript->parts.count; p++) {
     const irv_reply_part *part = &transcript->parts.items[p];
-    // A reply ends at the first event that is not the expected one.
-    if (part->kind == IRV_PART_EVENT && *offset == reply->size &&
-        part->address != reply->last_event)
-      return part;
     if (*offset + part->size > reply->size) return part;
     for (size_t i = *offset; i < *offset + part->size; i++)
       if ((reply->bytes[i] ^ transcript->reply.data[i]) & transcript->mask.data[i]) return part;
@@ -94,6 +90,36 @@ void irv_describe_trial(irv_buffer *out, const irv_function *function, const irv
   irv_buffer_puts(out, "  and more\n");
 }
 
+// Says whether byte `at` of a part differs only in the quiet bit of a signalling NaN.
+static bool has_quiet_bit(const char *expected, const char *given, size_t size, size_t at,
+                          bool is_big_endian) {
+  static const struct {
+    size_t bytes;
+    uint64_t infinity, quiet;
+  } formats[] = {{4, 0x7F800000, 1 << 22}, {8, UINT64_C(0x7FF) << 52, UINT64_C(1) << 51}};
+  for (size_t i = 0; i < IRV_COUNT_OF(formats); i++) {
+    const size_t bytes = formats[i].bytes, before = is_big_endian ? 1 : bytes - 2;
+    if (at < before || at - before + bytes > size) continue;
+    const uint64_t bits = irv_number_at(expected + at - before, bytes, is_big_endian);
+    if ((bits & (formats[i].infinity | formats[i].quiet)) == formats[i].infinity &&
+        bits & (formats[i].quiet - 1) &&
+        irv_number_at(given + at - before, bytes, is_big_endian) == (bits | formats[i].quiet))
+      return true;
+  }
+  return false;
+}
+
+static bool only_quiets_nans(const irv_transcript *transcript, const irv_reply *reply,
+                             bool is_big_endian) {
+  const irv_buffer *expected = &transcript->reply;
+  if (reply->size != expected->size) return false;
+  for (size_t i = 0; i < reply->size; i++)
+    if ((reply->bytes[i] ^ expected->data[i]) & transcript->mask.data[i] &&
+        !has_quiet_bit(expected->data, reply->bytes, reply->size, i, is_big_endian))
+      return false;
+  return true;
+}
+
 void irv_describe_difference(irv_refine_result *result, irv_buffer *out, const irv_trial *trial,
                              const irv_reply *reply, const irv_addresses *addresses) {
   static const struct {
@@ -115,6 +141,11 @@ void irv_describe_difference(irv_refine_result *result, irv_buffer *out, const i
   const irv_part_kind kind = offset + part->size > reply->size ? IRV_PART_EVENT : part->kind;
   result->difference = kinds[kind].kind;
   result->reason = irv_format("the machine code %s", kinds[kind].reason);
+  if (only_quiets_nans(transcript, reply, addresses->is_big_endian)) {
+    result->severity = IRV_SEVERITY_PEDANTIC;
+    result->cause_kind = IRV_CAUSE_NAN_QUIETED;
+    result->cause = irv_strdup(irv_cause_phrase(result->cause_kind));
+  }
   irv_buffer_puts(out, kind ? kinds[kind].heading : "The machine code does not get to");
   if (kind == IRV_PART_MEMORY) irv_buffer_printf(out, " at 0x%" PRIx32, part->address);
   // The prefix of a prepared module's names is left out.

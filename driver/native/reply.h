@@ -22,6 +22,6 @@ void irv_describe_trial(irv_buffer *out, const irv_function *function, const irv
                         const irv_addresses *addresses);
 
 // Gives a result the reason, kind and description of a reply's first difference, which it must
-// have.
+// have. One that only makes signalling NaNs quiet gets that cause, and is pedantic.
 void irv_describe_difference(irv_refine_result *result, irv_buffer *out, const irv_trial *trial,
                              const irv_reply *reply, const irv_addresses *addresses);

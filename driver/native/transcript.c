@@ -56,9 +56,10 @@ static void get(const scribe *s, irv_part_kind kind, uint32_t base, uint64_t add
 
 static void expect_event(scribe *s, const irv_function *callee, uint32_t event) {
   s->callee = callee;
-  s->out->last_event = event;
   command(s, IRV_COMMAND_EXPECT, 0, 0, event);
-  IRV_PUSH(s->out->parts, (irv_reply_part){IRV_PART_EVENT, event, 0, callee});
+  get(s, IRV_PART_EVENT, 0, s->addresses->values, 1);
+  irv_buffer_putc(&s->out->reply, 0);
+  irv_buffer_putc(&s->out->mask, 0);
 }
 
 static uint32_t address_of(const irv_map *table, const irv_value *global) {

@@ -15,7 +15,7 @@ typedef struct irv_addresses {
 } irv_addresses;
 
 typedef enum irv_part_kind {
-  IRV_PART_EVENT,         // it has no bytes: `address` is the event that must come first
+  IRV_PART_EVENT,         // any one byte, since a reply ends at an event that is not expected
   IRV_PART_ARGUMENTS,     // of a stub
   IRV_PART_PASSED_MEMORY, // on the stack, behind one of those; `address` is the offset from it
   IRV_PART_RESULT,
@@ -34,7 +34,6 @@ typedef struct irv_transcript {
   irv_buffer request;
   irv_buffer reply, mask; // only the bits of the mask are certain
   IRV_VEC(irv_reply_part) parts;
-  uint32_t last_event;
 } irv_transcript;
 
 // Fills an empty transcript from the interpreter's last run, which was of `function` and left its

@@ -42,6 +42,25 @@ IRV_TEST(each_kind_of_difference_is_seen) {
              "EDIT='s/retq/cmpl $-1, %%edi; jne 1f; ud2; 1: retq/' irvet tv rare.ll --llc ./llc");
 }
 
+IRV_TEST(calls_without_arguments_are_told_apart) {
+  irv_test_write("calls.ll", "declare void @a()\ndeclare void @b() noreturn nounwind\n"
+                             "define void @mixed() {\n  call void @a() nounwind willreturn\n"
+                             "  call void @b()\n  unreachable\n}\n");
+  irv_expect(3, "@mixed: tested", "irvet tv calls.ll --llc llc-22");
+#ifdef __x86_64__
+  irv_expect(1, "does not get to the call of @a", "EDIT='/t[.]a/d' irvet tv calls.ll --llc ./llc");
+#endif
+}
+
+IRV_TEST(a_nan_that_is_only_made_quiet_is_pedantic) {
+  irv_test_write("third.ll",
+                 "define [3 x float] @f(i32 %x) {\n"
+                 "  ret [3 x float] [float 1.0, float 2.0, float 0x7FF4000000000000]\n}\n"
+                 "define [3 x float] @g([3 x float] %x) {\n  ret [3 x float] %x\n}\n");
+  irv_expect(1, "severity: pedantic",
+             "irvet tv third.ll --llc llc-22 --llc-arg=-mtriple=x86_64-linux-gnu");
+}
+
 IRV_TEST(faults_that_llc_has_had_are_found) {
   static const struct {
     const char *file, *buggy, *fixed, *says;
@@ -79,6 +98,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_machine_runs_code_with_pointers_and_calls),
       cmocka_unit_test(each_kind_of_difference_is_seen),
+      cmocka_unit_test(calls_without_arguments_are_told_apart),
+      cmocka_unit_test(a_nan_that_is_only_made_quiet_is_pedantic),
       cmocka_unit_test(faults_that_llc_has_had_are_found),
       cmocka_unit_test(a_missing_program_is_named_with_its_package),
   };

@@ -287,6 +287,7 @@ static irv_fault fault_to_keep(const irv_finding *raw, const irv_triage_options 
     fault.refine.timeout = solver_seconds_for_suspect;
     fault.refine.test_time = solver_seconds_for_suspect;
   }
+  if (raw->kind == IRV_FINDING_CODEGEN) fault.severity = raw->severity;
   if (raw->kind != IRV_FINDING_WRONG) return fault;
   fault.severity = raw->severity;
   fault.keeps_departure = raw->cause_kind || raw->severity == IRV_SEVERITY_MISCOMPILE ||
