@@ -24,7 +24,7 @@ typedef struct effort {
 static const effort quick = {0}, first = {48, 1024, 1 << 17}, last = {2000, 1 << 16, 1 << 22};
 
 // Of the planted faults' cases that 256 inputs expose, the first 64 expose 98%.
-enum { HASTY_RUNS = 64, HASTY_FUEL = 250000 };
+enum { HASTY_RUNS = 64, HASTY_LANE_INPUTS = 256, HASTY_FUEL = 250000 };
 
 // A private function is judged through this many of its callers at most.
 enum { MAX_CALLERS = 8 };
@@ -117,6 +117,7 @@ static bool load(climb *c) {
 }
 
 static bool test_in_lanes(climb *c, effort how) {
+  if (c->options->hasty) how.lane_inputs = HASTY_LANE_INPUTS;
   const irv_lanes_options options = {c->options->llvm, how.lane_inputs, how.enumerate,
                                      c->options->seed + c->agreed, &c->oracle->changes};
   irv_lanes_result result;

@@ -78,6 +78,13 @@ IRV_TEST(a_library_s_late_pass_is_blamed_with_its_parameters) {
              GATE "--libllvm libLLVM.so.22.1 --passes 'default<O2>' table.ll -o late");
 }
 
+IRV_TEST(a_miscompile_through_a_fold_that_is_invalid_alone_is_reduced) {
+  irv_test_write("cast.ll",
+                 "define i8 @f() {\n  %c = bitcast <4 x i10> splat (i10 511) to <5 x i8>\n"
+                 "  %r = extractelement <5 x i8> %c, i32 2\n  ret i8 %r\n}\n");
+  irv_expect(1, "invalid-instsimplify", GATE OPT "instcombine cast.ll -o cast");
+}
+
 IRV_TEST(a_freeze_does_not_make_known_poison_new) {
   irv_test_write("poison.ll", "define half @f(half %x, half %y) {\n  %d = fdiv half %x, %y\n"
                               "  %r = fneg ninf half %d\n  ret half %r\n}\n");
@@ -114,6 +121,7 @@ int main(void) {
       cmocka_unit_test(a_flag_that_only_the_last_instruction_has_is_a_departure),
       cmocka_unit_test(folds_that_overlook_flushing_are_one_finding),
       cmocka_unit_test(a_library_s_late_pass_is_blamed_with_its_parameters),
+      cmocka_unit_test(a_miscompile_through_a_fold_that_is_invalid_alone_is_reduced),
       cmocka_unit_test(a_freeze_does_not_make_known_poison_new),
       cmocka_unit_test(a_rule_without_which_the_pair_is_right_is_its_cause),
       cmocka_unit_test(what_its_message_shows_to_be_known_is_not_reduced),

@@ -52,6 +52,7 @@ static irv_finding *try_alone(irv_fault *fault, irv_module **module, const irv_i
   *fault = any;
   fault->symptom = found->symptom;
   fault->kind = found->kind;
+  if (fault->severity) fault->severity = found->severity;
   if (!irv_is_grouped_by_code(found->kind)) fault->signature = found->signature;
   *module = small;
   return found;

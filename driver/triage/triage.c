@@ -12,7 +12,7 @@ enum { RELEASES_LOOKED_AHEAD = 4 };
 
 // The CPU seconds, with its children's, that the search for a smaller case may take.
 // A suspect gets less, since each candidate is slow to judge and it may be no fault at all.
-static const double longest_reduction = 30, longest_suspect_reduction = 4;
+static const double longest_reduction = 30, longest_suspect_reduction = 2;
 static const double longest_hang_elsewhere = 2;
 // The solver's time for a case that was found with far less.
 static const double solver_seconds_if_fuzzed = 1, solver_seconds_for_suspect = 0.1;

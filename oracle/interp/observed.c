@@ -118,6 +118,22 @@ static void forget_contents(irv_machine *machine, irv_object *object, uint64_t o
   irv_approximate(machine, IRV_APPROX_VOLATILE_READ);
 }
 
+bool irv_stores_back_what_was_read(irv_machine *machine, const irv_word *pointer) {
+  const irv_op *op = machine->run.op;
+  const irv_inst *load = irv_as_inst(irv_operand(op->value, 0));
+  const irv_volatile_record *last = &IRV_LAST(machine->volatiles);
+  irv_object *object = object_behind(machine, pointer, op->size);
+  if (!load || load->op.code != IRV_OP_LOAD || last->op->value != &load->value || !object ||
+      irv_inst_operand(load, 0) != irv_operand(op->value, 1) || last->address != pointer->bits)
+    return false;
+  for (uint64_t i = 0; i < op->size; i++) {
+    irv_byte byte;
+    irv_read_bytes(machine, object, pointer->bits - object->address + i, 1, &byte);
+    if (!(byte.state & IRV_MAYBE_POISON) || byte.unknown != 0xFF) return false;
+  }
+  return true;
+}
+
 // A volatile copy may be split into any loads, so that reads cannot be known by their number. Where
 // the source has one, a device instead flips the same bits of every byte that is read.
 static bool reads_by_byte(const irv_machine *machine) {

@@ -79,6 +79,10 @@ void irv_note_observed(irv_machine *machine, const irv_word *pointer, irv_atomic
 void irv_let_device_answer(irv_machine *machine, const irv_word *pointer, uint64_t size,
                            bool has_read);
 
+// Says whether the plain store executing writes a volatile load's value to where that was read, and
+// nothing has been written there since. Passes take such a store to change nothing.
+bool irv_stores_back_what_was_read(irv_machine *machine, const irv_word *pointer);
+
 // Records a volatile memcpy, memmove or memset to `pointer`, once it has written.
 void irv_note_volatile_bulk(irv_machine *machine, const irv_word *pointer, uint64_t size);
 

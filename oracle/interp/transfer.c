@@ -38,6 +38,8 @@ void irv_do_store(irv_machine *machine, const irv_op *op, irv_word *words) {
   if (irv_is_observed(op)) {
     irv_observed_store(machine, pointer, irv_op_type(op, 0), words + op->in[0]);
     irv_note_observed(machine, pointer, IRV_ATOMIC_STORE);
+  } else if (machine->volatiles.count && irv_stores_back_what_was_read(machine, pointer)) {
+    irv_access_memory(machine, pointer, op->size, align_of(op), IRV_ACCESS_WRITE);
   } else {
     irv_store(machine, pointer, irv_op_type(op, 0), op->size, align_of(op), words + op->in[0]);
   }
