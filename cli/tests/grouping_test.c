@@ -99,6 +99,20 @@ IRV_TEST(a_rule_without_which_the_pair_is_right_is_its_cause) {
                  "define half @f(half %x) {\n  %s = call nsz half @llvm.sqrt.f16(half %x)\n"
                  "  %r = fadd half %s, 0.0\n  ret half %r\n}\n");
   irv_expect(1, "despite nsz", GATE OPT "instsimplify root.ll -o root");
+  irv_test_write("null.ll", "define i1 @f(ptr %p) {\n  store volatile i8 0, ptr %p\n"
+                            "  %r = icmp eq ptr %p, null\n  ret i1 %r\n}\n");
+  irv_expect(1, "of a volatile access is taken", GATE OPT "instsimplify null.ll -o null");
+  irv_test_write("sign.ll",
+                 "declare void @g(float)\ndefine void @f(half %x) {\n"
+                 "  %w = fpext half %x to float\n  %a = call float @llvm.fabs.f32(float %w)\n"
+                 "  call void @g(float %a)\n  ret void\n}\n");
+  irv_expect(1, "pedantic ", GATE OPT "instcombine sign.ll -o sign");
+  irv_test_write("hoist.ll", "define i8 @f(i1 %c, i1 %d, i8 %x) {\nentry:\n  br label %head\n"
+                             "head:\n  br i1 %c, label %exit, label %body\n"
+                             "body:\n  %v = call noundef i8 @llvm.ctpop.i8(i8 %x)\n"
+                             "  br i1 %d, label %head, label %exit\n"
+                             "exit:\n  %r = phi i8 [ %v, %body ], [ 0, %head ]\n  ret i8 %r\n}\n");
+  irv_expect(1, "is moved, and keeps its noundef", GATE OPT "loop-simplify hoist.ll -o hoist");
   irv_test_write("trip.ll", "declare void @g()\ndefine void @f(ptr %x, ptr %y) {\n"
                             "  %i = ptrtoint ptr %x to i64\n  %p = inttoptr i64 %i to ptr\n"
                             "  store ptr %p, ptr %y\n  call void @g()\n  ret void\n}\n");

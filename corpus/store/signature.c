@@ -226,11 +226,7 @@ static void tell_call_gains(rewrite *r, const irv_inst *call, const irv_value *a
       continue;
     }
     IRV_PUSH(r->done, r->is_brief ? irv_strdup("call") : irv_format("call gains %s", name));
-    if (r->is_brief) continue;
-    if (irv_as_inst(argument)) say(&r->given, irv_as_inst(argument), 0, "");
-    for (size_t k = 0; k < r->before.count; k++)
-      if (r->before.items[k]->op.flags & IRV_FLAG_VOLATILE)
-        IRV_PUSH(r->given, irv_strdup("a volatile access"));
+    if (!r->is_brief && irv_as_inst(argument)) say(&r->given, irv_as_inst(argument), 0, "");
   }
 }
 

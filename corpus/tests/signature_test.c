@@ -32,7 +32,7 @@ IRV_TEST(a_signature_names_the_rewrite_and_not_what_carries_it) {
        " %v = call i8 @g(ptr %p)\n ret i8 %v }",
        "declare i8 @g(ptr) define i8 @f(ptr %p) { store volatile i8 0, ptr %p\n"
        " %v = call i8 @g(ptr nonnull %p)\n ret i8 %v }",
-       "call gains nonnull, given a volatile access"},
+       "call gains nonnull"},
       {"define half @f(float %x) { %m = fmul ninf float %x, %x\n %v = fptrunc float %m to half\n"
        " ret half %v }",
        "define half @f(float %x) { ret half 0.0 }", "fptrunc, given arithmetic, fast-math flags"},

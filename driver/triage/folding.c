@@ -1,11 +1,12 @@
 #include "driver/triage/folding.h"
 
 #include "ir/core/build.h"
+#include "ir/core/constant.h"
 
 enum { MOST_OPERANDS = 2 };
 
 // Stores the constants on which a pass may fold an instruction: its operands; or for a cast, one of
-// its operand's, since a pass may move the cast there.
+// its operand's, since a pass may move the cast there. A vector's bitcast may get any from afar.
 static bool find_constants(const irv_inst *inst, irv_value *constants[MOST_OPERANDS]) {
   const irv_form form = irv_opcodes[inst->op.code].form;
   if (form != IRV_FORM_CAST && form != IRV_FORM_BINARY && form != IRV_FORM_COMPARE) return false;
@@ -16,6 +17,9 @@ static bool find_constants(const irv_inst *inst, irv_value *constants[MOST_OPERA
       if (irv_is_uniqued(irv_inst_operand(under, k)) &&
           irv_inst_operand(under, k)->type == under->value.type)
         constants[i] = irv_inst_operand(under, k);
+    if (under && !irv_is_uniqued(constants[i]) && inst->op.code == IRV_OP_BITCAST &&
+        irv_type_is_vector(under->value.type) && irv_type_is_int(under->value.type->element))
+      constants[i] = irv_const_uint(under->value.type, 1);
     if (!irv_is_uniqued(constants[i])) return false;
   }
   return true;

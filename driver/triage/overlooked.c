@@ -64,20 +64,24 @@ static void make_zero_positive(irv_inst *inst) {
   irv_set_operand(sum, 1, zero);
 }
 
+// Returns the source's instruction of the same name and operation, or NULL.
+static irv_inst *as_it_was(const sides *s, const irv_inst *now) {
+  irv_value *namesake = now->value.name ? irv_function_find(s->source, now->value.name) : NULL;
+  irv_inst *old = namesake ? irv_as_inst(namesake) : NULL;
+  return old && old->op.code == now->op.code && irv_inst_intrinsic(old) == irv_inst_intrinsic(now)
+             ? old
+             : NULL;
+}
+
 // An nsz on an instruction that the source lacks is that rewrite's own fault.
 static bool edit_kept_nsz(sides *s, void (*edit)(irv_inst *)) {
   bool has_edited = false;
   for (size_t i = 0; i < s->after.count; i++) {
-    irv_inst *now = s->after.items[i];
-    for (size_t k = 0; now->op.flags & IRV_FLAG_NSZ && k < s->before.count; k++) {
-      irv_inst *old = s->before.items[k];
-      if (!(old->op.flags & IRV_FLAG_NSZ) || old->value.name != now->value.name ||
-          old->op.code != now->op.code || irv_inst_intrinsic(old) != irv_inst_intrinsic(now))
-        continue;
-      edit(old);
-      edit(now);
-      has_edited = true;
-    }
+    irv_inst *now = s->after.items[i], *old = as_it_was(s, now);
+    if (!old || !(old->op.flags & now->op.flags & IRV_FLAG_NSZ)) continue;
+    edit(old);
+    edit(now);
+    has_edited = true;
   }
   return has_edited;
 }
@@ -86,6 +90,27 @@ static bool drop_kept_nsz(sides *s) { return edit_kept_nsz(s, drop_nsz); }
 
 // LLVM's analyses take the result of an nsz instruction never to be -0.
 static bool rule_out_negative_zero(sides *s) { return edit_kept_nsz(s, make_zero_positive); }
+
+static bool drop_kept_noundef(sides *s, bool of_moved_calls) {
+  irv_context *context = s->source->global.module->context;
+  bool has_dropped = false;
+  for (size_t i = 0; i < s->after.count; i++) {
+    irv_inst *now = s->after.items[i];
+    const irv_inst *old = irv_inst_is_call(now) ? as_it_was(s, now) : NULL;
+    if (!old || !irv_attr_has(irv_attrs_of_result(old->op.attrs), IRV_ATTR_NOUNDEF) ||
+        (old->block->value.name != now->block->value.name) != of_moved_calls)
+      continue;
+    const irv_attr_set *rest =
+        irv_attr_set_remove(context, irv_attrs_of_result(now->op.attrs), IRV_ATTR_NOUNDEF);
+    now->op.attrs = irv_attr_list_with(context, now->op.attrs, IRV_ON_RESULT, 0, rest);
+    has_dropped = true;
+  }
+  return has_dropped;
+}
+
+static bool drop_noundef_of_moved_calls(sides *s) { return drop_kept_noundef(s, true); }
+
+static bool drop_noundef_of_other_calls(sides *s) { return drop_kept_noundef(s, false); }
 
 static bool skip_round_trips(sides *s) {
   const irv_layout *layout = s->source->global.module->layout;
@@ -115,6 +140,21 @@ static bool keep_denormals(sides *s) {
          irv_attr_denormal_mode(attrs, irv_type_simple(context, IRV_TYPE_DOUBLE), true, s->llvm);
 }
 
+// A plain access beside a volatile one gives the source the promise that its pointer is valid.
+static bool access_plainly_too(sides *s) {
+  bool has_added = false;
+  for (size_t i = 0; i < s->before.count; i++) {
+    irv_inst *access = s->before.items[i];
+    const bool is_store = access->op.code == IRV_OP_STORE;
+    if (!(access->op.flags & IRV_FLAG_VOLATILE) || (!is_store && access->op.code != IRV_OP_LOAD))
+      continue;
+    irv_build_load(irv_before(access), irv_type_int(s->source->global.module->context, 8),
+                   irv_inst_operand(access, is_store), 1);
+    has_added = true;
+  }
+  return has_added;
+}
+
 static const struct {
   bool (*lift)(sides *s);
   irv_cause cause;
@@ -125,6 +165,9 @@ static const struct {
     {rule_out_negative_zero, IRV_CAUSE_NSZ_ZERO},
     {skip_round_trips, IRV_CAUSE_INTTOPTR_OF_PTRTOINT},
     {keep_denormals, IRV_CAUSE_NONE, "a denormal operand is not flushed to zero"},
+    {access_plainly_too, IRV_CAUSE_NONE, "the pointer of a volatile access is taken to be valid"},
+    {drop_noundef_of_moved_calls, IRV_CAUSE_NONE, "a call is moved, and keeps its noundef"},
+    {drop_noundef_of_other_calls, IRV_CAUSE_NONE, "a call gets poison, and keeps its noundef"},
 };
 
 static irv_function *copy_of(const irv_function *function) {

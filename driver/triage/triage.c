@@ -224,9 +224,8 @@ static bool has_same_code(const irv_module *a, const irv_module *b) {
 static void locate(triage *t, irv_fault *fault, irv_module **module, irv_finding **finding) {
   irv_sign(*finding, fault);
   if (!is_of_another_llvm_pass(fault, *finding) || (*finding)->global ||
-      irv_departure_of_cause(*finding) ||
+      irv_departure_of_cause(*finding) || blame_shared_code(t, fault, module, *module, finding) ||
       irv_texts_have(t->options->triaged_ids, irv_finding_id_of(*finding).text) ||
-      blame_shared_code(t, fault, module, *module, finding) ||
       (*finding)->kind != IRV_FINDING_WRONG)
     return;
   irv_wrong_step step = irv_find_wrong_step(fault, *module);

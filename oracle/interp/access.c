@@ -113,6 +113,8 @@ void irv_load(irv_machine *machine, const irv_word *pointer, const irv_type *typ
   }
   irv_byte *bytes = irv_scratch_bytes(machine, size);
   irv_read_bytes(machine, place.object, place.offset, size, bytes);
+  for (uint64_t left = place.poison_bytes; left; left &= left - 1)
+    bytes[__builtin_ctzll(left)] = IRV_POISON_BYTE;
   irv_decode(machine, type, bytes, out);
   machine->run.steps += size / 16;
 }

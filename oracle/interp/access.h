@@ -7,7 +7,8 @@
 typedef struct irv_place {
   irv_object *object; // NULL if the run has ended
   uint64_t offset;
-  const char *poison; // why a read gives poison instead, or NULL
+  const char *poison;    // why a read gives poison instead, or NULL
+  uint64_t poison_bytes; // if only some bytes of a vector's load do: a bit for each
 } irv_place;
 
 // Says whether the function executing may use address 0 in this address space.

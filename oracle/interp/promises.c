@@ -154,6 +154,22 @@ static void break_promise(const check *c, const char *why) {
     c->place->poison = why;
 }
 
+// A vector may be loaded speculatively for some of its lanes, which the others do not spoil.
+static void break_noalias(const check *c, irv_frame *frame, irv_object *provenance,
+                          uint64_t conflicts) {
+  const irv_value *access = c->machine->run.op->value;
+  if (c->writes || !c->machine->setting.is_target || c->size > 64 ||
+      irv_operation_of(access)->code != IRV_OP_LOAD || !irv_type_is_vector(access->type)) {
+    break_promise(c, "an access that noalias rules out");
+    return;
+  }
+  for (uint64_t i = 0; i < c->size; i++)
+    if (history_at(frame, provenance, c->pointer->bits + i) & conflicts)
+      c->place->poison_bytes |= UINT64_C(1) << i;
+  // With `writable`, a conflict may be in no history.
+  if (!c->place->poison_bytes) break_promise(c, "an access that noalias rules out");
+}
+
 static void check_provenance(const check *c, irv_frame *frame, irv_object *provenance,
                              bool through) {
   const irv_promises *promises = &provenance->promises;
@@ -177,7 +193,7 @@ static void check_provenance(const check *c, irv_frame *frame, irv_object *prove
     before |= WRITTEN_THROUGH;
   const uint64_t conflicts = c->writes ? READ_THROUGH | WRITTEN_THROUGH : WRITTEN_THROUGH;
   if (promises->noalias && before & (through ? conflicts << 2 : conflicts))
-    break_promise(c, "an access that noalias rules out");
+    break_noalias(c, frame, provenance, through ? conflicts << 2 : conflicts);
   if (c->writes && !through) provenance->base->overlaid = true;
   if (c->writes && through) {
     provenance->written_from =

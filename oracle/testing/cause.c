@@ -126,18 +126,37 @@ static irv_cause cause_in_floats(const irv_tester *tester, const irv_float_forma
   return (ours ^ theirs) == format->sign ? IRV_CAUSE_NAN_SIGN : IRV_CAUSE_NAN_PAYLOAD;
 }
 
-// Looks at the first number in which the two results differ.
-static irv_cause cause_in_result(const irv_tester *tester) {
-  const irv_run_state *source = &tester->source.machine.run, *target = &tester->target.machine.run;
-  const irv_type *type = irv_function_type(tester->source.function)->element;
-  if (source->end != IRV_END_RETURNED || target->end != IRV_END_RETURNED) return IRV_CAUSE_NONE;
+// Looks at the first number in which two values differ.
+static irv_cause cause_in_value(const irv_tester *tester, const irv_type *type,
+                                const irv_word *ours, const irv_word *theirs) {
   for (uint32_t i = 0; i < irv_words_of(type); i++) {
-    const irv_word *ours = &source->result[i], *theirs = &target->result[i];
-    if (ours->state || theirs->state || ours->bits == theirs->bits) continue;
+    if (ours[i].state || theirs[i].state || ours[i].bits == theirs[i].bits) continue;
     const irv_float_format *format = irv_float_format_of(irv_scalar_at(type, i));
-    return format ? cause_in_floats(tester, format, ours->bits, theirs->bits) : IRV_CAUSE_NONE;
+    return format ? cause_in_floats(tester, format, ours[i].bits, theirs[i].bits) : IRV_CAUSE_NONE;
   }
   return IRV_CAUSE_NONE;
+}
+
+static irv_cause cause_in_arguments(const irv_tester *tester, const irv_call_record *ours,
+                                    const irv_call_record *theirs) {
+  irv_cause cause = IRV_CAUSE_NONE;
+  for (size_t i = 0; !cause && i < IRV_MIN(ours->num_arguments, theirs->num_arguments); i++)
+    if (irv_op_type(ours->op, i) == irv_op_type(theirs->op, i))
+      cause = cause_in_value(tester, irv_op_type(ours->op, i), irv_recorded_argument(ours, i),
+                             irv_recorded_argument(theirs, i));
+  return cause;
+}
+
+// Looks at the arguments of the calls that differ, or else at the results.
+static irv_cause cause_in_result(const irv_tester *tester) {
+  const irv_run_state *source = &tester->source.machine.run, *target = &tester->target.machine.run;
+  const irv_difference *difference = &tester->comparer.difference;
+  if (difference->kind == IRV_DIFFERENCE_CALL && difference->mismatch == IRV_MISMATCH_VALUE &&
+      difference->calls[0] && difference->calls[1])
+    return cause_in_arguments(tester, difference->calls[0], difference->calls[1]);
+  if (source->end != IRV_END_RETURNED || target->end != IRV_END_RETURNED) return IRV_CAUSE_NONE;
+  return cause_in_value(tester, irv_function_type(tester->source.function)->element, source->result,
+                        target->result);
 }
 
 // Returns the cause, if the two runs show one.

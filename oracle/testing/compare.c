@@ -362,10 +362,9 @@ static void compare_volatiles(irv_comparer *comparer) {
                  "the target's volatile access number %zu is another", i + 1);
       return;
     }
-    // A stored input names accesses by their place, which a reduction may have left to one side
-    // only.
-    if (source->policy.checked && a.address == b.address && answer_to(source, i) &&
-        answer_to(target, i) && answer_to(source, i) != answer_to(target, i))
+    // A device gives one answer to one read. A stored input may name it on one side only, and a
+    // later run of the source may be the first to ask for it.
+    if (a.address == b.address && answer_to(source, i) != answer_to(target, i))
       irv_excuse_difference(comparer, IRV_APPROX_IMPOSSIBLE_CALLEE);
     irv_matcher *matcher = &comparer->matcher;
     irv_matcher_start(matcher, (irv_side){source, {0}}, (irv_side){target, {0}});
