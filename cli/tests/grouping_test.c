@@ -107,10 +107,10 @@ IRV_TEST(a_rule_without_which_the_pair_is_right_is_its_cause) {
                  "  %w = fpext half %x to float\n  %a = call float @llvm.fabs.f32(float %w)\n"
                  "  call void @g(float %a)\n  ret void\n}\n");
   irv_expect(1, "pedantic ", GATE OPT "instcombine sign.ll -o sign");
-  irv_test_write("hoist.ll", "define i8 @f(i1 %c, i1 %d, i8 %x) {\nentry:\n  br label %head\n"
+  irv_test_write("hoist.ll", "define i8 @f(i1 %c, i8 %d, i8 %x) {\nentry:\n  br label %head\n"
                              "head:\n  br i1 %c, label %exit, label %body\n"
                              "body:\n  %v = call noundef i8 @llvm.ctpop.i8(i8 %x)\n"
-                             "  br i1 %d, label %head, label %exit\n"
+                             "  %e = icmp eq i8 %d, 0\n  br i1 %e, label %head, label %exit\n"
                              "exit:\n  %r = phi i8 [ %v, %body ], [ 0, %head ]\n  ret i8 %r\n}\n");
   irv_expect(1, "is moved, and keeps its noundef", GATE OPT "loop-simplify hoist.ll -o hoist");
   irv_test_write("trip.ll", "declare void @g()\ndefine void @f(ptr %x, ptr %y) {\n"
