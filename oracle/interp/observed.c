@@ -208,9 +208,13 @@ void irv_observed_load(irv_machine *machine, const irv_word *pointer, const irv_
   else
     for (size_t i = 0; i < irv_words_of(type); i++) out[i] = (irv_word){0};
   // No device knows of the function's own objects.
-  if (is_volatile(op) && irv_running(machine) && (!object || object->shared) &&
-      !(op->alias && out->state & IRV_POISON))
-    read_from_device(machine, object, pointer, type, out);
+  if (!is_volatile(op) || !irv_running(machine) || (object && !object->shared)) return;
+  // A load that its metadata makes poison still takes the device's answer, as the other side's
+  // does.
+  irv_word *ignored =
+      op->alias && out->state & IRV_POISON ? IRV_NEW_ARRAY(irv_word, irv_words_of(type) + 1) : NULL;
+  read_from_device(machine, object, pointer, type, ignored ? ignored : out);
+  free(ignored);
 }
 
 void irv_observed_store(irv_machine *machine, const irv_word *pointer, const irv_type *type,
