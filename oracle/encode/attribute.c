@@ -71,8 +71,12 @@ void irv_enc_store_back(irv_side *side, irv_syms argument, const irv_attr_set *f
                                ? side->now.reached
                                : but_not(side->now.reached, irv_enc_is_null(side, *argument.at));
   side->writes_widely = true;
-  const irv_sym_access write = {reached, irv_enc_place(side, *argument.at),
-                                irv_enc_fixed_size(side, size), IRV_ACCESS_WRITE, true};
+  const irv_sym_access write = {reached,
+                                irv_enc_place(side, *argument.at),
+                                irv_enc_fixed_size(side, size),
+                                IRV_ACCESS_WRITE,
+                                true,
+                                true};
   irv_enc_keep_access(side, write);
   IRV_PUSH(side->writes, (irv_sym_write){write});
 }

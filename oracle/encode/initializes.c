@@ -1,5 +1,6 @@
-// `initializes`, where only the target has it: each byte that it names must be written through the
-// argument before anything reads it, and before the function returns.
+// The target's `initializes`: the first write through the argument to each byte that it names must
+// be a plain one. Where only the target has it, that must also come before anything reads the byte,
+// and before the function returns.
 #include "ir/core/constant.h"
 #include "oracle/encode/problem.h"
 
@@ -20,20 +21,43 @@ static size_t named_bytes(const irv_attr_set *attrs, uint64_t offsets[MAX_BYTES]
   return count;
 }
 
+static bool is_new(const irv_side *side, const irv_promise *promise) {
+  return irv_enc_is_new_promise(side, promise, IRV_ATTR_INITIALIZES);
+}
+
 void irv_enc_promise_initializes(irv_side *side, irv_promise *promise, irv_syms argument) {
   uint64_t offsets[MAX_BYTES];
-  if (!side->problem->is_whole || named_bytes(promise->attrs, offsets) > MAX_BYTES)
+  if (is_new(side, promise) &&
+      (!side->problem->is_whole || named_bytes(promise->attrs, offsets) > MAX_BYTES))
     irv_enc_unmodelled(side, "an added initializes(...) that is too large to check");
   else
     promise->start = irv_enc_place(side, *argument.at);
 }
 
-// Says whether a named byte that `read` takes in has not been written yet. NULL takes in all.
+// Says whether the source may have made a plain write to a byte by now.
+static irv_term source_has_written(irv_side *side, irv_sym_access byte) {
+  const irv_side *source = &side->problem->sides[IRV_SOURCE_SIDE];
+  // The two sides number their locals apart.
+  irv_term has = irv_bv_not(irv_enc_is_outer(byte.place.object));
+  for (size_t i = 0; i < source->writes.count; i++) {
+    const irv_sym_write write = source->writes.items[i];
+    irv_enc_tick(side);
+    if (!write.access.is_special)
+      has = either(has, both(irv_enc_overlap(byte, write.access),
+                             irv_bv_ule(write.events, side->now.events)));
+  }
+  return has;
+}
+
+// Says whether a named byte that `read` takes in has not been written yet. NULL takes in all. A
+// promise that is kept counts only where the source has written the byte.
 static irv_term is_unwritten(irv_side *side, const irv_promise *promise,
                              const irv_sym_access *read) {
   uint64_t offsets[MAX_BYTES];
+  const size_t count = named_bytes(promise->attrs, offsets);
+  if (count > MAX_BYTES) return side->yes;
   irv_term any = side->no;
-  for (size_t n = 0, count = named_bytes(promise->attrs, offsets); n < count; n++) {
+  for (size_t n = 0; n < count; n++) {
     irv_sym_access byte = {side->now.reached, promise->start,
                            number_like(promise->start.offset, 1)};
     byte.place.offset = plus(byte.place.offset, offsets[n]);
@@ -45,28 +69,40 @@ static irv_term is_unwritten(irv_side *side, const irv_promise *promise,
         lacking = but_not(lacking, both(irv_enc_is_based_on(write.place.provenance, promise->bit),
                                         irv_enc_overlap(byte, write)));
     }
+    if (may_hold(lacking) && !is_new(side, promise))
+      lacking = both(lacking, source_has_written(side, byte));
     any = either(any, lacking);
   }
   return any;
 }
 
-void irv_enc_check_early_read(irv_side *side, const irv_promise *promise, irv_sym_access read) {
+void irv_enc_check_early_access(irv_side *side, const irv_promise *promise, irv_sym_access access) {
+  if (!(access.access & IRV_ACCESS_READ && is_new(side, promise)) &&
+      !(access.access & IRV_ACCESS_WRITE && access.is_special && !access.is_implied))
+    return;
   const irv_term based = side->lost_provenance & promise->bit
                              ? side->yes
-                             : irv_enc_is_based_on(read.place.provenance, promise->bit);
-  if (may_hold(based)) irv_enc_undefined_if(side, both(based, is_unwritten(side, promise, &read)));
+                             : irv_enc_is_based_on(access.place.provenance, promise->bit);
+  if (may_hold(based))
+    irv_enc_undefined_if(side, both(based, is_unwritten(side, promise, &access)));
 }
 
+// A callee's writes may be atomic or volatile.
 void irv_enc_check_early_call(irv_side *side, const irv_promise *promise,
                               const irv_sym_call *call) {
-  irv_term reads = side->lost_provenance & promise->bit ? call->reads[IRV_MEMORY_OTHER] : side->no;
+  const irv_term reading_counts = irv_bv_bool(side->graph, is_new(side, promise));
+  irv_term touches = side->no;
+  if (side->lost_provenance & promise->bit)
+    touches =
+        either(both(call->reads[IRV_MEMORY_OTHER], reading_counts), call->writes[IRV_MEMORY_OTHER]);
   for (const irv_sym_argument *a = call->arguments; a < call->arguments + call->num_arguments; a++)
     if (a->object)
-      reads =
-          either(reads, both(a->reads, irv_enc_is_based_on(a->value.at->provenance, promise->bit)));
-  if (may_hold(reads)) irv_enc_undefined_if(side, both(reads, is_unwritten(side, promise, NULL)));
+      touches = either(touches, both(either(both(a->reads, reading_counts), a->writes),
+                                     irv_enc_is_based_on(a->value.at->provenance, promise->bit)));
+  if (may_hold(touches))
+    irv_enc_undefined_if(side, both(touches, is_unwritten(side, promise, NULL)));
 }
 
 void irv_enc_check_initialized(irv_side *side, const irv_promise *promise) {
-  irv_enc_undefined_if(side, is_unwritten(side, promise, NULL));
+  if (is_new(side, promise)) irv_enc_undefined_if(side, is_unwritten(side, promise, NULL));
 }

@@ -232,6 +232,7 @@ irv_sym irv_enc_pointer_icmp(irv_side *side, const irv_step *step, irv_sym a, ir
   if (a.object != b.object || !is_equality)
     irv_enc_note_capture(side, side->yes, either(a.provenance, b.provenance),
                          with_null ? IRV_CAPTURE_ADDRESS_IS_NULL : IRV_CAPTURE_ADDRESS, false);
+  if (with_null) irv_enc_note_null_test(side, side->yes, a);
   if (with_null && !step->op->flags) {
     const irv_term is_null = irv_enc_is_null(side, a);
     return (irv_sym){type, predicate == IRV_ICMP_EQ ? is_null : irv_bv_not(is_null),

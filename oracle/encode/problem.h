@@ -101,6 +101,7 @@ struct irv_side {
   uint32_t lost_provenance;   // pointers based on these may have come back without them
   size_t frame_locals;        // the first local of the running function
   const irv_local *variadic;  // stands for the further arguments, once va_start has run
+  bool shares_variadic;       // va_start has run on a list that others can reach
   size_t steps;
 
   // How it ends.

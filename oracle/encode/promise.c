@@ -1,4 +1,6 @@
+#include "ir/core/call.h"
 #include "oracle/encode/problem.h"
+#include "oracle/model/library.h"
 
 enum { MAX_ACCESSES = 600 };
 
@@ -56,9 +58,10 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
     irv_promise one = blank_promise(side);
     one.attrs = irv_attrs_of_parameter(attrs, i);
     one.inherited = irv_attrs_of_parameter(inherited, i);
-
-    if (irv_enc_is_new_promise(side, &one, IRV_ATTR_INITIALIZES))
+    if (side->is_target && irv_attr_has(one.attrs, IRV_ATTR_INITIALIZES))
       irv_enc_promise_initializes(side, &one, arguments[i]);
+    if (irv_enc_is_new_promise(side, &one, IRV_ATTR_CAPTURES))
+      one.is_null = arguments[i].count == 1 ? irv_enc_is_null(side, *arguments[i].at) : side->no;
     for (size_t k = 0; !one.bit && k < IRV_COUNT_OF(argument_promises); k++)
       if (irv_attr_has(one.attrs, argument_promises[k])) one.bit = new_bit(side);
     if (one.bit) IRV_PUSH(side->promises, one);
@@ -117,6 +120,15 @@ static irv_term breaks_effects(irv_side *side, const irv_promise *promise, irv_p
                   is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_ARGUMENT), access, is_new));
   irv_term other = irv_bv_bool(
       side->graph, is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_OTHER), access, is_new));
+  const irv_sym_global *global = irv_enc_global_at(side, place.object);
+  if (irv_may_be_errno(global ? global->of[side->is_target] : NULL) &&
+      irv_effects_at(effects, IRV_MEMORY_ERRNO) != irv_effects_at(effects, IRV_MEMORY_OTHER)) {
+    const irv_term as_errno = irv_bv_bool(
+        side->graph, is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_ERRNO), access, is_new));
+    side->problem->inexact = true;
+    other = irv_bv_ite(irv_enc_is_outer(place.object),
+                       (side->is_target ? either : both)(as_errno, other), other);
+  }
   // A pointer without the bit may still be based on an argument that got out.
   other = irv_bv_ite(is_wild, (is_new ? either : both)(argument, other), other);
   return both(seen,
@@ -154,6 +166,10 @@ void irv_enc_check_access(irv_side *side, irv_term condition, irv_place place, i
     else if (promise->bit)
       broken =
           (promise->of_function ? breaks_effects : breaks_argument)(side, promise, place, access);
+    // The variable arguments then lie somewhere in the environment.
+    if (promise->tail_call && side->is_target && side->shares_variadic &&
+        irv_inst_intrinsic(promise->tail_call) != IRV_INTRINSIC_VA_END)
+      broken = either(broken, irv_enc_is_outer(place.object));
     irv_enc_undefined_if(side, both(condition, broken));
   }
 }
@@ -195,8 +211,7 @@ void irv_enc_keep_access(irv_side *side, irv_sym_access access) {
     if (promise->of_function) continue;
     const bool noalias = irv_attr_has(promise->attrs, IRV_ATTR_NOALIAS);
     if (noalias) check_noalias(side, promise, access);
-    if (promise->start.object && access.access & IRV_ACCESS_READ)
-      irv_enc_check_early_read(side, promise, access);
+    if (promise->start.object) irv_enc_check_early_access(side, promise, access);
     needed = needed || noalias || promise->start.object ||
              irv_attr_has(promise->attrs, IRV_ATTR_DEAD_ON_RETURN) ||
              irv_attr_has(promise->attrs, IRV_ATTR_DEAD_ON_UNWIND);
@@ -220,6 +235,19 @@ void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term provenanc
     const uint64_t allowed = irv_attr_number(promise->attrs, IRV_ATTR_CAPTURES) & IRV_CAPTURE_ALL;
     if (breaks_captures(side, promise, allowed, components, certain))
       irv_enc_undefined_if(side, both(condition, irv_enc_is_based_on(provenance, promise->bit)));
+  }
+}
+
+void irv_enc_note_null_test(irv_side *side, irv_term condition, irv_sym pointer) {
+  FOR_EACH_PROMISE(promise, side, 0) {
+    const uint64_t allowed = irv_attr_number(promise->attrs, IRV_ATTR_CAPTURES);
+    if (!promise->is_null || (allowed & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS_IS_NULL)
+      continue;
+    const irv_term is_tested = but_not(
+        both(condition, irv_enc_is_based_on(pointer.provenance, promise->bit)), pointer.poison);
+    if (may_hold(is_tested))
+      irv_enc_undefined_if(
+          side, both(is_tested, but_not(irv_enc_is_null(side, pointer), promise->is_null)));
   }
 }
 
@@ -257,7 +285,7 @@ static void check_call_effects(irv_side *side, const irv_promise *promise,
        i < call->num_locals; i++)
     own_escaped |= call->escaped[i] && !(promise->tail_call && side->locals.items[i]->on_heap);
   const irv_term touches = either(call->reads[IRV_MEMORY_OTHER], call->writes[IRV_MEMORY_OTHER]);
-  if (promise->tail_call && own_escaped)
+  if (promise->tail_call && (own_escaped || side->shares_variadic))
     irv_enc_undefined_if(
         side, both(touches, irv_enc_side_effect(side, call, IRV_SIDE_EFFECT_USES_STACK, 0)));
   if (!promise->of_function) return;

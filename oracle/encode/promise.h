@@ -23,6 +23,7 @@ typedef struct irv_promise {
   size_t first_local;  // the locals from this one on are the function's own
   size_t first_access; // likewise
   irv_place start;     // of the argument, if it has an `initializes` that is checked
+  irv_term is_null;    // the argument, if it has a `captures` that is checked
 } irv_promise;
 
 typedef struct irv_sym_access {
@@ -30,7 +31,8 @@ typedef struct irv_sym_access {
   irv_place place;
   irv_term size;
   irv_access access;
-  bool is_special; // volatile, atomic, or only implied by `writable`
+  bool is_special; // volatile, atomic, or only implied
+  bool is_implied; // by `writable`
 } irv_sym_access;
 
 // What metadata such as !tbaa says of one access. The kind IRV_KIND_DBG says that it is not atomic.
@@ -108,12 +110,13 @@ void irv_enc_assume_bundles(irv_side *side, const irv_step *step);
 void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
                            const irv_attr_list *inherited, irv_syms *arguments, uint32_t count);
 
-// Has an `initializes` that only the target has checked, or gives up on the problem.
+// Has an `initializes` of the target's checked, or gives up on the problem.
 void irv_enc_promise_initializes(irv_side *side, irv_promise *promise, irv_syms argument);
 
-// Makes it undefined behaviour for `read`, or a call that is about to be made, to come before the
-// writes that such a promise names, or for the function to return before them.
-void irv_enc_check_early_read(irv_side *side, const irv_promise *promise, irv_sym_access read);
+// Makes it undefined behaviour for a read, an atomic or volatile write, or a call that is about to
+// be made, to come before the writes that such a promise names, or for the function to return
+// before them. Of a promise that the source makes too, only the writes are checked.
+void irv_enc_check_early_access(irv_side *side, const irv_promise *promise, irv_sym_access access);
 void irv_enc_check_early_call(irv_side *side, const irv_promise *promise, const irv_sym_call *call);
 void irv_enc_check_initialized(irv_side *side, const irv_promise *promise);
 
@@ -159,6 +162,10 @@ void irv_enc_note_plain_claims(irv_side *side);
 // With `certain`, they outlive every running function.
 void irv_enc_note_capture(irv_side *side, irv_term condition, irv_term provenance,
                           unsigned components, bool certain);
+
+// Notes that it gets out, where `condition` holds, whether a pointer is null. Of one that has moved
+// away from its argument, that tells more than `address_is_null` allows.
+void irv_enc_note_null_test(irv_side *side, irv_term condition, irv_sym pointer);
 
 // Makes `condition` undefined behaviour if a running function has the attribute `kind`.
 void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term condition);

@@ -139,12 +139,6 @@ static irv_term as_operand(irv_side *side, irv_sym x, irv_term varies, irv_term 
                     packed);
 }
 
-static uint64_t with_extension(uint64_t hash, const irv_attr_set *attrs) {
-  hash = irv_hash_mix(hash, irv_attr_has(attrs, IRV_ATTR_ZEROEXT));
-  hash = irv_hash_mix(hash, irv_attr_has(attrs, IRV_ATTR_SIGNEXT));
-  return irv_hash_mix(hash, irv_attr_has(attrs, IRV_ATTR_INREG));
-}
-
 static irv_term function_outcome(const caller *c) {
   irv_side *side = c->side;
   const irv_sym_call *call = c->call;
@@ -152,7 +146,7 @@ static irv_term function_outcome(const caller *c) {
   uint64_t variant =
       irv_hash_pointer(irv_hash_pointer(op->calling_convention, op->type), op->bundles);
   const irv_term name = call->callee.type ? call->callee.bits : side->no;
-  variant = with_extension(variant, irv_attrs_of_result(op->attrs));
+  variant = irv_hash_mix(variant, irv_abi_hash(irv_attrs_of_result(op->attrs)));
   if (!call->callee.type) variant = irv_hash_pointer(variant, irv_enc_callee_name(c->inst));
   side->problem->approximate = true;
   irv_term_list operands = {0};
@@ -163,7 +157,9 @@ static irv_term function_outcome(const caller *c) {
     const irv_sym_argument *argument = &call->arguments[i];
     const irv_syms value = irv_enc_renew(side, argument->value, true);
     const irv_syms again = irv_enc_renew(side, argument->value, true);
-    variant = with_extension(irv_hash_pointer(variant, argument->metadata), argument->abi);
+    variant =
+        irv_hash_mix(irv_hash_pointer(variant, argument->metadata), irv_abi_hash(argument->abi));
+    variant = irv_hash_pointer(variant, irv_inst_operand(c->inst, i)->type);
     touches = touches || may_hold(either(argument->reads, argument->writes));
     for (uint32_t lane = 0; lane < value.count; lane++) {
       const irv_term origin = irv_bv_concat(name, irv_bv_uint(side->graph, 16, operands.count));
@@ -209,6 +205,8 @@ static void do_argument_side_effects(const caller *c, uint32_t index) {
         does(c, captures_by(c->facts, (int)index) >> bit & 1,
              allowed_captures(c, (int)index) >> bit & 1, IRV_SIDE_EFFECT_CAPTURES, 4 * index + bit);
     irv_enc_note_capture(side, captures, place.provenance, 1U << bit, true);
+    if (1U << bit == IRV_CAPTURE_ADDRESS_IS_NULL)
+      irv_enc_note_null_test(side, captures, *argument->value.at);
     if (bit == 3)
       argument->captures =
           irv_enc_side_effect(side, c->call, IRV_SIDE_EFFECT_CAPTURES, 4 * index + bit);

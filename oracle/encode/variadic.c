@@ -22,7 +22,11 @@ static void store_cursor(irv_side *side, irv_sym list, irv_sym cursor) {
 
 bool irv_enc_va_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_step *step) {
   const irv_sym list = step->operands[0].at[0];
-  if (!is_own_list(side, list)) return false;
+  if (!is_own_list(side, list)) {
+    side->shares_variadic |= intrinsic == IRV_INTRINSIC_VA_START || side->variadic;
+    side->problem->inexact = true;
+    return false;
+  }
   irv_sym cursor = irv_enc_blank(side, list.type).at[0];
   if (intrinsic == IRV_INTRINSIC_VA_START) {
     if (!side->variadic)

@@ -126,9 +126,26 @@ bool irv_source_has_inspected(const irv_machine *target, const irv_word *pointer
   return theirs && theirs->inspected;
 }
 
-// Comparing pointers into one object with each other, or any with null, tells nothing that a pass
-// could change.
+// A pointer that has been moved to null tells where it came from. LLVM overlooks that where a
+// callee makes the test, so a target is held only to a promise of the function that makes it.
+static void audit_null_test(irv_machine *machine, const irv_word *pointer) {
+  const irv_object *provenance =
+      pointer->state || pointer->bits ? NULL : irv_object_at(machine, pointer->block);
+  for (; provenance && provenance->parent && provenance->depth; provenance = provenance->parent)
+    if (!provenance->dead && provenance->address &&
+        (provenance->promises.captures & IRV_CAPTURE_ADDRESS) != IRV_CAPTURE_ADDRESS)
+      irv_break_promise(machine, IRV_APPROX_CAPTURES,
+                        provenance->depth == machine->depth &&
+                            irv_is_since(machine, IRV_SINCE_COMPARISONS_CAPTURE) &&
+                            irv_source_has_inspected(machine, pointer),
+                        "a test for null tells an address, against its captures(...)");
+}
+
+// Comparing pointers into one object with each other, or any other with null, tells nothing that a
+// pass could change.
 void irv_audit_comparison(irv_machine *machine, const irv_word *a, const irv_word *b) {
+  const irv_word *null = a->block ? b : a;
+  if (!null->block && !null->bits && !null->state) audit_null_test(machine, a->block ? a : b);
   if (!a->bits || !b->bits || a->block == b->block) return;
   const bool is_capture = irv_is_since(machine, IRV_SINCE_COMPARISONS_CAPTURE) &&
                           irv_base_at(machine, a->block) != irv_base_at(machine, b->block);
@@ -189,7 +206,10 @@ static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   const irv_word *to = operand_of(machine, op, operation->code == IRV_OP_STORE);
   if (!to->state &&
       irv_initializes_any(machine, to, op->from ? operand_of(machine, op, 2)->bits : op->size))
-    irv_approximate(machine, IRV_APPROX_INITIALIZES);
+    irv_break_promise(machine, IRV_APPROX_INITIALIZES,
+                      operation->code != IRV_OP_CMPXCHG &&
+                          !(op->from && operand_of(machine, op, 2)->state),
+                      "an atomic or volatile write comes first, against initializes(...)");
 }
 
 // Whoever catches an exception gets the pointers in it.

@@ -113,8 +113,10 @@ static irv_frame *prepare_frame(irv_machine *machine, irv_code *code, const irv_
       (caller && caller->in_nosync) || irv_either_has(call, function, IRV_ATTR_NOSYNC);
   const irv_access argument = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT);
   const irv_access other = irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
-  frame->watched = frame->tail || (argument & other) != IRV_ACCESS_READ_WRITE;
-  frame->tracks_writes = argument == IRV_ACCESS_WRITE || other == IRV_ACCESS_WRITE;
+  const irv_access of_errno = irv_effects_at(frame->effects, IRV_MEMORY_ERRNO);
+  frame->watched = frame->tail || (argument & other & of_errno) != IRV_ACCESS_READ_WRITE;
+  frame->tracks_writes =
+      argument == IRV_ACCESS_WRITE || other == IRV_ACCESS_WRITE || of_errno == IRV_ACCESS_WRITE;
   link_constants(machine, code);
   memcpy(frame->words + code->first_constant, code->constants,
          (code->num_words - code->first_constant) * sizeof(irv_word));
@@ -151,8 +153,9 @@ static uint64_t stored_back_in_source(const irv_machine *machine, const irv_fram
 // caller; the provenances, which come second, belong to the callee.
 static void bind_arguments(irv_machine *machine, irv_frame *frame, bool provenances) {
   const irv_function *function = frame->code->function;
-  const bool by_place = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) !=
-                        irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
+  const irv_access of_arguments = irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT);
+  const bool by_place = of_arguments != irv_effects_at(frame->effects, IRV_MEMORY_OTHER) ||
+                        of_arguments != irv_effects_at(frame->effects, IRV_MEMORY_ERRNO);
   const bool has_attrs = irv_attrs_of_callee(function) || irv_attrs_of_call(frame->call);
   irv_word *words = frame->words;
   for (size_t i = 0; has_attrs && i < function->num_arguments && irv_running(machine); i++) {

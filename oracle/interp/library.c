@@ -59,6 +59,11 @@ static irv_object *errno_object(irv_machine *machine) {
   return NULL;
 }
 
+bool irv_is_errno(const irv_object *object) {
+  return object->kind == IRV_OBJECT_OUTSIDE && object->address == ERRNO_ADDRESS &&
+         object->size <= ERRNO_BYTES;
+}
+
 static void do_errno_location(irv_machine *machine, const irv_op *op, irv_word *words) {
   const irv_input_block block = {IRV_BLOCK_OUTSIDE, ERRNO_ADDRESS, ERRNO_BYTES, .has_fill = true};
   if (!errno_object(machine)) {

@@ -36,6 +36,9 @@ bool irv_read_string(irv_machine *machine, const irv_word *pointer, uint64_t lim
 // Returns the length of the C string at a pointer, or `limit` if that is less.
 uint64_t irv_string_length(irv_machine *machine, const irv_word *pointer, uint64_t limit);
 
+// Says whether an object is errno.
+bool irv_is_errno(const irv_object *object);
+
 // Sets errno, if some run in this input has asked where that is.
 void irv_set_errno(irv_machine *machine, uint8_t error);
 

@@ -259,6 +259,7 @@ void irv_note_comparison(const irv_machine *machine, const irv_word *a, const ir
   if (a->block == b->block || a->state | b->state) return;
   irv_object *x = irv_base_at(machine, a->block), *y = irv_base_at(machine, b->block);
   if (x && y && x != y) x->inspected = y->inspected = true;
+  if (!x != !y && !a->bits && !b->bits) (x ? x : y)->inspected = true;
 }
 
 void irv_do_compare_pointers(irv_machine *machine, const irv_op *op, irv_word *words) {

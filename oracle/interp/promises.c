@@ -4,6 +4,7 @@
 #include "ir/support/hash.h"
 #include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
+#include "oracle/interp/library.h"
 
 enum { MAX_HISTORY = 1 << 22 };
 
@@ -98,8 +99,11 @@ static bool is_exempt(const irv_frame *frame, const irv_object *object) {
   return object->birth > frame->birth || irv_is_constant_object(object);
 }
 
-static irv_access allowed_in(const irv_frame *frame, const irv_object *provenance) {
-  if (!provenance) return irv_effects_at(frame->effects, IRV_MEMORY_OTHER);
+static irv_access allowed_in(const irv_frame *frame, const irv_object *object,
+                             const irv_object *provenance) {
+  if (!provenance)
+    return irv_effects_at(frame->effects,
+                          irv_is_errno(object) ? IRV_MEMORY_ERRNO : IRV_MEMORY_OTHER);
   return irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT) & provenance->promises.allowed;
 }
 
@@ -223,7 +227,7 @@ static void check_frame(const check *c, size_t depth) {
     return;
   }
   const irv_object *own = provenance_in(machine, c->pointer->block, depth);
-  irv_access allowed = allowed_in(frame, own);
+  irv_access allowed = allowed_in(frame, object, own);
   // `readonly` with a write-only memory(...), or the reverse, lets what was written be read.
   if (!allowed && !c->writes && machine->setting.is_target && own && own->promises.allowed &&
       irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT))
@@ -272,7 +276,7 @@ irv_access irv_access_allowed(irv_machine *machine, const irv_word *pointer) {
     if (frame->tail && object->kind == IRV_OBJECT_STACK && object->depth == depth - 1)
       allowed = IRV_ACCESS_NONE;
     if (!is_exempt(frame, object))
-      allowed &= allowed_in(frame, provenance_in(machine, pointer->block, depth));
+      allowed &= allowed_in(frame, object, provenance_in(machine, pointer->block, depth));
   }
   return allowed;
 }

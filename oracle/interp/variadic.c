@@ -7,6 +7,7 @@
 #include "oracle/interp/call.h"
 #include "oracle/interp/handlers.h"
 #include "oracle/interp/outside.h"
+#include "oracle/interp/promises.h"
 
 enum { SLOT = 8, AREA_ALIGN = 16, MAX_EXTRA_ARGUMENTS = 6 };
 enum {
@@ -113,12 +114,23 @@ void irv_do_va_end(irv_machine *machine, const irv_op *op, irv_word *words) {
   irv_set_memory(machine, list, &(irv_word){.state = IRV_POISON}, shape_of(machine, list).size);
 }
 
+static bool is_behind_tail_call(const irv_machine *machine, const irv_op *op,
+                                const irv_word *next) {
+  const irv_object *area = next->state ? NULL : irv_base_at(machine, next->block);
+  if (!area) return false;
+  if (area->block && area->block == machine->input->extra_arguments)
+    return machine->depth > 1 && machine->frames.items[1]->tail;
+  return irv_is_behind_tail_call(machine, op, area);
+}
+
 void irv_do_va_arg(irv_machine *machine, const irv_op *op, irv_word *words) {
   const list_shape shape = shape_of(machine, words + op->in[0]);
   const uint64_t size = irv_layout_store_size(machine->program->layout, op->value->type);
   irv_word next = {0};
   irv_load(machine, &shape.next, shape.pointer, shape.pointer_size, 1, &next);
   if (size > SLOT) next.bits = round_up(next.bits, AREA_ALIGN);
+  if (is_behind_tail_call(machine, op, &next))
+    irv_undefined(machine, "a tail call reads its caller's variable arguments");
   // LLVM takes va_arg to access only its list, so no attribute speaks of the arguments' memory.
   irv_load_unwatched(machine, &next, op->value->type, size, words + op->out);
   next.bits += round_up(size, SLOT);

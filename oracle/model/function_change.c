@@ -4,9 +4,11 @@
 #include "ir/analysis/loops.h"
 #include "ir/core/call.h"
 #include "ir/core/module.h"
+#include "ir/support/hash.h"
 #include "ir/support/vec.h"
 #include "oracle/identity.h"
 #include "oracle/model/attributes.h"
+#include "oracle/model/captures.h"
 #include "oracle/model/floats.h"
 
 #include <string.h>
@@ -31,6 +33,17 @@ bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
     if (x && y ? x->number != y->number || !irv_same_shape(x->type, y->type) : x != y) return false;
   }
   return true;
+}
+
+uint64_t irv_abi_hash(const irv_attr_set *attrs) {
+  uint64_t hash = 0;
+  for (uint32_t i = 0; attrs && i < attrs->count; i++) {
+    const irv_attr *attr = &attrs->items[i];
+    if (irv_attr_meaning_of(attr->kind) == IRV_MEANS_ABI)
+      hash =
+          irv_hash_pointer(irv_hash_mix(irv_hash_mix(hash, attr->kind), attr->number), attr->type);
+  }
+  return hash;
 }
 
 bool irv_passes_values_alike(const irv_function *source, const irv_function *target) {
@@ -78,6 +91,8 @@ const char *irv_callee_change(const irv_function *source, const irv_function *ta
     return "an added allockind";
   if (irv_fast_math_of_function(target) & ~irv_fast_math_of_function(source))
     return "an added fast-math attribute";
+  if (irv_is_address_newly_captured(source, target))
+    return "an address that only the target may capture";
   if (gains_loop_property(source, target, "llvm.loop.parallel_accesses"))
     return "an added llvm.loop.parallel_accesses";
   if (gains_loop_property(source, target, PROGRESS)) return "an added llvm.loop.mustprogress";

@@ -72,6 +72,9 @@ bool irv_same_shape(const irv_type *a, const irv_type *b);
 // Says whether two sets pass a value in the same way: zeroext, byval, sret and so on.
 bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b);
 
+// Returns a hash of the attributes in a set that say how a value is passed.
+uint64_t irv_abi_hash(const irv_attr_set *attrs);
+
 // Says so of the result and all parameters of two functions of one signature.
 bool irv_passes_values_alike(const irv_function *source, const irv_function *target);
 

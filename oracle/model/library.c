@@ -478,3 +478,7 @@ const char *irv_invented_attribute(const irv_function *before, const irv_functio
   }
   return NULL;
 }
+
+bool irv_may_be_errno(const irv_global *global) {
+  return !global || (global->value.name && strstr(global->value.name->data, "errno"));
+}

@@ -111,3 +111,6 @@ uint32_t irv_allocator_family(const char *name);
 // Returns the name of an attribute that `after`, a declaration of the same function as `before`,
 // adds though nothing makes it true and no run checks it; or NULL.
 const char *irv_invented_attribute(const irv_function *before, const irv_function *after);
+
+// Says whether errno may lie in a global, or in an object that is none if that is NULL.
+bool irv_may_be_errno(const irv_global *global);

@@ -374,6 +374,7 @@ static bool mark_lifetime(sim_prover *p, sim_state *state, sim_which which, bool
     return false;
   if (which == SIM_TARGET && alloca->partner) await_marker(p, state, alloca->partner, starts);
   irv_sim_set_alive(p, state, which, alloca, starts);
+  if (which == SIM_TARGET && !starts) irv_sim_note_short_lives(p, state, alloca);
   return true;
 }
 

@@ -238,6 +238,34 @@ bool irv_sim_partners_live(sim_prover *p, const sim_state *state, const sim_set 
   return true;
 }
 
+static bool is_inspected(const sim_prover *p, const sim_alloca *alloca) {
+  return alloca->partner && alloca->pointer && sim_set_has(&p->roots.inspected, alloca->root);
+}
+
+void irv_sim_note_short_lives(sim_prover *p, const sim_state *state, const sim_alloca *ended) {
+  for (size_t i = 0; ended->partner && i < p->allocas[SIM_TARGET].count; i++) {
+    const sim_alloca *alloca = p->allocas[SIM_TARGET].items[i];
+    if (alloca->partner && alloca->pointer &&
+        may_hold(but_not(irv_sim_is_alive(state, SIM_SOURCE, alloca->partner),
+                         irv_sim_is_alive(state, SIM_TARGET, alloca))))
+      sim_set_add(&p->roots.short_lived, alloca->root);
+  }
+}
+
+bool irv_sim_check_addresses(sim_prover *p) {
+  size_t may_share = 0;
+  bool is_short = false;
+  for (size_t i = 0; i < p->allocas[SIM_TARGET].count; i++) {
+    const sim_alloca *alloca = p->allocas[SIM_TARGET].items[i];
+    if (!is_inspected(p, alloca)) continue;
+    const bool is_this_short = sim_set_has(&p->roots.short_lived, alloca->root);
+    is_short |= is_this_short;
+    may_share += is_this_short || alloca->starts_dead;
+  }
+  return !is_short || may_share < 2 ||
+         irv_sim_fail(p, "allocas that may share an address only in the target");
+}
+
 bool irv_sim_is_source_only(const sim_prover *p, const sim_provenance *provenance) {
   sim_set objects = provenance->may;
   sim_set_intersect(&objects, &p->roots.objects);
@@ -285,5 +313,6 @@ bool irv_sim_may_be_on_stack(const sim_prover *p, const sim_set *roots) {
             irv_attrs_of_parameter(p->task->target->global.props.attrs, p->roots.parameter[root]),
             IRV_ATTR_BYVAL))
       sim_set_add(&own, root);
-  return p->has_dynamic_alloca || sim_set_meets(roots, &own);
+  if (p->has_stack_without_root) sim_set_add(&own, SIM_ROOT_OUTSIDE);
+  return sim_set_meets(roots, &own);
 }

@@ -72,3 +72,10 @@ bool irv_sim_learn_partners(sim_prover *p, irv_term source_object, irv_term targ
 
 // Says whether pointers with these roots may lead into the target's own frame.
 bool irv_sim_may_be_on_stack(const sim_prover *p, const sim_set *roots);
+
+// Notes, as the target ends the life of an alloca, which are alive only in the source.
+void irv_sim_note_short_lives(sim_prover *p, const sim_state *state, const sim_alloca *ended);
+
+// Two allocas whose lives do not overlap may have one address. Says whether the source's partners
+// may then too, as far as anything looks, and fails the attempt if not.
+bool irv_sim_check_addresses(sim_prover *p);

@@ -37,6 +37,12 @@ bool irv_sim_same_call_shape(const irv_inst *source, const irv_inst *target);
 // Says whether `attr`, a claim about behaviour, follows from one in `known`.
 bool irv_sim_attr_follows(const irv_attr *attr, const irv_attr_set *known);
 
+// Says whether a set has `dereferenceable` or `dereferenceable_or_null`.
+static inline bool irv_sim_says_dereferenceable(const irv_attr_set *attrs) {
+  return irv_attr_has(attrs, IRV_ATTR_DEREFERENCEABLE) ||
+         irv_attr_has(attrs, IRV_ATTR_DEREFERENCEABLE_OR_NULL);
+}
+
 // Returns those attributes of `claimed` that speak of a value and follow from neither known set.
 const irv_attr_set *irv_sim_new_value_attrs(sim_prover *p, const irv_attr_set *claimed,
                                             const irv_attr_set *known, const irv_attr_set *also);

@@ -244,7 +244,7 @@ static const sim_scalar *concatenate(sim_prover *p, const sim_cell *cells, size_
   IRV_VEC_FREE(objects);
   is_shared |= whole.undefs && sim_set_has(whole.undefs, SIM_UNDEF_CONSTANT) &&
                sim_set_has(whole.undefs, SIM_UNDEF_UNWRITTEN);
-  if (is_shared) irv_sim_make_opaque(p, &whole, irv_sim_key(p, 0, 0, count), whole.sym.poison);
+  if (is_shared) irv_sim_make_opaque(p, &whole, irv_sim_key(p, 0, 0, count));
   return convert(p, whole, how);
 }
 

@@ -8,6 +8,7 @@
 #include "oracle/simulation/equivalents.h"
 #include "oracle/simulation/execute.h"
 #include "oracle/simulation/lookahead.h"
+#include "oracle/simulation/promises.h"
 
 enum { REWRITING_FLAGS = IRV_FLAG_REASSOC | IRV_FLAG_ARCP | IRV_FLAG_CONTRACT | IRV_FLAG_AFN };
 
@@ -126,6 +127,17 @@ static const sim_value *freeze(sim_prover *p, sim_state *state, sim_which which,
   return frozen;
 }
 
+// Returns the attributes of a set that can only make a value poison.
+static const irv_attr_set *poisoning_attrs(irv_context *context, const irv_attr_set *attrs) {
+  static const irv_attr_kind kinds[] = {IRV_ATTR_NONNULL, IRV_ATTR_ALIGN, IRV_ATTR_RANGE,
+                                        IRV_ATTR_NOFPCLASS};
+  irv_attr kept[IRV_COUNT_OF(kinds)];
+  size_t count = 0;
+  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
+    if (irv_attr_has(attrs, kinds[i])) kept[count++] = *irv_attr_find(attrs, kinds[i]);
+  return count ? irv_attr_set_get(context, kept, count) : NULL;
+}
+
 // An instruction with its operands.
 typedef struct operation {
   sim_prover *p;
@@ -143,12 +155,114 @@ static irv_term name_of(const operation *op, uint32_t lane) {
   irv_term name = irv_sim_key(
       p, (uint64_t)irv_inst_intrinsic(op->inst) << 16 | (uint64_t)o->predicate << 8 | o->code, lane,
       o->flags & REWRITING_FLAGS);
+  // A gep with one index is told by its term, however its stride is spelt.
+  const irv_type *strides = o->code == IRV_OP_GEP && op->count > 2 ? o->type : NULL;
+  name = irv_sim_key(p, name->id, (uintptr_t)op->inst->value.type, (uintptr_t)strides);
   for (uint32_t i = 0; i < op->count; i++) {
     const sim_value *value = op->operands[i];
+    const irv_value *operand = irv_inst_operand(op->inst, i);
+    if (operand->kind == IRV_VALUE_METADATA) name = irv_sim_key(p, name->id, (uintptr_t)operand, 0);
     for (uint32_t k = 0; k < value->count; k++)
-      name = irv_sim_key(p, name->id, value->at[k]->sym.bits->id, 0);
+      name =
+          irv_sim_key(p, name->id, value->at[k]->sym.bits->id, (uintptr_t)value->at[k]->sym.type);
   }
   return name;
+}
+
+// Likewise for an operation on floats whose result is left open, so that no term shows its flags or
+// what its function does with denormals.
+static irv_term name_of_open(const operation *op, sim_which which, uint32_t lane) {
+  const irv_attr_set *attrs =
+      irv_attrs_of_function(sim_encoder(op->p, which)->running->global.props.attrs);
+  const irv_type *const types[] = {op->inst->value.type, irv_inst_operand(op->inst, 0)->type};
+  uint64_t modes = 0;
+  for (size_t i = 0; i < 2 * IRV_COUNT_OF(types); i++)
+    modes = modes << 8 | irv_attr_denormal_mode(attrs, irv_type_scalar(types[i / 2]), i % 2,
+                                                op->p->problem->rules.release);
+  return irv_sim_key(op->p, name_of(op, lane)->id, op->inst->op.flags, modes);
+}
+
+static bool has_poisoning_attrs(const irv_inst *call) {
+  const irv_attr_list *attrs = call->op.attrs;
+  bool has = poisoning_attrs(call->value.type->context, irv_attrs_of_result(attrs));
+  for (uint32_t i = 0; attrs && i < attrs->num_parameters; i++)
+    has = has || poisoning_attrs(call->value.type->context, attrs->parameters[i]);
+  for (const irv_attachment *a = call->attachments; a; a = a->next)
+    has = has || irv_md_kind_role(a->kind) == IRV_ROLE_FACT;
+  return has;
+}
+
+// Says whether the operands' values bear on whether the result is poison.
+static bool poison_depends_on_values(const operation *op) {
+  const irv_inst *inst = op->inst;
+  const irv_opcode code = inst->op.code;
+  const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
+  if (inst->op.flags & ~(irv_flags)(REWRITING_FLAGS | IRV_FLAG_NSZ) ||
+      irv_opcode_has(code, IRV_TRAIT_SHIFTS) || code == IRV_OP_EXTRACTELEMENT ||
+      code == IRV_OP_INSERTELEMENT)
+    return true;
+  if (code == IRV_OP_CALL)
+    return intrinsic == IRV_INTRINSIC_SSHL_SAT || intrinsic == IRV_INTRINSIC_USHL_SAT ||
+           (intrinsic >= IRV_INTRINSIC_SMUL_FIX && intrinsic <= IRV_INTRINSIC_UDIV_FIX_SAT) ||
+           intrinsic == IRV_INTRINSIC_GET_ACTIVE_LANE_MASK || has_poisoning_attrs(inst);
+  for (uint32_t i = 1; code == IRV_OP_SELECT && i < op->count; i++)
+    for (uint32_t k = 0; k < op->operands[i]->count; k++)
+      if (may_hold(op->operands[i]->at[k]->sym.poison)) return true;
+  return false;
+}
+
+// Returns `name` with all else that decides when the operation gives poison.
+static irv_term name_of_poison(const operation *op, irv_term name) {
+  sim_prover *p = op->p;
+  const irv_inst *inst = op->inst;
+  name = irv_sim_key(p, name->id, inst->op.flags, 0);
+  if (inst->op.code == IRV_OP_CALL && has_poisoning_attrs(inst)) {
+    for (uint32_t i = 0; i <= op->count; i++) {
+      const irv_attr_set *attrs = i < op->count ? irv_attrs_of_parameter(inst->op.attrs, i)
+                                                : irv_attrs_of_result(inst->op.attrs);
+      name =
+          irv_sim_key(p, name->id, (uintptr_t)poisoning_attrs(inst->value.type->context, attrs), 0);
+    }
+    for (const irv_attachment *a = inst->attachments; a; a = a->next)
+      if (irv_md_kind_role(a->kind) == IRV_ROLE_FACT)
+        name = irv_sim_key(p, name->id, (uintptr_t)irv_attachment_node(a), a->kind);
+  }
+  for (uint32_t i = 0; i < op->count; i++)
+    for (uint32_t k = 0; k < op->operands[i]->count; k++)
+      name = irv_sim_key(p, name->id, op->operands[i]->at[k]->sym.poison->id, 0);
+  return name;
+}
+
+// Makes a lane opaque. Its poison may have folded away only because two uses of undef were one
+// variable, so the term alone does not tell whether that is opaque too.
+static void make_opaque(const operation *op, sim_scalar *lane, uint32_t index,
+                        irv_term operand_poison) {
+  const irv_term name = name_of(op, index);
+  irv_sim_make_opaque(op->p, lane, name);
+  if (lane->sym.poison != operand_poison || poison_depends_on_values(op))
+    lane->sym.poison =
+        either(operand_poison, irv_sim_opaque(op->p, name_of_poison(op, name), lane->sym.poison));
+}
+
+// Returns when a signed division may overflow because its operands see one undef differently.
+static irv_term overflows_by_undef(const operation *op) {
+  sim_prover *p = op->p;
+  const irv_intrinsic intrinsic = irv_inst_intrinsic(op->inst);
+  const bool is_plain = op->inst->op.code == IRV_OP_SDIV || op->inst->op.code == IRV_OP_SREM;
+  const bool is_fixed_point =
+      intrinsic >= IRV_INTRINSIC_SMUL_FIX && intrinsic <= IRV_INTRINSIC_UDIV_FIX_SAT;
+  irv_term any = p->no;
+  for (uint32_t i = 0; (is_plain || is_fixed_point) && i < op->operands[0]->count; i++) {
+    const sim_scalar *a = op->operands[0]->at[i], *b = op->operands[1]->at[i];
+    if (!a->undefs || !b->undefs || !sim_set_meets(a->undefs, b->undefs)) continue;
+    const irv_term x = a->sym.bits, y = b->sym.bits;
+    if (is_plain && (!may_hold(irv_bv_eq(x, irv_bv_signed_min(p->graph, x->width))) ||
+                     !may_hold(irv_bv_is_zero(irv_bv_not(y)))))
+      continue;
+    const irv_term name = is_plain ? irv_sim_key(p, x->id, y->id, IRV_OP_SDIV) : name_of(op, i);
+    any = either(any, irv_sim_opaque(p, name, p->no));
+  }
+  return any;
 }
 
 static bool rearranges(irv_opcode code) {
@@ -209,7 +323,7 @@ static void describe_computed(const operation *op, sim_scalar *lane, uint32_t in
   }
   if (lane->sym.object && !lane->provenance)
     lane->provenance = irv_sim_outside_provenance(p, &op->state->escaped);
-  if (is_shared) irv_sim_make_opaque(p, lane, name_of(op, index), by_lanes ? poison : p->no);
+  if (is_shared) make_opaque(op, lane, index, by_lanes ? poison : p->no);
   if (!op->has_undef || is_shared || !by_lanes) return;
   if (op->inst->op.code == IRV_OP_BITCAST || op->inst->op.code == IRV_OP_TRUNC)
     lane->is_undef = op->operands[0]->at[index * (op->operands[0]->count > 1)]->is_undef;
@@ -232,7 +346,7 @@ static const sim_value *describe(const operation *op, irv_syms syms) {
       describe_computed(op, lane, i, syms.count);
     else if (op->inst->op.code == IRV_OP_SHUFFLEVECTOR && !irv_term_is_true(lane->is_undef) &&
              irv_sim_add_undefs(p, &seen, lane))
-      irv_sim_make_opaque(p, lane, name_of(op, i), lane->sym.poison);
+      irv_sim_make_opaque(p, lane, name_of(op, i));
   }
   return value;
 }
@@ -244,10 +358,8 @@ static void leave_open(const operation *op, sim_which which, irv_syms result) {
   if (accuracy) irv_sim_give_up(op->p, "!fpmath");
   for (uint32_t i = 0; op->inst->op.flags & REWRITING_FLAGS && i < result.count; i++) {
     irv_sym *x = &result.at[i];
-    const irv_term name =
-        irv_sim_key(op->p, name_of(op, i)->id, op->inst->op.flags, x->bits->width);
     if (x->object) continue;
-    x->bits = choose(op->p, op->state, which, name, x->bits->width);
+    x->bits = choose(op->p, op->state, which, name_of_open(op, which, i), x->bits->width);
     if (x->number) x->number = x->bits;
   }
 }
@@ -262,7 +374,9 @@ static bool note_captures(const operation *op, sim_which which) {
     if (!irv_sim_capture(op->p, op->state, which, &roots,
                          code == IRV_OP_PTRTOINT ? IRV_CAPTURE_ALL
                          : with_null             ? IRV_CAPTURE_ADDRESS_IS_NULL
-                                                 : IRV_CAPTURE_ADDRESS))
+                                                 : IRV_CAPTURE_ADDRESS) ||
+        (with_null && which == SIM_TARGET &&
+         !irv_sim_may_test_for_null(op->p, op->state, op->operands[i])))
       return false;
   }
   return true;
@@ -324,9 +438,7 @@ static irv_syms leave_unknown(const operation *op, sim_which which) {
   irv_side *side = sim_encoder(p, which);
   const irv_type *type = op->inst->value.type;
   const irv_opcode code = op->inst->op.code;
-  const irv_term name =
-      irv_sim_key(p, (uint64_t)name_of(op, 0)->id << 32 | op->inst->op.flags, (uintptr_t)type,
-                  (uintptr_t)irv_inst_operand(op->inst, 0)->type);
+  const irv_term name = name_of_open(op, which, 0);
   const uint32_t width = irv_enc_width(side, type);
   const irv_term outcome = choose(p, op->state, which, name, width + 1);
   const bool may_poison = op->inst->op.flags || code == IRV_OP_FPTOSI || code == IRV_OP_FPTOUI;
@@ -363,7 +475,7 @@ const sim_value *irv_sim_compute(sim_prover *p, sim_state *state, sim_which whic
                             : irv_enc_copy(side, irv_enc_evaluate(side, &step));
   if (side->calls.count) irv_sim_give_up(p, "an intrinsic that is not modelled");
   if (!irv_sim_tick(p)) return NULL;
-  const irv_term undefined = side->undefined;
+  const irv_term undefined = either(side->undefined, overflows_by_undef(&op));
   name_choices(p, state, which, syms);
   leave_open(&op, which, syms);
   const sim_value *result = describe(&op, syms);
@@ -409,24 +521,15 @@ const sim_value *irv_sim_apply_metadata(sim_prover *p, sim_state *state, sim_whi
   return irv_sim_insist(p, state, which, irv_bv_not(side->undefined)) ? value : NULL;
 }
 
-// Returns the attributes of a set that can only make a value poison.
-static const irv_attr_set *poisoning_attrs(const sim_prover *p, const irv_attr_set *attrs) {
-  static const irv_attr_kind kinds[] = {IRV_ATTR_NONNULL, IRV_ATTR_ALIGN, IRV_ATTR_RANGE,
-                                        IRV_ATTR_NOFPCLASS};
-  irv_attr kept[IRV_COUNT_OF(kinds)];
-  size_t count = 0;
-  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
-    if (irv_attr_has(attrs, kinds[i])) kept[count++] = *irv_attr_find(attrs, kinds[i]);
-  return count ? irv_attr_set_get(irv_function_type(p->task->source)->context, kept, count) : NULL;
-}
-
 const sim_value *irv_sim_apply_attrs(sim_prover *p, sim_state *state, sim_which which,
                                      const sim_value *value, const irv_attr_set *attrs) {
   if (!attrs || !value || !value->count) return value;
   const irv_facts facts = irv_facts_of(p->problem->layout, attrs, NULL);
   // The alignment of a byval argument is that of the copy.
   const irv_attr_set *poisoning =
-      facts.byval && which == SIM_SOURCE ? NULL : poisoning_attrs(p, attrs);
+      facts.byval && which == SIM_SOURCE
+          ? NULL
+          : poisoning_attrs(irv_function_type(p->task->source)->context, attrs);
   if (poisoning)
     value = with_poison_of(p, value,
                            irv_enc_apply_attrs(start_encoder(p, state, which, NULL),

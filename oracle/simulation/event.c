@@ -130,7 +130,13 @@ static void free_event(event *e) {
 static irv_term reading_key(const event *e) {
   irv_term key =
       irv_sim_key(e->p, (uintptr_t)e->call.callee, (uintptr_t)e->inst->op.type, SIM_RESULT);
+  key = irv_sim_key(e->p, key->id, e->inst->op.calling_convention,
+                    irv_abi_hash(irv_attrs_of_result(e->inst->op.attrs)));
   for (uint32_t i = 0; i < e->count; i++) {
+    // The callee's type does not say how a variable argument is passed.
+    if (e->inst->op.type->variadic)
+      key = irv_sim_key(e->p, key->id, (uintptr_t)irv_inst_operand(e->inst, i)->type, 0);
+    key = irv_sim_key(e->p, key->id, irv_abi_hash(irv_attrs_of_parameter(e->inst->op.attrs, i)), 0);
     for (uint32_t k = 0; k < e->operands[i]->count; k++) {
       const irv_sym x = e->operands[i]->at[k]->sym;
       key = irv_sim_key(e->p, (uint64_t)key->id << 32 | x.bits->id, x.poison->id,
@@ -279,6 +285,11 @@ bool irv_sim_learn_inlining(sim_prover *p, const sim_state *state) {
   return true;
 }
 
+// Says whether an event yields or stores a pointer into its function's stack.
+static bool points_into_stack(const irv_inst *inst) {
+  return inst->op.code == IRV_OP_ALLOCA || irv_inst_intrinsic(inst) == IRV_INTRINSIC_VA_START;
+}
+
 void irv_sim_survey_calls(sim_prover *p) {
   size_t choices[2] = {0};
   for (sim_which which = SIM_SOURCE; which <= SIM_TARGET; which++) {
@@ -287,6 +298,10 @@ void irv_sim_survey_calls(sim_prover *p) {
       IRV_FOR_EACH_BLOCK (block, frame->function) {
         IRV_FOR_EACH_INST (inst, block) {
           if (inst->op.code == IRV_OP_LANDINGPAD) p->exception_type = inst->value.type;
+          // In a loop, it also comes before the calls that precede it.
+          const sim_block *part = frame->parts[inst->value.index];
+          if (which == SIM_TARGET && points_into_stack(inst) && part && part->loop != IRV_NO_LOOP)
+            p->has_stack_without_root = true;
           choices[which] += inst->op.code == IRV_OP_FREEZE ||
                             (irv_type_is_float(irv_type_scalar(inst->value.type)) &&
                              irv_opcodes[inst->op.code].form == IRV_FORM_BINARY &&
@@ -422,6 +437,12 @@ static bool target_may_do_it(event *e, const irv_inst *target) {
   }
   if (e->call.inst && is_tail(target) && !may_be_tail(e, &reached))
     return irv_sim_fail(p, "an added tail marker");
+  for (uint32_t i = 0; e->call.inst && i < irv_call_num_arguments(target); i++) {
+    const sim_set roots = irv_sim_roots_of(e->operands[i]);
+    if (irv_call_argument_attr(target, i, IRV_ATTR_DEREFERENCEABLE) ||
+        irv_call_argument_attr(target, i, IRV_ATTR_DEREFERENCEABLE_OR_NULL))
+      sim_set_unite(&reached, &roots);
+  }
   if (!irv_sim_partners_live(p, state, &reached, false))
     return irv_sim_fail(p, "an alloca that is dead at a call");
   if (!IRV_FAULT("call-sees-no-memory") &&
@@ -433,8 +454,11 @@ static bool target_may_do_it(event *e, const irv_inst *target) {
 static void take_effect(event *e, bool may_be_undef) {
   sim_prover *p = e->p;
   sim_state *state = e->state;
-  p->has_dynamic_alloca |= e->inst->op.code == IRV_OP_ALLOCA;
-  for (size_t i = 0; i < e->written.count; i++) e->written.items[i].may_get_undef = may_be_undef;
+  p->has_stack_without_root |= points_into_stack(e->inst);
+  for (size_t i = 0; i < e->written.count; i++) {
+    e->written.items[i].may_get_undef = may_be_undef;
+    sim_set_unite(&p->roots.written_by_events, &e->written.items[i].provenance->may);
+  }
   if (e->written.count)
     irv_sim_append(p, state,
                    (sim_link){SIM_LINK_CLOBBER, .num_written = e->written.count,

@@ -60,6 +60,8 @@ sim_set irv_sim_roots_of(const sim_value *value) {
 
 bool irv_sim_capture(sim_prover *p, sim_state *state, sim_which which, const sim_set *roots,
                      unsigned components) {
+  if (components & IRV_CAPTURE_ADDRESS & ~(unsigned)IRV_CAPTURE_ADDRESS_IS_NULL)
+    sim_set_unite(&p->roots.inspected, roots);
   if (components & IRV_CAPTURE_PROVENANCE) {
     if (!irv_sim_need_in_memory(p, roots)) return false;
     if (which == SIM_SOURCE) sim_set_unite(&state->escaped, roots);

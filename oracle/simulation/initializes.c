@@ -129,3 +129,33 @@ bool irv_sim_has_initialized(sim_prover *p, const sim_state *state) {
   IRV_VEC_FREE(list);
   return !p->obstacle && sim_set_is_within(&needed, &state->initialized);
 }
+
+static bool may_name(const irv_attr *attr, const sim_value *argument, const sim_location *at) {
+  int64_t offset = 0;
+  if (!argument || !sim_size(at) ||
+      !irv_sim_distance(&(sim_location){argument->at[0]->sym.bits, argument->at[0]->sym.object}, at,
+                        &offset))
+    return true;
+  for (size_t i = 0; i < attr->num_bounds; i += 2)
+    if (offset < bound_of(attr, i + 1) &&
+        (offset >= bound_of(attr, i) ||
+         (uint64_t)bound_of(attr, i) - (uint64_t)offset < sim_size(at)))
+      return true;
+  return false;
+}
+
+void irv_sim_note_dropped_store(sim_prover *p, const sim_state *state, const sim_location *at) {
+  for (uint32_t root = SIM_FIRST_ROOT; sim_set_has(&p->roots.arguments, root); root++) {
+    const uint32_t index = p->roots.parameter[root];
+    const irv_attr *attr = irv_attr_find(
+        irv_attrs_of_parameter(p->task->target->global.props.attrs, index), IRV_ATTR_INITIALIZES);
+    if (attr && sim_set_has(&at->provenance->may, root) &&
+        may_name(attr, sim_get(state, SIM_SOURCE, index), at))
+      sim_set_add(&p->roots.uninitialized, root);
+  }
+}
+
+bool irv_sim_check_dropped_stores(sim_prover *p) {
+  return !sim_set_meets(&p->roots.uninitialized, &p->roots.written_by_events) ||
+         irv_sim_fail(p, "a dropped store that initializes may need");
+}

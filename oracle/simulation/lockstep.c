@@ -97,9 +97,11 @@ static bool route(sim_prover *p, sim_region *region, sim_state *state) {
 
 // Moves the target along an arm whose condition holds for every choice of undef.
 static bool take_arm(sim_prover *p, sim_state *state, const sim_arms *arms, const sim_arm *arm) {
-  const bool is_switch = arms->value->sym.bits->width > 1;
+  // Only the arm of a branch with two ways tells that the value does not vary.
+  const bool is_fixed =
+      arms->is_settled || (state->sides[SIM_TARGET].inst->op.code == IRV_OP_BR && arms->count == 2);
   if (!irv_sim_require(p, state, irv_bv_not(arms->value->sym.poison),
-                       is_switch && !arms->is_settled ? arms->value : NULL))
+                       is_fixed ? NULL : arms->value))
     return false;
   state->path = irv_sim_assume(p, state->path, arm->condition);
   state->lead = 0;

@@ -2,6 +2,7 @@
 #include "oracle/simulation/memory.h"
 
 #include "oracle/simulation/allocas.h"
+#include "oracle/simulation/initializes.h"
 
 enum { MAX_PASSED_LINKS = 400, MAX_WAITING = 300 };
 
@@ -203,6 +204,12 @@ static bool is_the_same_there(sim_prover *p, sim_state *state, const sim_link *s
                               irv_sim_read(p, state, SIM_TARGET, &store->at), size, effort);
 }
 
+static bool is_stored_by(const sim_stores *list, const sim_location *at) {
+  int64_t offset = 0;
+  while (list && !irv_sim_lies_in(at, &list->store->at, &offset)) list = list->next;
+  return list;
+}
+
 bool irv_sim_flush(sim_prover *p, sim_state *state, sim_store_filter *is_seen, const void *context,
                    sim_effort effort) {
   const sim_stores *const lists[] = {state->unmatched, state->pending};
@@ -217,6 +224,9 @@ bool irv_sim_flush(sim_prover *p, sim_state *state, sim_store_filter *is_seen, c
       if (!is_the_same_there(p, state, each->store, effort)) return false;
     }
   }
+  for (const sim_stores *each = lists[0]; each; each = each->next)
+    if (!irv_sim_is_waiting(left[0], each->store) && !is_stored_by(lists[1], &each->store->at))
+      irv_sim_note_dropped_store(p, state, &each->store->at);
   state->unmatched = left[0];
   state->pending = left[1];
   return true;

@@ -3,6 +3,7 @@
 #include "ir/core/call.h"
 #include "oracle/model/attributes.h"
 #include "oracle/model/captures.h"
+#include "oracle/model/linkage.h"
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/compute.h"
 #include "oracle/simulation/execute.h"
@@ -89,8 +90,7 @@ bool irv_sim_apply_new_argument_attrs(sim_prover *p, sim_state *state) {
         irv_sim_new_value_attrs(p, irv_attrs_of_parameter(attrs_of(p, SIM_TARGET), i),
                                 irv_attrs_of_parameter(attrs_of(p, SIM_SOURCE), i), NULL);
     // It would hold for the whole call, which an access at the start does not show.
-    if (irv_attr_has(added, IRV_ATTR_DEREFERENCEABLE) ||
-        irv_attr_has(added, IRV_ATTR_DEREFERENCEABLE_OR_NULL))
+    if (irv_sim_says_dereferenceable(added))
       return irv_sim_give_up(p, "an argument that has become dereferenceable");
     const sim_value *value =
         irv_sim_apply_attrs(p, state, SIM_TARGET, sim_get(state, SIM_TARGET, i), added);
@@ -136,9 +136,11 @@ bool irv_sim_may_access(sim_prover *p, const sim_location *at, irv_access how, b
   const irv_global *global = entry ? entry->of[SIM_TARGET] : NULL;
   if (global && global->props.is_constant) return true;
   const sim_set *roots = &at->provenance->may;
+  const bool may_be_errno = sim_set_has(roots, SIM_ROOT_OUTSIDE) && irv_may_be_errno(global);
   return (arguments_allow(p, roots, how, is_covered) &&
           (!sim_set_has(roots, SIM_ROOT_NO_ARGUMENT) ||
-           place_allows(p, IRV_MEMORY_OTHER, how, is_covered))) ||
+           (place_allows(p, IRV_MEMORY_OTHER, how, is_covered) &&
+            (!may_be_errno || place_allows(p, IRV_MEMORY_ERRNO, how, is_covered))))) ||
          irv_sim_fail(p, "an access that the target's attributes may rule out");
 }
 
@@ -151,6 +153,29 @@ bool irv_sim_may_capture(sim_prover *p, const sim_set *roots, unsigned component
     if (sim_set_has(roots, root) && ways & promises_of(p, SIM_SOURCE, index).captures &
                                         ~(unsigned)promises_of(p, SIM_TARGET, index).captures)
       return irv_sim_fail(p, "a capture that the target's attributes rule out");
+  }
+  return true;
+}
+
+bool irv_sim_may_test_for_null(sim_prover *p, const sim_state *state, const sim_value *pointers) {
+  if (attrs_of(p, SIM_SOURCE) == attrs_of(p, SIM_TARGET)) return true;
+  for (uint32_t root = SIM_FIRST_ROOT;
+       root < p->roots.count && sim_set_has(&p->roots.arguments, root); root++) {
+    const uint32_t index = p->roots.parameter[root];
+    if (!(IRV_CAPTURE_ADDRESS & promises_of(p, SIM_SOURCE, index).captures &
+          ~(unsigned)promises_of(p, SIM_TARGET, index).captures))
+      continue;
+    const sim_value *argument = sim_get(state, SIM_TARGET, index);
+    for (uint32_t i = 0; i < pointers->count; i++) {
+      const sim_scalar *x = pointers->at[i];
+      if (!x->provenance || !sim_set_has(&x->provenance->may, root)) continue;
+      const irv_term is_null = but_not(irv_bv_is_zero(x->sym.bits), x->sym.poison);
+      if (!argument ||
+          !irv_sim_prove(p, state->path,
+                         irv_bv_implies(is_null, irv_bv_is_zero(argument->at[0]->sym.bits)),
+                         SIM_BRIEFLY))
+        return irv_sim_fail(p, "a test for null that tells more of an address");
+    }
   }
   return true;
 }
@@ -192,8 +217,10 @@ static bool call_keeps_effects(sim_prover *p, const sim_state *state, const know
     const unsigned captures =
         irv_sim_argument_captures(call->source, i) & irv_sim_argument_captures(&call->own, i);
     const bool returns_pointer = irv_type_is_pointer(call->own.inst->value.type);
-    if (!irv_sim_may_capture(p, &roots, returns_pointer ? captures : captures | captures >> 4,
-                             false))
+    const unsigned components = returns_pointer ? captures : captures | captures >> 4;
+    if (!irv_sim_may_capture(p, &roots, components, false) ||
+        (components & IRV_CAPTURE_ADDRESS_IS_NULL &&
+         !irv_sim_may_test_for_null(p, state, operands[i])))
       return false;
     for (uint32_t k = 0; k < operands[i]->count; k++)
       if (operands[i]->at[k]->provenance &&
@@ -204,6 +231,35 @@ static bool call_keeps_effects(sim_prover *p, const sim_state *state, const know
         return false;
   }
   return true;
+}
+
+// `mustprogress` says nothing of a callee's loops. So this says whether all that a call may reach
+// must progress or return on its own account.
+static bool must_progress_throughout(const irv_inst *call) {
+  IRV_VEC(const irv_inst *) work = {0};
+  irv_map seen = {0};
+  IRV_PUSH(work, call);
+  bool must = true;
+  while (work.count && must) {
+    const sim_call next = irv_sim_describe_call(IRV_POP(work));
+    if (irv_sim_call_has(&next, IRV_ATTR_WILLRETURN)) continue;
+    must = next.callee && irv_is_followed(next.callee) &&
+           irv_sim_call_has(&next, IRV_ATTR_MUSTPROGRESS);
+    if (!must || !irv_map_add(&seen, next.callee)) continue;
+    IRV_FOR_EACH_BLOCK (block, next.callee)
+      IRV_FOR_EACH_INST (inst, block)
+        if (irv_inst_is_call(inst)) IRV_PUSH(work, inst);
+  }
+  IRV_VEC_FREE(work);
+  irv_map_free(&seen);
+  return must;
+}
+
+// Says whether a call that only reads ends because the source must progress.
+static bool must_end(const sim_prover *p, const sim_call *source) {
+  return irv_function_has_attr(p->task->source, IRV_ATTR_MUSTPROGRESS) &&
+         !(irv_attr_effects(irv_attrs_of_function(attrs_of(p, SIM_TARGET))) & IRV_EFFECTS_WRITE) &&
+         (p->problem->rules.progress_covers_callees || must_progress_throughout(source->inst));
 }
 
 bool irv_sim_event_keeps_promises(sim_prover *p, const sim_state *state, const sim_call *source,
@@ -234,13 +290,10 @@ bool irv_sim_event_keeps_promises(sim_prover *p, const sim_state *state, const s
   const bool returns = irv_sim_call_has(source, IRV_ATTR_WILLRETURN) ||
                        (is_known(&call, IRV_ATTR_WILLRETURN) &&
                         is_known(&call, IRV_ATTR_NORECURSE) && callee != p->task->target);
-  const bool must_end =
-      only_reads && irv_function_has_attr(p->task->source, IRV_ATTR_MUSTPROGRESS) &&
-      !(irv_attr_effects(irv_attrs_of_function(attrs_of(p, SIM_TARGET))) & IRV_EFFECTS_WRITE);
   const bool keeps =
       (!is_new(p, IRV_ATTR_NOFREE) || only_reads || is_known(&call, IRV_ATTR_NOFREE)) &&
       (!is_new(p, IRV_ATTR_NOSYNC) || is_known(&call, IRV_ATTR_NOSYNC)) &&
-      (!is_new(p, IRV_ATTR_WILLRETURN) || returns || must_end) &&
+      (!is_new(p, IRV_ATTR_WILLRETURN) || returns || (only_reads && must_end(p, source))) &&
       (!is_new(p, IRV_ATTR_MUSTPROGRESS) || returns ||
        irv_sim_call_has(source, IRV_ATTR_MUSTPROGRESS)) &&
       (!is_new(p, IRV_ATTR_NORECURSE) || is_leaf || irv_sim_call_has(source, IRV_ATTR_NORECURSE)) &&
@@ -284,9 +337,10 @@ const sim_value *irv_sim_end_keeps_promises(sim_prover *p, sim_state *state) {
     if (is_new_in(irv_attrs_of_parameter(attrs_of(p, SIM_SOURCE), i), attrs, IRV_ATTR_RETURNED))
       keeps = result->count == 1 && irv_sim_same_terms(argument->at[0], result->at[0]);
   }
-  if (keeps)
-    return irv_sim_apply_attrs(p, state, SIM_TARGET, result,
-                               irv_sim_new_value_attrs(p, own, old, NULL));
+  // The stack is gone by the time that the caller has the result.
+  const irv_attr_set *added = irv_sim_new_value_attrs(p, own, old, NULL);
+  if (irv_sim_says_dereferenceable(added) && irv_sim_may_be_on_stack(p, &roots)) keeps = false;
+  if (keeps) return irv_sim_apply_attrs(p, state, SIM_TARGET, result, added);
   irv_sim_fail(p, "a result that the target's attributes may rule out");
   return NULL;
 }

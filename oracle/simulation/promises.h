@@ -18,5 +18,9 @@ bool irv_sim_may_loop(sim_prover *p, bool source_must_progress, bool loop_must_p
 bool irv_sim_event_keeps_promises(sim_prover *p, const sim_state *state, const sim_call *source,
                                   const irv_inst *target, const sim_value *const *operands);
 
+// Likewise for telling whether pointers are null. Of one that has moved away from its argument,
+// that tells more than `address_is_null` allows.
+bool irv_sim_may_test_for_null(sim_prover *p, const sim_state *state, const sim_value *pointers);
+
 // Returns what the target gives at its end, after its attributes; or NULL if it may break one.
 const sim_value *irv_sim_end_keeps_promises(sim_prover *p, sim_state *state);

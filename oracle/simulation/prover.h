@@ -48,6 +48,10 @@ typedef struct sim_roots {
   sim_set arguments;   // of the function itself
   sim_set noalias;
   sim_set readonly;
+  sim_set inspected;     // those whose addresses may be looked at
+  sim_set short_lived;   // allocas that may be dead in the target while the source's are alive
+  sim_set uninitialized; // arguments of which the target drops a store that `initializes` names
+  sim_set written_by_events;
 } sim_roots;
 
 // What failed attempts have taught. Each attempt starts afresh but for these.
@@ -118,7 +122,7 @@ typedef struct sim_prover {
   bool was_hasty;        // a goal that it needed has run out of time
   bool has_added_poison; // the target has taken a value of the source's that may have more
   bool source_repeats_choices;
-  bool has_dynamic_alloca;
+  bool has_stack_without_root;    // a dynamic alloca, or the variable arguments
   bool is_ever_defined;           // some path has come to an event, a loop or the end
   irv_map loop_of_variable;       // the key of the header whose cut made it
   const irv_type *exception_type; // of the landing pads, or NULL

@@ -10,6 +10,7 @@
 #include "oracle/simulation/equivalents.h"
 #include "oracle/simulation/event.h"
 #include "oracle/simulation/execute.h"
+#include "oracle/simulation/initializes.h"
 #include "oracle/simulation/invariant.h"
 #include "oracle/simulation/lockstep.h"
 #include "oracle/simulation/memory.h"
@@ -137,7 +138,8 @@ static void attempt(sim_prover *p) {
   else if (state->path != p->impossible)
     irv_sim_fail(p, "arguments that the target may not accept");
   irv_sim_region_free(&region);
-  if (irv_sim_tick(p)) irv_sim_check_claims(p);
+  if (irv_sim_tick(p) && irv_sim_check_claims(p) && irv_sim_check_addresses(p))
+    irv_sim_check_dropped_stores(p);
   if (p->obstacle && !p->has_learnt) p->has_learnt = learn_last_resort(p);
   end_attempt(p);
 }

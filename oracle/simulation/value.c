@@ -170,7 +170,7 @@ irv_term irv_sim_normal(sim_prover *p, irv_term term) {
   return p->normals.count ? irv_term_substitute(term, &p->normals) : term;
 }
 
-static irv_term opaque(sim_prover *p, irv_term name, irv_term term) {
+irv_term irv_sim_opaque(sim_prover *p, irv_term name, irv_term term) {
   const irv_term normal = irv_sim_normal(p, term);
   const irv_term variable =
       irv_sim_named(p, SIM_NAME_OPAQUE, term->width, (irv_term[]){name, term}, 2);
@@ -178,15 +178,12 @@ static irv_term opaque(sim_prover *p, irv_term name, irv_term term) {
   return variable;
 }
 
-void irv_sim_make_opaque(sim_prover *p, sim_scalar *scalar, irv_term name,
-                         irv_term operand_poison) {
+void irv_sim_make_opaque(sim_prover *p, sim_scalar *scalar, irv_term name) {
   irv_sym *sym = &scalar->sym;
-  sym->bits = opaque(p, name, sym->bits);
+  sym->bits = irv_sim_opaque(p, name, sym->bits);
   if (sym->number) sym->number = sym->bits;
   if (sym->object && !irv_term_is_const(sym->object))
-    sym->object = opaque(p, irv_sim_key(p, name->id, 1, 0), sym->object);
-  if (sym->poison != operand_poison)
-    sym->poison = either(operand_poison, opaque(p, irv_sim_key(p, name->id, 2, 0), sym->poison));
+    sym->object = irv_sim_opaque(p, irv_sim_key(p, name->id, 1, 0), sym->object);
   scalar->is_undef = p->no;
   irv_sim_make_undef_source(p, scalar, sym->bits);
 }

@@ -66,8 +66,12 @@ bool irv_sim_same_terms(const sim_scalar *a, const sim_scalar *b);
 // Adds the undef of `part` to that of `whole`. Returns whether they had a source in common.
 bool irv_sim_add_undefs(sim_prover *p, sim_scalar *whole, const sim_scalar *part);
 
-// Makes a scalar opaque. `name` tells its operation and operands from all others.
-void irv_sim_make_opaque(sim_prover *p, sim_scalar *scalar, irv_term name, irv_term operand_poison);
+// Returns the opaque variable whose normal form is that of `term`. `name` tells its operation and
+// operands from all others.
+irv_term irv_sim_opaque(sim_prover *p, irv_term name, irv_term term);
+
+// Makes a scalar opaque in that way, but for its poison.
+void irv_sim_make_opaque(sim_prover *p, sim_scalar *scalar, irv_term name);
 
 // Returns a term with each opaque result in its normal form.
 irv_term irv_sim_normal(sim_prover *p, irv_term term);
