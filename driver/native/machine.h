@@ -16,7 +16,7 @@ typedef struct irv_native_machine {
   // and the lengths that it can have, in bits and as the unit of vscale.
   const char *vector_cpu;
   unsigned vector_cpu_unit, least_vector_bits, most_vector_bits, bits_a_vscale;
-  bool quiets_nans; // its calling convention passes floats through the x87
+  bool has_x87; // its calls pass floats through the x87, which by default computes them too
 } irv_native_machine;
 
 // Returns the machine of a triple or -march value, or NULL if its code cannot be run. For NULL,

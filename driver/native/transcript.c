@@ -78,7 +78,7 @@ static bool points_to_stack(const scribe *s, irv_block_id block) {
 // Returns the bit that a call may set in a value, if it is a NaN and passes through the x87.
 static uint64_t quieted_bit(const scribe *s, const irv_type *scalar, uint64_t bits) {
   const irv_float_format *format =
-      s->addresses->machine->quiets_nans && irv_type_is_float(scalar) && scalar->bits <= 64
+      s->addresses->machine->has_x87 && irv_type_is_float(scalar) && scalar->bits <= 64
           ? irv_float_format_of(scalar)
           : NULL;
   return format && irv_float_class(format, bits) & IRV_FP_SNAN

@@ -308,8 +308,14 @@ irv_finding *irv_triage(const irv_finding *raw, const irv_triage_options *option
   if (options->counts_work) fault.refine.work = &t.work;
   irv_context *context = irv_context_create();
   irv_module *module = irv_load_source(context, raw, subject.llvm);
-  const irv_fault hurried = irv_fault_hurried(&fault);
-  const bool shows = module && irv_fault_shows(&hurried, module);
+  irv_fault hurried = irv_fault_hurried(&fault);
+  bool shows = module && irv_fault_shows(&hurried, module);
+  // A closer look at a case may find another cause, or need more than the campaign's inputs.
+  if (module && !shows && raw->kind == IRV_FINDING_WRONG) {
+    fault.keeps_departure = hurried.keeps_departure = false;
+    fault.refine.rungs = hurried.refine.rungs = IRV_RUNGS_ALL;
+    shows = irv_fault_shows(&hurried, module);
+  }
   irv_finding *finding = shows ? reduced_finding(&t, fault, raw, module) : NULL;
   const char *result = finding ? "reduced"
                        : shows ? "the reduced case did not hold"

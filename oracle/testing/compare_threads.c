@@ -317,6 +317,8 @@ void irv_compare_written_bytes(irv_comparer *comparer) {
     irv_object *theirs = target->imports.items[i];
     if (!theirs || !theirs->pages.count) continue;
     irv_object *ours = irv_object_of_block(comparer->source, (irv_block_id)i + 1);
+    // The source has nothing in the place of a variable that only the target has.
+    if (ours && irv_as_global(theirs->maker) && !irv_as_global(ours->maker)) continue;
     if (ours && may_race(ours) && ours->size == theirs->size)
       compare_written_pages(comparer, (irv_pairing){{ours, theirs}, 0});
   }
