@@ -56,6 +56,8 @@ enum { IRV_NUM_DIFFERENCE_KINDS = IRV_DIFFERENCE_UNWINDING + 1 };
     "the target allows a fast-math rewrite that the source does not") \
   X(STORE_PAST_CALL, "store-past-call", true, \
     "a store to a new object sinks past a call that may release") \
+  X(FIRST_WRITE, "first-write", true, \
+    "an atomic or volatile write comes first, against initializes") \
   X(NAN_LANES, "nan-lanes", true, "lanes that were copies of one NaN each choose their own bits") \
   X(NAN_QUIETED, "nan-quieted", true, "a signalling NaN is made quiet as it is moved") \
   X(NAN_PAYLOAD, "nan-payload", false, "it rests on a NaN's payload or quiet bit") \

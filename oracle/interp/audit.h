@@ -37,6 +37,7 @@ static inline void irv_break_promise(irv_machine *machine, irv_approximation app
     irv_approximate(machine, approximation);
   } else if (certainly && irv_is_audited(machine) && irv_running(machine)) {
     machine->run.breaks_captures = approximation == IRV_APPROX_CAPTURES;
+    machine->run.breaks_initializes = approximation == IRV_APPROX_INITIALIZES;
     irv_undefined(machine, why);
   }
 }

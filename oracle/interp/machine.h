@@ -157,10 +157,11 @@ typedef struct irv_run_state {
   uint32_t math_error;          // the errno that <math.h> has last set, or 0
   const irv_call_record *thrower; // the unknown call whose exception is in flight, or NULL
   bool has_asked_device;
-  uint8_t flipped_bits; // by that device, in what volatile copies read
-  bool breaks_captures; // that is why it is undefined
-  bool has_unordered;   // some of its `plain_accesses` are `unordered` atomics
-  bool mixes_families;  // it has freed an object by another family than made it
+  uint8_t flipped_bits;    // by that device, in what volatile copies read
+  bool breaks_captures;    // that is why it is undefined
+  bool breaks_initializes; // likewise
+  bool has_unordered;      // some of its `plain_accesses` are `unordered` atomics
+  bool mixes_families;     // it has freed an object by another family than made it
   int64_t exit_status;
   bool exited;
   bool freed_too_soon; // an object that was said to be dereferenceable

@@ -163,6 +163,7 @@ static irv_cause cause_in_result(const irv_tester *tester) {
 static irv_cause cause_in_runs(const irv_tester *tester) {
   const irv_run_state *target = &tester->target.machine.run;
   if (tester->comparer.difference.is_late_store) return IRV_CAUSE_STORE_PAST_CALL;
+  if (target->breaks_initializes) return IRV_CAUSE_FIRST_WRITE;
   const bool has_excess = tester->comparer.difference.excess.exists;
   const irv_cause cause = has_excess ? cause_of_poison(tester) : IRV_CAUSE_NONE;
   // Undefined behaviour comes of a promise that the pass added, whichever value breaks it.

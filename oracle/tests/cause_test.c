@@ -52,6 +52,10 @@ static const struct {
      "%s = shufflevector <2 x half> %x, <2 x half> %x, <2 x i32> zeroinitializer %a = fadd <2 x "
      "half> %s, %s ret <2 x half> %a",
      "lanes that were copies of one NaN each choose their own bits"},
+    {"void @(ptr initializes((0, 1)) %p)",
+     "store i8 0, ptr %p store volatile i8 1, ptr %p ret void",
+     "store volatile i8 1, ptr %p ret void",
+     "an atomic or volatile write comes first, against initializes"},
     // These are faults of one rewrite each.
     {"i8 @(i8 %x)", "ret i8 undef", "ret i8 %x", NULL},
     {"i1 @(i1 %a, i1 %b)", "%r = select i1 %a, i1 %b, i1 false ret i1 %r",
