@@ -71,7 +71,10 @@ static irv_exit write_module(const irv_args *args, const irv_reading *input) {
 static irv_exit run_pipeline(const irv_args *args, const irv_pipeline *pipeline) {
   irv_context *context = irv_context_create();
   const char *path = args->operands.items[0];
-  irv_reading input = irv_read_module(context, path, 0, IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO);
+  // A later release allows things that its text does not show, and reads all earlier text.
+  const unsigned llvm = (unsigned)irv_arg_number(args, "--llvm", 0);
+  irv_reading input = irv_read_module(context, path, llvm > IRV_LLVM_DEFAULT ? llvm : 0,
+                                      IRV_CHECK_RULES | IRV_CHECK_DEBUG_INFO);
   irv_reading_report(&input);
   // Passes must not be blamed for debug info that was invalid before them.
   if (input.module && input.failures.count && pipeline->count) irv_di_strip(input.module);

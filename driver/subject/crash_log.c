@@ -58,8 +58,15 @@ static const char *end_of_general(const char *message) {
   return node + strcspn(node, " <");
 }
 
+// A back end's diagnostic first gives the name and the type of the function.
+static const char *start_of_general(const char *message) {
+  const char *function = strstr(message, ": in function ");
+  const char *rest = function ? strstr(function, "): ") : NULL;
+  return rest ? rest + strlen("): ") : message;
+}
+
 static void add_general(irv_buffer *out, const char *message) {
-  for (const char *at = message, *end = end_of_general(message); at < end;) {
+  for (const char *at = start_of_general(message), *end = end_of_general(message); at < end;) {
     const size_t word = strcspn(at, " ");
     const char *folder = *at == '/' ? memrchr(at, '/', word) : NULL;
     if (folder) {

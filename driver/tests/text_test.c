@@ -72,6 +72,8 @@ IRV_TEST(a_crash_is_known_by_its_message_and_top_frames) {
   assert_text(irv_crash_signature("Cannot select: 0x56a0: f16 = fcanonicalize nsz 0x5640",
                                   "  0x5640: f16 = X86ISD::FAND 0x5650, 0x5660\n"),
               "Cannot select: N: fN = fcanonicalize");
+  assert_text(irv_crash_signature("error: <unknown>:0:0: in function f half (i8): no SSE", ""),
+              "no SSE");
   assert_text(irv_log_last_function(log), "f12");
   assert_text(
       irv_log_last_function(
