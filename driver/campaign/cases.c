@@ -71,6 +71,10 @@ bool irv_task_cases(const irv_campaign_options *options, const irv_task *task, i
                                          : irv_generate(context, &generate);
     if (!module) return false;
     irv_omit_constructs(module, options->omitted.items, options->omitted.count);
+    // The mask must be as wide as an index, and the machine's layout is not yet known.
+    const irv_subject named = irv_task_subject(options, task);
+    if (!generate.target && irv_subject_names_machine(&named))
+      irv_omit_constructs(module, (char *[]){(char[]){"llvm.ptrmask"}}, 1);
     if (options->csmith)
       irv_batch_of_whole(batch, module);
     else
