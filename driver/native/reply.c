@@ -64,6 +64,11 @@ static void put_bytes(irv_buffer *out, const char *bytes, const char *mask, size
   irv_buffer_putc(out, '\n');
 }
 
+// The prefix of a prepared module's names is left out.
+static const char *name_of(const irv_function *callee) {
+  return callee->global.value.name->data + strlen("t.");
+}
+
 void irv_describe_trial(irv_buffer *out, const irv_function *function, const irv_trial *trial,
                         const irv_addresses *addresses) {
   irv_buffer_puts(out, "Input:\n");
@@ -76,6 +81,8 @@ void irv_describe_trial(irv_buffer *out, const irv_function *function, const irv
     put_value(out, argument->type, words);
     words += irv_words_of(argument->type);
   }
+  const irv_function *last = IRV_LAST(trial->transcript.parts).callee;
+  if (last) irv_buffer_printf(out, "  the last call, of @%s, never returns\n", name_of(last));
   // A request starts by setting memory, and then the values that must be saved.
   const char *at = trial->transcript.request.data;
   for (unsigned lines = 0;; lines++) {
@@ -148,10 +155,8 @@ void irv_describe_difference(irv_refine_result *result, irv_buffer *out, const i
   }
   irv_buffer_puts(out, kind ? kinds[kind].heading : "The machine code does not get to");
   if (kind == IRV_PART_MEMORY) irv_buffer_printf(out, " at 0x%" PRIx32, part->address);
-  // The prefix of a prepared module's names is left out.
   if (part->callee)
-    irv_buffer_printf(out, "%s the call of @%s", kind ? ", at" : "",
-                      part->callee->global.value.name->data + strlen("t."));
+    irv_buffer_printf(out, "%s the call of @%s", kind ? ", at" : "", name_of(part->callee));
   if (!kind) {
     irv_buffer_puts(out, part->callee ? ".\n" : " the interpreter's ending.\n");
     return;

@@ -48,7 +48,8 @@ IRV_TEST(calls_without_arguments_are_told_apart) {
                              "  call void @b()\n  unreachable\n}\n");
   irv_expect(3, "@mixed: tested", "irvet tv calls.ll --llc llc-22");
 #ifdef __x86_64__
-  irv_expect(1, "does not get to the call of @a", "EDIT='/t[.]a/d' irvet tv calls.ll --llc ./llc");
+  irv_expect(1, "of @b, never returns\n  The machine code does not get to the call of @a",
+             "EDIT='/t[.]a/d' irvet tv calls.ll --llc ./llc");
 #endif
 }
 

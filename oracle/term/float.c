@@ -198,12 +198,13 @@ static irv_term in_narrow_format(irv_fp_format from, irv_fp_format to, irv_term 
   const bool is_roomy =
       formats[from].fraction >= 2 * formats[to].fraction + 3 &&
       formats[from].width - formats[from].fraction > formats[to].width - formats[to].fraction + 1;
-  if (!is_roomy || (a->op != IRV_TERM_FADD && a->op != IRV_TERM_FMUL && a->op != IRV_TERM_FDIV) ||
-      irv_fp_param_format(a->param) != from)
-    return NULL;
-  const irv_term x = before_widening(from, to, a->args[0]),
-                 y = before_widening(from, to, a->args[1]);
-  if (!x || !y) return NULL;
+  const bool is_basic = a->op == IRV_TERM_FADD || a->op == IRV_TERM_FMUL ||
+                        a->op == IRV_TERM_FDIV || a->op == IRV_TERM_FSQRT;
+  if (!is_roomy || !is_basic || irv_fp_param_format(a->param) != from) return NULL;
+  const irv_term x = before_widening(from, to, a->args[0]);
+  if (x && a->op == IRV_TERM_FSQRT) return irv_fp_sqrt(to, x);
+  const irv_term y = x ? before_widening(from, to, a->args[1]) : NULL;
+  if (!y) return NULL;
   return (a->op == IRV_TERM_FADD   ? irv_fp_add
           : a->op == IRV_TERM_FMUL ? irv_fp_mul
                                    : irv_fp_div)(to, x, y);
