@@ -1,12 +1,12 @@
 #include "driver/native/compare.h"
 
+#include "driver/native/cause.h"
 #include "driver/native/harness.h"
 #include "driver/native/prepare.h"
 #include "driver/native/reply.h"
 #include "driver/native/runtime.h"
 #include "driver/native/survey.h"
 #include "driver/native/toolchain.h"
-#include "ir/core/call.h"
 #include "ir/core/clone.h"
 #include "ir/core/layout.h"
 #include "oracle/lower/lower.h"
@@ -31,7 +31,7 @@ typedef struct comparison {
   const irv_buffer *program;
   irv_processor processor;
   bool is_baseline_isa; // the code is for the host, and asks for no feature that it may lack
-  bool names_features;  // llc's arguments do
+  bool has_feature_flags;
   irv_addresses addresses;
   IRV_VEC(subject_function) batch;
   size_t batch_bytes;
@@ -96,28 +96,6 @@ static bool weigh(subject_function *f, const irv_trial *trial, const irv_reply *
   return false;
 }
 
-static bool has_own_features(const irv_function *function) {
-  const irv_attr_set *set = irv_attrs_of_function(function->global.props.attrs);
-  return irv_attr_find_string(set, "target-features") || irv_attr_find_string(set, "target-cpu");
-}
-
-// Says whether a function without features of its own rounds a number, or a near callee does.
-static bool rounds_with_defaults(const irv_function *function, unsigned depth) {
-  if (has_own_features(function)) return false;
-  IRV_FOR_EACH_BLOCK (block, function) {
-    IRV_FOR_EACH_INST (inst, block) {
-      const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
-      const irv_opcode code = inst->op.code;
-      if (callee && callee->first && depth && rounds_with_defaults(callee, depth - 1)) return true;
-      if (irv_type_is_float_like(inst->value.type) &&
-          (irv_opcodes[code].form == IRV_FORM_BINARY || code == IRV_OP_SITOFP ||
-           code == IRV_OP_UITOFP || irv_inst_intrinsic(inst)))
-        return true;
-    }
-  }
-  return false;
-}
-
 static void condemn(const comparison *c, subject_function *f, const irv_trial *trial,
                     const irv_process_result *ran, const irv_reply *reply) {
   irv_buffer text = {0}, reason = {0};
@@ -128,9 +106,8 @@ static void condemn(const comparison *c, subject_function *f, const irv_trial *t
   irv_describe_trial(&text, f->function, trial, &c->addresses);
   if (reply) {
     irv_describe_difference(f->result, &text, trial, reply, &c->addresses);
-    if (!f->result->cause && c->addresses.machine->has_x87 && !c->names_features &&
-        rounds_with_defaults(f->function, 2))
-      f->result->cause = irv_strdup("the x87 computes with more precision than the type has");
+    const char *cause = irv_native_cause(c->addresses.machine, f->function, c->has_feature_flags);
+    if (cause && !f->result->cause) f->result->cause = irv_strdup(cause);
   } else {
     irv_buffer_puts(&reason, "on a defined input the machine code ");
     irv_process_describe(ran, &reason);
@@ -293,7 +270,7 @@ static bool has_feature_flags(const irv_subject *subject) {
 
 static bool names_features(const irv_subject *subject, const irv_module *module) {
   bool has_features = has_feature_flags(subject);
-  IRV_FOR_EACH_FUNCTION (function, module) has_features |= has_own_features(function);
+  IRV_FOR_EACH_FUNCTION (function, module) has_features |= irv_has_own_features(function);
   return has_features;
 }
 
@@ -364,7 +341,7 @@ void irv_native_compare(const irv_subject *subject, const irv_outcome *compiled,
                         const irv_refine_options *options, irv_refine_result *results,
                         void (*heartbeat)(void *data), void *data) {
   const irv_module *prepared = compiled->target;
-  comparison c = {&compiled->process.out, .names_features = has_feature_flags(subject)};
+  comparison c = {&compiled->process.out, .has_feature_flags = has_feature_flags(subject)};
   irv_vscale_range lengths = {0};
   irv_buffer failure = {0};
   if (prepared) {

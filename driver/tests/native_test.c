@@ -62,13 +62,18 @@ IRV_TEST(a_nan_that_is_only_made_quiet_is_pedantic) {
              "irvet tv third.ll --llc llc-22 --llc-arg=-mtriple=x86_64-linux-gnu");
 }
 
-IRV_TEST(excess_precision_is_one_finding) {
+IRV_TEST(a_fault_of_a_whole_back_end_is_one_finding) {
   irv_test_write("x87.ll", "define float @f(i32 %x) {\n  %a = sitofp i32 %x to float\n"
                            "  %r = fadd float %a, -1.0\n  ret float %r\n}\n"
                            "define float @g(float %x, float %y) {\n  %a = fmul float %x, %y\n"
                            "  %r = fsub float %a, %x\n  ret float %r\n}\n");
   irv_expect(1, "1 finding;",
              "irvet gate x87.ll --llc llc-22 --llc-arg=-mtriple=i686-linux-gnu --time 0 -o x87");
+  irv_test_write("byval.ll",
+                 "define void @f(ptr byval(i64) %p) {\n  store i8 1, ptr %p\n  ret void\n}\n");
+  irv_expect(
+      1, "a byval argument is not copied",
+      "irvet gate byval.ll --llc llc-22 --llc-arg=-mtriple=s390x-linux-gnu --time 0 -o byval");
 }
 
 IRV_TEST(faults_that_llc_has_had_are_found) {
@@ -110,7 +115,7 @@ int main(void) {
       cmocka_unit_test(each_kind_of_difference_is_seen),
       cmocka_unit_test(calls_without_arguments_are_told_apart),
       cmocka_unit_test(a_nan_that_is_only_made_quiet_is_pedantic),
-      cmocka_unit_test(excess_precision_is_one_finding),
+      cmocka_unit_test(a_fault_of_a_whole_back_end_is_one_finding),
       cmocka_unit_test(faults_that_llc_has_had_are_found),
       cmocka_unit_test(a_missing_program_is_named_with_its_package),
   };
