@@ -37,7 +37,7 @@ static const irv_native_machine machines[] = {
     {" mips ", "mips-unknown-linux-gnu", {"qemu-mips", "-cpu", "P5600"},
      MIPS_CALL, 4003, 4004, 4001, "-mattr=+mips32r2,+fp64,+nan2008"},
     {" s390x systemz ", "s390x-unknown-linux-gnu", {"qemu-s390x", "-cpu", "max"},
-     "svc 0", "={r2},{r1},{r2},{r3},{r4}", 3, 4, 1, .ignores_byval = true},
+     "svc 0", "={r2},{r1},{r2},{r3},{r4}", 3, 4, 1, .ignores_byval = true, .widens_products = true},
 };
 // clang-format on
 
