@@ -66,8 +66,9 @@ IRV_TEST(each_bug_is_found_until_it_is_fixed) {
     char *buggy = header(text.data, "buggy"), *fixed = header(text.data, "fixed");
     const unsigned with = (unsigned)strtoul(buggy, NULL, 10),
                    without = (unsigned)strtoul(fixed, NULL, 10);
-    const bool missed =
-        !is_found(&all, &b, with, IRV_RUNGS_CHEAP) && !is_found(&all, &b, with, IRV_RUNGS_ALL);
+    // The tests have no opt or llc of a later release. ci/bench/found-bugs takes its libLLVM.
+    const bool missed = with <= IRV_LLVM_DEFAULT && !is_found(&all, &b, with, IRV_RUNGS_CHEAP) &&
+                        !is_found(&all, &b, with, IRV_RUNGS_ALL);
     const bool false_alarm = without && is_found(&all, &b, without, IRV_RUNGS_CHEAP);
     if (missed || false_alarm) print_error("%s: %s\n", b.path, missed ? "missed" : "false alarm");
     failures += missed || false_alarm;
