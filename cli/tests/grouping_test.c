@@ -107,6 +107,10 @@ IRV_TEST(a_rule_without_which_the_pair_is_right_is_its_cause) {
                  "  %w = fpext half %x to float\n  %a = call float @llvm.fabs.f32(float %w)\n"
                  "  call void @g(float %a)\n  ret void\n}\n");
   irv_expect(1, "pedantic ", GATE OPT "instcombine sign.ll -o sign");
+  irv_expect(
+      1, "pedantic ",
+      "sed 's/call void @g(float %%a)/store float %%a, ptr %%p/; s/half %%x)/half %%x, ptr %%p)/' "
+      "sign.ll > stored.ll; " GATE OPT "instcombine stored.ll -o stored");
   irv_test_write("hoist.ll", "define i8 @f(i1 %c, i8 %d, i8 %x) {\nentry:\n  br label %head\n"
                              "head:\n  br i1 %c, label %exit, label %body\n"
                              "body:\n  %v = call noundef i8 @llvm.ctpop.i8(i8 %x)\n"

@@ -10,6 +10,7 @@
 #include "ir/core/clone.h"
 #include "ir/core/layout.h"
 #include "oracle/lower/lower.h"
+#include "oracle/model/lowering.h"
 
 #include <signal.h>
 
@@ -308,6 +309,7 @@ typedef struct job {
 static void compare_on_processor(comparison *c, const job *j) {
   irv_module *lowered = irv_module_clone(j->prepared);
   irv_native_isolate(lowered, j->options.llvm);
+  irv_lower_module(lowered);
   const char *refusal = irv_lower_for_machine(
       lowered, (irv_vector_unit){c->processor.vscale, .is_real = true}, NULL, false);
   irv_tester *tester = irv_tester_create();

@@ -26,10 +26,11 @@ static const irv_native_machine machines[] = {
      "ecall", "={x10},{x17},{x10},{x11},{x12}", 63, 64, 93, "-mattr=+m,+a,+f,+d,+c",
      IRV_TARGET_NONE, "rv32,Zfh=true,v=true,vext_spec=v1.0,vlen=", 1, 128, 1024, 64},
     {" powerpc64le ppc64le ", "powerpc64le-unknown-linux-gnu", {"qemu-ppc64le", "-cpu", "power10"},
-     POWER_CALL},
+     POWER_CALL, .emulator_fault = IRV_EMULATOR_VECTOR_CONVERSION},
     // lld does not link the older ABI.
     {" powerpc64 ppc64 ", "powerpc64-unknown-linux-gnu", {"qemu-ppc64", "-cpu", "power10"},
-     POWER_CALL, "-target-abi=elfv2", IRV_TARGET_POWERPC64},
+     POWER_CALL, "-target-abi=elfv2", IRV_TARGET_POWERPC64,
+     .emulator_fault = IRV_EMULATOR_VECTOR_CONVERSION},
     {" powerpc ppc32 ppc ", "powerpc-unknown-linux-gnu", {"qemu-ppc", "-cpu", "7457"}, POWER_CALL},
     // The older encoding of NaNs is not the LangRef's.
     {" mipsel ", "mipsel-unknown-linux-gnu", {"qemu-mipsel", "-cpu", "P5600"},
@@ -37,7 +38,8 @@ static const irv_native_machine machines[] = {
     {" mips ", "mips-unknown-linux-gnu", {"qemu-mips", "-cpu", "P5600"},
      MIPS_CALL, 4003, 4004, 4001, "-mattr=+mips32r2,+fp64,+nan2008"},
     {" s390x systemz ", "s390x-unknown-linux-gnu", {"qemu-s390x", "-cpu", "max"},
-     "svc 0", "={r2},{r1},{r2},{r3},{r4}", 3, 4, 1, .ignores_byval = true, .widens_products = true},
+     "svc 0", "={r2},{r1},{r2},{r3},{r4}", 3, 4, 1, .ignores_byval = true,
+     .emulator_fault = IRV_EMULATOR_WIDENED_PRODUCT},
 };
 // clang-format on
 

@@ -3,6 +3,13 @@
 
 #include "generator/target.h"
 
+// What qemu 7.2 computes wrongly on a machine.
+typedef enum irv_emulator_fault {
+  IRV_EMULATOR_RIGHT,
+  IRV_EMULATOR_WIDENED_PRODUCT,   // mdebr
+  IRV_EMULATOR_VECTOR_CONVERSION, // a NaN spoils the next lane of xvcvdpuxds and its kin
+} irv_emulator_fault;
+
 typedef struct irv_native_machine {
   const char *architectures; // how a triple or -march may start, each between spaces
   const char *triple;
@@ -16,9 +23,9 @@ typedef struct irv_native_machine {
   // and the lengths that it can have, in bits and as the unit of vscale.
   const char *vector_cpu;
   unsigned vector_cpu_unit, least_vector_bits, most_vector_bits, bits_a_vscale;
-  bool has_x87;         // its calls pass floats through the x87, which by default computes them too
-  bool ignores_byval;   // its back end passes the pointer, and makes no copy
-  bool widens_products; // in one instruction, which qemu 7.2 computes wrongly
+  bool has_x87;       // its calls pass floats through the x87, which by default computes them too
+  bool ignores_byval; // its back end passes the pointer, and makes no copy
+  irv_emulator_fault emulator_fault;
 } irv_native_machine;
 
 // Returns the machine of a triple or -march value, or NULL if its code cannot be run. For NULL,

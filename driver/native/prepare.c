@@ -45,6 +45,18 @@ static const irv_attr_list *without_effects(irv_context *context, const irv_attr
   return irv_attr_list_with(context, attrs, IRV_ON_RESULT, 0, set);
 }
 
+// The harness leaves the processor's mode alone, so nothing flushes denormals.
+static const irv_attr_list *without_flushing(irv_context *context, const irv_attr_list *attrs) {
+  const irv_attr_set *set = irv_attrs_of_function(attrs), *kept = NULL;
+  for (uint32_t i = 0; set && i < set->count; i++) {
+    const irv_attr *attr = &set->items[i];
+    if (attr->kind != IRV_ATTR_DENORMAL_FPENV &&
+        (attr->kind != IRV_ATTR_STRING || !irv_symbol_starts_with(attr->key, "denormal-fp-math")))
+      kept = irv_attr_set_add(context, kept, *attr);
+  }
+  return irv_attr_list_with(context, attrs, IRV_ON_FUNCTION, 0, kept);
+}
+
 static void define_here(irv_global *global) {
   irv_context *context = global->module->context;
   if (global->value.kind == IRV_VALUE_VARIABLE && !irv_global_target(global)) {
@@ -55,7 +67,7 @@ static void define_here(irv_global *global) {
     global->props.is_constant = false;
   }
   if (global->value.kind == IRV_VALUE_FUNCTION)
-    global->props.attrs = without_effects(context, global->props.attrs);
+    global->props.attrs = without_flushing(context, without_effects(context, global->props.attrs));
   global->props.externally_initialized = false;
   global->props.linkage = IRV_LINKAGE_EXTERNAL;
   global->props.dll_storage = IRV_DLL_NONE;

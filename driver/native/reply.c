@@ -103,9 +103,11 @@ static bool has_quiet_bit(const char *expected, const char *given, size_t size, 
   static const struct {
     size_t bytes;
     uint64_t infinity, quiet;
-  } formats[] = {{4, 0x7F800000, 1 << 22}, {8, UINT64_C(0x7FF) << 52, UINT64_C(1) << 51}};
+  } formats[] = {
+      {2, 0x7C00, 1 << 9}, {4, 0x7F800000, 1 << 22}, {8, UINT64_C(0x7FF) << 52, UINT64_C(1) << 51}};
   for (size_t i = 0; i < IRV_COUNT_OF(formats); i++) {
-    const size_t bytes = formats[i].bytes, before = is_big_endian ? 1 : bytes - 2;
+    const size_t bytes = formats[i].bytes, below = (size_t)__builtin_ctzll(formats[i].quiet) / 8;
+    const size_t before = is_big_endian ? bytes - 1 - below : below;
     if (at < before || at - before + bytes > size) continue;
     const uint64_t bits = irv_number_at(expected + at - before, bytes, is_big_endian);
     if ((bits & (formats[i].infinity | formats[i].quiet)) == formats[i].infinity &&

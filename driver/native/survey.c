@@ -107,15 +107,22 @@ static bool is_widened_float(const irv_value *value) {
          irv_type_scalar(irv_inst_operand(cast, 0)->type)->kind == IRV_TYPE_FLOAT;
 }
 
+static bool meets_emulator_fault(const irv_native_machine *machine, const irv_inst *inst) {
+  const irv_opcode code = inst->op.code;
+  if (machine->emulator_fault == IRV_EMULATOR_WIDENED_PRODUCT)
+    return code == IRV_OP_FMUL && is_widened_float(irv_inst_operand(inst, 0)) &&
+           is_widened_float(irv_inst_operand(inst, 1));
+  return machine->emulator_fault == IRV_EMULATOR_VECTOR_CONVERSION &&
+         (code == IRV_OP_FPTOSI || code == IRV_OP_FPTOUI) && irv_type_is_vector(inst->value.type);
+}
+
 static void survey_inst(surveyor *s, const irv_inst *inst) {
   const irv_intrinsic intrinsic = irv_inst_intrinsic(inst);
   if (!intrinsic && irv_inst_is_call(inst) && may_pass_otherwise(inst))
     refuse(s, "a vector passed between functions with other features");
   if (!intrinsic && irv_inst_is_call(inst) && may_mistake_arguments(inst))
     refuse(s, "variable arguments whose format is not constant");
-  if (s->machine->widens_products && inst->op.code == IRV_OP_FMUL &&
-      is_widened_float(irv_inst_operand(inst, 0)) && is_widened_float(irv_inst_operand(inst, 1)))
-    refuse(s, "a product of widened floats, which qemu may compute wrongly");
+  if (meets_emulator_fault(s->machine, inst)) refuse(s, "an operation that qemu may get wrong");
   const bool uses_list = inst->op.code == IRV_OP_VA_ARG || intrinsic == IRV_INTRINSIC_VA_START ||
                          intrinsic == IRV_INTRINSIC_VA_COPY;
   if (uses_list && (!is_on_stack(irv_inst_operand(inst, 0)) ||

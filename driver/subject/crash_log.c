@@ -13,9 +13,9 @@ static const char *in_line(const char *line, const char *part) {
 }
 
 const char *irv_log_decline(const char *log) {
-  static const char *const declines[] = {"LICM requires MemorySSA",
-                                         "unsupported expression in static initializer",
-                                         "failed to perform tail call elimination"};
+  static const char *const declines[] = {
+      "LICM requires MemorySSA", "unsupported expression in static initializer",
+      "failed to perform tail call elimination", "SSE register return with SSE disabled"};
   for (size_t i = 0; i < IRV_COUNT_OF(declines); i++)
     if (strcasestr(log, declines[i])) return declines[i];
   return NULL;

@@ -53,6 +53,12 @@ IRV_TEST(calls_without_arguments_are_told_apart) {
 #endif
 }
 
+IRV_TEST(denormals_are_not_expected_to_be_flushed) {
+  irv_test_write("flush.ll", "define i1 @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" {\n"
+                             "  %r = fcmp oeq float %x, 0.0\n  ret i1 %r\n}\n");
+  irv_expect(3, "@f: tested", "irvet tv flush.ll --llc llc-22");
+}
+
 IRV_TEST(a_nan_that_is_only_made_quiet_is_pedantic) {
   irv_test_write("third.ll",
                  "define [3 x float] @f(i32 %x) {\n"
@@ -114,6 +120,7 @@ int main(void) {
       cmocka_unit_test(every_machine_runs_code_with_pointers_and_calls),
       cmocka_unit_test(each_kind_of_difference_is_seen),
       cmocka_unit_test(calls_without_arguments_are_told_apart),
+      cmocka_unit_test(denormals_are_not_expected_to_be_flushed),
       cmocka_unit_test(a_nan_that_is_only_made_quiet_is_pedantic),
       cmocka_unit_test(a_fault_of_a_whole_back_end_is_one_finding),
       cmocka_unit_test(faults_that_llc_has_had_are_found),

@@ -427,6 +427,9 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
   const irv_value *called = irv_call_callee(irv_as_inst(op->value));
   const irv_asm_spec *assembly = irv_as_inline_asm(called);
   call->is_library = irv_as_function(called) ? op->library != NULL : irv_is_library_name(name);
+  // LLVM uses what it knows of the function once it has made the call direct.
+  if (call->is_library && !op->library && !machine->setting.is_target)
+    irv_approximate(machine, IRV_APPROX_LIBRARY_CALL);
   if (assembly)
     call->address.bits = irv_hash_mix(irv_hash_bytes(assembly->text->data, assembly->text->size),
                                       assembly->constraints->hash);

@@ -2,6 +2,7 @@
 #include "ir/core/call.h"
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/handlers.h"
+#include "oracle/interp/outside.h"
 #include "oracle/testing/state.h"
 
 static bool is_poison(const irv_trace_entry *entry) {
@@ -147,10 +148,48 @@ static irv_cause cause_in_arguments(const irv_tester *tester, const irv_call_rec
   return cause;
 }
 
-// Looks at the arguments of the calls that differ, or else at the results.
+// Returns the number that one side holds in the `size` bytes from `before` the first difference.
+static uint64_t number_near(const irv_difference *difference, size_t side, uint64_t before,
+                            size_t size) {
+  const irv_object *object = difference->where.objects[side];
+  const uint64_t from = difference->offset + (side ? difference->where.shift : 0) - before;
+  if (from > object->size || size > object->size - from) return 0;
+  irv_byte bytes[8];
+  irv_side_bytes(&difference->sides[side], object, from, size, bytes);
+  irv_reveal(difference->sides[side].machine, bytes, size, NULL);
+  const bool is_big_endian = difference->sides[side].machine->program->layout->big_endian;
+  uint64_t number = 0;
+  for (size_t i = 0; i < size; i++)
+    number = number << 8 | bytes[is_big_endian ? i : size - 1 - i].bits;
+  return number;
+}
+
+// Memory has no types, so the target's bytes must be those of a NaN that it has computed.
+static irv_cause cause_in_memory(const irv_tester *tester) {
+  const irv_difference *difference = &tester->comparer.difference;
+  const irv_machine *target = &tester->target.machine;
+  for (size_t i = 0; i < target->trace.count; i++) {
+    const irv_trace_entry *entry = &target->trace.items[i];
+    const irv_type *scalar = irv_type_scalar(entry->op->value->type);
+    const irv_float_format *format = irv_float_format_of(scalar);
+    for (uint32_t lane = 0; format && entry->op->scalar.out && lane < entry->op->num_words;
+         lane++) {
+      const uint64_t theirs = entry->result[lane].bits, size = scalar->bits / 8;
+      for (uint64_t before = 0; irv_float_is_nan(format, theirs) && before < size; before++)
+        if (number_near(difference, 1, before, size) == theirs)
+          return cause_in_floats(tester, format, number_near(difference, 0, before, size), theirs);
+    }
+  }
+  return IRV_CAUSE_NONE;
+}
+
+// Looks at the memory or the arguments that differ, or else at the results.
 static irv_cause cause_in_result(const irv_tester *tester) {
   const irv_run_state *source = &tester->source.machine.run, *target = &tester->target.machine.run;
   const irv_difference *difference = &tester->comparer.difference;
+  if (difference->mismatch == IRV_MISMATCH_VALUE && difference->where.objects[0] &&
+      difference->offset != UINT64_MAX)
+    return cause_in_memory(tester);
   if (difference->kind == IRV_DIFFERENCE_CALL && difference->mismatch == IRV_MISMATCH_VALUE &&
       difference->calls[0] && difference->calls[1])
     return cause_in_arguments(tester, difference->calls[0], difference->calls[1]);
