@@ -12,7 +12,7 @@ static const irv_native_machine machines[] = {
      "syscall", "={rax},{rax},{rdi},{rsi},{rdx}", 0, 1, 60, NULL, IRV_TARGET_X86_64},
     {" i686 i586 i486 i386 x86 ", "i686-unknown-linux-gnu", {"qemu-i386", "-cpu", "max"},
      "int $$0x80", "={eax},{eax},{ebx},{ecx},{edx}", 3, 4, 1, NULL,
-     IRV_TARGET_I686, .has_x87 = true},
+     IRV_TARGET_I686, .has_x87 = true, .emulator_fault = IRV_EMULATOR_MASKED_LOAD},
     {" aarch64 arm64 ", "aarch64-unknown-linux-gnu", {"qemu-aarch64", "-cpu", "max"},
      "svc #0", "={x0},{x8},{x0},{x1},{x2}", 63, 64, 93, NULL, IRV_TARGET_AARCH64,
      "max,sve-default-vector-length=", 8, 128, 2048, 128},

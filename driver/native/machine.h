@@ -8,6 +8,7 @@ typedef enum irv_emulator_fault {
   IRV_EMULATOR_RIGHT,
   IRV_EMULATOR_WIDENED_PRODUCT,   // mdebr
   IRV_EMULATOR_VECTOR_CONVERSION, // a NaN spoils the next lane of xvcvdpuxds and its kin
+  IRV_EMULATOR_MASKED_LOAD,       // vmaskmov faults on a lane that is masked off
 } irv_emulator_fault;
 
 typedef struct irv_native_machine {

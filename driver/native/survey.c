@@ -112,6 +112,8 @@ static bool meets_emulator_fault(const irv_native_machine *machine, const irv_in
   if (machine->emulator_fault == IRV_EMULATOR_WIDENED_PRODUCT)
     return code == IRV_OP_FMUL && is_widened_float(irv_inst_operand(inst, 0)) &&
            is_widened_float(irv_inst_operand(inst, 1));
+  if (machine->emulator_fault == IRV_EMULATOR_MASKED_LOAD)
+    return irv_inst_intrinsic(inst) == IRV_INTRINSIC_MASKED_LOAD;
   return machine->emulator_fault == IRV_EMULATOR_VECTOR_CONVERSION &&
          (code == IRV_OP_FPTOSI || code == IRV_OP_FPTOUI) && irv_type_is_vector(inst->value.type);
 }

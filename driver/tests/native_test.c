@@ -53,6 +53,13 @@ IRV_TEST(calls_without_arguments_are_told_apart) {
 #endif
 }
 
+IRV_TEST(what_the_emulator_gets_wrong_is_not_run) {
+  irv_test_write("lanes.ll", "define <2 x i1> @f(<2 x float> %x) {\n"
+                             "  %r = fptoui <2 x float> %x to <2 x i1>\n  ret <2 x i1> %r\n}\n");
+  irv_expect(3, "qemu may get wrong",
+             "irvet tv lanes.ll --llc llc-22 --llc-arg=-mtriple=powerpc64le-linux-gnu");
+}
+
 IRV_TEST(denormals_are_not_expected_to_be_flushed) {
   irv_test_write("flush.ll", "define i1 @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" {\n"
                              "  %r = fcmp oeq float %x, 0.0\n  ret i1 %r\n}\n");
@@ -120,6 +127,7 @@ int main(void) {
       cmocka_unit_test(every_machine_runs_code_with_pointers_and_calls),
       cmocka_unit_test(each_kind_of_difference_is_seen),
       cmocka_unit_test(calls_without_arguments_are_told_apart),
+      cmocka_unit_test(what_the_emulator_gets_wrong_is_not_run),
       cmocka_unit_test(denormals_are_not_expected_to_be_flushed),
       cmocka_unit_test(a_nan_that_is_only_made_quiet_is_pedantic),
       cmocka_unit_test(a_fault_of_a_whole_back_end_is_one_finding),
