@@ -16,23 +16,29 @@
 
 enum { MAX_DEPTH = 10000, MAX_GEP_DEPTH = 4, MAX_STACK_WORDS = 1 << 23 };
 
+static const irv_attr_list *declared(const irv_op *call, const irv_function *callee) {
+  const irv_inst *inst = call && callee && !callee->first ? irv_as_inst(call->value) : NULL;
+  return inst && !irv_as_function(irv_call_callee(inst)) ? irv_attrs_through_pointer(inst, callee)
+                                                         : irv_attrs_of_callee(callee);
+}
+
 irv_facts irv_argument_facts(const irv_machine *machine, const irv_op *call,
                              const irv_function *callee, size_t index) {
   return irv_facts_of(machine->program->layout,
-                      irv_attrs_of_parameter(irv_attrs_of_callee(callee), index),
+                      irv_attrs_of_parameter(declared(call, callee), index),
                       irv_attrs_of_parameter(irv_attrs_of_call(call), index));
 }
 
 irv_facts irv_result_facts(const irv_machine *machine, const irv_op *call,
                            const irv_function *callee) {
-  return irv_facts_of(machine->program->layout, irv_attrs_of_result(irv_attrs_of_callee(callee)),
+  return irv_facts_of(machine->program->layout, irv_attrs_of_result(declared(call, callee)),
                       irv_attrs_of_result(irv_attrs_of_call(call)));
 }
 
 bool irv_either_has(const irv_op *call, const irv_function *callee, irv_attr_kind kind) {
   if (call && callee && callee->intrinsic) return irv_call_has_attr(irv_as_inst(call->value), kind);
   return irv_attr_has(irv_attrs_of_function(irv_attrs_of_call(call)), kind) ||
-         irv_attr_has(irv_attrs_of_function(irv_attrs_of_callee(callee)), kind);
+         irv_attr_has(irv_attrs_of_function(declared(call, callee)), kind);
 }
 
 uint64_t irv_promised_size(const irv_machine *machine, const irv_op *call,

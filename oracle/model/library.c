@@ -482,3 +482,12 @@ const char *irv_invented_attribute(const irv_function *before, const irv_functio
 bool irv_may_be_errno(const irv_global *global) {
   return !global || (global->value.name && strstr(global->value.name->data, "errno"));
 }
+
+const irv_attr_list *irv_attrs_through_pointer(const irv_inst *call, const irv_function *callee) {
+  const irv_attr_list *attrs = callee->global.props.attrs;
+  if (callee->first || irv_function_has_attr(callee, IRV_ATTR_NOBUILTIN) || is_nobuiltin(call))
+    return attrs;
+  const irv_library_function *row = row_named(callee->global.value.name);
+  return row && row->signature && fits_row(row, callee) ? irv_with_library_attrs(row, callee, attrs)
+                                                        : attrs;
+}

@@ -82,6 +82,10 @@ bool irv_is_library_name(const irv_symbol *name);
 // not the row's, gets a row that claims nothing. Any declaration with allockind is an allocator.
 const irv_library_function *irv_library_function_of(const irv_inst *call);
 
+// Returns the attributes of the function that an indirect call has reached, with all that its row
+// says added if it is the library's. LLVM uses those once it has made the call direct.
+const irv_attr_list *irv_attrs_through_pointer(const irv_inst *call, const irv_function *callee);
+
 // Says whether the attributes of a call, and of the function that it is in, let LLVM take its
 // callee for the library's.
 bool irv_is_builtin_call(const irv_inst *call);
