@@ -82,7 +82,7 @@ static bool has_extension(const char *path, irv_dump_format format) {
 // OBJECT.PID.sancov.
 static const irv_dump *dump_for(const irv_subject_counters *c, const char *path) {
   const char *name = strrchr(path, '/');
-  size_t size = strlen(name) + 1;
+  size_t size = SIZE_MAX;
   if (has_extension(name, IRV_DUMP_ADDRESSES)) {
     size = (size_t)(strrchr(name, '.') - name);
     while (size && name[size - 1] != '.') size--;

@@ -494,7 +494,7 @@ static outcome prove_within(sim_prover *p, const sim_path *path, irv_term goal, 
 }
 
 static bool prove_in_passing(sim_prover *p, const sim_path *path, irv_term goal) {
-  if (!p->guess_seconds) p->guess_seconds = MOST_GUESS_SECONDS;
+  if (p->guess_seconds == 0) p->guess_seconds = MOST_GUESS_SECONDS;
   tier how = hasty_tiers[0];
   how.seconds = p->guess_seconds;
   const outcome result = irv_sim_tick(p) ? prove_within(p, path, goal, &how, NULL) : NOT_SHOWN;
