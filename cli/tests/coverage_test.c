@@ -22,7 +22,7 @@ IRV_TEST(the_changed_lines_that_the_tests_miss_are_named) {
   write_diff("bool rewrite");
   irv_expect(0, "reached 1 of 1 changed line",
              "irvet gate " PLUGIN("source_coverage") "mul.ll --diff patch.diff --time 0 -o g");
-  irv_expect(0, "", "test ! -e g/.irvet-coverage");
+  irv_expect(0, "", "test ! -e g/.irvet-coverage && test ! -e default.profraw");
 }
 
 IRV_TEST(a_case_that_reaches_the_changed_lines_is_kept) {

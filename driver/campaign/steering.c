@@ -29,8 +29,6 @@ bool irv_steering_open(irv_steering *s, const irv_subject *subject, const char *
   irv_buffer why = {0};
   *s = (irv_steering){irv_subject_counters_open(subject, scratch, &why)};
   free(scratch);
-  // Every other run would leave a profile in the user's folder.
-  if (s->counters) setenv("LLVM_PROFILE_FILE", "/dev/null", false);
   const bool ok = !diff_path || (!why.size && read_diff(s, subject, diff_path, &why));
   if (!ok)
     irv_buffer_printf(error, "--diff %s: %s", diff_path, irv_buffer_text(&why));

@@ -75,9 +75,15 @@ static void add_opt_arguments(irv_paths *words, const irv_subject *subject) {
 
 static irv_process_result run_tool(const irv_subject *subject, const char *const *argv,
                                    const irv_buffer *input, const irv_limits *limits) {
-  return subject->library
-             ? irv_libllvm_run(subject->library, argv, input->data, input->size, limits)
-             : irv_process_run(argv, input->data, input->size, limits);
+  if (subject->library)
+    return irv_libllvm_run(subject->library, argv, input->data, input->size, limits);
+  // A program with source coverage would overwrite default.profraw in the user's folder.
+  static const char profile[] = "LLVM_PROFILE_FILE";
+  const bool is_unset = !getenv(profile);
+  if (is_unset) setenv(profile, "/dev/null", true);
+  const irv_process_result result = irv_process_run(argv, input->data, input->size, limits);
+  if (is_unset) unsetenv(profile);
+  return result;
 }
 
 irv_process_result irv_subject_exec(const irv_subject *subject, const irv_buffer *text,
