@@ -58,7 +58,7 @@ IRV_TEST(the_padding_of_a_slot_is_no_part_of_its_variable) {
   irv_test_write("padded.ll", "declare void @g(ptr)\ndefine void @f(i56 %x, i64 %y) {\n"
                               "  %a = alloca i56, align 8\n  store i64 %y, ptr %a\n"
                               "  store i56 %x, ptr %a\n  call void @g(ptr %a)\n  ret void\n}\n");
-  irv_expect(0, "1 proved", "irvet tv padded.ll --opt opt-22 --passes instcombine");
+  irv_expect(0, "@f: proved", "irvet tv padded.ll --opt opt-22 --passes instcombine");
 }
 
 IRV_TEST(each_planted_fault_is_found_or_absent) {

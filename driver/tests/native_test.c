@@ -60,6 +60,16 @@ IRV_TEST(what_the_emulator_gets_wrong_is_not_run) {
              "irvet tv lanes.ll --llc llc-22 --llc-arg=-mtriple=powerpc64le-linux-gnu");
 }
 
+IRV_TEST(a_power_of_a_signalling_nan_may_be_a_nan) {
+  irv_test_write("pow.ll",
+                 "define double @f(double %x) {\n  %bits = bitcast double %x to i64\n"
+                 "  %low = and i64 %bits, 255\n  %set = or i64 %low, 9218868437227405313\n"
+                 "  %nan = bitcast i64 %set to double\n"
+                 "  %r = call double @llvm.pow.f64(double %nan, double 0.0)\n"
+                 "  ret double %r\n}\n");
+  irv_expect(3, "@f: tested", "irvet tv pow.ll --llc llc-22");
+}
+
 IRV_TEST(denormals_are_not_expected_to_be_flushed) {
   irv_test_write("flush.ll", "define i1 @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" {\n"
                              "  %r = fcmp oeq float %x, 0.0\n  ret i1 %r\n}\n");
@@ -128,6 +138,7 @@ int main(void) {
       cmocka_unit_test(each_kind_of_difference_is_seen),
       cmocka_unit_test(calls_without_arguments_are_told_apart),
       cmocka_unit_test(what_the_emulator_gets_wrong_is_not_run),
+      cmocka_unit_test(a_power_of_a_signalling_nan_may_be_a_nan),
       cmocka_unit_test(denormals_are_not_expected_to_be_flushed),
       cmocka_unit_test(a_nan_that_is_only_made_quiet_is_pedantic),
       cmocka_unit_test(a_fault_of_a_whole_back_end_is_one_finding),

@@ -395,6 +395,9 @@ irv_yield irv_real_op(const irv_scalar_op *op, const irv_word *const *in, irv_wo
         computes ? flushed(from, op->denormal_inputs, in[i]->bits, leeway) : in[i]->bits;
     e.x[i] = from ? irv_float_to_double(from, bits) : (double)irv_signed_of(bits, op->in[i]->bits);
     if (from && breaks_flags(op->flags, from, bits)) return IRV_YIELD_POISON;
+    // Where a quiet NaN would give 1, a signalling one may give a NaN.
+    if (op->code == IRV_CALLING(POW) && from && irv_float_class(from, bits) & IRV_FP_SNAN)
+      leeway->inexact = UINT64_MAX;
   }
   irv_yield yield = IRV_YIELD_VALUE;
   if (op->code == IRV_OP_FCMP) {
