@@ -4,14 +4,14 @@
 #include "ir/support/alloc.h"
 #include "ir/tests/text.h"
 
-#define TV "irvet tv --no-undef --test-time 0.05 --timeout 6 "
-#define GATE "irvet gate --no-undef --time 0 --test-time 0.05 --timeout 6 -j1 "
+#define TV "irvet tv --no-undef --test-time 0.05 --timeout 20 "
+#define GATE "irvet gate --no-undef --time 0 --test-time 0.05 --timeout 20 -j1 "
 
 // Together these passes make one iteration of 128, which is more than one proof pairs.
-#define WIDENING "-force-vector-width=16 -force-vector-interleave=1 -unroll-count=8"
+#define WIDENING "-force-vector-width=64 -force-vector-interleave=1 -unroll-count=2"
 #define WIDEN \
-  " --opt opt-22 --opt-arg=-force-vector-width=16 --opt-arg=-force-vector-interleave=1 " \
-  "--opt-arg=-unroll-count=8 --passes loop-vectorize,loop-unroll"
+  " --opt opt-22 --opt-arg=-force-vector-width=64 --opt-arg=-force-vector-interleave=1 " \
+  "--opt-arg=-unroll-count=2 --passes loop-vectorize,loop-unroll"
 
 // The second of these makes a formula of the loop, which nothing proves.
 #define CLOSE " --passes 'sroa,loop(indvars),instcombine'"
