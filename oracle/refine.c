@@ -2,6 +2,7 @@
 
 #include "ir/core/module.h"
 #include "ir/text/print.h"
+#include "oracle/call_sequence.h"
 #include "oracle/callers.h"
 #include "oracle/identity.h"
 #include "oracle/lanes/lanes.h"
@@ -246,6 +247,12 @@ static irv_refine_result by_testing(const climb *c, irv_refine_result result) {
   return result;
 }
 
+static void prefix_reason(irv_refine_result *result, const char *prefix) {
+  char *reason = result->reason ? irv_format("%s: %s", prefix, result->reason) : NULL;
+  free(result->reason);
+  result->reason = reason;
+}
+
 // Weighs what the solver said, short of a proof or a counterexample, with all that testing saw.
 static irv_refine_result conclude(const climb *c, irv_refine_result result) {
   const bool is_settled =
@@ -256,6 +263,8 @@ static irv_refine_result conclude(const climb *c, irv_refine_result result) {
       c->runnable || (c->agreed && result.verdict != IRV_VERDICT_BOUNDED);
   if (c->loaded && irv_tester_report_suspect(c->oracle->tester, by_inconclusive_runs, &result))
     return result;
+  const char *obstacle = c->loaded ? irv_tester_unsupported(c->oracle->tester) : NULL;
+  if (result.verdict == IRV_VERDICT_SUSPECT && obstacle) prefix_reason(&result, obstacle);
   return result.verdict == IRV_VERDICT_SUSPECT || result.verdict == IRV_VERDICT_BOUNDED
              ? result
              : by_testing(c, result);
@@ -287,6 +296,28 @@ static irv_refine_result climb_ladder(climb *c) {
   return conclude(c, result);
 }
 
+// Tests a pair again in the states that earlier calls leave private variables in.
+static void test_after_calls(climb *c, irv_refine_result *result) {
+  irv_call_sequence sequence;
+  if (c->local_view || !(c->options->rungs & IRV_RUNG_TESTING) || result->internal ||
+      result->verdict == IRV_VERDICT_PROVED || result->verdict == IRV_VERDICT_WRONG ||
+      !irv_call_sequence_add(&sequence, c->source, c->target))
+    return;
+  irv_refine_options options = *c->options;
+  options.rungs = IRV_RUNG_TESTING;
+  climb later = {c->oracle, sequence.source, sequence.target, &options};
+  irv_refine_result found = climb_ladder(&later);
+  irv_search_destroy(later.search);
+  irv_call_sequence_erase(&sequence);
+  c->agreed += later.agreed;
+  prefix_reason(&found, "after earlier calls");
+  const bool says_more = found.verdict == IRV_VERDICT_WRONG || found.internal ||
+                         (found.verdict == IRV_VERDICT_SUSPECT && result->verdict != found.verdict);
+  irv_refine_result_free(says_more ? result : &found);
+  if (says_more) *result = found;
+  if (result->verdict == IRV_VERDICT_UNKNOWN && later.agreed) *result = by_testing(c, *result);
+}
+
 // Judges a pair, with testing aimed at the oracle's `changes`.
 static irv_refine_result judge(irv_oracle *oracle, const irv_function *source,
                                const irv_function *target, const irv_refine_options *options) {
@@ -297,6 +328,7 @@ static irv_refine_result judge(irv_oracle *oracle, const irv_function *source,
              options->local_view || source->global.module == target->global.module};
   irv_refine_result result = climb_ladder(&c);
   irv_search_destroy(c.search);
+  test_after_calls(&c, &result);
   result.runs = c.agreed;
   const bool is_mostly_inconclusive = c.inconclusive > c.undefined;
   if (c.undefined && !c.agreed && !is_mostly_inconclusive &&
@@ -330,6 +362,7 @@ static irv_refine_result refine_as_given(irv_oracle *oracle, const irv_function 
     result = (irv_refine_result){
         IRV_VERDICT_UNKNOWN,
         .reason = irv_strdup("it is private, and so is judged through its callers")};
+    result.differs_alone = true;
   }
   return result;
 }
@@ -361,13 +394,11 @@ static int weight_of(irv_verdict verdict) {
 static void name_caller(irv_refine_result *result, const irv_function *caller) {
   if (result->input)
     result->input->starts.items->caller = irv_hash_of_name(caller->global.value.name);
-  if (!result->reason) return;
-  irv_buffer reason = {0};
-  irv_buffer_puts(&reason, "through its caller ");
-  irv_print_value(&reason, irv_function_value(caller));
-  irv_buffer_printf(&reason, ": %s", result->reason);
-  free(result->reason);
-  result->reason = irv_buffer_take(&reason);
+  irv_buffer prefix = {0};
+  irv_buffer_puts(&prefix, "through its caller ");
+  irv_print_value(&prefix, irv_function_value(caller));
+  prefix_reason(result, irv_buffer_text(&prefix));
+  irv_buffer_free(&prefix);
 }
 
 // Lists the callers that the target still has. The one that a stored input is for comes first.

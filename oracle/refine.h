@@ -53,8 +53,9 @@ typedef struct irv_coverage {
 
 typedef struct irv_refine_result {
   irv_verdict verdict;
-  irv_rung by;   // the rung that gave the verdict, or none
-  bool vacuous;  // the source is undefined on every input (`tested`, `unknown`: on all tried)
+  irv_rung by;        // the rung that gave the verdict, or none
+  bool vacuous;       // the source is undefined on every input (`tested`, `unknown`: on all tried)
+  bool differs_alone; // unknown: a private function differs on an input that no caller may give it
   bool internal; // the interpreter and the encoder disagree: irvet's own fault, told in `reason`
   uint64_t runs; // defined runs on which testing saw the two agree
   // One line, or NULL. wrong: what differs, in a fixed phrase fit for grouping. bounded: the
@@ -86,7 +87,8 @@ void irv_oracle_destroy(irv_oracle *oracle);
 
 // Judges two valid functions with bodies, of one context and of one module or two. Across modules,
 // globals correspond by name. Without the solver's rung, Z3 is still asked, briefly, to settle a
-// differing run that the source's own choices might explain.
+// differing run that the source's own choices might explain. Meanwhile each module may have one
+// more function (see call_sequence.h).
 irv_refine_result irv_refine(irv_oracle *oracle, const irv_function *source,
                              const irv_function *target, const irv_refine_options *options);
 

@@ -350,6 +350,7 @@ static caller describe(irv_side *side, const irv_function *callee) {
   const irv_inst *inst = side->site.inst;
   const irv_module *source = side->problem->sides[IRV_SOURCE_SIDE].function->global.module;
   caller c = {side, inst, callee, .claims = {inst->op.attrs}, .allowed = irv_call_effects(inst)};
+  c.facts = irv_attrs_of_assembly(inst);
   if (callee) {
     const irv_global *own = &callee->global;
     const irv_global *counterpart =

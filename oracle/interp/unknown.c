@@ -466,7 +466,7 @@ void irv_call_unknown(irv_machine *machine, const irv_op *op, const irv_function
     irv_finish_call(machine, op, callee, words);
     machine->run.has_left_call = true;
   } else if (call->outcome->end == IRV_CALL_UNWINDS) {
-    if (irv_either_has(op, callee, IRV_ATTR_NOUNWIND))
+    if (irv_either_has(op, callee, IRV_ATTR_NOUNWIND) || (assembly && !assembly->can_unwind))
       irv_undefined(machine, "a nounwind call unwinds");
     irv_throw(machine, call->outcome->misses);
   } else {

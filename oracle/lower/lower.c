@@ -8,6 +8,7 @@
 #include "oracle/lower/expand.h"
 #include "oracle/lower/fixed_length.h"
 #include "oracle/lower/meanings.h"
+#include "oracle/lower/relative_table.h"
 #include "oracle/model/linkage.h"
 
 // RISC-V's vscale is the length of a vector register in units of this many bits.
@@ -35,7 +36,7 @@ static void survey_function(surveyor *s, const irv_function *function) {
   irv_lowering_needs *needs = s->needs;
   needs->vscale |= function->intrinsic == IRV_INTRINSIC_VSCALE;
   char *formula = irv_meaning_of(function);
-  needs->intrinsics |= formula != NULL;
+  needs->intrinsics |= formula || function->intrinsic == IRV_INTRINSIC_LOAD_RELATIVE;
   needs->vscale |= formula && strstr(formula, "vscale");
   needs->vector_length |= formula && strstr(formula, "splits_tail");
   free(formula);
@@ -106,6 +107,7 @@ static void rule_out(irv_function *function) {
 const char *irv_lower_for_machine(irv_module *module, irv_vector_unit unit,
                                   const irv_function *target, bool all_are_targets) {
   irv_state_default_alignments(module);
+  irv_expand_relative_loads(module);
   const char *refusal = unit.vscale ? irv_fix_vector_lengths(module, unit.vscale) : NULL;
   if (refusal) return refusal;
   IRV_FOR_EACH_FUNCTION (function, module) {

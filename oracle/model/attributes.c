@@ -1,5 +1,8 @@
 #include "oracle/model/attributes.h"
 
+#include "ir/core/call.h"
+#include "ir/core/constant.h"
+
 #define ABI(name) [IRV_ATTR_##name] = IRV_MEANS_ABI
 #define VALUE(name) [IRV_ATTR_##name] = IRV_MEANS_VALUE
 #define BEHAVIOUR(name) [IRV_ATTR_##name] = IRV_MEANS_BEHAVIOUR
@@ -124,4 +127,12 @@ bool irv_is_value_metadata(irv_md_kind kind) {
   return kind == IRV_KIND_RANGE || kind == IRV_KIND_NONNULL || kind == IRV_KIND_ALIGN ||
          kind == IRV_KIND_NOUNDEF || kind == IRV_KIND_NOFPCLASS ||
          kind == IRV_KIND_DEREFERENCEABLE || kind == IRV_KIND_DEREFERENCEABLE_OR_NULL;
+}
+
+const irv_attr_list *irv_attrs_of_assembly(const irv_inst *call) {
+  const irv_asm_spec *assembly = irv_as_inline_asm(irv_call_callee(call));
+  if (!assembly || assembly->can_unwind) return NULL;
+  irv_context *context = call->value.type->context;
+  return irv_attr_list_with(context, NULL, IRV_ON_FUNCTION, 0,
+                            irv_attr_set_add(context, NULL, (irv_attr){IRV_ATTR_NOUNWIND}));
 }

@@ -48,3 +48,7 @@ irv_facts irv_facts_of(const irv_layout *layout, const irv_attr_set *a, const ir
 
 // Says whether metadata of this kind is a claim about one value, as !range is.
 bool irv_is_value_metadata(irv_md_kind kind);
+
+// Returns what is true of the inline assembly that a call runs, as if it had been declared; or
+// NULL.
+const irv_attr_list *irv_attrs_of_assembly(const irv_inst *call);

@@ -107,3 +107,70 @@ const char *irv_interface_change(const irv_function *source, const irv_function 
   if (a->module != b->module && a->props.linkage != b->props.linkage) return "a changed linkage";
   return irv_callee_change(source, target);
 }
+
+const irv_symbol *irv_lost_tail_callee(const irv_function *source, const irv_function *target) {
+  irv_map callees = {0};
+  const irv_function *functions[] = {source, target};
+  const irv_symbol *lost = NULL;
+  bool keeps_one = false;
+  for (size_t side = 0; side < 2 && (!side || callees.count); side++) {
+    IRV_FOR_EACH_BLOCK (block, functions[side]) {
+      const irv_inst *call = block->last->op.code == IRV_OP_RET ? block->last->previous : NULL;
+      const irv_symbol *name = call && irv_inst_is_call(call) ? irv_call_callee(call)->name : NULL;
+      const bool must = name && call->op.tail == IRV_TAIL_MUST;
+      if (!side && must) irv_map_add(&callees, name);
+      keeps_one |= side && must;
+      if (side && name && irv_map_find(&callees, name)) lost = name;
+    }
+  }
+  irv_map_free(&callees);
+  return keeps_one ? NULL : lost;
+}
+
+// Says whether an attribute claims nothing, or may follow from those that a function has at the
+// same `place` or as a `whole`.
+static bool needs_no_body(irv_attr_kind kind, const irv_attr_set *place,
+                          const irv_attr_set *whole) {
+  switch (kind) {
+  case IRV_ATTR_STRING:
+  case IRV_ATTR_NULL_POINTER_IS_VALID:
+  case IRV_ATTR_CONVERGENT: return true;
+  case IRV_ATTR_MUSTPROGRESS: return irv_attr_has(whole, IRV_ATTR_WILLRETURN);
+  case IRV_ATTR_NOFREE:
+  case IRV_ATTR_NOSYNC:
+  case IRV_ATTR_WILLRETURN:
+  case IRV_ATTR_CAPTURES:
+  case IRV_ATTR_READNONE:
+  case IRV_ATTR_READONLY:
+  case IRV_ATTR_WRITEONLY:
+  case IRV_ATTR_NONNULL:
+  case IRV_ATTR_NOUNDEF:
+  case IRV_ATTR_NOALIAS:
+    return irv_attr_has(whole, IRV_ATTR_MEMORY) || irv_attr_has(whole, IRV_ATTR_NOFREE) ||
+           (place != whole && place);
+  default: return false;
+  }
+}
+
+static const char *new_claim_in(const irv_attr_set *before, const irv_attr_set *after,
+                                const irv_attr_set *whole) {
+  for (uint32_t i = 0; after && before != after && i < after->count; i++) {
+    const irv_attr *attr = &after->items[i], *old = irv_attr_find(before, attr->kind);
+    const irv_attr_meaning meaning = irv_attr_meaning_of(attr->kind);
+    if ((meaning == IRV_MEANS_VALUE || meaning == IRV_MEANS_BEHAVIOUR) &&
+        !needs_no_body(attr->kind, before, whole) &&
+        (!old || (attr->kind == IRV_ATTR_MEMORY && old->number & ~attr->number)))
+      return irv_attr_kinds[attr->kind].name;
+  }
+  return NULL;
+}
+
+const char *irv_new_claim(const irv_function *source, const irv_function *target) {
+  const irv_attr_list *a = source->global.props.attrs, *b = target->global.props.attrs;
+  const irv_attr_set *whole = irv_attrs_of_function(a);
+  const char *claim = new_claim_in(whole, irv_attrs_of_function(b), whole);
+  if (!claim) claim = new_claim_in(irv_attrs_of_result(a), irv_attrs_of_result(b), whole);
+  for (size_t i = 0; !claim && a != b && i < source->num_arguments; i++)
+    claim = new_claim_in(irv_attrs_of_parameter(a, i), irv_attrs_of_parameter(b, i), whole);
+  return claim;
+}

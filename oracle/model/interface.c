@@ -14,7 +14,8 @@ typedef struct comparison {
   irv_module_changes *out;
   irv_startup startup;
   irv_constant_matcher constants;
-  irv_map pinned; // the source's globals in llvm.used or llvm.compiler.used
+  irv_map pinned;  // the source's globals in llvm.used or llvm.compiler.used
+  irv_map comdats; // the names of those in which the target defines something for other modules
 } comparison;
 
 const char *irv_change_kind_name(irv_change_kind kind) {
@@ -200,15 +201,37 @@ static void compare_entries(comparison *c, const irv_function *a, const irv_func
     compare_constants(c, &a->global, IRV_CHANGE_PERSONALITY,
                       irv_operand(x, IRV_FUNCTION_PERSONALITY),
                       irv_operand(y, IRV_FUNCTION_PERSONALITY));
+  const irv_symbol *callee = irv_lost_tail_callee(a, b);
+  if (callee)
+    report(c, name_of(&a->global), IRV_CHANGE_ATTRIBUTES, IRV_VERDICT_SUSPECT,
+           irv_format("the call of @%s in @%s is no longer musttail, so the stack may grow",
+                      callee->data, name_of(&a->global)));
   if (irv_function_has_attr(a, IRV_ATTR_NAKED) != irv_function_has_attr(b, IRV_ATTR_NAKED))
     reject(c, &a->global, IRV_CHANGE_ATTRIBUTES,
            "gains or loses its prologue and epilogue: `naked` has changed");
+}
+
+// The linker may pick another definition, so nothing may be inferred from this one. Under the one
+// definition rule that other is equivalent, but it may be less refined.
+static void compare_replaceable(comparison *c, const irv_function *a, const irv_function *b) {
+  const irv_linkage linkage = b->global.props.linkage;
+  const bool is_odr = linkage == IRV_LINKAGE_LINKONCE_ODR || linkage == IRV_LINKAGE_WEAK_ODR;
+  if (!a->first || !b->first || (irv_is_followed(b) && !is_odr) ||
+      irv_function_has_attr(b, IRV_ATTR_ALWAYSINLINE) || irv_is_library_name(a->global.value.name))
+    return;
+  const char *claim = irv_new_claim(a, b);
+  if (claim)
+    report(c, name_of(&a->global), IRV_CHANGE_ATTRIBUTES,
+           is_odr ? IRV_VERDICT_SUSPECT : IRV_VERDICT_WRONG,
+           irv_format("@%s gains `%s`, though the linker may pick another definition of it",
+                      name_of(&a->global), claim));
 }
 
 static void compare_functions(comparison *c, const irv_function *a, const irv_function *b) {
   // LLVM declares a library function anew when it makes a call to one.
   if (a->first || !irv_is_library_name(a->global.value.name)) compare_calls(c, a, b);
   compare_entries(c, a, b);
+  compare_replaceable(c, a, b);
   const char *invented = a->first ? NULL : irv_invented_attribute(a, b);
   if (invented)
     report(c, name_of(&a->global), IRV_CHANGE_ATTRIBUTES, IRV_VERDICT_WRONG,
@@ -262,6 +285,32 @@ static void compare_visible(comparison *c, const irv_global *a, const irv_global
     compare_functions(c, irv_as_function(&a->value), irv_as_function(&b->value));
 }
 
+// Runs start each side from its own initialiser, so they see little of what it only points to, and
+// nothing of what the outside may do with the variable's address.
+static void compare_private_variables(comparison *c, const irv_global *a, const irv_global *b) {
+  const irv_layout *layout = c->target->layout;
+  const irv_value *built = irv_map_get(&c->startup.initializers, a);
+  if (built && a->value_type == b->value_type && irv_may_be_read(b, 0, UINT64_MAX))
+    compare_constants(c, a, IRV_CHANGE_INITIALIZER, built, irv_global_target(b));
+  if (!built && irv_global_target(a) != irv_global_target(b) &&
+      irv_global_role_of(a, c->source, c->target, false) == IRV_GLOBAL_KNOWN)
+    compare_constants(c, a, IRV_CHANGE_INITIALIZER, irv_global_target(a), irv_global_target(b));
+  if (a->props.is_constant) return;
+  irv_change_kind kind = IRV_CHANGE_CONSTNESS;
+  const char *how = b->props.is_constant && !is_frozen_once_built(c, a) ? "constant" : NULL;
+  if (irv_assured_align(b) < irv_assured_align(a)) {
+    kind = IRV_CHANGE_ALIGNMENT;
+    how = "less aligned";
+  }
+  if (irv_layout_alloc_size(layout, b->value_type) < irv_layout_alloc_size(layout, a->value_type)) {
+    kind = IRV_CHANGE_INITIALIZER;
+    how = "smaller";
+  }
+  if (how && irv_may_escape(b))
+    report(c, name_of(a), kind, IRV_VERDICT_SUSPECT,
+           irv_format("@%s becomes %s, though other modules may get its address", name_of(a), how));
+}
+
 // Other modules see a private global only through its address or its section.
 static void compare_private(comparison *c, const irv_global *a, const irv_global *b) {
   if (irv_global_is_declaration(b)) {
@@ -276,9 +325,7 @@ static void compare_private(comparison *c, const irv_global *a, const irv_global
   if (before && irv_refine_stands_alone(before) && irv_refine_stands_alone(after))
     compare_calls(c, before, after);
   if (before) compare_entries(c, before, after);
-  const irv_value *built = irv_map_get(&c->startup.initializers, a);
-  if (built && a->value_type == b->value_type && irv_may_be_read(b, 0, UINT64_MAX))
-    compare_constants(c, a, IRV_CHANGE_INITIALIZER, built, irv_global_target(b));
+  if (a->value.kind == IRV_VALUE_VARIABLE) compare_private_variables(c, a, b);
 }
 
 static bool is_llvms_own(const irv_global *global) {
@@ -303,6 +350,9 @@ static void compare_global(comparison *c, const irv_global *a) {
     compare_visible(c, a, b);
   else if (!b && !may_be_private && !is_linkonce(a->props.linkage) && !is_pinned)
     reject(c, a, IRV_CHANGE_DROPPED, "is no longer defined, though other modules may use it");
+  else if (!b && !may_be_private && a->props.comdat &&
+           irv_map_find(&c->comdats, a->props.comdat->name))
+    reject(c, a, IRV_CHANGE_COMDAT, "is dropped from a comdat that the linker may still pick");
 }
 
 // Reports what the list called `name` has lost. llvm.used promises more than llvm.compiler.used.
@@ -400,12 +450,13 @@ static void compare_targets(comparison *c) {
            irv_strdup("the target triple is dropped"));
 }
 
-// A new definition that the linker may not merge can clash with another module's.
+// A new definition can clash with another module's, unless the linker may merge it. Even then it
+// can take the place of the C library's.
 static void look_for_new_exports(comparison *c) {
   IRV_FOR_EACH_GLOBAL (global, c->target) {
-    if (global->props.linkage == IRV_LINKAGE_EXTERNAL && global->value.name &&
-        !irv_global_is_declaration(global) && !is_llvms_own(global) &&
-        !irv_module_find(c->source, global->value.name))
+    if (global->value.name && !is_import(global) && !irv_global_is_local(global) &&
+        !is_llvms_own(global) && !irv_module_find(c->source, global->value.name) &&
+        (global->props.linkage == IRV_LINKAGE_EXTERNAL || irv_is_library_name(global->value.name)))
       report(c, name_of(global), IRV_CHANGE_ADDED, IRV_VERDICT_SUSPECT,
              irv_format("@%s is a new export, which may clash with another module's",
                         name_of(global)));
@@ -418,6 +469,10 @@ void irv_compare_interfaces(const irv_module *source, const irv_module *target,
   comparison c = {source, target, options, out,
                   .startup = irv_run_dropped_constructors(source, target, options->llvm)};
   c.constants = (irv_constant_matcher){.llvm = options->llvm, .startup = &c.startup};
+  IRV_FOR_EACH_GLOBAL (global, target) {
+    if (global->props.comdat && !irv_global_is_local(global))
+      irv_map_add(&c.comdats, global->props.comdat->name);
+  }
   compare_targets(&c);
   compare_assembly(&c);
   compare_used(&c, "llvm.used");
@@ -431,4 +486,5 @@ void irv_compare_interfaces(const irv_module *source, const irv_module *target,
   irv_constant_matcher_free(&c.constants);
   irv_startup_free(&c.startup);
   irv_map_free(&c.pinned);
+  irv_map_free(&c.comdats);
 }

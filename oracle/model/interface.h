@@ -84,3 +84,10 @@ const char *irv_interface_change(const irv_function *source, const irv_function 
 
 // Likewise for a callee whose calls change with it, so that its linkage and convention may.
 const char *irv_callee_change(const irv_function *source, const irv_function *target);
+
+// Returns the callee of a musttail call that the target makes only as an ordinary one, or NULL.
+const irv_symbol *irv_lost_tail_callee(const irv_function *source, const irv_function *target);
+
+// Returns the name of an attribute that `target` gains and that only a look at its body could
+// justify, or NULL.
+const char *irv_new_claim(const irv_function *source, const irv_function *target);

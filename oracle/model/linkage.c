@@ -80,9 +80,9 @@ irv_global_role irv_global_role_of(const irv_global *global, const irv_module *s
   if (known->value.kind != IRV_VALUE_VARIABLE) return IRV_GLOBAL_KNOWN;
   if (!has_final_initializer(known)) return IRV_GLOBAL_OPEN;
   if (!local) return known->props.is_constant ? IRV_GLOBAL_KNOWN : IRV_GLOBAL_OPEN;
+  if (!same_constant(irv_global_target(before), irv_global_target(after))) return IRV_GLOBAL_OWN;
   if (local_view || source == target)
     return known->props.is_constant ? IRV_GLOBAL_KNOWN : IRV_GLOBAL_OPEN;
-  if (!same_constant(irv_global_target(before), irv_global_target(after))) return IRV_GLOBAL_OWN;
   return known->props.is_constant || after->props.is_constant ||
                  irv_may_be_read(after, 0, UINT64_MAX)
              ? IRV_GLOBAL_KNOWN

@@ -1,7 +1,7 @@
 #include "oracle/model/readers.h"
 
 #include "ir/core/call.h"
-#include "ir/core/constant.h"
+#include "ir/core/constant_query.h"
 #include "ir/core/layout.h"
 #include "ir/support/map.h"
 #include "ir/support/vec.h"
@@ -62,6 +62,22 @@ static bool only_writes(const irv_use *use) {
   }
 }
 
+// Says something of a use that makes no other address, and of the bytes in [from, to).
+typedef bool use_test(const irv_layout *layout, const irv_use *use, address at, uint64_t from,
+                      uint64_t to);
+
+static bool escapes(const irv_layout *layout, const irv_use *use, address at, uint64_t from,
+                    uint64_t to) {
+  (void)layout, (void)at, (void)from, (void)to;
+  const irv_inst *inst = irv_as_inst(use->user);
+  if (!inst) return irv_is_global(use->user) || irv_const_is_used(use->user);
+  const irv_opcode code = inst->op.code;
+  const bool is_atomic =
+      (code == IRV_OP_ATOMICRMW || code == IRV_OP_CMPXCHG) && !irv_use_index(use);
+  return code != IRV_OP_LOAD && code != IRV_OP_ICMP && !is_atomic && !only_writes(use) &&
+         !irv_inst_intrinsic(inst);
+}
+
 static bool reads(const irv_layout *layout, const irv_use *use, address at, uint64_t from,
                   uint64_t to) {
   const irv_operation *operation = irv_operation_of(use->user);
@@ -71,23 +87,29 @@ static bool reads(const irv_layout *layout, const irv_use *use, address at, uint
   return operation->code != IRV_OP_ICMP && !only_writes(use);
 }
 
-bool irv_may_be_read(const irv_global *variable, uint64_t from, uint64_t to) {
+static bool has_use(const irv_global *variable, use_test *test, uint64_t from, uint64_t to) {
   const irv_layout *layout = variable->module->layout;
   IRV_VEC(address) work = {0};
   irv_map seen = {0};
   IRV_PUSH(work, ((address){&variable->value, .has_offset = true}));
-  bool read = false;
-  while (work.count && !read) {
+  bool found = false;
+  while (work.count && !found) {
     const address at = IRV_POP(work);
-    for (const irv_use *use = at.value->uses; use && !read; use = use->next) {
+    for (const irv_use *use = at.value->uses; use && !found; use = use->next) {
       const address next = passed_on(layout, use, at);
       if (!next.value)
-        read = reads(layout, use, at, from, to);
+        found = test(layout, use, at, from, to);
       else if (irv_map_add(&seen, next.value))
         IRV_PUSH(work, next);
     }
   }
   IRV_VEC_FREE(work);
   irv_map_free(&seen);
-  return read;
+  return found;
 }
+
+bool irv_may_be_read(const irv_global *variable, uint64_t from, uint64_t to) {
+  return has_use(variable, reads, from, to);
+}
+
+bool irv_may_escape(const irv_global *variable) { return has_use(variable, escapes, 0, 0); }

@@ -26,10 +26,11 @@ static const irv_attr_list *with_strings(const irv_library_function *row,
 
 sim_call irv_sim_describe_call(const irv_inst *inst) {
   const irv_function *callee = irv_call_function(inst);
-  sim_call call = {inst,
-                   callee,
-                   {inst->op.attrs, callee ? callee->global.props.attrs : NULL},
-                   irv_call_effects(inst)};
+  sim_call call = {
+      inst,
+      callee,
+      {inst->op.attrs, callee ? callee->global.props.attrs : irv_attrs_of_assembly(inst)},
+      irv_call_effects(inst)};
   const irv_library_function *row =
       callee && !callee->first && !callee->intrinsic ? irv_library_function_of(inst) : NULL;
   if (!row) return call;
@@ -254,6 +255,7 @@ const char *irv_sim_unfounded_attr(const sim_prover *p, const sim_state *state,
   const uint32_t count = irv_call_num_arguments(target);
   for (size_t list = 0; list < IRV_COUNT_OF(lists); list++) {
     const char *unsupported = irv_unsupported_attribute(lists[list]);
+    if (!unsupported) unsupported = irv_unsupported_attribute(source->attrs[list]);
     if (unsupported) return unsupported;
     for (uint32_t place = 0; lists[list] && place < count + 2; place++) {
       const irv_attr_set *sets[3];

@@ -562,5 +562,6 @@ bool irv_outcomes_are_consistent(irv_comparer *comparer) {
 
 void irv_comparer_free(irv_comparer *comparer) {
   IRV_VEC_FREE(comparer->matcher.reached);
+  IRV_VEC_FREE(comparer->matcher.substitutes.known);
   IRV_VEC_FREE(comparer->escaped);
 }

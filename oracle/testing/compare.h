@@ -23,7 +23,7 @@ typedef struct irv_difference {
   uint64_t offset;
 } irv_difference;
 
-// A zeroed one is ready.
+// A zeroed one is ready, once its matcher's `substitutes` have their options.
 typedef struct irv_comparer {
   irv_machine *source, *target;
   irv_matcher matcher;

@@ -100,13 +100,16 @@ static bool is_allocation(const irv_object *object) {
   return !object->shared && (object->kind == IRV_OBJECT_STACK || object->kind == IRV_OBJECT_HEAP);
 }
 
-// Says whether the outside can do less with the target's allocation than with the source's.
+// Says whether the outside can do less with the target's object than with the source's.
 static bool is_cut_down(const irv_matcher *matcher, irv_pairing pairing, unsigned reach) {
   const irv_object *ours = pairing.objects[SOURCE], *theirs = pairing.objects[TARGET];
   // Two calls of one run may be given different objects.
-  if (matcher->sides[SOURCE].machine == matcher->sides[TARGET].machine || !is_allocation(ours) ||
-      !is_allocation(theirs) || ours->open || theirs->open)
+  if (matcher->sides[SOURCE].machine == matcher->sides[TARGET].machine || ours->open ||
+      theirs->open)
     return false;
+  if (irv_is_constant_object(ours) && irv_is_constant_object(theirs))
+    return theirs->size < ours->size;
+  if (!is_allocation(ours) || !is_allocation(theirs)) return false;
   return theirs->size < ours->size ||
          (theirs->kind == IRV_OBJECT_HEAP && theirs->asked_align < ours->asked_align) ||
          (reach & IRV_REACH_KEEPS && ours->kind == IRV_OBJECT_STACK && theirs->align < ours->align);
@@ -136,10 +139,10 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
             IRV_MISMATCH_POINTER);
     return;
   }
-  // Only a definition can be merged with another.
   const irv_function *functions[] = {irv_as_function(ours->maker), irv_as_function(theirs->maker)};
-  if (functions[SOURCE] && functions[TARGET] && ours->shared && theirs->shared &&
-      !functions[SOURCE]->first)
+  if (functions[SOURCE] &&
+      !(functions[TARGET] &&
+        irv_may_stand_for(&matcher->substitutes, functions[SOURCE], functions[TARGET])))
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   pairing.shift = (t->bits - theirs->address) - (s->bits - ours->address);
   if (reach && !pairing.shift && !s->state && is_cut_down(matcher, pairing, reach))

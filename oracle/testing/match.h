@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/interp/memory.h"
+#include "oracle/testing/substitute.h"
 
 // From best to worst.
 typedef enum irv_match {
@@ -58,6 +59,7 @@ typedef struct irv_matcher {
   uint64_t offset;
   IRV_VEC(irv_pairing) reached;
   size_t compared; // how many of those are done
+  irv_substitutes substitutes;
 } irv_matcher;
 
 // How the outside gets a pointer.

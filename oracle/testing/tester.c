@@ -71,6 +71,8 @@ bool irv_tester_load(irv_tester *tester, const irv_function *source, const irv_f
   if (!tester->options.fuel) tester->options.fuel = DEFAULT_FUEL;
   for (size_t i = 0; i < IRV_NUM_SUSPICION_KINDS; i++) tester->suspicions[i].obstacle = NULL;
   irv_lookahead_free(&tester->chooser.lookahead);
+  tester->comparer.matcher.substitutes.options = &tester->options;
+  tester->comparer.matcher.substitutes.known.count = 0;
   tester->source_runs = tester->hidden_runs = 0;
   tester->steps = 0;
   tester->reason[0] = '\0';

@@ -17,8 +17,9 @@ typedef struct irv_test_options {
   uint32_t enough; // stop once this many have agreed, unless all inputs can be tried
   uint64_t fuel;   // the instructions that one run may execute
   uint64_t seed;
-  irv_changes *changes; // of the pair or of a callee, if set: what runs reach is noted there
-  bool keeps_allocas;   // as in irv_program
+  irv_changes *changes;    // of the pair or of a callee, if set: what runs reach is noted there
+  bool keeps_allocas;      // as in irv_program
+  bool trusts_substitutes; // any definition may stand for another, as while two such are compared
 } irv_test_options;
 
 // What one input shows.

@@ -84,6 +84,26 @@ static void reports_what_other_modules_can_tell(void **state) {
       {"@g = global ptr @a define internal i8 @a() unnamed_addr { ret i8 1 }",
        "@g = global ptr @b define internal i8 @b() unnamed_addr { ret i8 2 }",
        "g: initializer: wrong"},
+      {"@s = private constant i8 1 @t = private constant ptr @s",
+       "@s = private constant i8 2 @t = private constant ptr @s", "t: initializer: wrong"},
+      {"@a = internal global i8 0 @g = global ptr @a",
+       "@a = internal constant i8 0 @g = global ptr @a", "a: constness: suspect"},
+      {"@a = internal global i8 0, align 8 define ptr @f() { ret ptr @a }",
+       "@a = internal global i8 0, align 4 define ptr @f() { ret ptr @a }",
+       "a: alignment: suspect"},
+      {"@a = internal global [2 x i8] undef define ptr @f() { ret ptr @a }",
+       "@a = internal global [1 x i8] undef define ptr @f() { ret ptr @a }",
+       "a: initializer: suspect"},
+      {"define weak void @f()" BODY, "define weak void @f() nounwind" BODY, "f: attributes: wrong"},
+      {"define linkonce_odr void @f(ptr)" BODY, "define linkonce_odr void @f(ptr readnone)" BODY,
+       "f: attributes: suspect"},
+      {"declare void @h() define void @f() { musttail call void @h() ret void }",
+       "declare void @h() define void @f() { tail call void @h() ret void }",
+       "f: attributes: suspect"},
+      {"", "define weak ptr @malloc(i64) { ret ptr null }", "malloc: added definition: suspect"},
+      {"$c = comdat any define linkonce_odr void @h() comdat($c)" BODY
+       "define weak_odr void @f() comdat($c)" BODY,
+       "$c = comdat any define weak_odr void @f() comdat($c)" BODY, "h: comdat: wrong"},
   };
   check(cases, IRV_COUNT_OF(cases), false);
 }
@@ -95,6 +115,10 @@ static void accepts_what_passes_may_do(void **state) {
       {"%a = type {i8} @g = global %a {i8 1}", "%b = type {i8} @g = global %b {i8 1}", ""},
       {"define linkonce_odr void @f()" BODY "declare void @h()", "", ""},
       {"define available_externally void @f()" BODY, "declare void @f()", ""},
+      {"define weak void @f() memory(read)" BODY, "define weak void @f() memory(read) nofree" BODY,
+       ""},
+      {"@a = internal global i8 0 define i8 @f() { %v = load i8, ptr @a ret i8 %v }",
+       "@a = internal constant i8 0 define i8 @f() { %v = load i8, ptr @a ret i8 %v }", ""},
       {"define internal void @f(i8)" BODY, "define internal fastcc void @f()" BODY, ""},
       {"@a = private unnamed_addr constant i8 1 @b = private unnamed_addr constant i8 1 "
        "@g = global [2 x ptr] [ptr @a, ptr @b]",
