@@ -4,6 +4,8 @@
 #define SIMPLIFY "opt-22 -S -passes=instsimplify"
 #define GATE "irvet gate --time 0 -j1 "
 #define EXAMPLE "--opt opt-22 --load-pass-plugin $BUILD/example_plugin.so --passes "
+#define PATCHED \
+  GATE "--may-not-fire both.ll --opt ./patched --baseline opt-22 --passes instcombine -o g"
 #define IN_EVERY_REPORT(text, folder) \
   "for file in report.html summary.md junit.xml summary.json; do grep -q '" text "' " folder \
   "/$file || exit 9; done"
@@ -41,6 +43,37 @@ IRV_TEST(a_change_outside_function_bodies_is_judged) {
   irv_expect(3, "@api: unknown",
              GATE "--opt opt-22 --passes 'function(instsimplify),internalize,globaldce' "
                   "--opt-arg=-internalize-public-api-list=easy module.ll -o g");
+}
+
+IRV_TEST(a_fault_of_the_baseline_hides_no_other) {
+  irv_test_write("both.ll", "define i8 @f(ptr %p, ptr %q, i8 %x) {\n"
+                            "  call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr %p, i64 4, i1 false)\n"
+                            "  %r = add i8 %x, 77\n  ret i8 %r\n}\n");
+  irv_test_write("patched", "#!/bin/sh\nopt-22 \"$@\" | sed \"$EDIT\"\n");
+  irv_expect(0, "", "chmod +x patched");
+  irv_expect(1, "the target returns poison", "EDIT='s/= add i8/= add nsw i8/' " PATCHED);
+  irv_expect(0, "gate: accepted", "EDIT='s/add i8 %%x, 77/add i8 77, %%x/' " PATCHED);
+}
+
+IRV_TEST(a_known_skip_excuses_no_other_in_its_file) {
+  irv_test_write("skips.ll",
+                 "; RUN: opt -passes=instsimplify %s\n; RUN: sed s/a/b/ %s | opt -passes=sroa\n"
+                 "define i8 @f(i8 %x) {\n  %r = add i8 %x, 0\n  ret i8 %r\n}\n");
+  irv_expect(3, "made by sed", GATE "--opt opt-22 skips.ll -o seen");
+  irv_expect(0, "gate: accepted",
+             "sed -i '1i ; a new line' skips.ll; " GATE "--opt opt-22 skips.ll --known seen -o g");
+  irv_expect(3, "my-pass",
+             "echo '; RUN: opt -passes=my-pass %%s' >> skips.ll; " GATE
+             "--opt opt-22 skips.ll --known seen -o g");
+}
+
+IRV_TEST(a_private_function_that_is_given_alone_is_not_passed_over) {
+  irv_test_write("alone.ll", "define internal i8 @src(i8 %x) { ret i8 %x }\n"
+                             "define internal i8 @tgt(i8 %x) { ret i8 0 }\n"
+                             "define i8 @tgt2(i8 %x) { ret i8 0 }\n");
+  irv_expect(1, "@src: wrong", "irvet tv alone.ll");
+  irv_expect(1, "@tgt2 has no @src2", "irvet tv alone.ll");
+  irv_expect(3, "@src: unknown", "sed 's/ret i8 %%x/ret i8 1/' alone.ll | irvet tv alone.ll -");
 }
 
 IRV_TEST(one_function_is_judged_with_what_it_rests_on) {
@@ -281,6 +314,9 @@ IRV_TEST(what_irvet_writes_can_be_read_and_run) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_change_outside_function_bodies_is_judged),
+      cmocka_unit_test(a_fault_of_the_baseline_hides_no_other),
+      cmocka_unit_test(a_known_skip_excuses_no_other_in_its_file),
+      cmocka_unit_test(a_private_function_that_is_given_alone_is_not_passed_over),
       cmocka_unit_test(one_function_is_judged_with_what_it_rests_on),
       cmocka_unit_test(a_step_that_the_encoder_refuses_is_tested),
       cmocka_unit_test(what_is_not_judged_is_named_and_leaves_the_gate_undecided),

@@ -74,6 +74,29 @@ IRV_TEST(the_steps_must_lead_to_the_real_output) {
     irv_expect(3, "@sum: bounded", "chmod +x opt; " TV "-j%d sum.ll --opt ./opt" CLOSE, jobs);
 }
 
+IRV_TEST(a_deleted_callee_vouches_for_nothing_that_it_called) {
+  // The plugin spoils @inner, which only the millionth turn reaches, and then @outer is deleted.
+  irv_test_write(
+      "late.ll",
+      "declare i1 @more()\n"
+      "define internal i8 @inner(i8 noundef %x) noinline {\n"
+      "  %a = add nsw i8 %x, 127\n %b = add nsw i8 %a, 1\n ret i8 %b }\n"
+      "define internal i8 @outer(i8 noundef %x) alwaysinline {\n"
+      "  %y = xor i8 %x, 0\n %r = call i8 @inner(i8 %y)\n ret i8 %r }\n"
+      "define i8 @f(i8 noundef %x) {\n"
+      "entry: %dead = mul i8 %x, 3\n br label %loop\n"
+      "loop: %i = phi i32 [0, %entry], [%next, %loop]\n %next = add i32 %i, 1\n"
+      "  %more = call i1 @more()\n br i1 %more, label %loop, label %exit\n"
+      "exit: %late = icmp eq i32 %next, 1000000\n br i1 %late, label %call, label %skip\n"
+      "skip: ret i8 0\n"
+      "call: %p = mul i8 %x, 2\n %r = call i8 @outer(i8 %p)\n ret i8 %r }\n");
+  irv_expect(
+      3, "@inner: unknown",
+      TV "late.ll --opt opt-22 --load-pass-plugin $BUILD/example_plugin.so --passes "
+         "'function(instsimplify),function(example),function(instcombine),always-inline' > log; "
+         "status=$?; cat log; grep -q '@f: proved' log || exit $status");
+}
+
 static const irv_function *doubling(irv_context *context, const char *name, const char *how,
                                     const char *callee_attrs) {
   char *text =
@@ -107,6 +130,7 @@ int main(void) {
       cmocka_unit_test(the_first_step_that_is_not_proved_is_named),
       cmocka_unit_test(the_step_at_which_a_fault_appears_is_named),
       cmocka_unit_test(the_steps_must_lead_to_the_real_output),
+      cmocka_unit_test(a_deleted_callee_vouches_for_nothing_that_it_called),
       cmocka_unit_test(a_step_is_known_again_under_another_name_only),
   };
   return cmocka_run_group_tests(tests, irv_test_enter_folder, irv_test_leave_folder);

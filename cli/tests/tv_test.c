@@ -89,7 +89,10 @@ IRV_TEST(a_proof_names_what_it_assumes) {
 IRV_TEST(tv_says_why_a_private_function_has_no_verdict) {
   irv_test_write("before.ll", "define internal i8 @f() { ret i8 1 }\n");
   irv_test_write("after.ll", "define internal i8 @f() { ret i8 2 }\n");
-  irv_expect(3, "@f: private, so judged only through its callers", "irvet tv before.ll after.ll");
+  irv_expect(3, "@f: unknown: it is private, and has no caller", "irvet tv before.ll after.ll");
+  irv_expect(0, "@f: private, so judged only through its callers",
+             "echo 'define void @g() { call i8 @f() ret void }' | tee -a before.ll >> after.ll; "
+             "irvet tv before.ll after.ll");
 }
 
 IRV_TEST(bad_input_is_no_finding) {

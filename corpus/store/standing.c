@@ -82,13 +82,20 @@ static bool is_same_file(const char *a, const char *b) {
   return !strcmp(end, b) && (end == a || end[-1] == '/');
 }
 
+// A RUN line that was skipped is still the same one when lines are added above it.
+static const char *cause_in(const char *reason) {
+  const char *rest = reason ? irv_after_prefix(reason, "skipped: RUN line ") : NULL;
+  return rest ? rest + strspn(rest, "0123456789") : reason;
+}
+
 bool irv_file_verdict_is_known(const irv_known *known, const irv_file_verdict *verdict) {
   const irv_file_verdicts *seen = &known->summary.counters.files;
   for (size_t i = 0; i < seen->count; i++) {
     const irv_file_verdict *old = &seen->items[i];
     if (old->verdict == verdict->verdict && irv_same_text(old->function, verdict->function) &&
         irv_same_text(old->global, verdict->global) && irv_same_text(old->run, verdict->run) &&
-        is_same_file(old->file, verdict->file))
+        is_same_file(old->file, verdict->file) &&
+        (verdict->function || irv_same_text(cause_in(old->reason), cause_in(verdict->reason))))
       return true;
   }
   return false;

@@ -111,7 +111,7 @@ static const char *add_sample(irv_lit_reader *reader, const irv_lit_run *line,
 
 // Says whether lit would have had a pass change code that is now not judged.
 static bool is_loss(irv_lit_skip_kind kind) {
-  return kind == IRV_LIT_UNKNOWN_INPUT || kind == IRV_LIT_MALFORMED;
+  return kind == IRV_LIT_UNKNOWN_INPUT || kind == IRV_LIT_UNCLEAR || kind == IRV_LIT_MALFORMED;
 }
 
 bool irv_lit_add_samples(irv_lit_reader *reader, const char *path, irv_samples *samples,

@@ -42,6 +42,20 @@ static irv_finding_kind kind_of(const irv_refine_result *result, bool has_target
   return has_target ? IRV_FINDING_WRONG : IRV_FINDING_CODEGEN;
 }
 
+void irv_finding_take_evidence(irv_finding *finding, const irv_refine_result *result) {
+  if (result->input) {
+    irv_buffer text = {0};
+    irv_counterexample_write(&text, result->input);
+    irv_finding_set(&finding->files[IRV_FILE_INPUT], irv_buffer_take(&text));
+  }
+  if (result->severity && !result->internal) finding->severity = result->severity;
+  finding->difference = result->difference;
+  finding->cause_kind = result->cause_kind;
+  irv_finding_set_copy(&finding->cause, result->cause);
+  irv_finding_set_copy(&finding->counterexample, result->counterexample);
+  irv_finding_set_copy(&finding->symptom, irv_symptom_of(result->difference));
+}
+
 irv_finding *irv_finding_of_verdict(const irv_subject *subject, const irv_pair *pair,
                                     const irv_refine_options *options,
                                     const irv_refine_result *result, const irv_module *source,
@@ -53,17 +67,7 @@ irv_finding *irv_finding_of_verdict(const irv_subject *subject, const irv_pair *
                           source, pair->source);
   free(signature);
   if (target) finding->files[IRV_FILE_TARGET] = irv_module_text(target, subject->llvm);
-  if (result->input) {
-    irv_buffer text = {0};
-    irv_counterexample_write(&text, result->input);
-    finding->files[IRV_FILE_INPUT] = irv_buffer_take(&text);
-  }
-  if (result->severity && !result->internal) finding->severity = result->severity;
-  finding->difference = result->difference;
-  finding->cause_kind = result->cause_kind;
-  irv_finding_set_copy(&finding->cause, result->cause);
-  irv_finding_set_copy(&finding->counterexample, result->counterexample);
-  irv_finding_set_copy(&finding->symptom, irv_symptom_of(result->difference));
+  irv_finding_take_evidence(finding, result);
   finding->oracle = (irv_oracle_settings){result->by, options->undef, options->thorough,
                                           options->seed, options->unroll};
   return finding;

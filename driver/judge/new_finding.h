@@ -23,3 +23,6 @@ irv_finding *irv_finding_of_change(const irv_subject *subject, const irv_module_
 // Returns a finding's `symptom` for a kind of difference, or NULL for none. Kinds that one fault
 // shows in turn, as its value goes to a result, a store or a call, share one.
 const char *irv_symptom_of(irv_difference_kind difference);
+
+// Gives a finding the input, severity and cause of a result.
+void irv_finding_take_evidence(irv_finding *finding, const irv_refine_result *result);

@@ -70,7 +70,37 @@ bool irv_pair_is_settled_by(const irv_pair *pair, const irv_module_changes *chan
 }
 
 bool irv_pair_may_fail(const irv_pair *pair, const irv_refine_options *options) {
-  return options->local_view || irv_refine_stands_alone(pair->source);
+  return options->local_view || irv_refine_stands_alone(pair->source) ||
+         (pair->target && pair->target->global.module == pair->source->global.module);
+}
+
+static bool has_reached_nothing(const irv_refine_result *result) {
+  return result->verdict != IRV_VERDICT_PROVED && result->coverage.changed_blocks &&
+         !result->coverage.reached;
+}
+
+// A caller's own verdict says nothing of a private callee that none of its runs has come to.
+// Returns false if aiming at it leaves nothing to add.
+static bool aim_callers_at(irv_oracle *oracle, const irv_pair *pair, irv_refine_options options,
+                           irv_refine_result *result) {
+  const irv_module *target = pair->target->global.module;
+  const unsigned rungs = options.rungs;
+  options.assume_callees = false;
+  options.rungs &= IRV_RUNGS_CHEAP;
+  *result = irv_refine_through_callers(oracle, pair->source, target, &options);
+  if (has_reached_nothing(result) && rungs != options.rungs) {
+    irv_refine_result_free(result);
+    options.rungs = rungs;
+    *result = irv_refine_through_callers(oracle, pair->source, target, &options);
+  }
+  if (result->verdict == IRV_VERDICT_WRONG) return true;
+  const bool is_open = has_reached_nothing(result);
+  irv_refine_result_free(result);
+  if (is_open)
+    *result = (irv_refine_result){
+        IRV_VERDICT_UNKNOWN, .reason = irv_strdup("it is private and differs on its own, and no "
+                                                  "run of a caller has reached what changed")};
+  return is_open;
 }
 
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,
@@ -89,5 +119,26 @@ bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_o
   *result = irv_refine(oracle, pair->source, pair->target, options);
   if (stands_alone || result->verdict == IRV_VERDICT_PROVED) return true;
   irv_refine_result_free(result);
-  return false;
+  return result->differs_alone && options->thorough &&
+         aim_callers_at(oracle, pair, *options, result);
+}
+
+static bool is_wrong_on(irv_oracle *oracle, const irv_function *source, const irv_function *target,
+                        irv_refine_options options, const irv_counterexample *input,
+                        irv_refine_result *result) {
+  options.rungs = IRV_RUNG_IDENTITY;
+  options.replay = input;
+  *result = irv_refine(oracle, source, target, &options);
+  if (result->verdict != IRV_VERDICT_WRONG) irv_refine_result_free(result);
+  return result->verdict == IRV_VERDICT_WRONG;
+}
+
+bool irv_pair_adds_a_fault(irv_oracle *oracle, const irv_pair *pair, const irv_function *other,
+                           const irv_refine_options *options, irv_refine_result *result) {
+  irv_refine_result between = irv_refine(oracle, other, pair->target, options);
+  const bool adds =
+      between.verdict == IRV_VERDICT_WRONG && between.input &&
+      is_wrong_on(oracle, pair->source, pair->target, *options, between.input, result);
+  irv_refine_result_free(&between);
+  return adds;
 }

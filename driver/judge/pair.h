@@ -34,10 +34,16 @@ bool irv_is_optnone(const irv_function *function);
 bool irv_pair_is_settled_by(const irv_pair *pair, const irv_module_changes *changes);
 
 // Judges a pair. Returns false, with no result, if it is for its callers to answer for: a private
-// function that a pass may change or delete as long as they cannot tell.
+// function that a pass may change or delete as long as they cannot tell. In a thorough check, one
+// that differs on its own has a result if aiming its callers at it shows a fault, or fails to reach
+// it.
 bool irv_pair_judge(irv_oracle *oracle, const irv_pair *pair, const irv_refine_options *options,
                     irv_refine_result *result);
 
-// Says whether irv_pair_judge() can find fault with a pair. A private function's shows in its
-// callers.
+// Says whether a pair can be wrong by itself. A private function's fault shows in its callers.
 bool irv_pair_may_fail(const irv_pair *pair, const irv_refine_options *options);
+
+// `other` is a second target of the pair's source, and is wrong too. Says whether the pair's own
+// target is wrong on an input on which it also differs from that; `result` then has the input.
+bool irv_pair_adds_a_fault(irv_oracle *oracle, const irv_pair *pair, const irv_function *other,
+                           const irv_refine_options *options, irv_refine_result *result);

@@ -3,6 +3,8 @@
 #include "corpus/store/summary.h"
 #include "driver/subject/snapshots.h"
 #include "driver/worker_pool.h"
+#include "ir/core/call.h"
+#include "oracle/identity.h"
 
 // No more callees than this are taken apart for one function.
 enum { MAX_CALLEES = 12 };
@@ -40,6 +42,7 @@ typedef struct walk {
   irv_verdict wanted; // of every step: `proved`, or else `wrong` of one
   const irv_function *source;
   const irv_function *target; // NULL if the pipeline deletes it, and then its steps end there
+  const irv_module *output;   // of the pipeline
   irv_snapshots snapshots;
   irv_oracle *oracle;
   irv_pool_worker *worker; // if this is one of several
@@ -97,6 +100,23 @@ static void release(const walk *w, const irv_function *function) {
     irv_module_destroy(function->global.module);
 }
 
+// No step shows a function between its last change and its deletion. Its callees may have changed
+// meanwhile, and its callers' steps have then assumed that.
+static void assume_last_callees(const walk *w, const irv_function *last, step_proof *proof) {
+  IRV_FOR_EACH_BLOCK (block, last) {
+    IRV_FOR_EACH_INST (inst, block) {
+      const irv_function *callee = irv_inst_is_call(inst) ? irv_call_function(inst) : NULL;
+      if (!callee || !callee->first || callee == last) continue;
+      const irv_symbol *name = callee->global.value.name;
+      if (name && irv_texts_have(&proof->assumes, name->data)) continue;
+      const irv_function *final = irv_definition_in(callee, w->output);
+      if (final && irv_same_function(callee, final)) continue;
+      if (name) IRV_PUSH(proof->assumes, irv_strdup(name->data));
+      proof->holds &= name != NULL;
+    }
+  }
+}
+
 static step_proof take_steps(walk *w, size_t first, size_t count) {
   const size_t last = w->snapshots.steps.count;
   step_proof proof = {0};
@@ -106,6 +126,8 @@ static step_proof take_steps(walk *w, size_t first, size_t count) {
     if (after)
       proof.holds =
           take_step(w, before, after, i < last ? w->snapshots.steps.items[i].pass : NULL, &proof);
+    else if (proof.holds)
+      assume_last_callees(w, before, &proof);
     release(w, before);
     before = after;
     if (!proof.holds) break;
@@ -195,7 +217,8 @@ static const step_proof *proof_of(const irv_step_judge *judge, const irv_functio
   proof = IRV_NEW(step_proof);
   irv_map_put(&cache->proofs, source->global.value.name, proof);
   IRV_PUSH(cache->all, proof);
-  walk w = {judge, *judge->options, IRV_VERDICT_PROVED, source, irv_definition_in(source, target)};
+  walk w = {judge, *judge->options, IRV_VERDICT_PROVED, source, irv_definition_in(source, target),
+            target};
   w.options.rungs &= IRV_RUNG_IDENTITY | IRV_RUNGS_SYMBOLIC;
   w.options.assume_callees = true;
   w.options.replay = NULL;

@@ -100,6 +100,11 @@ static bool judge_pair(tv_run *run, irv_oracle *oracle, const irv_pair *pair,
   return irv_pair_judge_once(&run->cache, oracle, pair, &run->options->refine, result);
 }
 
+// Says whether the user has given both versions of a private function, and none of its callers.
+static bool is_cut_out(const tv_run *run, const irv_pair *pair) {
+  return !run->options->subject && pair->target && !irv_function_value(pair->source)->uses;
+}
+
 static void note_progress(void *worker) { irv_worker_note_position(worker, IRV_NO_POSITION); }
 
 static void work(void *data, irv_pool_worker *worker, const void *index) {
@@ -110,7 +115,7 @@ static void work(void *data, irv_pool_worker *worker, const void *index) {
   irv_refine_result result;
   run->cache.hits = 0;
   if (!judge_pair(run, oracle, &e->pair, &result)) {
-    if (!run->wanted) return;
+    if (!run->wanted && !is_cut_out(run, &e->pair)) return;
     irv_worker_note_position(worker, IRV_NO_POSITION);
     irv_refine_options options = run->options->refine;
     options.assume_callees = true;
@@ -248,6 +253,22 @@ static void check_debug_values(tv_run *run, const irv_pairs *pairs) {
   irv_debug_checker_destroy(checker);
 }
 
+// A slip in the name of a source would leave its target unjudged.
+static void note_lone_targets(tv_run *run, const irv_module *module) {
+  IRV_FOR_EACH_FUNCTION (function, module) {
+    const irv_symbol *name = function->global.value.name;
+    if (!function->first || !irv_symbol_starts_with(name, "tgt") || function->global.value.uses)
+      continue;
+    char *source = irv_format("src%s", name->data + strlen("tgt"));
+    if (!irv_module_find_function(module, source))
+      IRV_PUSH(run->changes,
+               (irv_module_change){
+                   irv_strdup(name->data), IRV_CHANGE_ADDED, IRV_VERDICT_UNKNOWN,
+                   irv_format("@%s has no @%s to be compared with", name->data, source)});
+    free(source);
+  }
+}
+
 static void pair_up(tv_run *run, irv_module *source, irv_module *target) {
   irv_pairs pairs = {0};
   if (target) {
@@ -256,6 +277,7 @@ static void pair_up(tv_run *run, irv_module *source, irv_module *target) {
                            &run->changes);
   } else {
     irv_pairs_within(source, &pairs);
+    note_lone_targets(run, source);
   }
   for (size_t i = 0; i < pairs.count; i++)
     if (!irv_pair_is_settled_by(&pairs.items[i], &run->changes))

@@ -4,6 +4,7 @@
 #include "driver/judge/new_finding.h"
 #include "driver/judge/survival.h"
 #include "driver/native/compare.h"
+#include "ir/support/text.h"
 #include "oracle/identity.h"
 
 enum { MAX_LOG_BYTES = 1 << 16 };
@@ -65,16 +66,22 @@ static bool is_finding(const irv_refine_result *result) {
          result->internal;
 }
 
-// The baseline's fault excuses the subject's only if it is as bad, and of the same kind.
-static bool baseline_fails_alike(const irv_validation *validation, irv_pair old,
-                                 const irv_refine_result *result) {
+// The baseline's fault excuses the subject's only if it is as bad, of the same kind, and hides no
+// other. That other then takes the place of `result`.
+static bool baseline_fails_alike(const irv_validation *validation, const irv_pair *pair,
+                                 irv_pair old, irv_refine_result *result) {
   irv_refine_options options = validation->refine;
   options.rungs = IRV_RUNGS_ALL;
   options.seek_worst = true;
   irv_refine_result before;
   if (!old.target || !irv_pair_judge(validation->oracle, &old, &options, &before)) return false;
   irv_refine_result_free(&before);
-  return before.verdict == result->verdict && before.severity <= result->severity;
+  if (before.verdict != result->verdict || before.severity > result->severity) return false;
+  irv_refine_result own;
+  if (!irv_pair_adds_a_fault(validation->oracle, pair, old.target, &options, &own)) return true;
+  irv_refine_result_free(result);
+  *result = own;
+  return false;
 }
 
 static void judge_function(const batch_validation *e, size_t index, const irv_pair *pair,
@@ -92,7 +99,8 @@ static void judge_function(const batch_validation *e, size_t index, const irv_pa
   if (!(validation->judge ? validation->judge(validation, pair, &result)
                           : irv_pair_judge(validation->oracle, pair, &validation->refine, &result)))
     return;
-  if (is_finding(&result) && !result.internal && baseline_fails_alike(validation, old, &result)) {
+  if (is_finding(&result) && !result.internal &&
+      baseline_fails_alike(validation, pair, old, &result)) {
     count_in_baseline(validation);
     tell_verdict(validation, pair, NULL, false);
   } else {
@@ -235,7 +243,8 @@ irv_outcome irv_validation_baseline(const irv_validation *validation, const irv_
 void irv_validation_add_failure(irv_validation *validation, const irv_batch *batch,
                                 const irv_piece *piece, const irv_outcome *outcome,
                                 const irv_outcome *baseline) {
-  if (baseline->status == IRV_OUTCOME_FAILED && baseline->kind == outcome->kind) {
+  if (baseline->status == IRV_OUTCOME_FAILED && baseline->kind == outcome->kind &&
+      irv_same_text(baseline->signature, outcome->signature)) {
     count_in_baseline(validation);
     return;
   }

@@ -2,6 +2,7 @@
 // temporary files.
 #include "driver/lit/lit.h"
 
+#include "corpus/store/schema.h"
 #include "driver/lit/commands.h"
 #include "driver/lit/condition.h"
 #include "driver/lit/directives.h"
@@ -135,6 +136,8 @@ static contents follow_opt(reader *r, const irv_shell_command *command, prefix b
                        : irv_strdup("its input is neither the test nor a file beside it"));
     return (contents){.maker = input.file ? "an opt that fails" : input.maker};
   }
+  if (!arguments.runs_pass && arguments.unclear)
+    skip(r, IRV_LIT_UNCLEAR, irv_format("irvet cannot tell what %s has opt do", arguments.unclear));
   r->line_has_run |= arguments.runs_pass;
   run->line = r->line;
   run->input = irv_substitute_paths(input.file, r->path);
@@ -146,12 +149,26 @@ static contents follow_opt(reader *r, const irv_shell_command *command, prefix b
   return arguments.is_silent ? (contents){.maker = "opt -disable-output"} : input;
 }
 
+// Says whether a command that is not opt may run it: `timeout 9 opt`, `sh -c "opt"`, `%my_opt`.
+static bool may_run_opt(char *const *words, size_t count) {
+  const bool is_defined_elsewhere = *words[0] == '%';
+  bool may = is_defined_elsewhere && strstr(words[0], "opt");
+  const bool takes_text = is_program(words[0], "FileCheck") || is_program(words[0], "echo") ||
+                          is_program(words[0], "grep");
+  for (size_t i = 1; i < count && !takes_text; i++)
+    may |= is_program(words[i], "opt") || irv_after_prefix(words[i], "opt ") ||
+           strstr(words[i], " opt ") || (is_defined_elsewhere && strstr(words[i], "-passes="));
+  return may;
+}
+
 // Returns what another program writes, and sets `output` if it names the file for that.
 static contents follow_other(reader *r, char *const *words, size_t count, contents input,
                              const char **output) {
   const bool copies = is_program(words[0], "cp") || is_program(words[0], "mv");
   const bool keeps_ir = copies || is_program(words[0], "cat") || is_program(words[0], "llvm-as") ||
                         is_program(words[0], "llvm-dis");
+  if (may_run_opt(words, count))
+    skip(r, IRV_LIT_UNCLEAR, irv_format("irvet cannot tell how %s runs opt", words[0]));
   if (count > 2 && (copies || is_program(words[0], "split-file"))) *output = words[--count];
   size_t files = 0;
   for (size_t i = 1; i < count; i++) {
@@ -199,18 +216,21 @@ static void read_run_line(reader *r, const irv_substitutions *substitutions, con
   bool has_opt = false;
   r->line_has_run = false;
   r->line_program = NULL;
-  irv_buffer branches[2] = {{0}};
+  irv_paths lines = {0};
   const char *problem = NULL;
-  for (size_t i = 0; i < 2 && !problem; i++) {
-    problem = irv_substitute(substitutions, text, i == 0, &branches[i]);
-    const char *line = irv_buffer_text(&branches[i]);
-    if (problem || (i && !strcmp(line, branches[0].data))) break;
-    IRV_PUSH(r->scripts, (irv_shell_commands){0});
-    problem = irv_shell_commands_split(line, &IRV_LAST(r->scripts));
-    if (!problem) has_opt |= follow(r, &IRV_LAST(r->scripts));
+  for (irv_assumptions assumed = {0}; !problem && !(assumed.fails >> assumed.count);
+       assumed.fails++) {
+    irv_buffer line = {0};
+    problem = irv_substitute(substitutions, text, &assumed, &line);
+    if (!problem && !irv_texts_have(&lines, irv_buffer_text(&line))) {
+      IRV_PUSH(lines, irv_strdup(line.data));
+      IRV_PUSH(r->scripts, (irv_shell_commands){0});
+      problem = irv_shell_commands_split(line.data, &IRV_LAST(r->scripts));
+      if (!problem) has_opt |= follow(r, &IRV_LAST(r->scripts));
+    }
+    irv_buffer_free(&line);
   }
-  irv_buffer_free(&branches[0]);
-  irv_buffer_free(&branches[1]);
+  irv_paths_free(&lines);
   if (problem) skip(r, IRV_LIT_MALFORMED, irv_strdup(problem));
   if (r->line_has_run || r->test.skips.count > skips_before) return;
   if (has_opt)

@@ -29,6 +29,7 @@ typedef enum irv_lit_skip_kind {
   IRV_LIT_EXPECTED_TO_FAIL, // by `not`, or by XFAIL
   IRV_LIT_NOT_FOR_HOST,     // by REQUIRES or UNSUPPORTED
   IRV_LIT_UNKNOWN_INPUT,    // another program makes opt's input, as sed or split-file
+  IRV_LIT_UNCLEAR,          // it may run a pass, by a wrapper or by a word that irvet does not know
   IRV_LIT_MALFORMED,        // lit would refuse the line too, or it is past a limit
 } irv_lit_skip_kind;
 

@@ -102,6 +102,13 @@ static bool takes(const reader *r, const char *name, const char *next) {
   return name[1] && (*next == '-' ? isdigit((unsigned char)next[1]) : !strchr("%@", *next));
 }
 
+// An option that this opt does not list may be a pass of another release, or of a plugin.
+static bool is_unclear(const reader *r, const char *name, const char *value) {
+  if (!strcmp(name, "passes") || !strcmp(name, "p")) return value && strchr(value, '%');
+  return strcmp(name, "S") != 0 && irv_opt_help_find(r->help, name) == IRV_OPT_UNLISTED &&
+         !irv_flag_hazard_of(name, value, IRV_OPT_UNLISTED);
+}
+
 irv_opt_arguments irv_opt_arguments_read(char *const *words, size_t count, const char *path,
                                          const irv_opt_help *help) {
   reader r = {{IRV_NEW(irv_lit_run)}, path, help};
@@ -109,8 +116,10 @@ irv_opt_arguments irv_opt_arguments_read(char *const *words, size_t count, const
     const char *word = words[i], *start = word + strspn(word, "-");
     if (!strcmp(word, "--") || !*word) continue;
     if (*word == '@') {
+      r.result.unclear = word;
       irv_lit_run_leave_out(r.result.run, word, IRV_FLAG_RESPONSE_FILE);
     } else if (*word == '%' && !looks_like_input(word)) {
+      r.result.unclear = word;
       irv_lit_run_leave_out(r.result.run, word, IRV_FLAG_SUBSTITUTION);
     } else if (start == word || !*start || *start == '=') {
       r.result.input = word;
@@ -120,6 +129,7 @@ irv_opt_arguments irv_opt_arguments_read(char *const *words, size_t count, const
       if (!value && i + 1 < count && takes(&r, name, words[i + 1])) value = words[++i];
       // A flag that lacks its value would take the next one that irvet adds.
       if (value || !takes(&r, name, "-")) add_flag(&r, name, value);
+      if (is_unclear(&r, name, value)) r.result.unclear = word;
       free(name);
     }
   }

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-enum { MAX_DEPTH = 32, MAX_STEPS = 1 << 16 };
+enum { MAX_DEPTH = 32, MAX_UNDECIDED = 5, MAX_STEPS = 1 << 16 };
 
 // Stands for "%%" until the paths are replaced, so that "%%s" is not taken for one.
 static const char literal_percent = '\1';
@@ -49,7 +49,7 @@ void irv_substitutions_free(irv_substitutions *substitutions) {
 
 typedef struct expander {
   const irv_substitutions *substitutions;
-  bool assumed;
+  irv_assumptions *assumptions;
   irv_buffer *out;
   size_t steps;
   const char *problem;
@@ -74,7 +74,13 @@ static const char *expand_if(expander *e, const char *condition, unsigned depth)
     return condition;
   }
   const irv_truth truth = irv_lit_condition(condition, (size_t)(at - condition));
-  const bool holds = truth == IRV_UNDECIDED ? e->assumed : truth == IRV_TRUE;
+  irv_assumptions *assumptions = e->assumptions;
+  if (truth == IRV_UNDECIDED && assumptions->count == MAX_UNDECIDED) {
+    e->problem = "it has more than five %if that depend on LLVM's build";
+    return condition;
+  }
+  const bool holds = truth == IRV_UNDECIDED ? !(assumptions->fails >> assumptions->count++ & 1)
+                                            : truth == IRV_TRUE;
   at = expand_branch(e, at + 2, depth, holds);
   const char *other = irv_after_prefix(skip_blanks(at), "%else");
   if (!other) return at;
@@ -118,9 +124,10 @@ static const char *expand(expander *e, const char *at, unsigned depth, bool in_b
   return at;
 }
 
-const char *irv_substitute(const irv_substitutions *substitutions, const char *line, bool assumed,
-                           irv_buffer *out) {
-  expander e = {substitutions, assumed, out};
+const char *irv_substitute(const irv_substitutions *substitutions, const char *line,
+                           irv_assumptions *assumptions, irv_buffer *out) {
+  assumptions->count = 0;
+  expander e = {substitutions, assumptions, out};
   expand(&e, line, 0, false);
   return e.problem;
 }

@@ -51,6 +51,22 @@ static void assert_reads(const char *text, const char *expected) {
   irv_lit_free(&test);
 }
 
+IRV_TEST(a_line_that_may_run_a_pass_is_not_taken_for_one_that_runs_none) {
+  static const char *const lines[] = {"opt -my-pass %s",       "opt -passes=%mine %s",
+                                      "opt %{passes} %s",      "opt @%S/flags %s",
+                                      "%opt_mine %s",          "timeout 9 opt -p gvn %s",
+                                      "sh -c 'opt -p gvn %s'", "%tool -passes=gvn %s"};
+  for (size_t i = 0; i < IRV_COUNT_OF(lines); i++) {
+    char *text = irv_format("; RUN: %s", lines[i]);
+    irv_lit_test test = read_test(text);
+    assert_int_equal(test.skips.count, 1);
+    assert_int_equal(test.skips.items->kind, IRV_LIT_UNCLEAR);
+    irv_lit_free(&test);
+    free(text);
+  }
+  assert_reads("; RUN: llc %s | FileCheck %s --check-prefix opt", "1: it runs llc, not opt");
+}
+
 IRV_TEST(a_pipeline_has_many_spellings) {
   assert_reads("; RUN: opt -S -passes=gvn %s\n; RUN: opt < %s --passes gvn -o - | FileCheck %s",
                "gvn");
@@ -113,6 +129,7 @@ IRV_TEST(substitutions_are_replaced) {
   assert_reads("; RUN: opt %s %if x86-registered-target %{ -p gvn %} %else %{ -p dce %}",
                "gvn; dce");
   assert_reads("; RUN: opt %s %if system-windows && a %{-p a%} %else %{%if !false %{-p b%}%}", "b");
+  assert_reads("; RUN: %if a %{ %if b %{ true %} %else %{ opt -p gvn %s %} %}", "gvn");
   assert_reads("; RUN: %if a %{ opt", "1: a branch of %if has no %}");
   assert_reads("; DEFINE: %{a} = %{a}%{a}\n; RUN: %{a}",
                "2: its substitutions nest more than 32 deep");
@@ -182,6 +199,7 @@ IRV_TEST(harmful_passes_are_left_out) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_line_that_may_run_a_pass_is_not_taken_for_one_that_runs_none),
       cmocka_unit_test(a_pipeline_has_many_spellings),
       cmocka_unit_test(flags_keep_their_values),
       cmocka_unit_test(the_shell_parts_commands),

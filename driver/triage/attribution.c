@@ -1,11 +1,15 @@
 #include "driver/triage/attribution.h"
 
 #include "driver/judge/load.h"
+#include "driver/judge/new_finding.h"
 #include "driver/subject/pipeline_text.h"
 #include "driver/triage/blame.h"
 
 // How many of a departure's passes are tried alone. Each try is a run of opt.
 enum { LIKELIEST_PASSES = 3 };
+
+// The solver's work on whether a plugin has a fault beside one of LLVM's.
+static const double seconds_for_a_plugin = 2;
 
 void irv_attribution_free(irv_attribution *attribution) {
   irv_schema_free(&irv_named_texts_schema, &attribution->stock_pipelines);
@@ -55,26 +59,35 @@ bool irv_without_plugins(irv_attribution *attribution, const irv_subject *subjec
   return entry->text != NULL;
 }
 
-// Says whether what the subject made of a function is wrong even against what LLVM alone made.
-static bool plugin_adds_a_fault(const irv_fault *fault, irv_context *context,
-                                const irv_finding *with, const irv_finding *without) {
+static const irv_function *definition_in_text(const irv_fault *fault, irv_context *context,
+                                              const char *text) {
+  irv_buffer ignored = {0};
+  const irv_module *module = irv_load_text(context, text, "", fault->subject.llvm, &ignored);
+  irv_buffer_free(&ignored);
+  const irv_function *function = module ? irv_module_find_function(module, fault->function) : NULL;
+  return function && function->first ? function : NULL;
+}
+
+// Says whether what the subject made of a function is wrong even against what LLVM alone made. The
+// finding then tells of that.
+static bool plugin_adds_a_fault(const irv_fault *fault, irv_context *context, irv_finding *with,
+                                const irv_finding *without) {
   if (with->kind != IRV_FINDING_WRONG || !fault->function) return false;
-  const irv_function *sides[2];
-  for (size_t i = 0; i < IRV_COUNT_OF(sides); i++) {
-    irv_buffer ignored = {0};
-    const irv_module *module = irv_load_text(context, (i ? with : without)->files[IRV_FILE_TARGET],
-                                             "", fault->subject.llvm, &ignored);
-    irv_buffer_free(&ignored);
-    sides[i] = module ? irv_module_find_function(module, fault->function) : NULL;
-    if (!sides[i] || !sides[i]->first) return false;
-  }
+  const irv_pair pair = {definition_in_text(fault, context, with->files[IRV_FILE_SOURCE]),
+                         definition_in_text(fault, context, with->files[IRV_FILE_TARGET])};
+  const irv_function *stock = definition_in_text(fault, context, without->files[IRV_FILE_TARGET]);
   irv_refine_options options = fault->refine;
   options.llvm = fault->subject.llvm;
   options.local_view = fault->subject.local_view;
-  options.rungs = IRV_RUNGS_CHEAP;
-  irv_refine_result result = irv_refine(fault->oracle, sides[0], sides[1], &options);
+  options.rungs = options.thorough ? IRV_RUNGS_ALL : IRV_RUNGS_CHEAP;
+  options.timeout = seconds_for_a_plugin;
+  irv_refine_result result;
+  if (!pair.source || !pair.target || !stock ||
+      !irv_pair_adds_a_fault(fault->oracle, &pair, stock, &options, &result))
+    return false;
+  irv_finding_take_evidence(with, &result);
   irv_refine_result_free(&result);
-  return result.verdict == IRV_VERDICT_WRONG;
+  return true;
 }
 
 static bool shows_alone(const irv_fault *fault, const char *pass, irv_module *module) {

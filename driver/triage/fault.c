@@ -116,8 +116,9 @@ static bool may_run_long(const irv_function *function) {
 
 static bool judge(irv_validation *validation, const irv_pair *pair, irv_refine_result *result) {
   const irv_fault *fault = ((search *)validation->data)->fault;
-  if (!is_of_verdict(fault) || !irv_pair_may_fail(pair, &validation->refine)) return false;
-  if (fault->function && strcmp(fault->function, irv_pair_name(pair)) != 0) return false;
+  if (!is_of_verdict(fault) || (fault->function ? strcmp(fault->function, irv_pair_name(pair)) != 0
+                                                : !irv_pair_may_fail(pair, &validation->refine)))
+    return false;
   validation->refine.hasty = fault->refine.hasty && may_run_long(pair->source);
   return irv_pair_judge(validation->oracle, pair, &validation->refine, result);
 }
