@@ -22,8 +22,9 @@ static bool has_address_taken(const irv_value *pointer, bool is_cast) {
     if (op && (op->code == IRV_OP_BITCAST || op->code == IRV_OP_ADDRSPACECAST) && !is_cast) {
       if (has_address_taken(use->user, true)) return true;
     } else if (user) {
-      const bool calls_it =
-          !is_cast && irv_inst_is_call(user) && irv_use_index(use) + 1 == user->value.num_operands;
+      const bool calls_it = !is_cast && irv_inst_is_call(user) &&
+                            irv_use_index(use) + 1 == user->value.num_operands &&
+                            irv_call_function(user);
       if (!calls_it && !is_hint(user)) return true;
     } else if (irv_is_global(use->user) ||
                (use->user->kind != IRV_VALUE_BLOCK_ADDRESS && irv_const_is_used(use->user))) {
@@ -33,9 +34,12 @@ static bool has_address_taken(const irv_value *pointer, bool is_cast) {
   return false;
 }
 
+bool irv_has_address_taken(const irv_function *function) {
+  return has_address_taken(irv_function_value(function), false);
+}
+
 bool irv_refine_stands_alone(const irv_function *function) {
-  return !irv_global_is_local(&function->global) ||
-         has_address_taken(irv_function_value(function), false);
+  return !irv_global_is_local(&function->global) || irv_has_address_taken(function);
 }
 
 void irv_find_outer_callers(const irv_function *function, irv_callers *out) {

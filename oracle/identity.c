@@ -3,6 +3,7 @@
 #include "ir/core/attachment.h"
 #include "ir/core/module.h"
 #include "ir/support/vec.h"
+#include "oracle/model/interface.h"
 #include "oracle/model/linkage.h"
 
 typedef struct pair {
@@ -74,7 +75,8 @@ void irv_node_pairs_free(irv_node_pairs *pairs) {
 // Returns the first attachment from here on that bears on behaviour.
 static const irv_attachment *meaningful(const irv_attachment *attachment) {
   while (attachment && irv_md_kind_role(attachment->kind) != IRV_ROLE_FACT &&
-         attachment->kind != IRV_KIND_LOOP && attachment->kind != IRV_KIND_ABSOLUTE_SYMBOL)
+         attachment->kind != IRV_KIND_LOOP && attachment->kind != IRV_KIND_ABSOLUTE_SYMBOL &&
+         attachment->kind != IRV_KIND_CALLBACK)
     attachment = attachment->next;
   return attachment;
 }
@@ -132,12 +134,15 @@ static bool same_body(matcher *m, const irv_function *source, const irv_function
 
 static bool same_global(matcher *m, const irv_global *a, const irv_global *b) {
   const bool is_function = a->value.kind == IRV_VALUE_FUNCTION;
-  if (is_function && !m->bodies) return true;
+  if (is_function && !m->bodies)
+    return !irv_new_claim_through_pointer((const irv_function *)a, (const irv_function *)b);
   if (is_function && m->root && a != m->root && !irv_global_is_local(a) &&
       !irv_global_is_declaration(a))
     return true;
   const irv_global_properties *x = &a->props, *y = &b->props;
   if (a->value_type != b->value_type || x->is_constant != y->is_constant) return false;
+  if (a->value.kind == IRV_VALUE_VARIABLE && irv_assured_align(a) > irv_assured_align(b))
+    return false;
   // LLVM gives an intrinsic its own attributes, whatever the declaration says.
   if (is_function && ((const irv_function *)a)->intrinsic) return true;
   if (m->bodies &&

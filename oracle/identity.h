@@ -13,7 +13,7 @@ bool irv_same_function(const irv_function *source, const irv_function *target);
 bool irv_same_but_for_exports(const irv_function *source, const irv_function *target);
 
 // Says whether two constants are the same, as are the variables that they reach. Functions need
-// only have the same name.
+// only have the same name, and be declared with no new claim. A variable may gain alignment.
 bool irv_same_constant(const irv_value *source, const irv_value *target);
 
 // The distinct metadata nodes that are taken to stand for each other. A zeroed one has none.

@@ -123,3 +123,8 @@ static inline irv_block *irv_switch_block(const irv_inst *inst, size_t index) {
 
 // Adds a case to a switch.
 void irv_switch_add(irv_inst *inst, irv_value *constant, irv_block *to);
+
+// Says whether a landingpad's clause takes every exception: `catch ptr null`, or an empty filter.
+static inline bool irv_clause_takes_all(const irv_value *clause) {
+  return irv_type_is_pointer(clause->type) ? clause->kind == IRV_VALUE_NULL : !clause->type->count;
+}

@@ -37,6 +37,14 @@ typedef struct irv_intrinsic_info {
 
 extern const irv_intrinsic_info irv_intrinsics[IRV_NUM_INTRINSICS];
 
+// Says whether an intrinsic may run code of the program, as through a runtime.
+static inline bool irv_intrinsic_may_call_back(irv_intrinsic intrinsic) {
+  return intrinsic == IRV_UNKNOWN_INTRINSIC ||
+         (intrinsic >= IRV_INTRINSIC_EXPERIMENTAL_GUARD &&
+          intrinsic <= IRV_INTRINSIC_OBJC_RELEASE &&
+          irv_intrinsics[intrinsic].effects == IRV_EFFECTS_ANY);
+}
+
 // Returns the intrinsic that a function's name stands for. `name` may be NULL.
 irv_intrinsic irv_intrinsic_of_name(const irv_symbol *name);
 

@@ -97,6 +97,15 @@ static void note_pointers(irv_side *side, const irv_type *type, irv_place place)
   }
 }
 
+// Returns how many parts of a value do not fill their bytes.
+static uint32_t count_odd_parts(const irv_layout *layout, const irv_type *type) {
+  if (!irv_type_is_aggregate(type)) return irv_layout_bits(layout, type) % 8 != 0;
+  uint32_t count = 0;
+  for (uint64_t i = 0; irv_enc_count(type) && i < type->count; i++)
+    count += count_odd_parts(layout, irv_type_member(type, i));
+  return count;
+}
+
 static irv_sym_byte *read_bytes(irv_side *side, irv_place place, uint32_t size) {
   irv_sym_byte *bytes = IRV_ENC_NEW(side, irv_sym_byte, size);
   for (uint32_t i = 0; i < size; i++)
@@ -109,7 +118,7 @@ irv_syms irv_enc_load(irv_side *side, irv_sym pointer, const irv_type *type, uin
   if (!size) return irv_enc_blank(side, type);
   const irv_place place =
       irv_enc_access(side, pointer, irv_enc_fixed_size(side, size), align, IRV_ACCESS_READ);
-  if (irv_layout_bits(side->problem->layout, type) % 8) side->odd_loads++;
+  side->odd_loads += count_odd_parts(side->problem->layout, type);
   note_pointers(side, type, place);
   return irv_enc_renew(side, irv_enc_from_bytes(side, type, read_bytes(side, place, size)), false);
 }

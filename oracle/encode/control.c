@@ -3,6 +3,7 @@
 #include "ir/analysis/loops.h"
 
 #include "ir/core/call.h"
+#include "ir/support/hash.h"
 #include "oracle/encode/problem.h"
 
 // Past the first of each pair, loops are no longer unrolled; past the second, the run is given up.
@@ -178,6 +179,22 @@ static void run_phi(frame *f, const irv_inst *phi) {
   define(f, phi, value, f->side->now.reached);
 }
 
+// Returns when the exception of a `raised` state enters an invoke's landing pad.
+static irv_term is_caught(irv_side *side, const irv_inst *invoke, const irv_sym_state *raised) {
+  const irv_inst *pad = irv_block_first_non_phi(irv_inst_successor(invoke, 1));
+  if (!may_hold(raised->reached) || pad->op.code != IRV_OP_LANDINGPAD ||
+      pad->op.flags & IRV_FLAG_CLEANUP)
+    return side->yes;
+  uint64_t clauses = 0;
+  for (uint32_t i = 0; i < pad->value.num_operands; i++) {
+    const irv_value *clause = irv_inst_operand(pad, i);
+    if (irv_clause_takes_all(clause)) return side->yes;
+    clauses = irv_hash_pointer(clauses, clause->name ? (const void *)clause->name : clause);
+  }
+  side->problem->inexact = true;
+  return irv_enc_unknown(side, IRV_UNKNOWN_CAUGHT, clauses, 1, &raised->events, 1);
+}
+
 static void run_inst(frame *f, const irv_inst *inst) {
   irv_side *side = f->side;
   const irv_step step = {&inst->op, inst->value.type, &inst->value,
@@ -196,14 +213,16 @@ static void run_inst(frame *f, const irv_inst *inst) {
   if (side->problem->refusal) return;
   if (side->choices.count != choices && result.count) irv_enc_fixed_choice(side, -1, result);
   define(f, inst, result, reached);
-  const irv_sym_state raised = side->raised;
+  irv_sym_state caught = side->raised, passing = side->raised;
   side->raised.reached = side->no;
-  if (inst->op.code != IRV_OP_INVOKE) {
-    f->unwound = irv_enc_join(side, f->unwound, raised);
-    return;
-  }
+  const bool is_invoke = inst->op.code == IRV_OP_INVOKE;
+  const irv_term enters_pad = is_invoke ? is_caught(side, inst, &caught) : side->no;
+  passing.reached = but_not(passing.reached, enters_pad);
+  f->unwound = irv_enc_join(side, f->unwound, passing);
+  if (!is_invoke) return;
+  caught.reached = both(caught.reached, enters_pad);
   branch(f, inst, 0, side->yes);
-  take_edge(f, inst->block, irv_inst_successor(inst, 1), raised);
+  take_edge(f, inst->block, irv_inst_successor(inst, 1), caught);
 }
 
 static void run_block(frame *f, const irv_block *block) {

@@ -46,7 +46,9 @@ static bool are_alike(const irv_layout *layout, const irv_global *source,
       (a->is_constant || !irv_global_is_local(source)))
     return false;
   if (source->value.kind == IRV_VALUE_IFUNC) return same_resolver(source, target);
-  if (source->value.kind != IRV_VALUE_VARIABLE) return true;
+  if (source->value.kind != IRV_VALUE_VARIABLE)
+    return source->value.kind != IRV_VALUE_FUNCTION ||
+           irv_same_constant(&source->value, &target->value);
   const uint64_t before = irv_assured_align(source), after = irv_assured_align(target);
   if (size_of(layout, source) != size_of(layout, target) || a->is_constant != b->is_constant ||
       !a->thread_local_mode != !b->thread_local_mode ||
@@ -191,7 +193,11 @@ static irv_term of_global(irv_side *side, const irv_sym_global *entry, property 
   if (!global) global = entry->of[!side->is_target];
   switch (wanted) {
   case LOW: return entry->address;
-  case HIGH: return irv_bv_add(entry->address, entry->size);
+  case HIGH:
+    // Nothing says that a function has bytes, so only a source may read them.
+    return side->is_target && global && global->value.kind == IRV_VALUE_FUNCTION
+               ? entry->address
+               : irv_bv_add(entry->address, entry->size);
   case WRITABLE:
     return !global || (global->value.kind == IRV_VALUE_VARIABLE && !global->props.is_constant)
                ? side->yes

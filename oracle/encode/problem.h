@@ -165,6 +165,7 @@ typedef enum irv_unknown {
   IRV_UNKNOWN_VARIADIC, // of a place in the list
   IRV_UNKNOWN_OUTCOME,
   IRV_UNKNOWN_DIGEST,
+  IRV_UNKNOWN_CAUGHT,    // of the events before an exception
   IRV_UNKNOWN_OPERATION, // whose meaning is left open
 } irv_unknown;
 

@@ -279,9 +279,10 @@ static void do_side_effects(const caller *c) {
     call->frees = either(call->frees, has_freed);
   }
   static const irv_attr_kind inherited[] = {IRV_ATTR_NOSYNC, IRV_ATTR_NORECURSE};
-  for (size_t i = 0; i < IRV_COUNT_OF(inherited) &&
-                     (!c->is_intrinsic || holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT));
-       i++)
+  const bool is_leaf = c->is_intrinsic && !holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT) &&
+                       (!irv_intrinsic_may_call_back(c->callee->intrinsic) ||
+                        is_fact(c, OF_FUNCTION, IRV_ATTR_NOCALLBACK));
+  for (size_t i = 0; i < IRV_COUNT_OF(inherited) && !is_leaf; i++)
     irv_enc_break_promise(side, inherited[i], does_unless(c, inherited[i], breaking(inherited[i])));
   if (!call->is_event && !is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE))
     does(c, true, false, IRV_SIDE_EFFECT_IS_UNDEFINED, 0);

@@ -6,10 +6,12 @@
 #include "ir/core/module.h"
 #include "ir/support/hash.h"
 #include "ir/support/vec.h"
+#include "oracle/callers.h"
 #include "oracle/identity.h"
 #include "oracle/model/attributes.h"
 #include "oracle/model/captures.h"
 #include "oracle/model/floats.h"
+#include "oracle/model/library.h"
 
 #include <string.h>
 
@@ -32,7 +34,9 @@ bool irv_same_abi(const irv_attr_set *a, const irv_attr_set *b) {
     const irv_attr *x = irv_attr_find(a, kind), *y = irv_attr_find(b, kind);
     if (x && y ? x->number != y->number || !irv_same_shape(x->type, y->type) : x != y) return false;
   }
-  return true;
+  // The alignment of a byval argument is that of its place on the stack.
+  return !irv_attr_has(a, IRV_ATTR_BYVAL) ||
+         irv_attr_number(a, IRV_ATTR_ALIGN) == irv_attr_number(b, IRV_ATTR_ALIGN);
 }
 
 uint64_t irv_abi_hash(const irv_attr_set *attrs) {
@@ -166,11 +170,20 @@ static const char *new_claim_in(const irv_attr_set *before, const irv_attr_set *
 }
 
 const char *irv_new_claim(const irv_function *source, const irv_function *target) {
-  const irv_attr_list *a = source->global.props.attrs, *b = target->global.props.attrs;
+  const irv_attr_list *a = irv_attrs_through_pointer(NULL, source), *b = target->global.props.attrs;
   const irv_attr_set *whole = irv_attrs_of_function(a);
   const char *claim = new_claim_in(whole, irv_attrs_of_function(b), whole);
   if (!claim) claim = new_claim_in(irv_attrs_of_result(a), irv_attrs_of_result(b), whole);
   for (size_t i = 0; !claim && a != b && i < source->num_arguments; i++)
     claim = new_claim_in(irv_attrs_of_parameter(a, i), irv_attrs_of_parameter(b, i), whole);
   return claim;
+}
+
+const char *irv_new_claim_through_pointer(const irv_function *source, const irv_function *target) {
+  if (source->first || target->first || source->intrinsic ||
+      source->global.props.attrs == target->global.props.attrs ||
+      source->num_arguments != target->num_arguments)
+    return NULL;
+  const char *claim = irv_new_claim(source, target);
+  return claim && irv_has_address_taken(target) ? claim : NULL;
 }

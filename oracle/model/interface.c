@@ -1,5 +1,6 @@
 #include "oracle/model/interface.h"
 
+#include "ir/core/attachment.h"
 #include "ir/core/call.h"
 #include "ir/core/constant_query.h"
 #include "ir/core/layout.h"
@@ -227,16 +228,27 @@ static void compare_replaceable(comparison *c, const irv_function *a, const irv_
                       name_of(&a->global), claim));
 }
 
+// Reports the claims about another module's function that no call in this one can show to be false.
+static void compare_declarations(comparison *c, const irv_function *a, const irv_function *b) {
+  const char *invented = irv_invented_attribute(a, b);
+  if (!invented && irv_attachment_get(&b->global.value, IRV_KIND_CALLBACK) &&
+      !irv_attachment_get(&a->global.value, IRV_KIND_CALLBACK))
+    invented = "!callback";
+  const char *unchecked =
+      irv_is_library_name(a->global.value.name) ? NULL : irv_new_claim_through_pointer(a, b);
+  if (invented || unchecked)
+    report(c, name_of(&a->global), IRV_CHANGE_ATTRIBUTES,
+           invented ? IRV_VERDICT_WRONG : IRV_VERDICT_SUSPECT,
+           irv_format("@%s is declared with a new `%s`, which nothing makes true of it",
+                      name_of(&a->global), invented ? invented : unchecked));
+}
+
 static void compare_functions(comparison *c, const irv_function *a, const irv_function *b) {
   // LLVM declares a library function anew when it makes a call to one.
   if (a->first || !irv_is_library_name(a->global.value.name)) compare_calls(c, a, b);
   compare_entries(c, a, b);
   compare_replaceable(c, a, b);
-  const char *invented = a->first ? NULL : irv_invented_attribute(a, b);
-  if (invented)
-    report(c, name_of(&a->global), IRV_CHANGE_ATTRIBUTES, IRV_VERDICT_WRONG,
-           irv_format("@%s is declared with a new `%s`, which nothing makes true of it",
-                      name_of(&a->global), invented));
+  if (!a->first) compare_declarations(c, a, b);
   if (b->first)
     compare_constants(c, &a->global, IRV_CHANGE_PREFIX,
                       irv_operand(irv_function_value(a), IRV_FUNCTION_PREFIX),

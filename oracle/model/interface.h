@@ -91,3 +91,7 @@ const irv_symbol *irv_lost_tail_callee(const irv_function *source, const irv_fun
 // Returns the name of an attribute that `target` gains and that only a look at its body could
 // justify, or NULL.
 const char *irv_new_claim(const irv_function *source, const irv_function *target);
+
+// Likewise if they are declarations whose address is taken. No call then shows that the claim
+// holds.
+const char *irv_new_claim_through_pointer(const irv_function *source, const irv_function *target);

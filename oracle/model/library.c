@@ -485,7 +485,8 @@ bool irv_may_be_errno(const irv_global *global) {
 
 const irv_attr_list *irv_attrs_through_pointer(const irv_inst *call, const irv_function *callee) {
   const irv_attr_list *attrs = callee->global.props.attrs;
-  if (callee->first || irv_function_has_attr(callee, IRV_ATTR_NOBUILTIN) || is_nobuiltin(call))
+  if (callee->first || irv_function_has_attr(callee, IRV_ATTR_NOBUILTIN) ||
+      (call && is_nobuiltin(call)))
     return attrs;
   const irv_library_function *row = row_named(callee->global.value.name);
   return row && row->signature && fits_row(row, callee) ? irv_with_library_attrs(row, callee, attrs)

@@ -83,7 +83,8 @@ bool irv_is_library_name(const irv_symbol *name);
 const irv_library_function *irv_library_function_of(const irv_inst *call);
 
 // Returns the attributes of the function that an indirect call has reached, with all that its row
-// says added if it is the library's. LLVM uses those once it has made the call direct.
+// says added if it is the library's. LLVM uses those once it has made the call direct. `call` may
+// be NULL.
 const irv_attr_list *irv_attrs_through_pointer(const irv_inst *call, const irv_function *callee);
 
 // Says whether the attributes of a call, and of the function that it is in, let LLVM take its

@@ -194,15 +194,21 @@ static bool request_for(sim_prover *p, const sim_state *state, sim_which which,
 
 // The bits of a type that does not fill its bytes are sure only if such a type was stored.
 // Otherwise the source must have loaded them in the same way.
-static bool check_odd_load(sim_prover *p, sim_state *state, sim_which which, const sim_cell *cells,
-                           const sim_value *value) {
+static bool check_odd_load(sim_prover *p, sim_state *state, sim_which which, irv_sym loaded,
+                           const sim_scalar *stored) {
   if (!irv_sim_tick(p)) return false;
-  const irv_sym loaded = value->at[0]->sym;
   const irv_term key = irv_sim_key(p, loaded.bits->id, loaded.poison->id, SIM_ODD_LOAD);
   if (which == SIM_SOURCE) state->path = irv_sim_note(p, state->path, SIM_ODD_LOAD, key, NULL);
-  return (cells->scalar && cells->scalar->sym.type == loaded.type) ||
+  return (stored && stored->sym.type == loaded.type) ||
          irv_sim_find(p, state->path, SIM_ODD_LOAD, key, NULL) ||
          irv_sim_fail(p, "an added load of part of a byte");
+}
+
+// Returns the scalar among `size` cells that has the bits of a loaded one, or NULL.
+static const sim_scalar *find_stored(const sim_cell *cells, uint64_t size, irv_sym loaded) {
+  for (const sim_cell *cell = cells; cell < cells + size; cell++)
+    if (cell->scalar && cell->scalar->sym.bits == loaded.bits) return cell->scalar;
+  return NULL;
 }
 
 static const sim_value *load(sim_prover *p, sim_state *state, sim_which which) {
@@ -215,8 +221,15 @@ static const sim_value *load(sim_prover *p, sim_state *state, sim_which which) {
   if (!cells) return NULL;
   const sim_value *value = irv_sim_from_cells(p, type, cells);
   if (irv_layout_bits(p->problem->layout, type) % 8 &&
-      !check_odd_load(p, state, which, cells, value))
+      !check_odd_load(p, state, which, value->at[0]->sym, cells->scalar))
     return NULL;
+  for (uint32_t i = 0; irv_type_is_aggregate(type) && i < value->count; i++) {
+    const irv_sym field = value->at[i]->sym;
+    if (field.bits->width % 8 &&
+        !check_odd_load(p, state, which, field,
+                        find_stored(cells, irv_term_uint(request.length), field)))
+      return NULL;
+  }
   if (!irv_type_is_pointer(irv_type_scalar(type))) {
     // Reading a pointer as a number exposes it. One that is in memory has got out already.
     sim_set roots = {0};

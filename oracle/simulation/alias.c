@@ -193,11 +193,26 @@ sim_tags irv_sim_aged_tags(sim_prover *p, sim_tags tags, uint32_t clock) {
                     older_scopes(p, tags.noalias, clock)};
 }
 
-sim_location irv_sim_aged(sim_prover *p, const sim_location *at, uint32_t clock) {
-  sim_set *active = at->active ? irv_pool_copy(&p->pool, at->active, sizeof *active) : NULL;
+static sim_set roots_since(const sim_prover *p, uint32_t clock) {
   sim_set young = {0};
   for (uint32_t root = SIM_FIRST_ROOT; root < p->roots.count; root++)
     if (p->roots.clock[root] >= clock) sim_set_add(&young, root);
+  return young;
+}
+
+const sim_provenance *irv_sim_aged_provenance(sim_prover *p, const sim_provenance *provenance,
+                                              uint32_t clock) {
+  sim_set young = roots_since(p, clock);
+  sim_set_intersect(&young, &provenance->may);
+  if (!sim_set_meets(&young, &provenance->must)) return provenance;
+  sim_provenance *aged = irv_pool_copy(&p->pool, provenance, sizeof *aged);
+  sim_set_subtract(&aged->must, &young);
+  return aged;
+}
+
+sim_location irv_sim_aged(sim_prover *p, const sim_location *at, uint32_t clock) {
+  sim_set *active = at->active ? irv_pool_copy(&p->pool, at->active, sizeof *active) : NULL;
+  const sim_set young = roots_since(p, clock);
   if (active) sim_set_subtract(active, &young);
   return (sim_location){NULL,   is_one_object(at->object) ? at->object : NULL, NULL, at->provenance,
                         active, irv_sim_aged_tags(p, at->tags, clock)};

@@ -91,6 +91,10 @@ bool irv_sim_arguments_may_part(const sim_prover *p, const sim_location *a, cons
 // Returns the tags as they are seen from a later iteration of a loop that started at `clock`.
 sim_tags irv_sim_aged_tags(sim_prover *p, sim_tags tags, uint32_t clock);
 
+// Likewise for a pointer, which was based on the parameters of earlier calls than that iteration's.
+const sim_provenance *irv_sim_aged_provenance(sim_prover *p, const sim_provenance *provenance,
+                                              uint32_t clock);
+
 // Likewise for a location, which loses its address.
 sim_location irv_sim_aged(sim_prover *p, const sim_location *at, uint32_t clock);
 

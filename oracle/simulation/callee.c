@@ -2,6 +2,7 @@
 
 #include "ir/core/call.h"
 #include "oracle/model/attributes.h"
+#include "oracle/model/linkage.h"
 
 // What has been found out about a function, as bits.
 enum { COMPARED = 1, CHANGED = 2, SURVEYED = 4, MAKES_UNDEF = 8 };
@@ -201,7 +202,8 @@ const irv_attr_set *irv_sim_new_value_attrs(sim_prover *p, const irv_attr_set *c
 
 const irv_attr_list *irv_sim_declared_attrs(const irv_inst *target) {
   const irv_function *callee = irv_call_function(target);
-  return callee && !callee->first && !callee->intrinsic ? callee->global.props.attrs : NULL;
+  return callee && !irv_is_followed(callee) && !callee->intrinsic ? callee->global.props.attrs
+                                                                  : NULL;
 }
 
 // Says whether a claim follows from what the call may do, or from the parameter of an inlined

@@ -300,7 +300,7 @@ static void describe_computed(const operation *op, sim_scalar *lane, uint32_t in
                               uint32_t count) {
   sim_prover *p = op->p;
   const bool by_lanes = works_by_lanes(op, count), is_select = op->inst->op.code == IRV_OP_SELECT;
-  bool is_shared = false;
+  bool is_shared = false, is_tied = false;
   irv_term poison = p->no;
   for (uint32_t i = 0; i < op->count; i++) {
     const sim_value *value = op->operands[i];
@@ -316,14 +316,15 @@ static void describe_computed(const operation *op, sim_scalar *lane, uint32_t in
       const sim_scalar *condition =
           is_select ? op->operands[0]->at[op->operands[0]->count > 1 ? index : 0] : NULL;
       const bool meets = irv_sim_add_undefs(p, lane, x);
-      is_shared |=
-          (is_select ? meets && condition->undefs : meets) || (x->undefs && !is_one && count > 1);
+      is_tied |= x->undefs && !is_one && count > 1;
+      is_shared |= (is_select ? meets && condition->undefs : meets) || is_tied;
       if (!is_select || !i) poison = either(poison, x->sym.poison);
     }
   }
   if (lane->sym.object && !lane->provenance)
     lane->provenance = irv_sim_outside_provenance(p, &op->state->escaped);
   if (is_shared) make_opaque(op, lane, index, by_lanes ? poison : p->no);
+  if (is_tied) irv_sim_tie(p, lane);
   if (!op->has_undef || is_shared || !by_lanes) return;
   if (op->inst->op.code == IRV_OP_BITCAST || op->inst->op.code == IRV_OP_TRUNC)
     lane->is_undef = op->operands[0]->at[index * (op->operands[0]->count > 1)]->is_undef;
@@ -340,13 +341,15 @@ static const sim_value *describe(const operation *op, irv_syms syms) {
   for (uint32_t i = 0; i < syms.count; i++) {
     sim_scalar *lane = irv_sim_scalar(p, syms.at[i], NULL);
     value->at[i] = lane;
-    if (irv_term_is_true(lane->sym.poison))
+    if (irv_term_is_true(lane->sym.poison)) {
       lane->provenance = irv_sim_constant_provenance(p, lane->sym);
-    else if (!rearranges(op->inst->op.code) || !describe_moved(op, lane))
+    } else if (!rearranges(op->inst->op.code) || !describe_moved(op, lane)) {
       describe_computed(op, lane, i, syms.count);
-    else if (op->inst->op.code == IRV_OP_SHUFFLEVECTOR && !irv_term_is_true(lane->is_undef) &&
-             irv_sim_add_undefs(p, &seen, lane))
+    } else if (op->inst->op.code == IRV_OP_SHUFFLEVECTOR && !irv_term_is_true(lane->is_undef) &&
+               irv_sim_add_undefs(p, &seen, lane)) {
       irv_sim_make_opaque(p, lane, name_of(op, i));
+      irv_sim_tie(p, lane);
+    }
   }
   return value;
 }

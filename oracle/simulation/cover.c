@@ -27,6 +27,7 @@ bool irv_sim_has_same_access(sim_prover *p, const sim_path *path, const sim_acce
   const sim_path *fact = irv_sim_find(p, path, SIM_ACCESS, access->at.address, NULL);
   const sim_access *other = fact ? fact->data : NULL;
   return other && other->how == access->how && other->align >= access->align &&
+         other->poison == access->poison &&
          !memcmp(&other->epochs, &access->epochs, sizeof other->epochs) &&
          other->at.length == access->at.length && irv_sim_subsumes(&access->at, &other->at) &&
          irv_sim_has_no_new_metadata(p, other->inst, access->inst);
@@ -90,7 +91,10 @@ typedef struct search {
 } search;
 
 static bool is_permanent(const sim_prover *p, irv_term object) {
-  return irv_enc_global_at(sim_encoder(p, SIM_SOURCE), object) ||
+  const irv_sym_global *entry = irv_enc_global_at(sim_encoder(p, SIM_SOURCE), object);
+  const irv_global *global = entry ? entry->of[!entry->of[SIM_SOURCE]] : NULL;
+  // A function has an address, but no bytes to read.
+  return (entry && (!global || global->value.kind == IRV_VALUE_VARIABLE)) ||
          irv_map_find(&p->kept_objects, object);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ir/core/call.h"
 #include "ir/support/fault.h"
+#include "oracle/model/linkage.h"
 #include "oracle/simulation/access.h"
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/callee.h"
@@ -492,8 +493,7 @@ static clauses clauses_at(const sim_side *side) {
       bool is_new = true;
       for (size_t k = 0; k < found.list.count; k++) is_new &= found.list.items[k] != clause;
       if (is_new) IRV_PUSH(found.list, clause);
-      found.is_closed =
-          irv_type_is_pointer(clause->type) ? clause->kind == IRV_VALUE_NULL : !clause->type->count;
+      found.is_closed = irv_clause_takes_all(clause);
     }
     invoke = frame->call;
     frame = frame->parent;
@@ -517,17 +517,47 @@ static bool target_claims(const irv_inst *target, irv_attr_kind kind) {
          irv_attr_has(irv_attrs_of_function(irv_sim_declared_attrs(target)), kind);
 }
 
+// Says whether there are landing pads, and an exception may leave the function past them all.
+static bool may_pass_pads(const sim_side *side) {
+  clauses found = clauses_at(side);
+  const bool may_pass = found.list.count && !found.is_closed && !found.is_cleanup;
+  IRV_VEC_FREE(found.list);
+  return may_pass;
+}
+
+// Follows an exception that the source's landing pads do not take.
+static void unwind_past_pads(const event *e, const irv_inst *target, bool catches_alike) {
+  sim_prover *p = e->p;
+  sim_state *raised = irv_sim_copy(p, e->state);
+  irv_sim_unwind(p, raised, SIM_SOURCE, NULL);
+  if (raised->path == p->impossible) return;
+  if (target_claims(target, IRV_ATTR_NOUNWIND) ||
+      (!catches_alike && target->op.code == IRV_OP_INVOKE)) {
+    irv_sim_fail(p, "an exception that the target does not let pass as the source does");
+    return;
+  }
+  irv_sim_unwind(p, raised, SIM_TARGET, NULL);
+  irv_sim_match_ends(p, raised);
+}
+
+// Says whether the callee has a body on both sides, so that the target's refines the source's.
+static bool has_bodies(const event *e, const irv_inst *target) {
+  const irv_function *callee = e->call.inst ? irv_call_function(target) : NULL;
+  return e->call.callee && irv_is_followed(e->call.callee) && callee && irv_is_followed(callee);
+}
+
 // Returns the state in which the call unwinds, or NULL if that needs no following.
 static sim_state *unwind(event *e, const irv_inst *target) {
   sim_prover *p = e->p;
   sim_state *state = e->state;
-  const irv_function *callee = e->call.inst ? irv_call_function(target) : NULL;
   // A callee that refines its source, and says that it cannot unwind, speaks for both.
   if (!e->call.inst || irv_sim_call_has(&e->call, IRV_ATTR_NOUNWIND) ||
-      (e->call.callee && e->call.callee->first && callee && callee->first &&
-       irv_function_has_attr(callee, IRV_ATTR_NOUNWIND)))
+      (has_bodies(e, target) &&
+       irv_function_has_attr(irv_call_function(target), IRV_ATTR_NOUNWIND)))
     return NULL;
-  const bool is_ruled_out = target_claims(target, IRV_ATTR_NOUNWIND) || !catch_alike(state);
+  const bool catches_alike = catch_alike(state);
+  const bool is_ruled_out = target_claims(target, IRV_ATTR_NOUNWIND) || !catches_alike;
+  if (may_pass_pads(&state->sides[SIM_SOURCE])) unwind_past_pads(e, target, catches_alike);
   sim_state *raised = irv_sim_copy(p, state);
   const sim_value *exception =
       p->exception_type
@@ -558,9 +588,8 @@ static bool return_from(event *e, const irv_inst *target, bool may_be_undef) {
   sim_prover *p = e->p;
   sim_state *state = e->state;
   if (e->call.inst && irv_sim_call_has(&e->call, IRV_ATTR_NORETURN)) state->path = p->impossible;
-  const irv_function *callee = e->call.inst ? irv_call_function(target) : NULL;
-  const bool is_defined = e->call.callee && e->call.callee->first && callee && callee->first;
-  if (is_defined && irv_function_has_attr(callee, IRV_ATTR_NORETURN)) state->path = p->impossible;
+  if (has_bodies(e, target) && irv_function_has_attr(irv_call_function(target), IRV_ATTR_NORETURN))
+    state->path = p->impossible;
   if (state->path == p->impossible) return false;
   // The target's result refines what the source's callee promises, which holds of the target's too.
   const sim_value *raw = new_result(e, may_be_undef), *result = as_promised(e, raw);
@@ -580,9 +609,10 @@ static bool return_from(event *e, const irv_inst *target, bool may_be_undef) {
 
 static void note_assumption(event *e, const irv_inst *target) {
   sim_prover *p = e->p;
-  const irv_function *callee = e->call.callee;
   if (!e->call.inst) return;
-  const irv_function *other = irv_call_function(target);
+  // A call with another type than its callee's still runs that callee.
+  const irv_function *callee = irv_as_function(irv_call_callee(e->inst)),
+                     *other = irv_as_function(irv_call_callee(target));
   if (!callee && other && other->first) irv_sim_fail(p, "a call that has become direct");
   if (!irv_sim_callee_has_changed(p, callee, other)) return;
   for (size_t i = 0; i < p->assumed.count; i++)

@@ -2,6 +2,7 @@
 
 #include "ir/core/attachment.h"
 #include "ir/core/call.h"
+#include "oracle/model/attributes.h"
 #include "oracle/simulation/access.h"
 #include "oracle/simulation/allocas.h"
 #include "oracle/simulation/compute.h"
@@ -199,14 +200,14 @@ void irv_sim_unwind(sim_prover *p, sim_state *state, sim_which which, const sim_
   sim_side *side = &state->sides[which];
   const sim_frame *frame = side->block->frame;
   const irv_inst *inst = side->inst;
-  for (; inst->op.code != IRV_OP_INVOKE; inst = frame->call, frame = frame->parent) {
+  for (; inst->op.code != IRV_OP_INVOKE || !exception; inst = frame->call, frame = frame->parent) {
     const bool is_ruled_out = frame->call
                                   ? irv_call_has_attr(frame->call, IRV_ATTR_NOUNWIND)
                                   : irv_function_has_attr(frame->function, IRV_ATTR_NOUNWIND);
     if (is_ruled_out && which == SIM_SOURCE) state->path = p->impossible;
     if (!frame->parent) {
       side->ending = SIM_UNWOUND;
-      side->result = exception;
+      side->result = exception ? exception : irv_sim_new_value(p, 0);
       return;
     }
     leave_frame(p, state, frame);
@@ -262,9 +263,12 @@ bool irv_sim_enter(sim_prover *p, sim_state *state) {
         p, type, irv_type_is_pointer(type) ? given : p->entry_memory->provenance, p->task->undef);
     value = with_root(p, state, frames[SIM_SOURCE], i, value);
     const irv_attr_set *attrs = irv_attrs_of_parameter(source->global.props.attrs, i);
+    const sim_path *earlier_access = state->path->access;
     value = irv_sim_apply_attrs(p, state, SIM_SOURCE, value, attrs);
     if (!value) return false;
-    if (irv_attr_has(attrs, IRV_ATTR_DEREFERENCEABLE) || irv_attr_has(attrs, IRV_ATTR_SRET))
+    if (state->path->access != earlier_access &&
+        (p->problem->rules.dereferenceable_lasts ||
+         irv_facts_of(p->problem->layout, attrs, NULL).never_freed))
       irv_map_put(&p->kept_objects, value->at[0]->sym.object, (void *)state->path->access->data);
     irv_sim_set(p, state, SIM_SOURCE, i, value);
     irv_sim_set(p, state, SIM_TARGET, i, value);
@@ -394,7 +398,7 @@ static sim_stop run_call(sim_prover *p, sim_state *state, sim_which which) {
     return finish(p, state, which, irv_sim_access(p, state, which));
   switch (irv_inst_intrinsic(inst)) {
   case IRV_INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL:
-    if (!declared_scope(inst)) return SIM_AT_EVENT;
+    if (!declared_scope(inst) || irv_call_has_attr(inst, IRV_ATTR_NORETURN)) return SIM_AT_EVENT;
     declare_scope(p, state, which, frame, declared_scope(inst), inst->value.index);
     break;
   case IRV_INTRINSIC_DONOTHING:

@@ -43,7 +43,8 @@ sim_arms irv_sim_arms(sim_prover *p, const sim_state *state, sim_which which);
 // Moves a side from its terminator to a block of its frame.
 void irv_sim_jump(sim_prover *p, sim_state *state, sim_which which, const irv_block *to);
 
-// Moves a side from the call or resume that it is at to where an exception is caught.
+// Moves a side from the call or resume that it is at to where an exception is caught. A NULL
+// `exception` is one that no landing pad of the function takes.
 void irv_sim_unwind(sim_prover *p, sim_state *state, sim_which which, const sim_value *exception);
 
 // Gives the instruction that a side is at its result, and moves past it.

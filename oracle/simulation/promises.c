@@ -269,6 +269,7 @@ bool irv_sim_event_keeps_promises(sim_prover *p, const sim_state *state, const s
     // Nothing is known of it, so only what it cannot bear on may be new.
     bool is_harmless = !is_new(p, IRV_ATTR_MEMORY) && !is_new(p, IRV_ATTR_NOSYNC) &&
                        !is_new(p, IRV_ATTR_WILLRETURN) &&
+                       arguments_allow(p, &state->escaped, IRV_ACCESS_READ_WRITE, true) &&
                        (!source->inst || irv_attrs_of_function(attrs_of(p, SIM_SOURCE)) ==
                                              irv_attrs_of_function(attrs_of(p, SIM_TARGET)));
     for (uint32_t i = 0;
@@ -283,8 +284,9 @@ bool irv_sim_event_keeps_promises(sim_prover *p, const sim_state *state, const s
   }
   known_call call = {source, irv_sim_describe_call(target)};
   const irv_function *callee = call.own.callee;
-  const bool is_leaf =
-      callee && !callee->first && (callee->intrinsic || is_known(&call, IRV_ATTR_NOCALLBACK));
+  const bool is_leaf = callee && !callee->first &&
+                       ((callee->intrinsic && !irv_intrinsic_may_call_back(callee->intrinsic)) ||
+                        is_known(&call, IRV_ATTR_NOCALLBACK));
   const bool only_reads = (source->effects & call.own.effects & IRV_EFFECTS_WRITE) == 0;
   // A callee's own claim that it ends, or does not recurse, might rest on this function's.
   const bool returns = irv_sim_call_has(source, IRV_ATTR_WILLRETURN) ||

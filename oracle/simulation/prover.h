@@ -77,8 +77,9 @@ typedef struct sim_prover {
   uint32_t ticks;
   uint32_t serial; // numbers links of memory, cuts and the like, each after all before it
   uint32_t name_functions[SIM_NUM_NAMES];
-  irv_map named;   // variables, by name
-  irv_map normals; // for irv_term_substitute(): see undef.h
+  irv_map named;          // variables, by name
+  irv_map normals;        // for irv_term_substitute(): see value.h
+  irv_map untied_normals; // likewise, but lanes that one use of undef ties together stay opaque
   irv_map undef_numbers;
   irv_map answers; // of the solver, by formula
   IRV_VEC(irv_model *) models;

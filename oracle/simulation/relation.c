@@ -91,6 +91,8 @@ static bool admit(sim_invariant *v, const sim_path *path, sim_variable *variable
           : value->provenance ? value->provenance
                               : irv_sim_any_provenance(p);
     if (!variable->provenance) variable->provenance = irv_sim_outside_provenance(p, NULL);
+    variable->provenance =
+        irv_sim_aged_provenance(p, variable->provenance, v->generic->sides[SIM_SOURCE].clock);
   }
   return old.may_be_poison == variable->may_be_poison &&
          old.may_be_undef == variable->may_be_undef && old.has_object == variable->has_object &&

@@ -188,6 +188,7 @@ static void finish(sim_prover *p) {
   IRV_VEC_FREE(p->assumed);
   irv_map *const maps[] = {&p->named,
                            &p->normals,
+                           &p->untied_normals,
                            &p->undef_numbers,
                            &p->answers,
                            &p->outlines,

@@ -166,15 +166,18 @@ const sim_value *irv_sim_pick_value(sim_prover *p, irv_term condition, const sim
   return picked;
 }
 
-irv_term irv_sim_normal(sim_prover *p, irv_term term) {
-  return p->normals.count ? irv_term_substitute(term, &p->normals) : term;
+static irv_term normal_by(irv_map *normals, irv_term term) {
+  return normals->count ? irv_term_substitute(term, normals) : term;
 }
+
+irv_term irv_sim_normal(sim_prover *p, irv_term term) { return normal_by(&p->normals, term); }
 
 irv_term irv_sim_opaque(sim_prover *p, irv_term name, irv_term term) {
   const irv_term normal = irv_sim_normal(p, term);
   const irv_term variable =
       irv_sim_named(p, SIM_NAME_OPAQUE, term->width, (irv_term[]){name, term}, 2);
   irv_term_map_put(&p->normals, variable, normal);
+  irv_term_map_put(&p->untied_normals, variable, irv_term_substitute(term, &p->untied_normals));
   return variable;
 }
 
@@ -188,11 +191,15 @@ void irv_sim_make_opaque(sim_prover *p, sim_scalar *scalar, irv_term name) {
   irv_sim_make_undef_source(p, scalar, sym->bits);
 }
 
-static sim_scalar in_normal_form(sim_prover *p, const sim_scalar *scalar) {
+void irv_sim_tie(sim_prover *p, const sim_scalar *lane) {
+  irv_term_map_put(&p->untied_normals, lane->sym.bits, lane->sym.bits);
+}
+
+static sim_scalar in_normal_form(irv_map *normals, const sim_scalar *scalar) {
   sim_scalar normal = *scalar;
-  normal.sym.bits = irv_sim_normal(p, scalar->sym.bits);
+  normal.sym.bits = normal_by(normals, scalar->sym.bits);
   if (normal.sym.number && normal.sym.bits != scalar->sym.bits) normal.sym.number = normal.sym.bits;
-  if (normal.sym.object) normal.sym.object = irv_sim_normal(p, normal.sym.object);
+  if (normal.sym.object) normal.sym.object = normal_by(normals, normal.sym.object);
   return normal;
 }
 
@@ -204,13 +211,13 @@ const sim_scalar *irv_sim_settled(sim_prover *p, const sim_path *path, const sim
   if (!scalar->undefs || !(irv_sim_find(p, path, SIM_DEFINED, identity_of(p, scalar), NULL) ||
                            irv_sim_knows(p, path, irv_bv_not(scalar->may_be_undef))))
     return scalar;
-  return irv_sim_scalar(p, in_normal_form(p, scalar).sym, scalar->provenance);
+  return irv_sim_scalar(p, in_normal_form(&p->normals, scalar).sym, scalar->provenance);
 }
 
 const sim_path *irv_sim_assume_defined(sim_prover *p, const sim_path *path, const sim_scalar *x) {
   path = irv_sim_assume(p, path, irv_bv_not(x->sym.poison));
   if (!x->undefs || irv_sim_find(p, path, SIM_DEFINED, identity_of(p, x), NULL)) return path;
-  const sim_scalar normal = in_normal_form(p, x);
+  const sim_scalar normal = in_normal_form(&p->normals, x);
   path = irv_sim_assume(p, path, irv_bv_not(either(x->is_undef, irv_sim_normal(p, x->sym.poison))));
   path = irv_sim_note(p, path, SIM_DEFINED, identity_of(p, x), NULL);
   if (normal.sym.bits == x->sym.bits) return path;
@@ -240,13 +247,15 @@ static bool refines_as_chosen(sim_prover *p, const sim_path *path, const sim_sca
          irv_sim_prove(p, path, reaches_as_far(p, source->sym, target->sym), effort);
 }
 
-bool irv_sim_refines(sim_prover *p, const sim_path *path, const sim_scalar *source,
-                     const sim_scalar *target, sim_effort effort) {
+// With `is_alone`, the source's scalar is all that one use of its value sees.
+static bool scalar_refines(sim_prover *p, const sim_path *path, const sim_scalar *source,
+                           const sim_scalar *target, sim_effort effort, bool is_alone) {
   if (refines_as_chosen(p, path, source, target, SIM_PLAINLY)) return true;
   target = irv_sim_settled(p, path, target);
   if (!source->undefs) return refines_as_chosen(p, path, source, target, effort);
   // The source may choose to see the same at each use of an undef, and to see 0 in the constant.
-  sim_scalar normal = in_normal_form(p, source);
+  sim_scalar normal =
+      in_normal_form(is_alone || !target->undefs ? &p->normals : &p->untied_normals, source);
   normal.sym.poison = irv_sim_normal(p, normal.sym.poison);
   const bool is_opaque = irv_sim_normal(p, target->sym.bits) != target->sym.bits;
   if (refines_as_chosen(p, path, is_opaque ? source : &normal, target, effort)) return true;
@@ -257,6 +266,11 @@ bool irv_sim_refines(sim_prover *p, const sim_path *path, const sim_scalar *sour
   normal.sym.poison = irv_term_substitute(normal.sym.poison, &zeros);
   irv_map_free(&zeros);
   return refines_as_chosen(p, path, &normal, target, effort);
+}
+
+bool irv_sim_refines(sim_prover *p, const sim_path *path, const sim_scalar *source,
+                     const sim_scalar *target, sim_effort effort) {
+  return scalar_refines(p, path, source, target, effort, false);
 }
 
 static bool may_be_anything(const sim_scalar *x) {
@@ -273,6 +287,6 @@ bool irv_sim_value_refines(sim_prover *p, const sim_path *path, const sim_value 
   bool refines = source->count == target->count;
   for (uint32_t i = 0; refines && i < source->count; i++)
     refines = source->at[i]->sym.type == target->at[i]->sym.type &&
-              irv_sim_refines(p, path, source->at[i], target->at[i], SIM_FULLY);
+              scalar_refines(p, path, source->at[i], target->at[i], SIM_FULLY, source->count == 1);
   return refines;
 }

@@ -73,6 +73,10 @@ irv_term irv_sim_opaque(sim_prover *p, irv_term name, irv_term term);
 // Makes a scalar opaque in that way, but for its poison.
 void irv_sim_make_opaque(sim_prover *p, sim_scalar *scalar, irv_term name);
 
+// Notes that an opaque scalar shares a use of undef with other lanes. It then cannot be given a
+// normal form to suit one lane of the target's without the others.
+void irv_sim_tie(sim_prover *p, const sim_scalar *lane);
+
 // Returns a term with each opaque result in its normal form.
 irv_term irv_sim_normal(sim_prover *p, irv_term term);
 
