@@ -311,7 +311,7 @@ static void compare_on_processor(comparison *c, const job *j) {
   irv_native_isolate(lowered, j->options.llvm);
   irv_lower_module(lowered);
   const char *refusal = irv_lower_for_machine(
-      lowered, (irv_vector_unit){c->processor.vscale, .is_real = true}, NULL, false);
+      lowered, (irv_vector_unit){c->processor.vscale, .is_real = true}, NULL, false, NULL);
   irv_tester *tester = irv_tester_create();
   for (size_t i = 0; i < j->count; i++) {
     subject_function f = {irv_native_counterpart(lowered, j->functions[i]), &j->results[i]};

@@ -19,12 +19,12 @@
   "(select (or (is.fpclass " x " 1) (is.fpclass " y " 1)) (fadd " x " " y ") (" step " " x " " y "))"
 // Zero times infinity gives 2, with the product's sign.
 #define EXTENDED_PRODUCT(x, y) \
-  "(select (and (uno p=(fmul " x " " y ") p) (ord " x " " y "))" \
-  " (copysign (like [1<<w-2] p) (like (xor (bits " x ") (bits " y ")) p)) p)"
+  "(select (and (strict (uno p=(fmul " x " " y ") p)) (ord " x " " y "))" \
+  " (copysign (like [1<<w-2] p) (like (xor (bits " x ") (bits " y ")) p)) (fmul " x " " y "))"
 // An inexact result is cut toward zero, and gets its last bit set.
 #define ROUND_TO_ODD(x) \
-  "(select (one z=(fwide t=(fptrunc " x ")) " x ")" \
-  " (like (or (sub (bits t) (u32 (ogt (fabs z) (fabs " x ")))) 1) t) t)"
+  "(strict (select (one z=(fwide t=(fptrunc " x ")) " x ")" \
+  " (like (or (sub (bits t) (u32 (ogt (fabs z) (fabs " x ")))) 1) t) t))"
 
 // Looks the lanes of `indices` up in table t, of `size` lanes.
 #define LOOK_UP(indices, size, otherwise) \

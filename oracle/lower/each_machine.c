@@ -32,6 +32,36 @@ static const char *unknown_intrinsic_in(const irv_module *module) {
   return NULL;
 }
 
+static void weaken(irv_refine_result *result, irv_verdict verdict, const char *why) {
+  char *reason = result->reason ? irv_format("%s; %s", result->reason, why) : irv_strdup(why);
+  free(result->reason);
+  result->reason = reason;
+  result->verdict = verdict;
+}
+
+// A source with too many outcomes can give a false proof, and such a target a false alarm.
+static irv_refine_result judge_expanded(irv_oracle *oracle, const irv_function *source,
+                                        const irv_function *target, irv_refine_options options,
+                                        const irv_repeated_undefs *repeated) {
+  irv_refine_result result = irv_refine(oracle, source, target, &options);
+  const irv_undef_origin in_source = irv_undef_repeated_only_in(repeated, false);
+  if (result.verdict <= IRV_VERDICT_BOUNDED && in_source == IRV_UNDEF_IN_CONSTANT)
+    weaken(&result, result.runs ? IRV_VERDICT_TESTED : IRV_VERDICT_UNKNOWN,
+           "undef in a constant operand of an intrinsic");
+  if (result.verdict == IRV_VERDICT_PROVED && in_source && options.undef)
+    weaken(&result, IRV_VERDICT_BOUNDED, "no undef operands of an intrinsic");
+  if (result.verdict != IRV_VERDICT_WRONG || !options.undef ||
+      !irv_undef_repeated_only_in(repeated, true))
+    return result;
+  options.undef = false;
+  irv_refine_result plain = irv_refine(oracle, source, target, &options);
+  const bool is_confirmed = plain.verdict == IRV_VERDICT_WRONG;
+  irv_refine_result_free(is_confirmed ? &result : &plain);
+  if (is_confirmed) return plain;
+  weaken(&result, IRV_VERDICT_SUSPECT, "but an intrinsic may use its undef operand only once");
+  return result;
+}
+
 static irv_refine_result judge_on(const pair *p, irv_vector_unit unit,
                                   const irv_refine_options *options) {
   const bool is_one_module = p->source->global.module == p->target->global.module;
@@ -39,11 +69,14 @@ static irv_refine_result judge_on(const pair *p, irv_vector_unit unit,
   irv_module *after =
       is_one_module ? before : irv_lowering_copy(&p->needs, p->target->global.module);
   const irv_function *source = copy_in(before, p->source), *target = copy_in(after, p->target);
-  const char *refusal = irv_lower_for_machine(before, unit, target, false);
-  if (!refusal && !is_one_module) refusal = irv_lower_for_machine(after, unit, NULL, true);
+  irv_repeated_undefs repeated = {0};
+  const char *refusal = irv_lower_for_machine(before, unit, target, false, &repeated);
+  if (!refusal && !is_one_module)
+    refusal = irv_lower_for_machine(after, unit, NULL, true, &repeated);
   irv_refine_result result =
       refusal ? (irv_refine_result){IRV_VERDICT_UNSUPPORTED, .reason = irv_strdup(refusal)}
-              : irv_refine(p->oracle, source, target, options);
+              : judge_expanded(p->oracle, source, target, *options, &repeated);
+  irv_repeated_undefs_free(&repeated);
   // With nothing run, a solver's doubt about an intrinsic that has no meaning is no evidence.
   if (result.verdict == IRV_VERDICT_SUSPECT && !result.runs) {
     const char *name = unknown_intrinsic_in(before);

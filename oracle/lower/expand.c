@@ -15,10 +15,15 @@ static bool calls(const irv_inst *inst, const char *prefix) {
          irv_symbol_starts_with(irv_call_callee(inst)->name, prefix);
 }
 
+static bool is_predicated_access(const irv_inst *call) {
+  return calls(call, "llvm.vp.load.") || calls(call, "llvm.vp.store.") ||
+         calls(call, "llvm.vp.gather.") || calls(call, "llvm.vp.scatter.");
+}
+
 static void state_default_alignment(const irv_layout *layout, irv_inst *call) {
-  const bool stores = calls(call, "llvm.vp.store.") || calls(call, "llvm.vp.scatter.");
-  if ((!stores && !calls(call, "llvm.vp.load.") && !calls(call, "llvm.vp.gather.")) ||
-      irv_call_num_arguments(call) < 3 || irv_call_argument_attr(call, stores, IRV_ATTR_ALIGN))
+  const bool stores = irv_type_is_void(call->value.type);
+  if (!is_predicated_access(call) || irv_call_num_arguments(call) < 3 ||
+      irv_call_argument_attr(call, stores, IRV_ATTR_ALIGN))
     return;
   const irv_type *data = stores ? irv_inst_operand(call, 0)->type : call->value.type;
   if (!irv_type_is_vector(data)) return;
@@ -38,6 +43,19 @@ void irv_state_default_alignments(irv_module *module) {
   }
 }
 
+static bool limits_values(const irv_attr_set *set) {
+  return irv_attr_has(set, IRV_ATTR_RANGE) || irv_attr_has(set, IRV_ATTR_NOFPCLASS);
+}
+
+// Says whether attributes or metadata limit the lanes of a partial sum that an instruction takes or
+// gives.
+static bool speaks_of_lanes(const irv_inst *inst) {
+  const irv_attr_list *attrs = inst->op.attrs;
+  return irv_attachment_get(&inst->value, IRV_KIND_RANGE) ||
+         limits_values(irv_attrs_of_result(attrs)) ||
+         limits_values(irv_attrs_of_parameter(attrs, 0));
+}
+
 // A partial reduction may spread its sum over the lanes in any way. So one way stands for all only
 // if nothing but the sum of the lanes is ever used.
 static bool only_its_sum_is_used(const irv_inst *call) {
@@ -47,14 +65,17 @@ static bool only_its_sum_is_used(const irv_inst *call) {
   IRV_PUSH(work, &call->value);
   while (work.count && only_sum) {
     const irv_value *value = IRV_POP(work);
+    only_sum = !speaks_of_lanes(irv_as_inst(value));
     IRV_FOR_EACH_USE (use, value) {
       const irv_inst *user = irv_as_inst(use->user);
       const irv_opcode code = user->op.code;
       const bool reassociates = user->op.flags & IRV_FLAG_REASSOC;
       const irv_intrinsic intrinsic = irv_inst_intrinsic(user);
       if (intrinsic == IRV_INTRINSIC_VECTOR_REDUCE_ADD ||
-          (intrinsic == IRV_INTRINSIC_VECTOR_REDUCE_FADD && reassociates))
+          (intrinsic == IRV_INTRINSIC_VECTOR_REDUCE_FADD && reassociates)) {
+        only_sum &= !limits_values(irv_attrs_of_parameter(user->op.attrs, irv_use_index(use)));
         continue;
+      }
       only_sum &= code == IRV_OP_PHI || (code == IRV_OP_FADD && reassociates) ||
                   ((code == IRV_OP_ADD || code == IRV_OP_SUB) && !user->op.flags) ||
                   (code == IRV_OP_SELECT && irv_type_is_bool(irv_inst_operand(user, 0)->type)) ||
@@ -84,8 +105,16 @@ static irv_inst *pass_through(irv_inst *before, irv_value *value) {
   return irv_as_inst(irv_build_call(irv_before(before), identity, &value, 1));
 }
 
-// Returns `value`, as poison or undefined behaviour where it breaks the attributes in `set`.
-static irv_value *with_promises(irv_inst *before, irv_value *value, const irv_attr_set *set) {
+// Returns the attributes of a call, or with `of_callee` those of a callee that is no intrinsic.
+static const irv_attr_list *attrs_of(const irv_inst *call, bool of_callee) {
+  const irv_function *callee = irv_call_function(call);
+  return !of_callee ? call->op.attrs : callee->intrinsic ? NULL : callee->global.props.attrs;
+}
+
+// Returns `value`, as poison or undefined behaviour where it breaks the attributes in `set`. An
+// address that `is_accessed` has its alignment checked there, in the lanes that are enabled.
+static irv_value *with_promises(irv_inst *before, irv_value *value, const irv_attr_set *set,
+                                bool is_accessed) {
   static const irv_attr_kind kinds[] = {IRV_ATTR_NOUNDEF,         IRV_ATTR_NONNULL,
                                         IRV_ATTR_RANGE,           IRV_ATTR_NOFPCLASS,
                                         IRV_ATTR_DEREFERENCEABLE, IRV_ATTR_DEREFERENCEABLE_OR_NULL};
@@ -94,8 +123,7 @@ static irv_value *with_promises(irv_inst *before, irv_value *value, const irv_at
   for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
     if (irv_attr_has(set, kinds[i]))
       promises = irv_attr_set_add(context, promises, *irv_attr_find(set, kinds[i]));
-  // A plain predicated access takes its pointer's alignment itself.
-  if (irv_attr_has(set, IRV_ATTR_ALIGN) && !calls(before, "llvm.vp."))
+  if (irv_attr_has(set, IRV_ATTR_ALIGN) && (!is_accessed || irv_attr_has(set, IRV_ATTR_NOUNDEF)))
     promises = irv_attr_set_add(context, promises, *irv_attr_find(set, IRV_ATTR_ALIGN));
   if (!promises) return value;
   irv_inst *call = pass_through(before, value);
@@ -106,7 +134,8 @@ static irv_value *with_promises(irv_inst *before, irv_value *value, const irv_at
 // Says whether a call promises something that its expansion would lose.
 static bool has_other_promise(const irv_inst *call) {
   const irv_attr_set *set = irv_attrs_of_function(call->op.attrs);
-  bool found = call->op.bundles || irv_attr_has(set, IRV_ATTR_NORETURN) ||
+  bool found = call->op.bundles || irv_call_has_attr(call, IRV_ATTR_NORETURN) ||
+               irv_attachment_get(&call->value, IRV_KIND_FPMATH) ||
                irv_attr_has(set, IRV_ATTR_NOCREATEUNDEFORPOISON) ||
                irv_attr_has(set, IRV_ATTR_STRICTFP) || irv_attr_has(set, IRV_ATTR_NOBUILTIN);
   for (uint32_t i = 0; i < irv_call_num_arguments(call); i++) {
@@ -134,10 +163,13 @@ static irv_value *with_result_facts(irv_inst *call, irv_value *result) {
     result = &pass_through(call, result)->value;
     irv_attachment_set(result, kinds[i], fact);
   }
-  return with_promises(call, result, irv_attrs_of_result(call->op.attrs));
+  for (size_t k = 0; k < 2; k++)
+    result = with_promises(call, result, irv_attrs_of_result(attrs_of(call, k)), false);
+  return result;
 }
 
-static void expand(irv_inst *call, const char *formula, irv_vector_unit unit, bool is_target) {
+static void expand(irv_inst *call, const char *formula, irv_vector_unit unit, bool is_target,
+                   irv_repeated_undefs *repeated) {
   const uint32_t count = irv_call_num_arguments(call);
   if (count > IRV_MAX_FORMULA_ARGUMENTS || call->value.type->has_scalable ||
       has_other_promise(call) ||
@@ -146,14 +178,20 @@ static void expand(irv_inst *call, const char *formula, irv_vector_unit unit, bo
     return;
   const irv_inst *earlier = call->previous;
   irv_value *arguments[IRV_MAX_FORMULA_ARGUMENTS];
-  for (uint32_t i = 0; i < count; i++)
-    arguments[i] =
-        with_promises(call, irv_inst_operand(call, i), irv_attrs_of_parameter(call->op.attrs, i));
+  for (uint32_t i = 0; i < count; i++) {
+    arguments[i] = irv_inst_operand(call, i);
+    for (size_t k = 0; k < 2; k++)
+      arguments[i] =
+          with_promises(call, arguments[i], irv_attrs_of_parameter(attrs_of(call, k), i),
+                        is_predicated_access(call) && i == irv_type_is_void(call->value.type));
+  }
   irv_value *result = irv_formula_build(formula, call, arguments, unit, is_target);
   if (!result) {
     while (call->previous != earlier) irv_inst_erase(call->previous);
     return;
   }
+  if (repeated)
+    irv_note_expansion(repeated, earlier ? earlier->next : call->block->first, call, is_target);
   if (!irv_type_is_void(call->value.type)) {
     result = with_result_facts(call, result);
     if (result == &call->value) return; // only in unreachable code
@@ -164,13 +202,14 @@ static void expand(irv_inst *call, const char *formula, irv_vector_unit unit, bo
   if (irv_as_inst(result) && !result->name && name) irv_value_set_name(result, name);
 }
 
-void irv_expand_intrinsics(irv_function *function, irv_vector_unit unit, bool is_target) {
+void irv_expand_intrinsics(irv_function *function, irv_vector_unit unit, bool is_target,
+                           irv_repeated_undefs *repeated) {
   IRV_FOR_EACH_BLOCK (block, function) {
     IRV_FOR_EACH_INST_SAFE (inst, block) {
       const irv_function *callee = inst->op.code == IRV_OP_CALL ? irv_call_function(inst) : NULL;
       char *formula =
           callee && (callee->intrinsic || !unit.is_real) ? irv_meaning_of(callee) : NULL;
-      if (formula) expand(inst, formula, unit, is_target);
+      if (formula) expand(inst, formula, unit, is_target, repeated);
       free(formula);
     }
   }

@@ -121,7 +121,8 @@ static void prepare(fixer *f, irv_inst *inst) {
   const irv_type *type = inst->value.type;
   irv_value *number = type->bits < 32 && f->vscale >> type->bits ? irv_const_poison(type)
                                                                  : irv_const_uint(type, f->vscale);
-  if (!irv_attrs_of_result(inst->op.attrs) && !inst->attachments) {
+  if (!irv_attrs_of_result(inst->op.attrs) && !inst->attachments &&
+      !irv_call_has_attr(inst, IRV_ATTR_NORETURN)) {
     irv_replace_all_uses(&inst->value, number);
     irv_inst_erase(inst);
     return;

@@ -6,6 +6,7 @@
 #include "ir/core/constant.h"
 #include "ir/support/alloc.h"
 #include "oracle/lower/lane_number.h"
+#include "oracle/lower/scalar_callee.h"
 
 #include <ctype.h>
 
@@ -26,6 +27,7 @@ typedef struct builder {
   const char *text;
   term names[128];
   irv_value *fields;
+  irv_flags fast_math; // for each instruction that takes such flags
 } builder;
 
 // After a failure any value will do, since nothing more is built.
@@ -71,7 +73,7 @@ static irv_value *constant(builder *b, term t, const irv_type *type) {
 static irv_value *emit(builder *b, irv_operation op, irv_value *const *operands, size_t count) {
   if (b->scope.failed) return fail(b);
   irv_inst *inst = irv_as_inst(irv_build(b->at, &op, operands, count));
-  if (irv_inst_takes_fast_math(inst)) inst->op.flags |= irv_inst_fast_math(b->call);
+  if (irv_inst_takes_fast_math(inst)) inst->op.flags |= b->fast_math;
   return &inst->value;
 }
 
@@ -339,15 +341,8 @@ static irv_value *offset_pointer(builder *b, const term *in) {
   return emit(b, (irv_operation){IRV_OP_GEP, .type = irv_type_int(b->context, 8)}, operands, 2);
 }
 
-static irv_function *declare_pure(irv_module *module, const char *name, const irv_type *type) {
-  static const irv_attr pure[] = {{IRV_ATTR_MEMORY}, {IRV_ATTR_NOUNWIND}, {IRV_ATTR_WILLRETURN}};
-  irv_function *function = irv_function_create(module, name, type);
-  const irv_attr_set *set = irv_attr_set_get(module->context, pure, IRV_COUNT_OF(pure));
-  function->global.props.attrs = irv_attr_list_with(module->context, NULL, IRV_ON_FUNCTION, 0, set);
-  return function;
-}
-
-static irv_value *call_on_each_lane(builder *b, const char *name, const term *in, size_t count) {
+static irv_value *call_on_each_lane(builder *b, const char *name, const term *in, size_t count,
+                                    bool is_masked) {
   const irv_type *parameters[MAX_OPERANDS];
   const uint64_t lanes = common_lanes(b, in, count);
   for (size_t i = 0; i < count; i++) {
@@ -355,12 +350,16 @@ static irv_value *call_on_each_lane(builder *b, const char *name, const term *in
       return fail(b);
     parameters[i] = irv_type_scalar(in[i].value->type);
   }
-  if (!check(b, irv_type_is_number(result_scalar(b)))) return fail(b);
-  const irv_type *type = irv_type_function(result_scalar(b), parameters, (uint32_t)count, false);
-  irv_module *module = b->at.block->function->global.module;
-  irv_function *callee = irv_module_find_function(module, name);
-  if (!callee) callee = declare_pure(module, name, type);
+  if (!check(b, irv_type_is_number(result_scalar(b)) &&
+                    (!is_masked || irv_type_is_bool(parameters[0]))))
+    return fail(b);
+  const irv_type *type = irv_type_function(result_scalar(b), parameters + is_masked,
+                                           (uint32_t)count - is_masked, false);
+  irv_function *callee = irv_scalar_callee(b->call, name, type);
   if (!check(b, irv_function_type(callee) == type)) return fail(b);
+  if (is_masked) callee = irv_masked_callee(callee, b->is_target);
+  const irv_operation call = {IRV_OP_CALL, .type = irv_function_type(callee),
+                              .attrs = irv_attrs_of_each_lane(b->call)};
   irv_value *result = irv_const_poison(with_lanes(type->element, lanes));
   for (uint64_t lane = 0; lane < IRV_MAX(lanes, 1U); lane++) {
     const term index = {irv_const_int(irv_type_int(b->context, 64), (int64_t)lane)};
@@ -369,7 +368,7 @@ static irv_value *call_on_each_lane(builder *b, const char *name, const term *in
       operands[i] =
           lanes ? move_lane(b, IRV_OP_EXTRACTELEMENT, (term[]){in[i], index}, 2) : in[i].value;
     operands[count] = irv_function_value(callee);
-    irv_value *one = emit(b, (irv_operation){IRV_OP_CALL, .type = type}, operands, count + 1);
+    irv_value *one = emit(b, call, operands, count + 1);
     result = lanes ? move_lane(b, IRV_OP_INSERTELEMENT, (term[]){{result}, {one}, index}, 3) : one;
   }
   return result;
@@ -378,7 +377,7 @@ static irv_value *call_on_each_lane(builder *b, const char *name, const term *in
 static irv_value *apply(builder *b, const char *name, const term *in, size_t count) {
   if (!check(b, count)) return fail(b);
   irv_value *result = NULL;
-  if (*name == '&') return call_on_each_lane(b, name + 1, in, count);
+  if (*name == '&' || *name == '?') return call_on_each_lane(b, name + 1, in, count, *name == '?');
   if (!strcmp(name, "pick")) return shuffle(b, irv_lane_number(&b->scope, "[n]"), in, count);
   if (!strcmp(name, "take")) return shuffle(b, number(b, in[0]), in + 1, count - 1);
   if (!strcmp(name, "unspecified")) return unspecified(b, in, count);
@@ -436,6 +435,11 @@ static term read_application(builder *b) {
   term result, in[MAX_OPERANDS];
   if (!strcmp(name, "each")) {
     result = repeat(b);
+  } else if (!strcmp(name, "strict")) {
+    const irv_flags outer = b->fast_math;
+    b->fast_math = 0;
+    result = read_row(b);
+    b->fast_math = outer;
   } else {
     size_t count = 0;
     while (has_term(b) && check(b, count < MAX_OPERANDS)) in[count++] = read_term(b);
@@ -464,7 +468,13 @@ static term read_term(builder *b) {
 irv_value *irv_formula_build(const char *formula, irv_inst *call, irv_value *const *arguments,
                              irv_vector_unit unit, bool is_target) {
   const irv_type *type = call->value.type;
-  builder b = {{call, unit}, call, type->context, irv_before(call), is_target, formula};
+  builder b = {{call, unit},
+               call,
+               type->context,
+               irv_before(call),
+               is_target,
+               formula,
+               .fast_math = irv_inst_fast_math(call)};
   for (uint32_t i = 0; i < irv_call_num_arguments(call); i++) {
     check(&b, !arguments[i]->type->has_scalable);
     b.names['a' + i].value = arguments[i];

@@ -22,7 +22,9 @@
 //   (asN x) (bits x)          bitcasts to lanes of N bits, or to integer lanes of the same width
 //   (like x y)                x, with the type of y
 //   (fwide x)                 extends to double, and (address x) is inttoptr
-//   (&NAME x...)              calls function NAME on each lane; one that is not there is pure
+//   (&NAME x...)              calls function NAME on each lane, with the call's attributes
+//   (?NAME mask x...)         likewise, on the enabled lanes; the others are unsettled
+//   (strict TERM...)          leaves the call's fast-math flags off the terms
 //   (cmp P x y)               compares by the predicate that metadata argument P names
 //   (pick x [y] INDEX)        a shuffle with n lanes; a negative index gives poison
 //   (take COUNT x [y] INDEX)  likewise, with COUNT lanes; a scalar counts as one lane

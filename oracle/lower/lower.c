@@ -32,9 +32,18 @@ static void survey_value(surveyor *s, const irv_value *value) {
   }
 }
 
+static uint64_t stated_range(const irv_function *function) {
+  return irv_attr_number(irv_attrs_of_function(function->global.props.attrs),
+                         IRV_ATTR_VSCALE_RANGE);
+}
+
 static void survey_function(surveyor *s, const irv_function *function) {
   irv_lowering_needs *needs = s->needs;
   needs->vscale |= function->intrinsic == IRV_INTRINSIC_VSCALE;
+  if (!needs->first) needs->first = function;
+  // A callee with a range of its own may rule out a machine that its caller runs on.
+  needs->vscale |= function->first && stated_range(function) &&
+                   stated_range(function) != stated_range(needs->first);
   char *formula = irv_meaning_of(function);
   needs->intrinsics |= formula || function->intrinsic == IRV_INTRINSIC_LOAD_RELATIVE;
   needs->vscale |= formula && strstr(formula, "vscale");
@@ -87,7 +96,7 @@ uint32_t irv_least_vscale_of_features(const char *features) {
 
 irv_vscale_range irv_vscale_range_of(const irv_function *function) {
   const irv_attr_set *set = irv_attrs_of_function(function->global.props.attrs);
-  const uint64_t stated = irv_attr_number(set, IRV_ATTR_VSCALE_RANGE);
+  const uint64_t stated = stated_range(function);
   irv_vscale_range range = {IRV_MAX((uint32_t)(stated >> 32), 1), (uint32_t)stated};
   const irv_attr *features = irv_attr_find_string(set, "target-features");
   if (!stated && features && features->text &&
@@ -105,7 +114,8 @@ static void rule_out(irv_function *function) {
 }
 
 const char *irv_lower_for_machine(irv_module *module, irv_vector_unit unit,
-                                  const irv_function *target, bool all_are_targets) {
+                                  const irv_function *target, bool all_are_targets,
+                                  irv_repeated_undefs *repeated) {
   irv_state_default_alignments(module);
   irv_expand_relative_loads(module);
   const char *refusal = unit.vscale ? irv_fix_vector_lengths(module, unit.vscale) : NULL;
@@ -114,7 +124,7 @@ const char *irv_lower_for_machine(irv_module *module, irv_vector_unit unit,
     if (unit.vscale && function->first && irv_function_has_attr(function, IRV_ATTR_VSCALE_RANGE) &&
         !irv_vscale_range_holds(irv_vscale_range_of(function), unit.vscale))
       rule_out(function);
-    irv_expand_intrinsics(function, unit, all_are_targets || function == target);
+    irv_expand_intrinsics(function, unit, all_are_targets || function == target, repeated);
   }
   return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "ir/core/module.h"
 #include "ir/support/map.h"
+#include "oracle/lower/repeated_undef.h"
 
 // What a machine decides about its vectors.
 typedef struct irv_vector_unit {
@@ -17,12 +18,13 @@ typedef struct irv_vector_unit {
 
 // What some functions, with all that they reach, need of lowering. A zeroed one has seen nothing.
 typedef struct irv_lowering_needs {
-  bool vscale;           // something depends on it
-  bool scalable_values;  // and not only through llvm.vscale and addresses
-  bool vector_length;    // something depends on `splits_tail`
-  bool intrinsics;       // an intrinsic has its meaning in meanings.h
-  bool rests_on_context; // a global's meaning depends on code that is not reached
-  irv_map reached;       // constants, and the names of the globals among them
+  bool vscale;               // something depends on it
+  bool scalable_values;      // and not only through llvm.vscale and addresses
+  bool vector_length;        // something depends on `splits_tail`
+  bool intrinsics;           // an intrinsic has its meaning in meanings.h
+  bool rests_on_context;     // a global's meaning depends on code that is not reached
+  const irv_function *first; // that was surveyed
+  irv_map reached;           // constants, and the names of the globals among them
 } irv_lowering_needs;
 
 // Adds what `function` and all that it reaches need.
@@ -36,9 +38,11 @@ irv_module *irv_lowering_copy(const irv_lowering_needs *needs, const irv_module 
 
 // Lowers a module in place. Where the rules are unsettled, a source gets the laxest and a target
 // the mildest: `target` is the one function that is a target, unless `all_are_targets`. Returns
-// NULL, or the name of what cannot be lowered, and then the module is fit only to be destroyed.
+// NULL, or the name of what cannot be lowered, and then the module is fit only to be destroyed. It
+// adds to `repeated`, unless that is NULL.
 const char *irv_lower_for_machine(irv_module *module, irv_vector_unit unit,
-                                  const irv_function *target, bool all_are_targets);
+                                  const irv_function *target, bool all_are_targets,
+                                  irv_repeated_undefs *repeated);
 
 // The values of vscale that a function may meet: powers of two, if `most` is not 0.
 typedef struct irv_vscale_range {

@@ -60,8 +60,7 @@ static char *meaning_of_variant(const char *name) {
   if (finite) return finite;
   const int count = (int)strlen(arguments);
   return mask == 'N' ? irv_format("(&%s%.*s)", scalar, 2 * count, " a b c d")
-                     : irv_format("x=(&%s%.*s) (select %c x (unsettled x))", scalar, 2 * count,
-                                  " a b c d", 'a' + count);
+                     : irv_format("(?%s %c%.*s)", scalar, 'a' + count, 2 * count, " a b c d");
 }
 
 static char *meaning_of_intrinsic(const irv_symbol *name) {

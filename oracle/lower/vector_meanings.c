@@ -5,6 +5,7 @@
 // The first lane of `active`, or `none`. The LangRef leaves open whether poison past it matters.
 #define FIRST_LANE(active, none, is_poison) \
   " x=(vector.reduce.umin (select (lenient " active ") (u32 [i]) " none "))" \
+  " x=(add x (and (u32 (vector.reduce.or (select (ule (u32 [i]) x) " active " 0))) 0))" \
   " (select (and (eq x " none ") " is_poison ") poison (ufit x))"
 
 #define HISTOGRAM(step) \

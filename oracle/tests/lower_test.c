@@ -5,11 +5,11 @@
 
 // Judges @f, in a module in which `<<A|B>>` reads A in the source and B in the target. `says` is
 // part of the counterexample, or else of the reason.
-static void expect(irv_verdict verdict, const char *says, const char *text) {
+static void expect_with(bool undef, irv_verdict verdict, const char *says, const char *text) {
   irv_context *context = irv_context_create();
   irv_oracle *oracle = irv_oracle_create();
   irv_refine_options options = irv_refine_defaults();
-  options.undef = false;
+  options.undef = undef;
   options.test_time = 0.05;
   irv_refine_result result =
       irv_refine(oracle, irv_test_function(irv_test_parse_side(context, text, false), "f"),
@@ -21,6 +21,10 @@ static void expect(irv_verdict verdict, const char *says, const char *text) {
   irv_refine_result_free(&result);
   irv_oracle_destroy(oracle);
   irv_context_destroy(context);
+}
+
+static void expect(irv_verdict verdict, const char *says, const char *text) {
+  expect_with(false, verdict, says, text);
 }
 
 #define V "<vscale x 2 x i32>"
@@ -53,6 +57,9 @@ IRV_TEST(a_fault_is_found_at_the_lengths_that_the_source_allows) {
   expect(IRV_VERDICT_WRONG, "With vscale = 2", LAST_LANE(""));
   expect(IRV_VERDICT_PROVED, NULL, LAST_LANE("vscale_range(1,1)"));
   expect(IRV_VERDICT_WRONG, "With vscale = 4", DOUBLED("<<vscale_range(1,4)|vscale_range(1,2)>>"));
+  expect(IRV_VERDICT_WRONG, "With vscale = 2",
+         "define internal i32 @g(i32 %x) <<|vscale_range(1,1)>> { ret i32 %x } "
+         "define i32 @f(i32 %x) { %r = call i32 @g(i32 %x) ret i32 %r }");
   expect(IRV_VERDICT_WRONG, "With vscale = 8",
          "define i32 @f() { %v = call <<|range(i32 1, 8)>> i32 @llvm.vscale.i32() ret i32 %v }");
 }
@@ -100,6 +107,47 @@ IRV_TEST(an_expanded_call_keeps_its_promises) {
          "<<4|64>> %p, " M " splat (i1 true), i32 %n) ret " V " %r }");
 }
 
+IRV_TEST(promises_about_results_and_callees_are_kept_too) {
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define <2 x ptr> @f(<2 x i1> %m, <2 x ptr> %x) { %r = call <<|align 8>> <2 x ptr> "
+         "@llvm.vp.merge.v2p0(<2 x i1> %m, <2 x ptr> %x, <2 x ptr> %x, i32 1) ret <2 x ptr> %r }");
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define i32 @f() { %v = call i32 @llvm.vscale.i32() <<|noreturn>> ret i32 %v }");
+  expect(IRV_VERDICT_WRONG, NULL,
+         "declare <<|nofpclass(nan)>> float @__expf_finite(float <<|noundef>>) "
+         "define float @f(float %x) { %r = call float @__expf_finite(float %x) ret float %r }");
+}
+
+IRV_TEST(flags_speak_of_an_intrinsic_and_not_of_its_steps) {
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define float @f() { %r = call nnan float @llvm.aarch64.neon.fmulx.f32(float 0.0, "
+         "float 0x7FF0000000000000) ret float <<%r|1.0>> }");
+}
+
+IRV_TEST(poison_before_the_first_set_lane_counts) {
+  expect(IRV_VERDICT_WRONG, NULL,
+         "define i32 @f() { %n = call i32 @llvm.experimental.cttz.elts.i32.v2i1(<2 x i1> "
+         "<i1 <<true|poison>>, i1 true>, i1 false) %r = and i32 %n, 0 ret i32 %r }");
+}
+
+#define LESSER(attribute, source, target) \
+  "define <4 x float> @f(<4 x float> " attribute " %x, <4 x float> " attribute " %y) { " \
+  "%c = fcmp olt <4 x float> %x, %y %r = <<" source "|" target ">> ret <4 x float> %r }"
+#define MIN_PS "call <4 x float> @llvm.x86.sse.min.ps(<4 x float> %x, <4 x float> %y)"
+#define SELECTED "select <4 x i1> %c, <4 x float> %x, <4 x float> %y"
+
+IRV_TEST(a_formula_that_repeats_an_undef_operand_decides_nothing_by_it) {
+  expect_with(true, IRV_VERDICT_BOUNDED, "no undef operands", LESSER("", MIN_PS, SELECTED));
+  expect_with(true, IRV_VERDICT_PROVED, NULL, LESSER("noundef", MIN_PS, SELECTED));
+  expect_with(
+      true, IRV_VERDICT_SUSPECT, NULL,
+      "define i32 @f(i32 %x, i32 %y) { %l = and i32 %y, 255 %n = call i32 @llvm.umin.i32("
+      "i32 %l, i32 32) %w = zext i32 %n to i64 %s = shl i64 -1, %w %t = trunc i64 %s to i32 "
+      "%m = xor i32 %t, -1 %r = <<and i32 %x, %m|call i32 @llvm.x86.bmi.bzhi.32(i32 %x, "
+      "i32 %y)>> ret i32 %r }");
+  expect_with(true, IRV_VERDICT_WRONG, NULL, LESSER("", "fneg <4 x float> %x", MIN_PS));
+}
+
 IRV_TEST(the_vector_length_may_be_less_than_a_register) {
   expect(IRV_VERDICT_WRONG, "splits the last two",
          "define i32 @f(i32 %n) { %r = call i32 <<@llvm.umin.i32(i32 %n, i32 4)|"
@@ -114,6 +162,8 @@ IRV_TEST(the_vector_length_may_be_less_than_a_register) {
 
 IRV_TEST(a_partial_reduction_has_a_sum_but_no_lanes) {
   expect(IRV_VERDICT_PROVED, NULL, PARTIAL_SUM("call i8 @llvm.vector.reduce.add(<2 x i8> %p)"));
+  expect(IRV_VERDICT_UNSUPPORTED, "partial.reduce",
+         PARTIAL_SUM("call i8 @llvm.vector.reduce.add(<2 x i8> range(i8 0, 9) %p)"));
   expect(IRV_VERDICT_UNSUPPORTED, "partial.reduce",
          PARTIAL_SUM("extractelement <2 x i8> %p, i8 0"));
 }
@@ -161,6 +211,20 @@ IRV_TEST(a_vector_variant_is_its_function_on_each_lane) {
   expect(IRV_VERDICT_WRONG, NULL, VARIANT("_ZGVnN2v___expf_finite"));
 }
 
+#define MASKED(mask) \
+  "declare i32 @g(i32) declare <2 x i32> @_ZGVnM2v_g(<2 x i32>, <2 x i1>) " \
+  "define i32 @f(<2 x i32> %x) { <<%a = extractelement <2 x i32> %x, i32 0 " \
+  "%r = call i32 @g(i32 %a)|%v = call <2 x i32> @_ZGVnM2v_g(<2 x i32> %x, <2 x i1> " mask ") " \
+  "%r = extractelement <2 x i32> %v, i32 0>> ret i32 %r }"
+
+IRV_TEST(a_variant_has_the_effects_of_its_enabled_lanes) {
+  expect(IRV_VERDICT_PROVED, NULL, MASKED("<i1 true, i1 false>"));
+  expect(IRV_VERDICT_WRONG, NULL, MASKED("<i1 true, i1 true>"));
+  expect(IRV_VERDICT_WRONG, NULL,
+         "declare <2 x i32> @_ZGVnN2v_g(<2 x i32>) define void @f(<2 x i32> %x) { "
+         "<<%v = call <2 x i32> @_ZGVnN2v_g(<2 x i32> %x)|>> ret void }");
+}
+
 #define ESTIMATED(other) \
   "define float @f(<4 x float> %x) { %v = <<call <4 x float> @llvm.x86.sse.rcp.ps(<4 x float> " \
   "%x)|" other ">> %r = extractelement <4 x float> %v, i32 0 ret float %r }"
@@ -178,6 +242,11 @@ int main(void) {
       cmocka_unit_test(sizes_and_subvector_indices_grow_with_vscale),
       cmocka_unit_test(disabled_lanes_are_poison_and_do_not_trap),
       cmocka_unit_test(an_expanded_call_keeps_its_promises),
+      cmocka_unit_test(promises_about_results_and_callees_are_kept_too),
+      cmocka_unit_test(flags_speak_of_an_intrinsic_and_not_of_its_steps),
+      cmocka_unit_test(poison_before_the_first_set_lane_counts),
+      cmocka_unit_test(a_formula_that_repeats_an_undef_operand_decides_nothing_by_it),
+      cmocka_unit_test(a_variant_has_the_effects_of_its_enabled_lanes),
       cmocka_unit_test(the_vector_length_may_be_less_than_a_register),
       cmocka_unit_test(a_partial_reduction_has_a_sum_but_no_lanes),
       cmocka_unit_test(a_call_of_the_wrong_type_is_not_expanded),
