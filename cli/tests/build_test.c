@@ -172,6 +172,25 @@ IRV_TEST(files_that_an_earlier_build_compiled_are_never_forgotten) {
   irv_expect(2, "build everything anew", "for f in g/ir/*.json; do echo { > $f; done; " GATE);
 }
 
+IRV_TEST(a_compiler_is_seen_or_said_to_be_missed_however_it_is_called) {
+  write_miscompiled_program();
+  irv_test_write("ok.c", "int twice(int x) { return x * 2; }\n");
+#define BESIDE(command) \
+  "rm -rf g; irvet gate --time 0 -o g --build 'clang-22 -O2 -c ok.c; " command "'"
+  irv_expect(1, "at @shift", BESIDE("env -i PATH=$PATH clang-22 -O2 -c shift.c"));
+  irv_expect(3, "standard input", BESIDE("clang-22 -O2 -x c -c - -o shift.o < shift.c"));
+  irv_expect(0, "", BESIDE("clang-22 -O2 -x c -c - -o /dev/null < ok.c"));
+  irv_expect(3, "changed made.c",
+             BESIDE("cp shift.c made.c; clang-22 -O2 -c made.c; cp ok.c made.c"));
+  irv_expect(3, "1 function, 0 changed",
+             "SECRET=hidden irvet gate --time 0 -o plain --build "
+             "'OWN=set clang-22 -fpass-plugin=$BUILD/example_plugin.so -c ok.c'");
+  irv_expect(0, "OWN=set", "! grep hidden plain/ir/*.json && cat plain/ir/*.json");
+  irv_test_write("moved.json", "[{\"command\": \"clang-22 -O2 -c ok.c\"},"
+                               "{\"command\": \"cd in && clang-22 -O2 -c ../shift.c\"}]");
+  irv_expect(1, "at @shift", "mkdir in; irvet gate moved.json --time 0 -o moved");
+}
+
 IRV_TEST(a_change_that_only_the_compiler_makes_to_a_global_is_judged) {
   irv_test_write("table.c", "int limit = 1234;\nint twice(int x) { return x * 2; }\n");
   irv_test_write("clang-faulty", "#!/bin/sh\nclang-22 \"$@\" || exit\n"
@@ -203,6 +222,8 @@ int main(void) {
       cmocka_unit_test_setup_teardown(a_build_is_judged_once_and_whole, irv_test_enter_folder,
                                       irv_test_leave_folder),
       cmocka_unit_test_setup_teardown(files_that_an_earlier_build_compiled_are_never_forgotten,
+                                      irv_test_enter_folder, irv_test_leave_folder),
+      cmocka_unit_test_setup_teardown(a_compiler_is_seen_or_said_to_be_missed_however_it_is_called,
                                       irv_test_enter_folder, irv_test_leave_folder),
       cmocka_unit_test_setup_teardown(a_change_that_only_the_compiler_makes_to_a_global_is_judged,
                                       irv_test_enter_folder, irv_test_leave_folder),

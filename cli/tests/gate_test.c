@@ -132,6 +132,8 @@ IRV_TEST(what_is_not_judged_is_named_and_leaves_the_gate_undecided) {
              "sed 's/@ok(i32 %%x)/@slow(i32 %%x) noinline optnone/' ok.ll > slow.ll; " GATE
              "--opt opt-22 --passes instsimplify ok.ll slow.ll -o g && " IN_EVERY_REPORT(
                  "@slow is optnone", "g"));
+  irv_test_write("null.ll", "define i32 @null() { %v = load i32, ptr null ret i32 %v }");
+  irv_expect(0, "@null is vacuous", GATE "--opt opt-22 --passes instcombine ok.ll null.ll -o g");
 }
 
 IRV_TEST(fuzzing_that_judges_too_little_leaves_the_gate_undecided) {

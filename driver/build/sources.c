@@ -99,6 +99,16 @@ static json_t *parse_database(const char *text, const char *path, irv_buffer *er
   return NULL;
 }
 
+// Adds the first command that is no `cd`, after those that are.
+static void add_first_call(irv_buffer *command, const irv_shell_commands *split) {
+  for (size_t i = 0; i < split->count; i++) {
+    const irv_paths *words = &split->items[i].words;
+    for (size_t k = 0; k < words->count; k++) add_word(command, words->items[k]);
+    if (!words->count || strcmp(words->items[0], "cd") != 0) return;
+    irv_buffer_puts(command, "&& ");
+  }
+}
+
 // Each entry is a folder and a command, as one text or as words. An entry that fails, such as one
 // whose folder is gone, is noted.
 static void add_database_commands(irv_buffer *command, const json_t *entries) {
@@ -114,8 +124,7 @@ static void add_database_commands(irv_buffer *command, const json_t *entries) {
     for (size_t k = 0; k < json_array_size(words); k++)
       if (json_is_string(json_array_get(words, k)))
         add_word(command, json_string_value(json_array_get(words, k)));
-    for (size_t k = 0; split.count && k < split.items[0].words.count; k++)
-      add_word(command, split.items[0].words.items[k]);
+    add_first_call(command, &split);
     irv_buffer_puts(command, NO_OBJECT ") || echo ");
     const char *file = json_string_value(json_object_get(entry, "file"));
     add_word(command, file ? file : line ? line : "an entry");

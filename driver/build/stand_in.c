@@ -17,6 +17,23 @@ static void write_note(const char *watch, const char *list, const char *name, co
   free(path);
 }
 
+// irvet compiles the source again later, and must then know if it is no longer the same.
+static void note_contents(const char *watch, const irv_unit *unit) {
+  char *name = irv_format("%s.%016" PRIx64, unit->key, irv_unit_source_hash(unit));
+  write_note(watch, "contents", name, "");
+  free(name);
+}
+
+// Standard input cannot be read again. A build's probe of a flag keeps no output, and is no loss.
+static bool read_call(const char *watch, char *const *words, const char *folder, irv_unit *unit) {
+  if (!irv_unit_of_call(words[0], (const char *const *)words + 1, folder, unit)) return false;
+  if (strcmp(unit->source, "-") != 0) return true;
+  if (!unit->products.count || strcmp(IRV_LAST(unit->products), "/dev/null") != 0)
+    write_note(watch, "unwatched", "stdin", "");
+  irv_schema_free(&irv_unit_schema, unit);
+  return false;
+}
+
 // A unit that is not noted would never be judged, so the compiler then fails.
 static bool note_unit(const char *watch, const irv_unit *unit) {
   // The last product is the one that stays, where the first is the driver's temporary object.
@@ -54,10 +71,7 @@ static bool is_cacheable(const irv_unit *unit) {
 
 // The build may generate a source anew, with other contents.
 static cache_entry cache_entry_of(const char *watch, const irv_unit *unit, const char *variant) {
-  irv_buffer source = {0};
-  irv_file_read(unit->source, &source, NULL);
-  const uint64_t hash = irv_hash_bytes(irv_buffer_text(&source), source.size);
-  irv_buffer_free(&source);
+  const uint64_t hash = irv_unit_source_hash(unit);
   return (cache_entry){irv_format("%s/cache/%s-%016" PRIx64 "-%s", watch, unit->key, hash, variant),
                        irv_format("%s/cache/%s.d", watch, unit->key)};
 }
@@ -106,12 +120,12 @@ int irv_stand_in_for_compiler(char *const *words) {
       watch && name && folder && irv_watch_file_read(path, &irv_build_plan_schema, &plan);
   const bool is_gcc = is_watched && irv_after_prefix(name, "/cc1");
   if (is_gcc) write_note(watch, "unwatched", "gcc", "");
-  const bool is_unit = is_watched && !is_gcc &&
-                       irv_unit_of_call(words[0], (const char *const *)words + 1, folder, &unit);
+  const bool is_unit = is_watched && !is_gcc && read_call(watch, words, folder, &unit);
   int status = 0;
   if (is_unit) {
     char *variant = irv_plan_variant_name(&plan, &unit);
     if (plan.mode != IRV_BUILD_SANITIZED) status = !note_unit(watch, &unit);
+    note_contents(watch, &unit);
     if (!status && plan.mode != IRV_BUILD_ONLY_LIST)
       status = build_unit(watch, &unit, &plan, variant);
     if (!status) write_note(watch, "built", unit.key, variant);

@@ -11,7 +11,8 @@ irv_subject_spec irv_unit_spec(const irv_unit *unit, irv_subject_kind kind) {
     return spec;
   }
   irv_paths_free(&spec.plugins);
-  IRV_PUSH(spec.arguments, irv_format("-O%c", strchr("13", unit->level[1]) ? unit->level[1] : '2'));
+  IRV_PUSH(spec.arguments,
+           irv_format("-O%c", strchr("013", unit->level[1]) ? unit->level[1] : '2'));
   return spec;
 }
 

@@ -67,11 +67,18 @@ static void add_product(irv_unit *unit, const char *path) {
   if (path && strcmp(path, "-") != 0) IRV_PUSH(unit->products, irv_unit_path(unit, path));
 }
 
+static void keep_environment(irv_unit *unit) {
+  for (char **variable = environ; *variable; variable++)
+    if (!irv_after_prefix(*variable, "CARGO_MAKEFLAGS=") &&
+        !irv_after_prefix(*variable, "MAKEFLAGS=") && !irv_after_prefix(*variable, "LD_PRELOAD="))
+      IRV_PUSH(unit->environment, irv_strdup(*variable));
+}
+
 // The front end's last words are "-x LANGUAGE SOURCE", but a crash's script puts -o after them.
 static bool read_clang_call(irv_unit *unit) {
   const irv_paths *words = &unit->arguments;
   bool makes_code = false;
-  const char *source = NULL, *level = NULL;
+  const char *source = NULL, *level = "O0";
   for (size_t i = 0; i < words->count; i++) {
     const char *word = words->items[i];
     makes_code |=
@@ -81,8 +88,9 @@ static bool read_clang_call(irv_unit *unit) {
       level = !strcmp(word, "-Ofast") ? "O3" : word[2] ? word + 1 : "O2";
     if (!strcmp(word, "-x") && i + 2 < words->count) source = words->items[i + 2];
   }
-  if (!makes_code || !source || !strcmp(source, "-") || !level || !strcmp(level, "O0"))
-    return false;
+  const bool has_plugin = irv_unit_has_plugin(unit);
+  if (!makes_code || !source || (!strcmp(level, "O0") && !has_plugin)) return false;
+  if (has_plugin) keep_environment(unit);
   unit->source = irv_strdup(source);
   unit->level = irv_strdup(strcmp(level, "Og") ? level : "O1");
   add_product(unit, irv_unit_option(unit, "-o"));
@@ -116,15 +124,13 @@ static bool read_rust_call(irv_unit *unit) {
     if (*word != '-' && dot && !strcmp(dot, ".rs")) source = word;
   }
   const bool makes_code = !emitted || strstr(emitted, "link") || strstr(emitted, "obj");
-  if (!source || !level || !strcmp(level, "0") || !makes_code) return false;
+  if (!level) level = "0";
+  if (!source || !makes_code || (!strcmp(level, "0") && !irv_unit_has_plugin(unit))) return false;
   unit->source = irv_strdup(source);
   unit->level = irv_format("O%s", level);
   unit->uses_lto = rust_setting(unit, "linker-plugin-lto") != NULL;
   add_rust_products(unit);
-  for (char **variable = environ; *variable; variable++)
-    if (!irv_after_prefix(*variable, "CARGO_MAKEFLAGS=") &&
-        !irv_after_prefix(*variable, "MAKEFLAGS=") && !irv_after_prefix(*variable, "LD_PRELOAD="))
-      IRV_PUSH(unit->environment, irv_strdup(*variable));
+  keep_environment(unit);
   return true;
 }
 
@@ -175,6 +181,25 @@ void irv_unit_llvm_options(const irv_unit *unit, irv_paths *plugins, irv_paths *
     else if ((value = option_at(words, &i, "-mllvm")))
       IRV_PUSH(*options, irv_strdup(value));
   }
+}
+
+bool irv_unit_has_plugin(const irv_unit *unit) {
+  irv_paths plugins = {0}, options = {0};
+  irv_unit_llvm_options(unit, &plugins, &options);
+  const bool has_one = plugins.count > 0;
+  irv_paths_free(&plugins);
+  irv_paths_free(&options);
+  return has_one;
+}
+
+uint64_t irv_unit_source_hash(const irv_unit *unit) {
+  char *path = irv_unit_path(unit, unit->source);
+  irv_buffer source = {0};
+  irv_file_read(path, &source, NULL);
+  const uint64_t hash = irv_hash_bytes(irv_buffer_text(&source), source.size);
+  irv_buffer_free(&source);
+  free(path);
+  return hash;
 }
 
 unsigned irv_unit_release(const irv_unit *unit) {

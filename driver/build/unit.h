@@ -12,7 +12,7 @@ typedef struct irv_unit {
   bool is_rust;
   char *folder; // that it runs in
   irv_paths arguments;
-  irv_paths environment; // of rustc, whose macros read it
+  irv_paths environment; // of rustc, whose macros read it, or of a clang with a plugin
   char *source;          // as the call names it
   char *level;           // "O2"
   irv_paths products;    // absolute: the files that the build makes by this call
@@ -27,7 +27,7 @@ typedef IRV_VEC(irv_unit) irv_units;
 extern const irv_schema irv_unit_schema, irv_units_schema;
 
 // Makes `unit` of a compiler's call in `folder`. Returns false, with nothing to free, if the call
-// optimises no source file. `arguments` ends with NULL.
+// neither optimises a source nor runs a plugin on it. `arguments` ends with NULL.
 bool irv_unit_of_call(const char *program, const char *const *arguments, const char *folder,
                       irv_unit *unit);
 
@@ -39,6 +39,12 @@ char *irv_unit_path(const irv_unit *unit, const char *path);
 
 // Appends the pass plugins that it loads, and the options that it gives LLVM.
 void irv_unit_llvm_options(const irv_unit *unit, irv_paths *plugins, irv_paths *options);
+
+// Says whether it loads a pass plugin.
+bool irv_unit_has_plugin(const irv_unit *unit);
+
+// Returns a hash of what its source file holds now.
+uint64_t irv_unit_source_hash(const irv_unit *unit);
 
 // Returns the LLVM release of its compiler, or 0 if that does not say.
 unsigned irv_unit_release(const irv_unit *unit);

@@ -6,18 +6,9 @@
 #include "ir/support/text.h"
 #include "oracle/identity.h"
 
-static bool has_plugin(const irv_unit *unit) {
-  irv_paths plugins = {0}, options = {0};
-  irv_unit_llvm_options(unit, &plugins, &options);
-  const bool has_one = plugins.count > 0;
-  irv_paths_free(&plugins);
-  irv_paths_free(&options);
-  return has_one;
-}
-
 irv_subject *irv_units_subject(const irv_units *units, const char *opt, irv_buffer *error) {
   size_t chosen = units->count - 1;
-  while (chosen && !has_plugin(&units->items[chosen])) chosen--;
+  while (chosen && !irv_unit_has_plugin(&units->items[chosen])) chosen--;
   const irv_unit *unit = &units->items[chosen];
   return irv_unit_subject(unit, IRV_SUBJECT_OPT, unit->llvm, &(irv_tools){opt}, error);
 }

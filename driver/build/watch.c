@@ -2,6 +2,7 @@
 
 #include "driver/build/preload/protocol.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@ extern const char irv_preload_start[] __attribute__((visibility("hidden"))),
     irv_preload_end[] __attribute__((visibility("hidden")));
 
 bool irv_watch_open(irv_watch *watch, const char *command, double seconds, irv_buffer *error) {
-  static const char *const lists[] = {"units", "built", "cache", "crashed", "unwatched"};
+  static const char *const lists[] = {"units",   "built",     "cache",
+                                      "crashed", "unwatched", "contents"};
   *watch = (irv_watch){irv_temporary_folder(error), .command = command, .seconds = seconds};
   if (!watch->folder) return false;
   for (size_t i = 0; !error->size && i < IRV_COUNT_OF(lists); i++) {
@@ -67,6 +69,20 @@ static int by_source(const void *a, const void *b) {
   return order ? order : strcmp(x->key, y->key);
 }
 
+// What the compiler would inherit from irvet anyway may hold secrets, and is not stored.
+static void drop_inherited(irv_paths *variables) {
+  size_t kept = 0;
+  for (size_t i = 0; i < variables->count; i++) {
+    char **own = environ;
+    while (*own && strcmp(*own, variables->items[i]) != 0) own++;
+    if (*own)
+      free(variables->items[i]);
+    else
+      variables->items[kept++] = variables->items[i];
+  }
+  variables->count = kept;
+}
+
 void irv_watch_read_units(irv_watch *watch) {
   irv_units *units = &watch->units;
   irv_schema_free(&irv_units_schema, units);
@@ -77,6 +93,7 @@ void irv_watch_read_units(irv_watch *watch) {
     irv_unit unit = {0};
     const bool is_read = irv_watch_file_read(files.items[i], &irv_unit_schema, &unit) && unit.key;
     if (is_read && !(units->count && !strcmp(IRV_LAST(*units).key, unit.key))) {
+      drop_inherited(&unit.environment);
       IRV_PUSH(*units, unit);
       continue;
     }
@@ -183,8 +200,8 @@ bool irv_watch_build(irv_watch *watch, const irv_build_plan *plan, irv_buffer *e
   return irv_process_succeeded(&result);
 }
 
-static bool ran_gcc(const irv_watch *watch) {
-  char *note = read_note(watch, "unwatched", "gcc");
+static bool has_missed(const irv_watch *watch, const char *part) {
+  char *note = read_note(watch, "unwatched", part);
   free(note);
   return note != NULL;
 }
@@ -193,7 +210,40 @@ static void add_remark(irv_named_texts *remarks, const char *part, char *sentenc
   IRV_PUSH(*remarks, (irv_named_text){irv_strdup(part), sentence});
 }
 
+// Each note is named after a unit's key and a hash of what its compiler has read.
+static void remark_on_rewritten_sources(const irv_watch *watch, irv_named_texts *remarks) {
+  char *list = irv_format("%s/contents", watch->folder);
+  irv_paths notes = {0};
+  irv_counts versions = {0}; // by key
+  irv_folder_list(list, &notes, NULL);
+  for (size_t i = 0; i < notes.count; i++) {
+    *strrchr(notes.items[i], '.') = '\0';
+    irv_counts_add(&versions, basename(notes.items[i]), 1);
+  }
+  for (size_t i = 0; i < watch->units.count; i++) {
+    const irv_unit *unit = &watch->units.items[i];
+    const uint64_t count = irv_counts_get(&versions, unit->key);
+    char *name = irv_format("%s.%016" PRIx64, unit->key, irv_unit_source_hash(unit));
+    char *present = read_note(watch, "contents", name);
+    if (count > (present != NULL))
+      add_remark(remarks, unit->source,
+                 irv_format("the build has changed %s since compiling it, and irvet sees only what "
+                            "it holds now",
+                            unit->source));
+    free(present);
+    free(name);
+  }
+  irv_schema_free(&irv_counts_schema, &versions);
+  irv_paths_free(&notes);
+  free(list);
+}
+
 void irv_watch_remarks(const irv_watch *watch, irv_named_texts *remarks) {
+  remark_on_rewritten_sources(watch, remarks);
+  if (has_missed(watch, "stdin"))
+    add_remark(remarks, "stdin",
+               irv_strdup("some of the code comes from standard input, which irvet cannot read "
+                          "again; write it to a file"));
   char *failed = read_note(watch, "unwatched", "failed");
   for (char *rest = NULL, *file = failed ? strtok_r(failed, "\n", &rest) : NULL; file;
        file = strtok_r(NULL, "\n", &rest))
@@ -202,7 +252,7 @@ void irv_watch_remarks(const irv_watch *watch, irv_named_texts *remarks) {
                           "source exist",
                           file));
   free(failed);
-  if (ran_gcc(watch))
+  if (has_missed(watch, "gcc"))
     add_remark(remarks, "gcc",
                irv_strdup("some of the code goes to gcc, which irvet cannot watch"));
   for (size_t i = 0; i < watch->units.count; i++) {
@@ -216,7 +266,7 @@ void irv_watch_remarks(const irv_watch *watch, irv_named_texts *remarks) {
 
 void irv_watch_explain_no_unit(const irv_watch *watch, irv_buffer *error) {
   irv_buffer_puts(error, "the build optimised nothing with clang or rustc");
-  irv_buffer_puts(error, ran_gcc(watch)
+  irv_buffer_puts(error, has_missed(watch, "gcc")
                              ? "; it runs gcc, which irvet cannot watch (try CC=clang CXX=clang++)"
                              : "; if it was up to date, give a command that builds anew, such as "
                                "`make -B`, and if not, see that it passes -O1 or more");

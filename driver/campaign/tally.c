@@ -41,7 +41,11 @@ void irv_tally_verdict(irv_counters *counters, const irv_task *task, const irv_p
     count_fuzzed_change(counters, result);
     return;
   }
-  const char *reason = result->vacuous && !result->reason ? IRV_VACUOUS_REASON : result->reason;
+  const char *vacuous = result->vacuous ? irv_vacuous_reason(result->verdict) : NULL;
+  if (vacuous)
+    IRV_PUSH(counters->notes,
+             irv_format("%s: @%s is vacuous: %s", task->sample.path, irv_pair_name(pair), vacuous));
+  const char *reason = result->reason ? result->reason : vacuous;
   irv_file_verdict *entry = list_verdict(counters, &task->sample, result->verdict, reason);
   entry->function = irv_strdup(irv_pair_name(pair));
   entry->runs = result->runs;

@@ -47,7 +47,8 @@ static void print_entry(tv_run *run, entry *e) {
   const irv_tv_options *options = run->options;
   if (!e->row.function) {
     if (!options->json)
-      printf("@%s: private, so judged only through its callers\n", irv_pair_name(&e->pair));
+      printf("@%s: %s, so judged only through its callers\n", irv_pair_name(&e->pair),
+             irv_global_is_local(&e->pair.source->global) ? "private" : "dropped");
     return;
   }
   e->row.optnone = options->subject && options->subject->kind != IRV_SUBJECT_LLC &&

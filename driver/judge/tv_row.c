@@ -72,7 +72,7 @@ void irv_tv_print_row(const irv_tv_row *row, bool knows_pass, bool json) {
   for (size_t i = 0; i < row->assumes.count; i++)
     printf("%s @%s%s", i ? "," : "  assumes:", row->assumes.items[i],
            i + 1 < row->assumes.count ? "" : "\n");
-  if (row->vacuous) puts("  vacuous: " IRV_VACUOUS_REASON);
+  if (row->vacuous) printf("  vacuous: %s\n", irv_vacuous_reason(row->verdict));
   if (row->optnone) puts("  warning: it is optnone, " IRV_OPTNONE_ADVICE);
   if (row->severity) printf("  severity: %s\n", irv_severity_name(row->severity));
   if (departure)

@@ -102,3 +102,9 @@ char *irv_verdict_detail(irv_verdict verdict, const char *reason, uint64_t runs,
   if (reason) irv_buffer_printf(&out, "%s%s", out.size ? "; " : "", reason);
   return irv_buffer_take(&out);
 }
+
+const char *irv_vacuous_reason(irv_verdict verdict) {
+  return verdict == IRV_VERDICT_PROVED
+             ? "the source is undefined on every input, so that any target refines it"
+             : "the source is undefined on every input that was tried";
+}

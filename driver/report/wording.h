@@ -4,7 +4,6 @@
 
 #include "corpus/store/summary.h"
 
-#define IRV_VACUOUS_REASON "the source is undefined on every input, so that any target refines it"
 #define IRV_OPTNONE_ADVICE \
   "which passes skip; for clang, use -O2 -Xclang -disable-llvm-passes in place of -O0"
 
@@ -29,3 +28,6 @@ char *irv_verdict_detail(irv_verdict verdict, const char *reason, uint64_t runs,
 
 // Returns "s" unless `count` is 1.
 static inline const char *irv_plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+// Returns what it means that a function with this verdict is vacuous.
+const char *irv_vacuous_reason(irv_verdict verdict);
