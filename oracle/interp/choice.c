@@ -114,7 +114,7 @@ void irv_tie_words(const irv_type *type, irv_word *words) {
 void irv_split_on_few_bits(irv_machine *machine, irv_word *word) {
   const int count = __builtin_popcountll(word->unknown);
   if (!machine->policy.splits || word->state != IRV_UNKNOWN_BITS || count > MAX_SPLIT_BITS ||
-      machine->run.inexact)
+      (machine->run.inexact && machine->run.inexact != IRV_APPROX_COMPILER_QUERY))
     return;
   *word =
       (irv_word){.bits = word->bits ^ irv_deposit(irv_choose(machine, 1U << count), word->unknown)};

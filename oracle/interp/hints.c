@@ -81,9 +81,12 @@ void irv_do_compiler_query(irv_machine *machine, const irv_op *op, irv_word *wor
                           !words[op->in[1]].bits;
   for (uint32_t i = 0; i < op->num_words; i++)
     words[op->out + i] = (irv_word){.bits = wants_most ? irv_word_mask(bits, i) : 0};
+  irv_approximate(machine, IRV_APPROX_COMPILER_QUERY);
+  // That case is always possible, so a target can be held to it.
+  if (machine->setting.is_target && !words[op->in[0]].state) return;
   irv_make_unknown(words + op->out, bits,
                    IRV_UNKNOWN_BITS | (words[op->in[0]].state ? IRV_MAYBE_POISON : 0));
-  irv_approximate(machine, IRV_APPROX_COMPILER_QUERY);
+  machine->run.boundless |= !machine->policy.leaves_unknown;
 }
 
 void irv_do_either(irv_machine *machine, const irv_op *op, irv_word *words) {

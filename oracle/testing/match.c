@@ -151,6 +151,10 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
   if (reach && !s->state && ours->made_by && theirs->made_by && ours->made_by != theirs->made_by &&
       matcher->sides[SOURCE].machine != matcher->sides[TARGET].machine)
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_FAMILY);
+  // A variable cannot be freed at all, and the next call would hand it out again.
+  if (reach & IRV_REACH_KEEPS && !s->state && ours->kind == IRV_OBJECT_HEAP && !ours->dead &&
+      theirs->kind == IRV_OBJECT_GLOBAL)
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   if (reach & IRV_REACH_KEEPS && !s->state && is_taken(matcher, pairing))
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   const bool merged = irv_is_constant_object(ours) && irv_is_constant_object(theirs);
