@@ -206,8 +206,11 @@ static bool has_missed(const irv_watch *watch, const char *part) {
   return note != NULL;
 }
 
+// Takes `sentence`, which is on the heap.
 static void add_remark(irv_named_texts *remarks, const char *part, char *sentence) {
-  IRV_PUSH(*remarks, (irv_named_text){irv_strdup(part), sentence});
+  irv_named_text remark = {irv_strdup(part)};
+  remark.text = sentence;
+  IRV_PUSH(*remarks, remark);
 }
 
 // Each note is named after a unit's key and a hash of what its compiler has read.
