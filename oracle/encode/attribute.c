@@ -78,7 +78,7 @@ void irv_enc_store_back(irv_side *side, irv_syms argument, const irv_attr_set *f
                                 true,
                                 true};
   irv_enc_keep_access(side, write);
-  IRV_PUSH(side->writes, (irv_sym_write){write});
+  IRV_PUSH(side->writes, (irv_sym_write){write, side->is_target ? side->now.events : NULL});
 }
 
 static uint64_t number_in(const irv_inst *inst, irv_md_kind kind) {

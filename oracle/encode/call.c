@@ -90,7 +90,9 @@ static bool model_intrinsic(irv_side *side, const irv_step *step, const irv_func
                                            side->activation});
     return true;
   case IRV_INTRINSIC_LAUNDER_INVARIANT_GROUP:
-  case IRV_INTRINSIC_STRIP_INVARIANT_GROUP: side->launders = true; return false;
+  case IRV_INTRINSIC_STRIP_INVARIANT_GROUP:
+    side->launders += step->user->uses != NULL;
+    return false;
   case IRV_INTRINSIC_RETURNADDRESS:
   case IRV_INTRINSIC_FRAMEADDRESS:
     if (side->stack.count > 1) irv_enc_refuse(side, "a callee that looks at its own frame");
@@ -133,6 +135,18 @@ static void check_callees(irv_side *side, const irv_step *step) {
   irv_enc_undefined_if(side, irv_bv_not(listed));
 }
 
+// A call that says nothing of how it passes a value follows its callee.
+static bool suits_callee(const irv_attr_list *site, const irv_function *callee) {
+  const irv_attr_list *own = callee->global.props.attrs;
+  for (uint32_t i = 0; site && i <= callee->num_arguments; i++) {
+    const irv_attr_set *given = i ? irv_attrs_of_parameter(site, i - 1) : irv_attrs_of_result(site);
+    if (!irv_same_abi(given, NULL) &&
+        !irv_same_abi(given, i ? irv_attrs_of_parameter(own, i - 1) : irv_attrs_of_result(own)))
+      return false;
+  }
+  return true;
+}
+
 static irv_syms follow(irv_side *side, const irv_step *step, const irv_function *callee) {
   unsigned active = 0;
   for (size_t i = 0; i < side->stack.count; i++) {
@@ -146,6 +160,8 @@ static irv_syms follow(irv_side *side, const irv_step *step, const irv_function 
     irv_enc_undefined_if(side, side->yes);
   }
   if (step->op->bundles) irv_enc_refuse(side, "an operand bundle on a call that is followed");
+  if (side->is_target && !suits_callee(step->op->attrs, callee))
+    irv_enc_refuse(side, "a call that passes a value in another way than its callee takes it");
   irv_enc_note_plain_claims(side);
   if (active >= MAX_RECURSION || side->stack.count >= MAX_CALL_DEPTH || side->steps > CALL_STEPS) {
     irv_enc_cut_off_if(side, side->yes);

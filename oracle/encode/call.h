@@ -18,8 +18,8 @@ typedef enum irv_side_effect {
   IRV_SIDE_EFFECT_FREES,
   IRV_SIDE_EFFECT_HAS_FREED, // by another thread
   IRV_SIDE_EFFECT_IS_UNDEFINED,
-  IRV_SIDE_EFFECT_USES_STACK,
-  IRV_SIDE_EFFECT_READS, // with an argument's number, through it; else of an irv_memory_place
+  IRV_SIDE_EFFECT_USES_STACK, // with a local's public number, or 0 for the variable arguments
+  IRV_SIDE_EFFECT_READS,      // with an argument's number, through it; else of an irv_memory_place
   IRV_SIDE_EFFECT_WRITES,
   IRV_SIDE_EFFECT_READS_ARGUMENT,
   IRV_SIDE_EFFECT_WRITES_ARGUMENT,

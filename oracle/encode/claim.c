@@ -1,6 +1,7 @@
 // What metadata and fast-math flags claim. aliasing.c has those whose meaning is modelled. Of the
 // others, the target may have only what the source has.
 #include "ir/core/attachment.h"
+#include "ir/core/call.h"
 #include "oracle/encode/problem.h"
 #include "oracle/model/aliasing.h"
 #include "oracle/model/floats.h"
@@ -8,7 +9,8 @@
 
 static void add_claim(irv_side *side, irv_md_kind kind, const irv_md_node *node,
                       irv_sym_access of) {
-  IRV_PUSH(side->claims, (irv_claim){kind, node, of, side->activation, side->scopes.count});
+  IRV_PUSH(side->claims, (irv_claim){kind, node, of, side->activation, side->scopes.count,
+                                     side->births.count, side->site.inst, side->operands});
 }
 
 static void note_fields(irv_side *side, const irv_md_node *fields, irv_sym_access access) {
@@ -27,7 +29,7 @@ void irv_enc_note_claims(irv_side *side, irv_sym_access access) {
   if (!inst) return;
   side->has_unordered |= inst->op.ordering == IRV_ORDER_UNORDERED;
   side->has_ordered |= irv_is_ordered(&inst->op);
-  if (access.access && !inst->op.ordering && may_hold(irv_enc_is_outer(access.place.object)))
+  if (access.access && !inst->op.ordering && irv_enc_may_be_shared(side, access.place.object))
     IRV_PUSH(side->plain_accesses, (irv_claim){IRV_KIND_DBG, NULL, access});
   for (const irv_attachment *a = inst->attachments; a; a = a->next) {
     if (irv_md_kind_role(a->kind) != IRV_ROLE_FACT || irv_is_value_metadata(a->kind) ||
@@ -95,6 +97,34 @@ static bool says_as_much(irv_problem *problem, const irv_claim *old, const irv_c
                                   : old->node == made->node);
 }
 
+static irv_term are_equal(const irv_side *side, irv_syms a, irv_syms b) {
+  irv_term all = irv_bv_bool(side->graph, a.count == b.count);
+  for (uint32_t i = 0; may_hold(all) && i < a.count; i++) {
+    if (a.at[i].type != b.at[i].type) return side->no;
+    all = both(all, irv_bv_eq(a.at[i].bits, b.at[i].bits));
+    if (a.at[i].object) all = both(all, irv_bv_eq(a.at[i].object, b.at[i].object));
+  }
+  return all;
+}
+
+// A claim about one execution speaks of what it stores, or of the body that it calls and of the
+// arguments. The place of an unknown call is its outcome, which stands for those.
+static irv_term is_about_the_same(const irv_side *side, const irv_claim *old,
+                                  const irv_claim *made) {
+  const irv_inst *a = old->inst, *b = made->inst;
+  if (!is_single(made) || (!made->of.access && made->of.place.object != side->no)) return side->yes;
+  if (a->op.code == IRV_OP_STORE && b->op.code == IRV_OP_STORE)
+    return are_equal(side, *old->operands, *made->operands);
+  if (!irv_inst_is_call(a) && !irv_inst_is_call(b)) return side->yes;
+  if (!irv_inst_is_call(a) || !irv_inst_is_call(b) || a->op.type != b->op.type ||
+      irv_enc_callee_name(a) != irv_enc_callee_name(b))
+    return side->no;
+  irv_term all = side->yes;
+  for (uint32_t i = 0; i < a->op.type->num_members; i++)
+    all = both(all, are_equal(side, old->operands[i], made->operands[i]));
+  return all;
+}
+
 static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
                        const irv_claim *made) {
   const irv_place a = old->of.place, b = made->of.place;
@@ -105,7 +135,9 @@ static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
     same = either(same, irv_bv_eq(irv_enc_public_object(source, a.object),
                                   irv_enc_public_object(target, b.object)));
   same = both(same, both(irv_bv_eq(a.offset, b.offset), irv_bv_ule(made->of.size, old->of.size)));
-  return both(old->of.reached, same);
+  if (made->kind == IRV_KIND_ALIAS_SCOPE || made->kind == IRV_KIND_NOALIAS)
+    same = both(same, irv_bv_bool(source->graph, old->scopes_opened == made->scopes_opened));
+  return both(old->of.reached, both(same, is_about_the_same(source, old, made)));
 }
 
 irv_term irv_enc_is_covered(irv_side *source, irv_side *target, const irv_claim *made,
@@ -125,6 +157,17 @@ irv_term irv_enc_is_covered(irv_side *source, irv_side *target, const irv_claim 
   return covered;
 }
 
+// Says whether an ordered atomic plainly goes to a place.
+static bool is_accessed_atomically(irv_side *side, irv_place place) {
+  for (size_t i = 0; i < side->calls.count; i++) {
+    const irv_sym_call *event = side->calls.items[i];
+    if (!irv_is_ordered(&event->site.inst->op) || !event->arguments->value.count) continue;
+    const irv_place own = irv_enc_place(side, *event->arguments->value.at);
+    if (own.object == place.object && own.offset == place.offset) return true;
+  }
+  return false;
+}
+
 irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
   for (size_t i = 0, count = has_same_fast_math(source, target) ? 0 : target->fast_math_ops.count;
        i < count; i++) {
@@ -135,6 +178,9 @@ irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
   }
   if (target->odd_loads > source->odd_loads)
     irv_enc_refuse(target, "an added load of part of a byte");
+  if (target->launders < source->launders) irv_enc_refuse(target, "a launder that is dropped");
+  if (target->va_list_size && target->va_list_size < source->va_list_size)
+    irv_enc_refuse(target, "a va_list that has become smaller");
   bool *spent = IRV_ENC_NEW(source, bool, source->claims.count);
   irv_term any = source->no;
   for (size_t i = 0; i < target->claims.count && !target->problem->refusal; i++) {
@@ -144,8 +190,10 @@ irv_term irv_enc_claims_too_much(irv_side *source, irv_side *target) {
       irv_enc_refuse(target, "!invariant.group across a launder");
     any = either(any, but_not(made->of.reached, irv_enc_is_covered(source, target, made, spent)));
   }
-  for (size_t i = 0; source->has_unordered && i < target->plain_accesses.count; i++) {
+  for (size_t i = 0;
+       (source->has_unordered || source->has_ordered) && i < target->plain_accesses.count; i++) {
     const irv_claim *made = &target->plain_accesses.items[i];
+    if (!source->has_unordered && !is_accessed_atomically(source, made->of.place)) continue;
     any = either(any, but_not(made->of.reached, irv_enc_is_covered(source, target, made, NULL)));
   }
   return any;

@@ -189,9 +189,13 @@ static irv_term partners_fit(const judge *j) {
   for (size_t i = 0; i < j->source->births.count; i++) {
     const irv_sym_birth *birth = &j->source->births.items[i];
     const irv_local *partner = birth->local->partner;
-    if (partner)
-      all = both(
-          all, irv_bv_implies(birth->state.reached, irv_bv_ule(birth->local->size, partner->size)));
+    if (!partner) continue;
+    // Whoever frees an allocation may have to tell its size and alignment again.
+    const irv_term fits = !partner->on_heap ? irv_bv_ule(birth->local->size, partner->size)
+                          : birth->local->asked_align == partner->asked_align
+                              ? irv_bv_eq(birth->local->size, partner->size)
+                              : j->source->no;
+    all = both(all, irv_bv_implies(birth->state.reached, fits));
   }
   return all;
 }

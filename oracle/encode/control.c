@@ -149,6 +149,7 @@ static void run_terminator(frame *f, const irv_inst *inst, const irv_syms *opera
 }
 
 irv_syms irv_enc_evaluate(irv_side *side, const irv_step *step) {
+  side->operands = step->operands;
   switch (step->op->code) {
   case IRV_OP_CALL:
   case IRV_OP_INVOKE: return irv_enc_call(side, step);

@@ -82,6 +82,13 @@ void irv_enc_spread_escapes(irv_side *side, irv_term holder) {
   }
 }
 
+bool irv_enc_may_be_shared(const irv_side *side, irv_term object) {
+  bool may = may_hold(irv_enc_is_outer(object));
+  for (size_t i = 0; !may && i < side->locals.count; i++)
+    may = side->locals.items[i]->escaped && may_be(object, side->locals.items[i]);
+  return may;
+}
+
 irv_term irv_enc_public_object(irv_side *side, irv_term object) {
   irv_term result = object;
   for (size_t i = 0; i < side->locals.count; i++) {

@@ -44,6 +44,7 @@ static void check_returned(irv_side *side, irv_syms argument, irv_syms result, b
 
 // A result that is newly said to be noalias must be null, or a fresh allocation that is not shared.
 static void check_fresh(irv_side *side, irv_sym result, size_t first_local) {
+  irv_enc_spread_escapes(side, NULL);
   irv_term fresh = either(result.poison, irv_enc_is_null(side, result));
   for (size_t i = first_local; i < side->locals.count; i++)
     if (!side->locals.items[i]->escaped)

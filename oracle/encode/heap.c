@@ -47,6 +47,7 @@ static const irv_local *allocate(const library_call *c, const irv_allocator *all
   const irv_attr *stated = irv_call_result_attr(call, IRV_ATTR_ALIGN);
   if (stated && !side->is_target) align = IRV_MAX(align, stated->number);
   irv_local *local = irv_enc_new_local(side, size, align, true);
+  local->asked_align = wanted_align(allocator, call);
   local->zeroed = allocator->kind & IRV_ALLOC_ZEROED;
   irv_enc_birth(side, irv_bv_not(*fails), local);
   return local;
@@ -70,7 +71,7 @@ static void check_description(const library_call *c, const irv_allocator *alloca
     const irv_term told = size_at(c, (int)i);
     const irv_term made =
         irv_enc_unknown(side, IRV_UNKNOWN_ALLOCATED_WITH, i, told->width, &place.object, 1);
-    const irv_term own = is_size ? irv_enc_high(side, place.object) : told;
+    const irv_term own = is_size ? irv_enc_high(side, place.object) : made;
     irv_enc_undefined_if(side, both(is_real, irv_bv_ne(told, irv_bv_ite(is_outer, made, own))));
   }
 }
@@ -118,6 +119,7 @@ irv_sym irv_enc_allocator(const library_call *c) {
   const irv_sym pointer = irv_enc_local_pointer(side, local, c->step->type);
   if (allocator.kind & IRV_ALLOC_REALLOC) {
     const irv_term size = local->size;
+    irv_enc_check_access(side, is_real, old, IRV_ACCESS_READ);
     const irv_term old_size = irv_bv_sub(irv_enc_high(side, old.object), old.offset);
     irv_enc_move_bytes(side, but_not(is_real, fails), irv_enc_place(side, pointer), old,
                        irv_bv_ite(irv_bv_ult(size, old_size), size, old_size));
@@ -146,7 +148,8 @@ static bool mixes_families(const irv_side *side) {
 }
 
 void irv_enc_check_families(const irv_side *source, irv_side *target) {
-  if (mixes_families(target)) irv_enc_refuse(target, "allocators of more than one family");
+  if (mixes_families(target) || (mixes_families(source) && target->made_by.count))
+    irv_enc_refuse(target, "allocators of more than one family");
   if (!is_subset(&target->made_by, &source->made_by) ||
       !is_subset(&target->freed_by, &source->freed_by))
     irv_enc_refuse(target, "an allocator or deallocator of a family that the source does not use");

@@ -52,6 +52,7 @@ static void mark_lifetime(irv_side *side, const irv_step *step, bool starts) {
 
 static irv_syms mask_pointers(irv_side *side, const irv_step *step) {
   const irv_syms result = irv_enc_copy(side, step->operands[0]);
+  side->has_masked_pointer = true;
   for (uint32_t i = 0; i < result.count; i++) {
     irv_sym *pointer = &result.at[i];
     const irv_sym mask = step->operands[1].at[i];

@@ -34,6 +34,7 @@ typedef struct irv_local {
   irv_term address;
   irv_term address_choice;
   uint64_t align;
+  uint64_t asked_align; // of its allocator
   bool on_heap;
   bool zeroed;
   bool is_va_list;
@@ -143,6 +144,9 @@ void irv_enc_note_copy(irv_side *side, irv_term holder, irv_term from);
 // Lets escape the locals that `holder` holds pointers to, if it is given, and those that escaped
 // locals do.
 void irv_enc_spread_escapes(irv_side *side, irv_term holder);
+
+// Says whether `object` may be the environment's, or a local that has escaped.
+bool irv_enc_may_be_shared(const irv_side *side, irv_term object);
 
 // Returns the number by which the environment knows an object.
 irv_term irv_enc_public_object(irv_side *side, irv_term object);

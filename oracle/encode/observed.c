@@ -29,8 +29,7 @@ static void check_volatile(irv_side *side, irv_sym pointer) {
 static irv_sym_call *start_observing(irv_side *side, const irv_operation *op, const irv_syms *shown,
                                      uint32_t count) {
   if (op->flags & IRV_FLAG_VOLATILE) check_volatile(side, *shown->at);
-  if (op->ordering > IRV_ORDER_MONOTONIC || op->failure_ordering > IRV_ORDER_MONOTONIC)
-    irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
+  if (irv_synchronises(op)) irv_enc_break_promise(side, IRV_ATTR_NOSYNC, side->yes);
   if (op->code == IRV_OP_FENCE) irv_enc_check_hidden_effects(side, IRV_MEMORY_OTHER);
   irv_enc_spread_escapes(side, NULL);
   irv_sym_call *event = irv_enc_start_event(side, shown, count);
@@ -51,6 +50,7 @@ static void let_other_threads_write(irv_side *side, const irv_operation *op, irv
     return;
   }
   event->writes[IRV_MEMORY_OTHER] = writes;
+  irv_enc_check_foreign_write(side, writes);
   side->writes_widely = true;
   irv_enc_record(side, (irv_store_chain){IRV_STORE_CHAIN_CALL, .call = event});
 }
@@ -64,6 +64,7 @@ static irv_sym_call *observe_read(irv_side *side, const irv_step *step, const ir
                                          irv_align_bytes(step->op->align), IRV_ACCESS_READ);
   irv_sym_call *event = start_observing(side, step->op, shown, IRV_COUNT_OF(shown));
   irv_enc_show_bytes(side, event->arguments, place, size);
+  side->lost_provenance |= side->stored_provenance;
   irv_enc_end_event(side, event, step->type, false);
   let_other_threads_write(side, step->op, event);
   if (step->op->code == IRV_OP_LOAD && !(step->op->flags & IRV_FLAG_VOLATILE))
@@ -79,7 +80,7 @@ static void note_unordered(irv_side *side, const irv_step *step, irv_sym pointer
   const irv_sym_unordered access = {irv_enc_place(side, pointer),
                                     irv_layout_store_size(side->problem->layout, type), stored,
                                     step->user->uses};
-  if (!may_hold(irv_enc_is_outer(access.place.object))) return;
+  if (!irv_enc_may_be_shared(side, access.place.object)) return;
   // Another thread may store between two loads, and a plain one then gives undef. The formula has
   // no such thread, so it would let either load stand for the other.
   const irv_side *rivals = is_plain_load ? &side->problem->sides[IRV_SOURCE_SIDE] : side;

@@ -229,7 +229,8 @@ irv_sym irv_enc_pointer_icmp(irv_side *side, const irv_step *step, irv_sym a, ir
   const irv_predicate predicate = step->op->predicate;
   const bool is_equality = predicate == IRV_ICMP_EQ || predicate == IRV_ICMP_NE;
   const bool with_null = is_equality && irv_term_is_zero(b.object) && irv_term_is_zero(b.bits);
-  if (a.object != b.object || !is_equality)
+  // Equality within one object tells nothing of its address, unless a mask has moved one pointer.
+  if (a.object != b.object || !is_equality || side->has_masked_pointer)
     irv_enc_note_capture(side, side->yes, either(a.provenance, b.provenance),
                          with_null ? IRV_CAPTURE_ADDRESS_IS_NULL : IRV_CAPTURE_ADDRESS, false);
   if (with_null) irv_enc_note_null_test(side, side->yes, a);

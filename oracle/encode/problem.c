@@ -286,6 +286,7 @@ static void free_side(irv_side *side) {
   IRV_VEC_FREE(side->choices);
   IRV_VEC_FREE(side->locals);
   IRV_VEC_FREE(side->holdings);
+  IRV_VEC_FREE(side->argument_bits);
   IRV_VEC_FREE(side->births);
   IRV_VEC_FREE(side->stores);
   IRV_VEC_FREE(side->accesses);

@@ -46,13 +46,13 @@ typedef struct irv_sym_store {
   irv_term provenance; // of all that was stored
 } irv_sym_store;
 
-// A write that may be to the environment's memory, and how many events came before it.
+// A write to memory that other threads may know, and how many events came before it.
 typedef struct irv_sym_write {
   irv_sym_access access;
   irv_term events; // NULL if it may be at any time
 } irv_sym_write;
 
-// An `unordered` load or store that may be of the environment's memory.
+// An `unordered` load or store of memory that other threads may know.
 typedef struct irv_sym_unordered {
   irv_place place;
   uint64_t size;
@@ -93,6 +93,7 @@ struct irv_side {
   irv_sym_state now;
   irv_sym_state raised;
   irv_sym_site site;
+  const irv_syms *operands; // of the instruction there
   const irv_function *running;
   IRV_VEC(const irv_function *) stack;
   IRV_VEC(irv_promise) promises;
@@ -134,8 +135,12 @@ struct irv_side {
   IRV_VEC(irv_sym_unordered) unordered;
   irv_families made_by, freed_by;
   bool has_unordered, has_ordered, has_released; // atomics
-  bool launders;
-  size_t odd_loads; // of a type that does not fill its bytes
+  bool has_synchronising_call;
+  bool has_masked_pointer;
+  size_t launders;                 // whose results are used
+  uint64_t va_list_size;           // of the smallest local that is one, or 0
+  IRV_VEC(uint32_t) argument_bits; // of the function's own arguments' promises
+  size_t odd_loads;                // of a type that does not fill its bytes
   bool reads_write_only;
 };
 

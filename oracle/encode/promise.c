@@ -1,5 +1,6 @@
 #include "ir/core/call.h"
 #include "oracle/encode/problem.h"
+#include "oracle/model/aliasing.h"
 #include "oracle/model/library.h"
 
 enum { MAX_ACCESSES = 600 };
@@ -40,6 +41,12 @@ static irv_promise blank_promise(const irv_side *side) {
   return (irv_promise){.first_local = side->locals.count, .first_access = side->accesses.count};
 }
 
+static void note_argument_bit(irv_side *side, irv_promise *promise, uint32_t index) {
+  const irv_side *source = &side->problem->sides[IRV_SOURCE_SIDE];
+  IRV_PUSH(side->argument_bits, promise->bit);
+  if (index < source->argument_bits.count) promise->source_bit = source->argument_bits.items[index];
+}
+
 void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
                            const irv_attr_list *inherited, irv_syms *arguments, uint32_t count) {
   irv_promise whole = blank_promise(side);
@@ -64,6 +71,7 @@ void irv_enc_make_promises(irv_side *side, const irv_attr_list *attrs,
       one.is_null = arguments[i].count == 1 ? irv_enc_is_null(side, *arguments[i].at) : side->no;
     for (size_t k = 0; !one.bit && k < IRV_COUNT_OF(argument_promises); k++)
       if (irv_attr_has(one.attrs, argument_promises[k])) one.bit = new_bit(side);
+    if (!side->stack.count && attrs) note_argument_bit(side, &one, i);
     if (one.bit) IRV_PUSH(side->promises, one);
     if (!(one.bit | whole.bit)) continue;
     side->problem->inexact = true;
@@ -111,10 +119,13 @@ static irv_term breaks_effects(irv_side *side, const irv_promise *promise, irv_p
   const irv_memory_effects effects = irv_attr_effects(promise->attrs);
   irv_term seen = is_older(promise, place.object);
   const irv_term is_wild = irv_bv_bool(side->graph, side->lost_provenance & promise->bit);
-  if (access == IRV_ACCESS_READ && irv_enc_global_at(side, place.object))
-    seen = irv_enc_is_writable(side, place.object);
-  if (!may_hold(seen)) return seen;
   const bool is_new = irv_enc_is_new_promise(side, promise, IRV_ATTR_MEMORY);
+  // To read a constant is no effect. A new promise must hold whatever the environment's objects
+  // are.
+  if (access == IRV_ACCESS_READ && (!is_new || irv_enc_global_at(side, place.object)))
+    seen = both(seen, irv_enc_is_writable(side, place.object));
+  if (!may_hold(seen) || (side->site.inst && irv_loads_constant(&side->site.inst->value)))
+    return side->no;
   const irv_term argument =
       irv_bv_bool(side->graph,
                   is_forbidden(side, irv_effects_at(effects, IRV_MEMORY_ARGUMENT), access, is_new));
@@ -198,7 +209,7 @@ static bool may_race(const irv_side *side, irv_sym_access access) {
 void irv_enc_note_access(irv_side *side, irv_sym_access access) {
   irv_enc_check_access(side, side->yes, access.place, access.access);
   irv_enc_note_claims(side, access);
-  if (access.access & IRV_ACCESS_WRITE && may_hold(irv_enc_is_outer(access.place.object)))
+  if (access.access & IRV_ACCESS_WRITE && irv_enc_may_be_shared(side, access.place.object))
     IRV_PUSH(side->writes, (irv_sym_write){access, side->now.events});
   if (side->has_released && may_race(side, access))
     IRV_PUSH(side->late_accesses, (irv_sym_write){access, side->now.events});
@@ -258,6 +269,29 @@ void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term conditio
   }
 }
 
+// Says whether callees may know an allocation that was made since the promise.
+static bool shares_own_allocation(const irv_side *side, const irv_promise *promise) {
+  for (size_t i = promise->first_local; i < side->locals.count; i++)
+    if (side->locals.items[i]->on_heap && side->locals.items[i]->public_object) return true;
+  return false;
+}
+
+void irv_enc_check_callee_frees(irv_side *side, irv_term condition) {
+  FOR_EACH_PROMISE(promise, side, 0) {
+    if (promise->of_function && irv_attr_has(promise->attrs, IRV_ATTR_NOFREE) &&
+        (irv_enc_is_new_promise(side, promise, IRV_ATTR_NOFREE) ||
+         !shares_own_allocation(side, promise)))
+      irv_enc_undefined_if(side, condition);
+  }
+}
+
+void irv_enc_check_foreign_write(irv_side *side, irv_term condition) {
+  FOR_EACH_PROMISE(promise, side, 0) {
+    if (irv_enc_is_new_promise(side, promise, IRV_ATTR_NOALIAS))
+      irv_enc_undefined_if(side, condition);
+  }
+}
+
 void irv_enc_check_hidden_effects(irv_side *side, irv_memory_place place) {
   FOR_EACH_PROMISE(promise, side, 0) {
     if (irv_enc_is_new_promise(side, promise, IRV_ATTR_MEMORY) &&
@@ -269,6 +303,9 @@ void irv_enc_check_hidden_effects(irv_side *side, irv_memory_place place) {
 void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place) {
   irv_enc_check_access(side, condition, place, IRV_ACCESS_WRITE);
   FOR_EACH_PROMISE(promise, side, 0) {
+    // A free writes all of its object, which other pointers may have accessed.
+    if (irv_enc_is_new_promise(side, promise, IRV_ATTR_NOALIAS))
+      irv_enc_undefined_if(side, both(condition, is_older(promise, place.object)));
     if (!irv_attr_has(promise->attrs, IRV_ATTR_NOFREE)) continue;
     irv_enc_undefined_if(
         side, both(condition, promise->of_function
@@ -280,12 +317,18 @@ void irv_enc_check_free(irv_side *side, irv_term condition, irv_place place) {
 // Checks what a call does to memory that it does not reach through its arguments.
 static void check_call_effects(irv_side *side, const irv_promise *promise,
                                const irv_sym_call *call) {
+  const irv_term touches = either(call->reads[IRV_MEMORY_OTHER], call->writes[IRV_MEMORY_OTHER]);
   bool own_escaped = false;
   for (size_t i = promise->tail_call ? promise->caller_locals : promise->first_local;
-       i < call->num_locals; i++)
-    own_escaped |= call->escaped[i] && !(promise->tail_call && side->locals.items[i]->on_heap);
-  const irv_term touches = either(call->reads[IRV_MEMORY_OTHER], call->writes[IRV_MEMORY_OTHER]);
-  if (promise->tail_call && (own_escaped || side->shares_variadic))
+       i < call->num_locals; i++) {
+    const irv_local *local = side->locals.items[i];
+    own_escaped |= call->escaped[i];
+    if (promise->tail_call && call->escaped[i] && !local->on_heap)
+      irv_enc_undefined_if(side,
+                           both(touches, irv_enc_side_effect(side, call, IRV_SIDE_EFFECT_USES_STACK,
+                                                             irv_term_uint(local->public_object))));
+  }
+  if (promise->tail_call && side->shares_variadic)
     irv_enc_undefined_if(
         side, both(touches, irv_enc_side_effect(side, call, IRV_SIDE_EFFECT_USES_STACK, 0)));
   if (!promise->of_function) return;
@@ -302,6 +345,12 @@ static void check_call_effects(irv_side *side, const irv_promise *promise,
   }
 }
 
+// Says whether an argument has got out of the target, and never does of the source.
+static bool is_newly_lost(const irv_side *side, const irv_promise *promise) {
+  return side->is_target && promise->source_bit && side->lost_provenance & promise->bit &&
+         !(side->problem->sides[IRV_SOURCE_SIDE].lost_provenance & promise->source_bit);
+}
+
 void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
   static const irv_attr_kind unchecked[] = {
       IRV_ATTR_NOALIAS,   IRV_ATTR_NOFREE,         IRV_ATTR_READNONE,      IRV_ATTR_READONLY,
@@ -312,7 +361,9 @@ void irv_enc_check_call(irv_side *side, const irv_sym_call *call) {
     if (promise->of_function) continue;
     // Unknown code may do anything with a pointer that got out, or that noalias rules out.
     for (size_t i = 0; i < IRV_COUNT_OF(unchecked); i++) {
-      if (!irv_enc_is_new_promise(side, promise, unchecked[i])) continue;
+      if (!irv_enc_is_new_promise(side, promise, unchecked[i]) &&
+          !(irv_attr_has(promise->attrs, unchecked[i]) && is_newly_lost(side, promise)))
+        continue;
       if (unchecked[i] == IRV_ATTR_NOFREE)
         irv_enc_undefined_if(side, call->frees);
       else if (unchecked[i] == IRV_ATTR_NOALIAS || unchecked[i] == IRV_ATTR_DEAD_ON_RETURN ||
@@ -370,6 +421,17 @@ static void check_captures(irv_side *side, const irv_promise *promise, const irv
   }
 }
 
+// These promises are checked by the bit alone, which a pointer that comes back does not have.
+static void refuse_if_lost(irv_side *side, const irv_promise *promise) {
+  static const irv_attr_kind kinds[] = {IRV_ATTR_NOALIAS, IRV_ATTR_NOFREE, IRV_ATTR_DEAD_ON_RETURN,
+                                        IRV_ATTR_DEAD_ON_UNWIND};
+  if (promise->of_function || !(side->lost_provenance & promise->bit)) return;
+  for (size_t i = 0; i < IRV_COUNT_OF(kinds); i++)
+    if (irv_enc_is_new_promise(side, promise, kinds[i]))
+      irv_enc_refuse(side, "an added %s on an argument that gets out",
+                     irv_attr_kinds[kinds[i]].name);
+}
+
 void irv_enc_check_exit(irv_side *side, size_t first, const irv_syms *result) {
   if (!may_hold(side->now.reached)) return;
   FOR_EACH_PROMISE(promise, side, first) {
@@ -377,6 +439,7 @@ void irv_enc_check_exit(irv_side *side, size_t first, const irv_syms *result) {
     if (irv_attr_has(attrs, result ? IRV_ATTR_NORETURN : IRV_ATTR_NOUNWIND))
       irv_enc_undefined_if(side, side->yes);
     check_captures(side, promise, result);
+    refuse_if_lost(side, promise);
     if (result && promise->start.object) irv_enc_check_initialized(side, promise);
     if (irv_attr_has(attrs, IRV_ATTR_DEAD_ON_RETURN) ||
         (!result && irv_attr_has(attrs, IRV_ATTR_DEAD_ON_UNWIND)))

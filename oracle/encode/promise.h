@@ -20,6 +20,7 @@ typedef struct irv_promise {
       *tail_call; // it leaves alone the stack from `caller_locals` on, and has no attributes
   size_t caller_locals;
   uint32_t bit;        // of a function, on all of its arguments
+  uint32_t source_bit; // of the same argument of the outermost function, or 0
   size_t first_local;  // the locals from this one on are the function's own
   size_t first_access; // likewise
   irv_place start;     // of the argument, if it has an `initializes` that is checked
@@ -42,6 +43,9 @@ typedef struct irv_claim {
   irv_sym_access of;    // of a call that is followed or unknown, it has no `access`
   uint32_t activation;  // of the function that the instruction is in
   size_t scopes_opened; // how many declarations of scopes came before
+  size_t births;        // and how many starts of locals' lives
+  const irv_inst *inst;
+  const irv_syms *operands;
 } irv_claim;
 
 // One execution of llvm.experimental.noalias.scope.decl.
@@ -169,6 +173,12 @@ void irv_enc_note_null_test(irv_side *side, irv_term condition, irv_sym pointer)
 
 // Makes `condition` undefined behaviour if a running function has the attribute `kind`.
 void irv_enc_break_promise(irv_side *side, irv_attr_kind kind, irv_term condition);
+
+// Checks an unknown callee that frees something where `condition` holds against `nofree`.
+void irv_enc_check_callee_frees(irv_side *side, irv_term condition);
+
+// Checks that other threads write where `condition` holds against a new `noalias`.
+void irv_enc_check_foreign_write(irv_side *side, irv_term condition);
 
 // Checks a read and write of `place` that is no access, as by malloc or a fence, against the
 // promises that only the target makes.

@@ -236,6 +236,11 @@ static void check_unmodelled_claims(const caller *c, int place) {
   }
 }
 
+static bool is_leaf_intrinsic(const caller *c) {
+  return c->is_intrinsic && (!irv_intrinsic_may_call_back(c->callee->intrinsic) ||
+                             is_fact(c, OF_FUNCTION, IRV_ATTR_NOCALLBACK));
+}
+
 static void do_side_effects(const caller *c) {
   irv_side *side = c->side;
   irv_sym_call *call = c->call;
@@ -264,13 +269,13 @@ static void do_side_effects(const caller *c) {
     call->unwinds = does_unless(c, IRV_ATTR_NOUNWIND, IRV_SIDE_EFFECT_UNWINDS);
   }
   // To free memory a callee must be able to write it, if only through an argument.
-  const irv_memory_effects writes = c->is_intrinsic ? 0 : c->allowed & IRV_EFFECTS_WRITE;
+  const irv_memory_effects writes = is_leaf_intrinsic(c) ? 0 : c->allowed & IRV_EFFECTS_WRITE;
   const irv_term can_free = writes == IRV_EFFECTS_AT(IRV_MEMORY_ARGUMENT, IRV_ACCESS_WRITE)
                                 ? is_given_heap
                                 : irv_bv_bool(side->graph, writes);
   if (may_hold(can_free))
     call->frees = both(can_free, does_unless(c, IRV_ATTR_NOFREE, IRV_SIDE_EFFECT_FREES));
-  irv_enc_break_promise(side, IRV_ATTR_NOFREE, call->frees);
+  irv_enc_check_callee_frees(side, call->frees);
   // Unless it is nosync too, it may have another thread do so. No library function does.
   if (writes & IRV_EFFECTS_AT(IRV_MEMORY_OTHER, IRV_ACCESS_WRITE) &&
       !irv_library_function_of(c->inst)) {
@@ -279,9 +284,9 @@ static void do_side_effects(const caller *c) {
     call->frees = either(call->frees, has_freed);
   }
   static const irv_attr_kind inherited[] = {IRV_ATTR_NOSYNC, IRV_ATTR_NORECURSE};
-  const bool is_leaf = c->is_intrinsic && !holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT) &&
-                       (!irv_intrinsic_may_call_back(c->callee->intrinsic) ||
-                        is_fact(c, OF_FUNCTION, IRV_ATTR_NOCALLBACK));
+  const bool is_leaf = is_leaf_intrinsic(c) && !holds(c, OF_FUNCTION, IRV_ATTR_CONVERGENT);
+  side->has_synchronising_call |= !is_leaf && !holds(c, OF_FUNCTION, IRV_ATTR_NOSYNC) &&
+                                  may_hold(call->reads[IRV_MEMORY_OTHER]);
   for (size_t i = 0; i < IRV_COUNT_OF(inherited) && !is_leaf; i++)
     irv_enc_break_promise(side, inherited[i], does_unless(c, inherited[i], breaking(inherited[i])));
   if (!call->is_event && !is_fact(c, OF_FUNCTION, IRV_ATTR_SPECULATABLE))
@@ -316,14 +321,31 @@ static void check_allocated_size(const caller *c, const irv_step *step, irv_sym 
       side, either(result.poison, irv_bv_not(either(fits, irv_enc_is_null(side, result)))));
 }
 
+// Returns when the source's event of the same turn calls the same callee on the same argument.
+static irv_term is_same_in_source(const caller *c, uint32_t index) {
+  const irv_side *source = &c->side->problem->sides[IRV_SOURCE_SIDE];
+  const irv_sym_call *own = c->call;
+  irv_term any = source->no;
+  for (size_t i = 0; own->callee.type && i < source->calls.count; i++) {
+    const irv_sym_call *other = source->calls.items[i];
+    if (!other->is_event || !irv_enc_same_call_shape(other, own)) continue;
+    const irv_sym a = *other->arguments[index].value.at, b = *own->arguments[index].value.at;
+    any = either(any, both(both(other->reached, irv_bv_eq(other->outcome, own->outcome)),
+                           both(irv_bv_eq(other->callee.bits, own->callee.bits),
+                                both(irv_bv_eq(a.bits, b.bits), irv_bv_eq(a.poison, b.poison)))));
+  }
+  return any;
+}
+
 // The source may reach the same callee through a pointer, and not know what it returns.
-static void tell_result(const caller *c, irv_sym known) {
+static void tell_result(const caller *c, uint32_t index, irv_sym known) {
   const irv_sym *given = c->call->result.at;
   if (!c->call->is_event || c->side->problem->options.undef_inputs) return;
   const irv_term same =
       both(irv_bv_eq(given->bits, known.bits), irv_bv_eq(given->poison, known.poison));
   c->side->problem->lemmas =
-      both(c->side->problem->lemmas, irv_bv_implies(c->side->now.reached, same));
+      both(c->side->problem->lemmas,
+           irv_bv_implies(both(c->side->now.reached, is_same_in_source(c, index)), same));
 }
 
 static irv_syms result_of(const caller *c, const irv_step *step) {
@@ -341,7 +363,7 @@ static irv_syms result_of(const caller *c, const irv_step *step) {
     result = irv_enc_renew(c->side, step->operands[i], false);
     if (known && c->side->is_target && result.count == 1 && !result.at->object &&
         !irv_enc_has_undef(c->side, result))
-      tell_result(c, *result.at);
+      tell_result(c, i, *result.at);
   }
   if (irv_type_is_pointer(step->type)) check_allocated_size(c, step, *result.at);
   return result;

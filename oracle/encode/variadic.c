@@ -38,7 +38,14 @@ bool irv_enc_va_intrinsic(irv_side *side, irv_intrinsic intrinsic, const irv_ste
     cursor = load_cursor(side, step->operands[1].at[0]);
   }
   side->problem->approximate = true;
-  irv_enc_local_at(side, list.object)->is_va_list = true;
+  irv_local *local = irv_enc_local_at(side, list.object);
+  const irv_term room =
+      irv_bv_sub(local->size, irv_bv_resize(list.bits, local->size->width, false));
+  if (!irv_term_is_const(room))
+    irv_enc_refuse(side, "a va_list in no fixed place");
+  else if (!side->va_list_size || irv_term_uint(room) < side->va_list_size)
+    side->va_list_size = irv_term_uint(room);
+  local->is_va_list = true;
   store_cursor(side, list, cursor);
   return true;
 }

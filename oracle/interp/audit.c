@@ -188,9 +188,8 @@ static void audit_synchronisation(irv_machine *machine, const irv_op *op) {
   const irv_operation *operation = op->operation;
   const bool is_special = is_volatile(op);
   if (is_special) audit_volatile_addresses(machine, op);
-  const bool orders = (operation->ordering > IRV_ORDER_MONOTONIC ||
-                       operation->failure_ordering > IRV_ORDER_MONOTONIC) &&
-                      machine->frame->in_nosync && !is_on_private_local(machine, op);
+  const bool orders =
+      irv_synchronises(operation) && machine->frame->in_nosync && !is_on_private_local(machine, op);
   const bool synchronises = orders || (is_special && machine->program->rules.volatile_synchronises);
   if (synchronises && machine->frame->in_nosync)
     irv_break_promise(machine, IRV_APPROX_NOSYNC, orders && operation->scope == IRV_SCOPE_SYSTEM,

@@ -5,6 +5,7 @@
 #include "oracle/interp/audit.h"
 #include "oracle/interp/bytes.h"
 #include "oracle/interp/library.h"
+#include "oracle/model/aliasing.h"
 
 enum { MAX_HISTORY = 1 << 22 };
 
@@ -232,6 +233,8 @@ static void check_frame(const check *c, size_t depth) {
   if (!allowed && !c->writes && machine->setting.is_target && own && own->promises.allowed &&
       irv_effects_at(frame->effects, IRV_MEMORY_ARGUMENT))
     allowed = IRV_ACCESS_WRITE;
+  if (machine->run.op && machine->run.op->alias && irv_loads_constant(machine->run.op->value))
+    allowed |= own ? own->promises.allowed & IRV_ACCESS_READ : IRV_ACCESS_READ;
   if (c->writes && !(allowed & IRV_ACCESS_WRITE))
     break_promise(c, "a write that the function's or argument's attributes rule out");
   if (!c->writes && !allowed)

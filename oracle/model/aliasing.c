@@ -1,5 +1,6 @@
 #include "oracle/model/aliasing.h"
 
+#include "ir/core/attachment.h"
 #include "ir/core/constant.h"
 
 // Type descriptors form no cycles in valid IR; this keeps a walk finite in any.
@@ -113,4 +114,9 @@ bool irv_scopes_exclude(const irv_md_node *scopes, const irv_md_node *excluded,
     if (has_all) return true;
   }
   return false;
+}
+
+bool irv_loads_constant(const irv_value *inst) {
+  return irv_operation_of(inst)->code == IRV_OP_LOAD &&
+         irv_tbaa_is_constant(irv_attachment_get(inst, IRV_KIND_TBAA));
 }

@@ -9,6 +9,9 @@ bool irv_tbaa_may_alias(const irv_md_node *a, const irv_md_node *b);
 // Says whether a tag, which may be NULL, says that its memory never changes.
 bool irv_tbaa_is_constant(const irv_md_node *tag);
 
+// Says whether an instruction is a load with such a tag, which `memory(none)` allows.
+bool irv_loads_constant(const irv_value *inst);
+
 // Says whether an access that is tagged `given` shows that `wanted` is true of its memory too.
 bool irv_tbaa_implies(const irv_md_node *given, const irv_md_node *wanted);
 

@@ -16,6 +16,13 @@ static inline bool irv_acquires(irv_ordering ordering) {
 }
 static inline bool irv_releases(irv_ordering ordering) { return ordering >= IRV_ORDER_RELEASE; }
 
+// Says whether an operation orders this thread with others, as `nosync` rules out. One that is only
+// for a signal handler does not.
+static inline bool irv_synchronises(const irv_operation *op) {
+  return (op->ordering > IRV_ORDER_MONOTONIC || op->failure_ordering > IRV_ORDER_MONOTONIC) &&
+         op->scope != IRV_SCOPE_SINGLE_THREAD;
+}
+
 // Says whether `ordering` promises all that `least` does.
 static inline bool irv_ordering_covers(irv_ordering ordering, irv_ordering least) {
   return ordering >= least && (irv_acquires(ordering) || !irv_acquires(least));

@@ -14,7 +14,8 @@ bool irv_sim_has_no_new_metadata(sim_prover *p, const irv_inst *source, const ir
     case IRV_KIND_TBAA:
     case IRV_KIND_ALIAS_SCOPE:
     case IRV_KIND_NOALIAS: continue;
-    // These speak of other accesses too, in ways that are not followed.
+    // These speak of other accesses too, or of the value, in ways that are not followed.
+    case IRV_KIND_CAPTURES:
     case IRV_KIND_INVARIANT_GROUP:
     case IRV_KIND_ACCESS_GROUP:
     case IRV_KIND_PARALLEL_LOOP_ACCESS: return false;
