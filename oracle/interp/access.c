@@ -174,6 +174,8 @@ void irv_set_memory(irv_machine *machine, const irv_word *to, const irv_word *va
   irv_fill_bytes(machine, place.object, place.offset, size, byte);
 }
 
+enum { MAX_FREED_BYTES_CHECKED = 64 };
+
 void irv_end_allocation(irv_machine *machine, const irv_word *pointer) {
   irv_object *object = irv_provenance(machine, pointer, 0);
   if (!object || object->kind != IRV_OBJECT_HEAP || pointer->bits != object->address) {
@@ -182,6 +184,10 @@ void irv_end_allocation(irv_machine *machine, const irv_word *pointer) {
   }
   if (object->dead) irv_undefined(machine, "a second free");
   if (!irv_access_memory(machine, pointer, 0, 1, IRV_ACCESS_WRITE).object) return;
+  // To `noalias`, a free writes its object.
+  if (machine->run.watchers)
+    irv_keep_promises(machine, pointer, IRV_MIN(object->size, MAX_FREED_BYTES_CHECKED),
+                      IRV_ACCESS_WRITE, &(irv_place){object});
   // LLVM takes a dereferenceable argument to stay so for the whole call.
   machine->run.freed_too_soon |= object->must_stay;
   if (object->never_freed) irv_approximate(machine, IRV_APPROX_FREED_TOO_SOON);

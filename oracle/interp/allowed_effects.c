@@ -53,8 +53,9 @@ static void allow_for_argument(irv_machine *machine, irv_call_record *call, size
       !irv_is_noalias_pointer(machine, pointer->block))
     allowed->watches |= bit;
   if (facts.promises.captures >> 4 == IRV_CAPTURE_ALL) allowed->returns |= bit;
-  if (allowed->may_free && access & IRV_ACCESS_WRITE && !facts.promises.nofree &&
-      !(pointer->state & IRV_POISON) && irv_may_free(machine, pointer))
+  // A nofree function may still have its own allocations freed.
+  if (!irv_either_has(call->op, call->callee, IRV_ATTR_NOFREE) && access & IRV_ACCESS_WRITE &&
+      !facts.promises.nofree && !(pointer->state & IRV_POISON) && irv_may_free(machine, pointer))
     allowed->frees |= bit;
 }
 

@@ -11,6 +11,7 @@
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
 #include "oracle/interp/unknown.h"
+#include "oracle/model/interface.h"
 
 #include <string.h>
 
@@ -338,7 +339,7 @@ void irv_do_call(irv_machine *machine, const irv_op *op, irv_word *words) {
     irv_copy_words(words + op->in[i], words + op->from[i], irv_words_of(irv_op_type(op, i)));
   const irv_function *callee = find_callee(machine, op, words);
   if (callee && machine->setting.is_target && !op->library) callee = with_body(machine, callee);
-  if (callee && irv_function_type(callee) != call->op.type)
+  if (callee && !irv_same_shape(irv_function_type(callee), call->op.type))
     irv_stop(machine, IRV_END_UNSUPPORTED, "a call with another type than its callee's");
   if (callee && !callee->intrinsic &&
       callee->global.props.calling_convention != call->op.calling_convention) {

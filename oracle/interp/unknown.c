@@ -264,12 +264,13 @@ static void write_as_told(irv_machine *machine, const irv_call_record *call) {
     if (!is_through_argument && !machine->setting.is_target && !is_within_reach(machine, call, &to))
       irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
     if (!write->size) {
-      const bool by_other_thread = !call->allowed.may_free && call->allowed.may_have_freed &&
-                                   is_within_reach(machine, call, &to);
+      const bool may_free = call->allowed.may_free ||
+                            (is_through_argument && irv_mask_has(call->allowed.frees, index));
+      const bool by_other_thread =
+          !may_free && call->allowed.may_have_freed && is_within_reach(machine, call, &to);
       if (by_other_thread && !machine->setting.is_target && stays_during(machine, call, &to))
         irv_approximate(machine, IRV_APPROX_IMPOSSIBLE_CALLEE);
-      if (!call->allowed.may_free && !by_other_thread)
-        irv_undefined(machine, "a nofree call frees memory");
+      if (!may_free && !by_other_thread) irv_undefined(machine, "a nofree call frees memory");
       (by_other_thread ? irv_end_allocation : irv_free_memory)(machine, &to);
       continue;
     }

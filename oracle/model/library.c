@@ -448,6 +448,10 @@ static irv_allocator read_signature(const irv_library_function *row) {
 irv_allocator irv_allocator_of(const irv_library_function *row, const irv_inst *call) {
   irv_allocator it = row->signature ? read_signature(row) : read_allocator_attrs(call);
   it.family = family_of(row, call);
+  // Rust's deallocator is told the size again, after the pointer. No attribute says so.
+  if (it.kind & IRV_ALLOC_FREE && it.family == irv_allocator_family("__rust_alloc") && !it.freed &&
+      irv_call_num_arguments(call) == 3 && irv_type_is_int(irv_inst_operand(call, 1)->type))
+    it.size = 1;
   return it;
 }
 

@@ -84,6 +84,23 @@ static bool passes_alike(const irv_call_record *a, const irv_call_record *b) {
   return !(extension_at(b, 0) & ~extension_at(a, 0));
 }
 
+// Says whether the second call passes a smaller or less aligned copy of some byval argument.
+static bool copies_less(irv_machine *first, const irv_call_record *a, irv_machine *second,
+                        const irv_call_record *b) {
+  for (size_t i = 0; i < a->num_arguments; i++) {
+    if (!irv_type_is_pointer(irv_op_type(a->op, i))) continue;
+    const irv_facts ours = irv_argument_facts(first, a->op, a->callee, i);
+    if (!ours.byval) continue;
+    const irv_facts theirs = irv_argument_facts(second, b->op, b->callee, i);
+    const irv_layout *layout = first->program->layout;
+    if (theirs.byval &&
+        ((theirs.align && theirs.align < ours.align) ||
+         irv_layout_alloc_size(layout, theirs.byval) < irv_layout_alloc_size(layout, ours.byval)))
+      return true;
+  }
+  return false;
+}
+
 // Says whether a callee that has kept a pointer to a live object of the source's finds that the
 // target has it again, for another object.
 static bool has_merged_objects(const irv_comparer *comparer, const irv_call_record *call,
@@ -107,6 +124,7 @@ static irv_match match_calls(irv_comparer *comparer, irv_machine *first, const i
   irv_matcher_start(matcher, (irv_side){first, a->memory}, (irv_side){second, b->memory});
   matcher->claims = a->claims;
   if (!passes_alike(a, b)) irv_match_fails(matcher, IRV_MISMATCH_CONVENTION);
+  if (copies_less(first, a, second, b)) irv_match_fails(matcher, IRV_MISMATCH_SMALLER);
   const irv_allowed_effects *allowed = &a->allowed;
   for (size_t i = 0; i < a->num_arguments && matcher->match != IRV_MATCH_NONE; i++) {
     const bool kept = a->is_event && irv_mask_has(allowed->captures, i);

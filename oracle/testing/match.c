@@ -4,6 +4,7 @@
 #include "oracle/interp/float_format.h"
 #include "oracle/interp/outside.h"
 #include "oracle/interp/promises.h"
+#include "oracle/model/linkage.h"
 
 #include <string.h>
 
@@ -34,7 +35,8 @@ static void found(irv_matcher *matcher, irv_match match, irv_mismatch mismatch) 
       "an object that is freed with another size, alignment or deallocator",
       "a value that is extended otherwise",
       "a smaller or less aligned object",
-      "an object from another family of allocators"};
+      "an object from another family of allocators",
+      "an allocation of another size or alignment"};
   if (match <= matcher->match) return;
   matcher->match = match;
   matcher->mismatch = mismatch;
@@ -151,6 +153,12 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
   if (reach && !s->state && ours->made_by && theirs->made_by && ours->made_by != theirs->made_by &&
       matcher->sides[SOURCE].machine != matcher->sides[TARGET].machine)
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_FAMILY);
+  // All families but malloc's are then told its size and alignment again.
+  if (reach & IRV_REACH_KEEPS && !s->state && ours->made_by && theirs->made_by &&
+      ours->made_by != irv_allocator_family("malloc") &&
+      (ours->size != theirs->size || ours->asked_align != theirs->asked_align) &&
+      matcher->sides[SOURCE].machine != matcher->sides[TARGET].machine)
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_LAYOUT);
   // A variable cannot be freed at all, and the next call would hand it out again.
   if (reach & IRV_REACH_KEEPS && !s->state && ours->kind == IRV_OBJECT_HEAP && !ours->dead &&
       theirs->kind == IRV_OBJECT_GLOBAL)
@@ -163,6 +171,12 @@ static void match_own_pointer(irv_matcher *matcher, irv_pairing pairing, const i
     found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   else if (reach & IRV_REACH_READS)
     irv_match_reach(matcher, pairing);
+}
+
+// What other modules can name is compared apart.
+static bool is_less_aligned(const irv_global *theirs, const irv_global *ours) {
+  return ours && theirs && ours != theirs && ours->value.kind == IRV_VALUE_VARIABLE &&
+         irv_global_is_local(ours) && irv_assured_align(theirs) < irv_assured_align(ours);
 }
 
 static void match_pointers(irv_matcher *matcher, const irv_word *s, const irv_word *t,
@@ -197,6 +211,8 @@ static void match_pointers(irv_matcher *matcher, const irv_word *s, const irv_wo
   if (ours && theirs && !same)
     found(matcher, s->state ? IRV_MATCH_OPEN : IRV_MATCH_NONE, IRV_MISMATCH_POINTER);
   if (!same || !(reach & IRV_REACH_READS)) return;
+  if (!s->state && is_less_aligned(irv_as_global(theirs->maker), irv_as_global(ours->maker)))
+    found(matcher, IRV_MATCH_NONE, IRV_MISMATCH_SMALLER);
   // What a noalias argument holds, a callee may read only through that argument.
   const irv_object_state state = state_of(&matcher->sides[SOURCE], ours);
   if (!state.hidden || (!state.overlaid && irv_is_noalias_pointer(source, s->block)))

@@ -45,6 +45,7 @@ typedef enum irv_mismatch {
   IRV_MISMATCH_CONVENTION,
   IRV_MISMATCH_SMALLER,
   IRV_MISMATCH_FAMILY,
+  IRV_MISMATCH_LAYOUT,
 } irv_mismatch;
 
 typedef struct irv_matcher {
