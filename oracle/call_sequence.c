@@ -19,21 +19,20 @@ static void reach(value_list *list, irv_map *seen, const irv_value *value) {
     IRV_PUSH(*list, value);
 }
 
-// Lists the constants, globals among them, that a function leads to, the nearest first.
-static value_list constants_behind(const irv_function *root) {
+// Lists the constants, globals among them, that a function leads to, the nearest first, and adds
+// them to `seen`.
+static value_list constants_behind(const irv_function *root, irv_map *seen) {
   value_list list = {0};
-  irv_map seen = {0};
-  reach(&list, &seen, irv_function_value(root));
+  reach(&list, seen, irv_function_value(root));
   for (size_t i = 0; i < list.count; i++) {
     const irv_value *value = list.items[i];
     const irv_function *function = irv_as_function(value);
-    for (uint32_t k = 0; k < value->num_operands; k++) reach(&list, &seen, irv_operand(value, k));
+    for (uint32_t k = 0; k < value->num_operands; k++) reach(&list, seen, irv_operand(value, k));
     for (const irv_block *block = function ? function->first : NULL; block; block = block->next)
       IRV_FOR_EACH_INST (inst, block)
         for (uint32_t k = 0; k < inst->value.num_operands; k++)
-          reach(&list, &seen, irv_inst_operand(inst, k));
+          reach(&list, seen, irv_inst_operand(inst, k));
   }
-  irv_map_free(&seen);
   return list;
 }
 
@@ -53,10 +52,13 @@ typedef struct writers {
   irv_function_list list;
   irv_map seen;
   const irv_module *target;
+  const irv_map *only; // or NULL
 } writers;
 
 static void add_writer(writers *w, const irv_function *function) {
-  if (w->list.count == MAX_WRITERS || !irv_map_add(&w->seen, function)) return;
+  if (w->list.count == MAX_WRITERS || (w->only && !irv_map_find(w->only, function)) ||
+      !irv_map_add(&w->seen, function))
+    return;
   if (irv_refine_stands_alone(function)) {
     if (can_be_called(function, w->target)) IRV_PUSH(w->list, function);
     return;
@@ -80,9 +82,11 @@ static void add_writers_through(writers *w, const irv_value *address) {
   }
 }
 
-static irv_function_list writers_for(const irv_function *source, const irv_module *target) {
-  writers w = {.target = target};
-  value_list constants = constants_behind(source);
+static irv_function_list writers_for(const irv_function *source, const irv_module *target,
+                                     bool only_reached) {
+  irv_map reached = {0};
+  writers w = {.target = target, .only = only_reached ? &reached : NULL};
+  value_list constants = constants_behind(source, &reached);
   for (size_t i = 0; i < constants.count; i++) {
     const irv_global *global = irv_as_global(constants.items[i]);
     if (global && global->value.kind == IRV_VALUE_VARIABLE && irv_global_is_local(global) &&
@@ -91,6 +95,7 @@ static irv_function_list writers_for(const irv_function *source, const irv_modul
   }
   IRV_VEC_FREE(constants);
   irv_map_free(&w.seen);
+  irv_map_free(&reached);
   return w.list;
 }
 
@@ -190,9 +195,9 @@ static irv_function *add_sequence(const irv_function_list *earlier, const irv_fu
 }
 
 bool irv_call_sequence_add(irv_call_sequence *sequence, const irv_function *source,
-                           const irv_function *target) {
+                           const irv_function *target, bool only_reached) {
   if (!irv_is_followed(source) || !irv_is_followed(target)) return false;
-  irv_function_list earlier = writers_for(source, target->global.module);
+  irv_function_list earlier = writers_for(source, target->global.module, only_reached);
   const size_t count = earlier.count;
   for (size_t i = 0; count && (earlier.count < LEAST_CALLS || i < (LEAST_ROUNDS - 1) * count);
        i++) {

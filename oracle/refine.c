@@ -301,7 +301,7 @@ static void test_after_calls(climb *c, irv_refine_result *result) {
   irv_call_sequence sequence;
   if (c->local_view || !(c->options->rungs & IRV_RUNG_TESTING) || result->internal ||
       result->verdict == IRV_VERDICT_PROVED || result->verdict == IRV_VERDICT_WRONG ||
-      !irv_call_sequence_add(&sequence, c->source, c->target))
+      !irv_call_sequence_add(&sequence, c->source, c->target, c->options->independent))
     return;
   irv_refine_options options = *c->options;
   options.rungs = IRV_RUNG_TESTING;

@@ -35,6 +35,9 @@ typedef struct irv_refine_options {
   // A proof may take changed callees to refine their sources, and name them in `assumes`. The
   // caller must then see to it that each gets a verdict of its own.
   bool assume_callees;
+  // The module's functions are cases that have nothing to do with each other, so none is tested
+  // after calls of one that it does not reach.
+  bool independent;
 } irv_refine_options;
 
 // Returns what `tv` starts from: the text's own release, every rung, undef arguments, 10 seconds.

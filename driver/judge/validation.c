@@ -325,6 +325,7 @@ bool irv_validate(irv_validation *validation, const irv_batch *batch, irv_piece 
   batch_validation e = {validation, batch};
   validation->refine.llvm = validation->subject->llvm;
   validation->refine.local_view = validation->subject->local_view;
+  validation->refine.independent = validation->independent;
   const bool finished =
       validation->given_target
           ? take_run(&e, &piece, validation->given_target, NULL) &&

@@ -1,6 +1,6 @@
 // The target's `initializes`: the first write through the argument to each byte that it names must
-// be a plain one. Where only the target has it, that must also come before anything reads the byte,
-// and before the function returns.
+// be a plain one. Where only the target has it, that must also come before anything reads the byte.
+// A byte that has no such write by the return becomes undef, whatever other pointers stored in it.
 #include "ir/core/constant.h"
 #include "oracle/encode/problem.h"
 
@@ -49,8 +49,30 @@ static irv_term source_has_written(irv_side *side, irv_sym_access byte) {
   return has;
 }
 
-// Says whether a named byte that `read` takes in has not been written yet. NULL takes in all. A
-// promise that is kept counts only where the source has written the byte.
+static irv_sym_access named_byte(const irv_side *side, const irv_promise *promise,
+                                 uint64_t offset) {
+  irv_sym_access byte = {side->now.reached, promise->start, number_like(promise->start.offset, 1)};
+  byte.place.offset = plus(byte.place.offset, offset);
+  byte.place.align = 1;
+  return byte;
+}
+
+// Says whether a byte has not been written yet, where `lacking` holds. A promise that is kept
+// counts only where the source has written the byte.
+static irv_term lacks_write(irv_side *side, const irv_promise *promise, irv_sym_access byte,
+                            irv_term lacking) {
+  for (size_t i = promise->first_access; i < side->accesses.count && may_hold(lacking); i++) {
+    const irv_sym_access write = side->accesses.items[i];
+    irv_enc_tick(side);
+    if (write.access & IRV_ACCESS_WRITE && !write.is_special)
+      lacking = but_not(lacking, both(irv_enc_is_based_on(write.place.provenance, promise->bit),
+                                      irv_enc_overlap(byte, write)));
+  }
+  return may_hold(lacking) && !is_new(side, promise) ? both(lacking, source_has_written(side, byte))
+                                                     : lacking;
+}
+
+// Says so of any named byte that `read` takes in. NULL takes in all.
 static irv_term is_unwritten(irv_side *side, const irv_promise *promise,
                              const irv_sym_access *read) {
   uint64_t offsets[MAX_BYTES];
@@ -58,20 +80,9 @@ static irv_term is_unwritten(irv_side *side, const irv_promise *promise,
   if (count > MAX_BYTES) return side->yes;
   irv_term any = side->no;
   for (size_t n = 0; n < count; n++) {
-    irv_sym_access byte = {side->now.reached, promise->start,
-                           number_like(promise->start.offset, 1)};
-    byte.place.offset = plus(byte.place.offset, offsets[n]);
-    irv_term lacking = read ? irv_enc_overlap(byte, *read) : byte.reached;
-    for (size_t i = promise->first_access; i < side->accesses.count && may_hold(lacking); i++) {
-      const irv_sym_access write = side->accesses.items[i];
-      irv_enc_tick(side);
-      if (write.access & IRV_ACCESS_WRITE && !write.is_special)
-        lacking = but_not(lacking, both(irv_enc_is_based_on(write.place.provenance, promise->bit),
-                                        irv_enc_overlap(byte, write)));
-    }
-    if (may_hold(lacking) && !is_new(side, promise))
-      lacking = both(lacking, source_has_written(side, byte));
-    any = either(any, lacking);
+    const irv_sym_access byte = named_byte(side, promise, offsets[n]);
+    any = either(
+        any, lacks_write(side, promise, byte, read ? irv_enc_overlap(byte, *read) : byte.reached));
   }
   return any;
 }
@@ -104,5 +115,17 @@ void irv_enc_check_early_call(irv_side *side, const irv_promise *promise,
 }
 
 void irv_enc_check_initialized(irv_side *side, const irv_promise *promise) {
-  if (is_new(side, promise)) irv_enc_undefined_if(side, is_unwritten(side, promise, NULL));
+  uint64_t offsets[MAX_BYTES];
+  const size_t count = named_bytes(promise->attrs, offsets);
+  if (is_new(side, promise) || count > MAX_BYTES) {
+    irv_enc_undefined_if(side, is_unwritten(side, promise, NULL));
+    return;
+  }
+  const irv_type *type = irv_type_int(side->function->global.module->context, 8);
+  for (size_t n = 0; n < count; n++) {
+    const irv_sym_access byte = named_byte(side, promise, offsets[n]);
+    const irv_term lacking = lacks_write(side, promise, byte, byte.reached);
+    if (may_hold(lacking))
+      irv_enc_write(side, lacking, byte.place, type, irv_enc_constant(side, irv_const_undef(type)));
+  }
 }

@@ -18,17 +18,21 @@ static int64_t bound_of(const irv_attr *attr, size_t index) {
   return (int64_t)irv_const_low_bits(attr->bounds[index]);
 }
 
-// Lists the added ranges. Gives up if they have too many bytes.
+// Lists the added ranges, or all once a store has been dropped. Gives up if they have too many
+// bytes.
 static range_list added_ranges(sim_prover *p, const sim_state *state) {
   range_list list = {0};
-  if (p->task->source->global.props.attrs == p->task->target->global.props.attrs) return list;
+  const bool wants_all = p->lessons.tracks_kept_initializes;
+  if (!wants_all && p->task->source->global.props.attrs == p->task->target->global.props.attrs)
+    return list;
   uint32_t used = 0;
   for (uint32_t root = SIM_FIRST_ROOT; sim_set_has(&p->roots.arguments, root); root++) {
     const uint32_t index = p->roots.parameter[root];
     const irv_attr *attr = irv_attr_find(
         irv_attrs_of_parameter(p->task->target->global.props.attrs, index), IRV_ATTR_INITIALIZES);
-    if (!attr || irv_sim_attr_follows(
-                     attr, irv_attrs_of_parameter(p->task->source->global.props.attrs, index)))
+    if (!attr ||
+        (!wants_all && irv_sim_attr_follows(attr, irv_attrs_of_parameter(
+                                                      p->task->source->global.props.attrs, index))))
       continue;
     const sim_value *argument = sim_get(state, SIM_SOURCE, index);
     const irv_sym pointer = argument->at[0]->sym;
@@ -156,6 +160,11 @@ void irv_sim_note_dropped_store(sim_prover *p, const sim_state *state, const sim
 }
 
 bool irv_sim_check_dropped_stores(sim_prover *p) {
+  if (sim_set_meets(&p->roots.uninitialized, &p->roots.arguments) &&
+      !p->lessons.tracks_kept_initializes) {
+    p->lessons.tracks_kept_initializes = true;
+    return irv_sim_retry(p, "a dropped store that initializes may need");
+  }
   return !sim_set_meets(&p->roots.uninitialized, &p->roots.written_by_events) ||
          irv_sim_fail(p, "a dropped store that initializes may need");
 }

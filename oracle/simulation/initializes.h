@@ -19,6 +19,7 @@ bool irv_sim_has_initialized(sim_prover *p, const sim_state *state);
 // Under any `initializes`, even one that is kept, the first write of a byte may be neither atomic
 // nor volatile. So a store matters though it changes nothing. The first notes one that only the
 // source makes. The second says whether no event may write in its place, and fails the attempt if
-// one may.
+// one may. It has the attempt made again with the bytes tracked, as one that is never written
+// becomes undef.
 void irv_sim_note_dropped_store(sim_prover *p, const sim_state *state, const sim_location *at);
 bool irv_sim_check_dropped_stores(sim_prover *p);

@@ -64,7 +64,8 @@ typedef struct sim_lessons {
   irv_map alloca_objects; // by key
   bool is_patient;        // the solver gets more time for each query
   bool speculates;        // an added read may break what a noalias argument promises
-  bool keeps_own_poison;  // the target takes no value of the source's that has more of it
+  bool tracks_kept_initializes; // since the target drops a store that one names
+  bool keeps_own_poison;        // the target takes no value of the source's that has more of it
 } sim_lessons;
 
 typedef struct sim_prover {
