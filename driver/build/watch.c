@@ -226,6 +226,7 @@ static void remark_on_rewritten_sources(const irv_watch *watch, irv_named_texts 
   for (size_t i = 0; i < watch->units.count; i++) {
     const irv_unit *unit = &watch->units.items[i];
     const uint64_t count = irv_counts_get(&versions, unit->key);
+    if (!count) continue; // an earlier run compiled it
     char *name = irv_format("%s.%016" PRIx64, unit->key, irv_unit_source_hash(unit));
     char *present = read_note(watch, "contents", name);
     if (count > (present != NULL))

@@ -72,14 +72,10 @@ static void check_pairs(irv_side *side) {
   }
 }
 
-static bool is_about_scopes(const irv_claim *claim) {
-  return claim->kind == IRV_KIND_ALIAS_SCOPE || claim->kind == IRV_KIND_NOALIAS;
-}
-
 // Says whether all that the target's scopes deny is found by looking at pairs of its accesses.
 static bool can_pair_scopes(const irv_side *target) {
   for (size_t i = 0; i < target->claims.count; i++)
-    if (is_about_scopes(&target->claims.items[i]) && !target->claims.items[i].of.access)
+    if (irv_enc_is_scope_claim(&target->claims.items[i]) && !target->claims.items[i].of.access)
       return false;
   return target->problem->is_whole && target->claims.count <= MAX_PAIRED_CLAIMS;
 }
@@ -97,14 +93,18 @@ void irv_enc_check_aliasing(irv_side *source, irv_side *target) {
   const bool pairs_scopes = can_pair_scopes(target);
   if (source->claims.count <= MAX_PAIRED_CLAIMS) check_pairs(source);
   if (target->claims.count <= MAX_PAIRED_CLAIMS) check_pairs(target);
+  bool has_compared_scopes = false;
   bool *spent = IRV_ENC_NEW(source, bool, source->claims.count);
   for (size_t i = 0; i < target->claims.count && !target->problem->refusal; i++) {
     const irv_claim *made = &target->claims.items[i];
-    if (!irv_enc_is_aliasing_claim(made) || (is_about_scopes(made) && pairs_scopes)) continue;
-    if (is_about_scopes(made) &&
-        (!opens_same_scopes(source, target) || target->activations < source->activations))
-      irv_enc_refuse(target,
-                     "alias scopes in code that was inlined, or whose declarations have moved");
+    if (!irv_enc_is_aliasing_claim(made) || (irv_enc_is_scope_claim(made) && pairs_scopes))
+      continue;
+    if (irv_enc_is_scope_claim(made) && !has_compared_scopes) {
+      has_compared_scopes = true;
+      if (!opens_same_scopes(source, target) || target->activations < source->activations)
+        irv_enc_refuse(target,
+                       "alias scopes in code that was inlined, or whose declarations have moved");
+    }
     if (made->kind == IRV_KIND_TBAA && needs_pairing(target, made) &&
         target->claims.count > MAX_PAIRED_CLAIMS)
       irv_enc_too_large(target, "accesses with metadata");

@@ -135,7 +135,7 @@ static irv_term covers(irv_side *source, irv_side *target, const irv_claim *old,
     same = either(same, irv_bv_eq(irv_enc_public_object(source, a.object),
                                   irv_enc_public_object(target, b.object)));
   same = both(same, both(irv_bv_eq(a.offset, b.offset), irv_bv_ule(made->of.size, old->of.size)));
-  if (made->kind == IRV_KIND_ALIAS_SCOPE || made->kind == IRV_KIND_NOALIAS)
+  if (irv_enc_is_scope_claim(made))
     same = both(same, irv_bv_bool(source->graph, old->scopes_opened == made->scopes_opened));
   return both(old->of.reached, both(same, is_about_the_same(source, old, made)));
 }

@@ -72,10 +72,15 @@ irv_term irv_enc_overlap(irv_sym_access a, irv_sym_access b);
 // that says more of the caller's memory than its source.
 void irv_enc_check_aliasing(irv_side *source, irv_side *target);
 
-// Says whether a claim is one of those.
+// Says whether a claim is an !alias.scope or a !noalias.
+static inline bool irv_enc_is_scope_claim(const irv_claim *claim) {
+  return claim->kind == IRV_KIND_ALIAS_SCOPE || claim->kind == IRV_KIND_NOALIAS;
+}
+
+// Says whether a claim is one that irv_enc_check_aliasing() checks.
 static inline bool irv_enc_is_aliasing_claim(const irv_claim *claim) {
-  return claim->kind == IRV_KIND_TBAA || claim->kind == IRV_KIND_ALIAS_SCOPE ||
-         claim->kind == IRV_KIND_NOALIAS || claim->kind == IRV_KIND_INVARIANT_LOAD;
+  return claim->kind == IRV_KIND_TBAA || irv_enc_is_scope_claim(claim) ||
+         claim->kind == IRV_KIND_INVARIANT_LOAD;
 }
 
 // Says whether the source makes a claim that is as good as this one of the target's. `spent`, which

@@ -20,7 +20,7 @@ static int64_t bound_of(const irv_attr *attr, size_t index) {
 
 // Lists the added ranges, or all once a store has been dropped. Gives up if they have too many
 // bytes.
-static range_list added_ranges(sim_prover *p, const sim_state *state) {
+static range_list tracked_ranges(sim_prover *p, const sim_state *state) {
   range_list list = {0};
   const bool wants_all = p->lessons.tracks_kept_initializes;
   if (!wants_all && p->task->source->global.props.attrs == p->task->target->global.props.attrs)
@@ -65,7 +65,7 @@ static void add_all_bytes(const range *r, sim_set *bytes) {
 
 bool irv_sim_track_initializes(sim_prover *p, sim_state *state, const sim_location *at,
                                irv_access how) {
-  range_list list = added_ranges(p, state);
+  range_list list = tracked_ranges(p, state);
   sim_set read = {0};
   for (size_t i = 0; i < list.count; i++) {
     const range *r = &list.items[i];
@@ -110,7 +110,7 @@ static void add_callee_bytes(sim_prover *p, const sim_state *state, const range 
 
 bool irv_sim_event_initializes(sim_prover *p, const sim_state *state, const sim_location *touched,
                                size_t count, sim_set *written) {
-  range_list list = added_ranges(p, state);
+  range_list list = tracked_ranges(p, state);
   sim_set needed = {0};
   *written = state->initialized;
   for (size_t i = 0; i < list.count; i++) {
@@ -127,7 +127,7 @@ bool irv_sim_event_initializes(sim_prover *p, const sim_state *state, const sim_
 }
 
 bool irv_sim_has_initialized(sim_prover *p, const sim_state *state) {
-  range_list list = added_ranges(p, state);
+  range_list list = tracked_ranges(p, state);
   sim_set needed = {0};
   for (size_t i = 0; i < list.count; i++) add_all_bytes(&list.items[i], &needed);
   IRV_VEC_FREE(list);
